@@ -1,0 +1,1 @@
+"""The Streamlit dashboard. Pages arrange what ``pucore`` computes."""

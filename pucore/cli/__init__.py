@@ -1,0 +1,48 @@
+"""The ``pucore`` command. Each subcommand is a module with ``configure`` and ``run``."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from pucore.errors import InputError
+
+COMMANDS = {
+    "compare": "compare PU methods on a table, and rank its hidden positives",
+    "sweep": "run methods over data sets, strategies, κ, π and seeds",
+    "reproduce": "rerun an experiment of the LBE or the PUe paper",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    """An argument parser whose errors take one line."""
+
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a subcommand: 0 on success, 2 with a one-line cause on bad input."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):  # a Windows console or pipe may lack κ and η
+            stream.reconfigure(errors="backslashreplace")
+    parser = Parser(prog="pucore", description="Positive-unlabeled learning under labeling bias.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary)
+        if words[:1] == [name]:
+            module = import_module(f"pucore.cli.{name}")
+            module.configure(command)
+            command.set_defaults(run=module.run)
+    arguments = parser.parse_args(words)
+    try:
+        arguments.run(arguments)
+    except (InputError, OSError) as error:
+        print(f"pucore {arguments.command}: {' '.join(str(error).split())}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print(f"pucore {arguments.command}: stopped.", file=sys.stderr)
+        return 130
+    return 0

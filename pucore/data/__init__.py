@@ -1,0 +1,1 @@
+"""Synthetic shapes, labeling strategies, benchmark tables and users' files."""

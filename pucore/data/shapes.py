@@ -1,0 +1,117 @@
+"""Two-dimensional data sets whose ideal classifier is known exactly.
+
+Each class is Gaussian noise around points picked evenly from a skeleton: one point for a blob,
+many along an arc for a moon. P(y=1|x) is then a ratio of Gaussian mixtures.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+
+import numpy as np
+from scipy.special import logsumexp
+
+from pucore.arrays import Array, Seed, make_rng
+from pucore.errors import check_choice, check_count, check_number
+
+PAPER_SEPARATION = 5.4  # the centres of the paper's Gaussians lie at ±2.7
+
+
+@dataclass(frozen=True)
+class Shape:
+    """The skeletons of the two classes, and the noise's standard deviation at variance 1."""
+
+    title: str
+    positive: Array
+    negative: Array
+    noise: float
+
+
+def _arc(radius: float, turns: float, points: int) -> Array:
+    angle = 2 * np.pi * turns * (np.arange(points) + 0.5) / points
+    return radius * np.column_stack([np.cos(angle), np.sin(angle)])
+
+
+_MOON = _arc(3.0, 0.5, 24) - np.array([1.5, 0.75])
+_CORNERS = np.array([[2.2, 2.2], [-2.2, -2.2]])
+
+SHAPES: Mapping[str, Shape] = MappingProxyType(
+    {
+        "gaussians": Shape("Two Gaussians", np.array([[2.7, 0.0]]), np.array([[-2.7, 0.0]]), 1.0),
+        "moons": Shape("Moons", -_MOON, _MOON, 0.4),
+        "circles": Shape("Circles", _arc(1.6, 1, 20), _arc(3.8, 1, 44), 0.4),
+        "xor": Shape("XOR", _CORNERS, _CORNERS * np.array([1, -1]), 0.8),
+    }
+)
+
+
+def _layout(
+    shape: str, variance: float, separation: float, class_prior: float
+) -> tuple[Array, Array, float]:
+    """Check the settings; return the two skeletons and the noise's standard deviation."""
+    found = SHAPES[check_choice("shape", shape, SHAPES)]
+    check_number("class_prior", class_prior, 0, 1, ends="()")
+    stretch = check_number("separation", separation, 0) / PAPER_SEPARATION
+    noise = found.noise * np.sqrt(check_number("variance", variance, 0, ends="(]"))
+    return stretch * found.positive, stretch * found.negative, noise
+
+
+def make_shape(
+    shape: str,
+    n: int = 1000,
+    variance: float = 1.0,
+    *,
+    separation: float = PAPER_SEPARATION,
+    class_prior: float = 0.5,
+    random_state: Seed = None,
+) -> tuple[Array, Array]:
+    """Draw ``n`` shuffled rows of "gaussians", "moons", "circles" or "xor", and their classes.
+
+    ``variance`` multiplies the variance of the shape's noise. ``separation`` is the distance
+    between the Gaussians' centres, and stretches the other shapes in proportion. A share
+    ``class_prior`` of the rows is positive, to the nearest row.
+    """
+    positive, negative, noise = _layout(shape, variance, separation, class_prior)
+    n = check_count("n", n, 2)
+    rng = make_rng(random_state)
+    y = rng.permutation(np.arange(n) < np.clip(round(class_prior * n), 1, n - 1))
+    centres = np.where(y[:, None], rng.choice(positive, n), rng.choice(negative, n))
+    return centres + rng.normal(0, noise, (n, 2)), y.astype(np.int64)
+
+
+def make_gaussians(
+    n: int = 1000,
+    variance: float = 1.0,
+    *,
+    separation: float = PAPER_SEPARATION,
+    class_prior: float = 0.5,
+    random_state: Seed = None,
+) -> tuple[Array, Array]:
+    """Draw the LBE paper's data: positives around (2.7, 0) and negatives around (−2.7, 0)."""
+    return make_shape(
+        "gaussians",
+        n,
+        variance,
+        separation=separation,
+        class_prior=class_prior,
+        random_state=random_state,
+    )
+
+
+def true_log_odds(
+    shape: str,
+    X: Array,
+    variance: float = 1.0,
+    *,
+    separation: float = PAPER_SEPARATION,
+    class_prior: float = 0.5,
+) -> Array:
+    """The exact log-odds of y=1 at each point. The Bayes rule calls positive what is above 0."""
+    positive, negative, noise = _layout(shape, variance, separation, class_prior)
+
+    def log_density(centres: Array) -> Array:
+        # The ‖x‖² term is the same for both classes and cancels.
+        exponent = (X @ centres.T - 0.5 * (centres**2).sum(axis=1)) / noise**2
+        return logsumexp(exponent, axis=1) - np.log(len(centres))
+
+    return log_density(positive) - log_density(negative) + np.log(class_prior / (1 - class_prior))

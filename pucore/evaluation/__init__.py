@@ -1,0 +1,1 @@
+"""Metrics, prior estimates, diagnostics, comparisons and sweeps."""

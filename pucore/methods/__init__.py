@@ -1,0 +1,1 @@
+"""The PU estimators, one to a file, and the registry that names them."""

@@ -1,0 +1,185 @@
+"""The front door shared by every PU estimator: input checks, scaling and predictions."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import expit
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
+from pucore.errors import InputError, check_number
+from pucore.logistic import softplus
+from pucore.scaling import Scaler
+
+# A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
+DENSE_CELLS = 20_000_000
+
+
+@dataclass(frozen=True)
+class FitWarning:
+    """A reason to doubt a fit: a ``code`` for programs and a ``message`` for people."""
+
+    code: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class PUClassifier(ClassifierMixin, BaseEstimator):
+    """Learns the true class y from rows of which only some positives are labeled.
+
+    A subclass supplies ``_fit`` and ``_score``, which see standardised rows. It may take a
+    ``standardize`` argument, whose False passes the rows on as they came, and a ``case_control``
+    argument, whose True says that the unlabeled rows are a separate sample of the population.
+
+    Attributes
+    ----------
+    class_prior_ : the prior that was given, or else the method's estimate of P(y=1).
+    converged_ : whether the optimisation met its stopping rule.
+    warnings_ : a list of :class:`FitWarning`, empty if nothing looked wrong.
+    """
+
+    class_prior: float | None
+    random_state: Seed
+    _keeps_sparse: ClassVar[bool] = False
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        """Learn from scaled rows. ``class_prior_`` is the given prior, or NaN to be replaced."""
+        raise NotImplementedError
+
+    def _score(self, Z: Matrix) -> Array:
+        """The log-odds of y=1, or a score that is above 0 for the rows called positive."""
+        raise NotImplementedError
+
+    def fit(self, X: Matrix, y: ArrayLike) -> Self:
+        """Fit to the labels s (scikit-learn names them ``y``): 1 if labeled, else 0 or −1."""
+        X, s = self._checked(X, y)
+        self.classes_ = np.array([0, 1])
+        self.converged_ = True
+        self.warnings_: list[FitWarning] = []
+        self.class_prior_ = self._given_prior(s)
+        self._scaler = (
+            Scaler.fit(X)
+            if getattr(self, "standardize", True)
+            else Scaler(None, np.ones(X.shape[1]))
+        )
+        Z = self._scaler(X)
+        self._fit(Z, s, make_rng(self.random_state))
+        self._review(Z, s)
+        return self
+
+    def decision_function(self, X: Matrix) -> Array:
+        """A score that is above 0 for the rows called positive."""
+        return self._score(self._scaled(X))
+
+    def predict_proba(self, X: Matrix) -> Array:
+        """P(y=0|x) and P(y=1|x), as two columns."""
+        h = expit(self.decision_function(X))
+        return np.column_stack([1 - h, h])
+
+    def predict(self, X: Matrix) -> Array:
+        """The estimated true class y, as 0 or 1."""
+        return (self.decision_function(X) > 0).astype(np.int64)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        tags.input_tags.sparse = True
+        return tags
+
+    def _validated(self, *arrays: Any, reset: bool) -> Any:
+        try:
+            checked = validate_data(
+                self, *arrays, reset=reset, accept_sparse="csr", dtype=np.float64, order="C"
+            )
+            if reset:
+                check_classification_targets(checked[1])
+        except ValueError as error:
+            fitted = getattr(self, "feature_names_in_", None)
+            if not reset and fitted is not None and "feature names" in str(error):
+                raise InputError(f"{error}Pass these columns, in order: {list(fitted)}.") from error
+            raise InputError(str(error)) from error
+        return checked
+
+    def _checked(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
+        X, labels = self._validated(X, y, reset=True)
+        s = as_binary(labels, "a labeled positive")
+        if s.min() == s.max():
+            which = "Every" if s[0] else "No"
+            raise InputError(
+                f"{which} row is labeled, so the labels hold only one class. PU learning needs "
+                "some labeled positives (1) and some unlabeled rows (0)."
+            )
+        if sparse.issparse(X) and X.shape[0] * X.shape[1] <= DENSE_CELLS:
+            X = X.toarray()
+        elif sparse.issparse(X) and not self._keeps_sparse:
+            raise InputError(
+                f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
+                f"{X.shape[1]:,} matrix dense. Use an LBE method, or keep fewer columns."
+            )
+        return X, s
+
+    def _given_prior(self, s: Array) -> float:
+        if self.class_prior is None:
+            return np.nan
+        prior = check_number("class_prior", self.class_prior, 0, 1, ends="()")
+        # A population's prior may fall short of a sample's labeled share by sampling error.
+        slack = 3 * np.sqrt(prior * (1 - prior) / len(s))
+        if not getattr(self, "case_control", False) and prior + slack < s.mean():
+            raise InputError(
+                f"class_prior is {prior:g}, but {s.mean():.1%} of the rows are labeled positive "
+                "already. Give a prior of at least that share, or none."
+            )
+        return prior
+
+    def _scaled(self, X: Matrix) -> Matrix:
+        check_is_fitted(self)
+        return self._scaler(self._validated(X, reset=False))
+
+    def _warn(self, code: str, message: str) -> None:
+        self.warnings_.append(FitWarning(code, message))
+
+    def _review(self, Z: Matrix, s: Array) -> None:
+        """Fill in a missing prior, and warn of the faults that any method can have."""
+        score = self._score(Z)
+        if np.isnan(self.class_prior_):
+            self.class_prior_ = float(expit(score).mean())
+        if not self.converged_:
+            self._warn(
+                "not-converged",
+                "The fit stopped before it converged. Allow more iterations, or distrust it.",
+            )
+        called = score > 0
+        if called.mean() > 0.97:
+            self._warn("collapsed", "The fit collapsed: it calls nearly every row positive.")
+        elif called.mean() < min(0.03, s.mean() / 4):
+            self._warn("collapsed", "The fit collapsed: it calls almost no row positive.")
+
+
+class PropensityClassifier(PUClassifier):
+    """A PU classifier that also estimates η(x), the chance that a positive gets labeled."""
+
+    def _propensity_score(self, Z: Matrix) -> Array:
+        """The log-odds of η."""
+        raise NotImplementedError
+
+    def predict_propensity(self, X: Matrix) -> Array:
+        """η(x) = P(s=1 | y=1, x). It means little where there are no positives."""
+        return expit(self._propensity_score(self._scaled(X)))
+
+    def predict_hidden(self, X: Matrix) -> Array:
+        """P(y=1 | x, s=0): the chance that an unlabeled row is a hidden positive."""
+        Z = self._scaled(X)
+        return hidden_chance(self._score(Z), self._propensity_score(Z))
+
+
+def hidden_chance(a: Array, b: Array) -> Array:
+    """h(1 − η) / (1 − hη), from the log-odds ``a`` of h and ``b`` of η."""
+    return expit(a - softplus(b))

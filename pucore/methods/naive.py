@@ -1,0 +1,32 @@
+"""The naive classifier, which takes every unlabeled row for a negative."""
+
+import numpy as np
+
+from pucore.arrays import Array, Matrix, Seed
+from pucore.errors import check_number
+from pucore.logistic import fit_logistic, linear_score, with_intercept
+from pucore.methods.base import PUClassifier
+
+
+class NaiveClassifier(PUClassifier):
+    """Logistic regression on s, with an L2 penalty of strength ``ridge``.
+
+    It estimates P(s=1|x) = h(x)η(x) and reports that as h(x). Given the true classes in place
+    of s, it is the supervised model.
+    """
+
+    _keeps_sparse = True
+
+    def __init__(
+        self, *, ridge: float = 1.0, class_prior: float | None = None, random_state: Seed = None
+    ) -> None:
+        self.ridge = ridge
+        self.class_prior = class_prior
+        self.random_state = random_state
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        ridge = check_number("ridge", self.ridge, 0, ends="(]")
+        self._coef = fit_logistic(with_intercept(Z), s, ridge=ridge)
+
+    def _score(self, Z: Matrix) -> Array:
+        return linear_score(Z, self._coef)

@@ -64,8 +64,10 @@ def fitted_log_odds(X: Array, y: Array) -> Field:
         loss = softplus((1 - 2 * y) * (design @ coef)).mean()
         return loss, lambda points: linear_score(features(points), coef)
 
-    line_loss, line = fit(scaler, 1.0)
-    if X.shape[1] != 2 or line_loss < 0.1:
+    if X.shape[1] != 2:
+        return fit(scaler, 1.0)[1]
+    line_loss, line = fit(scaler, 0.1)  # about C=1 on the paper's unscaled Gaussians
+    if line_loss < 0.1:
         return line
     ticks = np.linspace(-2, 2, 7)
     centres = np.array([(a, b) for a in ticks for b in ticks])

@@ -1,0 +1,12 @@
+"""Labeling bias estimation (LBE): the classifier h and the labeling bias η, learned together."""
+
+from pucore.methods.lbe.linear import LBEClassifier
+from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier
+from pucore.methods.lbe.paper import PaperLBEClassifier
+
+__all__ = [
+    "LBEClassifier",
+    "LBENetworkClassifier",
+    "PaperLBEClassifier",
+    "PaperLBENetworkClassifier",
+]

@@ -1,0 +1,155 @@
+"""What the four LBE estimators share: two factors, their history, and their mirror image."""
+
+import copy
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Protocol, Self
+
+import numpy as np
+from scipy.special import expit
+
+from pucore.arrays import Array, Matrix
+from pucore.errors import InputError, check_choice
+from pucore.logistic import linear_score
+from pucore.methods.base import PropensityClassifier, hidden_chance
+
+_HISTORY_NUMBERS = 10_000_000  # a larger model records only every few iterations
+
+
+class Factor(Protocol):
+    """The log-odds of h or of η, as a function of scaled rows."""
+
+    def __call__(self, Z: Matrix) -> Array: ...
+
+
+@dataclass(frozen=True)
+class LinearFactor:
+    """An affine factor. ``coef`` ends with the intercept, and is 0 for a column left out."""
+
+    coef: Array
+
+    def __call__(self, Z: Matrix) -> Array:
+        return linear_score(Z, self.coef)
+
+
+@dataclass(frozen=True)
+class Stage:
+    """The model at one iteration of a fit."""
+
+    h: Factor
+    eta: Factor
+    log_likelihood: float
+
+
+@dataclass(frozen=True)
+class Orientation:
+    """Which ``rule`` decided that h is h and not η, and whether the mirror is about as good."""
+
+    rule: str
+    explanation: str
+    ambiguous: bool
+
+
+BY_START = Orientation(
+    "start",
+    "h is the factor that began as the naive classifier. The labels fit the mirrored reading "
+    "equally well, and nothing here checks which is right.",
+    ambiguous=True,
+)
+BY_COLUMNS = Orientation(
+    "columns", "η is the factor that was limited to the columns that you named.", ambiguous=False
+)
+BY_MIRROR = Orientation(
+    "mirrored", "This is the mirrored reading: h and η have traded places.", ambiguous=True
+)
+
+
+def recording_stride(parameters: int, iterations: int) -> int:
+    """How many iterations apart a model of this size may be recorded."""
+    return 1 + parameters * iterations // _HISTORY_NUMBERS
+
+
+class BaseLBE(PropensityClassifier):
+    """Labeling bias estimation: learns h and η together from P(s=1|x) = h(x)·η(x).
+
+    Gong, Wang, Liu, Han, You, Yang and Tao, "Instance-Dependent Positive and Unlabeled Learning
+    With Labeling Bias Estimation". The likelihood needs labeled and unlabeled rows from one
+    sample, so there is no case-control form.
+
+    Attributes
+    ----------
+    log_likelihood_ : the mean log-likelihood of s at each recorded iteration.
+    n_iter_ : the number of iterations of the fit that was kept.
+    orientation_ : the :class:`Orientation`.
+    """
+
+    propensity_columns: Sequence[int | str] | None
+    orientation_: Orientation
+    n_iter_: int
+    _keeps_sparse = True
+
+    def staged_predict(self, X: Matrix) -> Iterator[tuple[Array, Array, Array]]:
+        """Yield h, η and P(y=1 | x, s=0) at each recorded iteration, to replay the fit."""
+        Z = self._scaled(X)
+        for stage in self._stages:
+            a, b = stage.h(Z), stage.eta(Z)
+            yield expit(a), expit(b), hidden_chance(a, b)
+
+    def mirrored(self) -> Self:
+        """A copy in which h and η have traded places. It fits the labels exactly as well."""
+        other = copy.copy(self)
+        other._stages = [Stage(stage.eta, stage.h, stage.log_likelihood) for stage in self._stages]
+        other.class_prior_, other._mirror_prior = self._mirror_prior, self.class_prior_
+        other.orientation_ = BY_MIRROR
+        other.warnings_ = []
+        return other
+
+    def _keep(self, stages: list[Stage], n_iter: int, converged: bool) -> None:
+        """Store a fit's history, whose last stage is the model."""
+        self._stages = stages
+        self.log_likelihood_ = np.array([stage.log_likelihood for stage in stages])
+        self.n_iter_, self.converged_ = n_iter, converged
+
+    def _score(self, Z: Matrix) -> Array:
+        return self._stages[-1].h(Z)
+
+    def _propensity_score(self, Z: Matrix) -> Array:
+        return self._stages[-1].eta(Z)
+
+    def _eta_columns(self) -> Array | None:
+        """The positions of the columns that η may use, or None for all."""
+        if self.propensity_columns is None:
+            return None
+        if isinstance(self.propensity_columns, str) or not np.iterable(self.propensity_columns):
+            raise InputError("propensity_columns must be a list; an empty one makes η constant.")
+        names = list(getattr(self, "feature_names_in_", []))
+        positions = set()
+        for column in self.propensity_columns:
+            if isinstance(column, str) and names:
+                positions.add(names.index(check_choice("propensity column", column, names)))
+            elif (
+                isinstance(column, Integral)
+                and not isinstance(column, bool)
+                and 0 <= int(column) < self.n_features_in_
+            ):
+                positions.add(int(column))
+            else:
+                raise InputError(
+                    f"propensity_columns holds {column!r}. Give positions from 0 to "
+                    f"{self.n_features_in_ - 1}, or names if X is a DataFrame."
+                )
+        if len(positions) == self.n_features_in_:
+            return None
+        return np.array(sorted(positions), dtype=np.int64)
+
+    def _review(self, Z: Matrix, s: Array) -> None:
+        super()._review(Z, s)
+        h, eta = expit(self._score(Z)), expit(self._propensity_score(Z))
+        self._mirror_prior = float(eta.mean())
+        if h @ eta > 0.93 * h.sum():
+            self._warn(
+                "eta-near-one",
+                "η is near 1 for all positives, so the fit finds almost no hidden ones. Either "
+                "there are none, or it has collapsed into the naive classifier.",
+            )

@@ -1,0 +1,45 @@
+"""The likelihood of the labels, P(s=1|x) = h(x)·η(x), in the log-odds a of h and b of η.
+
+A row's negative log-likelihood is log(1 + eᵃ) + log(1 + eᵇ) less a + b if it is labeled, or less
+log(1 + eᵃ + eᵇ) if it is not. The symmetry in a and b is why labels cannot tell h from η.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from pucore.arrays import Array
+
+_LARGEST = 300.0  # a product of two exponentials of this size still fits a double
+
+
+class RowTerms(NamedTuple):
+    """Each row's negative log-likelihood, whose slopes are h − q in a and η − q_mirror in b.
+
+    ``q`` is the E-step's P(y=1 | x, s); ``q_mirror`` is the same with h and η swapped.
+    """
+
+    loss: Array
+    h: Array
+    eta: Array
+    q: Array
+    q_mirror: Array
+
+
+def row_terms(a: Array, b: Array, s: Array) -> RowTerms:
+    odds_h = np.exp(np.minimum(np.maximum(a, -_LARGEST), _LARGEST))
+    odds_eta = np.exp(np.minimum(np.maximum(b, -_LARGEST), _LARGEST))
+    total_h, total_eta = 1 + odds_h, 1 + odds_eta
+    unlabeled = total_h + odds_eta
+    return RowTerms(
+        loss=np.log(total_h * total_eta / np.where(s, odds_h * odds_eta, unlabeled)),
+        h=odds_h / total_h,
+        eta=odds_eta / total_eta,
+        q=np.maximum(odds_h / unlabeled, s),
+        q_mirror=np.maximum(odds_eta / unlabeled, s),
+    )
+
+
+def log_likelihood(a: Array, b: Array, s: Array) -> float:
+    """The mean log-likelihood of the labels."""
+    return -float(row_terms(a, b, s).loss.mean())

@@ -1,0 +1,150 @@
+"""The penalised likelihood of linear h and η, and its minimisation by Newton's method."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.linalg import lapack
+
+from pucore.arrays import Array, Matrix
+from pucore.interrupt import checkpoint
+from pucore.logistic import minimize_lbfgs, softplus, suits_newton
+from pucore.methods.lbe.likelihood import RowTerms, row_terms
+
+PRIOR_WEIGHT = 10.0  # of (mean h − α)², for each row
+_BLOCK = 8192  # rows summed at once into the Hessian, which keeps them in the processor's cache
+_LONGEST_STEP = 8.0
+
+
+@dataclass(frozen=True)
+class Solution:
+    """Where a minimisation ended. Each of ``path`` is a θ and its mean log-likelihood."""
+
+    value: float
+    path: list[tuple[Array, float]]
+    converged: bool
+
+    @property
+    def theta(self) -> Array:
+        return self.path[-1][0]
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.path[-1][1]
+
+
+@dataclass(frozen=True)
+class Objective:
+    """−log-likelihood + ridge + anchor + prior, for θ = (h's coefficients, η's coefficients).
+
+    ``ridge`` and ``free`` have θ's shape; coefficients that are not free stay at their start.
+    The anchor is ``anchor_weight`` × the cross-entropy of h against the chances ``anchor``.
+    """
+
+    design: Matrix
+    s: Array
+    ridge: Array
+    free: Array
+    anchor: Array | None = None
+    anchor_weight: float = 0.0
+    class_prior: float | None = None
+
+    @cached_property
+    def _active(self) -> Array:
+        return np.flatnonzero(self.free)
+
+    def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
+        a = self.design @ theta[0]
+        terms = row_terms(a, self.design @ theta[1], self.s)
+        value = terms.loss.sum() + 0.5 * np.sum(self.ridge * theta**2)
+        if self.anchor is not None:
+            value += self.anchor_weight * (softplus(a).sum() - self.anchor @ a)
+        if self.class_prior is not None:
+            value += PRIOR_WEIGHT * len(a) * (terms.h.mean() - self.class_prior) ** 2
+        return float(value), terms
+
+    def gradient(self, theta: Array, terms: RowTerms) -> Array:
+        h = terms.h
+        slope = h - terms.q
+        if self.anchor is not None:
+            slope += self.anchor_weight * (h - self.anchor)
+        if self.class_prior is not None:
+            slope += 2 * PRIOR_WEIGHT * (h.mean() - self.class_prior) * h * (1 - h)
+        slopes = np.array([slope @ self.design, (terms.eta - terms.q_mirror) @ self.design])
+        return (slopes + self.ridge * theta) * self.free
+
+    def hessian(self, terms: RowTerms) -> Array:
+        _, h, eta, q, q_mirror = terms
+        spread = h * (1 - h)
+        in_a = spread - q * (1 - q)
+        if self.anchor is not None:
+            in_a += self.anchor_weight * spread
+        size = self.design.shape[1]
+        hessian = np.diag(self.ridge.ravel())
+        if self.class_prior is not None:
+            in_a += 2 * PRIOR_WEIGHT * (h.mean() - self.class_prior) * spread * (1 - 2 * h)
+            pull = spread @ self.design
+            hessian[:size, :size] += 2 * PRIOR_WEIGHT / len(h) * np.outer(pull, pull)
+        in_b, across = eta * (1 - eta) - q_mirror * (1 - q_mirror), q * q_mirror - self.s
+        for start in range(0, len(h), _BLOCK):
+            rows = slice(start, start + _BLOCK)
+            block = self.design[rows]
+            hessian[:size, :size] += (block.T * in_a[rows]) @ block
+            hessian[size:, size:] += (block.T * in_b[rows]) @ block
+            hessian[size:, :size] += (block.T * across[rows]) @ block
+        hessian[:size, size:] = hessian[size:, :size]
+        return hessian
+
+    def minimize(self, start: Array, max_iter: int = 100, tol: float = 1e-6) -> Solution:
+        """Descend from ``start`` until a step promises less than ``tol`` for each row."""
+        if not suits_newton(self.design):
+            return self._minimize_wide(start, 5 * max_iter, tol)
+        theta = start
+        value, terms = self.evaluate(theta)
+        path = [(theta, -terms.loss.mean())]
+        for _ in range(max_iter):
+            checkpoint()
+            gradient = self.gradient(theta, terms)
+            step = self._newton_step(gradient, terms)
+            if np.sum(gradient * step) < tol * len(self.s):
+                return Solution(value, path, True)
+            for _ in range(30):
+                lower, terms = self.evaluate(theta - step)
+                if lower < value:
+                    break
+                step /= 3
+            else:
+                break
+            theta, value = theta - step, lower
+            path.append((theta, -terms.loss.mean()))
+        return Solution(value, path, False)
+
+    def _newton_step(self, gradient: Array, terms: RowTerms) -> Array:
+        active = self._active
+        hessian, slope = self.hessian(terms)[active][:, active], gradient.ravel()[active]
+        _, direction, indefinite = lapack.dposv(hessian, slope)
+        if indefinite:  # near a saddle: go downhill along every axis, whichever way it curves
+            curvature, axes = np.linalg.eigh(hessian)
+            direction = axes @ (slope @ axes / (np.abs(curvature) + 1e-4 * len(self.s)))
+        step = np.zeros(gradient.size)
+        step[active] = direction / max(1.0, np.sqrt(direction @ direction) / _LONGEST_STEP)
+        return step.reshape(gradient.shape)
+
+    def _minimize_wide(self, start: Array, max_iter: int, tol: float) -> Solution:
+        """L-BFGS, for sparse or wide tables. The path keeps a few of its improving steps."""
+        path: list[tuple[Array, float]] = []
+        calls, best = 0, np.inf
+
+        def objective(flat: Array) -> tuple[float, Array]:
+            nonlocal calls, best
+            theta = flat.reshape(start.shape)
+            value, terms = self.evaluate(theta)
+            if value < best and calls >= 1.5 ** len(path) - 1:
+                path.append((theta.copy(), -terms.loss.mean()))
+            calls, best = calls + 1, min(best, value)
+            return value / len(self.s), self.gradient(theta, terms).ravel() / len(self.s)
+
+        result = minimize_lbfgs(objective, start.ravel(), max_iter, tol)
+        theta = result.x.reshape(start.shape)
+        value, terms = self.evaluate(theta)
+        return Solution(value, [*path, (theta, -terms.loss.mean())], bool(result.success))

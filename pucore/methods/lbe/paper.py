@@ -1,0 +1,110 @@
+"""LBE-LF exactly as published: Algorithm 1, EM whose M-step is taken with Adam."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.special import expit
+
+from pucore.arrays import Array, Matrix, Seed
+from pucore.errors import check_count, check_number
+from pucore.interrupt import checkpoint
+from pucore.logistic import fit_logistic, with_intercept
+from pucore.methods.lbe.base import (
+    BY_COLUMNS,
+    BY_START,
+    BaseLBE,
+    LinearFactor,
+    Stage,
+    recording_stride,
+)
+from pucore.methods.lbe.likelihood import row_terms
+
+
+class PaperLBEClassifier(BaseLBE):
+    """LBE with logistic h and η, by the paper's Algorithm 1 with nothing added.
+
+    h starts as the naive classifier and η's parameters at zero. The paper does not say how long
+    an M-step is; one step at Adam's default size of 0.001 would barely leave the start.
+
+    Parameters
+    ----------
+    propensity_columns : the columns that η may use; None for all, and [] for a constant η.
+    max_iter : the most EM iterations.
+    m_steps, learning_rate : the number and size of the Adam steps in one M-step.
+    tol : EM stops when an iteration changes the mean log-likelihood by less.
+    class_prior : only reported back; the algorithm has no use for it.
+    """
+
+    def __init__(
+        self,
+        *,
+        propensity_columns: Sequence[int | str] | None = None,
+        max_iter: int = 100,
+        m_steps: int = 20,
+        learning_rate: float = 0.01,
+        tol: float = 1e-4,
+        class_prior: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.propensity_columns = propensity_columns
+        self.max_iter = max_iter
+        self.m_steps = m_steps
+        self.learning_rate = learning_rate
+        self.tol = tol
+        self.class_prior = class_prior
+        self.random_state = random_state
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        max_iter = check_count("max_iter", self.max_iter)
+        m_steps = check_count("m_steps", self.m_steps)
+        tol = check_number("tol", self.tol, 0)
+        adam = Adam(check_number("learning_rate", self.learning_rate, 0, ends="(]"))
+        design, columns = with_intercept(Z), self._eta_columns()
+        theta = np.stack([fit_logistic(design, s), np.zeros(design.shape[1])])
+        free = np.ones_like(theta)
+        if columns is not None:
+            free[1, :-1] = np.isin(np.arange(Z.shape[1]), columns)
+
+        def e_step() -> tuple[Array, Stage]:
+            terms = row_terms(design @ theta[0], design @ theta[1], s)
+            return terms.q, Stage(*map(LinearFactor, theta), -terms.loss.mean())
+
+        q, stage = e_step()
+        stages, stride = [stage], recording_stride(theta.size, max_iter)
+        for iteration in range(1, max_iter + 1):
+            checkpoint()
+            for _ in range(m_steps):
+                theta = theta - adam.step(free * m_step_gradient(design, theta, s, q))
+            before = stage.log_likelihood
+            q, stage = e_step()
+            converged = abs(stage.log_likelihood - before) < tol
+            if converged or iteration == max_iter or iteration % stride == 0:
+                stages.append(stage)
+            if converged:
+                break
+        self._keep(stages, iteration, bool(converged))
+        self.orientation_ = BY_START if columns is None else BY_COLUMNS
+
+
+def m_step_gradient(design: Matrix, theta: Array, s: Array, q: Array) -> Array:
+    """The gradient of the M-step's loss: h is fitted to q, and η to s with weights q."""
+    h, eta = expit(design @ theta[0]), expit(design @ theta[1])
+    return np.stack([(h - q) @ design, (q * (eta - s)) @ design]) / len(s)
+
+
+class Adam:
+    """Kingma and Ba's optimiser with its default decay rates, for NumPy arrays."""
+
+    def __init__(self, learning_rate: float) -> None:
+        self.learning_rate = learning_rate
+        self.mean: Array | float = 0.0
+        self.square: Array | float = 0.0
+        self.steps = 0
+
+    def step(self, gradient: Array) -> Array:
+        """The amount to subtract from the parameters."""
+        self.steps += 1
+        self.mean = 0.9 * self.mean + 0.1 * gradient
+        self.square = 0.999 * self.square + 0.001 * gradient**2
+        spread = np.sqrt(self.square / (1 - 0.999**self.steps)) + 1e-8
+        return self.learning_rate / (1 - 0.9**self.steps) * self.mean / spread

@@ -1,0 +1,80 @@
+"""Starts the dashboard on loopback and drives it in Chromium, for benchmarks and browser tests."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+DASHBOARD = (sys.executable, "-m", "dashboard.launcher", "--no-browser", "--port")
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+
+SETTLED = """() =>
+    document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
+    && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
+    && !document.querySelector(`[aria-busy=true], [data-testid=stSkeleton],
+        [data-testid=stBidiComponentRegular]:not(:has([data-drawn]))`)"""
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+
+
+@contextmanager
+def running(command: Sequence[str] = DASHBOARD, folder: Path | None = None) -> Iterator[Server]:
+    """Run a command that takes a free port as its last argument, and wait until it listens."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process = subprocess.Popen([*command, str(port)], cwd=folder, stdout=subprocess.DEVNULL)
+    try:
+        deadline = time.monotonic() + 90
+        while True:
+            with socket.socket() as client:
+                if client.connect_ex(("127.0.0.1", port)) == 0:
+                    break
+            if process.poll() is not None or time.monotonic() > deadline:
+                raise RuntimeError(f"The server did not start: {' '.join(command)} {port}")
+            time.sleep(0.01)
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
+    finally:
+        process.terminate()
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
+
+
+def find_chromium() -> str | None:
+    """The browser on PATH, if there is one."""
+    return next(filter(None, map(shutil.which, _BROWSERS)), None)
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """A headless browser."""
+    if (path := find_chromium()) is None:
+        raise SystemExit("No Chromium on PATH. Install chromium, then try again.")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+def settle(page: Page, seconds: float = 90) -> None:
+    """Wait until the script has ended and every chart is drawn, and that has held for a moment."""
+    while True:
+        page.wait_for_function(SETTLED, timeout=1000 * seconds)
+        page.wait_for_timeout(300)
+        if page.evaluate(f"() => Boolean(({SETTLED})())"):
+            return

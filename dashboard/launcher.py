@@ -1,0 +1,73 @@
+"""The ``pucore-dashboard`` command."""
+
+import argparse
+import errno
+import os
+import socket
+from collections.abc import Sequence
+from typing import NoReturn
+
+DEFAULT_PORT = 8501
+_THREAD_LIMITS = (
+    "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
+    "MKL_NUM_THREADS",
+    "VECLIB_MAXIMUM_THREADS",
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message}\n")
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or not 0 < int(text) < 65536:
+        raise argparse.ArgumentTypeError(f"must be a whole number from 1 to 65535; got {text!r}")
+    return int(text)
+
+
+def _obstacle(address: str, port: int) -> str | None:
+    """Why the server could not listen there, or None if it can."""
+    family = socket.AF_INET6 if ":" in address else socket.AF_INET
+    try:
+        socket.create_server((address, port), family=family).close()
+    except (OSError, TypeError) as error:
+        code = getattr(error, "errno", None)
+        if code in (errno.EADDRINUSE, errno.EACCES):
+            cause = "in use" if code == errno.EADDRINUSE else "reserved"
+            return f"port {port} is {cause}. Choose another with --port."
+        return f"{address!r} is not an address of this machine. Try 127.0.0.1 or 0.0.0.0."
+    return None
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Serve the dashboard until interrupted."""
+    parser = _Parser(prog="pucore-dashboard", description="Explore labeling bias in the browser.")
+    parser.add_argument(
+        "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s"
+    )
+    parser.add_argument(
+        "--address",
+        default="127.0.0.1",
+        metavar="A",
+        help="where to listen (default: %(default)s, this machine only; 0.0.0.0 serves a class)",
+    )
+    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    arguments = parser.parse_args(argv)
+    if not arguments.address.strip():
+        parser.error("--address is empty. Try 127.0.0.1 or 0.0.0.0.")
+    if obstacle := _obstacle(arguments.address, arguments.port):
+        parser.error(obstacle)
+
+    # Visitors share the cores, and a fixed thread count keeps their results identical.
+    # The numeric libraries read these as they load, hence the late import.
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    from dashboard.server import serve
+
+    serve(arguments.address, arguments.port, open_browser=not arguments.no_browser)
+    return 0
+
+
+if __name__ == "__main__":
+    raise SystemExit(main())

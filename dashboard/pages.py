@@ -1,0 +1,51 @@
+"""The list of pages. Each is imported when first opened, and none can show a traceback."""
+
+import functools
+import importlib
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from dashboard.text import escape
+
+_TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}
+
+# Two threads that import the scientific packages at once can see each other's half-made modules.
+IMPORT_LOCK = threading.RLock()
+
+
+def load_page(name: str) -> Callable[[], None]:
+    """The function that shows a page."""
+    with IMPORT_LOCK:
+        return importlib.import_module(f"dashboard.views.{name}").show
+
+
+def _show(name: str) -> None:
+    from pucore.errors import InputError
+
+    try:
+        load_page(name)()
+    except InputError as error:
+        st.error(escape(error))
+    except Exception:
+        logging.getLogger(__name__).exception("The %s page failed", name)
+        st.error(
+            "This page ran into a fault in pucore. Change a setting or reload to go on; "
+            "the details are in the terminal that runs the dashboard."
+        )
+
+
+def make_pages() -> list[Any]:
+    """Streamlit's records of the pages. Explore is at the root."""
+    return [
+        st.Page(
+            functools.partial(_show, name),
+            title=title,
+            url_path=name.replace("_", "-"),
+            default=name == "explore",
+        )
+        for name, title in _TITLES.items()
+    ]

@@ -1,0 +1,14 @@
+"""Keeps a user's text literal where Streamlit would read it as Markdown."""
+
+import re
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Streamlit finds web addresses, emoji codes and arrows after Markdown's escapes are undone.
+_LIVE_AFTER_ESCAPES = re.compile(r"(?<=[:@])(?=\S)|(?<=www)(?=\.)|(?<=[-<>~])(?=[-=>])", re.I)
+_WORD_JOINER = "\u2060"
+
+
+def escape(text: object) -> str:
+    """Text for a label, a message or a caption: one line, with no link, image or formula."""
+    line = _LIVE_AFTER_ESCAPES.sub(_WORD_JOINER, " ".join(str(text).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", line)

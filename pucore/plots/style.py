@@ -1,0 +1,89 @@
+"""The look shared by every figure: one colour-blind-safe palette, and a base layout.
+
+Backgrounds are transparent and the colours are mid-tones, so a figure suits a light page and a
+dark one. Only ``INK`` and ``PAPER`` do not; the dashboard swaps them for its theme's colours.
+"""
+
+import html
+import zlib
+from typing import Any
+
+INK = "#1b2333"  # text, and the line that matters most
+PAPER = "#fffffe"  # the page behind the figure
+MUTED = "#7d8799"
+GRID = "rgba(125,135,153,0.2)"
+
+# After Okabe and Ito's palette, with the blue lightened to show on a dark page.
+BLUE, ORANGE, GREEN, PINK = "#1f83d1", "#e69500", "#009e73", "#cc79a7"
+RED, SKY, VIOLET, OLIVE = "#d55e00", "#56b4e9", "#8465d6", "#a39a1c"
+PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, VIOLET, OLIVE)
+
+POSITIVE, NEGATIVE, UNLABELED = BLUE, ORANGE, "#98a1b2"
+POSTERIOR, PROPENSITY = BLUE, GREEN  # curves and bars of h and of η
+ETA_SCALE = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")  # viridis
+
+FONT = '"Source Sans", "Source Sans 3", "Helvetica Neue", Arial, sans-serif'
+
+_METHOD_COLORS = {
+    "oracle": INK,
+    "naive": MUTED,
+    "lbe-lf": BLUE,
+    "lbe-mlp": GREEN,
+    "lbe-lf-paper": SKY,
+    "lbe-mlp-paper": "#62c4a3",
+    "nnpu": ORANGE,
+    "upu": OLIVE,
+    "pwe": RED,
+    "pusb": PINK,
+    "ldce": VIOLET,
+    "elkan-noto": "#a9744f",
+}
+
+_AXIS = {
+    "gridcolor": GRID,
+    "linecolor": GRID,
+    "zerolinecolor": GRID,
+    "automargin": True,
+    "title": {"standoff": 8},
+}
+
+TEMPLATE: dict[str, Any] = {
+    "layout": {
+        "font": {"family": FONT, "size": 15, "color": INK},
+        "title": {"x": 0, "xref": "paper", "font": {"size": 17}},
+        "paper_bgcolor": "rgba(0,0,0,0)",
+        "plot_bgcolor": "rgba(0,0,0,0)",
+        "colorway": list(PALETTE),
+        "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
+        "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
+        "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": MUTED, "activecolor": INK},
+        "xaxis": _AXIS,
+        "yaxis": _AXIS,
+    }
+}
+
+
+def base_layout(**layout: Any) -> dict[str, Any]:
+    """A Plotly layout in the house style: ``go.Figure(traces, base_layout(height=320))``."""
+    return {"template": TEMPLATE, **layout}
+
+
+def method_color(name: str) -> str:
+    """The colour of a method, the same on every page."""
+    return _METHOD_COLORS.get(name) or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
+
+
+def rgb(color: str) -> tuple[int, ...]:
+    """The three channels of "#rrggbb"."""
+    return tuple(bytes.fromhex(color[1:]))
+
+
+def translucent(color: str, opacity: float) -> str:
+    """A palette colour for bands and fills."""
+    return "rgba({},{},{},{})".format(*rgb(color), opacity)
+
+
+def literal(text: object) -> str:
+    """Escape a user's text so that Plotly shows it as typed: no tags, templates or TeX."""
+    return html.escape(str(text), quote=False).replace("%{", "&#37;{").replace("$", "&#36;")

@@ -1,0 +1,69 @@
+"""One dashboard and one Chromium for all the browser tests."""
+
+import os
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks import serving
+
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if serving.find_chromium() is None:
+        if os.environ.get("PUCORE_REQUIRE_BROWSER") == "1":
+            pytest.fail("PUCORE_REQUIRE_BROWSER=1, but there is no Chromium on PATH")
+        pytest.skip("browser tests need Chromium on PATH")
+    with serving.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    with serving.running(folder=tmp_path_factory.mktemp("elsewhere")) as server:
+        yield server
+
+
+@pytest.fixture
+def settle():
+    """``settle(page)`` waits until the script has ended and every chart is drawn."""
+    return serving.settle
+
+
+@pytest.fixture
+def visit(browser, server):
+    """``visit(path, **context_options)`` opens a settled page as a new visitor.
+
+    The test fails if a page asks for anything from another host, throws, or shows a fault.
+    """
+    contexts, faults = [], []
+
+    def is_foreign(url):
+        parts = urlsplit(url)
+        return parts.scheme not in ("data", "blob") and parts.hostname != "127.0.0.1"
+
+    def refuse(route):
+        faults.append(f"request to {route.request.url}")
+        route.abort()
+
+    def open_page(path="/", **options):
+        context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
+        contexts.append(context)
+        context.set_default_timeout(60_000)
+        context.route(is_foreign, refuse)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
+        page.goto(server.url + path)
+        serving.settle(page)
+        return page
+
+    yield open_page
+    for context in contexts:
+        for page in context.pages:
+            shown = page.locator("[data-testid=stException], [data-error]")
+            faults += shown.or_(page.get_by_text("a fault in pucore")).all_inner_texts()
+        context.close()
+    assert not faults

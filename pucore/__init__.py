@@ -4,18 +4,44 @@ The names listed here are the public interface; the modules behind them may chan
 """
 
 from pucore.data.labeling import label_negatives, label_positives
+from pucore.data.reading import read_table
 from pucore.data.shapes import make_gaussians, make_shape
 from pucore.errors import InputError
+from pucore.evaluation.priors import estimate_prior
+from pucore.methods.elkan_noto import ElkanNotoClassifier
+from pucore.methods.lbe import (
+    LBEClassifier,
+    LBENetworkClassifier,
+    PaperLBEClassifier,
+    PaperLBENetworkClassifier,
+)
+from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
+from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.pusb import PUSBClassifier
+from pucore.methods.pwe import PWEClassifier
 from pucore.methods.registry import METHODS, make_method
+from pucore.methods.upu import UPUClassifier
 
 __all__ = [
     "METHODS",
+    "ElkanNotoClassifier",
     "InputError",
+    "LBEClassifier",
+    "LBENetworkClassifier",
+    "LDCEClassifier",
+    "NNPUClassifier",
     "NaiveClassifier",
+    "PUSBClassifier",
+    "PWEClassifier",
+    "PaperLBEClassifier",
+    "PaperLBENetworkClassifier",
+    "UPUClassifier",
+    "estimate_prior",
     "label_negatives",
     "label_positives",
     "make_gaussians",
     "make_method",
     "make_shape",
+    "read_table",
 ]

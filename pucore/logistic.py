@@ -5,6 +5,7 @@ propensity-weighted risk need, and its overhead per call exceeds a whole fit on 
 """
 
 from collections.abc import Callable
+from typing import TypeAlias
 
 import numpy as np
 from scipy import optimize, sparse
@@ -15,6 +16,9 @@ from pucore.interrupt import checkpoint
 
 # Beyond this many columns, forming the Hessian costs more than the steps that it saves.
 NEWTON_COLUMNS = 120
+
+# Maps the rows' scores to their total loss and its first and second derivative in each score.
+RowLoss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
 
 
 def with_intercept(Z: Matrix) -> Matrix:
@@ -57,6 +61,51 @@ def minimize_lbfgs(
     )
 
 
+def minimize_convex(
+    design: Matrix,
+    loss: RowLoss,
+    penalty: Array,
+    start: Array,
+    *,
+    pull: Array | float = 0.0,
+    max_iter: int = 50,
+) -> Array:
+    """Minimise loss(design·coef) + ½·Σ penalty·coef² − pull·coef, by Newton's method if it pays."""
+
+    def evaluate(coef: Array) -> tuple[float, Array, Array]:
+        value, slope, curvature = loss(design @ coef)
+        return value + float(coef @ (0.5 * penalty * coef - pull)), slope, curvature
+
+    def gradient(coef: Array, slope: Array) -> Array:
+        return design.T @ slope + penalty * coef - pull
+
+    if not suits_newton(design):
+
+        def objective(coef: Array) -> tuple[float, Array]:
+            value, slope, _ = evaluate(coef)
+            return value, gradient(coef, slope)
+
+        return minimize_lbfgs(objective, start, max_iter=6 * max_iter, tol=1e-8).x
+
+    coef = start
+    value, slope, curvature = evaluate(coef)
+    for _ in range(max_iter):
+        checkpoint()
+        uphill = gradient(coef, slope)
+        step = np.linalg.solve((design.T * curvature) @ design + np.diag(penalty), uphill)
+        if uphill @ step < 1e-7 * max(1.0, abs(value)):
+            return coef - step
+        for _ in range(40):
+            lower, slope, curvature = evaluate(coef - step)
+            if lower <= value:
+                break
+            step = step / 2
+        else:
+            break
+        coef, value = coef - step, lower
+    return coef
+
+
 def fit_logistic(
     design: Matrix,
     target: Array,
@@ -64,47 +113,24 @@ def fit_logistic(
     *,
     ridge: float = 1.0,
     start: Array | None = None,
+    pull: Array | float = 0.0,
     max_iter: int = 50,
 ) -> Array:
-    """Minimise Σ weight·[log(1 + e^g) − target·g] + ½·ridge·‖w‖² over g = design·coef.
+    """Minimise Σ weight·[log(1 + e^g) − target·g] + ½·ridge·‖w‖² − pull·coef, g = design·coef.
 
     ``design`` comes from :func:`with_intercept`. ``ridge=1`` is scikit-learn's ``C=1``. The
     intercept has a token penalty, which keeps it finite when the targets are all alike.
     """
-    weight = np.ones(design.shape[0]) if weight is None else weight
-    penalty = np.append(np.full(design.shape[1] - 1, float(ridge)), 1e-6)
-    coef = np.zeros(design.shape[1]) if start is None else start
+    weights = np.ones(design.shape[0]) if weight is None else weight
+    weighted_target = weights * target
+    penalty = np.full(design.shape[1], float(ridge))
+    penalty[-1] = 1e-6
 
-    def loss(coef: Array, g: Array) -> float:
-        return float(weight @ (softplus(g) - target * g) + 0.5 * penalty @ coef**2)
-
-    def gradient(coef: Array, p: Array) -> Array:
-        return design.T @ (weight * (p - target)) + penalty * coef
-
-    if not suits_newton(design):
-
-        def objective(coef: Array) -> tuple[float, Array]:
-            g = design @ coef
-            return loss(coef, g), gradient(coef, expit(g))
-
-        return minimize_lbfgs(objective, coef, max_iter=6 * max_iter, tol=1e-8).x
-
-    g = design @ coef
-    value = loss(coef, g)
-    for _ in range(max_iter):
-        checkpoint()
+    def loss(g: Array) -> tuple[float, Array, Array]:
         p = expit(g)
-        slope = gradient(coef, p)
-        hessian = (design.T * (weight * p * (1 - p))) @ design + np.diag(penalty)
-        step = np.linalg.solve(hessian, slope)
-        if slope @ step < 1e-9 * max(1.0, abs(value)):
-            return coef - step
-        for _ in range(40):
-            g = design @ (coef - step)
-            if (lower := loss(coef - step, g)) <= value:
-                break
-            step = step / 2
-        else:
-            break
-        coef, value = coef - step, lower
-    return coef
+        expected = weights * p
+        value = weights @ softplus(g) - weighted_target @ g
+        return float(value), expected - weighted_target, expected * (1 - p)
+
+    start = np.zeros(design.shape[1]) if start is None else start
+    return minimize_convex(design, loss, penalty, start, pull=pull, max_iter=max_iter)

@@ -14,6 +14,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
 from pucore.errors import InputError, check_number
+from pucore.evaluation.priors import estimate_prior
 from pucore.logistic import softplus
 from pucore.scaling import Scaler
 
@@ -138,6 +139,13 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
                 "already. Give a prior of at least that share, or none."
             )
         return prior
+
+    def _needed_prior(self, Z: Matrix, s: Array, rng: np.random.Generator) -> float:
+        """The prior for a method that cannot do without: the one given, or else BBE's."""
+        if np.isnan(self.class_prior_):
+            case_control = getattr(self, "case_control", False)
+            self.class_prior_ = estimate_prior(Z, s, case_control=case_control, random_state=rng)
+        return self.class_prior_
 
     def _scaled(self, X: Matrix) -> Matrix:
         check_is_fitted(self)

@@ -94,3 +94,36 @@ def predict_scores(network: nn.Module, Z: Matrix) -> Array:
     with torch.no_grad():
         scores = [exact(to_tensor(block).double()).reshape(-1) for block in blocks]
     return torch.cat(scores).numpy()
+
+
+class Trainee:
+    """A network and its Adam optimiser, trained from derivatives that NumPy computes."""
+
+    def __init__(self, network: nn.Module, weight_decay: float, device: torch.device) -> None:
+        self.network, self.device = network.to(device).train(), device
+        self.weights = [weight for weight in network.parameters() if weight.requires_grad]
+        if not self.weights:
+            raise InputError("The module has no weights to train. Unfreeze at least one layer.")
+        self._adam = torch.optim.Adam(self.weights, weight_decay=weight_decay, fused=True)
+
+    def forward(self, rows: Matrix) -> torch.Tensor:
+        return self.network(to_tensor(rows, self.device)).reshape(-1)
+
+    def step(self, scores: torch.Tensor, slope: Array, rate: float) -> None:
+        """Move against ``slope``, the objective's derivative in each of ``scores``."""
+        self._adam.zero_grad()
+        scores.backward(to_tensor(slope, self.device))
+        self._adam.param_groups[0]["lr"] = rate
+        self._adam.step()
+
+
+def to_array(values: torch.Tensor) -> Array:
+    return values.detach().cpu().numpy().astype(np.float64)
+
+
+def finished(network: nn.Module) -> nn.Module:
+    """A trained network, ready to keep: on the CPU, without gradients, and checked."""
+    network.zero_grad()
+    if not all(weight.isfinite().all() for weight in network.parameters()):
+        raise InputError("Training diverged. Lower learning_rate, or set standardize=True.")
+    return network.cpu().eval()

@@ -9,7 +9,19 @@ from typing import Any
 from pucore.arrays import Seed
 from pucore.errors import check_choice
 from pucore.methods.base import PropensityClassifier, PUClassifier
+from pucore.methods.elkan_noto import ElkanNotoClassifier
+from pucore.methods.lbe import (
+    LBEClassifier,
+    LBENetworkClassifier,
+    PaperLBEClassifier,
+    PaperLBENetworkClassifier,
+)
+from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
+from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.pusb import PUSBClassifier
+from pucore.methods.pwe import PWEClassifier
+from pucore.methods.upu import UPUClassifier
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,6 +55,14 @@ class Method:
         return "negatives" in inspect.signature(self.estimator.fit).parameters
 
 
+_UNIFORM = "Every positive has the same chance of a label."
+_LOGISTIC_FACTORS = "The chance that a row is labeled is h(x)·η(x), and both are logistic."
+_SMOOTH_FACTORS = "The chance that a row is labeled is h(x)·η(x), and both are smooth."
+_LBE = (
+    "Gong, Wang, Liu, Han, You, Yang and Tao (2022), Instance-Dependent Positive and Unlabeled "
+    "Learning With Labeling Bias Estimation."
+)
+
 _METHODS = [
     Method(
         name="naive",
@@ -52,6 +72,117 @@ _METHODS = [
         fails_when="Many positives are unlabeled: it learns who gets a label, not who is positive.",
         source="The usual point of comparison.",
         estimator=NaiveClassifier,
+    ),
+    Method(
+        name="elkan-noto",
+        title="Elkan–Noto",
+        description="Learns who gets a label, then divides by one constant: the chance of a label.",
+        assumption=f"{_UNIFORM} The classes hardly overlap.",
+        fails_when="Labeling is biased, or the classes overlap, which makes the constant too low.",
+        source="Elkan and Noto (2008), Learning Classifiers from Only Positive and Unlabeled Data.",
+        estimator=ElkanNotoClassifier,
+    ),
+    Method(
+        name="upu",
+        title="uPU",
+        description="Uses the class prior to estimate the supervised loss without any negatives, "
+        "and minimises that. Its scores are not calibrated probabilities.",
+        assumption=_UNIFORM,
+        fails_when="Labeling is biased, the prior is wrong, or a flexible model drives the "
+        "estimated loss below zero.",
+        source="du Plessis, Niu and Sugiyama (2015), Convex Formulation for Learning from "
+        "Positive and Unlabeled Data.",
+        estimator=UPUClassifier,
+        needs_prior=True,
+    ),
+    Method(
+        name="nnpu",
+        title="nnPU",
+        description="uPU that steps back whenever its estimate of the negatives' loss falls below "
+        "zero. Its scores are not calibrated probabilities.",
+        assumption=_UNIFORM,
+        fails_when="The labeled positives are unlike the hidden ones, or the prior is wrong.",
+        source="Kiryo, Niu, du Plessis and Sugiyama (2017), Positive-Unlabeled Learning with "
+        "Non-Negative Risk Estimator.",
+        estimator=NNPUClassifier,
+        needs_prior=True,
+    ),
+    Method(
+        name="ldce",
+        title="LDCE",
+        description="A hinge-loss classifier that needs only the centroid of the unlabeled rows. "
+        "This is a corrected form, reconstructed without the paper's text: the published centroid "
+        "is biased, and remains an option.",
+        assumption=f"{_UNIFORM} The boundary is linear.",
+        fails_when="Labeling bias moves the mean of the labeled rows, or the prior is wrong.",
+        source="Gong, Shi, Liu, Zhang, Yang and Tao (2021), Loss Decomposition and Centroid "
+        "Estimation for Positive and Unlabeled Learning.",
+        estimator=LDCEClassifier,
+        needs_prior=True,
+    ),
+    Method(
+        name="pusb",
+        title="PUSB",
+        description="Ranks rows by how much they resemble the labeled ones, and calls the top "
+        "share positive, as many as the class prior says. Its scores are not calibrated.",
+        assumption="The likelier a row is to be positive, the likelier it is to be labeled.",
+        fails_when="Labeling follows something other than the class, or the prior is wrong.",
+        source="Kato, Teshima and Honda (2019), Learning from Positive and Unlabeled Data with a "
+        "Selection Bias.",
+        estimator=PUSBClassifier,
+        needs_prior=True,
+    ),
+    Method(
+        name="pwe",
+        title="PWE",
+        description="Estimates η by EM (SAR-EM), then counts each labeled row as 1/η positives.",
+        assumption="h and η are logistic, and every positive has some chance of a label.",
+        fails_when="Some positives have almost no chance of a label, or h and η trade places.",
+        source="Bekker, Robberechts and Davis (2019), Beyond the Selected Completely At Random "
+        "Assumption for Learning from Positive and Unlabeled Data.",
+        estimator=PWEClassifier,
+    ),
+    Method(
+        name="lbe-lf",
+        title="LBE-LF",
+        description="Learns the classifier h and the labeling bias η together, as two logistic "
+        "functions. To the published method it adds several starts and a rule that tells h from η.",
+        assumption=_LOGISTIC_FACTORS,
+        fails_when="The boundary is curved, or nothing in the data says which factor is h.",
+        source=_LBE,
+        estimator=LBEClassifier,
+    ),
+    Method(
+        name="lbe-mlp",
+        title="LBE-MLP",
+        description="Learns h and η together, as two small networks. To the published method it "
+        "adds several starts and a rule that tells h from η.",
+        assumption=_SMOOTH_FACTORS,
+        fails_when="Labels are few, or a whole region of positives has none.",
+        source=_LBE,
+        estimator=LBENetworkClassifier,
+        network=True,
+    ),
+    Method(
+        name="lbe-lf-paper",
+        title="LBE-LF (as published)",
+        description="The paper's Algorithm 1 with logistic h and η, and nothing added: EM with "
+        "Adam, starting from the naive classifier.",
+        assumption=_LOGISTIC_FACTORS,
+        fails_when="Its single start leads to a poor optimum, or h and η trade places.",
+        source=_LBE,
+        estimator=PaperLBEClassifier,
+    ),
+    Method(
+        name="lbe-mlp-paper",
+        title="LBE-MLP (as published)",
+        description="The paper's Algorithm 1 with a network for each of h and η, and nothing "
+        "added.",
+        assumption=_SMOOTH_FACTORS,
+        fails_when="h stays near its naive start, having learned who gets a label.",
+        source=_LBE,
+        estimator=PaperLBENetworkClassifier,
+        network=True,
     ),
 ]
 

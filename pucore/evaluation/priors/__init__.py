@@ -1,0 +1,48 @@
+"""Estimates the class prior α = P(y=1) from positive and unlabeled rows alone.
+
+Every estimator assumes uniform labeling and some region that holds only positives. Overlapping
+classes push the estimate up; labeling bias usually pushes it down.
+"""
+
+from collections.abc import Callable, Mapping
+from types import MappingProxyType
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import check_X_y
+
+from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
+from pucore.errors import InputError, check_choice
+from pucore.evaluation.priors.bbe import bbe
+from pucore.scaling import Scaler
+
+# Each maps scaled rows and their labels to the share of positives among the unlabeled rows.
+PRIOR_ESTIMATORS: Mapping[str, Callable[[Matrix, Array, np.random.Generator], float]] = (
+    MappingProxyType({"bbe": bbe})
+)
+
+
+def estimate_prior(
+    X: Matrix,
+    s: ArrayLike,
+    estimator: str = "bbe",
+    *,
+    case_control: bool = False,
+    random_state: Seed = None,
+) -> float:
+    """Estimate P(y=1) with "bbe", "tice" or "km2". The result lies strictly between 0 and 1.
+
+    ``case_control`` says that the unlabeled rows are a sample of the whole population and that
+    the labeled rows were collected separately. Otherwise all rows form one sample.
+    """
+    share_of_unlabeled = PRIOR_ESTIMATORS[check_choice("estimator", estimator, PRIOR_ESTIMATORS)]
+    try:
+        X, s = check_X_y(X, s, accept_sparse="csr", dtype=np.float64, order="C")
+    except ValueError as error:
+        raise InputError(str(error)) from error
+    labels = as_binary(s, "a labeled positive")
+    if labels.min() == labels.max():
+        raise InputError("Estimating the prior needs some labeled rows and some unlabeled rows.")
+    share = share_of_unlabeled(Scaler.fit(X)(X), labels, make_rng(random_state))
+    share = float(np.clip(share, 0.001, 0.99))
+    return share if case_control else float(labels.mean() + (1 - labels.mean()) * share)

@@ -1,0 +1,93 @@
+"""Learning classifiers from only positive and unlabeled data (Elkan and Noto, 2008)."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from pucore.arrays import Array, Matrix, Seed
+from pucore.errors import check_number
+from pucore.folds import held_out_masks
+from pucore.logistic import fit_logistic, with_intercept
+from pucore.methods.base import PUClassifier
+from pucore.methods.descent import LinearScorer, Scorer
+from pucore.methods.wrapped import fit_wrapped
+
+_CAP = 0.999
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ElkanNotoClassifier(PUClassifier):
+    """Fits r(x) = P(s=1|x) and divides it by c, the mean of r over held-out labeled rows.
+
+    Parameters
+    ----------
+    estimator : any scikit-learn classifier with calibrated probabilities. None is a logistic
+        regression whose L2 penalty is ``ridge``.
+    weighted : refit that logistic regression, counting each unlabeled row as positive by its
+        chance of being a hidden positive. This is the paper's second method.
+    case_control : True if the unlabeled rows are a separate sample of the whole population. c
+        then says nothing, and the odds of r are scaled by the prior instead.
+    class_prior : used only under ``case_control``, where None is estimated by BBE.
+
+    Attributes
+    ----------
+    label_frequency_ : c = P(s=1|y=1); NaN under ``case_control``.
+    """
+
+    estimator: Any = None
+    ridge: float = 1.0
+    weighted: bool = False
+    case_control: bool = False
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    _keeps_sparse: ClassVar[bool] = True
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        check_number("ridge", self.ridge, 0, ends="(]")
+        self._refitted: Scorer | None = None
+        self._labels = self._fit_labels(Z, s, rng)
+        if self.case_control:
+            self.label_frequency_ = np.nan
+            self._factor = self._needed_prior(Z, s, rng) * (len(s) - s.sum()) / s.sum()
+        else:
+            self.label_frequency_ = self._label_frequency(Z, s, rng)
+            self._factor = 1 / self.label_frequency_
+            if np.isnan(self.class_prior_):
+                self.class_prior_ = float(min(s.mean() * self._factor, _CAP))
+        if self.weighted:
+            self._refitted = self._refit(Z, s)
+
+    def _fit_labels(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
+        """A model of the log-odds of r."""
+        if self.estimator is None:
+            return LinearScorer(fit_logistic(with_intercept(Z), s, ridge=self.ridge))
+        return fit_wrapped(self.estimator, Z, s, rng, calibrated=True)
+
+    def _label_frequency(self, Z: Matrix, s: Array, rng: np.random.Generator) -> float:
+        """Every labeled row is held out once, so none is wasted and a few are enough."""
+        scores = [
+            self._fit_labels(Z[~held], s[~held], rng)(Z[held & (s == 1)])
+            for held in held_out_masks(s, 3, rng)
+        ]
+        held_out = np.concatenate(scores) if scores else self._labels(Z[s == 1])
+        return float(max(expit(held_out).mean(), s.mean()))  # c is at least the labeled share
+
+    def _refit(self, Z: Matrix, s: Array) -> Scorer:
+        if self.case_control:
+            target, weight = expit(self._score(Z)), 1.0 - s
+        else:
+            odds = np.exp(np.minimum(self._labels(Z), 50))
+            target, weight = np.clip((self._factor - 1) * odds, s, 1), None
+        return LinearScorer(fit_logistic(with_intercept(Z), target, weight, ridge=self.ridge))
+
+    def _score(self, Z: Matrix) -> Array:
+        if self._refitted is not None:
+            return self._refitted(Z)
+        log_odds = self._labels(Z)
+        log_h = np.log(self._factor) + (log_odds if self.case_control else log_expit(log_odds))
+        # h is capped just below 1. The excess is added to its log-odds, to keep the rows in order.
+        capped = np.minimum(log_h, np.log(_CAP))
+        return log_h - np.log(-np.expm1(capped))

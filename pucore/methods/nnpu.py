@@ -1,0 +1,27 @@
+"""Non-negative PU learning (Kiryo, Niu, du Plessis and Sugiyama, 2017)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore.arrays import Array, Matrix
+from pucore.methods.risk import Risk
+from pucore.methods.trained import TrainedClassifier
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class NNPUClassifier(TrainedClassifier):
+    """uPU that backs off whenever its estimate of the negatives' risk falls below −``beta``.
+
+    Such a step raises that estimate, at ``gamma`` times the usual gradient. ``loss`` is "sigmoid",
+    whose scores are not calibrated, or "logistic". The other settings are those of
+    :class:`~pucore.methods.trained.TrainedClassifier`.
+    """
+
+    loss: str = "sigmoid"
+    beta: float = 0.0
+    gamma: float = 1.0
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        risk = Risk(*self._weights(Z, s, rng), self.loss, self.beta, self.gamma)
+        self._minimize(Z, s, risk, rng)

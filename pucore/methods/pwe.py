@@ -1,0 +1,117 @@
+"""The propensity-weighted estimator, with η from SAR-EM (Bekker, Robberechts and Davis, 2019)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from pucore.arrays import Array, Matrix, Seed
+from pucore.errors import check_count, check_number
+from pucore.folds import subsample
+from pucore.logistic import fit_logistic, linear_score, softplus, with_intercept
+from pucore.methods.base import PropensityClassifier, hidden_chance
+
+_EM_ROWS = 10_000
+_ETA_FLOOR = 0.01
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class PWEClassifier(PropensityClassifier):
+    """Fits logistic h and η by EM, then refits h with each labeled row weighted by 1/η.
+
+    Parameters
+    ----------
+    ridge : the L2 penalty of both models; 1 is scikit-learn's ``C=1``.
+    refit : False keeps the h that EM found.
+    max_iter, tol : EM ends after this many rounds, or when a round gains less than ``tol`` in
+        mean penalised log-likelihood. ``log_likelihood_`` holds that quantity for each round.
+    class_prior : not used in the fit.
+    """
+
+    ridge: float = 1.0
+    refit: bool = True
+    max_iter: int = 200
+    tol: float = 1e-4
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        ridge = check_number("ridge", self.ridge, 0, ends="(]")
+        max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol, 0)
+        rows, stands_for = subsample(s, _EM_ROWS, rng)
+        em = _EM(with_intercept(Z[rows]), s[rows], stands_for, ridge)
+        coefs = em.start()
+        curve = [em.log_likelihood(coefs)]
+        self.converged_ = False
+        while len(curve) <= max_iter and not self.converged_:
+            coefs, value = em.accelerated_round(coefs)
+            self.converged_ = bool(value - curve[-1] < tol)
+            curve.append(value)
+        self.log_likelihood_, self.n_iter_ = np.array(curve), len(curve) - 1
+        self._h, self._eta = coefs
+        if np.isnan(self.class_prior_):
+            self.class_prior_ = float(expit(self._score(Z)).mean())
+        if self.refit:
+            eta = expit(self._propensity_score(Z))
+            self._h = fit_propensity_weighted(with_intercept(Z), s, eta, ridge, self._h)
+
+    def _score(self, Z: Matrix) -> Array:
+        return linear_score(Z, self._h)
+
+    def _propensity_score(self, Z: Matrix) -> Array:
+        return linear_score(Z, self._eta)
+
+
+def fit_propensity_weighted(
+    design: Matrix, s: Array, eta: Array, ridge: float, start: Array | None = None
+) -> Array:
+    """Minimise the logistic risk in which a labeled row counts as 1/η positives."""
+    positives = s / np.maximum(eta, _ETA_FLOOR)
+    # With more positives than rows the risk has no minimum.
+    positives *= min(1.0, 0.99 * len(s) / positives.sum())
+    return fit_logistic(design, positives, ridge=ridge, start=start)
+
+
+@dataclass(frozen=True)
+class _EM:
+    """SAR-EM on weighted rows. Its state is two rows of coefficients: those of h, and of η."""
+
+    design: Array
+    s: Array
+    weight: Array
+    ridge: float
+
+    def start(self) -> Array:
+        q = np.average(self.s, weights=self.weight)
+        balanced = self.weight * np.where(self.s, 1 - q, q)
+        h = fit_logistic(self.design, self.s, balanced, ridge=self.ridge)
+        positive = self.weight * np.where(self.s, 1, expit(self.design @ h))
+        return np.array([h, fit_logistic(self.design, self.s, positive, ridge=self.ridge)])
+
+    def step(self, coefs: Array) -> Array:
+        """An E-step, and an M-step of one Newton iteration for each model."""
+        t = np.maximum(self.s, hidden_chance(*(coefs @ self.design.T)))
+        tasks = [(t, self.weight), (self.s, self.weight * t)]
+        return np.array(
+            [
+                fit_logistic(self.design, target, weight, ridge=self.ridge, start=coef, max_iter=1)
+                for coef, (target, weight) in zip(coefs, tasks, strict=True)
+            ]
+        )
+
+    def accelerated_round(self, coefs: Array) -> tuple[Array, float]:
+        """Two steps, a leap along them, and a third (SQUAREM); a leap that loses is dropped."""
+        first = self.step(coefs)
+        second = self.step(first)
+        move, bend = first - coefs, second - 2 * first + coefs
+        length = np.clip(np.linalg.norm(move) / (np.linalg.norm(bend) + 1e-300), 1, 30)
+        leap = self.step(coefs + 2 * length * move + length**2 * bend)
+        return max(((at, self.log_likelihood(at)) for at in (second, leap)), key=lambda x: x[1])
+
+    def log_likelihood(self, coefs: Array) -> float:
+        """The mean log-likelihood of s, less the penalty."""
+        a, b = coefs @ self.design.T
+        log_r = np.minimum(-softplus(-a) - softplus(-b), -1e-300)
+        each = np.where(self.s, log_r, np.log(-np.expm1(log_r)))
+        penalty = 0.5 * self.ridge * np.sum(coefs[:, :-1] ** 2)
+        return float((self.weight @ each - penalty) / self.weight.sum())

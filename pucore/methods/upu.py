@@ -1,0 +1,23 @@
+"""Unbiased PU learning (du Plessis, Niu and Sugiyama, 2014 and 2015)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore.arrays import Array, Matrix
+from pucore.methods.risk import Risk
+from pucore.methods.trained import TrainedClassifier
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class UPUClassifier(TrainedClassifier):
+    """Minimises α·E_L ℓ(g) + E_M ℓ(−g) − α·E_L ℓ(−g), whose mean is the supervised risk.
+
+    ``loss`` is "sigmoid", whose scores are not calibrated, or "logistic". The other settings are
+    those of :class:`~pucore.methods.trained.TrainedClassifier`.
+    """
+
+    loss: str = "sigmoid"
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        self._minimize(Z, s, Risk(*self._weights(Z, s, rng), self.loss), rng)

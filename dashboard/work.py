@@ -16,7 +16,7 @@ _QUICK_SLOT = threading.Lock()
 
 def _stop_if_unwanted() -> None:
     # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
-    st.session_state.get("")
+    st.session_state.get("anything")
 
 
 def _now_and_then(*actions: Callable[[], object]) -> Callable[[], None]:

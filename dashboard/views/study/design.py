@@ -1,0 +1,106 @@
+"""The controls that lay out a sweep."""
+
+import streamlit as st
+
+from pucore.data.benchmarks import BENCHMARKS
+from pucore.data.shapes import SHAPES
+from pucore.data.strategies import STRATEGIES
+from pucore.evaluation.scene import ORACLE
+from pucore.evaluation.sweep import Protocol, Sweep
+from pucore.evaluation.sweep.plan import SWEPT_STRATEGIES, method_title
+from pucore.methods.registry import METHODS
+
+_KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
+_PIS = tuple(tenths / 10 for tenths in range(1, 10))
+
+
+def dataset_title(name: str) -> str:
+    return SHAPES[name].title if name in SHAPES else name
+
+
+def strategy_title(name: str) -> str:
+    return STRATEGIES[name].title if name in STRATEGIES else name
+
+
+def choose_sweep() -> Sweep | None:
+    """The sweep that the controls describe, or None while one of its lists is empty."""
+    default = Sweep()
+    first, second = st.columns(2)
+    datasets = first.multiselect(
+        "Data sets",
+        [*SHAPES, *BENCHMARKS],
+        default.datasets,
+        format_func=dataset_title,
+        key="datasets",
+    )
+    strategies = second.multiselect(
+        "Labeling strategies",
+        SWEPT_STRATEGIES,
+        default.strategies,
+        format_func=strategy_title,
+        help="\n".join(
+            f"- **{STRATEGIES[name].title}:** {STRATEGIES[name].description}"
+            for name in SWEPT_STRATEGIES
+        ),
+        key="strategies",
+    )
+    first, second = st.columns(2)
+    kappas = first.multiselect(
+        "κ, the strength of the bias (0 is none)",
+        _KAPPAS,
+        default.kappas,
+        format_func="{:g}".format,
+        key="kappas",
+    )
+    pis = second.multiselect(
+        "π, the share of positives left unlabeled",
+        _PIS,
+        default.pis,
+        format_func="{:g}".format,
+        key="pis",
+    )
+    first, second = st.columns([5, 1])
+    methods = first.multiselect(
+        "Methods",
+        [*METHODS, ORACLE],
+        default.methods,
+        format_func=method_title,
+        help="Supervised is the ceiling: it is trained on the true classes.",
+        key="sweep_methods",
+    )
+    seeds = second.number_input("Seeds", 1, 100, default.seeds, key="seeds")
+    protocol = _choose_protocol()
+    if not all((datasets, strategies, kappas, pis, methods)):
+        return None
+    return Sweep(
+        datasets=tuple(datasets),
+        strategies=tuple(strategies),
+        kappas=tuple(sorted(kappas)),
+        pis=tuple(sorted(pis)),
+        seeds=seeds,
+        methods=tuple(methods),
+        protocol=protocol,
+    )
+
+
+def _choose_protocol() -> Protocol:
+    default = Protocol()
+    with st.expander("Sample size, class prior and labeled negatives"):
+        size, noise, known = st.columns(3)
+        return Protocol(
+            n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100),
+            variance=noise.number_input("Variance of a shape", 0.1, 10.0, default.variance, 0.1),
+            negatives=known.number_input(
+                "Share of the negatives labeled",
+                0.0,
+                1.0,
+                default.negatives,
+                0.05,
+                help="Only PUbN and PUbNe use them. They are a biased sample too.",
+            ),
+            estimate_prior=st.toggle(
+                "Methods that need the class prior estimate it",
+                help="Otherwise they are told the true share of positives, as in the LBE paper.",
+            ),
+            replace=st.toggle("Draw the labels with replacement"),
+        )

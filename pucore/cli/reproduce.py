@@ -1,0 +1,45 @@
+"""``pucore reproduce``: rerun an experiment, and print our figures beside the paper's."""
+
+import argparse
+import json
+from dataclasses import fields
+from pathlib import Path
+
+from pucore.cli.batch import Progress, add_machine_options, names
+from pucore.evaluation.reproduce import EXPERIMENTS, Request, reproduce
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "experiment",
+        choices=EXPERIMENTS,
+        metavar="EXPERIMENT",
+        help="; ".join(f"{name} ({summary})" for name, summary in EXPERIMENTS.items()),
+    )
+    add_machine_options(parser)
+    parser.add_argument(
+        "--results-dir",
+        type=Path,
+        metavar="DIR",
+        help="keep each finished fit here, so that a stopped run resumes",
+    )
+    part = parser.add_argument_group("running more or less of it")
+    part.add_argument("--seeds", type=int, metavar="N", help="how many seeds")
+    part.add_argument("--epochs", type=int, metavar="N", help="for pue-mnist: training epochs")
+    part.add_argument("--methods", type=names, metavar="LIST", help="only these, as in upu,lbe-lf")
+    part.add_argument(
+        "--data", dest="datasets", type=names, metavar="LIST", help="only these, as in vote,breast"
+    )
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--json", action="store_true", help="print one JSON object")
+    form.add_argument("--markdown", action="store_true", help="print Markdown tables")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    given = {**vars(arguments), "progress": Progress()}
+    request = Request(**{field.name: given[field.name] for field in fields(Request)})
+    report = reproduce(arguments.experiment, request)
+    if arguments.json:
+        print(json.dumps({"experiment": arguments.experiment, **report.to_dict()}, indent=2))
+    else:
+        print(report.to_markdown() if arguments.markdown else report.to_text())

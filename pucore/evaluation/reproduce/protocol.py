@@ -1,0 +1,70 @@
+"""What the LBE paper's experiments share: its methods, its κ, and running them as a sweep."""
+
+from collections.abc import Collection, Iterable, Mapping
+
+import pandas as pd
+
+from pucore.errors import InputError, check_choice
+from pucore.evaluation.reproduce.request import Request
+from pucore.evaluation.scene import ORACLE
+from pucore.evaluation.sweep import Sweep, run_sweep
+from pucore.evaluation.sweep.plan import spell_method
+
+KAPPA = 10.0
+FORMS = ("As published", "Default")
+
+# Each of the paper's methods, in the form that the paper ran.
+PUBLISHED: Mapping[str, str] = {
+    "upu": "upu",
+    "nnpu": "nnpu(gamma=0.001)",
+    "ldce": "ldce(form='published')",
+    "pusb": "pusb(loss='sigmoid')",
+    "pwe": "pwe",
+    "lbe-lf": "lbe-lf-paper",
+    "lbe-mlp": "lbe-mlp-paper",
+}
+
+PROTOCOL_NOTE = (
+    "κ = 10. Labels are drawn without replacement, from training rows only. Methods that need the "
+    "class prior get the true one; LBE does not. Supervised is a logistic regression on the true "
+    "classes, so it is a ceiling for the linear methods only."
+)
+
+
+def chosen(kind: str, wanted: Collection[str] | None, offered: Collection[str]) -> tuple[str, ...]:
+    """The part of an experiment that was asked for, in the experiment's order."""
+    asked = offered if wanted is None else [check_choice(kind, name, offered) for name in wanted]
+    if not asked:
+        raise InputError(f"Name at least one {kind}. Choose from: {', '.join(offered)}.")
+    return tuple(name for name in offered if name in asked)
+
+
+def forms(method: str) -> tuple[str, str]:
+    """A method as published and by default, spelt as in a sweep's results."""
+    return spell_method(PUBLISHED[method]), method
+
+
+def with_oracle(pairs: Iterable[tuple[str, str]]) -> tuple[str, ...]:
+    return (*(form for pair in pairs for form in pair), ORACLE)
+
+
+def seeds_of(request: Request, default: int) -> int:
+    if request.epochs is not None:
+        raise InputError("Only pue-mnist takes a number of epochs. Leave it out.")
+    return default if request.seeds is None else request.seeds
+
+
+def run_parts(request: Request, parts: Mapping[str, Sweep]) -> dict[str, pd.DataFrame]:
+    """Run sweeps under one count of progress, each into the result file of its name."""
+    total, before, results = sum(sweep.size for sweep in parts.values()), 0, {}
+
+    def progress(done: int, _: int) -> None:
+        request.progress(before + done, total)
+
+    for name, sweep in parts.items():
+        path = request.results_dir and request.results_dir / f"{name}.csv"
+        results[name] = run_sweep(
+            sweep, path, data_dir=request.data_dir, jobs=request.jobs, progress=progress
+        )
+        before += sweep.size
+    return results

@@ -1,0 +1,97 @@
+"""The LBE paper's cross-validated tables. ``lbe_paper.csv`` holds the figures that it prints."""
+
+from dataclasses import replace
+from importlib.resources import files
+from itertools import product
+
+import pandas as pd
+
+from pucore.data.benchmarks import credit_line
+from pucore.evaluation.report import Cell, Estimate, Report, Table
+from pucore.evaluation.reproduce import protocol
+from pucore.evaluation.reproduce.request import Request
+from pucore.evaluation.scene import ORACLE
+from pucore.evaluation.sweep import Sweep
+from pucore.evaluation.sweep.plan import method_title
+from pucore.evaluation.sweep.summary import compared, trouble
+
+STRATEGIES, PIS = ("confident", "boundary"), (0.2, 0.3, 0.4)
+
+
+def paper_figures() -> pd.DataFrame:
+    """Accuracy and its sd by data set, strategy, π and method, from Tables 2 and 3."""
+    with (files(__package__) / "lbe_paper.csv").open(encoding="utf-8") as file:
+        return pd.read_csv(file)
+
+
+def rerun(request: Request, name: str, title: str, offered: tuple[str, ...]) -> Report:
+    """Five folds for each strategy and π: first each data set's means, then every cell."""
+    datasets = protocol.chosen("data set", request.datasets, offered)
+    methods = protocol.chosen("method", request.methods, protocol.PUBLISHED)
+    sweep = Sweep(
+        datasets=datasets,
+        strategies=STRATEGIES,
+        kappas=(protocol.KAPPA,),
+        pis=PIS,
+        seeds=protocol.seeds_of(request, 1),
+        methods=protocol.with_oracle(map(protocol.forms, methods)),
+    )
+    results, paper = protocol.run_parts(request, {name: sweep})[name], paper_figures()
+    heads = ("Source", *map(method_title, methods), "Supervised")
+    means: list[tuple[Cell, ...]] = []
+    details = []
+    for dataset in datasets:
+        ours, theirs = (frame[frame["dataset"] == dataset] for frame in (results, paper))
+        means += [(dataset, *row) for row in _mean_rows(ours, theirs, methods)]
+        rows = tuple(
+            (strategy, f"{pi:g}", *row)
+            for strategy, pi in product(STRATEGIES, PIS)
+            for row in _cell_rows(_at(ours, strategy, pi), _at(theirs, strategy, pi), methods)
+        )
+        details.append(Table(f"Accuracy on {dataset}", ("Strategy", "π", *heads), rows))
+    if len(datasets) > 1:
+        every = _mean_rows(results, paper[paper["dataset"].isin(datasets)], methods)
+        means += [("all", *row) for row in every]
+    summary = Table("Mean accuracy over both strategies and all π", ("Data", *heads), tuple(means))
+    notes = (
+        f"Mean ± sd over five folds and {sweep.seeds} seed(s). ▲ is better than the LBE-LF of its "
+        "row and ▼ is worse, by a paired t-test at the 5% level.",
+        protocol.PROTOCOL_NOTE,
+        *trouble(results),
+        credit_line(datasets),
+    )
+    return Report(title, (summary, *details), notes)
+
+
+def _at(frame: pd.DataFrame, strategy: str, pi: float) -> pd.DataFrame:
+    return frame[(frame["strategy"] == strategy) & (frame["pi"] == pi)]
+
+
+def _our_columns(methods: tuple[str, ...]) -> dict[str, tuple[str, ...]]:
+    """The methods in the row of each form."""
+    by_form = zip(*map(protocol.forms, methods), strict=True)
+    return {form: (*names, ORACLE) for form, names in zip(protocol.FORMS, by_form, strict=True)}
+
+
+def _mean_rows(
+    ours: pd.DataFrame, theirs: pd.DataFrame, methods: tuple[str, ...]
+) -> list[tuple[Cell, ...]]:
+    def mean(frame: pd.DataFrame, method: str) -> Estimate:
+        return replace(Estimate.of(frame.loc[frame["method"] == method, "accuracy"]), sd=None)
+
+    rows: list[tuple[Cell, ...]] = [("Paper", *(mean(theirs, name) for name in methods), None)]
+    for form, names in _our_columns(methods).items():
+        rows.append((form, *(mean(ours, name) for name in names)))
+    return rows
+
+
+def _cell_rows(
+    ours: pd.DataFrame, theirs: pd.DataFrame, methods: tuple[str, ...]
+) -> list[tuple[Cell, ...]]:
+    printed = {row["method"]: Estimate(row["accuracy"], row["sd"]) for _, row in theirs.iterrows()}
+    rows: list[tuple[Cell, ...]] = [("Paper", *map(printed.get, methods), None)]
+    columns = _our_columns(methods).items()
+    for (form, names), reference in zip(columns, protocol.forms("lbe-lf"), strict=True):
+        cells = compared(ours[ours["method"].isin(names)], "accuracy", reference)
+        rows.append((form, *map(cells.get, names)))
+    return rows

@@ -1,0 +1,117 @@
+"""Figures for a sweep's results on one data set and strategy."""
+
+from itertools import cycle
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from pucore.evaluation.scene import ORACLE
+from pucore.evaluation.sweep.plan import method_title
+from pucore.evaluation.sweep.summary import METRICS, Winner, curves, winners
+from pucore.plots.style import INK, base_layout, literal, method_color, translucent
+
+_AXES = {"kappa": "κ, the strength of the bias", "pi": "π, the share of positives unlabeled"}
+_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "cross")
+
+
+def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
+    """Each method's mean ``metric`` against "kappa" or "pi", in a band of one standard deviation.
+
+    Pass the results at a single value of the other axis.
+    """
+    symbols = dict(zip(results["method"].unique(), cycle(_SYMBOLS), strict=False))
+    bands, lines = [], []
+    for name, curve in curves(results, metric, axis).items():
+        x, color = [f"{value:g}" for value in curve.index], method_color(name)
+        high, low = (
+            (curve["mean"] + curve["std"]).clip(0, 1),
+            (curve["mean"] - curve["std"]).clip(0, 1),
+        )
+        if name != ORACLE:
+            bands.append(
+                go.Scatter(
+                    x=x + x[::-1],
+                    y=[*high, *low[::-1]],
+                    mode="none",
+                    fill="toself",
+                    fillcolor=translucent(color, 0.14),
+                    hoverinfo="skip",
+                    legendgroup=name,
+                    showlegend=False,
+                )
+            )
+        lines.append(
+            go.Scatter(
+                x=x,
+                y=curve["mean"].tolist(),
+                customdata=curve["std"].tolist(),
+                name=literal(method_title(name)),
+                legendgroup=name,
+                mode="lines" if name == ORACLE and len(x) > 1 else "lines+markers",
+                line={"color": color, "width": 2.5, "dash": "dot" if name == ORACLE else "solid"},
+                marker={"symbol": symbols[name], "size": 9},
+                hovertemplate="%{y:.3f} ± %{customdata:.3f}",
+            )
+        )
+    layout = base_layout(
+        height=350,
+        hovermode="x unified",
+        showlegend=True,
+        legend={"tracegroupgap": 0, "font": {"size": 14}},
+        xaxis=_steps(results, axis),
+        yaxis={
+            "title": METRICS[metric],
+            "rangemode": "tozero" if metric == "eta_error" else "normal",
+        },
+    )
+    return go.Figure(bands + lines, layout)
+
+
+def winner_map(results: pd.DataFrame) -> go.Figure:
+    """The most accurate PU method at each κ and π. A pale cell's lead may be chance."""
+    found = winners(results)
+    fills = [translucent(method_color(w.method), 0.55 if w.clear else 0.18) for w in found]
+    # Each cell has a value of its own, and each value a flat step of the colour scale.
+    scale = [((step + end) / len(fills), fill) for step, fill in enumerate(fills) for end in (0, 1)]
+    cells = go.Heatmap(
+        x=[f"{w.kappa:g}" for w in found],
+        y=[f"{w.pi:g}" for w in found],
+        z=list(range(len(found))),
+        zmin=-0.5,
+        zmax=len(found) - 0.5,
+        text=[_label(w) for w in found],
+        hovertext=[_verdict(w) for w in found],
+        hoverinfo="text",
+        texttemplate="%{text}",
+        textfont={"color": INK},
+        colorscale=scale or None,
+        showscale=False,
+        xgap=3,
+        ygap=3,
+    )
+    layout = base_layout(
+        height=min(720, max(220, 100 + 62 * results["pi"].nunique())),
+        xaxis={**_steps(results, "kappa"), "showgrid": False},
+        yaxis={**_steps(results, "pi"), "showgrid": False, "title": "π"},
+    )
+    return go.Figure([cells], layout)
+
+
+def _steps(results: pd.DataFrame, axis: str) -> dict[str, Any]:
+    """Even steps, since κ is usually swept by factors and still includes 0."""
+    steps = [f"{value:g}" for value in sorted(results[axis].unique())]
+    return {"title": _AXES[axis], "type": "category", "categoryarray": steps, "fixedrange": True}
+
+
+def _label(winner: Winner) -> str:
+    name = literal(method_title(winner.method)).replace(" (", "<br>(")
+    return f"{'' if winner.clear else '≈ '}{name}<br>{winner.accuracy:.3f}"
+
+
+def _verdict(winner: Winner) -> str:
+    first = literal(method_title(winner.method))
+    if winner.second is None:
+        return first
+    lead = "clearly ahead of" if winner.clear else "not clearly ahead of"
+    return f"{first}, {lead} {literal(method_title(winner.second))}"

@@ -1,0 +1,97 @@
+import json
+import shlex
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pucore.cli import main
+from pucore.evaluation.sweep import Sweep, run_sweep, summary_table
+
+FROZEN = Path(__file__).parents[1] / "evaluation" / "sweep" / "format-1.csv"
+SMALL = Sweep(kappas=(0, 10), pis=(0.5,), seeds=2, methods=("naive", "pwe", "oracle"))
+
+
+@pytest.fixture
+def page(monkeypatch):
+    monkeypatch.delenv("PUCORE_DATA_DIR", raising=False)
+    script = "from dashboard.views.study import show; show()"
+    return AppTest.from_string(script, default_timeout=60).run()
+
+
+def choose_small(page):
+    page.multiselect("kappas").set_value(list(SMALL.kappas))
+    page.multiselect("pis").set_value(list(SMALL.pis))
+    page.multiselect("sweep_methods").set_value(list(SMALL.methods))
+    return page.number_input("seeds").set_value(SMALL.seeds).run()
+
+
+def charts(page):
+    mounted = (json.loads(json.loads(el.proto.json)["json"]) for el in page.get("bidi_component"))
+    return {chart["name"]: chart["figure"] for chart in mounted}
+
+
+def upload(page, content):
+    page.session_state["source"] = "Open a result file"
+    page.file_uploader[0].upload("sweep.csv", content, "text/csv")
+    return page.run()
+
+
+def test_it_says_how_big_the_sweep_is_and_waits(page):
+    assert any(f"**{Sweep().size} fits**" in text.value for text in page.markdown)
+    assert not charts(page) and not page.exception
+
+
+def test_a_sweep_gives_the_librarys_numbers(page):
+    choose_small(page).button[0].click().run()
+    expected = summary_table(run_sweep(SMALL, jobs=1))
+    assert page.dataframe[0].value.to_numpy().tolist() == [row[2:] for row in expected.cells()]
+    assert set(charts(page)) == {
+        "winners",
+        *(
+            f"{metric}-by-{axis}"
+            for metric in ("accuracy", "eta_error")
+            for axis in ("kappa", "pi")
+        ),
+    }
+    assert len(page.download_button) == 4
+
+
+def test_a_sweep_too_big_is_refused_with_its_command(page, capsys):
+    page.multiselect("sweep_methods").set_value(["lbe-mlp", "lbe-lf"])
+    page.number_input("seeds").set_value(100).run()
+    assert "**2,400 fits**" in page.warning[0].value and "too big" in page.warning[0].value
+    assert not page.button
+    assert main([*shlex.split(page.code[0].value)[1:], "--dry-run"]) == 0
+    assert capsys.readouterr().out.startswith("2,400 fits")
+
+
+def test_tables_come_from_the_hosts_folder_and_are_never_downloaded(page, monkeypatch, tmp_path):
+    choose_small(page).multiselect("datasets").set_value(["vote"]).run()
+    assert "downloads nothing" in page.warning[0].value and not page.button
+    rows = pd.DataFrame({"a": range(60), "b": [1, 5, 2] * 20, "y": [0] * 30 + [1] * 30})
+    rows.to_csv(tmp_path / "vote.csv", index=False)
+    monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path))
+    page.run().button[0].click().run()
+    assert len(page.dataframe[0].value) == 2
+    assert any("Jeff Schlimmer" in caption.value for caption in page.caption)
+
+
+def test_an_empty_list_is_answered_in_words(page):
+    page.multiselect("pis").set_value([]).run()
+    assert "at least one value" in page.info[0].value and not page.exception
+
+
+def test_an_unfinished_file_with_strange_names_opens(page):
+    content = FROZEN.read_bytes().replace(b"naive", b"![x](y)<b>")[:-700]
+    upload(page, content)
+    assert not page.exception
+    assert len(page.dataframe[0].value) == 4
+    names = [trace.get("name") for trace in charts(page)["accuracy-by-kappa"]["data"]]
+    assert any("&lt;b&gt;" in name for name in filter(None, names))
+
+
+def test_another_file_is_refused_in_words(page):
+    upload(page, b"name,age\nAda,36\n")
+    assert "not a result file" in page.error[0].value and not page.exception

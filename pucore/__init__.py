@@ -8,6 +8,7 @@ from pucore.data.reading import read_table
 from pucore.data.shapes import make_gaussians, make_shape
 from pucore.errors import InputError
 from pucore.evaluation.priors import estimate_prior
+from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.lbe import (
     LBEClassifier,
@@ -18,25 +19,34 @@ from pucore.methods.lbe import (
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
+from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
 from pucore.methods.pwe import PWEClassifier
 from pucore.methods.registry import METHODS, make_method
+from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 
 __all__ = [
     "METHODS",
+    "BaggingPUClassifier",
     "ElkanNotoClassifier",
     "InputError",
     "LBEClassifier",
     "LBENetworkClassifier",
     "LDCEClassifier",
     "NNPUClassifier",
+    "NNPUeClassifier",
     "NaiveClassifier",
     "PUSBClassifier",
+    "PUbNClassifier",
+    "PUbNeClassifier",
     "PWEClassifier",
     "PaperLBEClassifier",
     "PaperLBENetworkClassifier",
+    "SelfPUClassifier",
     "UPUClassifier",
+    "UPUeClassifier",
     "estimate_prior",
     "label_negatives",
     "label_positives",

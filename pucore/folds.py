@@ -19,6 +19,11 @@ def held_out_masks(s: Array, folds: int, rng: np.random.Generator) -> list[Array
     return [fold == index for index in range(folds)]
 
 
+def validation_mask(s: Array, rng: np.random.Generator) -> Array | None:
+    """Hold out a fifth of each kind of row, or nothing if that would be too few to judge by."""
+    return held_out_masks(s, 5, rng)[0] if min(s.sum(), len(s) - s.sum()) >= 50 else None
+
+
 def subsample(s: Array, limit: int, rng: np.random.Generator) -> tuple[Array, Array]:
     """Pick at most ``limit`` rows, sparing the scarcer kind; say how many rows each stands for."""
     if len(s) <= limit:

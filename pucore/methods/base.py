@@ -61,6 +61,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Matrix, y: ArrayLike) -> Self:
         """Fit to the labels s (scikit-learn names them ``y``): 1 if labeled, else 0 or −1."""
+        return self._fit_with(X, y)
+
+    def _fit_with(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
+        """Run a fit, passing on to ``_fit`` whatever else a subclass's ``fit`` accepts."""
         X, s = self._checked(X, y)
         self.classes_ = np.array([0, 1])
         self.converged_ = True
@@ -72,7 +76,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             else Scaler(None, np.ones(X.shape[1]))
         )
         Z = self._scaler(X)
-        self._fit(Z, s, make_rng(self.random_state))
+        self._fit(Z, s, make_rng(self.random_state), **extras)
         self._review(Z, s)
         return self
 

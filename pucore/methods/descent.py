@@ -1,7 +1,8 @@
 """Adam on any objective of the scores, for a linear model in NumPy or for a torch network."""
 
+import copy
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
@@ -26,6 +27,7 @@ class Batch(NamedTuple):
 
 Objective: TypeAlias = Callable[[Batch, Array], Array]  # the derivative in each of a batch's scores
 Scorer: TypeAlias = Callable[[Matrix], Array]
+Judge: TypeAlias = Callable[[Scorer], float]  # a loss on held-out rows
 
 
 @dataclass(frozen=True)
@@ -83,6 +85,29 @@ class NetworkScorer:
         from pucore.methods.networks import predict_scores
 
         return predict_scores(self.network, Z)
+
+
+class BestNetwork:
+    """Keeps the network that a judge scores lowest, looking after each tenth of training."""
+
+    def __init__(self, judge: Judge | None) -> None:
+        self._judge, self._tenth, self._lowest = judge, 0, math.inf
+        self._best: nn.Module | None = None
+
+    def review(self, done: float, candidates: Sequence["nn.Module"]) -> None:
+        if self._judge is None or int(10 * done) == self._tenth:
+            return
+        self._tenth = int(10 * done)
+        for network in candidates:
+            if (loss := self._judge(NetworkScorer(network))) <= self._lowest:
+                self._lowest, self._best = loss, copy.deepcopy(network)
+
+    def choose(self, candidates: Sequence["nn.Module"]) -> NetworkScorer:
+        """The best so far, these included; without a judge, the first of these."""
+        from pucore.methods.networks import finished
+
+        self.review(1.0, candidates)
+        return NetworkScorer(finished(candidates[0] if self._best is None else self._best))
 
 
 def descend_linear(

@@ -22,17 +22,20 @@ class PUSBClassifier(TrainedClassifier):
 
     The threshold comes from the training rows, so a prediction does not depend on the rows that
     are passed with it. The linear model is solved exactly, with ``weight_decay_`` chosen by
-    cross-validation unless ``weight_decay`` is given; a network is trained by nnPU's rule. The
-    settings are those of :class:`~pucore.methods.trained.TrainedClassifier`.
+    cross-validation unless ``weight_decay`` is given; a network, or ``loss="sigmoid"``, is trained
+    by nnPU's rule. The other settings are those of
+    :class:`~pucore.methods.trained.TrainedClassifier`.
     """
+
+    loss: str = "logistic"
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         positive, marginal = self._weights(Z, s, rng)
-        if self._is_linear(self.module):
+        if self.loss == "logistic" and self._is_linear(self.module):
             self._solve(Z, s, rng)
             self._threshold = 0.0
         else:
-            self._minimize(Z, s, Risk(positive, marginal, "logistic", beta=0.0), rng)
+            self._minimize(Z, s, Risk(positive, marginal, self.loss, beta=0.0), rng)
             self._threshold = top_share_threshold(self._scorer(Z)[marginal > 0], self.class_prior_)
 
     def _solve(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from pucore.arrays import Seed
 from pucore.errors import check_choice
+from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.base import PropensityClassifier, PUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.lbe import (
@@ -19,8 +20,11 @@ from pucore.methods.lbe import (
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
+from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
 from pucore.methods.pwe import PWEClassifier
+from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 
 
@@ -62,6 +66,14 @@ _LBE = (
     "Gong, Wang, Liu, Han, You, Yang and Tao (2022), Instance-Dependent Positive and Unlabeled "
     "Learning With Labeling Bias Estimation."
 )
+_NO_OVERLAP = "The classes hardly overlap, and every kind of positive has some labels."
+_OVERLAP = (
+    "The classes overlap: the propensity model learns h·η, so the weights erase the class signal."
+)
+_PUE = (
+    "Wang, Chen, Guo and Wang (2023), PUe: Biased Positive-Unlabeled Learning Enhancement by "
+    "Causal Inference."
+)
 
 _METHODS = [
     Method(
@@ -81,6 +93,18 @@ _METHODS = [
         fails_when="Labeling is biased, or the classes overlap, which makes the constant too low.",
         source="Elkan and Noto (2008), Learning Classifiers from Only Positive and Unlabeled Data.",
         estimator=ElkanNotoClassifier,
+    ),
+    Method(
+        name="bagging",
+        title="Bagging PU",
+        description="Averages many classifiers, each trained on the labeled rows against an equal "
+        "random draw of unlabeled ones. The average ranks rows but is not h; a class prior, if "
+        "given, sets the threshold.",
+        assumption=_UNIFORM,
+        fails_when="Labeling is biased, or most unlabeled rows are positive and no prior is given.",
+        source="Mordelet and Vert (2014), A Bagging SVM to Learn from Positive and Unlabeled "
+        "Examples.",
+        estimator=BaggingPUClassifier,
     ),
     Method(
         name="upu",
@@ -182,6 +206,71 @@ _METHODS = [
         fails_when="h stays near its naive start, having learned who gets a label.",
         source=_LBE,
         estimator=PaperLBENetworkClassifier,
+        network=True,
+    ),
+    Method(
+        name="upue",
+        title="uPUe",
+        description="uPU with each labeled row weighted by the inverse of its propensity, which a "
+        "first network estimates. A reconstruction from the paper's supplement.",
+        assumption=_NO_OVERLAP,
+        fails_when=f"{_OVERLAP} Like uPU, it can also overfit.",
+        source=_PUE,
+        estimator=UPUeClassifier,
+        needs_prior=True,
+        network=True,
+    ),
+    Method(
+        name="nnpue",
+        title="nnPUe",
+        description="nnPU with each labeled row weighted by the inverse of its propensity, which a "
+        "first network estimates. A reconstruction from the paper's supplement.",
+        assumption=_NO_OVERLAP,
+        fails_when=_OVERLAP,
+        source=_PUE,
+        estimator=NNPUeClassifier,
+        needs_prior=True,
+        network=True,
+    ),
+    Method(
+        name="pubn",
+        title="PUbN",
+        description="Also learns from labeled negatives, which may be of only some kinds. It finds "
+        "the rows that no label resembles, and takes them for the other negatives. It works with "
+        "no negatives too.",
+        assumption=f"{_UNIFORM} The labeled negatives may be biased.",
+        fails_when="The positives' labels are biased: the kinds without labels become negatives.",
+        source="Hsieh, Niu and Sugiyama (2019), Classification from Positive, Unlabeled and Biased "
+        "Negative Data.",
+        estimator=PUbNClassifier,
+        needs_prior=True,
+        network=True,
+    ),
+    Method(
+        name="pubne",
+        title="PUbNe",
+        description="PUbN with the labeled positives and negatives weighted by inverse "
+        "propensities. A reconstruction: giving the negatives a propensity model of their own, and "
+        "weighting both of PUbN's steps, are our choices.",
+        assumption=_NO_OVERLAP,
+        fails_when=_OVERLAP,
+        source=_PUE,
+        estimator=PUbNeClassifier,
+        needs_prior=True,
+        network=True,
+    ),
+    Method(
+        name="self-pu",
+        title="Self-PU",
+        description="Two nnPU networks that come to trust their surest rows, reweight the rest and "
+        "learn from each other. A reconstruction: where the authors use true or test labels, ours "
+        "uses held-out PU rows.",
+        assumption=_UNIFORM,
+        fails_when="Labeling is biased, since it then reinforces its early mistakes.",
+        source="Chen, Chen, Chen, Yuan, Gong, Chen and Wang (2020), Self-PU: Self Boosted and "
+        "Calibrated Positive-Unlabeled Training.",
+        estimator=SelfPUClassifier,
+        needs_prior=True,
         network=True,
     ),
 ]

@@ -23,6 +23,11 @@ def marginal_weights(s: Array, case_control: bool) -> Array:
     return (1 - s) / (len(s) - s.sum()) if case_control else np.full(len(s), 1 / len(s))
 
 
+def restricted(weights: Array, rows: Array) -> Array:
+    """The weights of some rows, scaled up to the total of all."""
+    return weights[rows] * weights.sum() / weights[rows].sum()
+
+
 def zero_one_risk(called: Array, positive: Array, marginal: Array) -> float:
     """The error rate of hard predictions, estimated without negatives and kept above 0."""
     return float(positive @ ~called + max((marginal - positive) @ called, 0.0))
@@ -55,15 +60,19 @@ class Risk:
 
     def __call__(self, batch: Batch, g: Array) -> Array:
         """The direction of ascent for the scores ``g`` of one batch."""
+        return self.slope(g, *self.weights(batch))
+
+    def weights(self, batch: Batch) -> tuple[Array, Array]:
+        """The weights of ℓ(g) and of ℓ(−g) that make a batch stand for all the rows."""
         if batch.scale is None:
-            return self.slope(g, self.positive, self._negative)
+            return self.positive, self._negative
         positive = self.positive[batch.rows] * batch.scale
         if self.renormalize:
             positive *= self._prior / positive.sum()
-        return self.slope(g, positive, self.marginal[batch.rows] * batch.scale - positive)
+        return positive, self.marginal[batch.rows] * batch.scale - positive
 
     def slope(self, g: Array, positive: Array, negative: Array) -> Array:
-        """The same, given the weights of ℓ(g) and of ℓ(−g)."""
+        """The direction of ascent, given the weights of ℓ(g) and of ℓ(−g)."""
         p = expit(g)
         if self.loss == "sigmoid":
             as_positive, as_negative = 1 - p, p

@@ -10,7 +10,7 @@ import numpy as np
 from pucore.arrays import Array, Matrix, Seed
 from pucore.errors import InputError, check_count, check_number
 from pucore.methods.base import PUClassifier
-from pucore.methods.descent import NetworkScorer, Objective, Schedule, Scorer, descend_linear
+from pucore.methods.descent import BestNetwork, Judge, Objective, Schedule, Scorer, descend_linear
 from pucore.methods.risk import Risk, marginal_weights
 
 if TYPE_CHECKING:
@@ -76,9 +76,18 @@ class TrainedClassifier(PUClassifier):
         self.n_corrections_ = risk.corrections
 
     def _train(
-        self, Z: Matrix, strata: Array, objective: Objective, rng: np.random.Generator, module: Any
+        self,
+        Z: Matrix,
+        strata: Array,
+        objective: Objective,
+        rng: np.random.Generator,
+        module: Any,
+        judge: Judge | None = None,
     ) -> Scorer:
-        """Train a fresh copy of ``module``, or else the model that ``hidden`` describes."""
+        """Train a fresh copy of ``module``, or else the model that ``hidden`` describes.
+
+        Given a ``judge``, a network is taken from the stage of training that it scores lowest.
+        """
         schedule = self._schedule(len(strata), module)
         if self._is_linear(module):
             return descend_linear(Z, strata, objective, schedule, rng)
@@ -86,10 +95,12 @@ class TrainedClassifier(PUClassifier):
 
         with networks.seeded_layers(rng, needed=module is not None):
             trainee = self._trainee(Z, schedule, rng, module)
-            for _, rate, batch in schedule.steps(strata, rng):
+            best = BestNetwork(judge)
+            for done, rate, batch in schedule.steps(strata, rng):
+                best.review(done, [trainee.network])
                 scores = trainee.forward(Z[batch.rows])
                 trainee.step(scores, objective(batch, networks.to_array(scores)), rate)
-        return NetworkScorer(networks.finished(trainee.network))
+        return best.choose([trainee.network])
 
     def _trainee(
         self, Z: Matrix, schedule: Schedule, rng: np.random.Generator, module: Any

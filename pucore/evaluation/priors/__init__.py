@@ -14,11 +14,13 @@ from sklearn.utils.validation import check_X_y
 from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
 from pucore.errors import InputError, check_choice
 from pucore.evaluation.priors.bbe import bbe
+from pucore.evaluation.priors.km2 import km2
+from pucore.evaluation.priors.tice import tice
 from pucore.scaling import Scaler
 
 # Each maps scaled rows and their labels to the share of positives among the unlabeled rows.
 PRIOR_ESTIMATORS: Mapping[str, Callable[[Matrix, Array, np.random.Generator], float]] = (
-    MappingProxyType({"bbe": bbe})
+    MappingProxyType({"bbe": bbe, "tice": tice, "km2": km2})
 )
 
 

@@ -1,0 +1,84 @@
+"""Bagging for positive and unlabeled rows (Mordelet and Vert, 2014)."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pucore.arrays import Array, Matrix, Seed
+from pucore.errors import check_count
+from pucore.interrupt import checkpoint
+from pucore.logistic import fit_logistic, with_intercept
+from pucore.methods.base import PUClassifier
+from pucore.methods.descent import LinearScorer, Scorer
+from pucore.methods.pusb import top_share_threshold
+from pucore.methods.wrapped import fit_wrapped
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class BaggingPUClassifier(PUClassifier):
+    """Averages classifiers that each tell the labeled rows from as many random unlabeled ones.
+
+    Parameters
+    ----------
+    estimator : any scikit-learn classifier. None is a logistic regression.
+    n_estimators : the number of classifiers.
+    max_samples : the most labeled rows that one classifier sees.
+    case_control : True if the unlabeled rows are a separate sample of the whole population.
+    class_prior : if given, this share of the population is called positive. Otherwise a row is
+        positive when the mean vote is above ½.
+
+    Attributes
+    ----------
+    oob_scores_ : each training row's mean vote from the classifiers that never saw it; NaN if all
+        of them did, as they usually do a labeled row.
+    """
+
+    estimator: Any = None
+    n_estimators: int = 100
+    max_samples: int = 2000
+    case_control: bool = False
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    _keeps_sparse: ClassVar[bool] = True
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        labeled, unlabeled = np.flatnonzero(s == 1), np.flatnonzero(s == 0)
+        size = min(len(labeled), check_count("max_samples", self.max_samples))
+        self._members: list[Scorer] = []
+        votes, unseen_votes, unseen_count = np.zeros((3, len(s)))
+        for _ in range(check_count("n_estimators", self.n_estimators)):
+            bag = np.append(rng.choice(labeled, size, replace=False), rng.choice(unlabeled, size))
+            self._members.append(self._fit_member(Z[bag], s[bag], rng))
+            vote = expit(self._members[-1](Z))
+            unseen = np.bincount(bag, minlength=len(s)) == 0
+            votes += vote
+            unseen_votes += unseen * vote
+            unseen_count += unseen
+        self.oob_scores_ = unseen_votes / np.where(unseen_count, unseen_count, np.nan)
+        honest = _log_odds(np.where(unseen_count, self.oob_scores_, votes / len(self._members)))
+        population = honest[unlabeled] if self.case_control else honest
+        self._threshold = 0.0
+        if np.isnan(self.class_prior_):
+            self.class_prior_ = float(np.mean(population > 0))
+        else:
+            self._threshold = top_share_threshold(population, self.class_prior_)
+
+    def _fit_member(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
+        if self.estimator is not None:
+            return fit_wrapped(self.estimator, Z, s, rng)
+        start = getattr(self._members[-1], "coef", None) if self._members else None
+        return LinearScorer(fit_logistic(with_intercept(Z), s, start=start))
+
+    def _score(self, Z: Matrix) -> Array:
+        votes = np.zeros(Z.shape[0])
+        for member in self._members:
+            checkpoint()
+            votes += expit(member(Z))
+        return _log_odds(votes / len(self._members)) - self._threshold
+
+
+def _log_odds(vote: Array) -> Array:
+    return logit(np.clip(vote, 1e-15, 1 - 1e-15))

@@ -1,0 +1,185 @@
+"""PUe (Wang, Chen, Guo and Wang, 2023): labeled rows weighted by their inverse propensities."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from pucore.arrays import Array, Matrix, draw_seed
+from pucore.errors import InputError, check_choice, check_number
+from pucore.logistic import fit_logistic, with_intercept
+from pucore.methods.base import PropensityClassifier
+from pucore.methods.descent import Batch, LinearScorer, Objective, Scorer
+from pucore.methods.lbe import LBEClassifier
+from pucore.methods.risk import Risk
+from pucore.methods.trained import TrainedClassifier
+from pucore.methods.wrapped import seeded_clone
+
+_SOURCES = ("network", "logistic", "lbe")
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
+    """A trained classifier that first estimates each labeled row's propensity e.
+
+    The paper's e is P(s=1|x) = h·η, which equals η on positives only if the classes do not overlap.
+
+    Parameters
+    ----------
+    propensity : "network" as in the paper, "logistic" (its LRe), "lbe" for LBE-LF's η, or an
+        unfitted estimator that has ``predict_propensity``.
+    propensity_module : the network for e. By default it is built like the classifier.
+    propensity_penalty : the weight of |Σe − number of labels| over a batch, in that network's loss.
+    propensity_floor : no e counts as less than this multiple of the labeled rows' mean e.
+
+    Attributes
+    ----------
+    weights_ : the weight ω of each labeled row; they sum to 1.
+    effective_sample_size_ : 1/Σω², the number of equally weighted labels that these are worth.
+    """
+
+    hidden: Sequence[int] = (32, 32)
+    propensity: Any = "network"
+    propensity_module: Any = None
+    propensity_penalty: float = 15.0
+    propensity_floor: float = 0.02
+
+    def _inverse_propensities(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, given: ArrayLike | None = None
+    ) -> Array:
+        """1/e on the labeled rows and 0 on the rest; also records what the weights are worth."""
+        self._eta = None if given is not None else self._fit_propensity(Z, s, rng, self.class_prior)
+        labeled = expit(self._eta(Z[s == 1])) if self._eta else _checked_propensities(given, s)
+        inverse = self._inverted(labeled, s)
+        self.weights_ = inverse[s == 1] / inverse.sum()
+        self.effective_sample_size_ = float(1 / np.sum(self.weights_**2))
+        if self.effective_sample_size_ < 0.1 * s.sum():
+            self._warn(
+                "few-effective-labels",
+                f"A few rows carry most of the weight: the {s.sum():,} labels are worth only "
+                f"{self.effective_sample_size_:.0f}. Raise propensity_floor, or distrust the fit.",
+            )
+        return inverse
+
+    def _inverted(self, propensities: Array, s: Array) -> Array:
+        floor = check_number("propensity_floor", self.propensity_floor, 0, 1)
+        inverse = np.zeros(len(s))
+        inverse[s == 1] = 1 / np.maximum(propensities, max(floor * propensities.mean(), 1e-12))
+        return inverse
+
+    def _fit_propensity(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, class_prior: float | None
+    ) -> Scorer:
+        """A model of the log-odds of e. ``class_prior`` helps LBE to tell h from η."""
+        if not hasattr(self.propensity, "predict_propensity"):
+            check_choice("propensity", self.propensity, _SOURCES)
+        model: Scorer
+        if self.propensity == "network":
+            penalty = check_number("propensity_penalty", self.propensity_penalty, 0)
+            module = self.module if self.propensity_module is None else self.propensity_module
+            model = self._train(Z, s, propensity_objective(s, penalty), rng, module)
+        elif self.propensity == "logistic":
+            model = LinearScorer(fit_logistic(with_intercept(Z), s))
+        elif self.case_control:
+            raise InputError(
+                "Estimating η needs labeled and unlabeled rows from one sample. With "
+                "case_control, set propensity to 'network' or 'logistic'."
+            )
+        elif self.propensity == "lbe":
+            lbe = LBEClassifier(class_prior=class_prior, random_state=draw_seed(rng))
+            model = _EtaScorer(lbe.fit(Z, s))
+        else:
+            model = _EtaScorer(seeded_clone(self.propensity, rng).fit(Z, s))
+        return _OddsScorer(model) if self.case_control else model
+
+    def _propensity_score(self, Z: Matrix) -> Array:
+        if self._eta is None:
+            raise InputError(
+                "This fit was given its propensities, so it has no model of them. Fit without "
+                "`propensities` to estimate one."
+            )
+        return self._eta(Z)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class UPUeClassifier(InverseWeightedClassifier):
+    """uPU in which the mean over the labeled rows is weighted by ω ∝ 1/e.
+
+    ``normalize=False`` replaces α·ω by 1/(n·e), which trusts the scale of e and not the prior. The
+    other settings are those of :class:`InverseWeightedClassifier` and of uPU.
+    """
+
+    normalize: bool = True
+    loss: str = "sigmoid"
+
+    def fit(self, X: Matrix, y: ArrayLike, propensities: ArrayLike | None = None) -> Self:
+        """Fit to the labels s. ``propensities``, one for each row, replace the estimated ones."""
+        return self._fit_with(X, y, propensities=propensities)
+
+    def _fit(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, propensities: ArrayLike | None = None
+    ) -> None:
+        _, marginal = self._weights(Z, s, rng)
+        inverse = self._inverse_propensities(Z, s, rng, propensities)
+        scale = self.class_prior_ / inverse.sum() if self.normalize else marginal.max()
+        risk = Risk(scale * inverse, marginal, self.loss, *self._rule(), self.normalize)
+        self._minimize(Z, s, risk, rng)
+
+    def _rule(self) -> tuple[float, float]:
+        """β and γ of the non-negative correction."""
+        return np.inf, 1.0
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class NNPUeClassifier(UPUeClassifier):
+    """:class:`UPUeClassifier` with nnPU's correction, whose settings are ``beta`` and ``gamma``."""
+
+    beta: float = 0.0
+    gamma: float = 1.0
+
+    def _rule(self) -> tuple[float, float]:
+        return self.beta, self.gamma
+
+
+def propensity_objective(s: Array, penalty: float) -> Objective:
+    """The slope of: mean cross-entropy of s + ``penalty``·|Σe − Σs|, summed over the batch."""
+
+    def slope(batch: Batch, g: Array) -> Array:
+        share = (np.ones(len(g)) if batch.scale is None else batch.scale) / len(s)
+        e = expit(g)
+        residual = share * (e - s[batch.rows])
+        return residual + penalty * len(g) * np.sign(residual.sum()) * share * e * (1 - e)
+
+    return slope
+
+
+@dataclass(frozen=True)
+class _EtaScorer:
+    model: Any
+
+    def __call__(self, Z: Matrix) -> Array:
+        return logit(np.clip(self.model.predict_propensity(Z), 1e-12, 1 - 1e-12))
+
+
+@dataclass(frozen=True)
+class _OddsScorer:
+    """Under case-control sampling the odds of s, not its chance, count the labels per row."""
+
+    model: Scorer
+
+    def __call__(self, Z: Matrix) -> Array:
+        return logit(np.exp(np.clip(self.model(Z), -30, -1e-9)))
+
+
+def _checked_propensities(given: Any, s: Array) -> Array:
+    wanted = f"propensities must hold a number for each of the {len(s)} rows"
+    try:
+        values = np.asarray(given, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{wanted}.") from error
+    if values.shape != s.shape or not np.all((values[s == 1] > 0) & (values[s == 1] <= 1)):
+        raise InputError(f"{wanted}, above 0 and at most 1 wherever the row is labeled.")
+    return values[s == 1]

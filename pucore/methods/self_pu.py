@@ -1,0 +1,96 @@
+"""Self-PU (Chen, Chen, Chen, Yuan, Gong, Chen and Wang, 2020), without true or test labels."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore.arrays import Array, Matrix
+from pucore.folds import validation_mask
+from pucore.methods.descent import BestNetwork, Scorer
+from pucore.methods.risk import Risk, restricted, zero_one_risk
+from pucore.methods.trained import TrainedClassifier
+
+# The stages, in epochs of the paper's 200. A shorter training keeps their proportions.
+_EPOCHS = 200
+_WARM_UP = 10
+_DISTILL_FROM = 50
+_PACES = (0.4, 0.6)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class SelfPUClassifier(TrainedClassifier):
+    """Trains two nnPU networks, the students, with three additions that can be switched off.
+
+    Parameters
+    ----------
+    self_paced : each student trusts its own verdict on a growing set of its surest rows.
+    self_calibrated : another unlabeled row may swap its nnPU loss for its entropy, if that would
+        make the student surer of held-out rows.
+    self_distilled : each student stays near the other, and near a moving average of itself.
+    validate : hold out a fifth of the rows, and keep the student or average with the least PU
+        error on them. Without this, or with under 50 labels, the first student is kept and there
+        is no self-calibration.
+
+    The other settings are those of :class:`~pucore.methods.trained.TrainedClassifier`.
+    """
+
+    hidden: Sequence[int] = (32, 32)
+    self_paced: bool = True
+    self_calibrated: bool = True
+    self_distilled: bool = True
+    validate: bool = True
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.networks import seeded_layers
+
+        positive, marginal = self._weights(Z, s, rng)
+        held = validation_mask(s, rng) if self.validate else None
+        unseen, best = None, BestNetwork(None)
+        if held is not None:
+            unseen, weights = Z[held], (restricted(positive, held), restricted(marginal, held))
+            best = BestNetwork(lambda scorer: zero_one_risk(scorer(unseen) > 0, *weights))
+            positive, marginal = restricted(positive, ~held), restricted(marginal, ~held)
+            Z, s = Z[~held], s[~held]
+        with seeded_layers(rng, needed=self.module is not None):
+            self._scorer = self._teach(Z, s, positive, marginal, unseen, best, rng)
+
+    def _teach(
+        self,
+        Z: Matrix,
+        s: Array,
+        positive: Array,
+        marginal: Array,
+        unseen: Matrix | None,
+        best: BestNetwork,
+        rng: np.random.Generator,
+    ) -> Scorer:
+        from pucore.methods.students import Student
+
+        schedule = self._schedule(len(s), self.module)
+        students = [
+            Student(self._trainee(Z, schedule, rng, self.module), Risk(positive, marginal, beta=0))
+            for _ in _PACES
+        ]
+        networks, stage = [student.trainee.network for student in students], 0
+        for done, rate, batch in schedule.steps(s, rng):
+            best.review(done, networks)
+            epoch, rows = done * _EPOCHS, Z[batch.rows]
+            early = _WARM_UP <= epoch < _DISTILL_FROM
+            if self.self_paced and early and epoch // _WARM_UP > stage:
+                stage = int(epoch // _WARM_UP)
+                for student, pace in zip(students, _PACES, strict=True):
+                    student.trust_surest(Z, s, share=pace * stage / 20)
+            probe = None
+            if self.self_calibrated and early and unseen is not None:
+                probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
+            slopes = [student.study(rows, batch, probe) for student in students]
+            if self.self_distilled and epoch >= _DISTILL_FROM:
+                weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
+                for slope, student, partner in zip(slopes, students, students[::-1], strict=True):
+                    slope += student.distill(rows, partner, weight)
+                networks[2:] = [student.teacher for student in students]
+            for slope, student in zip(slopes, students, strict=True):
+                student.step(slope, rate)
+        self._record(students[0].risk, len(s))
+        return best.choose(networks)

@@ -1,17 +1,79 @@
-"""LBE-LF with our defaults."""
+"""LBE-LF with our defaults: search for the factors, say which is h, then fit on all rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
+from scipy.special import expit
 
 from pucore.arrays import Array, Matrix, Seed
-from pucore.logistic import fit_logistic, with_intercept
-from pucore.methods.lbe.base import BY_COLUMNS, BaseLBE, LinearFactor, Orientation, Stage
-from pucore.methods.lbe.objective import Objective
+from pucore.errors import check_count
+from pucore.logistic import with_intercept
+from pucore.methods.lbe.base import BaseLBE, LinearFactor, Stage
+from pucore.methods.lbe.doubts import doubts_about
+from pucore.methods.lbe.gap import find_gap, level_spacing
+from pucore.methods.lbe.objective import Objective, Solution
+from pucore.methods.lbe.orientation import orient, prior_weight
+from pucore.methods.lbe.search import (
+    SEARCH_TOL,
+    TYPICAL_SPREAD,
+    Recipe,
+    make_objective,
+    search,
+    search_rows,
+)
+
+ANCHOR_WEIGHT = 0.5  # a row's side of the gap counts for half as much as its label
+_USUAL_LABEL_RATE, _LABEL_RATE_WEIGHT = 0.6, 30.0
+_FLAT_ETA_RIDGE = 8.0  # how much harder η is shrunk when the labels show no sign that it varies
+
+
+@dataclass(frozen=True)
+class Plan:
+    """The final objective, apart from its rows. ``anchor`` is the log-odds of a gap, if any."""
+
+    ridge: Array
+    free: Array
+    anchor: Array | None
+    class_prior: float | None
+    usual_rate: bool
+
+    def objective(self, design: Matrix, s: Array) -> Objective:
+        objective = Objective(design, s, self.ridge, self.free)
+        if self.anchor is not None:
+            anchor = expit(design @ self.anchor)
+            objective = replace(objective, anchor=anchor, anchor_weight=ANCHOR_WEIGHT)
+        if self.class_prior is not None:
+            weight = prior_weight(self.class_prior, len(s))
+            return replace(objective, prior=self.class_prior, prior_weight=weight)
+        if self.usual_rate:  # a fixed weight, so that a decisive likelihood overrules it
+            guess = min(s.mean() / _USUAL_LABEL_RATE, (1 + s.mean()) / 2)
+            return replace(objective, prior=guess, prior_weight=_LABEL_RATE_WEIGHT)
+        return objective
 
 
 class LBEClassifier(BaseLBE):
-    """LBE with logistic h and η, from several starts, with h the factor that follows a gap."""
+    """LBE with logistic h and η, made safe from poor optima and from swapping the two.
+
+    It maximises the paper's likelihood by Newton's method from several starts, lets η vary only
+    if the labels call for it, and holds h to a gap in the data where there is one.
+
+    Parameters
+    ----------
+    propensity_columns : the columns that can affect labeling, as positions or names. None means
+        all, and [] a constant η.
+    max_iter : the most Newton steps from each start.
+    class_prior : P(y=1), if known. It tells h from η, and holds the mean of h.
+    random_state : picks the rows that a large table is searched on.
+
+    Attributes
+    ----------
+    coef_, intercept_ : the log-odds of h, in the units of X.
+    propensity_coef_, propensity_intercept_ : the same for η.
+    """
+
+    _recipe: ClassVar[Recipe] = Recipe()
 
     def __init__(
         self,
@@ -27,25 +89,71 @@ class LBEClassifier(BaseLBE):
         self.random_state = random_state
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        design, columns = with_intercept(Z), self._eta_columns()
-        free = np.ones((2, design.shape[1]))
-        if columns is not None:
-            free[1, :-1] = np.isin(np.arange(Z.shape[1]), columns)
-        objective = Objective(design, s, np.full(free.shape, 0.1), free)
-        naive = fit_logistic(design, s)
-        splits = rng.normal(size=(3, len(naive))) / np.sqrt(len(naive))
-        starts = [np.array([naive + split, naive - split]) * free for split in splits]
-        best = min((objective.minimize(t, self.max_iter) for t in starts), key=lambda f: f.value)
+        max_iter, recipe = check_count("max_iter", self.max_iter), self._recipe
+        design, rows = with_intercept(Z), search_rows(s, rng)
+        sample = make_objective(design[rows], s[rows], self._eta_columns())
+        factors = search(sample, recipe, max_iter)
+        reading, self.orientation_ = orient(factors, self.class_prior, recipe, max_iter)
 
-        def gap(coef: Array) -> float:
-            score = design @ coef
-            return np.abs(score).mean() / (score.std() + 1e-9) * (0.1 < np.mean(score > 0) < 0.9)
+        start, ridge = reading.theta.copy(), sample.ridge.copy()
+        anchor = reading.gap.coef if reading.gap and recipe.gap_anchor else None
+        if anchor is not None:
+            start[0] = anchor
+        elif not factors.varies and self.class_prior is None:
+            ridge[1, :-1] *= _FLAT_ETA_RIDGE
+        usual_rate = anchor is None and recipe.label_rate_prior
+        plan = Plan(ridge, sample.free, anchor, self.class_prior, usual_rate)
+        first = plan.objective(sample.design, sample.s).minimize(start, max_iter, SEARCH_TOL)
+        if recipe.relax_ridge:
+            plan = replace(plan, ridge=_relaxed(ridge, first))
+        final = plan.objective(design, s).minimize(first.theta, max_iter)
 
-        swap = columns is None and gap(best.theta[1]) > gap(best.theta[0])
-        stages = [
-            Stage(LinearFactor(theta[int(swap)]), LinearFactor(theta[1 - swap]), likelihood)
-            for theta, likelihood in best.path
-        ]
-        self._keep(stages, len(stages), best.converged)
-        by_gap = Orientation("gap", "h is the factor whose boundary runs through a gap.", False)
-        self.orientation_ = by_gap if columns is None else BY_COLUMNS
+        path = reading.path + first.path[1:-1] + final.path
+        stages = [Stage(LinearFactor(h), LinearFactor(eta), value) for (h, eta), value in path]
+        self._keep(stages, len(stages) - 1, final.converged)
+        self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge))
+        self.warnings_ += doubts_about(factors, self.orientation_, final.theta)
+
+    def _theta(self) -> Array:
+        """The coefficients of h and of η on the scaled columns, intercepts last."""
+        last = self._stages[-1]
+        assert isinstance(last.h, LinearFactor) and isinstance(last.eta, LinearFactor)
+        return np.array([last.h.coef, last.eta.coef])
+
+    def _refit(self, Z: Matrix, s: Array) -> tuple[Array, float]:
+        """θ and mean h on other scaled rows, with the orientation held and the gap found anew."""
+        design, plan = with_intercept(Z), self._plan
+        if plan.anchor is not None:
+            gap = find_gap(design, s, plan.anchor, level_spacing(design))
+            plan = replace(plan, anchor=gap.coef if gap else plan.anchor)
+        theta = plan.objective(design, s).minimize(self._theta(), 30, SEARCH_TOL).theta
+        return theta, float(expit(design @ theta[0]).mean())
+
+    def _unscaled(self, factor: int) -> tuple[Array, float]:
+        theta, centre = self._theta()[factor], self._scaler.centre
+        slopes = theta[:-1] / self._scaler.scale
+        return slopes, float(theta[-1] - (0 if centre is None else slopes @ centre))
+
+    @property
+    def coef_(self) -> Array:
+        return self._unscaled(0)[0]
+
+    @property
+    def intercept_(self) -> float:
+        return self._unscaled(0)[1]
+
+    @property
+    def propensity_coef_(self) -> Array:
+        return self._unscaled(1)[0]
+
+    @property
+    def propensity_intercept_(self) -> float:
+        return self._unscaled(1)[1]
+
+
+def _relaxed(ridge: Array, fit: Solution) -> Array:
+    """Ease the ridge on a factor that has proved steeper than it expected."""
+    steepness = np.sum(fit.theta[:, :-1] ** 2, axis=1, keepdims=True) / TYPICAL_SPREAD**2
+    eased = ridge * np.minimum(1, 2 / (1 + steepness))
+    eased[:, -1] = ridge[:, -1]
+    return eased

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 
 from pucore.arrays import Array, Matrix
 from pucore.interrupt import checkpoint
 from pucore.logistic import minimize_lbfgs, softplus, suits_newton
 from pucore.methods.lbe.likelihood import RowTerms, row_terms
 
-PRIOR_WEIGHT = 10.0  # of (mean h − α)², for each row
 _BLOCK = 8192  # rows summed at once into the Hessian, which keeps them in the processor's cache
 _LONGEST_STEP = 8.0
 
@@ -39,6 +37,7 @@ class Objective:
 
     ``ridge`` and ``free`` have θ's shape; coefficients that are not free stay at their start.
     The anchor is ``anchor_weight`` × the cross-entropy of h against the chances ``anchor``.
+    The prior is ½·``prior_weight``·(log mean h − log ``prior``)².
     """
 
     design: Matrix
@@ -47,11 +46,15 @@ class Objective:
     free: Array
     anchor: Array | None = None
     anchor_weight: float = 0.0
-    class_prior: float | None = None
+    prior: float = 0.5
+    prior_weight: float = 0.0
 
     @cached_property
     def _active(self) -> Array:
         return np.flatnonzero(self.free)
+
+    def _prior_gap(self, h: Array) -> float:
+        return float(np.log(h.sum() / (len(h) * self.prior)))
 
     def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
         a = self.design @ theta[0]
@@ -59,8 +62,8 @@ class Objective:
         value = terms.loss.sum() + 0.5 * np.sum(self.ridge * theta**2)
         if self.anchor is not None:
             value += self.anchor_weight * (softplus(a).sum() - self.anchor @ a)
-        if self.class_prior is not None:
-            value += PRIOR_WEIGHT * len(a) * (terms.h.mean() - self.class_prior) ** 2
+        if self.prior_weight:
+            value += 0.5 * self.prior_weight * self._prior_gap(terms.h) ** 2
         return float(value), terms
 
     def gradient(self, theta: Array, terms: RowTerms) -> Array:
@@ -68,8 +71,8 @@ class Objective:
         slope = h - terms.q
         if self.anchor is not None:
             slope += self.anchor_weight * (h - self.anchor)
-        if self.class_prior is not None:
-            slope += 2 * PRIOR_WEIGHT * (h.mean() - self.class_prior) * h * (1 - h)
+        if self.prior_weight:
+            slope += self.prior_weight * self._prior_gap(h) / h.sum() * h * (1 - h)
         slopes = np.array([slope @ self.design, (terms.eta - terms.q_mirror) @ self.design])
         return (slopes + self.ridge * theta) * self.free
 
@@ -81,10 +84,10 @@ class Objective:
             in_a += self.anchor_weight * spread
         size = self.design.shape[1]
         hessian = np.diag(self.ridge.ravel())
-        if self.class_prior is not None:
-            in_a += 2 * PRIOR_WEIGHT * (h.mean() - self.class_prior) * spread * (1 - 2 * h)
-            pull = spread @ self.design
-            hessian[:size, :size] += 2 * PRIOR_WEIGHT / len(h) * np.outer(pull, pull)
+        if self.prior_weight:
+            gap, pull = self._prior_gap(h), spread @ self.design / h.sum()
+            in_a += self.prior_weight * gap / h.sum() * spread * (1 - 2 * h)
+            hessian[:size, :size] += self.prior_weight * (1 - gap) * np.outer(pull, pull)
         in_b, across = eta * (1 - eta) - q_mirror * (1 - q_mirror), q * q_mirror - self.s
         for start in range(0, len(h), _BLOCK):
             rows = slice(start, start + _BLOCK)
@@ -122,8 +125,10 @@ class Objective:
     def _newton_step(self, gradient: Array, terms: RowTerms) -> Array:
         active = self._active
         hessian, slope = self.hessian(terms)[active][:, active], gradient.ravel()[active]
-        _, direction, indefinite = lapack.dposv(hessian, slope)
-        if indefinite:  # near a saddle: go downhill along every axis, whichever way it curves
+        try:  # NumPy's routines only: SciPy's have their own threads, which would fight these
+            np.linalg.cholesky(hessian)
+            direction = np.linalg.solve(hessian, slope)
+        except np.linalg.LinAlgError:  # near a saddle: go downhill along every axis
             curvature, axes = np.linalg.eigh(hessian)
             direction = axes @ (slope @ axes / (np.abs(curvature) + 1e-4 * len(self.s)))
         step = np.zeros(gradient.size)

@@ -1,0 +1,135 @@
+"""Decides which of two factors is h. The likelihood cannot, so each rule brings in something else."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from pucore.arrays import Array, Matrix
+from pucore.methods.lbe.base import BY_COLUMNS, BY_START, Orientation
+from pucore.methods.lbe.gap import Gap, find_gap, level_spacing
+from pucore.methods.lbe.search import SEARCH_TOL, TIE, Factors, Recipe
+
+EXPLANATIONS = {
+    "prior": "h is the factor that agrees with the class prior that you gave.",
+    "gap": "h is the factor whose boundary runs through a gap in the data.",
+    "constant": "The labels show no sign that η varies, so h is the factor that does.",
+    "one-column": "One factor rests on a single column and was taken for η; h is the other.",
+    "fewer-positives": "No gap in the data tells the factors apart, so h is the cautious one, "
+    "which calls fewer rows positive.",
+}
+_PRIOR_TOLERANCE = 0.1  # a gap that puts the positive share further from a given prior is ignored
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to name the factors: θ with h first, its way there, and the gap that h follows."""
+
+    path: list[tuple[Array, float]]
+    value: float
+    gap: Gap | None = None
+
+    @property
+    def theta(self) -> Array:
+        return self.path[-1][0]
+
+    @property
+    def depth(self) -> float:
+        return self.gap.depth if self.gap else 0.0
+
+
+def prior_weight(class_prior: float, rows: int) -> float:
+    """The weight that holds mean h to a given prior: about 10·rows·(mean h − α)²."""
+    return 20 * rows * class_prior**2
+
+
+def orient(
+    factors: Factors, class_prior: float | None, recipe: Recipe, max_iter: int
+) -> tuple[Reading, Orientation]:
+    """Apply the rules in order of trust: what the user knows, a gap, simplicity, caution."""
+    readings = _readings(factors, class_prior, recipe, max_iter)
+    restricted = not factors.objective.free.all()
+    if len(readings) == 1:
+        if restricted:
+            return readings[0], BY_COLUMNS
+        if not recipe.orient:
+            return readings[0], BY_START
+        return readings[0], _by("gap" if readings[0].gap else "constant")
+
+    # A prior that a gap confirms outweighs a small lead in likelihood.
+    better, worse = sorted(readings, key=lambda reading: reading.value)
+    if worse.value - better.value > TIE:
+        if class_prior is None:
+            return better, BY_COLUMNS
+        return (worse if worse.gap and not better.gap else better), _by("prior")
+
+    design = factors.objective.design
+    scores = [design @ reading.theta[0] for reading in readings]
+    alignment = _alignment(design, factors.best.theta)
+    broad, narrow = sorted(readings, key=_top_share)
+    if (
+        design.shape[1] > 3
+        and abs(alignment) < 0.85
+        and _top_share(narrow) > max(0.7, _top_share(broad) + 0.2)
+    ):
+        return broad, _by("one-column", ambiguous=broad.gap is None or narrow.depth > broad.depth)
+
+    shallow, deep = sorted(readings, key=lambda reading: reading.depth)
+    if deep.gap:
+        return deep, _by("gap", ambiguous=deep.depth - shallow.depth < 0.1)
+
+    shares = [expit(score).mean() for score in scores]
+    # Opposed factors mark out a band of labels. Its mirror is far-fetched if it would call
+    # most rows positive, and many more than this reading does.
+    clear = alignment < -0.7 and max(shares) > max(0.65, min(shares) + 0.18)
+    return readings[int(np.argmin(shares))], _by("fewer-positives", ambiguous=not clear)
+
+
+def _by(rule: str, ambiguous: bool = False) -> Orientation:
+    return Orientation(rule, EXPLANATIONS[rule], bool(ambiguous))
+
+
+def _alignment(design: Matrix, theta: Array) -> float:
+    """The correlation of the two factors' log-odds over the rows."""
+    (aa, ab), (_, bb) = np.cov(design @ theta[0], design @ theta[1])
+    return float(ab / np.sqrt(aa * bb + 1e-12))
+
+
+def _top_share(reading: Reading) -> float:
+    """How much of h's squared slope lies in its strongest column."""
+    squares = reading.theta[0, :-1] ** 2
+    return float(squares.max() / (squares.sum() + 1e-12))
+
+
+def _readings(
+    factors: Factors, class_prior: float | None, recipe: Recipe, max_iter: int
+) -> list[Reading]:
+    """The best fit and its mirror image, each refitted under whatever the user knows."""
+    objective, best = factors.objective, factors.best
+    design, s = objective.design, objective.s
+    spacing = level_spacing(design)
+    informed = class_prior is not None or not objective.free.all()
+    if class_prior is not None:
+        weight = prior_weight(class_prior, len(s))
+        objective = replace(objective, prior=class_prior, prior_weight=weight)
+
+    def gap_of(directions: list[Array]) -> Gap | None:
+        gaps = [gap for coef in directions if (gap := find_gap(design, s, coef, spacing))]
+        if class_prior is not None:
+            errors = [abs(expit(design @ gap.coef).mean() - class_prior) for gap in gaps]
+            gaps = [gap for gap, e in zip(gaps, errors, strict=True) if e < _PRIOR_TOLERANCE]
+        return max(gaps, key=lambda gap: gap.depth) if gaps and recipe.gap_rule else None
+
+    def read(mirror: bool) -> Reading:
+        path = [(theta[::-1] if mirror else theta, likelihood) for theta, likelihood in best.path]
+        theta = path[-1][0]
+        directions = [theta[0]]
+        if not factors.varies or _alignment(design, theta) > 0.5:
+            directions.append(factors.naive)  # their common direction, with less noise
+        if not (informed and factors.varies):
+            return Reading(path, 0.0, gap_of(directions))
+        refit = objective.minimize(theta * objective.free, max_iter, SEARCH_TOL)
+        return Reading(path[:-1] + refit.path, refit.value, gap_of(directions))
+
+    mirrors = (False, True) if factors.varies and recipe.orient else (False,)
+    return [read(mirror) for mirror in mirrors]

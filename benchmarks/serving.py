@@ -13,6 +13,11 @@ from pathlib import Path
 from playwright.sync_api import Browser, Page, sync_playwright
 
 DASHBOARD = (sys.executable, "-m", "dashboard.launcher", "--no-browser", "--port")
+ONE_SLIDER = (
+    *(sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("one_slider.py"))),
+    *("--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"),
+    *("--browser.gatherUsageStats=false", "--server.port"),
+)
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 SETTLED = """() =>

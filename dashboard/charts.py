@@ -5,13 +5,14 @@ their element and hand each new figure to ``Plotly.react``.
 """
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 
+from pucore.plots.panels import Panel, plane_axes, plane_images, shared_legend
 from pucore.plots.style import INK, PAPER, TEMPLATE
 
 DEFAULT_HEIGHT = 380
@@ -48,3 +49,22 @@ def show_chart(figure: Figure | Mapping[str, Any], key: str, *, alt: str = "") -
     spec = as_dict(figure)
     spec["layout"].setdefault("height", DEFAULT_HEIGHT)
     mount("chart", key, {"figure": spec, "alt": alt, "name": key})
+
+
+def show_panels(panels: Sequence[Panel], key: str, *, columns: int = 4, **callbacks: Any) -> None:
+    """Show pictures of the plane as a grid of cards over one legend; fewer columns if narrow.
+
+    A pending panel keeps its last picture, dimmed. ``on_drawn_change`` is called once the browser
+    has drawn the cards.
+    """
+    sources = list(dict.fromkeys(image for panel in panels for image in panel.images))
+    cards = []
+    for panel in panels:
+        images = plane_images(panel.plane, map(sources.index, panel.images))
+        words = ("key", "title", "value", "note", "warnings", "pending")
+        cards.append(
+            {word: getattr(panel, word) for word in words}
+            | {"data": panel.traces, "layout": plane_axes(panel.plane) | {"images": images}}
+        )
+    data = {"cards": cards, "sources": sources, "legend": shared_legend(panels)}
+    mount("panels", key, data | {"columns": columns, "announce": bool(callbacks)}, **callbacks)

@@ -19,6 +19,7 @@ from starlette.routing import Route
 from streamlit import net_util
 
 from dashboard.pages import load_page
+from dashboard.styles import ASSETS
 
 _FOLDER = Path(__file__).parent
 _OPTIONS = {
@@ -99,7 +100,7 @@ def serve(address: str, port: int, *, open_browser: bool) -> None:
     theme = tomllib.loads((_FOLDER / "theme.toml").read_text(encoding="utf-8"))
     options = {**_OPTIONS, **dict(_flattened(theme, "theme"))}
     routes = [Route("/assets/plotly.js", _send_plotly)]
-    routes += map(_script_route, (_FOLDER / "assets").glob("*.js"))
+    routes += map(_script_route, ASSETS.glob("*.js"))
     app = st.App(_FOLDER / "app.py", routes=routes, lifespan=lifespan)
     with contextlib.suppress(KeyboardInterrupt):
         app.run(config={**options, "server.address": address, "server.port": port})

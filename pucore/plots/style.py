@@ -20,7 +20,8 @@ PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, VIOLET, OLIVE)
 
 POSITIVE, NEGATIVE, UNLABELED = BLUE, ORANGE, "#98a1b2"
 POSTERIOR, PROPENSITY = BLUE, GREEN  # curves and bars of h and of η
-ETA_SCALE = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")  # viridis
+# Viridis without its darkest end, which would vanish on a dark page.
+ETA_SCALE = ("#54439a", "#3a6fa3", "#25988f", "#63c064", "#f2dc3a")
 
 FONT = '"Source Sans", "Source Sans 3", "Helvetica Neue", Arial, sans-serif'
 

@@ -1,0 +1,25 @@
+"""The synthetic figures of the LBE paper and its supplement, as settings."""
+
+from dataclasses import asdict
+from typing import Any
+
+from dashboard.links import PAPER_METHODS
+from pucore.evaluation.scene import Settings
+
+
+def _figure(
+    strategy: str, variance: float = 1.0, methods: tuple[str, ...] = PAPER_METHODS
+) -> dict[str, Any]:
+    settings = Settings("gaussians", strategy, kappa=10.0, pi=0.6, n=1000, variance=variance)
+    return asdict(settings) | {"methods": methods, "estimate_prior": False}
+
+
+PRESETS = {
+    "Figure 2: confident": _figure("confident"),
+    "Figure 3: boundary": _figure("boundary"),
+    "Figure 4, top: network, confident": _figure("confident", methods=("lbe-mlp",)),
+    "Figure 4, bottom: network, boundary": _figure("boundary", methods=("lbe-mlp",)),
+    "Supplement 1: overlap, confident": _figure("confident", 1.7),
+    "Supplement 2: overlap, boundary": _figure("boundary", 1.7),
+    "Supplement 3: sideways": _figure("sideways"),
+}

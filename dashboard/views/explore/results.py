@@ -1,0 +1,84 @@
+"""The fits that a view calls for: linear ones at once, networks after the page is up."""
+
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from dashboard.charts import show_panels
+from dashboard.links import View
+from dashboard.scenes import ready_fit, shared_fit, shared_scene
+from dashboard.work import interruptible
+from pucore.evaluation.scene import Fit, Scene
+from pucore.interrupt import checkpoint
+from pucore.methods.registry import METHODS
+from pucore.plots.panels import Panel
+
+_DRAWN = "explore_drawn"
+_FIRST_PICTURE_SECONDS = 8
+
+
+@dataclass
+class Results:
+    """Hands out fits, and remembers which networks the page is still ``waiting`` for."""
+
+    view: View
+    waiting: list[str] = field(default_factory=list)
+    _announces: bool = False
+
+    @property
+    def scene(self) -> Scene:
+        return shared_scene(self.view.settings)
+
+    def fit(self, name: str) -> Fit | None:
+        """A method's fit, or None while it has yet to be trained."""
+        fit = ready_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
+        if fit is None and name not in self.waiting:
+            self.waiting.append(name)
+        return fit
+
+    def fits(self, names: Sequence[str]) -> list[Fit]:
+        """Those of the methods' fits that are ready."""
+        return [fit for fit in map(self.fit, names) if fit is not None]
+
+    def trained(self, name: str) -> Fit:
+        """A method's fit, however long it takes."""
+        return shared_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
+
+    def panel(self, name: str, draw: Callable[[Scene, Fit], Panel]) -> Panel:
+        """A picture of a method's fit, or a stand-in that shows its place in the queue."""
+        if (fit := self.fit(name)) is not None:
+            return draw(self.scene, fit)
+        value = "training…" if name == self.waiting[0] else "next…"
+        note = "A network takes a moment"
+        return Panel(name, METHODS[name].title, self.scene.plane, value, note, pending=True)
+
+    def show(self, panels: Sequence[Panel], key: str, columns: int = 4) -> None:
+        """Show panels. Until torch is loaded, the page's first ones report when they are drawn."""
+        callbacks: dict[str, Any] = {}
+        if not self._announces and _torch_must_wait():
+            self._announces = True
+            callbacks["on_drawn_change"] = lambda: st.session_state.update({_DRAWN: True})
+        show_panels(panels, key, columns=columns, **callbacks)
+
+    def finish(self) -> None:
+        """Train the next network, if the page waits for any, and run the page again."""
+        if not self.waiting:
+            return
+        if self._announces:  # the browser's report reruns the page, which ends this wait
+            deadline = time.monotonic() + _FIRST_PICTURE_SECONDS
+            with interruptible():
+                while time.monotonic() < deadline:
+                    checkpoint()
+                    time.sleep(0.02)
+        self.trained(self.waiting[0])
+        st.rerun()
+
+
+def _torch_must_wait() -> bool:
+    """Loading torch takes seconds of processor time, which the first picture needs more."""
+    in_browser = bool(st.context.url)
+    return in_browser and "torch" not in sys.modules and _DRAWN not in st.session_state

@@ -1,0 +1,129 @@
+"""The story, top to bottom: the labels, η, the boundaries and the scores."""
+
+from dataclasses import replace
+from functools import partial
+
+import streamlit as st
+
+from dashboard.text import escape
+from dashboard.views.explore.results import Results
+from dashboard.views.explore.state import key
+from dashboard.views.explore.table import show_table
+from pucore.evaluation.scene import TEST_ROWS, mirror
+from pucore.evaluation.verdict import featured_method, is_lbe, verdict
+from pucore.methods.registry import METHODS
+from pucore.plots import plane
+from pucore.plots.panels import Panel
+
+
+def _heading(number: int, title: str, aside: str) -> None:
+    st.html(
+        f'<div class="pu-step"><h2><span>{number}</span>{title}</h2><p>{aside}</p></div>',
+    )
+
+
+def _featured(results: Results) -> str | None:
+    return featured_method(results.view.settings, results.view.fitted_methods)
+
+
+def opening_panels(results: Results) -> list[Panel]:
+    """The truth, the labels, and what the naive classifier and LBE make of them."""
+    naive = results.panel("naive", plane.boundary_panel)
+    panels = [
+        plane.truth_panel(results.scene),
+        plane.seen_panel(results.scene),
+        replace(naive, note="Takes unlabeled for negative"),
+    ]
+    if (name := _featured(results)) is not None:
+        panel = results.panel(name, plane.boundary_panel)
+        corrects = is_lbe(name) and panel.images
+        panels.append(replace(panel, note="Labeling bias estimation") if corrects else panel)
+    return panels
+
+
+def eta_panels(results: Results) -> list[Panel]:
+    """The true η, then LBE's estimates and any others."""
+    names = [name for name in results.view.fitted_methods if METHODS[name].estimates_propensity]
+    names.sort(key=lambda name: not is_lbe(name))
+    panels = [plane.true_eta_panel(results.scene)]
+    panels += [plane.weight_panel(results.scene)] if results.view.weight else []
+    return panels + [results.panel(name, plane.eta_panel) for name in names]
+
+
+def boundary_panels(results: Results) -> list[Panel]:
+    return [results.panel(name, plane.boundary_panel) for name in results.view.fitted_methods]
+
+
+def show_verdict(results: Results) -> None:
+    rivals = results.fits(results.view.fitted_methods)
+    name = featured_method(results.view.settings, [fit.name for fit in rivals])
+    featured = next((fit for fit in rivals if fit.name == name), None)
+    with st.container(key="verdict"):
+        st.markdown(verdict(results.scene, results.trained("naive"), featured, rivals))
+
+
+def _show_mirror(results: Results) -> None:
+    name = _featured(results)
+    if name is None or not is_lbe(name):
+        st.info("Only LBE has a mirrored solution. Add it under Methods.")
+        return
+    whole_eta = partial(plane.eta_panel, faded=False)
+    panels = [results.panel(name, plane.boundary_panel), results.panel(name, whole_eta)]
+    panels += panels
+    reason = ""
+    if (fit := results.fit(name)) is not None and not fit.error:
+        other = mirror(results.scene, fit)
+        panels[2:] = plane.boundary_panel(results.scene, other), whole_eta(results.scene, other)
+        reason = escape(fit.model.orientation_.explanation)
+    titles = ("h as fitted", "η as fitted", "h mirrored", "η mirrored")
+    named = [replace(p, key=title, title=title) for p, title in zip(panels, titles, strict=True)]
+    results.show(named, "mirror")
+    st.caption(
+        "A point is labeled with chance h × η, where h is its chance of being positive. Swap the "
+        f"two, and the labels fit exactly as well, so {METHODS[name].title} must choose. {reason}"
+    )
+
+
+def _show_doubts(results: Results) -> None:
+    lines = [
+        f"- **{fit.title}:** {escape(warning)}"
+        for fit in results.fits(results.view.fitted_methods)
+        for warning in fit.warnings
+    ]
+    if lines:
+        st.warning("\n".join(["**Reasons for doubt**\n", *lines]))
+
+
+def show(results: Results) -> None:
+    view = results.view
+    show_verdict(results)
+
+    _heading(1, "What biased labels do", "and how much of a fresh sample each method gets right")
+    results.show(opening_panels(results), "opening")
+
+    _heading(2, "Who gets a label", "η(x), true and estimated; faded where no positives live")
+    results.show(eta_panels(results), "eta")
+    if not view.present:
+        with st.container(horizontal=True, gap="medium"):
+            st.toggle("Show the raw weight beside η", key=key("weight"))
+            st.toggle("Show LBE's mirrored solution", key=key("mirror"))
+    with st.container(key="mirror-section"):
+        if view.mirror:
+            _show_mirror(results)
+
+    _heading(3, "Where each method draws the line", f"accuracy on {TEST_ROWS:,} fresh points")
+    if view.fitted_methods:
+        results.show(boundary_panels(results), "boundaries")
+    else:
+        st.info("Choose at least one method under Methods.")
+
+    _heading(4, "The scores", "on the same fresh points")
+    show_table(results)
+    st.caption(
+        "**F1** balances positives missed against false alarms, and **AUC** is the chance that a "
+        "positive outranks a negative; 1 is best for both. **Prior** is the method's estimate of "
+        f"the share of positives, truly {view.settings.class_prior:.2f}, unless it was told. "
+        "**η error** is the mean gap to the true η, over the positives. The **supervised "
+        "ceiling** saw every true class."
+    )
+    _show_doubts(results)

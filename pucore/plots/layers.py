@@ -1,0 +1,104 @@
+"""Cheap layers for pictures of the plane.
+
+A browser spends most of its time on Plotly's markers and contours. Here a thousand points are one
+SVG image, a field is one small PNG, and a boundary is a line that was traced beforehand.
+"""
+
+import base64
+import io
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image
+
+from pucore.arrays import Array
+from pucore.evaluation.scene import Plane
+from pucore.plots import style
+
+_WIDTH, _HEIGHT = 1200, 900  # the units of a points image
+
+# An SVG path that starts at the point, and the attributes that paint it.
+_OUTLINES = {
+    "circle": ("h0", 'stroke="{0}" stroke-width="19" stroke-linecap="round"'),
+    "square": ("h0", 'stroke="{0}" stroke-width="11" stroke-linecap="square"'),
+    "diamond-open": ("m0-10l10 10-10 10-10-10z", 'stroke="{0}" stroke-width="4" fill="none"'),
+    "triangle-up": ("m0-11l10 18h-20z", 'fill="{0}"'),
+}
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A kind of point. ``symbol`` is Plotly's name for its shape."""
+
+    label: str
+    symbol: str
+    color: str
+
+
+def _data_uri(kind: str, content: bytes) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
+
+
+def points_image(plane: Plane, groups: Iterable[tuple[Marker, Array]]) -> str:
+    """An image of the whole window with each group's points, the last group on top."""
+    paths = []
+    for marker, points in groups:
+        step, paint = _OUTLINES[marker.symbol]
+        at = (points / [plane.half_width, -plane.half_height] + 1) * [_WIDTH / 2, _HEIGHT / 2]
+        path = (f"M%d %d{step}" * len(at)) % tuple(at.round().astype(int).ravel().tolist())
+        paths.append(f'<path {paint.format(marker.color)} d="{path}"/>')
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}">'
+    return _data_uri("svg+xml", f"{head}{''.join(paths)}</svg>".encode())
+
+
+def field_image(values: Array, colors: Iterable[str], opacity: Array) -> str:
+    """An image of a grid of values from 0 to 1, with one pixel to a cell."""
+    stops = np.array([style.rgb(color) for color in colors])
+    ticks = np.linspace(0, 1, len(stops))
+    channels = [np.interp(_cells(values), ticks, stop) for stop in stops.T]
+    pixels = np.dstack([*channels, 255 * _cells(opacity)])[::-1].round().astype(np.uint8)
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return _data_uri("png", file.getvalue())
+
+
+def _cells(nodes: Array) -> Array:
+    return np.nan_to_num(nodes[1:, 1:] + nodes[1:, :-1] + nodes[:-1, 1:] + nodes[:-1, :-1]) / 4
+
+
+def zero_line(plane: Plane, score: Array) -> tuple[list[float | None], list[float | None]]:
+    """Trace where a grid crosses 0 by marching squares: x₁ and x₂, with None between pieces."""
+    score = np.nan_to_num(score, posinf=1e9, neginf=-1e9)
+    above = score > 0
+    places: list[tuple[float, float]] = []
+    in_cell = defaultdict(list)
+    for down, right in ((0, 1), (1, 0)):
+        rows, columns = above.shape[0] - down, above.shape[1] - right
+        i, j = np.nonzero(above[:rows, :columns] != above[down:, right:])
+        along = score[i, j] / (score[i, j] - score[i + down, j + right])
+        x1 = plane.x1[j] + along * (plane.x1[j + right] - plane.x1[j])
+        x2 = plane.x2[i] + along * (plane.x2[i + down] - plane.x2[i])
+        for index, (row, column) in enumerate(zip(i.tolist(), j.tolist(), strict=True)):
+            in_cell[row, column].append(len(places) + index)
+            in_cell[row - right, column - down].append(len(places) + index)
+        places += zip(x1.round(3).tolist(), x2.round(3).tolist(), strict=True)
+
+    neighbours: dict[int, list[int]] = defaultdict(list)
+    for crossings in in_cell.values():
+        half = len(crossings) // 2  # a saddle has four crossings; a cell beyond the rim has one
+        for a, b in zip(crossings[:half], crossings[half:], strict=False):
+            neighbours[a].append(b)
+            neighbours[b].append(a)
+
+    line: list[tuple[float | None, float | None]] = []
+    for at in sorted(neighbours, key=lambda start: len(neighbours[start])):  # loose ends first
+        if neighbours[at]:
+            line.append(places[at])
+            while neighbours[at]:
+                before, at = at, neighbours[at].pop()
+                neighbours[at].remove(before)
+                line.append(places[at])
+            line.append((None, None))
+    return [x1 for x1, _ in line], [x2 for _, x2 in line]

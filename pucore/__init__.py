@@ -7,6 +7,7 @@ from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.reading import read_table
 from pucore.data.shapes import make_gaussians, make_shape
 from pucore.errors import InputError
+from pucore.evaluation.comparison import compare
 from pucore.evaluation.priors import estimate_prior
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
@@ -47,6 +48,7 @@ __all__ = [
     "SelfPUClassifier",
     "UPUClassifier",
     "UPUeClassifier",
+    "compare",
     "estimate_prior",
     "label_negatives",
     "label_positives",

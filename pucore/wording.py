@@ -2,16 +2,17 @@
 
 import difflib
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import chain, count
 
 from pucore.errors import InputError
 
 _LONGEST_QUOTE = 60
 
 
-def counted(count: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     """A count with its noun: "1 row", "1,200 rows"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def printable(text: str) -> str:
@@ -57,3 +58,9 @@ def find_name(name: str, columns: Sequence[str]) -> str:
     raise InputError(
         f"There is no column {quoted(str(name))}.{hint} The columns are {listed(columns, 20)}."
     )
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """``name``, or the first of name_2, name_3, … that is free."""
+    options = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(option for option in options if option not in taken)

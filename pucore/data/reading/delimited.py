@@ -49,7 +49,7 @@ def _guess_separator(sample: list[str]) -> str:
     """The one that gives rows of even length, and leaves the fewest others inside cells."""
 
     def merit(separator: str) -> float:
-        rows = _loosely([line[:100_000] for line in sample], separator)
+        rows = _loosely([line[:100_000].strip(" \r\n") for line in sample], separator)
         lengths = Counter(len(row) for row in rows if len(row) > 1)
         if 3 * lengths.total() < len(rows) or not lengths:
             return 0

@@ -1,29 +1,25 @@
 """Finds the table among a file's rows: titles above it, its header, and totals below it."""
 
-import math
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
 
-from pucore.data.reading.marks import MISSING_AMONG_NUMBERS
+from pucore.data.reading.header import VALUE, filled, find_top, fitted
 from pucore.data.reading.options import Reading, Row, check_size
 from pucore.errors import InputError
 from pucore.interrupt import checkpoint
-from pucore.wording import counted, quoted
+from pucore.wording import counted, quoted, unused_name
 
 _SAMPLE_ROWS = 200
 _LONGEST_FOOTER = 10
 _BLOCK_CELLS = 200_000
-# Loosely a number or a date: enough to tell a value from a column's name.
-_VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?[-−]?[.,]?\d[\d\s.,'’:/T+-]*(e[-+]?\d+)?\s?[%$€£)z]?", re.I)
 _TOTAL = re.compile(r"((grand |sub)?totale?s?|sum|summe|gesamt|average|mean)( \(?\w+\)?)?:?", re.I)
-_UNIT = re.compile(r"[-–—=:+]+|%|\[\D*\]|\(\D*\)")  # or a rule drawn under the names
 _REMARK = re.compile(r"```|#|\x1a|\(\d+ rows?\b|(source|notes?|generated|exported)\b", re.I)
 
 
@@ -48,7 +44,7 @@ def find_table(all_rows: Iterator[Row], reading: Reading) -> Grid:
     check_size(columns=max(len(cells) for _, cells in sample))
     lengths = Counter(len(cells) for _, cells in sample)
     width = max(lengths, key=lambda length: lengths[length] * (1 if length > 1 else 0.4))
-    top, body = _find_top(sample, width, reading)
+    top, body = find_top(sample, width, reading)
     header = sample[top][1] if body > top else None
     if header is not None and len(sample) == 2:
         width = len(header) if header[-1].strip() else width
@@ -64,7 +60,7 @@ def find_table(all_rows: Iterator[Row], reading: Reading) -> Grid:
         ]
     names = _names(sample[top] if header else None, width, notes)
     columns, footer = _gather(chain(sample[body:], rows), width, header, reading, notes)
-    named = [bool(header and cell.strip()) for cell in _fitted(header or [], width)]
+    named = [bool(header and cell.strip()) for cell in fitted(header or [], width)]
     kept = [j for j in range(width) if named[j] or not _is_margin(columns, named, j)]
     if len(kept) < width:
         notes.append(f"Dropped {counted(width - len(kept), 'column')} with no name and no values.")
@@ -72,99 +68,8 @@ def find_table(all_rows: Iterator[Row], reading: Reading) -> Grid:
     return Grid(names, columns, header is not None, sample[top][0] - 1, footer, notes)
 
 
-def _filled(cells: list[str]) -> list[str]:
-    return [cell.strip() for cell in cells if cell.strip()]
-
-
 def _gist(row: Row) -> str:
-    return f"line {row[0]:,} ({quoted(', '.join(_filled(row[1])))})"
-
-
-class _Body:
-    """What the columns hold further down, by which to judge a row near the top."""
-
-    def __init__(self, rows: list[Row], width: int) -> None:
-        full = [cells for _, cells in rows if len(cells) == width]
-        columns = islice(zip(*full, strict=True), 300)
-        self.width = width
-        self.seen = [Counter(cell.strip().casefold() for cell in column) for column in columns]
-        self.values = [sum(n for c, n in seen.items() if _VALUE.fullmatch(c)) for seen in self.seen]
-        self.words = [
-            sum(n for cell, n in seen.items() if cell not in MISSING_AMONG_NUMBERS) - values
-            for seen, values in zip(self.seen, self.values, strict=True)
-        ]
-
-    def judge(self, cells: list[str]) -> tuple[float, int]:
-        """Rough log-odds that a row is names and not data, and how many cells look like data."""
-        odds, whole, alike = 0.0, [], 0
-        row = [cell.strip().casefold() for cell in _fitted(cells, self.width)]
-        for cell, seen, values, words in zip(row, self.seen, self.values, self.words, strict=False):
-            if not cell or cell in ("-", "--"):
-                continue
-            if _VALUE.fullmatch(cell) and cell.isdecimal() and len(cell) < 10:
-                whole.append(int(cell))
-            elif _VALUE.fullmatch(cell) or cell in seen or cell in ("?", "na", "n/a"):
-                odds, alike = odds - 2, alike + 1
-            elif values > words:
-                odds += math.log((values + words + 1) / (words + 0.5))
-            else:  # by Good and Turing, a new word is as likely as the words seen once
-                once = sum(count == 1 for count in seen.values())
-                odds += math.log((seen.total() + 1) / (once + 1)) / (1 if len(seen) < 4 else 2)
-        # Names may be numbers too: years, or the 0, 1, 2 that pandas writes.
-        counting = len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole))
-        if whole:
-            odds += 2 * len(whole) - 7 if counting else -3
-        return odds, alike + len(whole)
-
-
-def _find_top(sample: list[Row], width: int, reading: Reading) -> tuple[int, int]:
-    """The positions of the table's first row and of its first row of data."""
-
-    def judge(at: int) -> tuple[float, int]:
-        return _Body(sample[at + 1 :], width).judge(sample[at][1])
-
-    def is_title(cells: list[str]) -> bool:
-        few = width / 2 if len(cells) < width - 1 else min(2, width / 2)
-        return len(_filled(cells)) <= few or cells[0].startswith("#") and len(cells) != width
-
-    def is_wordy(at: int) -> bool:
-        """Whether a row has only words, where the rows below have values."""
-        if at >= len(sample) - 1:
-            return False
-        body = _Body(sample[at + 1 :], width)
-        above = zip(sample[at][1], body.values, body.words, strict=False)
-        misfit = any(cell.strip() and values > 4 * words for cell, values, words in above)
-        odds, alike = body.judge(sample[at][1])
-        return misfit and alike == 0 and odds > 2
-
-    top = 0
-    if reading.skip_rows is None:
-        top = next((at for at, row in enumerate(sample) if not is_title(row[1])), 0)
-        # With no names below it, a sparse row of full length is part of the table.
-        if top and judge(top)[0] < 0:
-            while top and len(sample[top - 1][1]) == width:
-                if sample[top - 1][1][0].strip() and len(_filled(sample[top - 1][1])) == 1:
-                    break
-                top -= 1
-        if reading.header is not False:
-            for at in range(top + 1, min(top + _LONGEST_FOOTER, len(sample))):
-                distinct = [len(set(_filled(sample[row][1]))) for row in (top, at)]
-                uneven = len(sample[top][1]) != width == len(sample[at][1])
-                if (distinct[1] > distinct[0] or uneven or width == 2) and is_wordy(at):
-                    top = at
-    if not (judge(top)[0] >= 0 if reading.header is None else reading.header):
-        return top, top
-    body = top + 1
-    while reading.header is None and body < min(top + 3, len(sample) - 1):
-        if not (is_wordy(body) or all(map(_UNIT.fullmatch, _filled(sample[body][1])))):
-            break
-        body += 1
-    return top, body
-
-
-def _fitted(header: list[str], width: int) -> list[str]:
-    """Line a header up with the data: R leaves out the name of its column of row names."""
-    return (["", *header] if len(header) == width - 1 else [*header, *[""] * width])[:width]
+    return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
 
 
 def _names(header: Row | None, width: int, notes: list[str]) -> list[str]:
@@ -172,12 +77,12 @@ def _names(header: Row | None, width: int, notes: list[str]) -> list[str]:
     if header is None:
         return [f"column_{j + 1}" for j in range(width)]
     line, cells = header
-    if len(cells) < width - 1 or _filled(cells[width:]):
+    if len(cells) < width - 1 or filled(cells[width:]):
         raise InputError(
             f"The header on line {line:,} names {counted(len(cells), 'column')}, but the rows "
             f"below it have {counted(width, 'cell')}. Mend the header, or set the separator."
         )
-    typed = [unicodedata.normalize("NFC", cell).strip() for cell in _fitted(cells, width)]
+    typed = [unicodedata.normalize("NFC", cell).strip() for cell in fitted(cells, width)]
     names: dict[str, None] = {}
     taken = set(typed)
     for j, name in enumerate(typed):
@@ -191,17 +96,11 @@ def _names(header: Row | None, width: int, notes: list[str]) -> list[str]:
     return list(names)
 
 
-def unused_name(name: str, taken: set[str]) -> str:
-    """``name``, or the first of name_2, name_3, … that is free."""
-    options = chain([name], (f"{name}_{number}" for number in range(2, len(taken) + 3)))
-    return next(option for option in options if option not in taken)
-
-
 def _is_margin(columns: list[pa.ChunkedArray], named: list[bool], j: int) -> bool:
     """Whether an unnamed column is empty. Without a header only the last one may go."""
     if not any(named) and j < len(columns) - 1:
         return False
-    return all(not _filled(chunk.unique().to_pylist()) for chunk in columns[j].chunks)
+    return all(not filled(chunk.unique().to_pylist()) for chunk in columns[j].chunks)
 
 
 def _gather(
@@ -246,11 +145,11 @@ def _footer(rows: list[Row], width: int) -> int:
     end = len(rows)
     while end > max(1, len(rows) - _LONGEST_FOOTER):
         (before, _), (line, cells) = rows[end - 2 : end]
-        filled = _filled(cells)
-        common = sum(filled[0] in map(str.strip, other) for _, other in rows[-200:]) > 1
-        total = _TOTAL.fullmatch(filled[0]) and all(map(_VALUE.fullmatch, filled[1:]))
-        apart = line > before + 1 and " " in filled[0] and width > 2
-        remark = len(filled) == 1 < width and (apart or _REMARK.match(filled[0]))
+        words = filled(cells)
+        common = sum(words[0] in map(str.strip, other) for _, other in rows[-200:]) > 1
+        total = _TOTAL.fullmatch(words[0]) and all(map(VALUE.fullmatch, words[1:]))
+        apart = line > before + 1 and " " in words[0] and width > 2
+        remark = len(words) == 1 < width and (apart or _REMARK.match(words[0]))
         if common or not (total or remark):
             break
         end -= 1

@@ -57,7 +57,8 @@ def matches(texts: pa.Array, pattern: str) -> Array:
 
 def parse_numbers(texts: pa.Array) -> Numbers:
     """Read trimmed texts both ways."""
-    percent, currencies = np.zeros(len(texts), dtype=bool), []
+    percent = np.zeros(len(texts), dtype=bool)
+    currencies: list[str] = []
     if matches(texts, _PLAIN).all():  # the usual case, and many times quicker
         point = _finite(pc.cast(texts, pa.float64()).to_numpy())
         comma = np.where(matches(texts, r"\."), np.nan, point)

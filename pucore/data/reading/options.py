@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from pucore.errors import InputError, check_choice, check_count
 
-MAX_MEGABYTES = 400
+MAX_MEGABYTES = 250
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 

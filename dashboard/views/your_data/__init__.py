@@ -1,0 +1,134 @@
+"""The Your data page: a file in; a comparison of methods and a ranked list out."""
+
+from contextlib import AbstractContextManager
+from typing import Any
+
+import streamlit as st
+
+from dashboard.text import escape
+from dashboard.views.your_data import files, question, reading, state
+from dashboard.views.your_data.results import show_results
+from dashboard.views.your_data.state import Visit
+from dashboard.work import background_job, heavy_job
+from pucore.data.reading import Table, read_table
+from pucore.errors import InputError
+from pucore.evaluation.comparison import compare, summary
+from pucore.evaluation.comparison.problem import Problem, prepare
+from pucore.evaluation.comparison.settings import Settings
+from pucore.plots.html_report import shared_style
+from pucore.wording import counted
+
+_SMALL_BYTES = 2**20
+_SMALL_CELLS = 30_000  # a job this small need not queue behind the big ones
+# The grid's own download would skip the step that makes formulas inert.
+_STYLE = """
+[data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
+[data-testid="stMain"] h2 { padding-top: 1.8rem; }
+"""
+
+
+def show() -> None:
+    st.title("Your data")
+    st.html(f"<style>{shared_style()}{_STYLE}</style>")
+    files.choose_file()
+    if (visit := state.current()) is None:
+        return
+    waiting, setup, below = st.container(), st.container(), st.container()
+    with waiting:
+        table = _read(visit)
+    if isinstance(table, str):
+        setup.error(escape(table), icon=":material/error:")
+        with setup.expander("How to read the file", expanded=True):
+            reading.show_reading(visit, None)
+        return
+    due, visit.due = visit.due, False
+    with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
+        problem = _set_up(visit, table)
+    with below:
+        if due and problem is not None:
+            _run(visit, problem)
+        if visit.running:
+            visit.running = False
+            st.info("The comparison was stopped. Press **Compare methods** to start it again.")
+        if visit.result is not None:
+            ran = visit.result.problem
+            if problem is None or (ran.table, ran.settings) != (table, problem.settings):
+                st.info(
+                    "These results are for your earlier settings. Compare again to update them."
+                )
+            show_results(visit, visit.result)
+
+
+def _title(visit: Visit, table: Table) -> str:
+    rows, columns = table.frame.shape
+    size = f"{counted(rows, 'row')} · {counted(columns, 'column')}"
+    facts = size if visit.result is None else f"{summary.headline(visit.result)} · change settings"
+    return f"**{escape(visit.name)}** · {escape(facts)}"
+
+
+def _job(small: bool) -> AbstractContextManager[None]:
+    return background_job() if small else heavy_job()
+
+
+def _read(visit: Visit) -> Table | str:
+    """The table, or why there is none."""
+    given = reading.overrides(visit)
+
+    def read() -> Table | str:
+        with st.spinner("Reading the file"), _job(len(visit.data) < _SMALL_BYTES):
+            try:
+                return read_table(visit.data, **given)
+            except InputError as error:
+                return str(error)
+
+    return visit.remembered("table", given, read)
+
+
+def _set_up(visit: Visit, table: Table) -> Problem | None:
+    """Ask the questions. Returns the problem that the answers make, if they make one."""
+    labels, columns, how = st.tabs(["Labels", "Columns", "How the file was read"])
+    with labels:
+        reading.show_preview(table, height=143)
+        answers = question.ask(visit, table) | question.ask_methods(visit)
+    try:
+        problem = _prepared(visit, table, answers | {"roles": reading.roles(visit, table)})
+        reading.show_notes(problem.notes)
+    except InputError as error:
+        problem = None
+        st.error(escape(error), icon=":material/error:")
+    with columns:
+        reading.show_columns(visit, table, problem)
+    with how:
+        reading.show_reading(visit, table)
+    st.button(
+        "Compare methods",
+        key="compare",
+        type="primary",
+        icon=":material/play_arrow:",
+        disabled=problem is None,
+        on_click=visit.ask_for_comparison,
+    )
+    return problem
+
+
+def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
+    settings = Settings(**answers)
+    with background_job():
+        return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))
+
+
+def _run(visit: Visit, problem: Problem) -> None:
+    """Compare, showing progress. Any click, Stop included, reruns the page and so ends this."""
+    visit.running = True
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.progress(0.0, "Starting")
+        st.button("Stop", key="stop", icon=":material/stop:")
+    try:
+        with _job(problem.features.size < _SMALL_CELLS):
+            visit.result = compare(problem.table, progress=bar.progress, **vars(problem.settings))
+    except InputError as error:
+        visit.running = False
+        bar.error(escape(error), icon=":material/error:")
+        return
+    visit.running = False
+    st.rerun()

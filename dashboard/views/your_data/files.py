@@ -1,0 +1,73 @@
+"""Where a file comes from: an upload, or an example."""
+
+from typing import Any
+
+import streamlit as st
+from starlette.formparsers import MultiPartParser
+
+from dashboard.views.your_data import state
+from pucore.data.examples import EXAMPLES
+from pucore.data.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
+
+# The server would otherwise spool any upload above 1 MB to a temporary file.
+MultiPartParser.spool_max_size = 2**40
+
+LIMITS = (
+    f"CSV, TSV or Excel (.xlsx), up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and {MAX_COLUMNS:,} "
+    "columns. It stays in this server's memory for your visit: never on disk, and seen by no "
+    "other visitor."
+)
+
+
+def uploader(label: str, key: str, **more: Any) -> Any:
+    """Any extension is accepted, since tables come as .data, .txt and .test too."""
+    return st.file_uploader(
+        label, key=key, max_upload_size=MAX_MEGABYTES, label_visibility="collapsed", **more
+    )
+
+
+def _upload_key() -> str:
+    return f"upload-{st.session_state.get('examples_opened', 0)}"
+
+
+def _take_upload() -> None:
+    if (upload := st.session_state[_upload_key()]) is None:
+        state.forget()
+    else:
+        state.begin(upload.name, upload.getvalue())
+
+
+def _take_example(name: str) -> None:
+    # A new key empties the uploader, which would still show the previous file.
+    st.session_state["examples_opened"] = st.session_state.get("examples_opened", 0) + 1
+    example = EXAMPLES[name]
+    state.begin(example.file_name, example.make(), example.settings).ask_for_comparison()
+
+
+def _example_button(name: str, **more: Any) -> None:
+    title = EXAMPLES[name].title
+    st.button(title, key=f"example-{name}", on_click=_take_example, args=(name,), **more)
+
+
+def choose_file() -> None:
+    """A welcome with the examples explained; once a file is open, one compact row."""
+    if state.current() is not None:
+        left, right = st.columns([5, 6], vertical_alignment="center")
+        with left:
+            uploader("Your table", _upload_key(), on_change=_take_upload)
+        with right.container(horizontal=True, horizontal_alignment="right"):
+            for name, example in EXAMPLES.items():
+                _example_button(name, help=f"Example: {example.description}")
+        return
+    st.markdown(
+        "Bring a table in which some positives are marked and the rest is unknown. You get back "
+        "whether the labeling looks biased, which method to trust, and **the unlabeled rows ranked "
+        "by their chance of being positive**. Text columns, blanks and yes/no labels are fine."
+    )
+    uploader("Your table", _upload_key(), on_change=_take_upload)
+    st.caption(LIMITS)
+    st.subheader("No file at hand? Try an example")
+    for column, (name, example) in zip(st.columns(3, border=True), EXAMPLES.items(), strict=True):
+        with column:
+            _example_button(name, icon=":material/play_arrow:", width="stretch")
+            st.markdown(example.description)

@@ -1,0 +1,179 @@
+"""Asks what the labels mean and what to run. The answers are the arguments of ``compare``."""
+
+from typing import Any
+
+import streamlit as st
+
+from dashboard.views.your_data.state import Visit
+from pucore.data.levels import Levels, likely_label, likely_truth
+from pucore.data.reading import Table
+from pucore.data.strategies import STRATEGIES
+from pucore.evaluation.comparison.settings import DEFAULT_METHODS, TABLE_STRATEGIES, Settings
+from pucore.methods.registry import METHODS
+
+_MARKED, _CLASSES = "Some positives are marked", "Every row has its class"
+_MOST_VALUES = 200
+
+
+def _levels(visit: Visit, table: Table, column: str, purpose: str) -> Levels:
+    return visit.remembered(purpose, (table, column), lambda: Levels.of(table, column))
+
+
+def _pick_values(
+    visit: Visit, label: str, levels: Levels, name: str, first: list[str]
+) -> list[str]:
+    counts = dict(zip(levels.values[:_MOST_VALUES], levels.counts.tolist(), strict=False))
+    return st.multiselect(
+        label,
+        list(counts),
+        [value for value in first if value in counts],
+        format_func=lambda value: f"{value} ({counts[value]:,})",
+        placeholder="None",
+        **visit.widget(f"{name}-{_tag(levels)}"),
+    )
+
+
+def _tag(levels: Levels) -> str:
+    """Part of a widget's key, so that choosing another column brings back its default."""
+    return levels.column.encode().hex()
+
+
+def ask(visit: Visit, table: Table) -> dict[str, Any]:
+    names, preset = list(table.frame.columns), visit.preset
+    first, second, third = st.columns([5, 4, 4], gap="medium")
+    kind = first.radio(
+        "What kind of file is this?",
+        [_MARKED, _CLASSES],
+        index=int("simulate" in preset),
+        captions=[
+            "The rest is unknown: blank, 0 or “no”.",
+            "Hide labels, and see who recovers them.",
+        ],
+        **visit.widget("kind"),
+    )
+    guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
+    index = names.index(guess) if guess in names else 0
+    label = second.selectbox("Label column", names, index, **visit.widget("label"))
+    levels = _levels(visit, table, label, "label values")
+    with third:
+        likely = preset["positive"] if label == preset.get("label") else levels.likely_positive()
+        positive = _pick_values(visit, "Value that marks a positive", levels, "positive", [likely])
+    answers: dict[str, Any] = {"label": label, "positive": positive}
+    if kind == _CLASSES:
+        return answers | _ask_simulation(visit, names, label, second, third)
+    return answers | _ask_knowledge(visit, table, levels, second, third)
+
+
+def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> dict[str, Any]:
+    """What else the user may know about a file with marked positives."""
+    names = [name for name in table.frame.columns if name != levels.column]
+    guess = visit.preset.get("truth") or visit.remembered(
+        "truth", (table, levels.column), lambda: likely_truth(table, levels)
+    )
+    truth = places[0].selectbox(
+        "True classes, if you have them",
+        names,
+        names.index(guess) if guess in names else None,
+        placeholder="None",
+        help="Used only to score the methods, which never see it. It may be blank in some rows.",
+        **visit.widget(f"truth-{_tag(levels)}"),
+    )
+    prior = places[1].number_input(
+        "Share of all rows that is positive, if you know it",
+        0.0001,
+        0.9999,
+        None,
+        0.01,
+        format="%g",
+        placeholder="Estimate it",
+        help="The class prior, from 0 to 1. It counts labeled and hidden positives together.",
+        **visit.widget("prior"),
+    )
+    answers = {"truth": truth, "class_prior": prior}
+    with st.expander("Background samples and known negatives", type="compact"):
+        first, second, third = st.columns([5, 4, 4], gap="medium")
+        answers["case_control"] = first.checkbox(
+            "The unlabeled rows are a separate background sample",
+            help="Case-control sampling, as with presence-only records of a species. The prior is "
+            "then the share of positives in the background.",
+            **visit.widget("case-control"),
+        )
+        with second:
+            label = "Value that marks a known negative, for PUbN"
+            answers["negative"] = _pick_values(visit, label, levels, "negative", [])
+        if truth is not None:
+            classes = _levels(visit, table, truth, "truth values")
+            answers["truth_positive"] = third.selectbox(
+                "Positive value among the true classes",
+                classes.values[:_MOST_VALUES],
+                None,
+                placeholder="That of the labeled rows",
+                **visit.widget(f"truth-positive-{_tag(classes)}"),
+            )
+    return answers
+
+
+def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) -> dict[str, Any]:
+    strategy = places[0].selectbox(
+        "Which positives get a label",
+        TABLE_STRATEGIES,
+        TABLE_STRATEGIES.index(visit.preset.get("simulate", "confident")),
+        format_func=lambda name: STRATEGIES[name].title,
+        **visit.widget("strategy"),
+    )
+    places[0].caption(STRATEGIES[strategy].description)
+    left, right = places[1].columns(2)
+    kappa = left.slider(
+        "Bias κ",
+        0.0,
+        20.0,
+        Settings.kappa,
+        0.5,
+        format="%g",
+        disabled=strategy == "uniform",
+        help="How strong the bias is; 0 is none.",
+        **visit.widget("kappa"),
+    )
+    hidden = "The share of the positives left unlabeled."
+    pi = right.slider("Hidden π", 0.0, 0.95, Settings.pi, 0.05, help=hidden, **visit.widget("pi"))
+    answers = {"simulate": strategy, "kappa": kappa, "pi": pi}
+    with st.expander("Prior, labeled negatives and the column to follow", type="compact"):
+        first, second, third = st.columns([5, 4, 4], gap="medium")
+        answers["negative_share"] = first.slider(
+            "Share of negatives labeled too, for PUbN", 0.0, 0.5, 0.0, 0.05, **visit.widget("share")
+        )
+        answers["follow"] = second.selectbox(
+            "Column that Sideways and labeled negatives follow",
+            [name for name in names if name != label],
+            None,
+            placeholder="The second in use",
+            **visit.widget("follow"),
+        )
+        answers["class_prior"] = third.number_input(
+            "Class prior to give the methods",
+            0.0001,
+            0.9999,
+            None,
+            0.01,
+            format="%g",
+            placeholder="None: they estimate it",
+            **visit.widget("given-prior"),
+        )
+    return answers
+
+
+def ask_methods(visit: Visit) -> dict[str, Any]:
+    wide, folds, seed = st.columns([9, 2, 2], gap="medium")
+    methods = wide.multiselect(
+        "Methods",
+        list(METHODS),
+        list(DEFAULT_METHODS),
+        format_func=lambda name: METHODS[name].title + " · network" * METHODS[name].network,
+        help="Networks can follow curved boundaries, but take much longer.",
+        **visit.widget("methods"),
+    )
+    return {
+        "methods": methods,
+        "folds": folds.number_input("Folds", 2, 20, Settings.folds, **visit.widget("folds")),
+        "seed": seed.number_input("Seed", 0, value=Settings.seed, **visit.widget("seed")),
+    }

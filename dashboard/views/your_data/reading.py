@@ -1,0 +1,114 @@
+"""Shows how the file was read and what each column is used for, and lets the user overrule it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.text import escape
+from dashboard.views.your_data.state import Visit
+from pucore.data.reading import Table
+from pucore.data.reading.options import DECIMALS, SEPARATORS
+from pucore.evaluation.comparison.problem import Problem
+
+PREVIEW_COLUMNS = 60
+_PREVIEW_ROWS = 100
+_MOST_NOTES = 30
+_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gbk")
+_MENUS: dict[str, tuple[str, dict[str, Any]]] = {
+    "separator": ("Separator", {name.capitalize(): name for name in SEPARATORS}),
+    "decimal": ("Decimal mark", {name.capitalize(): name for name in DECIMALS}),
+    "header": ("First row", {"Column names": True, "Data": False}),
+    "day_first": ("Order of dates", {"Day first": True, "Month first": False}),
+    "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
+}
+_COUNTS = {"skip_rows": "Lines above the table", "skip_footer": "Rows below the table"}
+_KINDS = {"number": "Read as numbers", "date": "Read as dates", "text": "Read as plain text"}
+_ROLES = {
+    "ignore": "Ignore",
+    "id": "Treat as ids",
+    "category": "Use as categories",
+    "number": "Use as numbers",
+}
+
+
+def _chosen(visit: Visit, name: str) -> Any:
+    return st.session_state.get(visit.widget(name)["key"])
+
+
+def _by_column(visit: Visit, prefix: str, choices: Mapping[str, str]) -> dict[str, str]:
+    return {name: kind for kind in choices for name in _chosen(visit, f"{prefix}-{kind}") or ()}
+
+
+def overrides(visit: Visit) -> dict[str, Any]:
+    """The arguments of ``read_table``. Their controls come later, as some need the table."""
+    given = {name: options.get(_chosen(visit, name)) for name, (_, options) in _MENUS.items()}
+    given |= {name: _chosen(visit, name) for name in (*_COUNTS, "sheet", "encoding")}
+    given["missing"] = tuple(_chosen(visit, "missing") or ()) or None
+    given["kinds"] = _by_column(visit, "kind", _KINDS) or None
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def roles(visit: Visit, table: Table) -> dict[str, str]:
+    chosen = _by_column(visit, "role", _ROLES)
+    return {name: role for name, role in chosen.items() if name in table.frame}
+
+
+def show_notes(notes: list[str]) -> None:
+    rest = [f"…and {len(notes) - _MOST_NOTES} more, in the report."] * (len(notes) > _MOST_NOTES)
+    st.markdown("\n".join(f"- {escape(note)}" for note in notes[:_MOST_NOTES] + rest))
+
+
+def show_preview(table: Table, height: int) -> None:
+    preview = table.cells.iloc[:_PREVIEW_ROWS, :PREVIEW_COLUMNS]
+    st.dataframe(preview, hide_index=True, height=min(height, 38 + 35 * len(preview)))
+
+
+def show_reading(visit: Visit, table: Table | None) -> None:
+    """The guesses, and a control for each. Without a table, only the controls."""
+    if table is not None:
+        show_notes(table.notes)
+    st.caption("Overrule any guess here. What you leave empty is guessed.")
+    places = iter([*st.columns(4), *st.columns(4), *st.columns(4)])
+    for name, (label, options) in _MENUS.items():
+        next(places).selectbox(
+            label,
+            list(options),
+            index=None,
+            placeholder="Guess",
+            accept_new_options=name == "encoding",
+            **visit.widget(name),
+        )
+    for name, label in _COUNTS.items():
+        next(places).number_input(label, 0, value=None, placeholder="Guess", **visit.widget(name))
+    next(places).multiselect(
+        "Words for a missing value",
+        ["NA", "N/A", "?", "null", "-", "-999"],
+        placeholder="The usual ones",
+        accept_new_options=True,
+        **visit.widget("missing"),
+    )
+    names = list(_by_column(visit, "kind", _KINDS)) if table is None else list(table.frame.columns)
+    for kind, label in _KINDS.items():
+        next(places).multiselect(label, names, placeholder="Guess", **visit.widget(f"kind-{kind}"))
+    sheets = table.sheets if table else list(filter(None, [_chosen(visit, "sheet")]))
+    if len(sheets) > (table is not None):
+        next(places).selectbox("Sheet", sheets, None, placeholder="Guess", **visit.widget("sheet"))
+
+
+def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:
+    """Each column's role, and the controls that change it."""
+    left, right = st.columns([2, 1], gap="large")
+    for role, label in _ROLES.items():
+        names = list(table.frame.columns)
+        right.multiselect(label, names, placeholder="Guess", **visit.widget(f"role-{role}"))
+    if problem is None:
+        left.caption("The columns' roles appear here once the labels are settled.")
+        return
+    rows = [
+        (c.name, table.reading.kinds[c.name], c.role if c.used else "not used", c.reason)
+        for c in sorted(problem.columns, key=lambda column: (column.used, not column.leak))
+    ]
+    frame = pd.DataFrame(rows, columns=["Column", "Read as", "Used as", "Why"])
+    left.dataframe(frame, hide_index=True, height=min(320, 38 + 35 * len(frame)))

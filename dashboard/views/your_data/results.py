@@ -1,0 +1,180 @@
+"""Lays out a finished comparison: words first, then pictures, the ranking and the downloads."""
+
+import re
+from collections.abc import Callable
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from dashboard.charts import show_chart
+from dashboard.text import escape
+from dashboard.views.your_data.files import uploader
+from dashboard.views.your_data.reading import PREVIEW_COLUMNS, show_notes
+from dashboard.views.your_data.state import Visit
+from dashboard.work import heavy_job
+from pucore.data.export import to_csv
+from pucore.data.reading import read_table
+from pucore.errors import InputError
+from pucore.evaluation.comparison import summary
+from pucore.evaluation.comparison.findings import cautions
+from pucore.evaluation.comparison.plane import plane, telling_columns
+from pucore.evaluation.comparison.result import Comparison
+from pucore.evaluation.report import Table
+from pucore.plots import comparison as plots
+from pucore.plots.html_report import findings_html, html_report, table_html
+
+_SHOWN_ROWS = 1000
+_COLUMNS, _PROJECTION = "Two columns", "Projection of all columns"
+
+
+def show_results(visit: Visit, result: Comparison) -> None:
+    def pictures(draw: Callable[[Comparison], list[plots.Picture]]) -> None:
+        _show_pictures(visit.remembered(draw.__name__, result, lambda: draw(result)))
+
+    st.html(visit.remembered("findings", result, lambda: findings_html(result)))
+    if warnings := cautions(result):
+        bullet = "- " * (len(warnings) > 1)
+        st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
+    known = result.problem.y is not None
+    if known or not result.scored:
+        _show_methods(result)
+        pictures(plots.curve_pictures)
+        pictures(plots.eta_pictures)
+    st.header("Which columns matter")
+    pictures(plots.effect_pictures)
+    if not result.scored:
+        return
+    method = _show_plane(visit, result)
+    _show_ranking(visit, result, method)
+    st.header("How many are hidden")
+    _show_table(summary.hidden_table(result))
+    pictures(plots.doubt_pictures)
+    if not known:
+        _show_methods(result)
+    _show_second_file(visit, result, method)
+    with st.expander("Notes on this run, and the command that repeats it"):
+        show_notes(result.notes)
+        st.code(summary.command(result, visit.name), language=None, wrap_lines=True)
+
+
+def _show_pictures(pictures: list[plots.Picture]) -> None:
+    for start in range(0, len(pictures), 2):
+        for column, picture in zip(st.columns(2, gap="large"), pictures[start:], strict=False):
+            with column:
+                st.subheader(picture.title)
+                show_chart(picture.figure, picture.key, alt=f"{picture.title}. {picture.caption}")
+                st.caption(picture.caption)
+
+
+def _show_table(table: Table) -> None:
+    st.html(table_html(table))
+
+
+def _show_methods(result: Comparison) -> None:
+    table = summary.metrics_table(result)
+    st.header(table.title)
+    _show_table(table)
+    if (assumptions := summary.assumptions_table(result)).rows:
+        st.subheader(assumptions.title)
+        _show_table(assumptions)
+    if (warnings := summary.warnings_table(result)).rows:
+        with st.expander(warnings.title, type="compact"):
+            _show_table(warnings)
+
+
+def _show_plane(visit: Visit, result: Comparison) -> str:
+    """The predictions and η over a plane. Returns the method chosen for the rest of the page."""
+    st.header("Where the positives are")
+    first, second, third, fourth = st.columns(4, gap="medium")
+    ran, names = list(result.scored), list(result.problem.features.columns)
+    advised = result.outcome().name
+    method = first.selectbox(
+        "Method, here and below",
+        ran,
+        ran.index(advised),
+        format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
+    )
+    columns = telling_columns(result)
+    if columns and second.selectbox("Rows laid out by", [_COLUMNS, _PROJECTION]) == _COLUMNS:
+        across = third.selectbox("Across", names, names.index(columns[0]))
+        columns = across, fourth.selectbox("Up", names, names.index(columns[1]))
+    else:
+        columns = None
+    _show_pictures(
+        visit.remembered(
+            "plane",
+            (result, method, columns),
+            lambda: plots.plane_pictures(result, plane(result, columns), method),
+        )
+    )
+    return method
+
+
+def _show_ranking(visit: Visit, result: Comparison, method: str) -> None:
+    st.header("Likeliest hidden positives")
+    top = visit.remembered("ranking", (result, method), lambda: result.ranking(method, _SHOWN_ROWS))
+    st.caption(
+        f"The first {len(top):,} of {result.unlabeled.sum():,} unlabeled rows, as ranked by "
+        f"{result.outcome(method).title}. Each row was scored by a model that never saw it."
+    )
+    _show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
+    with st.container(horizontal=True):
+        _download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
+        _download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
+        st.download_button(
+            "Report (HTML)",
+            lambda: html_report(result, visit.name, method),
+            f"{_stem(visit.name)}-report.html",
+            "text/html",
+            on_click="ignore",
+            icon=":material/description:",
+        )
+
+
+def _show_rows(rows: pd.DataFrame, chance: str) -> None:
+    bar = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1, color="blue")
+    height = min(388, 38 + 35 * len(rows))
+    st.dataframe(rows, hide_index=True, height=height, column_config={chance: bar})
+
+
+def _stem(name: str) -> str:
+    return re.sub(r"[^\w.-]+", "-", PurePath(name.removesuffix(".gz")).stem)[:80] or "table"
+
+
+def _download(label: str, name: str, ending: str, rows: Callable[[], pd.DataFrame]) -> None:
+    """A CSV file that is made only when asked for."""
+    st.download_button(
+        label,
+        lambda: to_csv(rows(), for_excel=True),
+        f"{_stem(name)}-{ending}.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+        type="primary" if ending == "scored" else "secondary",
+    )
+
+
+def _show_second_file(visit: Visit, result: Comparison, method: str) -> None:
+    st.header("Score another file")
+    st.caption(
+        f"{result.outcome(method).title} is refitted on all your rows and applied to new ones. "
+        "They need the same columns, but no labels."
+    )
+    if (upload := uploader("A second table", f"second-{visit.number}")) is None:
+        return
+
+    def score() -> tuple[pd.DataFrame, list[str]]:
+        with st.spinner("Scoring"), heavy_job():
+            return result.predict(read_table(upload.getvalue(), like=result.problem.table), method)
+
+    try:
+        rows, notes = visit.remembered("second", (result, method, upload.file_id), score)
+    except InputError as error:
+        st.error(escape(error))
+        return
+    added = list(rows.columns[-len(result.scores(method).columns()) :])
+    own = list(rows.columns[: -len(added)][:PREVIEW_COLUMNS])
+    _show_rows(rows.head(_SHOWN_ROWS)[added + own], added[0])
+    _download("New rows with scores", upload.name, "predicted", lambda: rows)
+    show_notes(notes)

@@ -1,0 +1,58 @@
+"""What one visitor's page remembers. It lives in their session, and in no shared cache."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from pucore.evaluation.comparison.result import Comparison
+
+T = TypeVar("T")
+_KEY = "your_data"
+
+
+@dataclass
+class Visit:
+    """One file and all that follows from it. A new file starts a new visit.
+
+    ``preset`` holds an example's settings. ``due`` asks for a comparison at the next run of the
+    page; ``running`` is still set afterwards if that run was cut short.
+    """
+
+    number: int
+    name: str
+    data: bytes = field(repr=False)
+    preset: Mapping[str, Any] = field(default_factory=dict)
+    due: bool = False
+    running: bool = False
+    result: Comparison | None = None
+    _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
+
+    def widget(self, name: str) -> dict[str, Any]:
+        """Arguments for a control that resets with the file and survives a trip to another page."""
+        return {"key": f"{name}-{self.number}", "persist_state": "session"}
+
+    def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
+        """The latest value under ``name``, computed again only when ``inputs`` differ."""
+        if name not in self._memory or self._memory[name][0] != inputs:
+            self._memory.pop(name, None)
+            self._memory[name] = (inputs, compute())
+        return self._memory[name][1]
+
+    def ask_for_comparison(self) -> None:
+        self.due, self.result = True, None
+
+
+def current() -> Visit | None:
+    return st.session_state.get(_KEY)
+
+
+def begin(name: str, data: bytes, preset: Mapping[str, Any] | None = None) -> Visit:
+    st.session_state["files_opened"] = number = st.session_state.get("files_opened", 0) + 1
+    st.session_state[_KEY] = visit = Visit(number, name, data, preset or {})
+    return visit
+
+
+def forget() -> None:
+    st.session_state.pop(_KEY, None)

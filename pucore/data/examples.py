@@ -1,0 +1,82 @@
+"""Example files for someone who has none: generated tables, and one that scikit-learn ships."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.datasets import load_breast_cancer
+
+
+@dataclass(frozen=True)
+class Example:
+    """A file, what it shows, and the arguments of ``compare`` that suit it."""
+
+    title: str
+    description: str
+    file_name: str
+    make: Callable[[], bytes]
+    settings: Mapping[str, Any]
+
+
+def _patients(n: int = 2000) -> pd.DataFrame:
+    """A condition shows in two blood tests; whether it is found depends on visits and insurance."""
+    rng = np.random.default_rng(0)
+    ill = rng.random(n) < 0.3
+    visits = rng.poisson(4, n)
+    insured = rng.random(n) < 0.6
+    found = ill & (rng.random(n) < expit(0.6 * (visits - 4) + 2 * insured - 1.6))
+    return pd.DataFrame(
+        {
+            "patient_id": [f"{number:05d}" for number in rng.permutation(9 * n)[:n]],
+            "age": np.clip(rng.normal(48 + 7 * ill, 13), 18, 95).astype(int),
+            "glucose": rng.normal(95 + 30 * ill, 14).round(),
+            "hba1c": rng.normal(5.3 + 1.1 * ill, 0.5).round(1),
+            "bmi": np.where(rng.random(n) < 0.06, np.nan, rng.normal(26 + 3 * ill, 4).round(1)),
+            "visits": visits,
+            "insured": np.where(insured, "yes", "no"),
+            "region": rng.choice(["North", "East", "South", "West"], n),
+            "diagnosed": np.where(found, "yes", ""),
+            "has_condition": np.where(ill, "yes", "no"),
+        }
+    )
+
+
+def _tumours() -> pd.DataFrame:
+    data = load_breast_cancer(as_frame=True)
+    means = data.data.filter(like="mean ")
+    return means.assign(diagnosis=data.target_names[data.target])
+
+
+def _csv(frame: pd.DataFrame) -> bytes:
+    return frame.to_csv(index=False, float_format="%g", lineterminator="\n").encode()
+
+
+EXAMPLES: Mapping[str, Example] = MappingProxyType(
+    {
+        "patients": Example(
+            "Find the undiagnosed",
+            "2,000 generated patients. Some are diagnosed; nobody knows about the rest.",
+            "patients.csv",
+            lambda: _csv(_patients().drop(columns="has_condition")),
+            {"label": "diagnosed", "positive": "yes"},
+        ),
+        "audit": Example(
+            "Check against the truth",
+            "The same patients, with a column that says who really has the condition.",
+            "patients-audited.csv",
+            lambda: _csv(_patients()),
+            {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+        ),
+        "tumours": Example(
+            "Hide labels yourself",
+            "569 real tumours, each with its class. Data: Wolberg, Street and Mangasarian.",
+            "tumours.csv",
+            lambda: _csv(_tumours()),
+            {"label": "diagnosis", "positive": "malignant", "simulate": "confident"},
+        ),
+    }
+)

@@ -1,0 +1,57 @@
+"""Compares PU methods on a user's table. The page and the command both call :func:`compare`."""
+
+from collections.abc import Callable
+from dataclasses import fields
+from itertools import count
+from typing import Any
+
+import numpy as np
+
+from pucore.data.reading import Table, read_table
+from pucore.data.reading.source import Source
+from pucore.errors import check_choice
+from pucore.evaluation.comparison.advice import advise
+from pucore.evaluation.comparison.diagnosis import diagnose, prior_curves
+from pucore.evaluation.comparison.outcomes import cross_validate, method_names
+from pucore.evaluation.comparison.problem import prepare, training_sample
+from pucore.evaluation.comparison.result import Comparison
+from pucore.evaluation.comparison.settings import Settings
+from pucore.methods.registry import METHODS
+
+
+def compare(
+    table: Table | Source,
+    *,
+    label: str,
+    positive: Any,
+    progress: Callable[[float, str], object] | None = None,
+    **options: Any,
+) -> Comparison:
+    """Cross-validate methods on a table from :func:`read_table`, or on a file.
+
+    Rows whose ``label`` column holds ``positive`` are the labeled positives. The other keywords
+    are the fields of :class:`Settings`. ``progress`` is called with the share done and the next
+    step's name. A method that fails is reported in its outcome, and the others go on.
+    """
+    for name in options:
+        check_choice("setting", name, [setting.name for setting in fields(Settings)])
+    settings = Settings(label=label, positive=positive, **options)
+    problem = prepare(table if isinstance(table, Table) else read_table(table), settings)
+    names = method_names(problem)
+    # With the truth at hand nobody needs to assume a prior, and networks take too long to refit.
+    varied = [] if problem.y is not None else [n for n in names if not METHODS[n].network]
+    done, steps = count(), settings.folds * len(names) + 2 + len(varied)
+
+    def step(text: str) -> None:
+        if progress is not None:
+            progress(next(done) / steps, text)
+
+    outcomes, eta = cross_validate(problem, step)
+    sample, _ = training_sample(problem, np.arange(len(problem.marked)), settings.seed)
+    diagnosis = diagnose(problem, sample, step)
+    advice = advise(problem, outcomes, diagnosis)
+    priors = {o.name: o.class_prior for o in outcomes if o.class_prior is not None}
+    curves = None
+    if advice.method and (varied := [name for name in varied if name in priors]):
+        curves = prior_curves(problem, varied, priors[advice.method], step)
+    return Comparison(problem, sample.s, sample.negatives, eta, outcomes, diagnosis, advice, curves)

@@ -1,0 +1,139 @@
+"""Says in plain words what a comparison found. The text is plain, and holds users' names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore.arrays import Array
+from pucore.evaluation.comparison.diagnosis import EFFECTS_METHOD, Effect, implied_hidden
+from pucore.evaluation.comparison.result import Comparison
+from pucore.wording import joined, quoted
+
+_DRIVERS = 3
+
+
+@dataclass(frozen=True)
+class Finding:
+    topic: str
+    headline: str
+    detail: str
+
+
+def findings(comparison: Comparison) -> list[Finding]:
+    """The labeling, the class, the method to use, and the hidden positives."""
+    advice = comparison.advice
+    headline = f"Use {comparison.outcome().title}" if advice.method else "No method gave a result"
+    found = [_labeling(comparison), _class(comparison), Finding("Method", headline, advice.reason)]
+    return [*found, _hidden(comparison)] if advice.method else found
+
+
+def cautions(comparison: Comparison) -> list[str]:
+    """Leaks, failures, and the warnings of the fits that the findings rest on."""
+    leaks = [
+        f"{quoted(column.name)} is {'in use, but' if column.used else 'set aside:'} "
+        f"{column.reason}."
+        for column in comparison.problem.columns
+        if column.leak
+    ]
+    failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
+    advised = comparison.outcome()
+    said = " ".join(advised.warnings) if advised.name == EFFECTS_METHOD else ""
+    return [
+        *leaks,
+        *(f"{advised.title}: {warning}" for warning in advised.warnings),
+        *(
+            f"LBE-LF, which measured the columns' effects: {w}"
+            for w in comparison.diagnosis.warnings
+            if w not in said
+        ),
+        *failed,
+    ]
+
+
+def _drivers(effects: Sequence[Effect]) -> str:
+    clear = [effect for effect in effects if effect.clear][:_DRIVERS]
+    return joined([effect.term.phrase(effect.interval.estimate > 0) for effect in clear])
+
+
+def _labeling(comparison: Comparison) -> Finding:
+    bias = comparison.diagnosis.bias
+    if bias is None:
+        return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
+    test = "p < 0.001" if bias.p_value < 0.001 else f"p = {bias.p_value:.2g}"
+    if not bias.biased:
+        return Finding(
+            "Labeling",
+            "No clear sign of bias",
+            f"The labels fit every positive having the same chance of one ({test}). That does not "
+            "prove them fair: labeling only the clearest positives can leave no trace.",
+        )
+    drivers = _drivers(comparison.diagnosis.on_labeling)
+    which = f"A label is likelier where {drivers}." if drivers else "No one column stands out."
+    detail = (
+        f"Some positives get labeled more often than others ({test}). {which} A strongly curved "
+        "class boundary could look the same."
+    )
+    return Finding("Labeling", "The labeling looks biased", detail)
+
+
+def _class(comparison: Comparison) -> Finding:
+    effects = comparison.diagnosis.on_class
+    if not (drivers := _drivers(effects)):
+        detail = "No column's effect is clearly apart from zero."
+        return Finding("Class", "No column stands out", detail if effects else "See the warnings.")
+    detail = (
+        f"A row is likelier to be positive where {drivers}. These are associations, not causes."
+    )
+    return Finding("Class", f"{quoted(effects[0].term.column)} matters most", detail)
+
+
+def _hidden(comparison: Comparison) -> Finding:
+    problem, unlabeled = comparison.problem, comparison.unlabeled
+    counts = hidden_counts(comparison)
+    advised = comparison.outcome()
+    detail = f"That is among {unlabeled.sum():,} unlabeled rows, by "
+    if problem.settings.class_prior is not None:
+        detail += "the prior that you gave."
+    else:
+        detail += f"the prior that {advised.title} estimates."
+        others = [count for name, count in counts.items() if name != "naive"]
+        if len(others) > 1:
+            detail += f" The PU methods range from {_rough(min(others))} to {_rough(max(others))}."
+    if problem.y is not None and (problem.y[unlabeled] >= 0).all():
+        detail += f" In truth there are {problem.y[unlabeled].sum():,}."
+    elif len(comparison.scored) > 1:
+        shares = agreement(comparison)[np.triu_indices(len(counts), 1)]
+        detail += (
+            f" Two methods share on average {np.mean(shares):.0%} of their top "
+            f"{top_size(comparison):,} rows."
+        )
+    return Finding("Hidden positives", f"About {_rough(counts[advised.name])} are hidden", detail)
+
+
+def _rough(count: float) -> str:
+    """Two significant digits, which is more than any such estimate deserves."""
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def hidden_counts(comparison: Comparison) -> dict[str, float]:
+    """The number of hidden positives that each PU method's prior implies."""
+    return {
+        outcome.name: implied_hidden(comparison.problem, comparison.s, outcome.class_prior)
+        for outcome in map(comparison.outcome, comparison.scored)
+        if outcome.class_prior is not None
+    }
+
+
+def top_size(comparison: Comparison) -> int:
+    """The length of the lists whose overlap measures agreement: a tenth of the unlabeled rows."""
+    return max(1, int(comparison.unlabeled.sum()) // 10)
+
+
+def agreement(comparison: Comparison) -> Array:
+    """For each two methods that ran, the share of their top rows that they have in common."""
+    size = top_size(comparison)
+    tops = np.zeros((len(comparison.scored), len(comparison.s)))
+    for top, name in zip(tops, comparison.scored, strict=True):
+        top[comparison.ranked_rows(name)[:size]] = 1
+    return tops @ tops.T / size

@@ -38,7 +38,7 @@ class PUbNClassifier(TrainedClassifier):
     loss: str = "logistic"
 
     def fit(self, X: Matrix, y: ArrayLike, negatives: ArrayLike | None = None) -> Self:
-        """Fit to the labels s. ``negatives`` is True for each unlabeled row known to be negative."""
+        """Fit to the labels s. ``negatives`` is True for each row known to be negative."""
         return self._fit_with(X, y, negatives=negatives)
 
     def _fit(
@@ -116,9 +116,7 @@ def _checked_negatives(negatives: ArrayLike | None, s: Array) -> Array:
     if b.shape != s.shape:
         raise InputError(f"negatives must hold True or False for each of the {len(s)} rows.")
     if (both := np.sum(b & s)) > 0:
-        raise InputError(
-            f"{both} rows are labeled both positive and negative. Keep one label each."
-        )
+        raise InputError(f"{both} rows are labeled both positive and negative. Keep one label.")
     if np.all(b | s):
         raise InputError("Every row has a label, so use a supervised classifier.")
     return b

@@ -10,7 +10,8 @@ from scipy.special import expit, logit
 
 from pucore.arrays import Array, Matrix, draw_seed
 from pucore.errors import InputError, check_choice, check_number
-from pucore.logistic import fit_logistic, with_intercept
+from pucore.folds import validation_mask
+from pucore.logistic import fit_logistic, softplus, with_intercept
 from pucore.methods.base import PropensityClassifier
 from pucore.methods.descent import Batch, LinearScorer, Objective, Scorer
 from pucore.methods.lbe import LBEClassifier
@@ -33,6 +34,8 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
         unfitted estimator that has ``predict_propensity``.
     propensity_module : the network for e. By default it is built like the classifier.
     propensity_penalty : the weight of |Σe − number of labels| over a batch, in that network's loss.
+        The paper's 15 drowns the rest of the loss, and leaves e nearly constant for many epochs.
+    validate : keep that network from the stage of training that best predicts held-out labels.
     propensity_floor : no e counts as less than this multiple of the labeled rows' mean e.
 
     Attributes
@@ -44,7 +47,8 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
     hidden: Sequence[int] = (32, 32)
     propensity: Any = "network"
     propensity_module: Any = None
-    propensity_penalty: float = 15.0
+    propensity_penalty: float = 0.001
+    validate: bool = True
     propensity_floor: float = 0.02
 
     def _inverse_propensities(
@@ -78,9 +82,7 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
             check_choice("propensity", self.propensity, _SOURCES)
         model: Scorer
         if self.propensity == "network":
-            penalty = check_number("propensity_penalty", self.propensity_penalty, 0)
-            module = self.module if self.propensity_module is None else self.propensity_module
-            model = self._train(Z, s, propensity_objective(s, penalty), rng, module)
+            model = self._fit_propensity_network(Z, s, rng)
         elif self.propensity == "logistic":
             model = LinearScorer(fit_logistic(with_intercept(Z), s))
         elif self.case_control:
@@ -94,6 +96,20 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
         else:
             model = _EtaScorer(seeded_clone(self.propensity, rng).fit(Z, s))
         return _OddsScorer(model) if self.case_control else model
+
+    def _fit_propensity_network(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
+        penalty = check_number("propensity_penalty", self.propensity_penalty, 0)
+        module = self.module if self.propensity_module is None else self.propensity_module
+        held = validation_mask(s, rng) if self.validate and not self._is_linear(module) else None
+        if held is None:
+            return self._train(Z, s, propensity_objective(s, penalty), rng, module)
+        unseen, sign = Z[held], 1 - 2 * s[held]
+
+        def log_loss(scorer: Scorer) -> float:
+            return float(softplus(sign * scorer(unseen)).mean())
+
+        objective = propensity_objective(s[~held], penalty)
+        return self._train(Z[~held], s[~held], objective, rng, module, log_loss)
 
     def _propensity_score(self, Z: Matrix) -> Array:
         if self._eta is None:

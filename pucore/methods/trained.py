@@ -136,10 +136,11 @@ class TrainedClassifier(PUClassifier):
         batch_size = check_count("batch_size", setting("batch_size", rows if linear else 512), 2)
         steps = 100 if linear else self._network_steps
         epochs = max(10, math.ceil(steps / math.ceil(rows / batch_size)))
-        rate = 0.3 if linear else 0.01 if module is None else 0.001
+        rate = 0.15 if linear else 0.01 if module is None else 0.001
+        decay = 0.001 if linear else 0.005
         return Schedule(
             check_count("max_iter", setting("max_iter", epochs)),
             batch_size,
             check_number("learning_rate", setting("learning_rate", rate), 0, ends="(]"),
-            check_number("weight_decay", setting("weight_decay", 0.005), 0),
+            check_number("weight_decay", setting("weight_decay", decay), 0),
         )

@@ -19,7 +19,7 @@ def bbe(Z: Matrix, s: Array, rng: np.random.Generator) -> float:
     rows, _ = subsample(s, _ROWS, rng)
     Z, s = Z[rows], s[rows]
     masks = held_out_masks(s, 3, rng)
-    found = best_bin(_held_out_scores(Z, s, masks, ridge=len(s) / 100), s)
+    found = best_bin(_held_out_scores(Z, s, masks, ridge=len(s) / 10), s)
     if found[1] > _LINE_FAILS_ABOVE:
         found = min(found, best_bin(_held_out_scores(_bumps(Z, rng), s, masks, ridge=1.0), s))
     return found[1]

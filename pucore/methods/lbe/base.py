@@ -111,6 +111,9 @@ class BaseLBE(PropensityClassifier):
         self.log_likelihood_ = np.array([stage.log_likelihood for stage in stages])
         self.n_iter_, self.converged_ = n_iter, converged
 
+    def _orientation_by_start(self) -> Orientation:
+        return BY_START if self._eta_columns() is None else BY_COLUMNS
+
     def _score(self, Z: Matrix) -> Array:
         return self._stages[-1].h(Z)
 
@@ -151,5 +154,6 @@ class BaseLBE(PropensityClassifier):
             self._warn(
                 "eta-near-one",
                 "η is near 1 for all positives, so the fit finds almost no hidden ones. Either "
-                "there are none, or it has collapsed into the naive classifier.",
+                "there are none, or only the clearest cases were labeled and the rest are missed. "
+                "Giving the class prior would settle it.",
             )

@@ -6,11 +6,51 @@ from typing import Any
 import numpy as np
 
 from pucore.arrays import Array, Matrix, Seed
-from pucore.methods.lbe.base import BY_COLUMNS, BY_START, BaseLBE
+from pucore.methods.lbe.base import BaseLBE
 
 
-class PaperLBENetworkClassifier(BaseLBE):
-    """LBE with a tanh network for each of h and η, by Algorithm 1 with nothing added."""
+class BaseNetworkLBE(BaseLBE):
+    """The settings that both network forms have.
+
+    Parameters
+    ----------
+    hidden : the widths of the tanh layers of h and of η.
+    h_module, eta_module : torch modules to use instead, each giving one log-odds for each flat
+        row. They are copied, and the last linear layer of η's copy starts at zero.
+    propensity_columns : the columns that η may use; None for all, and [] for a constant η.
+    max_iter : the most iterations. Each is at least one pass over the rows and ten Adam steps.
+    batch_size : by default, all rows of a small table and about a thousand of a large one.
+    device : where torch trains, such as "cuda". The fitted model lives on the CPU.
+    standardize : False passes the columns on as they came, which suits images.
+    """
+
+    hidden: Sequence[int]
+    h_module: Any
+    eta_module: Any
+    max_iter: int
+    batch_size: int | None
+    device: str
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.networks import seeded_layers
+
+        with seeded_layers(rng, needed=self._has_modules()):
+            self._train(Z, s, rng)
+
+    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        raise NotImplementedError
+
+    def _has_modules(self) -> bool:
+        return self.h_module is not None or self.eta_module is not None
+
+
+class PaperLBENetworkClassifier(BaseNetworkLBE):
+    """LBE with a network for each of h and η, by the paper's Algorithm 1 with nothing added.
+
+    The paper picks ``weight_decay`` from 0.1 to 0.0001 by accuracy on true classes, which a
+    method may not see, so it is a plain setting here. EM stops when an iteration changes the
+    mean log-likelihood by less than ``tol``. See :class:`BaseNetworkLBE` for the other settings.
+    """
 
     def __init__(
         self,
@@ -20,9 +60,8 @@ class PaperLBENetworkClassifier(BaseLBE):
         eta_module: Any = None,
         propensity_columns: Sequence[int | str] | None = None,
         weight_decay: float = 1e-3,
-        max_iter: int = 100,
-        m_steps: int = 10,
         learning_rate: float = 0.01,
+        max_iter: int = 100,
         batch_size: int | None = None,
         tol: float = 1e-4,
         device: str = "cpu",
@@ -35,9 +74,8 @@ class PaperLBENetworkClassifier(BaseLBE):
         self.eta_module = eta_module
         self.propensity_columns = propensity_columns
         self.weight_decay = weight_decay
-        self.max_iter = max_iter
-        self.m_steps = m_steps
         self.learning_rate = learning_rate
+        self.max_iter = max_iter
         self.batch_size = batch_size
         self.tol = tol
         self.device = device
@@ -45,13 +83,56 @@ class PaperLBENetworkClassifier(BaseLBE):
         self.class_prior = class_prior
         self.random_state = random_state
 
-    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.lbe.training import fit_by_em
+    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.lbe.network_em import train_by_em
 
-        columns = self._eta_columns()
-        self._keep(*fit_by_em(self, Z, s, columns, rng))
-        self.orientation_ = BY_START if columns is None else BY_COLUMNS
+        self._keep(*train_by_em(self, Z, s, rng))
+        self.orientation_ = self._orientation_by_start()
 
 
-class LBENetworkClassifier(PaperLBENetworkClassifier):
-    """LBE with a tanh network for each of h and η."""
+class LBENetworkClassifier(BaseNetworkLBE):
+    """LBE with a network for each of h and η, which bend only as far as the labels call for.
+
+    It trains two candidates and judges them on held-out labels: networks that correct the
+    ``lbe-lf`` fit, and networks from scratch, which must do clearly better to be kept. With your
+    own modules it trains those from scratch.
+
+    ``weight_decay`` and ``learning_rate`` follow by default from the number of rows and weights.
+    See :class:`BaseNetworkLBE` for the other settings.
+    """
+
+    def __init__(
+        self,
+        *,
+        hidden: Sequence[int] = (16,),
+        h_module: Any = None,
+        eta_module: Any = None,
+        propensity_columns: Sequence[int | str] | None = None,
+        weight_decay: float | None = None,
+        learning_rate: float | None = None,
+        max_iter: int = 30,
+        batch_size: int | None = None,
+        device: str = "cpu",
+        standardize: bool = True,
+        class_prior: float | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.hidden = hidden
+        self.h_module = h_module
+        self.eta_module = eta_module
+        self.propensity_columns = propensity_columns
+        self.weight_decay = weight_decay
+        self.learning_rate = learning_rate
+        self.max_iter = max_iter
+        self.batch_size = batch_size
+        self.device = device
+        self.standardize = standardize
+        self.class_prior = class_prior
+        self.random_state = random_state
+
+    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.lbe.network_search import train_best
+
+        run, self.orientation_, doubts = train_best(self, Z, s, rng)
+        self._keep(run.stages, run.n_iter, run.converged)
+        self.warnings_ += doubts

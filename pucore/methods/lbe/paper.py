@@ -10,8 +10,6 @@ from pucore.errors import check_count, check_number
 from pucore.interrupt import checkpoint
 from pucore.logistic import fit_logistic, with_intercept
 from pucore.methods.lbe.base import (
-    BY_COLUMNS,
-    BY_START,
     BaseLBE,
     LinearFactor,
     Stage,
@@ -83,7 +81,7 @@ class PaperLBEClassifier(BaseLBE):
             if converged:
                 break
         self._keep(stages, iteration, bool(converged))
-        self.orientation_ = BY_START if columns is None else BY_COLUMNS
+        self.orientation_ = self._orientation_by_start()
 
 
 def m_step_gradient(design: Matrix, theta: Array, s: Array, q: Array) -> Array:

@@ -1,59 +1,123 @@
-"""Trains the two networks of LBE-MLP."""
+"""The pair of networks behind LBE-MLP, and the batches that they train on. This loads torch."""
 
 import copy
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-import torch
 from torch import nn
-from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
 
 from pucore.arrays import Array, Matrix
+from pucore.errors import InputError, check_count
 from pucore.interrupt import checkpoint
 from pucore.methods import networks
-from pucore.methods.lbe.base import Stage
-from pucore.methods.lbe.likelihood import row_terms
+from pucore.methods.lbe.base import LinearFactor, Stage, recording_stride
+
+if TYPE_CHECKING:
+    from pucore.methods.lbe.network import BaseNetworkLBE
+
+_WHOLE_BATCH, _LARGE_BATCH, _BATCH_CELLS = 2048, 1024, 4_000_000
 
 
+@dataclass(frozen=True)
 class NetworkFactor:
-    def __init__(self, network: nn.Module, mask: Array | None) -> None:
-        self.network, self.mask = copy.deepcopy(network), mask
+    """A linear ``offset`` plus a network of ``columns``: of all if None, and absent if empty."""
+
+    offset: LinearFactor
+    network: nn.Module
+    columns: Array | None
 
     def __call__(self, Z: Matrix) -> Array:
-        return networks.predict_scores(self.network, Z if self.mask is None else Z * self.mask)
+        return self.offset(Z) + networks.predict_scores(self.network, _inputs(Z, self.columns))
 
 
-def fit_by_em(
-    settings: Any, Z: Matrix, s: Array, columns: Array | None, rng: np.random.Generator
-) -> tuple[list[Stage], int, bool]:
-    h, eta = (networks.make_mlp(Z.shape[1], settings.hidden, rng) for _ in range(2))
-    for parameter in eta[-1].parameters():
-        nn.init.zeros_(parameter)
-    mask = None if columns is None else np.isin(np.arange(Z.shape[1]), columns)
-    x, labels = networks.to_tensor(Z), networks.to_tensor(s)
-    x_eta = x if mask is None else x * networks.to_tensor(mask)
-    adam = torch.optim.Adam(
-        [*h.parameters(), *eta.parameters()],
-        lr=settings.learning_rate,
-        weight_decay=settings.weight_decay,
+def _inputs(Z: Matrix, columns: Array | None) -> Matrix:
+    if columns is None:
+        return Z
+    return Z[:, columns] if len(columns) else np.zeros((Z.shape[0], 1))
+
+
+class Learner:
+    """One factor in training."""
+
+    def __init__(
+        self, network: nn.Module, columns: Array | None, offset: Array, decay: float, device: str
+    ) -> None:
+        self.trainee = networks.Trainee(network, decay, networks.find_device(device))
+        self.columns, self.offset = columns, offset
+        self.size = sum(weight.numel() for weight in network.parameters())
+
+    def forward(self, rows: Matrix) -> Array:
+        """The log-odds of a batch, remembered for the next :meth:`step`."""
+        self._scores = self.trainee.forward(_inputs(rows, self.columns))
+        return networks.to_array(self._scores) + LinearFactor(self.offset)(rows)
+
+    def step(self, slope: Array, rate: float) -> None:
+        """Descend, given each row's derivative of the loss in its log-odds."""
+        self.trainee.step(self._scores, slope / len(slope), rate)
+
+    def snapshot(self) -> NetworkFactor:
+        network = networks.finished(copy.deepcopy(self.trainee.network))
+        return NetworkFactor(LinearFactor(self.offset.copy()), network, self.columns)
+
+
+def make_learners(
+    model: "BaseNetworkLBE",
+    Z: Matrix,
+    rng: np.random.Generator,
+    decay: float,
+    offsets: Array | None = None,
+) -> tuple[Learner, Learner]:
+    """h and η at their start. η adds nothing to its offset at first, nor does h if it has one."""
+    if not np.iterable(model.hidden):
+        raise InputError(f"hidden must list the layers' widths, as (10,); got {model.hidden!r}.")
+    hidden = [check_count("Each width in hidden", width) for width in model.hidden]
+
+    def learner(name: str, columns: Array | None, offset: Array, silent: bool) -> Learner:
+        sample = _inputs(Z[:2], columns)
+        module = getattr(model, name)
+        if module is None or (columns is not None and not len(columns)):
+            network: nn.Module = networks.make_mlp(sample.shape[1], hidden, rng)
+        else:
+            network = networks.copy_module(module, sample, name)
+        layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
+        if silent and layers:  # the output layer only: an all-zero network has no gradient
+            for weight in layers[-1].parameters():
+                nn.init.zeros_(weight)
+        return Learner(network, columns, offset, decay, model.device)
+
+    h_offset, eta_offset = np.zeros((2, Z.shape[1] + 1)) if offsets is None else offsets.copy()
+    return (
+        learner("h_module", None, h_offset, silent=offsets is not None),
+        learner("eta_module", model._eta_columns(), eta_offset, silent=True),
     )
-    q, stages = labels, []
-    for iteration in range(settings.max_iter + 10):
-        checkpoint()
-        for _ in range(settings.m_steps):
-            adam.zero_grad()
-            loss = cross_entropy(h(x)[:, 0], q)
-            if iteration >= 10:
-                loss = loss + cross_entropy(eta(x_eta)[:, 0], labels, q)
-            loss.backward()
-            adam.step()
-        if iteration >= 9:
-            with torch.no_grad():
-                terms = row_terms(*(t[:, 0].double().numpy() for t in (h(x), eta(x_eta))), s)
-            q = networks.to_tensor(terms.q)
-            stages.append(
-                Stage(NetworkFactor(h, None), NetworkFactor(eta, mask), -terms.loss.mean())
-            )
-            if len(stages) > 1 and abs(np.diff([t.log_likelihood for t in stages[-2:]])) < 1e-4:
-                return stages, len(stages) - 1, True
-    return stages, settings.max_iter, False
+
+
+def batches(
+    rows: Array, columns: int, batch_size: int | None, steps: int, rng: np.random.Generator
+) -> Iterator[Array]:
+    """The batches of one iteration: whole passes over ``rows``, and at least ``steps`` batches."""
+    if batch_size is None:
+        batch_size = len(rows) if len(rows) <= _WHOLE_BATCH else _LARGE_BATCH
+        batch_size = min(batch_size, max(32, _BATCH_CELLS // columns))
+    count = max(1, len(rows) // check_count("batch_size", batch_size, 2))
+    for _ in range(-(-steps // count)):
+        for batch in np.array_split(rng.permutation(rows), count) if count > 1 else [rows]:
+            checkpoint()
+            yield batch
+
+
+class History:
+    """The stages of a fit. Large networks keep only every few, and always the latest."""
+
+    def __init__(self, h: Learner, eta: Learner, iterations: int) -> None:
+        self.stride = recording_stride(h.size + eta.size, iterations)
+        self.stages: list[Stage] = []
+        self.count = 0
+
+    def add(self, stage: Stage) -> None:
+        if (self.count - 1) % self.stride and self.stages:
+            self.stages.pop()
+        self.stages.append(stage)
+        self.count += 1

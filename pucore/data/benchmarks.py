@@ -2,10 +2,11 @@
 
 import zlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http.client import HTTPException
 from pathlib import Path
 from types import MappingProxyType
+from uuid import UUID, uuid4
 
 import numpy as np
 import pandas as pd
@@ -49,7 +50,7 @@ BENCHMARKS: Mapping[str, Source] = MappingProxyType(
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Benchmark:
     """A table with true classes. ``digit`` is given for usps and mnist, whose odd digits have y=1.
 
@@ -57,10 +58,12 @@ class Benchmark:
     """
 
     name: str
-    X: Array
-    y: Array
+    X: Array = field(compare=False)
+    y: Array = field(compare=False)
     credit: str
-    digit: Array | None = None
+    digit: Array | None = field(default=None, compare=False)
+    # Unlike the object's identity, this survives the trip to a worker, whose cache looks for it.
+    _token: UUID = field(default_factory=uuid4, init=False, repr=False)
 
 
 def load_benchmark(name: str, data_dir: str | Path | None = None) -> Benchmark:

@@ -92,6 +92,7 @@ def winner_map(results: pd.DataFrame) -> go.Figure:
     )
     layout = base_layout(
         height=min(720, max(220, 100 + 62 * results["pi"].nunique())),
+        margin={"t": 8},
         xaxis={**_steps(results, "kappa"), "showgrid": False},
         yaxis={**_steps(results, "pi"), "showgrid": False, "title": "π"},
     )

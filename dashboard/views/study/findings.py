@@ -35,10 +35,8 @@ def show_findings(results: pd.DataFrame) -> None:
     if results["accuracy"].isna().all():
         return
     st.header("Who wins where")
-    first, second = st.columns(2)
-    with first:
+    with st.container(horizontal=True):
         shown = _slice(results, "dataset", "Data set", dataset_title)
-    with second:
         shown = _slice(shown, "strategy", "Strategy", strategy_title)
     with background_job():
         st.markdown(escape(headline(shown)))
@@ -54,7 +52,7 @@ def show_findings(results: pd.DataFrame) -> None:
 def _slice(
     results: pd.DataFrame, column: str, label: str, title: Callable[[str], str]
 ) -> pd.DataFrame:
-    chosen = st.selectbox(label, results[column].unique().tolist(), format_func=title)
+    chosen = st.selectbox(label, results[column].unique().tolist(), format_func=title, width=240)
     return results[results[column] == chosen]
 
 

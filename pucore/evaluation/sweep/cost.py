@@ -4,16 +4,22 @@ from pucore.data.benchmarks import BENCHMARKS
 from pucore.evaluation.sweep.plan import Sweep, parse_method
 from pucore.methods.registry import METHODS
 
-_LINEAR_SECONDS, _NETWORK_SECONDS = 0.03, 1.0  # for a fit to 1,000 rows of two columns
+# Seconds for one fit to 1,000 rows of two columns.
+_LINEAR, _NETWORK = 0.03, 2.0
+_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
 
 
 def rough_seconds(sweep: Sweep) -> float:
     """The time on one core. A table of the user's own is taken to be as large as a shape."""
-    methods = (METHODS.get(parse_method(text)[0]) for text in sweep.methods)
-    one_each = sum(_NETWORK_SECONDS if m and m.network else _LINEAR_SECONDS for m in methods)
+    one_each = sum(_seconds(parse_method(text)[0]) for text in sweep.methods)
     samples = 0.0
     for name in sweep.datasets:
         table = BENCHMARKS.get(name)
         rows, columns = (table.rows, table.columns) if table else (sweep.protocol.n, 2)
-        samples += sweep.runs(name) * (0.5 + rows / 2000 * (1 + columns / 20))
+        samples += sweep.runs(name) * (0.5 + rows / 2000 * (1 + columns / 30))
     return one_each * samples * len(sweep.strategies) * len(sweep.kappas) * len(sweep.pis)
+
+
+def _seconds(method: str) -> float:
+    is_network = method in METHODS and METHODS[method].network
+    return _NETWORK if is_network else _SLOW_LINEAR.get(method, _LINEAR)

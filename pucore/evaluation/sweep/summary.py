@@ -13,6 +13,7 @@ from pucore.evaluation.scene import ORACLE
 from pucore.evaluation.significance import paired_p_value
 from pucore.evaluation.sweep.plan import method_title
 from pucore.interrupt import checkpoint
+from pucore.methods.registry import METHODS
 
 METRICS = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC", "eta_error": "η error"}
 LEVEL = 0.05
@@ -55,6 +56,10 @@ def summary_table(
         f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "
         f"worse, by a paired t-test at the {LEVEL:.0%} level. "
     )
+    named = {text.partition("(")[0] for text in methods}
+    needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
+    if needy and not results["estimate_prior"].any():
+        note += f"Told the true class prior: {', '.join(map(method_title, needy))}. "
     return Table(
         "Error of η on the positives"
         if metric == "eta_error"

@@ -1,6 +1,7 @@
 """One fit of a sweep: draw the sample, hide the labels, train a method and score it."""
 
 import time
+from functools import lru_cache
 from typing import Any
 
 from scipy.special import expit
@@ -16,6 +17,7 @@ from pucore.methods.naive import NaiveClassifier
 from pucore.methods.registry import METHODS, make_method
 
 
+@lru_cache(maxsize=1)  # labeling a large table costs more than most fits to it
 def draw_trial(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> Sample:
     """The sample that Explore draws of a shape, or a fold of ``table`` labeled on its own."""
     settings = Settings(
@@ -43,7 +45,7 @@ def draw_trial(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> Samp
 def run_fit(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> Row:
     """The result file's line for a fit. A failure becomes its ``error``."""
     try:
-        sample = draw_trial(fit, protocol, table)
+        sample = draw_trial(fit._replace(method=""), protocol, table)
         start = time.thread_time()
         if fit.method == ORACLE:
             outcome = _ceiling(sample, is_shape=table is None)

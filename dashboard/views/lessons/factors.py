@@ -1,0 +1,175 @@
+"""Lessons 4 and 5: how LBE splits the chance of a label into h and η, and the split's mirror."""
+
+from dataclasses import replace
+
+from scipy.special import expit
+
+from dashboard.links import View
+from dashboard.scenes import SharedCache, shared_fit, shared_scene
+from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
+from dashboard.work import quick_job
+from pucore.evaluation.readings import Reading, describe_reading
+from pucore.evaluation.rounds import Round, scored_rounds
+from pucore.evaluation.scene import Fit, Scene, Settings, mirror
+from pucore.plots import plane, style
+from pucore.plots.layers import points_image
+from pucore.plots.panels import Panel
+from pucore.wording import counted
+
+_EM = "lbe-lf-paper"
+_SUSPECTED = replace(plane.HIDDEN, label="Suspected positive", color=style.RED)
+_KAPPAS = {"mild": 2.0, "strong": 10.0}
+_HISTORIES = SharedCache[list[Round]](4)
+
+
+def _rounds(seed: int, rounds: int, bias: str) -> Picture:
+    settings = Settings(kappa=_KAPPAS[bias], pi=0.5, seed=seed)
+    scene, fit = shared_scene(settings), shared_fit(settings, _EM)
+    history = _HISTORIES.get(settings, quick_job()(lambda: scored_rounds(scene, fit)))
+    last = len(history) - 1
+    now, labeled = history[min(rounds, last)], scene.labeling.s == 1
+    groups = {plane.UNLABELED: ~labeled & ~now.suspected, _SUSPECTED: now.suspected}
+    groups[plane.LABELED] = labeled
+    h = plane.boundary_panel(scene, now.fit, "seen")
+    points = points_image(scene.plane, [(marker, scene.X[rows]) for marker, rows in groups.items()])
+    panels = (
+        replace(
+            h,
+            key="h",
+            title="h so far",
+            note="Who is positive",
+            images=(h.images[0], points),
+            legend=(*map(plane.marker_key, reversed(groups)), *plane.BOUNDARY_KEYS),
+        ),
+        replace(plane.eta_panel(scene, now.fit), title="η so far", note="Who gets a label"),
+        replace(plane.true_eta_panel(scene), note="LBE never sees this"),
+    )
+    found, hidden = scene.y[now.suspected].sum(), scene.y[~labeled].sum()
+    when = f"After {counted(min(rounds, last), 'round')}" if rounds else "At the start"
+    sentence = (
+        f"{when}, EM suspects **{found}** of the {hidden} hidden positives, and h gets "
+        f"**{now.fit.accuracy:.1%}** of fresh points right."
+    )
+    figures = {"accuracy": now.fit.accuracy, "found": found / hidden}
+    if rounds >= last:
+        default = shared_fit(settings, "lbe-lf")
+        figures["restarted"] = default.accuracy
+        sentence += f" EM stops here. With several starts, LBE-LF gets {default.accuracy:.1%}."
+    return Picture(
+        panels,
+        sentence,
+        View(settings, methods=("naive", _EM, "lbe-lf"), tab="watch", replay=_EM),
+        figures,
+    )
+
+
+def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
+    settings = Settings(kappa=4.0, pi=0.7, seed=seed)
+    scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
+    fits = {"a": fit, "b": mirror(scene, fit)}
+    a, b = (describe_reading(each.model, scene.X, scene.labeling.s) for each in fits.values())
+    clue, doubts = _weigh(knowledge, a, b, settings.class_prior)
+    if doubts:
+        clue += f" That speaks for **{'A' if doubts[0] <= doubts[1] else 'B'}**."
+    figures = {"a": fit.accuracy, "b": fits["b"].accuracy}
+    view = View(settings, methods=("naive", "lbe-lf"), mirror=True)
+    return Picture(_factor_panels(scene, fits[reading]), clue, view, figures)
+
+
+def _factor_panels(scene: Scene, fit: Fit) -> tuple[Panel, ...]:
+    """h, η and their product on one colour scale, so that a swap looks like one."""
+    assert fit.score is not None and fit.eta is not None
+    h = expit(fit.score)
+    h_image, eta_image, product = (
+        plane.eta_image(scene, chance, faded=False) for chance in (h, fit.eta, h * fit.eta)
+    )
+    seen, accuracy = plane.seen_panel(scene), f"{fit.accuracy:.1%} right"
+    legend = (plane.scale_key("Chance", style.ETA_SCALE), *seen.legend)
+    return (
+        Panel("h", "h", scene.plane, accuracy, "Who is positive", (h_image,), legend=legend),
+        Panel("eta", "η", scene.plane, "", "Which positives get a label", (eta_image,)),
+        Panel("product", "h × η", scene.plane, "", "All that labels show", (product, *seen.images)),
+    )
+
+
+def _weigh(knowledge: str, a: Reading, b: Reading, prior: float) -> tuple[str, list[float]]:
+    """What a piece of knowledge says of each reading, and how far each is from meeting it."""
+    if knowledge == "share":
+        return (
+            f"You know that {prior:.0%} of the points are positive. Reading A implies "
+            f"**{a.share_positive:.0%}** and B implies **{b.share_positive:.0%}**.",
+            [abs(each.share_positive - prior) for each in (a, b)],
+        )
+    if knowledge == "clusters":
+        return (
+            f"Classes that form clusters part at a gap. **{a.near_boundary:.0%}** of the points "
+            f"lie close to A's boundary, and **{b.near_boundary:.0%}** close to B's.",
+            [each.near_boundary for each in (a, b)],
+        )
+    if knowledge == "column":
+        return (
+            f"Only a point's height can affect its label. Height makes up "
+            f"**{a.eta_columns[1]:.0%}** of the slope of A's η, and **{b.eta_columns[1]:.0%}** "
+            "of B's.",
+            [-each.eta_columns[1] for each in (a, b)],
+        )
+    return (
+        f"The log-likelihood says how well a reading explains the labels: it is "
+        f"**{a.log_likelihood:.4f}** for A and **{b.log_likelihood:.4f}** for B. "
+        "The labels cannot decide.",
+        [],
+    )
+
+
+SEPARATION = Lesson(
+    tab="LBE",
+    question="How can one set of labels teach two things?",
+    setup="Labeling bias estimation (LBE) learns h, the chance of being positive, together with "
+    "η. It starts from the naive classifier and repeats two steps, known as EM: guess which "
+    "unlabeled points are hidden positives, then refit h and η to that guess.",
+    predict="The lower positives have hardly any labels. Can the rounds of EM find them anyway?",
+    controls=(
+        Slider("rounds", "Rounds of EM", 0, 0, 100, 2),
+        Choice("bias", "The bias", {"mild": "Mild", "strong": "Strong"}),
+    ),
+    picture=_rounds,
+    answer="Under a mild bias, yes. Labels thin out in two directions, and one straight boundary "
+    "cannot follow both, so h takes one direction and η the other. Where η is low, a missing label "
+    "is no longer evidence of a negative, and h can claim those points. Under a strong bias EM "
+    "often settles on a poor split, since it only climbs from where it began. That is why "
+    "pucore's LBE-LF tries several starts.",
+    formula=r"q = \frac{h\,(1 - \eta)}{1 - h\,\eta}",
+    formula_note="The E-step gives each unlabeled point its chance q of being a hidden positive; a "
+    "labeled point has q = 1. The M-step fits h to q, and fits η to the labels, counting each "
+    "point by its q. A point is drawn as suspected if its q is above ½.",
+)
+
+MIRROR = Lesson(
+    tab="The mirror",
+    question="Which factor is the classifier?",
+    setup="The labels sit in the upper right. Perhaps the right side is positive and the upper "
+    "points get noticed. Or perhaps the upper points are positive and the right side gets "
+    "noticed. LBE's fit is reading A; swapping its h and η gives reading B.",
+    predict="Switch to reading B. Which of the three pictures will change?",
+    controls=(
+        Choice("reading", "The reading", {"a": "A", "b": "B: the mirror"}),
+        Choice(
+            "knowledge",
+            "What you know",
+            {
+                "labels": "Only the labels",
+                "share": "The share of positives",
+                "clusters": "Classes form clusters",
+                "column": "Only height affects labels",
+            },
+        ),
+    ),
+    picture=_mirror,
+    answer="h and η trade places and the accuracy collapses, yet their product stays exactly the "
+    "same. Labels show only that product, so no amount of them can choose between the readings. "
+    "Knowledge from outside can: the share of positives, or which features can affect labeling. "
+    "Told neither, pucore goes by the shape of the data. That assumption can be wrong.",
+    formula=r"\textstyle\sum_{s=1} \log h\eta + \sum_{s=0} \log(1 - h\eta)",
+    formula_note="This is the log-likelihood that LBE maximises. h and η appear only as a product, "
+    "so it cannot change when they swap.",
+)

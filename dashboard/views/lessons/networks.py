@@ -1,0 +1,72 @@
+"""Lesson 6: when a network helps, and when it overfits."""
+
+from dataclasses import replace
+
+from dashboard.links import View
+from dashboard.scenes import ready_fit, shared_scene
+from dashboard.views.lessons.lesson import Choice, Lesson, Picture
+from pucore.evaluation.scene import Settings
+from pucore.plots import plane
+from pucore.plots.panels import Panel
+
+_MODELS = {
+    "lbe-lf": ("A line", "LBE-LF"),
+    "lbe-mlp-paper": ("Free net", "LBE-MLP, as published"),
+    "lbe-mlp": ("Careful net", "LBE-MLP, pucore's default"),
+}
+_VARIANCES = {"gaussians": 2.5, "circles": 1.0}
+_ROWS = {"many": 1000, "few": 100}
+
+
+def _line_or_network(seed: int, shape: str, points: str) -> Picture:
+    settings = Settings(
+        shape, kappa=2.0, pi=0.4, n=_ROWS[points], variance=_VARIANCES[shape], seed=seed
+    )
+    scene, view = shared_scene(settings), View(settings, methods=tuple(_MODELS))
+    fits = {name: fit for name in _MODELS if (fit := ready_fit(settings, name))}
+    panels = tuple(
+        replace(plane.boundary_panel(scene, fits[name]), title=title, note=note)
+        if name in fits
+        else Panel(name, title, scene.plane, "training…", note, pending=True)
+        for name, (title, note) in _MODELS.items()
+    )
+    if waiting := tuple(name for name in _MODELS if name not in fits):
+        return Picture(panels, "The networks are training.", view, waiting=waiting)
+    if any(fit.error for fit in fits.values()):
+        return Picture(panels, "A model could not be fitted; its picture says why.", view)
+    line, free, careful = fits.values()
+    line_fit, free_fit = (fit.model.log_likelihood_[-1] for fit in (line, free))
+    closer = "better" if free_fit > line_fit else "no better"
+    return Picture(
+        panels,
+        f"The free network explains the training labels {closer} than the line (log-likelihood "
+        f"{free_fit:.2f} against {line_fit:.2f}). On fresh points the line gets "
+        f"**{line.accuracy:.1%}** right, the free network **{free.accuracy:.1%}** and the careful "
+        f"one **{careful.accuracy:.1%}**.",
+        view,
+    )
+
+
+NETWORKS = Lesson(
+    tab="Networks",
+    question="Is a more flexible model better?",
+    setup="So far h and η had straight boundaries. A small neural network can bend them. The free "
+    "network follows the labels wherever they lead; the careful one is held back from bends that "
+    "the data do not call for.",
+    predict="Switch to two blobs, with few points. The free network will fit their labels more "
+    "closely than the line does. Will it also be right more often?",
+    controls=(
+        Choice(
+            "shape", "The classes", {"circles": "A ring around a disc", "gaussians": "Two blobs"}
+        ),
+        Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
+    ),
+    picture=_line_or_network,
+    answer="Usually not. No line can part a disc from its ring, so there a network is the only "
+    "hope. Two blobs need no bend, and the free network spends its freedom on the accident of "
+    "which points got a label: it **overfits**. PU data make that easy, because h can bend around "
+    "labels that η should explain. Start with a line, and bend it only when you must.",
+    formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b) + c\bigr)",
+    formula_note="η has a network of the same form. Weight decay, a penalty on large weights, "
+    "keeps the bends gentle.",
+)

@@ -1,0 +1,40 @@
+"""An LBE fit's recorded iterations, each scored as if the fit had stopped there."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logit
+
+from pucore.arrays import Array
+from pucore.evaluation.metrics import eta_error
+from pucore.evaluation.scene import Fit, Scene
+from pucore.interrupt import checkpoint
+
+
+@dataclass(frozen=True, eq=False)
+class Round:
+    """The fit so far, and the unlabeled rows that its E-step takes for likely positives."""
+
+    fit: Fit
+    suspected: Array
+
+
+def scored_rounds(scene: Scene, fit: Fit) -> list[Round]:
+    """Every recorded iteration, from the start. Accuracy is the only metric kept."""
+    parts = scene.plane.points, scene.X, scene.X_test
+    cuts = np.cumsum([len(part) for part in parts[:-1]])
+    rounds = []
+    for stage in fit.model.staged_predict(np.vstack(parts)):
+        checkpoint()
+        (h_grid, h, h_test), (eta_grid, eta, _), (_, hidden, _) = (np.split(v, cuts) for v in stage)
+        so_far = Fit(
+            fit.name,
+            fit.title,
+            metrics={"accuracy": float(np.mean((h_test > 0.5) == scene.y_test))},
+            class_prior=float(h.mean()),
+            eta_error=eta_error(scene.y, scene.labeling.eta, eta),
+            score=scene.plane.grid(logit(np.clip(h_grid, 1e-15, 1 - 1e-15))),
+            eta=scene.plane.grid(eta_grid.copy()),
+        )
+        rounds.append(Round(so_far, (hidden > 0.5) & (scene.labeling.s == 0)))
+    return rounds

@@ -1,0 +1,77 @@
+import json
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from streamlit.testing.v1 import AppTest
+
+from dashboard.links import read_query
+from dashboard.scenes import shared_fit
+from dashboard.views.lessons import LESSONS
+from pucore import METHODS
+
+
+def visit(**query):
+    page = AppTest.from_string(
+        "from dashboard.views.lessons import show; show()", default_timeout=90
+    )
+    page.query_params.update(query)
+    page.run()
+    assert not page.exception
+    return page
+
+
+def cards(page):
+    return json.loads(json.loads(page.get("bidi_component")[0].proto.json)["json"])["cards"]
+
+
+def text(page):
+    return " ".join(each.value for each in page.markdown)
+
+
+@pytest.mark.parametrize("number", LESSONS)
+def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(number):
+    page = visit(lesson=number)
+    assert page.title[0].value == LESSONS[number].question
+    assert 1 <= len(page.slider) + len(page.radio) <= 2
+    assert "Predict first" in text(page) and len(page.latex) == 1
+    assert len(cards(page)) == 3 and all(card["layout"]["images"] for card in cards(page))
+    if number == "4":  # Explore shows the end of the fit
+        page.slider[0].set_value(100).run()
+    view = read_query(parse_qs(urlsplit(page.get("link_button")[0].proto.url).query))
+    in_explore = {f"{shared_fit(view.settings, name).accuracy:.1%}" for name in view.methods}
+    shown = {card["value"].removesuffix(" right") for card in cards(page) if "%" in card["value"]}
+    assert shown and shown <= in_explore
+
+
+def test_a_moved_control_goes_into_the_link_which_gives_the_same_picture():
+    page = visit(lesson="3")
+    before = cards(page)
+    page.slider[0].set_value(4.5).run()
+    page.radio[0].set_value("boundary").run()
+    assert cards(page) != before
+    assert cards(visit(**page.query_params)) == cards(page)
+
+
+def test_next_leads_on_and_leaves_the_last_lessons_settings_behind():
+    page = visit(lesson="1", pi="0.9")
+    page.button("next").click().run()
+    assert page.title[0].value == LESSONS["2"].question
+    assert page.slider[0].value == LESSONS["2"].controls[0].default
+
+
+def test_an_absurd_link_is_clamped():
+    page = visit(lesson="3", kappa="1e99", strategy="<b>", seed="-4")
+    assert (page.slider[0].value, page.radio[0].value) == (10, "sideways")
+    assert visit(lesson="seven", pi="nan").title[0].value == LESSONS["1"].question
+
+
+@given(st.one_of(st.text(), st.floats().map(str)))
+def test_any_text_in_a_link_lands_on_a_step_of_the_slider(text):
+    assert LESSONS["1"].controls[0].read(text) in [step / 20 for step in range(19)]
+
+
+def test_the_reference_covers_the_registry():
+    shown = text(visit(lesson="methods"))
+    assert all(method.title in shown for method in METHODS.values())

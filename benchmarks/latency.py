@@ -94,7 +94,7 @@ def main() -> None:
         bare, ours = [], []
         for _ in range(arguments.starts):
             bare.append(time_start(browser, ONE_SLIDER, "[data-testid=stSlider]")[0])
-            ours.append(time_start(browser, DASHBOARD, ".pu-plot image"))
+            ours.append(time_start(browser, DASHBOARD, ".pu-plot[data-painted]"))
 
     def middle(page: str, moment: str) -> float:
         return median(move[moment] for move in timings[page])

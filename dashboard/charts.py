@@ -1,18 +1,19 @@
-"""Shows Plotly figures in place.
+"""Shows figures in place.
 
 ``st.plotly_chart`` is remounted whenever its figure changes, so it blinks. These components keep
-their element and hand each new figure to ``Plotly.react``.
+their elements and redraw them. Their other halves are the scripts in ``assets``.
 """
 
 import functools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 
-from pucore.plots.panels import Panel, plane_axes, plane_images, shared_legend
+from pucore.plots.panels import Panel, shared_legend
+from pucore.plots.replay import Replay
 from pucore.plots.style import INK, PAPER, TEMPLATE
 
 DEFAULT_HEIGHT = 380
@@ -28,43 +29,81 @@ def _component(script: str) -> Any:
     return st.components.v2.component(f"pucore_{script}", js=loader, isolate_styles=False)
 
 
-def mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
+def _mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
     """Hand ``data`` to the default export of ``assets/<script>.js``."""
     payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
     return _component(script)(key=key, data={"json": payload}, **callbacks)
 
 
-def as_dict(figure: Figure | Mapping[str, Any]) -> dict[str, Any]:
+def _as_dict(figure: Figure | Mapping[str, Any]) -> dict[str, Any]:
     """A figure as plain data, in the house style whatever template it came with."""
     spec = figure.to_dict() if isinstance(figure, Figure) else figure
     return {**spec, "layout": {**spec.get("layout", {}), "template": TEMPLATE}}
 
 
-def show_chart(figure: Figure | Mapping[str, Any], key: str, *, alt: str = "") -> None:
+def show_chart(
+    figure: Figure | Mapping[str, Any],
+    key: str,
+    *,
+    alt: str = "",
+    on_lasso: Callable[[list[list[float]]], None] | None = None,
+) -> None:
     """Show a figure at the page's width and its own ``layout.height``.
 
     ``key`` is unique on the page, and names the saved image. ``alt`` describes the figure to a
-    screen reader.
+    screen reader. ``on_lasso`` gets the corners of each outline that the visitor draws.
     """
-    spec = as_dict(figure)
+    spec = _as_dict(figure)
     spec["layout"].setdefault("height", DEFAULT_HEIGHT)
-    mount("chart", key, {"figure": spec, "alt": alt, "name": key})
+    data = {"figure": spec, "alt": alt, "name": key, "lasso": on_lasso is not None}
+    if on_lasso is None:
+        _mount("chart", key, data)
+    else:
+        _mount("chart", key, data, on_lasso_change=lambda: on_lasso(st.session_state[key].lasso))
 
 
-def show_panels(panels: Sequence[Panel], key: str, *, columns: int = 4, **callbacks: Any) -> None:
+def _cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[dict[str, Any]]:
+    """Panels as the browser wants them. Each image is added to ``sources``, and so sent once."""
+    kept = ("key", "title", "value", "note", "warnings", "pending", "traces")
+    return [
+        {name: getattr(panel, name) for name in kept}
+        | {"images": [sources.setdefault(image, len(sources)) for image in panel.images]}
+        | {"halfWidth": panel.plane.half_width}
+        for panel in panels
+    ]
+
+
+def show_panels(
+    panels: Sequence[Panel],
+    key: str,
+    *,
+    columns: int = 4,
+    on_drawn: Callable[[], None] | None = None,
+) -> None:
     """Show pictures of the plane as a grid of cards over one legend; fewer columns if narrow.
 
-    A pending panel keeps its last picture, dimmed. ``on_drawn_change`` is called once the browser
-    has drawn the cards.
+    A pending panel keeps its last picture, dimmed. ``on_drawn`` is called once the browser has
+    first painted the cards.
     """
-    sources = list(dict.fromkeys(image for panel in panels for image in panel.images))
-    cards = []
-    for panel in panels:
-        images = plane_images(panel.plane, map(sources.index, panel.images))
-        words = ("key", "title", "value", "note", "warnings", "pending")
-        cards.append(
-            {word: getattr(panel, word) for word in words}
-            | {"data": panel.traces, "layout": plane_axes(panel.plane) | {"images": images}}
-        )
-    data = {"cards": cards, "sources": sources, "legend": shared_legend(panels)}
-    mount("panels", key, data | {"columns": columns, "announce": bool(callbacks)}, **callbacks)
+    sources: dict[str, int] = {}
+    data = {"panels": _cards(panels, sources), "sources": list(sources), "columns": columns}
+    data |= {"legend": shared_legend(panels), "announce": on_drawn is not None}
+    _mount("panels", key, data, on_drawn_change=on_drawn)
+
+
+def show_replay(replay: Replay, key: str) -> None:
+    """Show a player for a recorded fit. It runs in the browser, with no rerun for each frame."""
+    sources: dict[str, int] = {}
+    data = {"frames": [_cards(frame, sources) for frame in replay.frames], "sources": list(sources)}
+    data |= {"legend": shared_legend(replay.frames[0])}
+    _mount("player", key, {**data, "curve": _as_dict(replay.likelihood_figure())})
+
+
+def offer_images(figures: Mapping[str, Figure], key: str) -> None:
+    """Show a row of buttons for each titled figure, which save it as PNG or SVG."""
+    rows = [
+        {"title": title, "name": "-".join(["pucore", *title.lower().split()])}
+        | {"figure": _as_dict(figure)}
+        for title, figure in figures.items()
+    ]
+    _mount("save", key, {"figures": rows})

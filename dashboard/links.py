@@ -16,6 +16,7 @@ from pucore.methods.registry import METHODS
 
 FORMAT_VERSION = "1"
 PAPER_METHODS = ("upu", "nnpu", "ldce", "pusb", "pwe", "lbe-lf")
+REPLAYS = ("lbe-lf-paper", "lbe-lf", "lbe-mlp-paper", "lbe-mlp")
 TABS = {
     "story": "The story",
     "watch": "Watch it learn",
@@ -36,6 +37,7 @@ RANGES: Mapping[str, tuple[Any, Any, Any]] = {
     "separation": (0.0, 10.0, 0.2),
     "class_prior": (0.1, 0.9, 0.05),
     "negatives": (0.0, 0.5, 0.05),
+    "at": (-6.0, 6.0, 0.25),
     "seed": (0, 999_999, 1),
 }
 MAX_REGIONS, MAX_CORNERS, _FARTHEST = 8, 40, 30.0
@@ -46,7 +48,8 @@ _CHOICES: Mapping[str, Collection[str]] = {
     "methods": METHODS,
     "controls": PRESENTER_CONTROLS,
     "focus": METHODS,
-    "replay": ("lbe-lf-paper", "lbe-lf", "lbe-mlp-paper", "lbe-mlp"),
+    "replay": REPLAYS,
+    "along": ("x1", "x2"),
 }
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 _NONE = "none"  # an empty list, which a missing parameter would not convey
@@ -66,6 +69,8 @@ class View:
     mirror: bool = False
     tab: str = "story"
     focus: str = "lbe-lf"
+    along: str = "x1"
+    at: float = 0.0
     replay: str = "lbe-lf-paper"
     present: bool = False
     controls: tuple[str, ...] = ("kappa", "pi")

@@ -1,17 +1,18 @@
-// The elements around a picture: its card, with title, value and warnings, and a legend.
+// A grid of cards, each a picture of the plane with its title, value, note and warnings.
+//
+// The pictures are a few images and lines, painted on a canvas: through Plotly, the fourteen on
+// Explore took longer to redraw than all their methods took to train.
 import { element } from "./drawing.js";
 
-export function makeCard(parent) {
+function makeCard(parent) {
   const root = element("figure", "pu-card", parent);
   const head = element("figcaption", "pu-card-head", root);
   const frame = element("div", "pu-frame", root);
-  const plot = element("div", "pu-plot", frame);
+  const canvas = Object.assign(element("canvas", "pu-plot", frame), { role: "img" });
   const doubt = element("details", "pu-doubt", frame);
-  plot.role = "img";
-  doubt.hidden = true;
   return {
     root,
-    plot,
+    canvas,
     doubt,
     title: element("span", "pu-title", head),
     value: element("span", "pu-value", head),
@@ -25,7 +26,7 @@ function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-export function label(card, { title, value = "", note = "", warnings = [] }) {
+function label(card, { key, title, value, note, warnings, pending }) {
   write(card.title, title);
   write(card.value, value);
   write(card.note, note);
@@ -33,53 +34,104 @@ export function label(card, { title, value = "", note = "", warnings = [] }) {
   write(card.reasons, warnings.join("\n\n"));
   card.doubt.hidden = warnings.length === 0;
   card.title.title = title;
-  card.plot.ariaLabel = [title, value, note].filter(Boolean).join(". ");
+  card.canvas.ariaLabel = [title, value, note].filter(Boolean).join(". ");
+  card.root.dataset.key = key;
+  card.root.classList.toggle("pu-pending", pending);
 }
 
-// A picture that fills its frame. Measure every frame before drawing any: each measurement
-// after a change makes the browser lay out the page again.
-export function filling(card) {
-  return {
-    width: Math.max(card.plot.clientWidth, 10),
-    height: Math.max(card.plot.clientHeight, 10),
-    margin: { l: 0, r: 0, t: 0, b: 0, autoexpand: false },
-    paper_bgcolor: "rgba(0,0,0,0)",
-    plot_bgcolor: "rgba(0,0,0,0)",
-    showlegend: false,
+// Points are drawn once at the cards' size, however many cards show them.
+async function load(source, width, height) {
+  const image = new Image();
+  await new Promise((onload, onerror) => Object.assign(image, { onload, onerror, src: source }));
+  if (!source.startsWith("data:image/svg")) return image;
+  const canvas = new OffscreenCanvas(width, height);
+  canvas.getContext("2d").drawImage(image, 0, 0, width, height);
+  return canvas.transferToImageBitmap();
+}
+
+function paint(canvas, { images, traces, halfWidth }, bitmaps, width, height) {
+  Object.assign(canvas, { width, height }); // which also clears it
+  const context = canvas.getContext("2d");
+  const scale = width / (2 * halfWidth);
+  for (const image of images) context.drawImage(bitmaps.get(image), 0, 0, width, height);
+  for (const { x, y, line } of traces) {
+    context.beginPath();
+    x.forEach((x1, index) => {
+      if (x1 === null) return;
+      const step = (x[index - 1] ?? null) === null ? "moveTo" : "lineTo";
+      context[step](width / 2 + scale * x1, height / 2 - scale * y[index]);
+    });
+    context.setLineDash(line.dash ? [5 * devicePixelRatio, 4 * devicePixelRatio] : []);
+    context.lineWidth = line.width * devicePixelRatio;
+    context.lineJoin = "round";
+    context.strokeStyle = line.color;
+    context.stroke();
+  }
+  canvas.dataset.painted = "";
+}
+
+// Returns `async show(panels, sources, columns)`. A card's text and picture change together.
+export function cardGrid(parent) {
+  const grid = element("div", "pu-grid", parent);
+  const shown = new Map();
+
+  function arrange(panels) {
+    for (const [key, card] of shown) {
+      if (panels.some((panel) => panel.key === key)) continue;
+      card.root.remove();
+      shown.delete(key);
+    }
+    return panels.map((panel, index) => {
+      if (!shown.has(panel.key)) {
+        shown.set(panel.key, makeCard(grid));
+        label(shown.get(panel.key), panel);
+      }
+      const card = shown.get(panel.key);
+      if (grid.children[index] !== card.root) grid.insertBefore(card.root, grid.children[index]);
+      return card;
+    });
+  }
+
+  return async (panels, sources, columns) => {
+    grid.style.setProperty("--columns", columns);
+    const cards = arrange(panels);
+    const width = Math.max(Math.round((cards[0]?.canvas.clientWidth ?? 0) * devicePixelRatio), 4);
+    const height = Math.round(0.75 * width);
+    const wanted = new Set(panels.flatMap((panel) => panel.images));
+    const loading = [...wanted].map(async (at) => [at, await load(sources[at], width, height)]);
+    const bitmaps = new Map(await Promise.all(loading));
+    panels.forEach((panel, index) => {
+      label(cards[index], panel);
+      if (!panel.pending) paint(cards[index].canvas, panel, bitmaps, width, height);
+    });
   };
 }
 
-// Load images before Plotly asks for them, so that no frame shows a gap.
-export function preload(sources) {
-  const load = (src) =>
-    new Promise((resolve) => {
-      const image = Object.assign(new Image(), { onerror: resolve, src });
-      image.onload = () => resolve(image);
-    });
-  return Promise.all(sources.map(load));
-}
+// Returns `show(entries)`, for Plotly traces without points. Those that look alike share an entry.
+export function legend(parent) {
+  const root = element("div", "pu-legend", parent);
+  let shown;
 
-// `entries` are Plotly traces without points. Those that look alike share one entry.
-export function drawLegend(root, entries) {
-  const state = JSON.stringify(entries);
-  if (root.shown === state) return;
-  root.shown = state;
-  root.replaceChildren();
-  const seen = new Set();
-  for (const { name, marker, line } of entries) {
-    const look = JSON.stringify(marker ?? line);
-    if (seen.has(look)) continue;
-    seen.add(look);
-    const item = element("span", "pu-key", root);
-    if (marker?.colorscale) {
-      item.append(`${name}\u2002`, "0");
-      const colors = marker.colorscale.map(([, color]) => color);
-      element("i", "pu-scale", item).style.background = `linear-gradient(90deg, ${colors})`;
-      item.append("1");
-    } else {
-      const kind = marker?.symbol ?? (line.dash ? "dashed" : "solid");
-      element("i", `pu-${kind}`, item).style.color = (marker ?? line).color;
-      item.append(name);
+  return (entries) => {
+    if (shown === JSON.stringify(entries)) return;
+    shown = JSON.stringify(entries);
+    root.replaceChildren();
+    const seen = new Set();
+    for (const { name, marker, line } of entries) {
+      const look = JSON.stringify(marker ?? line);
+      if (seen.has(look)) continue;
+      seen.add(look);
+      const item = element("span", "pu-key", root);
+      if (marker?.colorscale) {
+        item.append(`${name}\u2002`, "0");
+        const colors = marker.colorscale.map(([, color]) => color);
+        element("i", "pu-scale", item).style.background = `linear-gradient(90deg, ${colors})`;
+        item.append("1");
+      } else {
+        const kind = marker?.symbol ?? (line.dash ? "dashed" : "solid");
+        element("i", `pu-${kind}`, item).style.color = (marker ?? line).color;
+        item.append(name);
+      }
     }
-  }
+  };
 }

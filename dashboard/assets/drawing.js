@@ -1,12 +1,16 @@
 // What every chart component needs: Plotly itself, the theme's colours and orderly redrawing.
 
-export const plotlyReady = new Promise((resolve, reject) => {
-  const script = document.createElement("script");
-  script.src = new URL("plotly.js", import.meta.url);
-  script.onload = () => resolve(window.Plotly);
-  script.onerror = () => reject(new Error("The charts could not be loaded. Reload the page."));
-  document.head.append(script);
-});
+let plotly;
+
+// Plotly is several megabytes, so it waits until a chart needs it.
+export function loadPlotly() {
+  return (plotly ??= new Promise((resolve, reject) => {
+    const script = element("script", "", document.head);
+    script.onload = () => resolve(window.Plotly);
+    script.onerror = () => reject(new Error("The charts could not be loaded. Reload the page."));
+    script.src = new URL("plotly.js", import.meta.url);
+  }));
+}
 
 export function element(tag, className, parent) {
   const made = document.createElement(tag);
@@ -27,8 +31,8 @@ function recolor(value, swaps) {
   return value;
 }
 
-// Make a Streamlit component from `create(root, component)`, which builds the elements once and
-// returns `async draw(data, component)`. Draws never overlap, and the newest data wins.
+// Make a Streamlit component from `create(root)`, which builds the elements once and
+// returns `async draw(data, streamlit)`. Draws never overlap, and the newest data wins.
 // `data-drawn` counts finished draws, and `aria-busy` is true until the newest is on the page.
 export function component(className, create) {
   const mounted = new WeakMap();
@@ -37,7 +41,9 @@ export function component(className, create) {
     const root = element("div", className, parent);
     const state = { root, draw: create(root), queue: Promise.resolve(), width: root.clientWidth };
     state.observer = new ResizeObserver(() => {
-      if (root.clientWidth && root.clientWidth !== state.width) redraw(state);
+      if (!root.clientWidth || root.clientWidth === state.width) return;
+      state.width = root.clientWidth;
+      redraw(state);
     });
     state.observer.observe(root);
     mounted.set(parent, state);
@@ -47,7 +53,6 @@ export function component(className, create) {
   function redraw(state) {
     const { root } = state;
     const turn = (state.turn = {});
-    state.width = root.clientWidth;
     root.ariaBusy = "true";
     state.queue = state.queue.then(async () => {
       if (turn !== state.turn || !root.isConnected) return;
@@ -88,5 +93,5 @@ export async function saveImage(figure, filename, format, root) {
   const layout = { ...figure.layout, paper_bgcolor: paper };
   const { width, height } = layout;
   const options = { filename, format, width, height, scale: format === "png" ? 2 : 1 };
-  await (await plotlyReady).downloadImage({ data: figure.data, layout }, options);
+  await (await loadPlotly()).downloadImage({ data: figure.data, layout }, options);
 }

@@ -49,7 +49,8 @@ def points_image(plane: Plane, groups: Iterable[tuple[Marker, Array]]) -> str:
         at = (points / [plane.half_width, -plane.half_height] + 1) * [_WIDTH / 2, _HEIGHT / 2]
         path = (f"M%d %d{step}" * len(at)) % tuple(at.round().astype(int).ravel().tolist())
         paths.append(f'<path {paint.format(marker.color)} d="{path}"/>')
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {_WIDTH} {_HEIGHT}">'
+    box = f'viewBox="0 0 {_WIDTH} {_HEIGHT}"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}" {box}>'
     return _data_uri("svg+xml", f"{head}{''.join(paths)}</svg>".encode())
 
 

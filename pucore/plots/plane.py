@@ -62,7 +62,8 @@ def point_groups(scene: Scene, view: str) -> list[tuple[Marker, Array]]:
 
 
 @lru_cache(maxsize=12)
-def _points(scene: Scene, view: str) -> tuple[str, tuple[Spec, ...]]:
+def points_layer(scene: Scene, view: str) -> tuple[str, tuple[Spec, ...]]:
+    """The image of a view's points, and its legend."""
     groups = point_groups(scene, view)
     image = points_image(scene.plane, [(marker, scene.X[rows]) for marker, rows in groups])
     return image, tuple(marker_key(marker) for marker, _ in reversed(groups))
@@ -93,7 +94,7 @@ def eta_image(scene: Scene, eta: Array, *, faded: bool = True) -> str:
 
 def truth_panel(scene: Scene) -> Panel:
     """The true classes."""
-    image, legend = _points(scene, "truth")
+    image, legend = points_layer(scene, "truth")
     note = f"{scene.y.sum():,} positive, {np.sum(scene.y == 0):,} negative"
     if len(scene.y) > SHOWN_ROWS:
         note = f"{SHOWN_ROWS:,} of {len(scene.y):,} points shown"
@@ -102,7 +103,7 @@ def truth_panel(scene: Scene) -> Panel:
 
 def seen_panel(scene: Scene) -> Panel:
     """What the learner sees."""
-    image, legend = _points(scene, "seen")
+    image, legend = points_layer(scene, "seen")
     labeled, known = scene.labeling.s.sum(), scene.known_negatives.sum()
     note = f"{labeled:,} labeled, {len(scene.y) - labeled - known:,} unlabeled"
     return Panel("seen", "What the learner sees", scene.plane, "", note, (image,), legend=legend)
@@ -147,7 +148,7 @@ def boundary_panel(scene: Scene, fit: Fit, points: str = "both") -> Panel:
     """A method's boundary beside the ideal one, over a view of :func:`point_groups`."""
     if fit.score is None:
         return _fit_panel(scene, fit)
-    image, legend = _points(scene, points)
+    image, legend = points_layer(scene, points)
     prior = "Told the true prior" if fit.told_prior else f"Estimates {fit.class_prior:.0%} positive"
     return replace(
         _fit_panel(scene, fit),

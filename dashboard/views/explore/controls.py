@@ -1,15 +1,18 @@
 """Explore's controls: all of them in the sidebar, or a teacher's choice in the presenter view."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 from dashboard.links import RANGES, View
+from dashboard.text import escape
 from dashboard.views.explore.presets import PRESETS
+from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, key
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
+from pucore.evaluation.scene import Fit
 from pucore.methods.registry import METHODS
 
 LABELS = {
@@ -27,6 +30,7 @@ LABELS = {
     "class_prior": "α: share of points that are positive",
     "negatives": "Share of negatives known to PUbN",
     "replace": "Draw labels with replacement",
+    "at": "Position of the slice",
 }
 _HELP = {
     "published": "The paper's Algorithm 1 with nothing added. Ours adds several starts and a rule "
@@ -101,9 +105,11 @@ def show_sidebar(view: View) -> None:
         _control("n")
         _control("variance")
         _seed_row(view)
-        with st.expander("More about the data"):
-            for name in ("separation", "class_prior", "negatives", "replace"):
-                _control(name)
+        more = st.expander("More about the data", key="more", on_change="rerun")
+        if more.open:
+            with more:
+                for name in ("separation", "class_prior", "negatives", "replace"):
+                    _control(name)
 
 
 def show_presenter_controls(view: View) -> None:
@@ -113,3 +119,32 @@ def show_presenter_controls(view: View) -> None:
                 _seed_row(view)
             else:
                 _control(name)
+
+
+def slice_controls() -> None:
+    with st.container(horizontal=True, wrap=False, gap="medium"):
+        axes = {"x1": "x₁", "x2": "x₂"}
+        st.radio("Slice along", axes, format_func=axes.get, horizontal=True, key=key("along"))
+        _control("at")
+
+
+def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> Fit | None:
+    """Offer a menu of methods, and fit the chosen one. A failure is shown, and gives None."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        method = st.selectbox(
+            "Method",
+            methods,
+            format_func=lambda item: METHODS[item].title,
+            key=key(name),
+            label_visibility="collapsed",
+            width=250,
+        )
+        with st.container():
+            with st.spinner("Training…"):
+                fit = results.trained(method)
+            if fit.error:
+                st.error(f"{fit.title} failed: {escape(fit.error)}")
+                return None
+            told = ", told the true prior" if fit.told_prior else ""
+            st.markdown(f"ends at **{fit.accuracy:.1%}** on fresh points{told}")
+    return fit

@@ -4,7 +4,6 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import streamlit as st
 
@@ -58,11 +57,9 @@ class Results:
 
     def show(self, panels: Sequence[Panel], key: str, columns: int = 4) -> None:
         """Show panels. Until torch is loaded, the page's first ones report when they are drawn."""
-        callbacks: dict[str, Any] = {}
-        if not self._announces and _torch_must_wait():
-            self._announces = True
-            callbacks["on_drawn_change"] = lambda: st.session_state.update({_DRAWN: True})
-        show_panels(panels, key, columns=columns, **callbacks)
+        announce = not self._announces and _torch_must_wait()
+        self._announces |= announce
+        show_panels(panels, key, columns=columns, on_drawn=_note_drawn if announce else None)
 
     def finish(self) -> None:
         """Train the next network, if the page waits for any, and run the page again."""
@@ -76,6 +73,10 @@ class Results:
                     time.sleep(0.02)
         self.trained(self.waiting[0])
         st.rerun()
+
+
+def _note_drawn() -> None:
+    st.session_state[_DRAWN] = True
 
 
 def _torch_must_wait() -> bool:

@@ -1,0 +1,60 @@
+"""Draw your own bias: regions where positives are likelier to be labeled."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from dashboard.charts import show_chart
+from dashboard.links import MAX_REGIONS, tidy_region
+from dashboard.views.explore import story
+from dashboard.views.explore.results import Results
+from dashboard.views.explore.state import choose
+from pucore.evaluation.scene import Polygon
+from pucore.plots.closer import drawing_figure
+
+
+def _add(regions: tuple[Polygon, ...], corners: Sequence[Sequence[float]] | None) -> None:
+    if region := tidy_region(corners or ()):
+        choose(strategy="drawn", regions=(*regions, region)[-MAX_REGIONS:])
+
+
+def _add_circle(regions: tuple[Polygon, ...]) -> None:
+    x1, x2, radius = (st.session_state[f"circle-{name}"] for name in ("x1", "x2", "radius"))
+    angles = [2 * math.pi * step / 16 for step in range(16)]
+    _add(regions, [(x1 + radius * math.cos(a), x2 + radius * math.sin(a)) for a in angles])
+
+
+def _show_buttons(regions: tuple[Polygon, ...]) -> None:
+    with st.container(horizontal=True):
+        with st.popover("Add a circle"), st.form("circle", border=False):
+            st.number_input("Centre, x₁", -20.0, 20.0, 3.0, 0.5, key="circle-x1")
+            st.number_input("Centre, x₂", -20.0, 20.0, 1.0, 0.5, key="circle-x2")
+            st.number_input("Radius", 0.2, 10.0, 1.5, 0.5, key="circle-radius")
+            st.form_submit_button("Add", on_click=_add_circle, args=(regions,))
+        for label, rest in (("Undo", regions[:-1]), ("Clear", ())):
+            st.button(label, on_click=choose, kwargs={"regions": rest}, disabled=not regions)
+
+
+def show(results: Results) -> None:
+    settings = results.view.settings
+    regions = settings.regions if settings.strategy == "drawn" else ()
+    st.markdown(
+        f"**Drag a loop around some blue points**, up to {MAX_REGIONS} loops. Positives inside get "
+        f"{2 ** (settings.kappa / 2):,.0f} times the weight of the rest when labels are handed "
+        "out; κ sets how many times. Can the methods find what you drew?"
+    )
+    canvas, found = st.columns([11, 10], gap="medium")
+    with canvas:
+        show_chart(
+            drawing_figure(results.scene),
+            "drawing",
+            alt="The points, to draw regions on. Add a circle does the same by keyboard.",
+            on_lasso=partial(_add, regions),
+        )
+        _show_buttons(regions)
+    with found:
+        results.show(story.eta_panels(results), "found", columns=2)
+    story.show_verdict(results)
+    results.show(story.boundary_panels(results), "drawn-boundaries")

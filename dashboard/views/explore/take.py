@@ -1,0 +1,71 @@
+"""Take it away: a link, a presenter view, the data, the figures and the code."""
+
+from dataclasses import replace
+from html import escape
+from urllib.parse import urljoin
+
+import streamlit as st
+
+from dashboard.charts import offer_images
+from dashboard.links import PRESENTER_CONTROLS, TABS, View, explore_link
+from dashboard.views.explore import story
+from dashboard.views.explore.controls import LABELS
+from dashboard.views.explore.results import Results
+from dashboard.views.explore.state import key
+from pucore.evaluation.snippet import sample_csv, scene_code
+from pucore.plots.panels import side_by_side
+
+
+def _link(view: View) -> str:
+    return explore_link(view, urljoin(st.context.url or "", "./"))
+
+
+def _show_presenter(view: View) -> None:
+    st.subheader("Presenter view")
+    st.caption("Large type, and only the controls that you choose.")
+    st.multiselect(
+        "Controls to keep", PRESENTER_CONTROLS, format_func=LABELS.__getitem__, key=key("controls")
+    )
+    tab = st.selectbox("Picture to show", list(TABS)[:-1], format_func=TABS.__getitem__)
+    link = _link(replace(view, tab=tab, present=True))
+    st.link_button("Open the presenter view", link, type="primary")
+    st.caption("Or put it in your own page:")
+    frame = f'<iframe src="{escape(link)}" title="pucore" width="100%" height="720"></iframe>'
+    st.code(frame, language=None)
+
+
+def _show_files(results: Results) -> None:
+    st.subheader("Data and figures")
+    st.caption("The columns are x1, x2, the label s, the true class y and the true η.")
+    st.download_button(
+        "Download the data as CSV",
+        sample_csv(results.scene),
+        "pucore-data.csv",
+        "text/csv",
+        on_click="ignore",
+        help="The page Your data opens this file.",
+    )
+    sections = {
+        "What biased labels do": story.opening_panels(results),
+        "Who gets a label": story.eta_panels(results),
+        "The boundaries": story.boundary_panels(results),
+    }
+    if results.waiting:
+        st.caption("The figures follow when the networks are trained.")
+    else:
+        figures = {title: side_by_side(panels) for title, panels in sections.items() if panels}
+        offer_images(figures, "images")
+
+
+def show(results: Results) -> None:
+    view = results.view
+    st.subheader("Share this picture")
+    st.caption("The link spells out every setting, so it will outlive changed defaults.")
+    st.code(_link(replace(view, tab="story", present=False)), language=None)
+    presenter, files = st.columns(2, gap="large")
+    with presenter:
+        _show_presenter(view)
+    with files:
+        _show_files(results)
+    st.subheader("The same numbers in Python")
+    st.code(scene_code(view.settings, view.fitted_methods, true_prior=not view.estimate_prior))

@@ -52,6 +52,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="unlabeled rows are a separate background sample",
     )
+    add(
+        "--propensity-column",
+        dest="propensity_columns",
+        action="append",
+        metavar="COLUMN",
+        help="a column that can affect labeling, if you know that others cannot; may be repeated",
+    )
 
     add = parser.add_argument_group("hiding labels, when every row has its class").add_argument
     add("--simulate", metavar="STRATEGY", help=", ".join(TABLE_STRATEGIES))

@@ -40,12 +40,14 @@ class Term:
     """One column of the matrix: a source column's number, its blanks, or one of its categories.
 
     ``fill`` replaces a number's blanks. The term "other" marks what is none of ``levels``.
+    ``opposite`` is the other category of a column that has just two.
     """
 
     column: str
     kind: Literal["number", "blank", "level", "other"]
     levels: tuple[str, ...] = ()
     fill: float = 0.0
+    opposite: str = ""
 
     def phrase(self, higher: bool = True) -> str:
         """The rows for which the term is high, or low, in words."""
@@ -54,6 +56,8 @@ class Term:
             return f"{name} is {'higher' if higher else 'lower'}"
         if self.kind == "other":
             return f"{name} is {'a rare' if higher else 'a common'} value"
+        if self.opposite and not higher:
+            return f"{name} is {quoted(self.opposite)}"
         level = quoted(self.levels[0]) if any(self.levels) else "blank"
         return f"{name} is {'' if higher else 'not '}{level}"
 
@@ -107,7 +111,8 @@ def _category_terms(name: str, values: pd.Series) -> list[Term]:
     ranked = sorted(zip(counts.index, counts, strict=True), key=lambda c: (-c[1], c[0].casefold()))
     fewest = min(_FEWEST_ROWS, max(1, len(values) // 50))
     kept = [ranked[0][0], *(level for level, n in ranked[1:MAX_LEVELS] if n >= fewest)]
-    terms = [Term(name, "level", (level,)) for level in kept[1:]]
+    opposite = kept[0] if len(ranked) == 2 else ""
+    terms = [Term(name, "level", (level,), opposite=opposite) for level in kept[1:]]
     if not terms or len(values) - counts[kept].sum() >= fewest:
         terms.append(Term(name, "other", tuple(kept)))
     return terms

@@ -66,7 +66,7 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
         ),
         "audit": Example(
             "Check against the truth",
-            "The same patients, with a column that says who really has the condition.",
+            "The generated patients, with a column that says who really has the condition.",
             "patients-audited.csv",
             lambda: _csv(_patients()),
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
@@ -76,7 +76,7 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
             "569 real tumours, each with its class. Data: Wolberg, Street and Mangasarian.",
             "tumours.csv",
             lambda: _csv(_tumours()),
-            {"label": "diagnosis", "positive": "malignant", "simulate": "confident"},
+            {"label": "diagnosis", "positive": "malignant", "simulate": "boundary"},
         ),
     }
 )

@@ -93,8 +93,10 @@ def likely_label(table: Table) -> str:
     head = table.frame.head(20_000)
     few = [name for name in names if 2 <= head[name].nunique(dropna=False) <= 3]
     usual = ("s", "label", "labeled", "labelled", "y", "class", "target", "outcome", "diagnosis")
-    named = (name for word in usual for name in few if folded(name) == word)
     two_valued = [name for name in few if head[name].nunique() <= 2]
+    named = (
+        n for word in usual for n in (two_valued if word == "class" else few) if folded(n) == word
+    )
     at_edge = [name for name in (names[-1], names[0]) if name in two_valued]
     at_edge.sort(key=lambda name: bool(head[name].isna().any()) and head[name].nunique() > 1)
     return next(named, None) or (at_edge or two_valued[::-1] or names[::-1])[0]

@@ -93,7 +93,8 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
         },
         marker={
             "size": 11,
-            "color": [color if effect.clear else style.PAPER for effect in effects],
+            "color": color,
+            "symbol": ["circle" if effect.clear else "circle-open" for effect in effects],
             "line": {"color": color, "width": 2},
         },
     )
@@ -170,7 +171,7 @@ def eta_pictures(comparison: Comparison) -> list[Picture]:
     """True against estimated η on the positives, for each method that estimates it."""
     if comparison.eta is None or comparison.problem.y is None:
         return []
-    rows = sample_rows(np.flatnonzero(comparison.problem.y == 1))[::2]
+    rows = sample_rows(np.flatnonzero(comparison.problem.y == 1))
     return [
         Picture(
             f"eta-{name}",
@@ -299,7 +300,8 @@ def doubt_pictures(comparison: Comparison) -> list[Picture]:
             zmax=1,
             xgap=3,
             ygap=3,
-            colorscale=[[0, "#eef3f9"], [1, "#1565a8"]],
+            colorscale=[[0, "#f3f7fb"], [1, "#6fb2e8"]],
+            textfont={"color": "#10151f"},  # the cells are light in either theme
             showscale=False,
             texttemplate="%{z:.0%}",
             hovertemplate="%{x} and %{y}: %{z:.0%}<extra></extra>",

@@ -65,7 +65,7 @@ def findings_html(comparison: Comparison) -> str:
         f"<p>{escape(found.detail)}</p></section>"
         for found in findings(comparison)
     )
-    return f'<div class="pu-findings">{"".join(cards)}</div>'
+    return f'<div class="report-findings">{"".join(cards)}</div>'
 
 
 def table_html(table: Table) -> str:
@@ -81,9 +81,9 @@ def table_html(table: Table) -> str:
     head = "".join(f"<th>{escape(name)}</th>" for name in table.columns)
     rows = ("".join(map(cell, *row)) for row in zip(table.rows, table.cells(), strict=True))
     body = "".join(f"<tr>{row}</tr>" for row in rows)
-    note = f'<p class="pu-note">{escape(table.note)}</p>' if table.note else ""
+    note = f'<p class="report-note">{escape(table.note)}</p>' if table.note else ""
     return (
-        f'<div class="pu-table"><table><thead><tr>{head}</tr></thead>'
+        f'<div class="report-table"><table><thead><tr>{head}</tr></thead>'
         f"<tbody>{body}</tbody></table></div>{note}"
     )
 
@@ -108,7 +108,7 @@ def _pictures(pictures: Iterable[plots.Picture]) -> str:
             default_height=f"{picture.figure.layout.height}px",
             div_id=picture.key,
         )
-        + f'<figcaption class="pu-note">{escape(picture.caption)}</figcaption></figure>'
+        + f'<figcaption class="report-note">{escape(picture.caption)}</figcaption></figure>'
         for picture in pictures
     )
     return f'<div class="pictures">{"".join(figures)}</div>'

@@ -30,33 +30,41 @@ _STYLE = """
 def show() -> None:
     st.title("Your data")
     st.html(f"<style>{shared_style()}{_STYLE}</style>")
-    files.choose_file()
     if (visit := state.current()) is None:
+        with st.container():
+            files.welcome()
         return
-    waiting, setup, below = st.container(), st.container(), st.container()
-    with waiting:
+    st.empty()  # clears the welcome at once; Streamlit would leave it up while we work
+    files.change_file()
+    due, visit.due = visit.due, False
+    setup, status = st.container(), st.container()
+    results = st.empty() if visit.result is None else st.container()
+    with status:
         table = _read(visit)
     if isinstance(table, str):
         setup.error(escape(table), icon=":material/error:")
-        with setup.expander("How to read the file", expanded=True):
+        with setup.expander("Reading options"):
             reading.show_reading(visit, None)
         return
-    due, visit.due = visit.due, False
     with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
         problem = _set_up(visit, table)
-    with below:
+    with status:
         if due and problem is not None:
             _run(visit, problem)
-        if visit.running:
-            visit.running = False
-            st.info("The comparison was stopped. Press **Compare methods** to start it again.")
-        if visit.result is not None:
-            ran = visit.result.problem
-            if problem is None or (ran.table, ran.settings) != (table, problem.settings):
-                st.info(
-                    "These results are for your earlier settings. Compare again to update them."
-                )
+        _show_status(visit, problem)
+    if visit.result is not None:
+        with results:
             show_results(visit, visit.result)
+
+
+def _show_status(visit: Visit, problem: Problem | None) -> None:
+    if visit.running:
+        visit.running = False
+        st.info("The comparison was stopped. Press **Compare methods** to start it again.")
+    elif visit.result is not None:
+        ran = visit.result.problem
+        if problem is None or (ran.table, ran.settings) != (problem.table, problem.settings):
+            st.info("These results are for your earlier settings. Compare again to update them.")
 
 
 def _title(visit: Visit, table: Table) -> str:
@@ -86,25 +94,32 @@ def _read(visit: Visit) -> Table | str:
 
 def _set_up(visit: Visit, table: Table) -> Problem | None:
     """Ask the questions. Returns the problem that the answers make, if they make one."""
-    labels, columns, how = st.tabs(["Labels", "Columns", "How the file was read"])
+    counts, go = st.columns([4, 1], vertical_alignment="center")
+    labels, columns, how = st.tabs(["Labels", "Columns", "Reading options"])
     with labels:
-        reading.show_preview(table, height=143)
         answers = question.ask(visit, table) | question.ask_methods(visit)
+    reading.show_preview(table)
+    left, right = st.columns(2, gap="medium")
+    left.caption(f"**How the file was read**\n{reading.bullets(table.notes)}")
     try:
         problem = _prepared(visit, table, answers | {"roles": reading.roles(visit, table)})
-        reading.show_notes(problem.notes)
     except InputError as error:
         problem = None
-        st.error(escape(error), icon=":material/error:")
+        counts.error(escape(error), icon=":material/error:")
+    else:
+        counts.markdown(escape(problem.notes[0]))
+        if problem.notes[1:]:
+            right.caption(f"**How the columns are used**\n{reading.bullets(problem.notes[1:])}")
     with columns:
         reading.show_columns(visit, table, problem)
     with how:
         reading.show_reading(visit, table)
-    st.button(
+    go.button(
         "Compare methods",
         key="compare",
         type="primary",
         icon=":material/play_arrow:",
+        width="stretch",
         disabled=problem is None,
         on_click=visit.ask_for_comparison,
     )

@@ -41,7 +41,13 @@ def _take_example(name: str) -> None:
     # A new key empties the uploader, which would still show the previous file.
     st.session_state["examples_opened"] = st.session_state.get("examples_opened", 0) + 1
     example = EXAMPLES[name]
-    state.begin(example.file_name, example.make(), example.settings).ask_for_comparison()
+    state.begin(
+        example.file_name,
+        example.make(),
+        preset=example.settings,
+        about=example.description,
+        due=True,
+    )
 
 
 def _example_button(name: str, **more: Any) -> None:
@@ -49,16 +55,7 @@ def _example_button(name: str, **more: Any) -> None:
     st.button(title, key=f"example-{name}", on_click=_take_example, args=(name,), **more)
 
 
-def choose_file() -> None:
-    """A welcome with the examples explained; once a file is open, one compact row."""
-    if state.current() is not None:
-        left, right = st.columns([5, 6], vertical_alignment="center")
-        with left:
-            uploader("Your table", _upload_key(), on_change=_take_upload)
-        with right.container(horizontal=True, horizontal_alignment="right"):
-            for name, example in EXAMPLES.items():
-                _example_button(name, help=f"Example: {example.description}")
-        return
+def welcome() -> None:
     st.markdown(
         "Bring a table in which some positives are marked and the rest is unknown. You get back "
         "whether the labeling looks biased, which method to trust, and **the unlabeled rows ranked "
@@ -69,5 +66,18 @@ def choose_file() -> None:
     st.subheader("No file at hand? Try an example")
     for column, (name, example) in zip(st.columns(3, border=True), EXAMPLES.items(), strict=True):
         with column:
-            _example_button(name, icon=":material/play_arrow:", width="stretch")
             st.markdown(example.description)
+            _example_button(name, icon=":material/play_arrow:")
+
+
+def change_file() -> None:
+    """The uploader and the examples in one row, for when a file is open."""
+    left, right = st.columns([4, 6], vertical_alignment="center")
+    with left:
+        uploader("Your table", _upload_key(), on_change=_take_upload)
+    with right.container(
+        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+    ):
+        st.caption("Examples", width="content")
+        for name, example in EXAMPLES.items():
+            _example_button(name, help=example.description)

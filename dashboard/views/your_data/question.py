@@ -12,6 +12,7 @@ from pucore.evaluation.comparison.settings import DEFAULT_METHODS, TABLE_STRATEG
 from pucore.methods.registry import METHODS
 
 _MARKED, _CLASSES = "Some positives are marked", "Every row has its class"
+_NONE = ""  # no column has this name
 _MOST_VALUES = 200
 
 
@@ -72,9 +73,9 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
     )
     truth = places[0].selectbox(
         "True classes, if you have them",
-        names,
-        names.index(guess) if guess in names else None,
-        placeholder="None",
+        [_NONE, *names],
+        names.index(guess) + 1 if guess in names else 0,
+        format_func=lambda name: name or "None",
         help="Used only to score the methods, which never see it. It may be blank in some rows.",
         **visit.widget(f"truth-{_tag(levels)}"),
     )
@@ -89,8 +90,10 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
         help="The class prior, from 0 to 1. It counts labeled and hidden positives together.",
         **visit.widget("prior"),
     )
-    answers = {"truth": truth, "class_prior": prior}
-    with st.expander("Background samples and known negatives", type="compact"):
+    answers = {"truth": truth or None, "class_prior": prior}
+    with st.expander(
+        "What else you know: sampling, known negatives, causes of labeling", type="compact"
+    ):
         first, second, third = st.columns([5, 4, 4], gap="medium")
         answers["case_control"] = first.checkbox(
             "The unlabeled rows are a separate background sample",
@@ -101,9 +104,16 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
         with second:
             label = "Value that marks a known negative, for PUbN"
             answers["negative"] = _pick_values(visit, label, levels, "negative", [])
-        if truth is not None:
+        answers["propensity_columns"] = third.multiselect(
+            "The only columns that can affect labeling",
+            names,
+            placeholder="Any",
+            help="This tells LBE which of its two factors is the chance of a label.",
+            **visit.widget("propensity-columns"),
+        )
+        if truth:
             classes = _levels(visit, table, truth, "truth values")
-            answers["truth_positive"] = third.selectbox(
+            answers["truth_positive"] = second.selectbox(
                 "Positive value among the true classes",
                 classes.values[:_MOST_VALUES],
                 None,

@@ -55,20 +55,23 @@ def roles(visit: Visit, table: Table) -> dict[str, str]:
     return {name: role for name, role in chosen.items() if name in table.frame}
 
 
-def show_notes(notes: list[str]) -> None:
+def bullets(notes: list[str]) -> str:
+    """Notes as a Markdown list, in which users' text stays literal."""
     rest = [f"…and {len(notes) - _MOST_NOTES} more, in the report."] * (len(notes) > _MOST_NOTES)
-    st.markdown("\n".join(f"- {escape(note)}" for note in notes[:_MOST_NOTES] + rest))
+    return "\n".join(f"- {escape(note)}" for note in notes[:_MOST_NOTES] + rest)
 
 
-def show_preview(table: Table, height: int) -> None:
+def grid_height(frame: pd.DataFrame, most_rows: int) -> int:
+    return 38 + 35 * min(len(frame), most_rows)
+
+
+def show_preview(table: Table) -> None:
     preview = table.cells.iloc[:_PREVIEW_ROWS, :PREVIEW_COLUMNS]
-    st.dataframe(preview, hide_index=True, height=min(height, 38 + 35 * len(preview)))
+    st.dataframe(preview, hide_index=True, height=grid_height(preview, 4))
 
 
 def show_reading(visit: Visit, table: Table | None) -> None:
-    """The guesses, and a control for each. Without a table, only the controls."""
-    if table is not None:
-        show_notes(table.notes)
+    """A control for each guess, offered even when the file could not be read."""
     st.caption("Overrule any guess here. What you leave empty is guessed.")
     places = iter([*st.columns(4), *st.columns(4), *st.columns(4)])
     for name, (label, options) in _MENUS.items():
@@ -111,4 +114,4 @@ def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:
         for c in sorted(problem.columns, key=lambda column: (column.used, not column.leak))
     ]
     frame = pd.DataFrame(rows, columns=["Column", "Read as", "Used as", "Why"])
-    left.dataframe(frame, hide_index=True, height=min(320, 38 + 35 * len(frame)))
+    left.dataframe(frame, hide_index=True, height=grid_height(frame, 8))

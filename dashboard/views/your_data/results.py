@@ -10,7 +10,7 @@ import streamlit as st
 from dashboard.charts import show_chart
 from dashboard.text import escape
 from dashboard.views.your_data.files import uploader
-from dashboard.views.your_data.reading import PREVIEW_COLUMNS, show_notes
+from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets, grid_height
 from dashboard.views.your_data.state import Visit
 from dashboard.work import heavy_job
 from pucore.data.export import to_csv
@@ -32,6 +32,8 @@ def show_results(visit: Visit, result: Comparison) -> None:
     def pictures(draw: Callable[[Comparison], list[plots.Picture]]) -> None:
         _show_pictures(visit.remembered(draw.__name__, result, lambda: draw(result)))
 
+    if visit.about:
+        st.caption(visit.about)
     st.html(visit.remembered("findings", result, lambda: findings_html(result)))
     if warnings := cautions(result):
         bullet = "- " * (len(warnings) > 1)
@@ -54,7 +56,7 @@ def show_results(visit: Visit, result: Comparison) -> None:
         _show_methods(result)
     _show_second_file(visit, result, method)
     with st.expander("Notes on this run, and the command that repeats it"):
-        show_notes(result.notes)
+        st.caption(bullets(result.notes))
         st.code(summary.command(result, visit.name), language=None, wrap_lines=True)
 
 
@@ -114,9 +116,10 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
 def _show_ranking(visit: Visit, result: Comparison, method: str) -> None:
     st.header("Likeliest hidden positives")
     top = visit.remembered("ranking", (result, method), lambda: result.ranking(method, _SHOWN_ROWS))
+    total = result.unlabeled.sum()
     st.caption(
-        f"The first {len(top):,} of {result.unlabeled.sum():,} unlabeled rows, as ranked by "
-        f"{result.outcome(method).title}. Each row was scored by a model that never saw it."
+        f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows, "
+        f"ranked by {result.outcome(method).title}. Each was scored by a model that never saw it."
     )
     _show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
     with st.container(horizontal=True):
@@ -134,7 +137,7 @@ def _show_ranking(visit: Visit, result: Comparison, method: str) -> None:
 
 def _show_rows(rows: pd.DataFrame, chance: str) -> None:
     bar = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1, color="blue")
-    height = min(388, 38 + 35 * len(rows))
+    height = grid_height(rows, 10)
     st.dataframe(rows, hide_index=True, height=height, column_config={chance: bar})
 
 
@@ -177,4 +180,4 @@ def _show_second_file(visit: Visit, result: Comparison, method: str) -> None:
     own = list(rows.columns[: -len(added)][:PREVIEW_COLUMNS])
     _show_rows(rows.head(_SHOWN_ROWS)[added + own], added[0])
     _download("New rows with scores", upload.name, "predicted", lambda: rows)
-    show_notes(notes)
+    st.caption(bullets(notes))

@@ -16,14 +16,15 @@ _KEY = "your_data"
 class Visit:
     """One file and all that follows from it. A new file starts a new visit.
 
-    ``preset`` holds an example's settings. ``due`` asks for a comparison at the next run of the
-    page; ``running`` is still set afterwards if that run was cut short.
+    ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
+    comparison at the next run of the page; ``running`` stays set if that run was cut short.
     """
 
     number: int
     name: str
     data: bytes = field(repr=False)
     preset: Mapping[str, Any] = field(default_factory=dict)
+    about: str = ""
     due: bool = False
     running: bool = False
     result: Comparison | None = None
@@ -48,10 +49,9 @@ def current() -> Visit | None:
     return st.session_state.get(_KEY)
 
 
-def begin(name: str, data: bytes, preset: Mapping[str, Any] | None = None) -> Visit:
+def begin(name: str, data: bytes, **more: Any) -> None:
     st.session_state["files_opened"] = number = st.session_state.get("files_opened", 0) + 1
-    st.session_state[_KEY] = visit = Visit(number, name, data, preset or {})
-    return visit
+    st.session_state[_KEY] = Visit(number, name, data, **more)
 
 
 def forget() -> None:

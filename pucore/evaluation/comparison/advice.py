@@ -22,6 +22,7 @@ METRIC_TITLES = {
     "eta_error": "η error",
 }
 LEVEL = 0.05
+_UNSOUND = frozenset({"collapsed", "unstable"})
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def advise(problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis) 
     ran = [outcome for outcome in outcomes if outcome.error is None and outcome.name != ORACLE]
     if not ran:
         return Advice(None, "Every method failed; its row in the table says why.")
-    sound = [outcome for outcome in ran if "collapsed" not in outcome.doubts] or ran
+    sound = [outcome for outcome in ran if not outcome.doubts & _UNSOUND] or ran
     if problem.y is not None:
         return _by_truth(problem, sound, outcomes)
     if len(ran) == 1:
@@ -69,7 +70,7 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
     word = metric if metric == "accuracy" else METRIC_TITLES[metric]
     figure = best.metrics[metric].mean
     ahead = [o for o in others if o.name != ORACLE and o.metrics[metric].mean > figure]
-    among = " among the fits that did not collapse" if ahead else ""
+    among = " among the sound fits" if ahead else ""
     reason = f"It has the best {word} on held-out rows{among}, {figure:.3f}"
     for oracle in (outcome for outcome in others if outcome.name == ORACLE):
         reason += (
@@ -83,18 +84,15 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
 def _without_truth(sound: list[Outcome], biased: bool) -> Advice:
     modelling = [outcome for outcome in sound if "log_likelihood" in outcome.by_fold]
     if biased and modelling:
-        fewest = min(len(outcome.doubts) for outcome in modelling)
-        best = _highest([o for o in modelling if len(o.doubts) == fewest], "log_likelihood")
+        best = _highest(modelling, "log_likelihood")
         reason = "The labeling looks biased, and it models that bias."
         if len(modelling) > 1:
-            alone = sum(len(outcome.doubts) == fewest for outcome in modelling) == 1
-            merit = "has the fewest warnings" if alone else "best predicts the held-out labels"
-            reason += f" Of the methods that do, it {merit}."
+            reason += " Of the methods that do, it best predicts which held-out rows are labeled."
         return Advice(best.name, reason, "log_likelihood")
     best = _highest([o for o in sound if o.name != "naive"] or sound, "lee_liu")
     score = f"of the PU methods it has the best Lee–Liu score ({best.metrics['lee_liu'].mean:.2f})"
     if biased:
         reason = f"No method that models the bias gave a sound fit, and {score}. Distrust that."
     else:
-        reason = f"With no sign of bias, scores on the labeled rows are a fair guide, and {score}."
+        reason = f"With no clear bias, the labeled rows are the best guide there is, and {score}."
     return Advice(best.name, reason, "lee_liu")

@@ -17,6 +17,8 @@ from pucore.interrupt import checkpoint
 
 EFFECTS_METHOD = "lbe-lf"
 _SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; less is no driver, however certain
+_RESAMPLES = (100, 39)  # for small and large tables; 39 is the fewest for a 95% interval
+_SMALL_CELLS = 30_000
 _CURVE_ROWS = (3_000, 12_000)
 _CURVE_LABELS = 200
 CURVE_PRIORS = 4
@@ -72,7 +74,10 @@ def diagnose(problem: Problem, sample: Sample, step: Callable[[str], None]) -> D
     step("Measuring the effect of each column")
     try:
         fit = fit_method(EFFECTS_METHOD, sample, problem.settings)
-        effects = bootstrap_effects(fit.model, sample.X, sample.s, random_state=seed)
+        resamples = _RESAMPLES[sample.X.size > _SMALL_CELLS]
+        effects = bootstrap_effects(
+            fit.model, sample.X, sample.s, n_resamples=resamples, random_state=seed
+        )
     except Exception as error:
         failure = f"The columns' effects could not be measured. {describe_failure(error)}"
         return replace(found, warnings=(*found.warnings, failure))

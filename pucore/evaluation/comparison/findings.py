@@ -62,12 +62,14 @@ def _labeling(comparison: Comparison) -> Finding:
         return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
     test = "p < 0.001" if bias.p_value < 0.001 else f"p = {bias.p_value:.2g}"
     if not bias.biased:
-        return Finding(
-            "Labeling",
-            "No clear sign of bias",
-            f"The labels fit every positive having the same chance of one ({test}). That does not "
-            "prove them fair: labeling only the clearest positives can leave no trace.",
+        settings = comparison.problem.settings
+        caveat = (
+            "The bias that you simulated is there, but the labels alone do not show it."
+            if settings.simulate not in (None, "uniform") and settings.kappa and settings.pi
+            else "That is no proof: labeling only the clearest positives can leave no trace."
         )
+        detail = f"The labels fit every positive having the same chance of one ({test}). {caveat}"
+        return Finding("Labeling", "No clear sign of bias", detail)
     drivers = _drivers(comparison.diagnosis.on_labeling)
     which = f"A label is likelier where {drivers}." if drivers else "No one column stands out."
     detail = (
@@ -108,7 +110,9 @@ def _hidden(comparison: Comparison) -> Finding:
             f" Two methods share on average {np.mean(shares):.0%} of their top "
             f"{top_size(comparison):,} rows."
         )
-    return Finding("Hidden positives", f"About {_rough(counts[advised.name])} are hidden", detail)
+    return Finding(
+        "Unlabeled rows", f"About {_rough(counts[advised.name])} hidden positives", detail
+    )
 
 
 def _rough(count: float) -> str:

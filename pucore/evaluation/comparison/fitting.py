@@ -1,6 +1,7 @@
 """Fits one method to one sample, and reads its scores, under either kind of sampling."""
 
 from dataclasses import dataclass
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -74,6 +75,8 @@ def fit_method(name: str, sample: Sample, settings: Settings) -> Fit:
     elif settings.case_control:
         pooled = float(sample.s.mean())
         prior = None if prior is None else pooled + (1 - pooled) * prior
+    if sample.propensity_columns and "propensity_columns" in signature(method.estimator).parameters:
+        options["propensity_columns"] = sample.propensity_columns
     known = {"negatives": sample.negatives} if method.takes_negatives else {}
     model = make_method(name, class_prior=prior, random_state=settings.seed, **options)
     return Fit(model.fit(sample.X, sample.s, **known), pooled)

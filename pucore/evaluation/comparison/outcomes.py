@@ -23,6 +23,13 @@ from pucore.folds import held_out_masks
 from pucore.interrupt import checkpoint
 from pucore.methods.base import FitWarning
 
+_PROBE_ROWS = 500
+_UNSTABLE = FitWarning(
+    "unstable",
+    "Its models from different folds disagree about which rows are positive, so its scores are "
+    "not to be trusted. More labels, or a class prior, may settle it.",
+)
+
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
@@ -50,11 +57,12 @@ class Outcome:
 
 @dataclass
 class _Tally:
-    """What one method has given so far."""
+    """What one method has given so far. ``probes`` are each fold's scores of the same rows."""
 
     columns: dict[str, Array] = field(default_factory=dict)
     priors: list[float] = field(default_factory=list)
     warnings: list[FitWarning] = field(default_factory=list)
+    probes: list[Array] = field(default_factory=list)
     error: str | None = None
 
 
@@ -77,6 +85,7 @@ def cross_validate(
     for number, test in enumerate(masks, start=1):
         sample, labeling = training_sample(problem, np.flatnonzero(~test), draw_seed(rng))
         X_test = sample.encoder(problem.features[test])
+        X_probe = sample.encoder(problem.features[:: n // _PROBE_ROWS + 1])
         if labeling is not None and eta is not None:
             eta[test] = labeling.eta_at(X_test)
         for name, tally in tallies.items():
@@ -91,6 +100,7 @@ def cross_validate(
                     fit = fit_method(name, sample, settings)
                 for column, values in fit.scores(X_test).columns().items():
                     tally.columns.setdefault(column, np.empty(n))[test] = values
+                tally.probes.append(fit.scores(X_probe).p_positive)
             except Exception as error:  # one method's failure must not cost the others
                 tally.error = describe_failure(error)
                 continue
@@ -145,6 +155,9 @@ def _outcome(name: str, tally: _Tally, folds: list[dict[str, float]]) -> Outcome
     metrics = dict.fromkeys(metric for fold in folds for metric in fold)
     counts = Counter(warning.code for warning in tally.warnings)
     messages = {warning.code: warning.message for warning in reversed(tally.warnings)}
+    with np.errstate(invalid="ignore", divide="ignore"):  # a constant score has no correlation
+        if np.corrcoef(tally.probes).min() < 0.3:
+            counts[_UNSTABLE.code], messages[_UNSTABLE.code] = len(folds), _UNSTABLE.message
     return Outcome(
         name,
         Scores(**tally.columns),

@@ -40,12 +40,16 @@ class Problem:
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """All that a method may see: encoded training rows and their labels."""
+    """All that a method may see: encoded training rows and their labels.
+
+    ``propensity_columns`` holds the positions in ``X`` that can affect labeling, if known.
+    """
 
     encoder: Encoder
     X: Array
     s: Array
     negatives: Array
+    propensity_columns: list[int]
 
 
 def prepare(table: Table, settings: Settings) -> Problem:
@@ -83,8 +87,12 @@ def prepare(table: Table, settings: Settings) -> Problem:
         )
     features = model_columns(table, used)
     notes += _encoding_notes(features)
-    if settings.follow is not None and table.column(settings.follow) not in features:
-        raise InputError(f"Labeling cannot follow {quoted(settings.follow)}: it is not in use.")
+    for name in filter(None, [settings.follow, *settings.propensity_columns]):
+        if table.column(name) not in features:
+            raise InputError(
+                f"Labeling cannot depend on {quoted(name)}, since that column is not in use. "
+                "Choose another, or give it the role of a number or a category."
+            )
     if settings.simulate == "sideways" or settings.negative_share:
         notes.append(f"Simulated labeling follows {quoted(_followed(table, settings, features))}.")
     users = [name for name in settings.methods if name in METHODS and METHODS[name].takes_negatives]
@@ -217,8 +225,10 @@ def training_sample(problem: Problem, rows: Array, seed: int) -> tuple[Sample, L
     frame, settings = problem.features.iloc[rows], problem.settings
     encoder = Encoder.fit(frame)
     X, marked, negatives = encoder(frame), problem.marked[rows], problem.negatives[rows]
+    named = set(map(problem.table.column, settings.propensity_columns))
+    places = [j for j, term in enumerate(encoder.terms) if term.column in named]
     if settings.simulate is None:
-        return Sample(encoder, X, marked.astype(np.int64), negatives), None
+        return Sample(encoder, X, marked.astype(np.int64), negatives, places), None
     followed = _followed(problem.table, settings, frame)
     column = [term.column for term in encoder.terms].index(followed)
     rng = np.random.default_rng(seed)
@@ -227,4 +237,4 @@ def training_sample(problem: Problem, rows: Array, seed: int) -> tuple[Sample, L
     )
     if share := settings.negative_share:
         negatives = label_negatives(X, marked, share, settings.kappa, rng, column=column)
-    return Sample(encoder, X, labeling.s, negatives), labeling
+    return Sample(encoder, X, labeling.s, negatives, places), labeling

@@ -30,6 +30,7 @@ class Settings:
     kappa, pi : the strength of that bias, and the share of positives left unlabeled.
     follow : the column that ``sideways`` and simulated negatives follow; by default, the second.
     negative_share : the share of negatives that the simulation labels too.
+    propensity_columns : the only columns that can affect labeling, if known. LBE uses this.
     roles : "number", "category", "id" or "ignore" by column name, in place of the guess.
     """
 
@@ -46,13 +47,14 @@ class Settings:
     pi: float = 0.6
     follow: str | None = None
     negative_share: float = 0.0
+    propensity_columns: Sequence[str] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
     methods: Sequence[str] = DEFAULT_METHODS
     folds: int = 5
     seed: int = 0
 
     def __post_init__(self) -> None:
-        for name in ("positive", "negative", "methods"):
+        for name in ("positive", "negative", "methods", "propensity_columns"):
             value = getattr(self, name)
             many = value if isinstance(value, list | tuple) else [] if value is None else [value]
             object.__setattr__(self, name, tuple(dict.fromkeys(map(str, many))))

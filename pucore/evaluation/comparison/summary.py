@@ -16,6 +16,7 @@ from pucore.evaluation.pu_scores import PU_SCORES
 from pucore.evaluation.report import Cell, Table
 from pucore.wording import counted, printable
 
+_ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
 _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
@@ -194,7 +195,7 @@ def command(comparison: Comparison, file_name: str) -> str:
     chosen["missing"] = None if given.missing is None else given.missing or ("",)
     line = ["pucore", "compare", f"./{file_name}" if file_name.startswith("-") else file_name]
     for name, value in chosen.items():
-        flag = "--" + {"roles": "role", "kinds": "kind"}.get(name, name).replace("_", "-")
+        flag = "--" + (name[:-1] if name in _ONE_A_FLAG else name).replace("_", "-")
         if isinstance(value, bool):
             line.append(flag if value else f"--no-{flag[2:]}")
             continue

@@ -1,0 +1,81 @@
+"""The whole path through Your data, from an upload to its downloads."""
+
+import csv
+import io
+import json
+
+from playwright.sync_api import expect
+
+from pucore import label_positives, make_gaussians
+from pucore.cli import main
+
+IMAGE = "![x](/fetched.png) **b** :red[$a$]"
+LINK = '<a href="/fetched">go</a><img src=/fetched>'
+
+
+def hostile_file(n):
+    X, y = make_gaussians(n, 3, random_state=0)
+    s = label_positives(X, y, "sideways", 3, 0.5, random_state=0).s
+    rows = [["id", IMAGE, LINK, "=kind", f"{IMAGE} label"]] + [
+        [f"{i:05d}", f"{a:.2f}", f"{b:.2f}", ["NA", "=1+1", LINK][i % 3], IMAGE * labeled]
+        for i, ((a, b), labeled) in enumerate(zip(X, s, strict=True))
+    ]
+    csv.writer(written := io.StringIO()).writerows(rows)
+    return rows, written.getvalue().encode()
+
+
+def upload(page, data, index=0):
+    file = {"name": "**t**.csv", "mimeType": "text/csv", "buffer": data}
+    page.locator("input[type=file]").nth(index).set_input_files(file)
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path().read_bytes()
+
+
+def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, capsys):
+    rows, data = hostile_file(200)
+    page, requests = visit("/your-data"), []
+    page.on("request", lambda request: requests.append(request.url))
+    upload(page, data)
+    expect(page.get_by_text("labeled “![x](/fetched.png) **b**")).to_be_visible()
+    page.get_by_role("button", name="Compare methods").click()
+    expect(page.locator(".report-findings")).to_contain_text(f"“{IMAGE}” matters most")
+    settle(page)
+    expect(page.locator(".st-key-predictions .ytitle")).to_have_text(LINK)
+    assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
+
+    scores = download(page, "All rows with scores")
+    written = list(csv.reader(io.StringIO(scores.decode())))
+    assert [row[:5] for row in written] == [
+        [f"'{cell}" if cell.startswith("=") else cell for cell in row] for row in rows
+    ]
+    (tmp_path / "t.csv").write_bytes(data)
+    options = ["--label", rows[0][4], "--positive", IMAGE, "--scores", str(tmp_path / "out.csv")]
+    assert main(["compare", str(tmp_path / "t.csv"), *options, "--json"]) == 0
+    assert (tmp_path / "out.csv").read_bytes() == scores
+    for finding in json.loads(capsys.readouterr().out)["findings"]:
+        expect(page.locator(".report-findings")).to_contain_text(finding["detail"])
+
+    upload(page, hostile_file(7)[1], index=1)
+    assert download(page, "New rows with scores").count(b"\n") == 8
+    (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)"))
+    expect(visit("/your-data").get_by_text("No file at hand?")).to_be_visible()
+
+    offline = page.context.browser.new_page(offline=True)
+    offline.on("request", lambda request: requests.append(request.url))
+    offline.goto(report.as_uri())
+    expect(offline.locator("#predictions .ytitle")).to_have_text(LINK)
+    offline.close()
+    assert not [url for url in requests if "fetched" in url]
+
+
+def test_a_comparison_can_be_stopped(visit):
+    page = visit("/your-data")
+    upload(page, hostile_file(40_000)[1])
+    page.get_by_role("button", name="Compare methods").click()
+    page.locator(".st-key-stop button").click()
+    expect(page.get_by_text("The comparison was stopped")).to_be_visible()
+    expect(page.locator(".report-findings")).to_have_count(0)

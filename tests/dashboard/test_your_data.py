@@ -1,0 +1,90 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from pucore import compare, label_positives, make_gaussians
+
+
+def simulated_file():
+    """The columns that Explore exports."""
+    X, y = make_gaussians(200, 3, random_state=0)
+    labeling = label_positives(X, y, "sideways", 2, 0.5, random_state=0)
+    columns = {"x1": X[:, 0], "x2": X[:, 1], "s": labeling.s, "y": y, "eta": labeling.eta}
+    return pd.DataFrame(columns).to_csv(index=False).encode()
+
+
+@pytest.fixture
+def app():
+    script = "from dashboard.views.your_data import show; show()"
+    app = AppTest.from_string(script, default_timeout=120).run()
+    yield app
+    assert not app.exception
+
+
+def upload(app, data, index=0):
+    app.file_uploader[index].upload("table.csv", data, "text/csv").run()
+
+
+def control(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def run_quickly(app):
+    control(app.multiselect, "Methods").set_value(["naive", "pwe"])
+    control(app.number_input, "Folds").set_value(2)
+    app.button("compare").click().run()
+    return app.session_state["your_data"].result
+
+
+def charts(app):
+    return [json.loads(json.loads(c.proto.json)["json"])["name"] for c in app.get("bidi_component")]
+
+
+def test_an_example_is_one_click_away(app):
+    app.button("example-patients").click().run()
+    assert any("The labeling looks biased" in html.proto.body for html in app.get("html"))
+    assert {"predictions", "propensity", "prior", "agreement"} < set(charts(app))
+    assert "roc" not in charts(app)
+    ranking = app.dataframe[-1].value
+    assert list(ranking.columns[:4]) == ["rank", "row", "chance", "patient_id"]
+    control(app.selectbox, "Rows laid out").select_index(1)
+    control(app.selectbox, "Method, here").set_value("naive").run()
+    assert not app.dataframe[-1].value.equals(ranking)
+
+
+def test_explores_export_opens_with_its_truth_and_gives_the_librarys_numbers(app):
+    upload(app, data := simulated_file())
+    result = run_quickly(app)
+    assert list(result.problem.features) == ["x1", "x2"]
+    assert {"roc", "precision-recall", "eta-pwe"} < set(charts(app))
+    same = compare(data, label="s", positive=1, truth="y", methods=["naive", "pwe"], folds=2)
+    np.testing.assert_array_equal(result.scores().chance, same.scores().chance)
+
+    upload(app, b"x2,x1\n0,-4\n0,4\n", index=1)
+    assert (app.dataframe[-1].value["p_positive"] > 0.5).tolist() == [False, True]
+    control(app.selectbox, "True classes").set_value("").run()
+    assert "earlier settings" in app.info[0].value
+    assert list(run_quickly(app).problem.features) == ["x1", "x2"]
+
+
+def test_labels_are_hidden_in_a_file_with_every_class(app):
+    upload(app, simulated_file())
+    app.radio[0].set_value("Every row has its class")
+    control(app.selectbox, "Label column").set_value("y").run()
+    control(app.slider, "Hidden").set_value(0.25)
+    result = run_quickly(app)
+    assert (result.s.sum(), list(result.problem.features)) == (75, ["x1", "x2"])
+    assert result.outcome("oracle").metrics["accuracy"].mean > 0.9
+
+
+def test_a_misreading_is_explained_and_can_be_overruled(app):
+    upload(app, b"a;s\n1.234;1\n2.500;0\n")
+    assert "ambiguous" in app.error[0].value
+    control(app.selectbox, "Decimal mark").set_value("Comma").run()
+    assert "Too few labels" in app.error[0].value
+    assert app.button("compare").disabled
+    upload(app, b"")
+    assert "empty" in app.error[0].value

@@ -22,7 +22,12 @@ class Scaler:
         if sparse.issparse(X):
             largest = abs(X).max(axis=0).toarray().ravel()
             return cls(None, np.where(largest > 0, largest, 1.0))
-        centre, spread = X.mean(axis=0), X.std(axis=0)
+        with np.errstate(over="ignore", invalid="ignore"):
+            centre, spread = X.mean(axis=0), X.std(axis=0)
+        for column in np.flatnonzero(~np.isfinite(spread) | (spread < 1e-150)):
+            unit = np.abs(X[:, column]).max() or 1.0  # the squares overflowed or underflowed
+            values = X[:, column] / unit
+            centre[column], spread[column] = values.mean() * unit, values.std() * unit
         varies = spread > 1e-13 * np.abs(centre)  # below this, the spread is rounding error
         return cls(centre, np.where(varies, spread, np.maximum(np.abs(centre), 1.0)))
 

@@ -14,6 +14,9 @@ from pucore.data import strategies
 from pucore.data.strategies import STRATEGIES, Field, Region
 from pucore.errors import InputError, check_choice, check_number
 
+# A larger κ would only lose the draw's noise, and the sum of η, to rounding.
+_STRONGEST = 1e9
+
 
 @dataclass(frozen=True)
 class Labeling:
@@ -68,7 +71,7 @@ def label_positives(
     """
     X, y = _checked(X, y)
     check_choice("strategy", strategy, STRATEGIES)
-    kappa = check_number("kappa", kappa, 0)
+    kappa = min(check_number("kappa", kappa, 0), _STRONGEST)
     positive = y == 1
     count = round((1 - check_number("pi", pi, 0, 1, ends="[)")) * positive.sum())
     if count == 0:
@@ -115,7 +118,7 @@ def label_negatives(
     count = round(check_number("share", share, 0, 1) * negative.sum())
     preference = _preference("sideways", X, y, column, ())(X[negative])
     known = np.zeros(len(X), dtype=bool)
-    log_weight = check_number("kappa", kappa, 0) * preference
+    log_weight = min(check_number("kappa", kappa, 0), _STRONGEST) * preference
     known[negative] = _draw(log_weight, count, False, make_rng(random_state))
     return known
 
@@ -224,8 +227,8 @@ def _label_subgroups(
 
     quota = _quotas(np.exp(log_weight), sizes, count)
     s = np.zeros(len(X), dtype=np.int64)
-    for index, labels in enumerate(quota):
-        s[rng.choice(np.flatnonzero(positive & (group == index)), labels, replace=replace)] = 1
+    for rank, labels in enumerate(quota):
+        s[rng.choice(np.flatnonzero(positive & (group == rank)), labels, replace=replace)] = 1
     one_row = 1 / np.maximum(sizes, 1)
     eta = 1 - (1 - one_row) ** quota if replace else quota * one_row
     return Labeling(

@@ -89,9 +89,13 @@ def column_value(X: Array, column: int | None) -> Field:
 
 def inside_regions(regions: Sequence[Region]) -> Field:
     """Whether each point lies in any of the polygons, by the even-odd rule."""
-    polygons = [np.asarray(region, dtype=float) for region in regions]
+    wanted = "Each region must be a list of at least three (x₁, x₂) corners."
+    try:
+        polygons = [np.asarray_chkfinite(region, dtype=float) for region in regions]
+    except (TypeError, ValueError) as error:
+        raise InputError(wanted) from error
     if any(p.ndim != 2 or p.shape[1] != 2 or len(p) < 3 for p in polygons):
-        raise InputError("Each region must be a list of at least three (x₁, x₂) corners.")
+        raise InputError(wanted)
 
     def inside(points: Array) -> Array:
         found = np.zeros(len(points), dtype=bool)

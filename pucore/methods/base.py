@@ -127,7 +127,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         elif sparse.issparse(X) and not self._keeps_sparse:
             raise InputError(
                 f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
-                f"{X.shape[1]:,} matrix dense. Use an LBE method, or keep fewer columns."
+                f"{X.shape[1]:,} matrix dense. Use nnpu or an LBE method, or keep fewer columns."
             )
         return X, s
 
@@ -138,9 +138,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         # A population's prior may fall short of a sample's labeled share by sampling error.
         slack = 3 * np.sqrt(prior * (1 - prior) / len(s))
         if not getattr(self, "case_control", False) and prior + slack < s.mean():
+            separate = " If the labeled rows were collected separately, set case_control=True."
             raise InputError(
                 f"class_prior is {prior:g}, but {s.mean():.1%} of the rows are labeled positive "
                 "already. Give a prior of at least that share, or none."
+                + (separate if hasattr(self, "case_control") else "")
             )
         return prior
 

@@ -25,8 +25,9 @@ class ElkanNotoClassifier(PUClassifier):
     ----------
     estimator : any scikit-learn classifier with calibrated probabilities. None is a logistic
         regression whose L2 penalty is ``ridge``.
-    weighted : refit that logistic regression, counting each unlabeled row as positive by its
-        chance of being a hidden positive. This is the paper's second method.
+    weighted : go on to the paper's second method, a logistic regression that counts each
+        unlabeled row as positive by its chance of being a hidden positive. None does so unless
+        there is an ``estimator``.
     case_control : True if the unlabeled rows are a separate sample of the whole population. c
         then says nothing, and the odds of r are scaled by the prior instead.
     class_prior : used only under ``case_control``, where None is estimated by BBE.
@@ -38,7 +39,7 @@ class ElkanNotoClassifier(PUClassifier):
 
     estimator: Any = None
     ridge: float = 1.0
-    weighted: bool = False
+    weighted: bool | None = None
     case_control: bool = False
     class_prior: float | None = None
     random_state: Seed = None
@@ -57,7 +58,7 @@ class ElkanNotoClassifier(PUClassifier):
             self._factor = 1 / self.label_frequency_
             if np.isnan(self.class_prior_):
                 self.class_prior_ = float(min(s.mean() * self._factor, _CAP))
-        if self.weighted:
+        if self.weighted or (self.weighted is None and self.estimator is None):
             self._refitted = self._refit(Z, s)
 
     def _fit_labels(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:

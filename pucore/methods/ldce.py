@@ -66,7 +66,8 @@ class LDCEClassifier(PUClassifier):
 
         self.ridge_, self.beta_ = cross_validated(grid, path, Z, s, prior, self.case_control, rng)
         problem = self._problem(Z, s, rng)
-        self._coef, self.n_iter_, self.converged_ = np.zeros(Z.shape[1] + 1), 0, False
+        self._coef: Array = np.zeros(Z.shape[1] + 1)
+        self.n_iter_, self.converged_ = 0, False
         while self.n_iter_ < max_iter and not self.converged_:
             last, self._coef = self._coef, problem.alternate(self._coef, self.ridge_, self.beta_)
             self.converged_ = bool(np.allclose(self._coef, last, rtol=1e-3, atol=1e-3))

@@ -1,5 +1,8 @@
 """The naive classifier, which takes every unlabeled row for a negative."""
 
+from dataclasses import dataclass
+from typing import ClassVar
+
 import numpy as np
 
 from pucore.arrays import Array, Matrix, Seed
@@ -8,6 +11,7 @@ from pucore.logistic import fit_logistic, linear_score, with_intercept
 from pucore.methods.base import PUClassifier
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class NaiveClassifier(PUClassifier):
     """Logistic regression on s, with an L2 penalty of strength ``ridge``.
 
@@ -15,14 +19,11 @@ class NaiveClassifier(PUClassifier):
     of s, it is the supervised model.
     """
 
-    _keeps_sparse = True
+    ridge: float = 1.0
+    class_prior: float | None = None
+    random_state: Seed = None
 
-    def __init__(
-        self, *, ridge: float = 1.0, class_prior: float | None = None, random_state: Seed = None
-    ) -> None:
-        self.ridge = ridge
-        self.class_prior = class_prior
-        self.random_state = random_state
+    _keeps_sparse: ClassVar[bool] = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")

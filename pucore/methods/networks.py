@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import nn
+from torch.optim.adam import adam
 
 from pucore.arrays import Array, Matrix, draw_seed
 from pucore.errors import InputError
@@ -45,6 +46,8 @@ def copy_module(module: object, sample: Matrix, name: str) -> nn.Module:
     if not isinstance(module, nn.Module):
         raise InputError(f"{wanted} a row; got {type(module).__name__}.")
     network = copy.deepcopy(module).float().cpu()
+    for weight in network.parameters():
+        weight.data = weight.data.contiguous()  # fused Adam needs the layout of the gradients
     try:
         scores = predict_scores(network, sample[:2])
     except RuntimeError as error:
@@ -104,17 +107,37 @@ class Trainee:
         self.weights = [weight for weight in network.parameters() if weight.requires_grad]
         if not self.weights:
             raise InputError("The module has no weights to train. Unfreeze at least one layer.")
-        self._adam = torch.optim.Adam(self.weights, weight_decay=weight_decay, fused=True)
+        self._decay = weight_decay
+        self._means = [torch.zeros_like(weight) for weight in self.weights]
+        self._squares = [torch.zeros_like(weight) for weight in self.weights]
+        self._steps = [torch.zeros((), device=device) for _ in self.weights]
 
     def forward(self, rows: Matrix) -> torch.Tensor:
         return self.network(to_tensor(rows, self.device)).reshape(-1)
 
     def step(self, scores: torch.Tensor, slope: Array, rate: float) -> None:
         """Move against ``slope``, the objective's derivative in each of ``scores``."""
-        self._adam.zero_grad()
-        scores.backward(to_tensor(slope, self.device))
-        self._adam.param_groups[0]["lr"] = rate
-        self._adam.step()
+        gradients = torch.autograd.grad(
+            scores @ to_tensor(slope, self.device), self.weights, materialize_grads=True
+        )
+        # The function, not the class: building that imports torch's compiler, which takes seconds.
+        with torch.no_grad():
+            adam(
+                list(self.weights),
+                [gradient.contiguous() for gradient in gradients],
+                self._means,
+                self._squares,
+                [],
+                self._steps,
+                fused=True,
+                amsgrad=False,
+                beta1=0.9,
+                beta2=0.999,
+                lr=rate,
+                weight_decay=self._decay,
+                eps=1e-8,
+                maximize=False,
+            )
 
 
 def to_array(values: torch.Tensor) -> Array:
@@ -122,8 +145,7 @@ def to_array(values: torch.Tensor) -> Array:
 
 
 def finished(network: nn.Module) -> nn.Module:
-    """A trained network, ready to keep: on the CPU, without gradients, and checked."""
-    network.zero_grad()
+    """A trained network, ready to keep: on the CPU, and checked."""
     if not all(weight.isfinite().all() for weight in network.parameters()):
         raise InputError("Training diverged. Lower learning_rate, or set standardize=True.")
     return network.cpu().eval()

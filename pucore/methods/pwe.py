@@ -31,7 +31,7 @@ class PWEClassifier(PropensityClassifier):
     ridge: float = 1.0
     refit: bool = True
     max_iter: int = 200
-    tol: float = 1e-4
+    tol: float = 1e-5
     class_prior: float | None = None
     random_state: Seed = None
 
@@ -49,11 +49,9 @@ class PWEClassifier(PropensityClassifier):
             curve.append(value)
         self.log_likelihood_, self.n_iter_ = np.array(curve), len(curve) - 1
         self._h, self._eta = coefs
-        if np.isnan(self.class_prior_):
-            self.class_prior_ = float(expit(self._score(Z)).mean())
         if self.refit:
-            eta = expit(self._propensity_score(Z))
-            self._h = fit_propensity_weighted(with_intercept(Z), s, eta, ridge, self._h)
+            eta, prior = expit(self._propensity_score(Z)), expit(self._score(Z)).mean()
+            self._h = fit_propensity_weighted(with_intercept(Z), s, eta, prior, ridge)
 
     def _score(self, Z: Matrix) -> Array:
         return linear_score(Z, self._h)
@@ -63,13 +61,15 @@ class PWEClassifier(PropensityClassifier):
 
 
 def fit_propensity_weighted(
-    design: Matrix, s: Array, eta: Array, ridge: float, start: Array | None = None
+    design: Matrix, s: Array, eta: Array, prior: float, ridge: float
 ) -> Array:
-    """Minimise the logistic risk in which a labeled row counts as 1/η positives."""
+    """Minimise the logistic risk in which a labeled row counts as 1/η positives.
+
+    The counts are scaled to a share ``prior`` of the rows. Unscaled, they miss the positives whose
+    η is near 0, or exceed the number of rows, and then the risk has no minimum.
+    """
     positives = s / np.maximum(eta, _ETA_FLOOR)
-    # With more positives than rows the risk has no minimum.
-    positives *= min(1.0, 0.99 * len(s) / positives.sum())
-    return fit_logistic(design, positives, ridge=ridge, start=start)
+    return fit_logistic(design, positives * prior / positives.mean(), ridge=ridge)
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,8 @@ _METHODS = [
     Method(
         name="elkan-noto",
         title="Elkan–Noto",
-        description="Learns who gets a label, then divides by one constant: the chance of a label.",
+        description="Learns who gets a label, then corrects that by one constant, the chance of a "
+        "label. This is the paper's second form, which refits with reweighted unlabeled rows.",
         assumption=f"{_UNIFORM} The classes hardly overlap.",
         fails_when="Labeling is biased, or the classes overlap, which makes the constant too low.",
         source="Elkan and Noto (2008), Learning Classifiers from Only Positive and Unlabeled Data.",
@@ -159,7 +160,8 @@ _METHODS = [
     Method(
         name="pwe",
         title="PWE",
-        description="Estimates η by EM (SAR-EM), then counts each labeled row as 1/η positives.",
+        description="Estimates η by EM (SAR-EM), then counts each labeled row as 1/η positives. "
+        "Ours scales those counts to the number of positives that EM found.",
         assumption="h and η are logistic, and every positive has some chance of a label.",
         fails_when="Some positives have almost no chance of a label, or h and η trade places.",
         source="Bekker, Robberechts and Davis (2019), Beyond the Selected Completely At Random "

@@ -66,12 +66,13 @@ class Student:
         probed = self.trainee.forward(probe)
         network.train()
         slope = to_tensor(entropy_slope(to_array(probed)) / len(probed), self.trainee.device)
-        direction = torch.autograd.grad(probed, weights, slope, materialize_grads=True)
+        direction = torch.autograd.grad(probed @ slope, weights, materialize_grads=True)
         handle = torch.zeros_like(self._scores, requires_grad=True)
         gradient = torch.autograd.grad(
-            self._scores, weights, handle, create_graph=True, materialize_grads=True
+            self._scores @ handle, weights, create_graph=True, materialize_grads=True
         )
-        agreement = to_array(torch.autograd.grad(gradient, handle, direction)[0])
+        along = torch.stack([(a * b).sum() for a, b in zip(gradient, direction, strict=True)])
+        agreement = to_array(torch.autograd.grad(along.sum(), handle)[0])
         on_risk = np.maximum(agreement * self.p * (1 - self.p), 0) + 1e-7
         on_entropy = np.maximum(agreement * entropy_slope(g), 0)
         moved = free * on_entropy / (on_risk + on_entropy)

@@ -10,7 +10,8 @@ from pucore.logistic import fit_logistic, with_intercept
 _DELTA, _GAMMA = 0.1, 0.01
 _ROWS = 20_000
 _BUMPS = 40
-# A line that finds no bin purer than this has probably missed the shape of the positives.
+# A line has probably missed the shape of the positives if it finds no bin purer than this, or if
+# its scores are within three standard errors of being uncorrelated with s.
 _LINE_FAILS_ABOVE = 0.6
 
 
@@ -19,8 +20,10 @@ def bbe(Z: Matrix, s: Array, rng: np.random.Generator) -> float:
     rows, _ = subsample(s, _ROWS, rng)
     Z, s = Z[rows], s[rows]
     masks = held_out_masks(s, 3, rng)
-    found = best_bin(_held_out_scores(Z, s, masks, ridge=len(s) / 10), s)
-    if found[1] > _LINE_FAILS_ABOVE:
+    score = _held_out_scores(Z, s, masks, ridge=len(s) / 10)
+    found = best_bin(score, s)
+    blind = (s - s.mean()) @ score <= 3 * np.sqrt(len(s)) * s.std() * score.std()
+    if blind or found[1] > _LINE_FAILS_ABOVE:
         found = min(found, best_bin(_held_out_scores(_bumps(Z, rng), s, masks, ridge=1.0), s))
     return found[1]
 

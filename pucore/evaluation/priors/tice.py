@@ -1,7 +1,8 @@
 """Tree induction for c estimation (Bekker and Davis, 2018).
 
 The labeled share of any subset of rows is a lower bound on the label frequency c. A tree looks
-for subsets in which that share is high, and other rows measure it.
+for subsets in which that share is high, and other rows measure it. The bound is
+cautious, so on a few thousand rows the prior comes out too high.
 """
 
 import heapq
@@ -14,14 +15,14 @@ from pucore.arrays import Array, Matrix
 from pucore.folds import held_out_masks, subsample
 from pucore.interrupt import checkpoint
 
-_CELLS = 2_000_000
+_ROWS, _CELLS = 100_000, 2_000_000
 _SPLITS = 500
 _FEWEST_ROWS = 10
 
 
 def tice(Z: Matrix, s: Array, rng: np.random.Generator) -> float:
     """The share of positives among the unlabeled rows."""
-    rows, _ = subsample(s, max(200, min(20_000, _CELLS // Z.shape[1])), rng)
+    rows, _ = subsample(s, max(200, min(_ROWS, _CELLS // Z.shape[1])), rng)
     Z, s = Z[rows].toarray() if sparse.issparse(Z) else Z[rows], s[rows]
     span = np.ptp(Z, axis=0)
     quarters = np.minimum(4 * (Z - Z.min(axis=0)) / np.where(span > 0, span, 1), 3).astype(np.int8)

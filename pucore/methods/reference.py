@@ -1,0 +1,68 @@
+"""The methods reference, in Markdown, written from the registry.
+
+``python -m pucore.methods.reference docs/methods.md`` brings the manual's copy up to date.
+"""
+
+import inspect
+import sys
+from pathlib import Path
+
+from pucore.errors import check_choice
+from pucore.methods.registry import METHODS, Method
+
+_COMMON = ("class_prior", "random_state")
+
+
+def methods_reference() -> str:
+    """A table of all the methods, then a section on each. It goes under a title of your own."""
+    columns = {
+        "Needs the prior": "needs_prior",
+        "Estimates η": "estimates_propensity",
+        "Network": "network",
+        "Case-control": "takes_case_control",
+    }
+    table = [["Method", "Name", *columns], ["---"] * (2 + len(columns))]
+    for method in METHODS.values():
+        marks = ["yes" if getattr(method, quality) else "" for quality in columns.values()]
+        table.append([method.title, f"`{method.name}`", *marks])
+    return "\n\n".join(
+        [
+            "h(x) is the chance that a row is positive, and η(x) the chance that a positive row "
+            "gets a label. The prior is the share of rows that are positive. Case-control means "
+            "that the labeled rows were collected separately from the unlabeled ones.",
+            "\n".join(f"| {' | '.join(row)} |" for row in table),
+            *(f"## {method.title}\n\n{method_reference(name)}" for name, method in METHODS.items()),
+        ]
+    )
+
+
+def method_reference(name: str) -> str:
+    """What one method does, assumes and needs, when it fails, and its source."""
+    method = METHODS[check_choice("method", name, METHODS)]
+    settings = [key for key in inspect.signature(method.estimator).parameters if key not in _COMMON]
+    facts = {
+        "Assumes": method.assumption,
+        "Needs": _needs(method),
+        "Fails when": method.fails_when,
+        "Source": method.source,
+        "In Python": f"`pucore.{method.estimator.__name__}`, with the settings "
+        f"{', '.join(f'`{key}`' for key in sorted(settings))}.",
+    }
+    lines = (f"- **{label}:** {text}" for label, text in facts.items())
+    return "\n".join([method.description, "", *lines])
+
+
+def _needs(method: Method) -> str:
+    needs = "The class prior, which it estimates if given none." if method.needs_prior else ""
+    needs = needs or "Only the rows and their labels."
+    return f"{needs} It can also use labeled negatives." if method.takes_negatives else needs
+
+
+def reference_page() -> str:
+    """The whole of docs/methods.md."""
+    note = "<!-- Generated: python -m pucore.methods.reference docs/methods.md -->"
+    return f"# Methods\n\n{note}\n\n{methods_reference()}\n"
+
+
+if __name__ == "__main__":
+    Path(sys.argv[1]).write_text(reference_page(), encoding="utf-8")

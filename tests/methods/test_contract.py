@@ -1,0 +1,306 @@
+"""What every method in the registry promises. A new method inherits all of it."""
+
+import pickle
+import random
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from threading import Barrier
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from sklearn.base import clone, is_classifier
+from sklearn.inspection import partial_dependence
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import estimator_checks_generator
+
+import pucore
+from pucore import METHODS, InputError, make_method
+from pucore.interrupt import watched_by
+from pucore.methods import base
+
+X, Y = pucore.make_gaussians(200, random_state=0)
+S = pucore.label_positives(X, Y, pi=0.4, random_state=0).s
+
+# These checks cannot apply as they stand, since in PU labels it matters which class is which.
+# They run on a subclass that takes the larger of any two labels for "labeled".
+NEED_OTHER_LABELS = {
+    "check_classifier_data_not_an_array": "labels 1 and 2: neither means unlabeled",
+    "check_classifiers_classes": "text labels, and expects −1 back where we always predict 0/1",
+    "check_estimators_dtypes": "labels 1 and 2: neither means unlabeled",
+    "check_fit2d_1feature": "labels 1 and 2: neither means unlabeled",
+}
+
+
+def methods_with(quality):
+    return pytest.mark.parametrize("name", [n for n, m in METHODS.items() if getattr(m, quality)])
+
+
+every_method = methods_with("name")
+
+
+def quick(name, **settings):
+    """The method with a training just long enough to learn something."""
+    model = make_method(name, random_state=0, **settings)
+    short = {"max_iter": 8, "m_steps": 2, "n_estimators": 5}
+    slow = METHODS[name].network or name in ("bagging", "lbe-lf-paper")
+    return model.set_params(**{k: v for k, v in short.items() if slow and k in model.get_params()})
+
+
+@cache
+def fitted(name):
+    return quick(name).fit(X, S)
+
+
+def with_any_two_labels(model):
+    class AnyTwoLabels(type(model)):
+        def fit(self, X, y):
+            classes, s = np.unique(np.asarray(y), return_inverse=True)
+            super().fit(X, s)
+            self.classes_ = classes
+            return self
+
+        def predict(self, X):
+            called = super().predict(X)
+            return self.classes_[called]
+
+    return AnyTwoLabels(**model.get_params(deep=False))
+
+
+@every_method
+def test_passes_scikit_learns_checks(name):
+    model, seen = quick(name), set()
+    for _, check in estimator_checks_generator(model):
+        seen.add(title := check.func.__name__)
+        if title == "check_array_api_input":
+            continue  # it skips itself unless SciPy was imported in a special mode
+        if title == "check_classifiers_train" and METHODS[name].network:
+            check(clone(model).set_params(max_iter=30))  # it demands an accuracy
+        else:
+            check(with_any_two_labels(model) if title in NEED_OTHER_LABELS else model)
+    assert seen > set(NEED_OTHER_LABELS)
+
+
+@every_method
+def test_is_described_and_exported(name):
+    method = METHODS[name]
+    texts = (method.description, method.assumption, method.fails_when, method.source)
+    assert all(text.endswith(".") for text in texts)
+    assert getattr(pucore, method.estimator.__name__) is method.estimator
+
+
+@pytest.mark.parametrize("name", [name for name in METHODS if name != "naive"])
+def test_finds_hidden_positives_at_its_defaults(name):
+    model = make_method(name, random_state=0).fit(X, S)
+    assert model.score(X, Y) > np.mean(S == Y) + 0.05
+    assert S.mean() < model.class_prior_ < 0.65
+    assert "collapsed" not in [warning.code for warning in model.warnings_]
+
+
+@every_method
+def test_probabilities_are_proper_even_far_inside_a_class(name):
+    far = np.vstack([X, 50 * X, 1e6 * X[:5]])
+    p = fitted(name).predict_proba(far)
+    assert p.shape == (len(far), 2)
+    assert np.all((p >= 0) & (p <= 1))
+    assert_allclose(p.sum(axis=1), 1)
+    assert_array_equal(fitted(name).predict(far), p[:, 1] > 0.5)
+
+
+@methods_with("estimates_propensity")
+def test_hidden_chance_follows_from_h_and_eta(name):
+    model = fitted(name)
+    h, eta = model.predict_proba(X)[:, 1], model.predict_propensity(X)
+    assert np.all((eta >= 0) & (eta <= 1))
+    assert_allclose(model.predict_hidden(X) * (1 - h * eta), h * (1 - eta), atol=1e-9)
+
+
+@every_method
+@pytest.mark.parametrize("labeled", [1, 5])
+def test_fits_a_handful_of_labels_among_500_rows(name, labeled):
+    rows, y = pucore.make_gaussians(500, random_state=1)
+    s = y * (np.cumsum(y) <= labeled)
+    model = quick(name).fit(rows, s)
+    assert np.isfinite(model.predict_proba(rows)).all()
+    assert 0 <= model.class_prior_ <= 1
+
+
+@every_method
+def test_works_in_scikit_learns_tools(name):
+    assert is_classifier(quick(name))
+    pipeline = make_pipeline(StandardScaler(), quick(name))
+    grid = {f"{pipeline.steps[-1][0]}__class_prior": [0.5]}
+    search = GridSearchCV(pipeline, grid, cv=2, scoring="roc_auc", error_score="raise").fit(X, S)
+    curve = partial_dependence(search.best_estimator_, X, [0], grid_resolution=3)["average"][0]
+    assert curve[-1] > curve[0]
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        pytest.param(X, 2 * S - 1, id="plus and minus one"),
+        pytest.param(X, S == 1, id="booleans"),
+        pytest.param(X.tolist(), S.astype(float).tolist(), id="lists"),
+        pytest.param(sparse.csr_matrix(X), S, id="sparse"),
+        pytest.param(pd.DataFrame(X, index=range(200, 0, -1)), pd.Series(S), id="pandas"),
+    ],
+)
+def test_every_form_of_the_same_data_gives_the_same_fit(name, rows, labels):
+    model = quick(name).fit(rows, labels)
+    assert_allclose(model.predict_proba(rows), fitted(name).predict_proba(X), atol=1e-9)
+    assert set(model.predict(rows)) <= {0, 1}
+
+
+@every_method
+def test_a_seed_repeats_and_no_global_generator_moves(name):
+    def states():
+        found = [random.getstate(), np.random.get_state()]  # noqa: NPY002
+        if METHODS[name].network:
+            import torch
+
+            found.append(torch.get_rng_state().tolist())
+        return pickle.dumps(found)
+
+    before = states()
+    assert_array_equal(quick(name).fit(X, S).predict_proba(X), fitted(name).predict_proba(X))
+    quick(name).set_params(random_state=None).fit(X, S)
+    assert states() == before
+
+
+@every_method
+def test_reordered_columns_are_an_error_that_names_them(name):
+    frame = pd.DataFrame(X, columns=["age", "income"])
+    with pytest.raises(InputError, match=r"'age', 'income'"):
+        quick(name).fit(frame, S).predict(frame[["income", "age"]])
+
+
+@every_method
+def test_a_matrix_too_big_to_make_dense_is_fitted_or_refused_in_words(name, monkeypatch):
+    monkeypatch.setattr(base, "DENSE_CELLS", 0)
+    rows = sparse.csr_array(X)
+    if METHODS[name].estimator._keeps_sparse:
+        score = quick(name).fit(rows, S).decision_function(rows)
+        assert score[Y == 1].mean() > score[Y == 0].mean()
+    else:
+        with pytest.raises(InputError, match="sparse 200 × 2 matrix dense"):
+            quick(name).fit(rows, S)
+
+
+@every_method
+def test_units_and_constant_columns_do_no_harm(name):
+    rows = np.column_stack([X * [1e8, 1e-8] + [1e10, 0], np.full(len(X), 0.1)])
+    score = quick(name).fit(rows, S).decision_function(rows)
+    assert score[Y == 1].mean() > score[Y == 0].mean()
+
+
+@every_method
+@pytest.mark.parametrize(
+    ("rows", "labels", "prior", "cause"),
+    [
+        (X, 0 * S, None, "No row is labeled"),
+        (X, 0 * S + 1, None, "Every row is labeled"),
+        (X, np.where(S, "yes", "no"), None, "'no', 'yes'"),
+        (X, S[:-1], None, "inconsistent numbers"),
+        (np.where(X > 4, np.nan, X), S, None, "NaN"),
+        (X, S, 1.0, "class_prior must be"),
+        (X, S, 0.05, "labeled positive already"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(name, rows, labels, prior, cause):
+    with pytest.raises(InputError, match=cause):
+        quick(name, class_prior=prior).fit(rows, labels)
+
+
+@every_method
+def test_keeps_a_given_prior(name):
+    assert quick(name, class_prior=0.45).fit(X, S).class_prior_ == 0.45
+
+
+@methods_with("needs_prior")
+def test_estimates_a_missing_prior_by_bbe(name):
+    assert fitted(name).class_prior_ == pytest.approx(pucore.estimate_prior(X, S, random_state=0))
+
+
+@every_method
+def test_warns_when_it_calls_every_row_the_same(name):
+    blank = np.zeros((60, 2))
+    model = quick(name).fit(blank, np.arange(60) < 10)
+    assert len(set(model.predict(blank))) == 1
+    assert "collapsed" in [warning.code for warning in model.warnings_]
+
+
+@methods_with("takes_case_control")
+def test_case_control_is_an_explicit_setting(name):
+    """More labeled rows than the prior allows, every one of which also sits in the pool."""
+    pool, y = pucore.make_gaussians(400, class_prior=0.2, random_state=2)
+    rows = np.vstack([np.tile(pool[y == 1], (4, 1)), pool])
+    s = np.arange(len(rows)) < 4 * y.sum()
+    with pytest.raises(InputError, match="case_control"):
+        quick(name, class_prior=0.2).fit(rows, s)
+    model = quick(name, case_control=True)
+    if METHODS[name].network:
+        model.set_params(max_iter=40)
+    model.fit(rows, s)
+    assert model.score(pool, y) > 0.93
+    assert model.class_prior_ == pytest.approx(0.2, abs=0.05)
+
+
+@every_method
+def test_two_fits_at_once_equal_the_fits_alone(name):
+    together = Barrier(2, timeout=60)
+
+    def fit(seed, steps):
+        steps = iter(range(steps))
+        with watched_by(lambda: next(steps, None) is None or together.wait()):
+            return quick(name).set_params(random_state=seed).fit(X, S).predict_proba(X)
+
+    with ThreadPoolExecutor(2) as pool:  # their first checkpoints pass in lockstep
+        at_once = list(pool.map(fit, [0, 1], [4, 4]))
+    assert_array_equal(at_once, [fitted(name).predict_proba(X), fit(1, 0)])
+
+
+@every_method
+def test_a_watcher_can_stop_a_fit_late_in_its_course(name):
+    class Stop(BaseException):
+        pass
+
+    passed = []
+    with watched_by(lambda: passed.append(True)):
+        quick(name).fit(X, S)
+
+    def count_down():
+        passed.pop()
+        if len(passed) <= 1:
+            raise Stop
+
+    assert len(passed) > 3
+    with watched_by(count_down), pytest.raises(Stop):
+        quick(name).fit(X, S)
+
+
+def test_linear_methods_never_load_torch():
+    program = """
+import sys, pucore
+X, y = pucore.make_gaussians(100, random_state=0)
+s = pucore.label_positives(X, y, random_state=0).s
+for name, method in pucore.METHODS.items():
+    if not method.network:
+        pucore.make_method(name).fit(X, s).predict(X)
+        assert "torch" not in sys.modules, name
+"""
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+def test_unknown_names_and_settings_get_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'nnpu'"):
+        make_method("nnpuu")
+    with pytest.raises(InputError, match="Did you mean 'gamma'"):
+        make_method("nnpu", gama=0.1)

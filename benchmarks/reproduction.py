@@ -33,12 +33,16 @@ def main() -> None:
     add_machine_options(parser)
     parser.add_argument("--results-dir", type=Path, required=True, help="keeps finished fits")
     parser.add_argument("--forget", type=names, default=(), help="methods to fit afresh")
+    parser.add_argument("--kept-only", action="store_true", help="fit nothing")
     parser.add_argument("--only", type=names, default="gaussians,constant-eta,uci,usps")
     arguments = parser.parse_args()
     if arguments.forget:
         forget(arguments.results_dir, arguments.forget)
     request = Request(
-        data_dir=arguments.data_dir, results_dir=arguments.results_dir, jobs=arguments.jobs
+        data_dir=arguments.data_dir,
+        results_dir=arguments.results_dir,
+        jobs=arguments.jobs,
+        kept_only=arguments.kept_only,
     )
     for name in arguments.only:
         report = reproduce(name, replace(request, progress=Progress()))

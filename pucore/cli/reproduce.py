@@ -24,6 +24,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="keep each finished fit here, so that a stopped run resumes",
     )
     part = parser.add_argument_group("running more or less of it")
+    part.add_argument(
+        "--kept-only",
+        action="store_true",
+        help="for LBE's experiments: fit nothing, and report what --results-dir holds so far",
+    )
     part.add_argument("--seeds", type=int, metavar="N", help="how many seeds")
     part.add_argument("--epochs", type=int, metavar="N", help="for pue-mnist: training epochs")
     part.add_argument("--methods", type=names, metavar="LIST", help="only these, as in upu,lbe-lf")

@@ -44,7 +44,7 @@ class Estimate:
 
     def text(self, digits: int) -> str:
         if math.isnan(self.mean):
-            return "failed"
+            return "failed" if self.failed else "not run"
         parts = [
             f"{self.mean:.{digits}f}",
             "" if self.sd is None else f"± {self.sd:.{digits}f}",

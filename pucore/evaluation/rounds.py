@@ -13,10 +13,10 @@ from pucore.interrupt import checkpoint
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """The fit so far, and the unlabeled rows that its E-step takes for likely positives."""
+    """The fit so far, and each training row's chance of being positive if it is unlabeled."""
 
     fit: Fit
-    suspected: Array
+    hidden: Array
 
 
 def scored_rounds(scene: Scene, fit: Fit) -> list[Round]:
@@ -36,5 +36,5 @@ def scored_rounds(scene: Scene, fit: Fit) -> list[Round]:
             score=scene.plane.grid(logit(np.clip(h_grid, 1e-15, 1 - 1e-15))),
             eta=scene.plane.grid(eta_grid.copy()),
         )
-        rounds.append(Round(so_far, (hidden > 0.5) & (scene.labeling.s == 0)))
+        rounds.append(Round(so_far, hidden.copy()))
     return rounds

@@ -22,7 +22,7 @@ def test_a_lesson_fits_a_projector_and_works_by_keyboard(visit, settle):
     place = following.bounding_box()
     page.get_by_role("slider").press("End")
     expect(page.locator(".st-key-lesson-sentence")).to_contain_text("with fair labels")
-    expect(page).to_have_url(re.compile("kappa=10"))
+    expect(page).to_have_url(re.compile("kappa=20"))
     settle(page)
     assert following.bounding_box() == place
     page.get_by_text("Were you right?").click()
@@ -34,11 +34,15 @@ def test_a_lesson_fits_a_projector_and_works_by_keyboard(visit, settle):
 
 
 def test_a_lesson_on_a_phone(visit):
-    page = visit("/lessons?lesson=5&reading=b", **PHONE)
-    expect(page.locator(".pu-card .js-plotly-plot")).to_have_count(3)
+    page = visit("/lessons?lesson=4&rounds=20", **PHONE)
+    expect(page.locator(".pu-card [data-painted]")).to_have_count(3)
     page.get_by_text("The formula").click()
     expect(page.locator(".katex")).to_be_visible()
     assert not scrolls_sideways(page)
+    page.get_by_role("button", name="Next").click()
+    question = page.get_by_role("heading", name="Which factor is the classifier?")
+    expect(question).to_be_in_viewport()
+    expect(question).to_be_focused()
 
 
 def test_a_stopped_sweep_keeps_its_fits_and_downloads_them(visit, settle):

@@ -49,6 +49,13 @@ def test_uci_reports_the_fits_that_it_keeps_and_resumes_from_them(reproduce, tmp
     assert "| Strategy | π | Source | PWE | Supervised |" in reproduce(*words, "--markdown")
     assert (tmp_path / "kept" / "uci.csv").read_bytes() == kept
 
+    (tmp_path / "kept" / "uci.csv").write_bytes(kept[:-1])  # tears the ceiling's last fit
+    words = ["uci", "--results-dir", str(tmp_path / "kept"), "--kept-only", "--json"]
+    means = {(row["Data"], row["Source"]): row for row in reproduce(*words)["tables"][0]["rows"]}
+    assert means["vote", "Default"]["PWE"] == report["tables"][0]["rows"][2]["PWE"]
+    assert means["vote", "Default"]["Supervised"]["mean"] is None
+    assert means["all", "Default"]["PWE"]["mean"] is None
+
 
 def test_usps_keeps_its_credit(reproduce):
     assert "usps by J. J. Hull" in reproduce("usps", "--methods", "pwe")
@@ -68,6 +75,7 @@ def test_constant_eta_recovers_the_share_labeled(reproduce):
         (["gaussians", "--methods", "naive"], "Unknown method 'naive'"),
         (["gaussians", "--methods", ","], "Name at least one method"),
         (["gaussians", "--epochs", "3"], "Only pue-mnist"),
+        (["gaussians", "--kept-only"], "--results-dir"),
         (["gaussians", "--seeds", "0"], "seeds must be"),
     ],
 )

@@ -35,7 +35,7 @@ def test_2_one_constant_repairs_fair_labels(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("strategy", ["sideways", "confident", "boundary"])
 def test_3_each_bias_breaks_the_constant_in_its_own_way(seed, strategy):
-    shown = figures("3", seed, kappa=10.0, strategy=strategy)
+    shown = figures("3", seed, kappa=20.0, strategy=strategy)
     assert shown["biased"] < shown["fair"] - 0.03
     raises_false_alarms = shown["precision"] < shown["recall"]
     assert raises_false_alarms == (strategy == "boundary")

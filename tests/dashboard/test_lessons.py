@@ -22,8 +22,12 @@ def visit(**query):
     return page
 
 
+def picture(page):
+    return json.loads(json.loads(page.get("bidi_component")[0].proto.json)["json"])
+
+
 def cards(page):
-    return json.loads(json.loads(page.get("bidi_component")[0].proto.json)["json"])["cards"]
+    return picture(page)["panels"]
 
 
 def text(page):
@@ -36,7 +40,7 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
     assert page.title[0].value == LESSONS[number].question
     assert 1 <= len(page.slider) + len(page.radio) <= 2
     assert "Predict first" in text(page) and len(page.latex) == 1
-    assert len(cards(page)) == 3 and all(card["layout"]["images"] for card in cards(page))
+    assert len(cards(page)) == 3 and all(card["images"] for card in cards(page))
     if number == "4":  # Explore shows the end of the fit
         page.slider[0].set_value(100).run()
     view = read_query(parse_qs(urlsplit(page.get("link_button")[0].proto.url).query))
@@ -48,10 +52,10 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
 def test_a_moved_control_goes_into_the_link_which_gives_the_same_picture():
     page = visit(lesson="3")
     before = cards(page)
-    page.slider[0].set_value(4.5).run()
+    page.slider[0].set_value(4.0).run()
     page.radio[0].set_value("boundary").run()
     assert cards(page) != before
-    assert cards(visit(**page.query_params)) == cards(page)
+    assert picture(visit(**page.query_params)) == picture(page)
 
 
 def test_next_leads_on_and_leaves_the_last_lessons_settings_behind():
@@ -63,7 +67,7 @@ def test_next_leads_on_and_leaves_the_last_lessons_settings_behind():
 
 def test_an_absurd_link_is_clamped():
     page = visit(lesson="3", kappa="1e99", strategy="<b>", seed="-4")
-    assert (page.slider[0].value, page.radio[0].value) == (10, "sideways")
+    assert (page.slider[0].value, page.radio[0].value) == (20, "sideways")
     assert visit(lesson="seven", pi="nan").title[0].value == LESSONS["1"].question
 
 

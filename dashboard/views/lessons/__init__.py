@@ -13,6 +13,7 @@ from dashboard.views.lessons.correction import BIAS, CONSTANT, UNLABELED
 from dashboard.views.lessons.factors import MIRROR, SEPARATION
 from dashboard.views.lessons.lesson import Choice, Lesson, Slider
 from dashboard.views.lessons.networks import NETWORKS
+from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 
 LESSONS = dict(
@@ -22,10 +23,19 @@ _TABS = Choice(
     "lesson",
     "Lesson",
     {number: f"{number} · {lesson.tab}" for number, lesson in LESSONS.items()}
-    | {"methods": "All methods"},
+    | {"methods": "Methods"},
 )
 _SEED = Slider("seed", "Seed", 0, *RANGES["seed"])
 _STYLE = Path(dashboard.__file__).parent / "assets" / "lessons.css"
+# "Next" is at the foot of the page, and the next question at its head. The script runs whenever
+# its text changes, hence the title in it.
+_TO_TOP = """<script>{ // %s
+    const main = document.querySelector("[data-testid=stMain]");
+    const question = main.querySelector("h1");
+    question.tabIndex = -1;
+    question.focus({ preventScroll: true });
+    main.scrollTo(0, 0);
+}</script>"""
 
 
 def show() -> None:
@@ -44,6 +54,11 @@ def show() -> None:
         _show_lesson(current, LESSONS[current])
     else:
         _show_reference()
+
+
+def _go_on(lesson: str) -> None:
+    _open(lesson)
+    st.session_state["lesson_went_on"] = True
 
 
 def _open(lesson: str) -> None:
@@ -81,8 +96,15 @@ def _show_control(number: str, control: Slider | Choice) -> Any:
     return value
 
 
+def _show_title(title: str) -> None:
+    st.title(title)
+    with st.container(key="lesson-script"):
+        if st.session_state.pop("lesson_went_on", False):
+            st.html(_TO_TOP % title, unsafe_allow_javascript=True)
+
+
 def _show_lesson(number: str, lesson: Lesson) -> None:
-    st.title(lesson.question)
+    _show_title(lesson.question)
     with st.container(key="lesson-setup"):
         st.markdown(lesson.setup)
     side, main = st.columns([27, 73], gap="medium")
@@ -107,7 +129,7 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
             f"Next: {_TABS.options[following]}",
             type="primary",
             key="next",
-            on_click=_open,
+            on_click=_go_on,
             args=(following,),
         )
         row.link_button("Open this in Explore", explore_link(picture.view))
@@ -117,10 +139,12 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
 
 
 def _show_reference() -> None:
-    from pucore.methods.reference import method_reference
-
-    st.title("The methods")
-    st.markdown("What each assumes and needs, when it fails, and where it comes from.")
+    _show_title("The methods")
+    st.markdown(
+        "What each assumes and needs, when it fails, and where it comes from. h is the chance of "
+        "being positive, η a positive's chance of a label, and the prior the share of positives."
+    )
     with st.container(key="lesson-reference", horizontal=True):
-        for name in METHODS:
-            st.container(border=True, height="stretch").markdown(method_reference(name))
+        for name, method in METHODS.items():
+            card = st.container(border=True, height="stretch")
+            card.markdown(f"## {method.title}\n\n{method_reference(name)}")

@@ -5,7 +5,6 @@ from dataclasses import replace
 from dashboard.links import View
 from dashboard.scenes import shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
-from pucore.data.strategies import STRATEGIES
 from pucore.evaluation.scene import Settings
 from pucore.plots import plane
 from pucore.plots.panels import Panel
@@ -29,7 +28,7 @@ def _naive(settings: Settings) -> Panel:
 
 def _corrected(settings: Settings) -> Panel:
     constant = shared_fit(settings, "elkan-noto").model.label_frequency_
-    return _boundary(settings, "elkan-noto", "Corrected", f"Divides by c = {constant:.2f}")
+    return _boundary(settings, "elkan-noto", "Corrected", f"One constant: c = {constant:.2f}")
 
 
 def _hidden_positives(seed: int, pi: float) -> Picture:
@@ -54,7 +53,7 @@ def _one_constant(seed: int, pi: float) -> Picture:
     return Picture(
         (plane.seen_panel(shared_scene(settings)), _naive(settings), _corrected(settings)),
         f"From the labels alone it estimates that **c = {constant:.2f}** of the positives are "
-        f"labeled (truly {1 - pi:.2f}). Dividing by c takes the accuracy from "
+        f"labeled (truly {1 - pi:.2f}). Correcting by c takes the accuracy from "
         f"{naive.accuracy:.1%} to **{corrected.accuracy:.1%}**.",
         View(settings, methods=_TWO_METHODS),
         {"c": constant, "naive": naive.accuracy, "corrected": corrected.accuracy},
@@ -63,7 +62,7 @@ def _one_constant(seed: int, pi: float) -> Picture:
 
 def _biased_labels(seed: int, kappa: float, strategy: str) -> Picture:
     # The classes overlap here. Otherwise every positive is a clear one, and "confident" is fair.
-    settings = Settings(strategy=strategy, kappa=kappa, variance=3.0, seed=seed)
+    settings = Settings(strategy=strategy, kappa=kappa, variance=4.0, seed=seed)
     scene, biased = shared_scene(settings), shared_fit(settings, "elkan-noto")
     fair = shared_fit(replace(settings, kappa=0.0), "elkan-noto")
     labeled = f"**{scene.labeling.s.sum()}** positives are labeled"
@@ -71,7 +70,7 @@ def _biased_labels(seed: int, kappa: float, strategy: str) -> Picture:
     sentence += f"**{fair.accuracy:.1%}** right."
     if kappa:
         sentence = (
-            f"{STRATEGIES[strategy].description} Still {labeled}, and the correction gets "
+            f"Still {labeled}, but unevenly, and the correction gets "
             f"**{biased.accuracy:.1%}** right, against {fair.accuracy:.1%} with fair labels."
         )
     eta = replace(plane.true_eta_panel(scene), title="Who gets a label", note="The true η")
@@ -107,7 +106,7 @@ CONSTANT = Lesson(
     question="Can one number repair the damage?",
     setup="Labeling is fair if every positive has the same chance c of a label. The naive scores "
     "are then all too small by that one factor. Elkan and Noto's correction estimates c as the "
-    "mean score of the labeled points, and divides by it.",
+    "mean score of the labeled points, and scales them back up.",
     predict="Push π to the end, where only a few labels are left. Will the corrected classifier "
     "collapse like the naive one, or hold?",
     controls=(replace(_PI, default=0.3),),
@@ -118,7 +117,8 @@ CONSTANT = Lesson(
     "the labels being **fair**.",
     formula=r"h(x) = \frac{P(s{=}1 \mid x)}{c}",
     formula_note="c = 1 − π is the share of the positives that are labeled. Papers call fair "
-    "labeling SCAR: selected completely at random.",
+    "labeling SCAR: selected completely at random. The picture shows Elkan and Noto's second form, "
+    "which uses this h to weigh the unlabeled points and then fits the line again.",
 )
 
 BIAS = Lesson(
@@ -126,11 +126,11 @@ BIAS = Lesson(
     question="What if some positives are easier to notice?",
     setup="Real labels are seldom fair: doctors catch the obvious cases first. Call η the chance "
     "that a positive gets labeled, and let it vary from place to place. The number of labels "
-    "stays the same, and the classes now overlap a little.",
+    "stays the same, and the classes now overlap.",
     predict="Raise κ under each strategy. Will the correction miss positives, or raise false "
     "alarms?",
     controls=(
-        Slider("kappa", "κ: the strength of the bias", 0.0, 0.0, 10.0, 0.5),
+        Slider("kappa", "κ: the strength of the bias", 0.0, 0.0, 20.0, 1.0),
         Choice(
             "strategy",
             "Which positives get labeled",

@@ -28,14 +28,14 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
     history = _HISTORIES.get(settings, quick_job()(lambda: scored_rounds(scene, fit)))
     last = len(history) - 1
     now, labeled = history[min(rounds, last)], scene.labeling.s == 1
-    groups = {plane.UNLABELED: ~labeled & ~now.suspected, _SUSPECTED: now.suspected}
-    groups[plane.LABELED] = labeled
+    suspected = ~labeled & (now.hidden > 0.5)
+    groups = {plane.UNLABELED: ~labeled & ~suspected, _SUSPECTED: suspected, plane.LABELED: labeled}
     h = plane.boundary_panel(scene, now.fit, "seen")
     points = points_image(scene.plane, [(marker, scene.X[rows]) for marker, rows in groups.items()])
     panels = (
         replace(
             h,
-            key="h",
+            key="so-far",
             title="h so far",
             note="Who is positive",
             images=(h.images[0], points),
@@ -44,7 +44,7 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
         replace(plane.eta_panel(scene, now.fit), title="η so far", note="Who gets a label"),
         replace(plane.true_eta_panel(scene), note="LBE never sees this"),
     )
-    found, hidden = scene.y[now.suspected].sum(), scene.y[~labeled].sum()
+    found, hidden = scene.y[suspected].sum(), scene.y[~labeled].sum()
     when = f"After {counted(min(rounds, last), 'round')}" if rounds else "At the start"
     sentence = (
         f"{when}, EM suspects **{found}** of the {hidden} hidden positives, and h gets "

@@ -5,6 +5,7 @@ from itertools import product
 from pucore.data.benchmarks import credit_line
 from pucore.evaluation.report import Cell, Estimate, Report, Table
 from pucore.evaluation.reproduce import protocol
+from pucore.evaluation.reproduce.protocol import estimate
 from pucore.evaluation.reproduce.request import Request
 from pucore.evaluation.scene import ORACLE
 from pucore.evaluation.sweep import Sweep
@@ -42,15 +43,15 @@ def run(request: Request) -> Report:
         methods=protocol.with_oracle(map(_constant_forms, methods)),
     )
     results = protocol.run_parts(request, {"constant-eta": sweep})["constant-eta"]
-    runs = results.groupby(["dataset", "pi", "method"])
     accuracy: list[tuple[Cell, ...]] = []
     estimated: list[tuple[Cell, ...]] = []
     for dataset, method, eta in product(datasets, methods, _PIS):
         label = dataset, method_title(method), f"{eta:g}"
         paper_accuracy, paper_eta = (Estimate(*pair) for pair in _PAPER[dataset, eta, method])
-        fits = [runs.get_group((dataset, _PIS[eta], m)) for m in (*_constant_forms(method), ORACLE)]
-        accuracy.append((*label, paper_accuracy, *(Estimate.of(own["accuracy"]) for own in fits)))
-        estimated.append((*label, paper_eta, *(Estimate.of(own["eta_mean"]) for own in fits[:2])))
+        runs = results[(results["dataset"] == dataset) & (results["pi"] == _PIS[eta])]
+        forms = _constant_forms(method)
+        accuracy.append((*label, paper_accuracy, *(estimate(runs, m) for m in (*forms, ORACLE))))
+        estimated.append((*label, paper_eta, *(estimate(runs, m, "eta_mean") for m in forms)))
     heads = ("Data", "Method", "True η", "Paper", *protocol.FORMS)
     tables = (
         Table("Accuracy", (*heads, "Supervised"), tuple(accuracy)),

@@ -60,15 +60,17 @@ def run(request: Request) -> Report:
     eta: list[tuple[Cell, ...]] = []
     for key, runs in zip(parts, results.values(), strict=True):
         figure = FIGURES[key]
-        ceiling = _estimate(runs, ORACLE, "accuracy")
+        ceiling = protocol.estimate(runs, ORACLE)
         for method in methods[key]:
             label = figure.title, figure.strategy, f"{figure.variance:g}", method_title(method)
             paper = Estimate(figure.paper[method]) if method in figure.paper else None
             forms = protocol.forms(method)
-            ours = (_estimate(runs, form, "accuracy") for form in forms)
+            ours = (protocol.estimate(runs, form) for form in forms)
             accuracy.append((*label, paper, *ours, ceiling))
             if METHODS[method].estimates_propensity:
-                eta.append((*label, *(_estimate(runs, form, "eta_error") for form in forms)))
+                eta.append(
+                    (*label, *(protocol.estimate(runs, form, "eta_error") for form in forms))
+                )
     heads = ("Figure", "Strategy", "Variance", "Method")
     tables = [
         Table("Accuracy", (*heads, "Paper", *protocol.FORMS, "Supervised"), tuple(accuracy)),
@@ -81,7 +83,3 @@ def run(request: Request) -> Report:
         *trouble(pd.concat(results.values())),
     )
     return Report("LBE on two Gaussians", tuple(table for table in tables if table.rows), notes)
-
-
-def _estimate(runs: pd.DataFrame, method: str, metric: str) -> Estimate:
-    return Estimate.of(runs.loc[runs["method"] == method, metric])

@@ -5,10 +5,12 @@ from collections.abc import Collection, Iterable, Mapping
 import pandas as pd
 
 from pucore.errors import InputError, check_choice
+from pucore.evaluation.report import Estimate
 from pucore.evaluation.reproduce.request import Request
 from pucore.evaluation.scene import ORACLE
-from pucore.evaluation.sweep import Sweep, run_sweep
-from pucore.evaluation.sweep.plan import spell_method
+from pucore.evaluation.sweep import Sweep, read_results, run_sweep
+from pucore.evaluation.sweep.plan import FitKey, spell_method
+from pucore.evaluation.sweep.results import as_frame
 
 KAPPA = 10.0
 FORMS = ("As published", "Default")
@@ -56,6 +58,8 @@ def seeds_of(request: Request, default: int) -> int:
 
 def run_parts(request: Request, parts: Mapping[str, Sweep]) -> dict[str, pd.DataFrame]:
     """Run sweeps under one count of progress, each into the result file of its name."""
+    if request.kept_only:
+        return {name: _kept(request, name, sweep) for name, sweep in parts.items()}
     total, before, results = sum(sweep.size for sweep in parts.values()), 0, {}
 
     def progress(done: int, _: int) -> None:
@@ -68,3 +72,19 @@ def run_parts(request: Request, parts: Mapping[str, Sweep]) -> dict[str, pd.Data
         )
         before += sweep.size
     return results
+
+
+def _kept(request: Request, name: str, sweep: Sweep) -> pd.DataFrame:
+    """The kept fits of each method that has finished a data set; part of one would mislead."""
+    if request.results_dir is None or not request.results_dir.is_dir():
+        raise InputError("To report on kept fits, name their folder with --results-dir.")
+    path = request.results_dir / f"{name}.csv"
+    wanted = pd.DataFrame(sweep.fits(), columns=FitKey._fields)
+    fits = wanted.merge(read_results(path) if path.exists() else as_frame([]), how="left")
+    finished = fits["format"].notna().groupby([fits["dataset"], fits["method"]]).transform("all")
+    return fits[finished]
+
+
+def estimate(runs: pd.DataFrame, method: str, metric: str = "accuracy") -> Estimate:
+    """One method's mean score over ``runs``."""
+    return Estimate.of(runs.loc[runs["method"] == method, metric])

@@ -12,12 +12,14 @@ class Request:
     """Where an experiment finds its data, and how much of it to run.
 
     ``seeds``, ``epochs``, ``methods`` and ``datasets`` are None for the experiment's own choice.
-    Finished fits are kept in ``results_dir``, if there is one, and are not run again.
+    Finished fits are kept in ``results_dir``, if there is one, and are not run again. With
+    ``kept_only``, LBE's experiments run nothing and report on those.
     ``progress`` is told how many fits are done, and of how many.
     """
 
     data_dir: Path | None = None
     results_dir: Path | None = None
+    kept_only: bool = False
     seeds: int | None = None
     epochs: int | None = None
     methods: tuple[str, ...] | None = None

@@ -16,6 +16,7 @@ from pucore.evaluation.sweep.plan import method_title
 from pucore.evaluation.sweep.summary import compared, trouble
 
 STRATEGIES, PIS = ("confident", "boundary"), (0.2, 0.3, 0.4)
+_NOT_RUN = Estimate.of([])
 
 
 def paper_figures() -> pd.DataFrame:
@@ -77,7 +78,10 @@ def _mean_rows(
     ours: pd.DataFrame, theirs: pd.DataFrame, methods: tuple[str, ...]
 ) -> list[tuple[Cell, ...]]:
     def mean(frame: pd.DataFrame, method: str) -> Estimate:
-        return replace(Estimate.of(frame.loc[frame["method"] == method, "accuracy"]), sd=None)
+        covered = frame.loc[frame["method"] == method, "dataset"].nunique()
+        if covered < theirs["dataset"].nunique():
+            return _NOT_RUN
+        return replace(protocol.estimate(frame, method), sd=None)
 
     rows: list[tuple[Cell, ...]] = [("Paper", *(mean(theirs, name) for name in methods), None)]
     for form, names in _our_columns(methods).items():
@@ -93,5 +97,5 @@ def _cell_rows(
     columns = _our_columns(methods).items()
     for (form, names), reference in zip(columns, protocol.forms("lbe-lf"), strict=True):
         cells = compared(ours[ours["method"].isin(names)], "accuracy", reference)
-        rows.append((form, *map(cells.get, names)))
+        rows.append((form, *(cells.get(name, _NOT_RUN) for name in names)))
     return rows

@@ -1,6 +1,9 @@
 """Runs a sweep's fits on this machine's cores or on a Dask cluster."""
 
+import os
 import sys
+import threading
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -20,6 +23,8 @@ from pucore.evaluation.sweep.results import Row, as_frame, fit_of, resumed
 from pucore.evaluation.sweep.trial import run_fit
 from pucore.interrupt import checkpoint
 from pucore.methods.registry import METHODS
+
+_MAX_FITS = 10_000_000
 
 
 def run_sweep(
@@ -43,6 +48,8 @@ def run_sweep(
     """
     if jobs != -1:
         check_count("jobs, unless it is -1 for all cores,", jobs)
+    if sweep.size > _MAX_FITS:
+        raise InputError(f"{sweep.size:,} fits are too many to keep in memory. Split the sweep.")
     tables = load_tables(sweep, data_dir)
     with ExitStack() as stack:
         client = stack.enter_context(_connect(scheduler)) if scheduler else None
@@ -82,12 +89,31 @@ def _run_locally(
     fits: Sequence[FitKey], protocol: Protocol, tables: Mapping[str, Benchmark], jobs: int
 ) -> Iterator[Row]:
     """Yield each fit's line as it ends. With one job, the fits run in this thread."""
-    calls = (joblib.delayed(run_alone)(fit, protocol, tables.get(fit.dataset)) for fit in fits)
-    # One fit a batch: a fit that has ended must not wait, unwritten, for a slow neighbour.
-    parallel = joblib.Parallel(jobs, return_as="generator_unordered", batch_size=1)
+    work = joblib.delayed(run_alone)
+    calls = (work(fit, protocol, tables.get(fit.dataset)) for fit in fits)
+    parallel = joblib.Parallel(
+        jobs,
+        backend="loky",
+        return_as="generator_unordered",
+        batch_size=1,  # a fit that has ended must not wait, unwritten, for a slow neighbour
+        initializer=_end_with,
+        initargs=(os.getpid(),),
+    )
     for row in parallel(calls):
         yield row
         checkpoint()
+
+
+def _end_with(parent: int) -> None:
+    """Make a worker end when its parent is killed; joblib would leave it waiting."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
 
 
 def _connect(address: str) -> Any:

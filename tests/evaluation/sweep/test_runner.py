@@ -125,5 +125,7 @@ def test_bad_data_and_jobs_are_refused(data_dir):
         run_sweep(Sweep(datasets="gaussian"))
     with pytest.raises(InputError, match="too few for 100 folds"):
         run_sweep(Sweep(datasets="toy", protocol=Protocol(folds=100)), data_dir=data_dir)
+    with pytest.raises(InputError, match="Split the sweep"):
+        run_sweep(Sweep(seeds=10**9))
     with pytest.raises(InputError, match="jobs"):
         run_sweep(Sweep(), jobs=0)

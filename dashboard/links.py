@@ -16,7 +16,7 @@ from pucore.methods.registry import METHODS
 
 FORMAT_VERSION = "1"
 PAPER_METHODS = ("upu", "nnpu", "ldce", "pusb", "pwe", "lbe-lf")
-REPLAYS = ("lbe-lf-paper", "lbe-lf", "lbe-mlp-paper", "lbe-mlp")
+REPLAYS = ("lbe-lf", "lbe-lf-paper", "lbe-mlp", "lbe-mlp-paper")
 TABS = {
     "story": "The story",
     "watch": "Watch it learn",
@@ -71,7 +71,7 @@ class View:
     focus: str = "lbe-lf"
     along: str = "x1"
     at: float = 0.0
-    replay: str = "lbe-lf-paper"
+    replay: str = "lbe-lf"
     present: bool = False
     controls: tuple[str, ...] = ("kappa", "pi")
 

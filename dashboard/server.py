@@ -4,6 +4,7 @@ import contextlib
 import functools
 import gc
 import gzip
+import sys
 import threading
 import tomllib
 import webbrowser
@@ -96,6 +97,9 @@ def serve(address: str, port: int, *, open_browser: bool) -> None:
     # Before it refuses a connection from a foreign page, Streamlit would ask outside hosts
     # for this machine's addresses. No option turns that off.
     net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+
+    # A fit would otherwise hold up each message to any browser by Python's usual 5 ms.
+    sys.setswitchinterval(0.0005)
 
     theme = tomllib.loads((_FOLDER / "theme.toml").read_text(encoding="utf-8"))
     options = {**_OPTIONS, **dict(_flattened(theme, "theme"))}

@@ -123,10 +123,12 @@ export function legend(parent) {
       seen.add(look);
       const item = element("span", "pu-key", root);
       if (marker?.colorscale) {
-        item.append(`${name}\u2002`, "0");
+        item.append(name);
+        const scale = element("span", "pu-key", item);
+        scale.append("0");
         const colors = marker.colorscale.map(([, color]) => color);
-        element("i", "pu-scale", item).style.background = `linear-gradient(90deg, ${colors})`;
-        item.append("1");
+        element("i", "pu-scale", scale).style.background = `linear-gradient(90deg, ${colors})`;
+        scale.append("1");
       } else {
         const kind = marker?.symbol ?? (line.dash ? "dashed" : "solid");
         element("i", `pu-${kind}`, item).style.color = (marker ?? line).color;

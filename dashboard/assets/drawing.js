@@ -79,10 +79,10 @@ export function component(className, create) {
     Object.assign(state, { args, json: args.data.json, ink, paper });
     if (changed) redraw(state);
     return () => {
+      // Streamlit also cleans up after a call that a newer one overtook while this script loaded.
+      if (state.root.isConnected) return;
       state.observer.disconnect();
       state.root.querySelectorAll(".js-plotly-plot").forEach((plot) => window.Plotly.purge(plot));
-      state.root.remove();
-      mounted.delete(args.parentElement);
     };
   };
 }

@@ -5,15 +5,13 @@ import { component } from "./drawing.js";
 export default component("pu-panels", (root) => {
   const showCards = cardGrid(root);
   const showLegend = legend(root);
-  let announced = false;
   Object.assign(root, { role: "group", ariaLabel: "Pictures", tabIndex: 0 });
 
   return async (data, { setTriggerValue }) => {
     showLegend(data.legend);
     await showCards(data.panels, data.sources, data.columns);
-    if (data.announce && !announced) {
-      announced = true;
-      setTimeout(() => setTriggerValue("drawn", true), 300);
+    if (data.announce) {
+      setTimeout(() => setTriggerValue("drawn", true), 300); // once they are on the screen
     }
   };
 });

@@ -11,9 +11,9 @@ from pucore.evaluation.scene import Fit, Plane, Scene
 from pucore.plots import plane, style
 from pucore.plots.panels import Spec, plane_axes, plane_images
 
-_MISTAKE = {"symbol": "x-thin", "size": 8, "line": {"color": style.RED, "width": 2}}
+_MISTAKE = {"symbol": "x-thin", "size": 6, "line": {"color": style.INK, "width": 1.4}}
 _SLICE_LINE = {"color": style.VIOLET, "width": 2, "dash": "dot"}
-_SMALL_LEGEND = {"font": {"size": 13}, "itemclick": False, "itemdoubleclick": False}
+_SMALL_LEGEND = {"font": {"size": 12}, "itemclick": False, "itemdoubleclick": False}
 
 
 def _plane_layout(window: Plane, images: list[str], **layout: Any) -> Spec:
@@ -101,9 +101,9 @@ def slice_figure(scene: Scene, fit: Fit, along: int = 0, at: float = 0.0) -> Fig
     return Figure(
         traces,
         style.base_layout(
-            height=270,
+            height=250,
             hovermode="x unified",
-            legend={"font": {"size": 13}},
+            legend={"font": {"size": 12}},
             xaxis={"title": f"{axis}, at {other} = {at:g}", "hoverformat": ".2f"},
             yaxis={"range": [-0.06, 1.06], "dtick": 0.5, "hoverformat": ".2f"},
         ),
@@ -123,7 +123,7 @@ def eta_scatter_figure(scene: Scene, fit: Fit) -> Figure:
     return Figure(
         traces,
         style.base_layout(
-            height=270,
+            height=250,
             legend=_SMALL_LEGEND,
             xaxis={"title": "True η", **scale},
             yaxis={"title": "Estimated η", **scale},

@@ -111,7 +111,7 @@ def seen_panel(scene: Scene) -> Panel:
 
 def true_eta_panel(scene: Scene) -> Panel:
     """The true η."""
-    note = f"{scene.labeling.eta[scene.y == 1].mean():.2f} on average, over positives"
+    note = f"Mean over positives: {scene.labeling.eta[scene.y == 1].mean():.2f}"
     images = (eta_image(scene, scene.eta),)
     return Panel("true-eta", "True η", scene.plane, "", note, images, legend=(ETA_KEY,))
 

@@ -19,7 +19,7 @@ from pucore.plots.panels import Panel
 MOST_FRAMES = 101
 _SHOWN_UNLABELED = 1000
 _CHANCE_SCALE = (style.NEGATIVE, "#c4c9d2", style.POSITIVE)
-_CHANCE_KEY = plane.scale_key("Chance that an unlabeled point is positive", _CHANCE_SCALE)
+_CHANCE_KEY = plane.scale_key("Chance of a hidden positive", _CHANCE_SCALE)
 _SHADES = 9
 
 
@@ -42,12 +42,13 @@ class Replay:
                 {"x": [x[frame]], "y": [y[frame]], "marker": mark, "cliponaxis": False},
             ],
             style.base_layout(
-                height=180,
+                height=175,
                 showlegend=False,
-                title={"text": "<b>Log-likelihood:</b> how well h × η explains the labels"},
+                title={"text": "How well h × η explains the labels", "xref": "container"},
                 margin={"t": 40, "r": 12},
                 xaxis={"range": [0, max(x[-1], 1)], "title": "Iteration", "showgrid": False},
-                yaxis={"range": [min(y) - margin, max(y) + margin], "zeroline": False},
+                yaxis={"range": [min(y) - margin, max(y) + margin], "nticks": 4}
+                | {"title": "Log-likelihood", "zeroline": False},
             ),
         )
 
@@ -84,7 +85,7 @@ def make_replay(scene: Scene, fit: Fit) -> Replay:
         return (
             Panel(
                 "h",
-                "The classifier h",
+                "Classifier h",
                 window,
                 f"{np.mean((h[1] > 0.5) == scene.y_test):.1%}",
                 "Accuracy on fresh points",
@@ -94,10 +95,10 @@ def make_replay(scene: Scene, fit: Fit) -> Replay:
             ),
             Panel(
                 "eta",
-                "The labeling η",
+                "Labeling η",
                 window,
                 f"error {eta_error(scene.y, scene.labeling.eta, eta[2]):.2f}",
-                "Faded where no positives live",
+                "Faded away from positives",
                 (plane.eta_image(scene, window.grid(eta[0])),),
                 legend=(plane.ETA_KEY,),
             ),

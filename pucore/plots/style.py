@@ -45,7 +45,8 @@ _AXIS = {
     "linecolor": GRID,
     "zerolinecolor": GRID,
     "automargin": True,
-    "title": {"standoff": 8},
+    "ticklabelstandoff": 6,
+    "title": {"standoff": 8, "font": {"size": 15}},
 }
 
 TEMPLATE: dict[str, Any] = {

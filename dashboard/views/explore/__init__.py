@@ -1,39 +1,47 @@
 """The Explore page: synthetic data whose truth is known, and every method's attempt at it."""
 
+from contextlib import suppress
 from importlib import import_module
 
 import streamlit as st
 
-from dashboard.links import TABS, View
+from dashboard.links import TABS
 from dashboard.pages import IMPORT_LOCK
 from dashboard.styles import use_styles
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, current_view, key
-
-
-def _show_tab(view: View) -> Results:
-    """Only the open tab is imported and run."""
-    with IMPORT_LOCK:
-        tab = import_module(f"{__name__}.{view.tab}")
-    results = Results(view)
-    tab.show(results)
-    return results
+from pucore.errors import InputError
 
 
 def show() -> None:
     view = current_view()
-    use_styles("explore")
+    results = Results(view)
+    with IMPORT_LOCK:  # only the open tab is imported and run
+        tab = import_module(f"{__name__}.{view.tab}")
+    if view.tab == "story":
+        # Fit first, so that the browser gets the page in one piece and lays it out once.
+        with suppress(InputError):  # raised again below, once the controls are there to mend it
+            results.fits(view.fitted_methods)
+
     if view.present:
-        use_styles("presenter")
+        use_styles("explore", "presenter")
         show_presenter_controls(view)
-        results = _show_tab(view)
+        tab.show(results)
         leave = {"present": False}
         st.button("Leave the presenter view", type="tertiary", on_click=choose, kwargs=leave)
     else:
+        use_styles("explore")
         show_sidebar(view)
         st.title("Learning when only some positives are labeled")
-        tabs = st.tabs(list(TABS.values()), key=key("tab"), on_change="rerun")
-        with tabs[list(TABS).index(view.tab)]:
-            results = _show_tab(view)
+        # st.tabs would add a third to the browser's work on every move.
+        st.segmented_control(
+            "Part of the page",
+            list(TABS),
+            format_func=TABS.__getitem__,
+            required=True,
+            key=key("tab"),
+            label_visibility="collapsed",
+        )
+        tab.show(results)
     results.finish()

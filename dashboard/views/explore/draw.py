@@ -41,9 +41,8 @@ def show(results: Results) -> None:
     settings = results.view.settings
     regions = settings.regions if settings.strategy == "drawn" else ()
     st.markdown(
-        f"**Drag a loop around some blue points**, up to {MAX_REGIONS} loops. Positives inside get "
-        f"{2 ** (settings.kappa / 2):,.0f} times the weight of the rest when labels are handed "
-        "out; κ sets how many times. Can the methods find what you drew?"
+        f"**Drag a loop around some blue points**, or up to {MAX_REGIONS} loops. Positives inside "
+        "are likelier to get a label, the more so the higher κ. Can the methods find what you drew?"
     )
     canvas, found = st.columns([11, 10], gap="medium")
     with canvas:

@@ -1,6 +1,5 @@
 """The fits that a view calls for: linear ones at once, networks after the page is up."""
 
-import sys
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -10,14 +9,12 @@ import streamlit as st
 from dashboard.charts import show_panels
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_fit, shared_scene
-from dashboard.work import interruptible
 from pucore.evaluation.scene import Fit, Scene
-from pucore.interrupt import checkpoint
 from pucore.methods.registry import METHODS
 from pucore.plots.panels import Panel
 
 _DRAWN = "explore_drawn"
-_FIRST_PICTURE_SECONDS = 8
+_HEAD_START_SECONDS = 0.06  # for the linear results, on their way to the browser
 
 
 @dataclass
@@ -26,7 +23,7 @@ class Results:
 
     view: View
     waiting: list[str] = field(default_factory=list)
-    _announces: bool = False
+    _awaits_picture: bool = False
 
     @property
     def scene(self) -> Scene:
@@ -56,30 +53,24 @@ class Results:
         return Panel(name, METHODS[name].title, self.scene.plane, value, note, pending=True)
 
     def show(self, panels: Sequence[Panel], key: str, columns: int = 4) -> None:
-        """Show panels. Until torch is loaded, the page's first ones report when they are drawn."""
-        announce = not self._announces and _torch_must_wait()
-        self._announces |= announce
+        """Show panels. If a network waits for a visitor's first picture, they report on it."""
+        in_browser = bool(st.context.url)
+        first = in_browser and _DRAWN not in st.session_state and not self._awaits_picture
+        announce = first and bool(self.waiting)
+        self._awaits_picture |= announce
         show_panels(panels, key, columns=columns, on_drawn=_note_drawn if announce else None)
 
     def finish(self) -> None:
-        """Train the next network, if the page waits for any, and run the page again."""
-        if not self.waiting:
-            return
-        if self._announces:  # the browser's report reruns the page, which ends this wait
-            deadline = time.monotonic() + _FIRST_PICTURE_SECONDS
-            with interruptible():
-                while time.monotonic() < deadline:
-                    checkpoint()
-                    time.sleep(0.02)
-        self.trained(self.waiting[0])
-        st.rerun()
+        """Train the next network, if the page waits for any, and run the page again.
+
+        Loading torch takes seconds of processor time that the first picture needs more, so until
+        that is drawn nothing starts here. The browser's report reruns the page.
+        """
+        if self.waiting and not self._awaits_picture:
+            time.sleep(_HEAD_START_SECONDS)
+            self.trained(self.waiting[0])
+            st.rerun()
 
 
 def _note_drawn() -> None:
     st.session_state[_DRAWN] = True
-
-
-def _torch_must_wait() -> bool:
-    """Loading torch takes seconds of processor time, which the first picture needs more."""
-    in_browser = bool(st.context.url)
-    return in_browser and "torch" not in sys.modules and _DRAWN not in st.session_state

@@ -8,10 +8,10 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.links import TABS, View, read_query, write_query
+from dashboard.links import View, read_query, write_query
 
 _LAST = "explore_last"
-_TAB_NAMES = {label: name for name, label in TABS.items()}
+_LISTS = ("methods", "controls")  # tuples in a view, lists in a widget
 
 
 def key(name: str) -> str:
@@ -22,26 +22,14 @@ def key(name: str) -> str:
 def choose(**values: Any) -> None:
     """Change the view, from a callback."""
     for name, value in values.items():
-        st.session_state[key(name)] = _for_widget(name, value)
-
-
-def _for_widget(name: str, value: Any) -> Any:
-    if name in ("methods", "controls"):
-        return list(value)
-    return TABS[value] if name == "tab" else value
-
-
-def _from_widget(name: str, value: Any) -> Any:
-    if isinstance(value, list):
-        return tuple(value)
-    return _TAB_NAMES[value] if name == "tab" else value
+        st.session_state[key(name)] = list(value) if name in _LISTS else value
 
 
 def current_view() -> View:
     """The controls' view if one was just moved, which goes into the link; else the link's view."""
     last: View | None = st.session_state.get(_LAST)
     held = {
-        name: _from_widget(name, value)
+        name: tuple(value) if name in _LISTS else value
         for name in View().values()
         if (value := st.session_state.get(key(name))) is not None
     }

@@ -98,13 +98,13 @@ def show(results: Results) -> None:
     view = results.view
     show_verdict(results)
 
-    _heading(1, "What biased labels do", "and how much of a fresh sample each method gets right")
+    _heading(1, "What biased labels do", "with each method's accuracy on fresh points")
     results.show(opening_panels(results), "opening")
 
     _heading(2, "Who gets a label", "η(x), true and estimated; faded where no positives live")
     results.show(eta_panels(results), "eta")
     if not view.present:
-        with st.container(horizontal=True, gap="medium"):
+        with st.container(horizontal=True, key="eta-options"):
             st.toggle("Show the raw weight beside η", key=key("weight"))
             st.toggle("Show LBE's mirrored solution", key=key("mirror"))
     with st.container(key="mirror-section"):

@@ -24,7 +24,11 @@ def _show_presenter(view: View) -> None:
     st.subheader("Presenter view")
     st.caption("Large type, and only the controls that you choose.")
     st.multiselect(
-        "Controls to keep", PRESENTER_CONTROLS, format_func=LABELS.__getitem__, key=key("controls")
+        "Controls to keep",
+        PRESENTER_CONTROLS,
+        format_func=LABELS.__getitem__,
+        key=key("controls"),
+        wrap=True,
     )
     tab = st.selectbox("Picture to show", list(TABS)[:-1], format_func=TABS.__getitem__)
     link = _link(replace(view, tab=tab, present=True))

@@ -17,7 +17,8 @@ _EM = (
 _OURS = (
     "Our default tries several starts, and this is the one that it kept. It moves h, the chance of "
     "being positive, and η, the chance that a positive gets labeled, together. The **E-step** is "
-    "its guess at which unlabeled points are hidden positives."
+    "its guess at which unlabeled points are hidden positives. For the paper's EM, which takes "
+    "turns between guessing and refitting, choose a method *as published* above."
 )
 
 

@@ -8,35 +8,24 @@ from pucore.methods.base import FitWarning
 from pucore.methods.lbe.base import Orientation
 from pucore.methods.lbe.search import TIE, Factors
 
+DOUBTS = {
+    "mirror-ambiguous": "The mirrored reading, with h and η swapped, fits about as well. Give the "
+    "class prior, or name the columns that can affect labeling, to settle it.",
+    "restarts-disagree": "Restarts that fit the labels about equally well disagree on many rows. "
+    "More labels, or the class prior, would help.",
+    "weak-signal": "The columns say little about which rows are labeled, so h and η are mostly "
+    "noise. More labels, or more telling columns, would help.",
+}
+
 
 def doubts_about(factors: Factors, orientation: Orientation, theta: Array) -> list[FitWarning]:
     """Warnings for the final coefficients ``theta``, given how the search went."""
-    doubts = []
-    if orientation.ambiguous:
-        doubts.append(
-            FitWarning(
-                "mirror-ambiguous",
-                "The mirrored reading, with h and η swapped, fits about as well. Give the class "
-                "prior, or name the columns that can affect labeling, to settle it.",
-            )
-        )
-    if (share := _disagreement(factors)) > 0.15:
-        doubts.append(
-            FitWarning(
-                "restarts-disagree",
-                f"Restarts that fit the labels equally well disagree on {share:.0%} of the rows. "
-                "More labels, or the class prior, would help.",
-            )
-        )
-    if _signal(factors) < 1:
-        doubts.append(
-            FitWarning(
-                "weak-signal",
-                "The columns say little about which rows are labeled, so h and η are mostly "
-                "noise. More labels, or more telling columns, would help.",
-            )
-        )
-    return doubts
+    found = {
+        "mirror-ambiguous": orientation.ambiguous,
+        "restarts-disagree": _disagreement(factors) > 0.15,
+        "weak-signal": _signal(factors) < 1,
+    }
+    return [FitWarning(code, message) for code, message in DOUBTS.items() if found[code]]
 
 
 def _disagreement(factors: Factors) -> float:

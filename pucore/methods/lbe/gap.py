@@ -40,7 +40,7 @@ def level_spacing(design: Matrix) -> Array:
 
 
 def find_gap(design: Matrix, s: Array, coef: Array, spacing: Array) -> Gap | None:
-    """The deepest valley along ``coef`` that has the labeled rows on, and close to, its high side."""
+    """The deepest valley along ``coef`` with the labeled rows just above it."""
     score = design @ coef
     centre, spread, n = score.mean(), score.std(), len(s)
     if spread < 1e-6:

@@ -110,7 +110,7 @@ class LBENetworkClassifier(BaseNetworkLBE):
         propensity_columns: Sequence[int | str] | None = None,
         weight_decay: float | None = None,
         learning_rate: float | None = None,
-        max_iter: int = 30,
+        max_iter: int = 24,
         batch_size: int | None = None,
         device: str = "cpu",
         standardize: bool = True,

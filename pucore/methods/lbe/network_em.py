@@ -8,7 +8,6 @@ from scipy.special import expit
 from pucore.arrays import Array, Matrix
 from pucore.errors import check_count, check_number
 from pucore.methods.lbe.base import Stage
-from pucore.methods.lbe.likelihood import row_terms
 from pucore.methods.lbe.training import History, batches, make_learners
 
 if TYPE_CHECKING:
@@ -26,22 +25,15 @@ def train_by_em(
     h, eta = make_learners(model, Z, rng, check_number("weight_decay", model.weight_decay, 0))
     history, rows = History(h, eta, max_iter), np.arange(len(s))
 
-    def e_step() -> tuple[Array, float]:
-        h_now, eta_now = h.snapshot(), eta.snapshot()
-        terms = row_terms(h_now(Z), eta_now(Z), s)
-        history.add(Stage(h_now, eta_now, -terms.loss.mean()))
-        return terms.q, -terms.loss.mean()
-
     for batch in batches(rows, Z.shape[1], model.batch_size, 2 * max_iter, rng):  # the naive start
         h.step(expit(h.forward(Z[batch])) - s[batch], rate)
-    q, likelihood = e_step()
+    terms = history.record(Z, s)
     for iteration in range(1, max_iter + 1):
         for batch in batches(rows, Z.shape[1], model.batch_size, _M_STEPS, rng):
-            x = Z[batch]
-            h.step(expit(h.forward(x)) - q[batch], rate)
-            eta.step(q[batch] * (expit(eta.forward(x)) - s[batch]), rate)
-        before = likelihood
-        q, likelihood = e_step()
-        if abs(likelihood - before) < tol:
+            x, q = Z[batch], terms.q[batch]
+            h.step(expit(h.forward(x)) - q, rate)
+            eta.step(q * (expit(eta.forward(x)) - s[batch]), rate)
+        before, terms = terms, history.record(Z, s)  # the E-step
+        if abs(terms.loss.mean() - before.loss.mean()) < tol:
             return history.stages, iteration, True
     return history.stages, max_iter, False

@@ -1,35 +1,47 @@
 """How the default LBE-MLP is trained and chosen. This loads torch."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import entr, logit
+from scipy.special import entr, expit, logit
 
 from pucore.arrays import Array, Matrix
 from pucore.errors import check_count, check_number
-from pucore.folds import validation_mask
+from pucore.folds import held_out_masks
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import BY_COLUMNS, Orientation, Stage
-from pucore.methods.lbe.likelihood import RowTerms, log_likelihood, row_terms
+from pucore.methods.lbe.base import BY_COLUMNS, LinearFactor, Orientation, Stage
+from pucore.methods.lbe.doubts import DOUBTS
+from pucore.methods.lbe.islands import FEW_COLUMNS, island_classes
+from pucore.methods.lbe.likelihood import RowTerms, row_terms
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.training import History, batches, make_learners
 
 if TYPE_CHECKING:
     from pucore.methods.lbe.network import LBENetworkClassifier
 
-K = dict(ent=0.1, da=1.0, db=0.05, warm=0.5, margin=0.02, lr=0.05, anchor=0.05, z=1.0)
-_STEPS, _PATIENCE = 10, 5
-_PRIOR_WEIGHT = 10.0
+_STEPS = 10  # Adam steps in an iteration, at least
+_ENTROPY = 0.1  # of h, for each row: it moves the boundary to where rows are few
+_ANCHOR = 0.3  # holds a corrected h to the linear one where the labels are silent
+_PRIOR = 10.0  # of (mean h − α)², for each row
+_OVERFIT = 0.02  # training ends once the held-out objective is this far above its best
+# Log-likelihood for each labeled row. A network from scratch must gain this much over the line,
+# since its h can also gain by taking on the shape of the labeling.
+_CLEAR_GAIN, _DECISIVE_GAIN = 0.08, 0.35
+_SETTLED = 0.01
 
+BY_ISLANDS = Orientation(
+    "gap", "h is the factor that follows the edges of the clusters holding labels.", False
+)
 BY_CONSTANT_START = Orientation(
-    "start", "h is the network that was trained first, while η was held constant.", ambiguous=False
+    "start", "h is the network that was trained first, while η was held constant.", False
 )
 
 
 @dataclass(frozen=True)
 class Run:
-    """A training run, cut off at its best iteration, and that iteration's held-out losses."""
+    """A training run up to one of its iterations, and each row's loss there."""
 
     stages: list[Stage]
     n_iter: int
@@ -40,105 +52,132 @@ class Run:
 def train_best(
     model: "LBENetworkClassifier", Z: Matrix, s: Array, rng: np.random.Generator
 ) -> tuple[Run, Orientation, list[FitWarning]]:
-    """Train the candidates, and return the one to keep with its orientation and doubts."""
-    held_out = validation_mask(s, rng)
-    fresh = _train(model, Z, s, held_out, None, rng)
-    by_start = BY_CONSTANT_START if model._eta_columns() is None else BY_COLUMNS
+    """Train from scratch or correct the linear fit; return the run, orientation and doubts."""
+    trainer, columns = Trainer(model, Z, s, rng), model._eta_columns()
+    islands = island_classes(Z, s, rng)
+    on_island = ~np.isnan(islands)
+    by_fresh = BY_ISLANDS if on_island.any() else BY_CONSTANT_START
+    by_fresh = by_fresh if columns is None else BY_COLUMNS
     if model._has_modules():
-        return fresh, by_start, []
-    columns = model._eta_columns()
+        return trainer.from_scratch(islands), by_fresh, []
+
     line = LBEClassifier(
         propensity_columns=None if columns is None else columns.tolist(),
         class_prior=model.class_prior,
         random_state=rng,
     ).fit(Z, s)
-    offsets = np.array(
-        [
-            np.append(line.coef_, line.intercept_),
-            np.append(line.propensity_coef_, line.propensity_intercept_),
-        ]
-    )
-    bent = _train(model, Z, s, held_out, offsets, rng)
-    rows = slice(None) if held_out is None else held_out
-    first = bent.stages[0]
-    gain = row_terms(first.h(Z[rows]), first.eta(Z[rows]), s[rows]).loss - fresh.losses
-    model.dbg = dict(
-        gain=gain.mean(),
-        se=gain.std() / np.sqrt(len(gain)),
-        tg=fresh.stages[-1].log_likelihood - first.log_likelihood,
-        bg=(bent.losses - fresh.losses).mean(),
-        fresh=fresh,
-        bent=bent,
-    )
-    if gain.mean() > K["margin"]:
-        return fresh, by_start, []
-    doubts = [warning for warning in line.warnings_ if warning.code == "mirror-ambiguous"]
-    return bent, line.orientation_, doubts
+    h = LinearFactor(np.append(line.coef_, line.intercept_))
+    eta = LinearFactor(np.append(line.propensity_coef_, line.propensity_intercept_))
+    if on_island.any():
+        may_bend = np.mean((h(Z) > 0)[on_island] != islands[on_island]) > 0.03
+    else:
+        may_bend = trainer.holds_out  # or else nothing could show that a bend is real
+    if may_bend:
+        fresh = trainer.from_scratch(islands)
+        # Each row's loss is capped, so that a few confident misses do not decide.
+        gain = np.minimum(row_terms(h(Z), eta(Z), s).loss, 3) - np.minimum(fresh.losses, 3)
+        held_out, overall = gain[trainer.judged].mean() / s.mean(), gain.mean() / s.mean()
+        # With few columns a network overfits little, so the training rows have a say too.
+        few = Z.shape[1] <= FEW_COLUMNS
+        if (held_out + overall) / 2 > _CLEAR_GAIN if few else held_out > _DECISIVE_GAIN:
+            return fresh, by_fresh, []
+    doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
+    return trainer.from_line(h, eta), line.orientation_, doubts
 
 
-def _train(
-    model: "LBENetworkClassifier",
-    Z: Matrix,
-    s: Array,
-    held_out: Array | None,
-    offsets: Array | None,
-    rng: np.random.Generator,
-) -> Run:
-    """Descend on the likelihood and the entropy of h, from ``offsets`` or from scratch."""
-    max_iter = check_count("max_iter", model.max_iter)
-    if offsets is not None:
-        max_iter = -(-max_iter // 2)
-    rows = np.arange(len(s)) if held_out is None else np.flatnonzero(~held_out)
-    judged = rows if held_out is None else np.flatnonzero(held_out)
-    decay = (K["db"] if offsets is None else K["da"]) / len(rows)
-    if model.weight_decay is not None:
-        decay = check_number("weight_decay", model.weight_decay, 0)
-    h, eta = make_learners(model, Z, rng, decay, offsets)
-    top_rate = min(K["lr"], h.size**-0.5) * (2 if offsets is None else 0.5)
-    if model.learning_rate is not None:
-        top_rate = check_number("learning_rate", model.learning_rate, 0, ends="(]")
-    prior = model.class_prior
-    history = History(h, eta, max_iter)
+class Trainer:
+    """Descends on the likelihood and the entropy of h, and watches both on held-out rows."""
 
-    def slope_in_a(a: Array, terms: RowTerms) -> Array:
-        pull = -K["ent"] * a
-        if prior is not None:
-            pull += 2 * _PRIOR_WEIGHT * (terms.h.mean() - prior)
-        return terms.h - terms.q + pull * terms.h * (1 - terms.h)
+    def __init__(
+        self, model: "LBENetworkClassifier", Z: Matrix, s: Array, rng: np.random.Generator
+    ) -> None:
+        self.model, self.Z, self.s, self.rng = model, Z, s, rng
+        self.max_iter = check_count("max_iter", model.max_iter)
+        self.holds_out = min(s.sum(), len(s) - s.sum()) >= 25
+        self.rows = self.judged = np.arange(len(s))
+        if self.holds_out:
+            held_out = held_out_masks(s, 5, rng)[0]
+            self.rows, self.judged = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def judge() -> tuple[float, Run]:
-        h_now, eta_now = h.snapshot(), eta.snapshot()
-        a, b = h_now(Z), eta_now(Z)
-        history.add(Stage(h_now, eta_now, log_likelihood(a, b, s)))
-        terms = row_terms(a[judged], b[judged], s[judged])
-        value = terms.loss.mean() + K["ent"] * np.mean(entr(terms.h) + entr(1 - terms.h))
-        if prior is not None:
-            value += _PRIOR_WEIGHT * (terms.h.mean() - prior) ** 2
-        return value, Run(list(history.stages), history.count - 1, True, terms.loss)
+    def from_scratch(self, islands: Array) -> Run:
+        """Train h under a constant η, then both. Rows on ``islands`` have their class given."""
+        self._start(decay=0.05, speed=2.0, offsets=None)
+        if self.model.h_module is None:
+            self.h.spread_first_layer()
+        prior = self.model.class_prior or (1 + self.s.mean()) / 2
+        self.eta.offset[-1] = logit(min(self.s.mean() / prior, 0.99))
+        warm_up, lowest = round(0.4 * self.max_iter), np.inf
+        self._record()
+        for _ in range(warm_up):
+            for batch in self._batches():
+                a = self.h.forward(self.Z[batch])
+                terms = row_terms(a, np.full(len(a), self.eta.offset[-1]), self.s[batch])
+                q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
+                self.eta.offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
+                self.h.step(terms.h - q + self._prior_slope(terms), self.rate)
+            lowest = min(lowest, value := self._record()[1].losses[self.judged].mean())
+            if value > lowest + _OVERFIT:
+                break
+        return self._descend(self.max_iter - warm_up, islands, None, _OVERFIT)
 
-    warm_up = round(K["warm"] * max_iter) if offsets is None else 0
-    rate_of_labels = min(s.mean() / (prior or (1 + s.mean()) / 2), 0.99)
-    if offsets is None:
-        eta.offset[-1] = logit(rate_of_labels)
-    best_value, best = judge()
-    for iteration in range(1, max_iter + 1):
-        rate = top_rate * min(1, 2 * (1 - (iteration - 1) / max_iter))
-        for batch in batches(rows, Z.shape[1], model.batch_size, _STEPS, rng):
-            x, labels = Z[batch], s[batch]
-            a = h.forward(x)
-            if iteration <= warm_up:
-                terms = row_terms(a, np.full(len(a), eta.offset[-1]), labels)
-                eta.offset[-1] -= 0.5 * np.mean(terms.eta - terms.q_mirror)
-            else:
-                terms = row_terms(a, eta.forward(x), labels)
-                eta.step(terms.eta - terms.q_mirror, rate / 4)
-            slope = slope_in_a(a, terms)
-            if offsets is not None:
-                slope += K["anchor"] * (terms.h - 1 / (1 + np.exp(-np.clip(x @ offsets[0, :-1] + offsets[0, -1], -30, 30))))
-            h.step(slope, rate)
-        value, run = judge()
-        if value < best_value or iteration <= warm_up:
-            best_value, best = value, run
-        elif iteration - best.n_iter >= _PATIENCE:
-            break
-    return best
+    def from_line(self, h: LinearFactor, eta: LinearFactor) -> Run:
+        """Train corrections to linear factors, and keep them only while they help."""
+        self._start(decay=1.0, speed=0.5, offsets=np.array([h.coef, eta.coef]))
+        self._record()
+        islands = np.full(len(self.s), np.nan)
+        return self._descend(-(-self.max_iter // 3), islands, expit(h(self.Z)), 0.0)
+
+    def _start(self, decay: float, speed: float, offsets: Array | None) -> None:
+        """Make the networks. By default the weight decay shrinks as the rows grow in number."""
+        model = self.model
+        decay = decay / len(self.rows) if model.weight_decay is None else model.weight_decay
+        check_number("weight_decay", decay, 0)
+        self.h, self.eta = make_learners(model, self.Z, self.rng, decay, offsets)
+        rate = speed * min(0.05, self.h.size**-0.5)
+        rate = rate if model.learning_rate is None else model.learning_rate
+        self.rate = check_number("learning_rate", rate, 0, ends="(]")
+        self.history = History(self.h, self.eta, self.max_iter)
+
+    def _descend(self, iterations: int, islands: Array, anchor: Array | None, slack: float) -> Run:
+        """Return the latest iteration whose held-out objective is within ``slack`` of the best."""
+        lowest, kept = self.latest
+        for iteration in range(iterations):
+            rate = self.rate * min(1, 2 * (1 - iteration / iterations))
+            for batch in self._batches():
+                rows, s = self.Z[batch], self.s[batch]
+                a = self.h.forward(rows)
+                terms = row_terms(a, self.eta.forward(rows), s)
+                q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
+                slope = terms.h - q - _ENTROPY * a * terms.h * (1 - terms.h)
+                if anchor is not None:
+                    slope += _ANCHOR * (terms.h - anchor[batch])
+                self.h.step(slope + self._prior_slope(terms), rate)
+                self.eta.step(q * (terms.eta - s), rate / 2)
+            value, run = self._record()
+            lowest = min(lowest, value)
+            if value <= lowest + slack:
+                kept = run
+            elif run.n_iter - kept.n_iter >= 4:
+                break
+        # A run that was cut short of its last iteration had stopped improving.
+        return kept if kept is run else Run(kept.stages, max(kept.n_iter, 1), True, kept.losses)
+
+    def _batches(self) -> Iterator[Array]:
+        return batches(self.rows, self.Z.shape[1], self.model.batch_size, _STEPS, self.rng)
+
+    def _prior_slope(self, terms: RowTerms) -> Array | float:
+        if self.model.class_prior is None:
+            return 0.0
+        return 2 * _PRIOR * (terms.h.mean() - self.model.class_prior) * terms.h * (1 - terms.h)
+
+    def _record(self) -> tuple[float, Run]:
+        """Add the networks to the history; return their held-out objective and the run so far."""
+        history = self.history
+        before = history.stages[-1].log_likelihood if history.stages else -np.inf
+        terms = history.record(self.Z, self.s)
+        settled, chance = -terms.loss.mean() - before < _SETTLED, terms.h[self.judged]
+        value = np.mean(terms.loss[self.judged] + _ENTROPY * (entr(chance) + entr(1 - chance)))
+        if self.model.class_prior is not None:
+            value += _PRIOR * (terms.h.mean() - self.model.class_prior) ** 2
+        self.latest = value, Run(list(history.stages), history.iteration, bool(settled), terms.loss)
+        return self.latest

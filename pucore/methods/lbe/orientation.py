@@ -1,4 +1,4 @@
-"""Decides which of two factors is h. The likelihood cannot, so each rule brings in something else."""
+"""Decides which of two factors is h. The likelihood cannot, so each rule looks elsewhere."""
 
 from dataclasses import dataclass, replace
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+import torch
 from torch import nn
 
 from pucore.arrays import Array, Matrix
@@ -13,6 +14,7 @@ from pucore.errors import InputError, check_count
 from pucore.interrupt import checkpoint
 from pucore.methods import networks
 from pucore.methods.lbe.base import LinearFactor, Stage, recording_stride
+from pucore.methods.lbe.likelihood import RowTerms, row_terms
 
 if TYPE_CHECKING:
     from pucore.methods.lbe.network import BaseNetworkLBE
@@ -22,14 +24,20 @@ _WHOLE_BATCH, _LARGE_BATCH, _BATCH_CELLS = 2048, 1024, 4_000_000
 
 @dataclass(frozen=True)
 class NetworkFactor:
-    """A linear ``offset`` plus a network of ``columns``: of all if None, and absent if empty."""
+    """A linear ``offset`` plus a network of ``columns``: of all if None, and of none if empty.
+
+    The stages of a fit share one ``skeleton``, which is never changed, and differ in ``weights``.
+    """
 
     offset: LinearFactor
-    network: nn.Module
+    skeleton: nn.Module
+    weights: dict[str, torch.Tensor]
     columns: Array | None
 
     def __call__(self, Z: Matrix) -> Array:
-        return self.offset(Z) + networks.predict_scores(self.network, _inputs(Z, self.columns))
+        network = copy.deepcopy(self.skeleton)
+        network.load_state_dict(self.weights)
+        return self.offset(Z) + networks.predict_scores(network, _inputs(Z, self.columns))
 
 
 def _inputs(Z: Matrix, columns: Array | None) -> Matrix:
@@ -44,9 +52,16 @@ class Learner:
     def __init__(
         self, network: nn.Module, columns: Array | None, offset: Array, decay: float, device: str
     ) -> None:
+        self._skeleton = copy.deepcopy(network)
         self.trainee = networks.Trainee(network, decay, networks.find_device(device))
         self.columns, self.offset = columns, offset
         self.size = sum(weight.numel() for weight in network.parameters())
+
+    def spread_first_layer(self) -> None:
+        """Start with bends all over the data: nearly linear units find no slope on XOR."""
+        with torch.no_grad():
+            for weight in self.trainee.weights[:2]:
+                weight *= 2.5
 
     def forward(self, rows: Matrix) -> Array:
         """The log-odds of a batch, remembered for the next :meth:`step`."""
@@ -57,9 +72,23 @@ class Learner:
         """Descend, given each row's derivative of the loss in its log-odds."""
         self.trainee.step(self._scores, slope / len(slope), rate)
 
+    def evaluate(self, Z: Matrix) -> Array:
+        """The log-odds of all rows, as the network would predict them now."""
+        size = max(1, _BATCH_CELLS // Z.shape[1])
+        self.trainee.network.eval()
+        with torch.no_grad():
+            blocks = [self.forward(Z[start : start + size]) for start in range(0, Z.shape[0], size)]
+        self.trainee.network.train()
+        if not np.isfinite(scores := np.concatenate(blocks)).all():
+            raise InputError("Training diverged. Lower learning_rate, or set standardize=True.")
+        return scores
+
     def snapshot(self) -> NetworkFactor:
-        network = networks.finished(copy.deepcopy(self.trainee.network))
-        return NetworkFactor(LinearFactor(self.offset.copy()), network, self.columns)
+        state = self.trainee.network.state_dict()
+        weights = {name: value.to("cpu", copy=True) for name, value in state.items()}
+        return NetworkFactor(
+            LinearFactor(self.offset.copy()), self._skeleton, weights, self.columns
+        )
 
 
 def make_learners(
@@ -112,12 +141,16 @@ class History:
     """The stages of a fit. Large networks keep only every few, and always the latest."""
 
     def __init__(self, h: Learner, eta: Learner, iterations: int) -> None:
+        self.h, self.eta = h, eta
         self.stride = recording_stride(h.size + eta.size, iterations)
         self.stages: list[Stage] = []
-        self.count = 0
+        self.iteration = -1
 
-    def add(self, stage: Stage) -> None:
-        if (self.count - 1) % self.stride and self.stages:
+    def record(self, Z: Matrix, s: Array) -> RowTerms:
+        """Add the networks as they are now, and return what they make of each row."""
+        terms = row_terms(self.h.evaluate(Z), self.eta.evaluate(Z), s)
+        if self.stages and self.iteration % self.stride:
             self.stages.pop()
-        self.stages.append(stage)
-        self.count += 1
+        self.stages.append(Stage(self.h.snapshot(), self.eta.snapshot(), -terms.loss.mean()))
+        self.iteration += 1
+        return terms

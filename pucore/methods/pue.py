@@ -37,6 +37,7 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
         The paper's 15 drowns the rest of the loss, and leaves e nearly constant for many epochs.
     validate : keep that network from the stage of training that best predicts held-out labels.
     propensity_floor : no e counts as less than this multiple of the labeled rows' mean e.
+        Without it, the positives that look like negatives take most of the weight.
 
     Attributes
     ----------
@@ -49,7 +50,7 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
     propensity_module: Any = None
     propensity_penalty: float = 0.001
     validate: bool = True
-    propensity_floor: float = 0.02
+    propensity_floor: float = 0.2
 
     def _inverse_propensities(
         self, Z: Matrix, s: Array, rng: np.random.Generator, given: ArrayLike | None = None

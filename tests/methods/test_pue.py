@@ -57,6 +57,13 @@ def test_every_source_gives_rarely_labeled_positives_more_weight(source):
     assert model.score(X, y) > 0.95
 
 
+def test_the_default_floor_keeps_the_class_signal_when_the_classes_overlap():
+    X, y = pucore.make_gaussians(4000, separation=2, class_prior=0.3, random_state=0)
+    s = pucore.label_positives(X, y, random_state=0).s
+    model = NNPUeClassifier(hidden=(), class_prior=0.3, random_state=0)
+    assert model.fit(X, s).score(X, y) > 0.8
+
+
 def test_case_control_propensities_are_the_odds_of_a_label():
     """The pool holds 200 rows of each of two kinds, which have 100 and 20 labels."""
     X = np.repeat([[0.0], [1.0], [0.0], [1.0]], [100, 20, 200, 200], axis=0)

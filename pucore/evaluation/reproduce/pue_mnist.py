@@ -43,7 +43,7 @@ _ROWS = {
         "nnPUe without normalisation",
         "nnpue",
         Estimate(0.9095, 0.0161),
-        {"published": {**_PUBLISHED, "normalize": False}},
+        {"published": {**_PUBLISHED, "normalize": False}, "default": {"normalize": False}},
     ),
     "lre": _Row("LRe", "nnpue", Estimate(0.8619, 0.0075), {"default": {"propensity": "logistic"}}),
     "self-pu": _Row("Self-PU", "self-pu", Estimate(0.9008, 0.0047)),

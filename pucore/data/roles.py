@@ -80,7 +80,11 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         if filled.head(1000).str.count(" ").mean() >= 3:
             return Column(name, "ignore", "it is free text")
         return Column(name, "id", "most rows have a value of their own, like an id")
-    if kind == "number" and distinct > min(50, 0.5 * len(filled)) and (filled % 1 == 0).all():
+    if (
+        kind == "number"
+        and distinct > min(50, 0.5 * len(filled))
+        and not (filled.to_numpy() % 1).any()
+    ):
         if named_id:
             return Column(name, "id", "it is an id")
         span = filled.max() - filled.min() + 1
@@ -95,13 +99,10 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
 def _by_name(column: Column, values: pd.Series, answers: Mapping[str, Array]) -> Column | None:
     """Catch what a simulation or an earlier export knew, and a real learner would not."""
     key = folded(column.name).replace(" ", "_")
-    chance = (
-        column.role == "number" and values.dtype.kind == "f" and values.dropna().between(0, 1).all()
-    )
-    if chance and key in ETA_NAMES:
-        return Column(column.name, "ignore", "it looks like the true η of a simulation", True)
-    if chance and _SCORE_NAMES.fullmatch(key):
-        return Column(column.name, "ignore", "it looks like a score from an earlier run", True)
+    scored = key in ETA_NAMES or _SCORE_NAMES.fullmatch(key)
+    if scored and values.dtype.kind == "f" and values.dropna().between(0, 1).all():
+        what = "the true η of a simulation" if key in ETA_NAMES else "a score from an earlier run"
+        return Column(column.name, "ignore", f"it looks like {what}", True)
     if key in (*TRUTH_NAMES, "s", "labeled", "class", "label", "target") and values.nunique() <= 2:
         codes = pd.factorize(values, use_na_sentinel=False)[0]
         for answer in answers.values():

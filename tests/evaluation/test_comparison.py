@@ -16,7 +16,7 @@ from pucore.evaluation.comparison.settings import Settings
 from pucore.evaluation.pu_scores import pu_scores
 from pucore.interrupt import watched_by
 
-QUICK = {"methods": ["naive", "lbe-lf"], "folds": 3}
+QUICK = {"methods": ["naive", "pwe"], "folds": 3}
 
 
 def make_frame(n=600, seed=0):
@@ -51,7 +51,7 @@ def run(frame=FRAME, **settings):
 
 @pytest.fixture(scope="module")
 def blind():
-    return run(FRAME.drop(columns="really"))
+    return run(FRAME.drop(columns="really"), methods=["naive", "pwe", "nnpu"])
 
 
 @pytest.fixture(scope="module")
@@ -82,24 +82,24 @@ def test_the_findings_name_the_bias_its_cause_and_the_method(blind):
     assert labeling.headline == "The labeling looks biased"
     assert "“visits” is higher" in labeling.detail
     assert of_class.headline == "“signal” matters most"
-    assert method.headline == "Use LBE-LF"
+    assert method.headline == "Use PWE"
     assert list(blind.problem.features) == ["signal", "visits", "side", "noise"]
 
 
 def test_without_true_classes_only_pu_scores_are_given(blind):
     data = summary.to_dict(blind)
-    assert [method["name"] for method in data["methods"]] == ["naive", "lbe-lf"]
+    assert [method["name"] for method in data["methods"]] == ["naive", "pwe", "nnpu"]
     for method in data["methods"]:
         assert set(method["metrics"]) <= set(data["assumptions"])
         assert not {"accuracy", "auc"} & set(method["metrics"])
     hidden = ((FRAME.really == "ill") & (FRAME.label == "")).sum()
     assert data["methods"][1]["hidden_positives"] == pytest.approx(hidden, rel=0.25)
-    assert np.diag(agreement(blind)).tolist() == [1, 1]
+    assert np.diag(agreement(blind)).tolist() == [1, 1, 1]
 
 
 def test_a_higher_assumed_prior_calls_more_rows_positive(blind):
     curves = blind.prior_curves
-    assert curves.called["lbe-lf"][-1] > curves.called["lbe-lf"][0]
+    assert curves.called["nnpu"][-1] > curves.called["nnpu"][0]
     assert len(set(curves.called["naive"])) == 1
     np.testing.assert_allclose(curves.implied, 600 * curves.priors - blind.s.sum())
 
@@ -115,11 +115,11 @@ def test_the_ranking_holds_the_unlabeled_rows_with_hidden_positives_first(blind)
 def test_true_classes_only_score(blind, audited):
     for name in QUICK["methods"]:
         np.testing.assert_array_equal(blind.scores(name).chance, audited.scores(name).chance)
-    naive, lbe, oracle = (outcome.metrics for outcome in audited.outcomes)
-    right = (audited.scores("lbe-lf").p_positive > 0.5) == (FRAME.really == "ill")
-    assert lbe["accuracy"].mean == pytest.approx(right.mean())
-    assert naive["accuracy"].mean + 0.1 < lbe["accuracy"].mean < oracle["accuracy"].mean + 0.02
-    assert lbe["eta_error"].mean < 0.12
+    naive, pwe, oracle = (outcome.metrics for outcome in audited.outcomes)
+    right = (audited.scores("pwe").p_positive > 0.5) == (FRAME.really == "ill")
+    assert pwe["accuracy"].mean == pytest.approx(right.mean())
+    assert naive["accuracy"].mean + 0.1 < pwe["accuracy"].mean < oracle["accuracy"].mean + 0.02
+    assert pwe["eta_error"].mean < 0.12
     assert dict(audited.advice.p_values)["naive"] < 0.05
 
 

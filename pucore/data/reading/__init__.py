@@ -44,7 +44,7 @@ class Table:
 
     def column(self, name: str) -> str:
         """The name of the column that ``name`` means, forgiving letter case and stray spaces."""
-        return find_name(name, list(self.frame.columns))
+        return name if name in self.frame else find_name(name, list(self.frame.columns))
 
 
 def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides: Any) -> Table:

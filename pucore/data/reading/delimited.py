@@ -41,7 +41,8 @@ def _loosely(lines: list[str], separator: str, spaced: bool = True) -> list[list
 
 def _is_spaced(sample: list[str], separator: str) -> bool:
     """Whether spaces after a separator must be skipped. Otherwise they are kept, as typed."""
-    cells = (cell for row in _loosely(sample, separator, False) for cell in row)
+    lines = sample if any(' "' in line for line in sample) else []
+    cells = (cell for row in _loosely(lines, separator, False) for cell in row)
     return separator == " " or any(re.match(r' +"', cell) for cell in cells)
 
 

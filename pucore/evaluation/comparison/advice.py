@@ -44,18 +44,21 @@ def advise(problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis) 
         return _by_truth(problem, sound, outcomes)
     if len(ran) == 1:
         return Advice(ran[0].name, "It is the only method with a result, so nothing was compared.")
+    sound = [outcome for outcome in sound if outcome.name != "naive"] or sound
     if problem.settings.case_control:
         best = _highest(sound, "pu_auc")
         return Advice(
             best.name,
-            "With a background sample, judge by ranking, and it best ranks held-out labeled rows "
-            f"above the background (PU AUC {best.metrics['pu_auc'].mean:.3f}).",
+            "With a background sample, judge by ranking. Of the PU methods it best ranks held-out "
+            f"labeled rows above the background (PU AUC {best.metrics['pu_auc'].mean:.3f}).",
             "pu_auc",
         )
     return _without_truth(sound, bool(diagnosis.bias and diagnosis.bias.biased))
 
 
 def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
+    """The best by ``metric``; in a tie, any other comes before the naive classifier."""
+    outcomes = sorted(outcomes, key=lambda outcome: outcome.name == "naive")
     return max(outcomes, key=lambda o: np.nan_to_num(o.metrics[metric].mean, nan=-np.inf))
 
 
@@ -89,7 +92,7 @@ def _without_truth(sound: list[Outcome], biased: bool) -> Advice:
         if len(modelling) > 1:
             reason += " Of the methods that do, it best predicts which held-out rows are labeled."
         return Advice(best.name, reason, "log_likelihood")
-    best = _highest([o for o in sound if o.name != "naive"] or sound, "lee_liu")
+    best = _highest(sound, "lee_liu")
     score = f"of the PU methods it has the best Lee–Liu score ({best.metrics['lee_liu'].mean:.2f})"
     if biased:
         reason = f"No method that models the bias gave a sound fit, and {score}. Distrust that."

@@ -93,15 +93,21 @@ def _class(comparison: Comparison) -> Finding:
 def _hidden(comparison: Comparison) -> Finding:
     problem, unlabeled = comparison.problem, comparison.unlabeled
     counts = hidden_counts(comparison)
-    advised = comparison.outcome()
+    # The naive classifier assumes that there are none, so it has no estimate to offer.
+    estimates = {name: count for name, count in counts.items() if name != "naive"}
+    if not estimates:
+        detail = "The naive classifier assumes that none is positive. Add a PU method."
+        return Finding("Unlabeled rows", "No estimate of hidden positives", detail)
+    count = estimates.get(comparison.outcome().name, float(np.median(list(estimates.values()))))
     detail = f"That is among {unlabeled.sum():,} unlabeled rows, by "
     if problem.settings.class_prior is not None:
         detail += "the prior that you gave."
     else:
-        detail += f"the prior that {advised.title} estimates."
-        others = [count for name, count in counts.items() if name != "naive"]
-        if len(others) > 1:
-            detail += f" The PU methods range from {_rough(min(others))} to {_rough(max(others))}."
+        own = comparison.outcome().name in estimates
+        detail += f"{comparison.outcome().title}'s prior." if own else "the methods' median prior."
+        if len(estimates) > 1:
+            low, high = (_rough(end(estimates.values())) for end in (min, max))
+            detail += f" The PU methods range from {low} to {high}."
     if problem.y is not None and (problem.y[unlabeled] >= 0).all():
         detail += f" In truth there are {problem.y[unlabeled].sum():,}."
     elif len(comparison.scored) > 1:
@@ -110,9 +116,7 @@ def _hidden(comparison: Comparison) -> Finding:
             f" Two methods share on average {np.mean(shares):.0%} of their top "
             f"{top_size(comparison):,} rows."
         )
-    return Finding(
-        "Unlabeled rows", f"About {_rough(counts[advised.name])} hidden positives", detail
-    )
+    return Finding("Unlabeled rows", f"About {_rough(count)} hidden positives", detail)
 
 
 def _rough(count: float) -> str:

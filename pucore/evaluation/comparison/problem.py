@@ -157,8 +157,11 @@ def _true_classes(truth: Levels, marked: Array, settings: Settings, notes: list[
     if (positive | blank).all():  # beside a single value, a blank can only mean no
         blank = np.zeros_like(blank)
     negative = ~positive & ~blank
-    if not negative.any():
-        raise InputError(f"{name} holds one class only, so it cannot score. Choose another column.")
+    if min(positive.sum(), negative.sum()) < FEWEST_LABELS:
+        raise InputError(
+            f"{name} has too few true classes to score with: {positive.sum():,} positive and "
+            f"{negative.sum():,} negative, and each needs {FEWEST_LABELS}. Leave it out, or add more."
+        )
     if 2 * (marked & negative).sum() > (marked & ~blank).sum():
         raise InputError(
             f"Most labeled rows are not {listed(wanted)} in {name}, so that cannot be the positive "
@@ -203,7 +206,7 @@ def _role_notes(columns: list[Column]) -> list[str]:
 
 def _encoding_notes(features: pd.DataFrame) -> list[str]:
     categories = features.select_dtypes("category")
-    gaps = [name for name in features.columns if features[name].isna().any()]
+    gaps = list(features.columns[features.isna().any()])
     many = [
         name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
     ]

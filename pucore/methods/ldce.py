@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
+from scipy.sparse.linalg import aslinearoperator
 
 from pucore.arrays import Array, Matrix, Seed
 from pucore.errors import InputError, check_choice, check_count, check_number
@@ -77,13 +78,13 @@ class LDCEClassifier(PUClassifier):
         design = with_intercept(Z)
         unlabeled, q = design[s == 0], 0.0 if self.case_control else s.mean()
         hidden = max(self.class_prior_ - q, 0.0)
-        spread = np.cov(unlabeled, rowvar=False, bias=True) / len(unlabeled)
+        root = (unlabeled - unlabeled.mean(axis=0)) / len(unlabeled)  # of the centroid's covariance
         if self.form == "corrected":
             centre = corrected_centroid(design, s, hidden / (1 - q))
-            shape, divisor = spread, 1.0
+            shape, divisor = aslinearoperator(root.T) @ aslinearoperator(root), 1.0
         else:
             centre = median_of_means(-unlabeled, rng)
-            shape = np.linalg.inv(spread + 1e-4 * np.eye(len(spread)))
+            shape = np.linalg.inv(root.T @ root + 1e-4 * np.eye(design.shape[1]))
             shape[-1, -1] = 0.0  # the constant column has no variance, and would swamp the rest
             divisor = np.copysign(max(abs(1 - 2 * hidden), 1e-3), 1 - 2 * hidden)
         # Labeled rows bear the hinge, unless they lie outside the sample; unlabeled rows bear φ/2.
@@ -106,7 +107,7 @@ class CentroidProblem:
     design: Array
     margins: Array
     centre: Array
-    shape: Array
+    shape: Matrix
     gain: float
 
     def centroid(self, coef: Array, beta: float) -> Array:

@@ -30,6 +30,8 @@ def methods_reference() -> str:
             "h(x) is the chance that a row is positive, and η(x) the chance that a positive row "
             "gets a label. The prior is the share of rows that are positive. Case-control means "
             "that the labeled rows were collected separately from the unlabeled ones.",
+            "Each source is the method's original paper. We worked from the text of the LBE paper "
+            "and of PUe's supplement, and otherwise from accounts of the papers and their code.",
             "\n".join(f"| {' | '.join(row)} |" for row in table),
             *(f"## {method.title}\n\n{method_reference(name)}" for name, method in METHODS.items()),
         ]

@@ -132,6 +132,14 @@ def test_fits_a_handful_of_labels_among_500_rows(name, labeled):
 
 
 @every_method
+@pytest.mark.parametrize("s", [[1, 0], [1, 1, 1, 1, 0], [1, 1, 0, 0]])
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_fits_a_tiny_table_with_more_columns_than_rows(name, s):
+    rows = np.random.default_rng(0).normal(size=(len(s), 6))
+    assert np.isfinite(quick(name).fit(rows, s).predict_proba(rows)).all()
+
+
+@every_method
 def test_works_in_scikit_learns_tools(name):
     assert is_classifier(quick(name))
     pipeline = make_pipeline(StandardScaler(), quick(name))

@@ -1,15 +1,14 @@
 """An LBE fit's recorded iterations, as frames of pictures."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 from plotly.colors import sample_colorscale
 from plotly.graph_objects import Figure
-from scipy.special import logit
 
 from pucore.arrays import Array
-from pucore.evaluation.metrics import eta_error
+from pucore.evaluation.rounds import Round, scored_rounds
 from pucore.evaluation.scene import Fit, Scene
 from pucore.interrupt import checkpoint
 from pucore.plots import plane, style
@@ -65,57 +64,31 @@ def _chance_image(scene: Scene, points: Array, chance: Array) -> str:
     return points_image(scene.plane, groups)
 
 
+def _frame(scene: Scene, step: Round) -> tuple[Panel, ...]:
+    checkpoint()
+    unlabeled = np.flatnonzero(scene.labeling.s == 0)
+    shown = unlabeled[:_SHOWN_UNLABELED]
+    h, eta = plane.boundary_panel(scene, step.fit, "seen"), plane.eta_panel(scene, step.fit)
+    e_step = Panel(
+        "hidden",
+        "E-step",
+        scene.plane,
+        value=f"{step.hidden[unlabeled].sum():,.0f} hidden",
+        note=f"Truly {scene.y[unlabeled].sum():,} hidden positives",
+        images=(_chance_image(scene, scene.X[shown], step.hidden[shown]),),
+        legend=(_CHANCE_KEY,),
+    )
+    return (
+        replace(h, key="h", title="Classifier h", note="Accuracy on fresh points"),
+        replace(eta, key="eta", title="Labeling η", note="Faded away from positives"),
+        e_step,
+    )
+
+
 @lru_cache(maxsize=8)
 def make_replay(scene: Scene, fit: Fit) -> Replay:
     """Draw the history that an LBE fit recorded. Nothing is trained again."""
-    model, window = fit.model, scene.plane
-    stages = len(model.log_likelihood_)
-    kept = np.unique(np.linspace(0, stages - 1, MOST_FRAMES).round().astype(int)).tolist()
-    unlabeled = np.flatnonzero(scene.labeling.s == 0)
-    shown = unlabeled[:_SHOWN_UNLABELED]
-    seen, seen_keys = plane.points_layer(scene, "seen")
-    parts = [window.points, scene.X_test, scene.X]
-    cuts = np.cumsum([len(part) for part in parts[:-1]])
-
-    def frame(h: list[Array], eta: list[Array], hidden: list[Array]) -> tuple[Panel, ...]:
-        h_grid = window.grid(h[0])
-        line = plane.boundary_trace(
-            window, logit(h_grid.clip(1e-12, 1 - 1e-12)), plane.LEARNED_LINE
-        )
-        return (
-            Panel(
-                "h",
-                "Classifier h",
-                window,
-                f"{np.mean((h[1] > 0.5) == scene.y_test):.1%}",
-                "Accuracy on fresh points",
-                (plane.posterior_image(h_grid), seen),
-                (plane.ideal_trace(scene), line),
-                seen_keys + plane.BOUNDARY_KEYS,
-            ),
-            Panel(
-                "eta",
-                "Labeling η",
-                window,
-                f"error {eta_error(scene.y, scene.labeling.eta, eta[2]):.2f}",
-                "Faded away from positives",
-                (plane.eta_image(scene, window.grid(eta[0])),),
-                legend=(plane.ETA_KEY,),
-            ),
-            Panel(
-                "hidden",
-                "E-step",
-                window,
-                f"{hidden[2][unlabeled].sum():,.0f} hidden",
-                f"Truly {scene.y[unlabeled].sum():,} hidden positives",
-                (_chance_image(scene, scene.X[shown], hidden[2][shown]),),
-                legend=(_CHANCE_KEY,),
-            ),
-        )
-
-    frames = []
-    for stage, values in enumerate(model.staged_predict(np.vstack(parts))):
-        checkpoint()
-        if stage in kept:
-            frames.append(frame(*(np.split(value, cuts) for value in values)))
-    return Replay(tuple(kept), tuple(model.log_likelihood_[kept].tolist()), tuple(frames))
+    rounds = scored_rounds(scene, fit)
+    kept = np.unique(np.linspace(0, len(rounds) - 1, MOST_FRAMES).round().astype(int)).tolist()
+    frames = tuple(_frame(scene, rounds[index]) for index in kept)
+    return Replay(tuple(kept), tuple(fit.model.log_likelihood_[kept].tolist()), frames)

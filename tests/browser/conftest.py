@@ -1,7 +1,7 @@
 """One dashboard and one Chromium for all the browser tests."""
 
 import os
-from urllib.parse import urlsplit
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from benchmarks import serving
 
 expect.set_options(timeout=60_000)
+FOREIGN = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")
 
 
 @pytest.fixture(scope="session")
@@ -41,10 +42,6 @@ def visit(browser, server):
     """
     contexts, faults = [], []
 
-    def is_foreign(url):
-        parts = urlsplit(url)
-        return parts.scheme not in ("data", "blob") and parts.hostname != "127.0.0.1"
-
     def refuse(route):
         faults.append(f"request to {route.request.url}")
         route.abort()
@@ -53,7 +50,7 @@ def visit(browser, server):
         context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}, **options})
         contexts.append(context)
         context.set_default_timeout(60_000)
-        context.route(is_foreign, refuse)
+        context.route(FOREIGN, refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         page.goto(server.url + path)

@@ -1,6 +1,5 @@
 """The Explore page: synthetic data whose truth is known, and every method's attempt at it."""
 
-from contextlib import suppress
 from importlib import import_module
 
 import streamlit as st
@@ -11,7 +10,6 @@ from dashboard.styles import use_styles
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, current_view, key
-from pucore.errors import InputError
 
 
 def show() -> None:
@@ -21,8 +19,7 @@ def show() -> None:
         tab = import_module(f"{__name__}.{view.tab}")
     if view.tab == "story":
         # Fit first, so that the browser gets the page in one piece and lays it out once.
-        with suppress(InputError):  # raised again below, once the controls are there to mend it
-            results.fits(view.fitted_methods)
+        results.fits(view.fitted_methods)
 
     if view.present:
         use_styles("explore", "presenter")

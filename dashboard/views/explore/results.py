@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import streamlit as st
 
@@ -25,7 +26,7 @@ class Results:
     waiting: list[str] = field(default_factory=list)
     _awaits_picture: bool = False
 
-    @property
+    @cached_property
     def scene(self) -> Scene:
         return shared_scene(self.view.settings)
 

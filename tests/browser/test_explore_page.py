@@ -1,0 +1,130 @@
+import re
+import struct
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+from playwright.sync_api import expect
+
+from benchmarks.latency import move_slider
+
+SMALL = "/?n=300&methods=lbe-lf"
+
+
+def pictures(page, key):
+    canvases = page.locator(f".st-key-{key} .pu-plot")
+    return canvases.evaluate_all("all => all.map((canvas) => canvas.toDataURL())")
+
+
+def open_part(page, settle, name):
+    page.get_by_role("radio", name=name).press("Space")
+    settle(page)
+
+
+def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, settle):
+    page = visit("/")
+    expect(page.locator(".st-key-boundaries [data-key=lbe-mlp] .pu-value")).to_contain_text("%")
+    settle(page)
+    expect(page.locator(".st-key-verdict")).to_contain_text("LBE-LF")
+    expect(page.locator(".st-key-opening")).to_be_in_viewport(ratio=1)
+    assert not page.evaluate("'Plotly' in window"), "the unopened parts should cost nothing"
+    before = pictures(page, "opening")
+    assert len(set(before)) == 4
+
+    move = move_slider(page, 0.05)
+    assert (move["blanks"], move["jumps"]) == (0, 0)
+    assert move["linear"] < move["settled"], "the network should follow the linear methods"
+    after = pictures(page, "opening")
+    assert [new == old for new, old in zip(after, before, strict=True)] == [True] + [False] * 3
+    assert "kappa=1" in page.url
+
+    page.go_back()
+    expect(page.locator(".st-key-explore_kappa input")).to_have_value("10")
+    settle(page)
+    assert pictures(page, "opening") == before
+
+
+def test_the_replay_works_by_keyboard_without_the_server(visit, settle):
+    page = visit(f"{SMALL}&replay=lbe-lf-paper&strategy=confident")
+    open_part(page, settle, "Watch it learn")
+    page.evaluate("() => { WebSocket.prototype.send = () => { throw new Error('a rerun'); }; }")
+    status, start = page.locator(".pu-player output"), pictures(page, "player")
+    page.get_by_role("button", name="Step").press("Enter")
+    expect(status).to_contain_text("Iteration 1 of")
+    assert not set(pictures(page, "player")) & set(start)
+    page.get_by_role("slider", name="Iteration").press("End")
+    expect(status).to_have_text(re.compile(r"Iteration (\d+) of \1 "))
+    page.get_by_role("button", name="Play").press("Enter")
+    expect(status).not_to_have_text(re.compile(r"Iteration (0 of|(\d+) of \2) "))
+    page.get_by_role("button", name="Pause").press("Enter")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit, settle):
+    page = visit(f"{SMALL}&tab=draw")
+    area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
+    corners = [(2, 0), (5, 0), (5, 3), (2, 3)]
+    for index, (x1, x2) in enumerate(corners):
+        x, y = area["width"] * (0.5 + x1 / 12), area["height"] * (0.5 - x2 / 9)
+        page.mouse.move(area["x"] + x, area["y"] + y, steps=3)
+        if index == 0:
+            page.mouse.down()
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("strategy=drawn"))
+    numbers = [float(part) for part in re.search("regions=([^&]+)", page.url)[1].split("_")]
+    box = [round(end(numbers[axis::2])) for axis in (0, 1) for end in (min, max)]
+    assert box == [2, 5, 0, 3]
+
+    page.get_by_role("button", name="Add a circle").press("Enter")
+    page.get_by_role("button", name="Add", exact=True).press("Enter")
+    expect(page).to_have_url(re.compile("regions=.*regions="))
+    settle(page)
+    drawn = pictures(page, "found")
+    page.reload()
+    settle(page)
+    assert pictures(page, "found") == drawn
+
+
+def test_on_a_dark_phone_every_part_fits_and_can_be_taken_away(visit, settle):
+    page = visit(SMALL, color_scheme="dark", viewport={"width": 375, "height": 740})
+    main = page.get_by_test_id("stMain")
+    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+    open_part(page, settle, "Look closer")
+    page.locator(".st-key-closer .nsewdrag").hover(force=True)
+    expect(page.locator(".hovertext")).to_contain_text("hidden positive")
+    expect(page.locator(".st-key-closer .xtick text").first).to_have_css(
+        "fill", "rgb(233, 237, 245)"
+    )
+    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+
+    open_part(page, settle, "Take it away")
+    with page.expect_download() as image:
+        page.get_by_role("button", name="Save as PNG: What biased labels do").click()
+    png = image.value.path().read_bytes()
+    assert png[1:4] == b"PNG"
+    assert struct.unpack(">I", png[16:20])[0] > 2000
+    with page.expect_download() as data:
+        page.get_by_role("button", name="Download the data").click()
+    assert len(data.value.path().read_text().splitlines()) == 301
+
+
+def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
+    source = f"{server.url}{SMALL}&present=1&controls=pi"
+
+    class Slides(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(f'<html><iframe src="{source}" width=1240 height=700>'.encode())
+
+    page = visit(f"{SMALL}&present=1")
+    assert page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)") > 20
+    with HTTPServer(("127.0.0.1", 0), Slides) as slides:
+        threading.Thread(target=slides.serve_forever, daemon=True).start()
+        page.goto(f"http://127.0.0.1:{slides.server_port}")
+        frame = page.frame_locator("iframe")
+        expect(frame.locator(".st-key-verdict")).to_contain_text("60 of 150")
+        expect(frame.get_by_test_id("stHeader")).to_be_hidden()
+        frame.get_by_role("slider").press("ArrowLeft")
+        expect(frame.locator(".st-key-verdict")).to_contain_text("68 of 150")
+        slides.shutdown()

@@ -1,0 +1,129 @@
+import json
+from pathlib import Path
+from urllib.parse import parse_qs, urlsplit
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+import dashboard
+from dashboard.links import PAPER_METHODS, TABS, read_query
+from dashboard.views.explore.presets import PRESETS
+from pucore.data.shapes import SHAPES
+from pucore.data.strategies import STRATEGIES
+from pucore.evaluation.scene import Settings, fit_method, make_scene
+from pucore.methods.registry import METHODS
+
+APP = Path(dashboard.__file__).with_name("app.py")
+
+
+def opened(link="methods=lbe-lf&n=200"):
+    app = AppTest.from_file(APP, default_timeout=120)
+    app.query_params.update(parse_qs(link))
+    return app.run()
+
+
+def cards(app, key):
+    (grid,) = (part for part in app.get("bidi_component") if part.proto.id.endswith(f"-{key}"))
+    panels = json.loads(json.loads(grid.proto.json)["json"])["panels"]
+    return {panel["key"]: panel for panel in panels}
+
+
+def linked(app):
+    query = app.query_params
+    return read_query({name: [v] if isinstance(v, str) else v for name, v in query.items()})
+
+
+def faults(app):
+    return [item.value for item in (*app.exception, *app.error)]
+
+
+def test_it_opens_on_a_trained_and_telling_example():
+    app = opened("")
+    assert not faults(app)
+    assert app.slider[0].label.startswith("κ")
+    assert list(cards(app, "eta")) == ["true-eta", "lbe-lf", "lbe-mlp", "pwe"]
+    assert not any(card["pending"] for card in cards(app, "boundaries").values())
+    naive, lbe = (fit_method(make_scene(Settings()), name) for name in ("naive", "lbe-lf"))
+    assert lbe.accuracy > naive.accuracy + 0.2
+    sentence = next(text.value for text in app.markdown if text.value.startswith("With 200"))
+    for fit in (naive, lbe):
+        assert cards(app, "opening")[fit.name]["value"] == f"{fit.accuracy:.1%}"
+        assert f"{fit.accuracy:.1%}" in sentence
+    assert cards(app, "boundaries")["nnpu"]["note"] == "Told the true prior"
+
+
+def test_controls_go_into_the_link_and_the_link_gives_the_picture_back():
+    app = opened("methods=lbe-lf&methods=upu&n=200")
+    app.slider(key="explore_kappa").set_value(3.5).run()
+    app.toggle(key="explore_published").set_value(True).run()
+    app.toggle(key="explore_estimate_prior").set_value(True).run()
+    next(button for button in app.button if button.label == "New sample").click().run()
+    assert linked(app).settings == Settings(kappa=3.5, n=200, seed=1)
+    assert list(cards(app, "boundaries")) == ["lbe-lf-paper", "upu"]
+    assert cards(app, "boundaries")["upu"]["note"].startswith("Estimates")
+
+    app.button_group(key="explore_tab").set_value("take").run()
+    shared = opened(urlsplit(app.code[0].value).query)
+    app.button_group(key="explore_tab").set_value("story").run()
+    assert cards(shared, "boundaries") == cards(app, "boundaries")
+
+
+def test_a_preset_sets_the_papers_figure_until_a_control_moves():
+    app = opened("methods=naive&n=200&shape=xor")
+    app.selectbox(key="preset").select("Supplement 2: overlap, boundary").run()
+    assert linked(app).settings == Settings(strategy="boundary", variance=1.7)
+    assert linked(app).methods == PAPER_METHODS
+    assert app.selectbox(key="preset").value in PRESETS
+    assert app.slider(key="explore_pi").set_value(0.5).run().selectbox(key="preset").value is None
+
+
+@pytest.mark.parametrize(("strategy", "shape"), list(zip(STRATEGIES, [*SHAPES] * 2, strict=False)))
+def test_every_strategy_and_shape_opens(strategy, shape):
+    app = opened(f"strategy={strategy}&shape={shape}&methods=lbe-lf&n=200&weight=1&mirror=1")
+    assert not faults(app)
+    assert "weight" in cards(app, "eta")
+    assert len(cards(app, "mirror")) == 4
+
+
+@pytest.mark.parametrize("tab", TABS)
+@pytest.mark.parametrize("rest", ["methods=none&focus=naive", "methods=pwe&present=1&pi=0"])
+def test_every_part_opens(tab, rest):
+    app = opened(f"tab={tab}&n=100&{rest}")
+    assert not faults(app)
+    assert app.get("bidi_component")
+
+
+def test_the_presenter_view_has_only_the_chosen_controls():
+    app = opened("present=1&controls=pi&methods=lbe-lf&n=200&kappa=4")
+    assert [slider.key for slider in app.slider] == ["explore_pi"]
+    assert not (app.selectbox or app.toggle or app.multiselect or app.button_group)
+    app.slider[0].set_value(0.2).run()
+    assert linked(app).present
+    assert linked(app).settings == Settings(kappa=4, pi=0.2, n=200)
+
+
+def test_one_failing_method_leaves_the_others(monkeypatch):
+    monkeypatch.setattr(METHODS["pusb"].estimator, "fit", lambda *_: 1 / 0)
+    app = opened("methods=pusb&methods=lbe-lf&n=200&seed=911")
+    assert not faults(app)
+    assert cards(app, "boundaries")["pusb"]["warnings"] == ["division by zero"]
+    assert cards(app, "boundaries")["lbe-lf"]["images"]
+
+
+def test_a_fits_warnings_stand_on_its_picture():
+    app = opened("methods=naive&strategy=uniform&pi=0.95")
+    assert "collapsed" in cards(app, "boundaries")["naive"]["warnings"][0]
+    assert "collapsed" in app.warning[0].value
+
+
+def test_an_absurd_link_opens_on_the_nearest_settings():
+    app = opened("n=-5&class_prior=0&pi=7&kappa=1e99&separation=0&variance=0&methods=lbe-lf,upu")
+    assert not faults(app)
+    assert cards(app, "opening")["seen"]["note"] == "1 labeled, 99 unlabeled"
+
+
+def test_a_fault_shows_no_traceback(monkeypatch):
+    monkeypatch.setattr("dashboard.views.explore.story.show", lambda _: 1 / 0)
+    app = opened()
+    assert not app.exception
+    assert "a fault in pucore" in app.error[0].value

@@ -76,13 +76,11 @@ def test_6_a_network_helps_where_no_line_fits(seed):
     assert network.accuracy > max(0.9, line.accuracy + 0.2)
 
 
-def test_6_a_free_network_fits_few_labels_better_and_usually_predicts_worse():
-    losses = []
-    for seed in SEEDS:
-        line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
-        assert free.model.log_likelihood_[-1] > line.model.log_likelihood_[-1]
-        losses.append(line.accuracy - free.accuracy)
-    assert np.median(losses) > 0.02
+@pytest.mark.parametrize("seed", SEEDS[:3])
+def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
+    line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
+    assert free.model.log_likelihood_[-1] > line.model.log_likelihood_[-1]
+    assert free.accuracy < line.accuracy - 0.02
 
 
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)

@@ -15,7 +15,7 @@ _MODELS = {
     "lbe-mlp": ("Careful net", "LBE-MLP, pucore's default"),
 }
 _VARIANCES = {"gaussians": 2.5, "circles": 1.0}
-_ROWS = {"many": 1000, "few": 100}
+_ROWS = {"many": 1000, "few": 200}
 
 
 def _line_or_network(seed: int, shape: str, points: str) -> Picture:
@@ -40,7 +40,7 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
     return Picture(
         panels,
         f"The free network explains the training labels {closer} than the line (log-likelihood "
-        f"{free_fit:.2f} against {line_fit:.2f}). On fresh points the line gets "
+        f"{free_fit:.3f} against {line_fit:.3f}; higher is closer). On fresh points the line gets "
         f"**{line.accuracy:.1%}** right, the free network **{free.accuracy:.1%}** and the careful "
         f"one **{careful.accuracy:.1%}**.",
         view,
@@ -57,16 +57,16 @@ NETWORKS = Lesson(
     "closely than the line does. Will it also be right more often?",
     controls=(
         Choice(
-            "shape", "The classes", {"circles": "A ring around a disc", "gaussians": "Two blobs"}
+            "shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}
         ),
         Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
     ),
     picture=_line_or_network,
-    answer="Usually not. No line can part a disc from its ring, so there a network is the only "
+    answer="Usually not. No line can part the two rings, so there a network is the only "
     "hope. Two blobs need no bend, and the free network spends its freedom on the accident of "
     "which points got a label: it **overfits**. PU data make that easy, because h can bend around "
     "labels that η should explain. Start with a line, and bend it only when you must.",
-    formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b) + c\bigr)",
+    formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b)\bigr)",
     formula_note="η has a network of the same form. Weight decay, a penalty on large weights, "
     "keeps the bends gentle.",
 )

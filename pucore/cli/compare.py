@@ -2,11 +2,14 @@
 
 import argparse
 import json
+import os
 import sys
 import textwrap
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 from pucore.cli.batch import names
 from pucore.data.export import to_csv
@@ -82,6 +85,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--methods", type=names, metavar="a,b", help=choices)
     add("--folds", type=int, metavar="N", help=f"default: {Settings.folds}")
     add("--seed", type=int, metavar="N", help=f"default: {Settings.seed}")
+    add(
+        "--jobs",
+        type=int,
+        default=2,
+        metavar="N",
+        help="linear methods fitted at once (default: 2)",
+    )
     pairs: dict[str, Any] = {"action": "append", "type": _pair}
     add("--role", dest="roles", **pairs, metavar="COLUMN=ROLE", help=", ".join(ROLES))
 
@@ -123,6 +133,13 @@ def _given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
 
 
 def run(arguments: argparse.Namespace) -> None:
+    # The dashboard computes on one thread, and the last digits of a sum depend on their number.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for torch, which loads later if at all
+    with threadpool_limits(1):
+        _run(arguments)
+
+
+def _run(arguments: argparse.Namespace) -> None:
     options = _given(arguments, Settings)
     settings = Settings(**options)
     if not settings.simulate and (unused := options.keys() & {"kappa", "pi"}):
@@ -142,7 +159,7 @@ def run(arguments: argparse.Namespace) -> None:
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
         features_like(second, prepare(table, settings))
-    comparison = compare(table, progress=_show_progress, **options)
+    comparison = compare(table, progress=_show_progress, jobs=arguments.jobs, **options)
     _show_progress(1, "")
 
     written = {}

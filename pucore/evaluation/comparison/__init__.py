@@ -9,7 +9,7 @@ import numpy as np
 
 from pucore.data.reading import Table, read_table
 from pucore.data.reading.source import Source
-from pucore.errors import check_choice
+from pucore.errors import check_choice, check_count
 from pucore.evaluation.comparison.advice import advise
 from pucore.evaluation.comparison.diagnosis import diagnose, prior_curves
 from pucore.evaluation.comparison.outcomes import cross_validate, method_names
@@ -25,6 +25,7 @@ def compare(
     label: str,
     positive: Any,
     progress: Callable[[float, str], object] | None = None,
+    jobs: int = 1,
     **options: Any,
 ) -> Comparison:
     """Cross-validate methods on a table from :func:`read_table`, or on a file.
@@ -32,6 +33,7 @@ def compare(
     Rows whose ``label`` column holds ``positive`` are the labeled positives. The other keywords
     are the fields of :class:`Settings`. ``progress`` is called with the share done and the next
     step's name. A method that fails is reported in its outcome, and the others go on.
+    Up to ``jobs`` linear methods are fitted at once, in threads, with the same results.
     """
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(Settings)])
@@ -46,7 +48,8 @@ def compare(
         if progress is not None:
             progress(next(done) / steps, text)
 
-    outcomes, eta = cross_validate(problem, step)
+    networks = any(METHODS[name].network for name in names if name in METHODS)
+    outcomes, eta = cross_validate(problem, step, 1 if networks else check_count("jobs", jobs))
     sample, _ = training_sample(problem, np.arange(len(problem.marked)), settings.seed)
     diagnosis = diagnose(problem, sample, step)
     advice = advise(problem, outcomes, diagnosis)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
+from joblib import Parallel, delayed
 
 from pucore.arrays import Array, draw_seed
 from pucore.evaluation.comparison.fitting import (
@@ -14,7 +15,7 @@ from pucore.evaluation.comparison.fitting import (
     fit_oracle,
     method_title,
 )
-from pucore.evaluation.comparison.problem import Problem, training_sample
+from pucore.evaluation.comparison.problem import Problem, Sample, training_sample
 from pucore.evaluation.comparison.settings import ORACLE
 from pucore.evaluation.metrics import classification_metrics, eta_error
 from pucore.evaluation.pu_scores import pu_scores
@@ -24,6 +25,7 @@ from pucore.interrupt import checkpoint
 from pucore.methods.base import FitWarning
 
 _PROBE_ROWS = 500
+_LEAST_CORRELATION = 0.4  # between two folds' scores of the same rows
 _UNSTABLE = FitWarning(
     "unstable",
     "Its models from different folds disagree about which rows are positive, so its scores are "
@@ -55,6 +57,14 @@ class Outcome:
         return {metric: Estimate.of(values) for metric, values in self.by_fold.items()}
 
 
+@dataclass(frozen=True, eq=False)
+class _Fold:
+    sample: Sample
+    test: Array
+    X_test: Array
+    X_probe: Array
+
+
 @dataclass
 class _Tally:
     """What one method has given so far. ``probes`` are each fold's scores of the same rows."""
@@ -73,7 +83,7 @@ def method_names(problem: Problem) -> list[str]:
 
 
 def cross_validate(
-    problem: Problem, step: Callable[[str], None]
+    problem: Problem, step: Callable[[str], None], jobs: int = 1
 ) -> tuple[list[Outcome], Array | None]:
     """The outcome of each method, and each row's true η if that is known."""
     settings, n = problem.settings, len(problem.marked)
@@ -81,32 +91,23 @@ def cross_validate(
     masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng)
     tallies = {name: _Tally() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
-    y = scored_classes(problem)
+    # One job runs in this thread, where the caller's watcher sees every checkpoint.
+    parallel = Parallel(jobs, require="sharedmem", return_as="generator", batch_size=1)
     for number, test in enumerate(masks, start=1):
         sample, labeling = training_sample(problem, np.flatnonzero(~test), draw_seed(rng))
         X_test = sample.encoder(problem.features[test])
-        X_probe = sample.encoder(problem.features[:: n // _PROBE_ROWS + 1])
         if labeling is not None and eta is not None:
             eta[test] = labeling.eta_at(X_test)
-        for name, tally in tallies.items():
+        fold = _Fold(
+            sample, test, X_test, sample.encoder(problem.features[:: n // _PROBE_ROWS + 1])
+        )
+        runs = parallel(delayed(_run)(problem, fold, *entry) for entry in tallies.items())
+        for name in tallies:
             step(f"Fold {number} of {len(masks)}: {method_title(name)}")
+            next(runs)
             checkpoint()
-            if tally.error is not None:
-                continue
-            try:
-                if name == ORACLE and y is not None:
-                    fit = fit_oracle(sample.X, y[~test])
-                else:
-                    fit = fit_method(name, sample, settings)
-                for column, values in fit.scores(X_test).columns().items():
-                    tally.columns.setdefault(column, np.empty(n))[test] = values
-                tally.probes.append(fit.scores(X_probe).p_positive)
-            except Exception as error:  # one method's failure must not cost the others
-                tally.error = describe_failure(error)
-                continue
-            tally.priors.append(fit.class_prior)
-            tally.warnings += {warning.code: warning for warning in fit.warnings}.values()
-        del sample, labeling
+        next(runs, None)
+        del sample, labeling, fold
     sources = [tallies[name] for name in eta_sources(list(tallies)) if not tallies[name].error]
     shared = next((t.columns["propensity"] for t in sources if "propensity" in t.columns), None)
     return [
@@ -115,6 +116,24 @@ def cross_validate(
         else Outcome(name, error=tally.error)
         for name, tally in tallies.items()
     ], eta
+
+
+def _run(problem: Problem, fold: _Fold, name: str, tally: _Tally) -> None:
+    """Fit one method to one fold, and add what it gives to its tally."""
+    if tally.error is not None:
+        return
+    try:
+        if name == ORACLE and (y := scored_classes(problem)) is not None:
+            fit = fit_oracle(fold.sample.X, y[~fold.test])
+        else:
+            fit = fit_method(name, fold.sample, problem.settings)
+        for column, values in fit.scores(fold.X_test).columns().items():
+            tally.columns.setdefault(column, np.empty(len(fold.test)))[fold.test] = values
+        tally.probes.append(fit.scores(fold.X_probe).p_positive)
+        tally.priors.append(fit.class_prior)
+        tally.warnings += {warning.code: warning for warning in fit.warnings}.values()
+    except Exception as error:  # one method's failure must not cost the others
+        tally.error = describe_failure(error)
 
 
 def eta_sources(names: list[str]) -> list[str]:
@@ -156,7 +175,7 @@ def _outcome(name: str, tally: _Tally, folds: list[dict[str, float]]) -> Outcome
     counts = Counter(warning.code for warning in tally.warnings)
     messages = {warning.code: warning.message for warning in reversed(tally.warnings)}
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant score has no correlation
-        if np.corrcoef(tally.probes).min() < 0.3:
+        if np.corrcoef(tally.probes).min() < _LEAST_CORRELATION:
             counts[_UNSTABLE.code], messages[_UNSTABLE.code] = len(folds), _UNSTABLE.message
     return Outcome(
         name,

@@ -160,7 +160,7 @@ def _true_classes(truth: Levels, marked: Array, settings: Settings, notes: list[
     if min(positive.sum(), negative.sum()) < FEWEST_LABELS:
         raise InputError(
             f"{name} has too few true classes to score with: {positive.sum():,} positive and "
-            f"{negative.sum():,} negative, and each needs {FEWEST_LABELS}. Leave it out, or add more."
+            f"{negative.sum():,} negative, and each needs {FEWEST_LABELS}. Leave it out."
         )
     if 2 * (marked & negative).sum() > (marked & ~blank).sum():
         raise InputError(

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import entr
 
-from pucore.arrays import Array
 from pucore.methods.base import FitWarning
 from pucore.methods.lbe.base import Orientation
+from pucore.methods.lbe.plan import Plan
 from pucore.methods.lbe.search import TIE, Factors
 
 DOUBTS = {
@@ -13,17 +13,21 @@ DOUBTS = {
     "class prior, or name the columns that can affect labeling, to settle it.",
     "restarts-disagree": "Restarts that fit the labels about equally well disagree on many rows. "
     "More labels, or the class prior, would help.",
-    "weak-signal": "The columns say little about which rows are labeled, so h and η are mostly "
-    "noise. More labels, or more telling columns, would help.",
+    "label-cliff": "The labels stop abruptly where the rows do not, as when only the clearest "
+    "cases are labeled. How many positives lie beyond is a guess; the class prior would settle it.",
+    "weak-signal": "The labels are too few, or too hard to predict, to pin down h and η. "
+    "More labels, or fewer and more telling columns, would help.",
 }
 
 
-def doubts_about(factors: Factors, orientation: Orientation, theta: Array) -> list[FitWarning]:
-    """Warnings for the final coefficients ``theta``, given how the search went."""
+def doubts_about(factors: Factors, orientation: Orientation, plan: Plan) -> list[FitWarning]:
+    """Warnings for a fit, given how its search went and whether a gap or a prior holds h."""
+    unheld = plan.class_prior is None and (plan.anchor is None or plan.at_cliff)
     found = {
         "mirror-ambiguous": orientation.ambiguous,
-        "restarts-disagree": _disagreement(factors) > 0.15,
-        "weak-signal": _signal(factors) < 1,
+        "restarts-disagree": _disagreement(factors) > 0.15 or (unheld and _close_call(factors)),
+        "label-cliff": plan.at_cliff,
+        "weak-signal": _signal(factors) < 1 or (unheld and _few_labels(factors)),
     }
     return [FitWarning(code, message) for code, message in DOUBTS.items() if found[code]]
 
@@ -47,3 +51,13 @@ def _signal(factors: Factors) -> float:
     s, columns = factors.objective.s, factors.objective.design.shape[1] - 1
     gained = len(s) * (factors.best.log_likelihood + entr(s.mean()) + entr(1 - s.mean()))
     return float(gained / (1.5 * np.minimum(columns, s.sum() / 2) + 3))
+
+
+def _close_call(factors: Factors) -> bool:
+    """Whether a free η fell just short of being preferred to the constant one."""
+    slopes = factors.objective.free[1].sum() - 1
+    return not factors.varies and max(map(factors.gain, factors.restarts)) > slopes + 0.5
+
+
+def _few_labels(factors: Factors) -> bool:
+    return bool(factors.objective.s.sum() < 6 * (factors.objective.design.shape[1] - 1))

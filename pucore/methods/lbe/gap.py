@@ -16,7 +16,8 @@ _REACH, _BINS_PER_SD = 4, 20  # the histogram of the standardised score
 _LEAST_DEPTH, _LEAST_Z = 0.05, 1.2  # how far below the lower peak, and in how many standard errors
 _MOST_LABELS_BELOW = 0.3
 _MOST_ROWS_BEFORE_LABELS = 0.35  # of the rows above the gap, those below the first labels
-_FEW_LEVELS = 6
+_FEW_LEVELS = 20
+_CLIFF_RATE, _CLIFF_SPREAD, _RATE_AT_CLIFF = 0.85, 3.5, 0.75
 
 
 @dataclass(frozen=True)
@@ -51,8 +52,10 @@ def find_gap(design: Matrix, s: Array, coef: Array, spacing: Array) -> Gap | Non
     rows_below = np.cumsum(counts)
     labels_below = np.cumsum(np.bincount(bins, s, len(counts))) / s.sum()
 
-    # Any yes/no column splits the rows in two. Smoothing over its step keeps that from counting.
-    blur = np.sum((coef * spacing / spread) ** 2) / 20
+    # Any yes/no column splits the rows in two. Smoothing by half of the typical step that such
+    # columns add to the score keeps that from counting as a gap.
+    steps = (coef * spacing / spread) ** 2
+    blur = steps @ steps / (steps.sum() + 1e-12) / 4
     width = _BINS_PER_SD * np.sqrt(max(0.55 * n**-0.2, 0.12) ** 2 + blur)
     counts[[0, -1]] = 0  # clipped outliers are no cluster
     density = gaussian_filter1d(counts, min(width, len(counts)), mode="constant") + 1e-9
@@ -81,3 +84,19 @@ def find_gap(design: Matrix, s: Array, coef: Array, spacing: Array) -> Gap | Non
     anchor = coef * slope / spread
     anchor[-1] -= slope * (centre / spread + threshold)
     return Gap(float(deepest), anchor)
+
+
+def beyond_cliff(design: Matrix, s: Array, coef: Array, label_rate: float) -> Array | None:
+    """Where the classes may part, if the labels end in a cliff that is no gap in the data.
+
+    ``coef`` and ``label_rate`` are h and a constant η. Nearly all rows on one side of a sharp
+    line having labels, and none on the other, is the mark of labeling the clearest cases. How
+    many positives lie beyond the line cannot be learned, so a modest share is assumed.
+    """
+    score = design @ coef
+    if label_rate < _CLIFF_RATE or score.std() < _CLIFF_SPREAD:
+        return None
+    share = min(s.mean() / _RATE_AT_CLIFF, (1 + s.mean()) / 2)
+    anchor = coef.copy()
+    anchor[-1] -= np.quantile(score, 1 - share)
+    return anchor

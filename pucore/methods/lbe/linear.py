@@ -1,7 +1,7 @@
 """LBE-LF with our defaults: search for the factors, say which is h, then fit on all rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
@@ -13,44 +13,15 @@ from pucore.logistic import with_intercept
 from pucore.methods.lbe.base import BaseLBE, LinearFactor, Stage
 from pucore.methods.lbe.doubts import doubts_about
 from pucore.methods.lbe.gap import find_gap, level_spacing
-from pucore.methods.lbe.objective import Objective, Solution
-from pucore.methods.lbe.orientation import orient, prior_weight
+from pucore.methods.lbe.orientation import orient
+from pucore.methods.lbe.plan import make_plan
 from pucore.methods.lbe.search import (
     SEARCH_TOL,
-    TYPICAL_SPREAD,
     Recipe,
     make_objective,
     search,
     search_rows,
 )
-
-ANCHOR_WEIGHT = 0.5  # a row's side of the gap counts for half as much as its label
-_USUAL_LABEL_RATE, _LABEL_RATE_WEIGHT = 0.6, 30.0
-_FLAT_ETA_RIDGE = 8.0  # how much harder η is shrunk when the labels show no sign that it varies
-
-
-@dataclass(frozen=True)
-class Plan:
-    """The final objective, apart from its rows. ``anchor`` is the log-odds of a gap, if any."""
-
-    ridge: Array
-    free: Array
-    anchor: Array | None
-    class_prior: float | None
-    usual_rate: bool
-
-    def objective(self, design: Matrix, s: Array) -> Objective:
-        objective = Objective(design, s, self.ridge, self.free)
-        if self.anchor is not None:
-            anchor = expit(design @ self.anchor)
-            objective = replace(objective, anchor=anchor, anchor_weight=ANCHOR_WEIGHT)
-        if self.class_prior is not None:
-            weight = prior_weight(self.class_prior, len(s))
-            return replace(objective, prior=self.class_prior, prior_weight=weight)
-        if self.usual_rate:  # a fixed weight, so that a decisive likelihood overrules it
-            guess = min(s.mean() / _USUAL_LABEL_RATE, (1 + s.mean()) / 2)
-            return replace(objective, prior=guess, prior_weight=_LABEL_RATE_WEIGHT)
-        return objective
 
 
 class LBEClassifier(BaseLBE):
@@ -95,24 +66,17 @@ class LBEClassifier(BaseLBE):
         factors = search(sample, recipe, max_iter)
         reading, self.orientation_ = orient(factors, self.class_prior, recipe, max_iter)
 
-        start, ridge = reading.theta.copy(), sample.ridge.copy()
-        anchor = reading.gap.coef if reading.gap and recipe.gap_anchor else None
-        if anchor is not None:
-            start[0] = anchor
-        elif not factors.varies and self.class_prior is None:
-            ridge[1, :-1] *= _FLAT_ETA_RIDGE
-        usual_rate = anchor is None and recipe.label_rate_prior
-        plan = Plan(ridge, sample.free, anchor, self.class_prior, usual_rate)
+        plan, start = make_plan(factors, reading, self.class_prior, recipe)
         first = plan.objective(sample.design, sample.s).minimize(start, max_iter, SEARCH_TOL)
         if recipe.relax_ridge:
-            plan = replace(plan, ridge=_relaxed(ridge, first))
+            plan = plan.relaxed(first.theta)
         final = plan.objective(design, s).minimize(first.theta, max_iter)
 
         path = reading.path + first.path[1:-1] + final.path
         stages = [Stage(LinearFactor(h), LinearFactor(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
         self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge))
-        self.warnings_ += doubts_about(factors, self.orientation_, final.theta)
+        self.warnings_ += doubts_about(factors, self.orientation_, plan)
 
     def _theta(self) -> Array:
         """The coefficients of h and of η on the scaled columns, intercepts last."""
@@ -123,7 +87,7 @@ class LBEClassifier(BaseLBE):
     def _refit(self, Z: Matrix, s: Array) -> tuple[Array, float]:
         """θ and mean h on other scaled rows, with the orientation held and the gap found anew."""
         design, plan = with_intercept(Z), self._plan
-        if plan.anchor is not None:
+        if plan.anchor is not None and not plan.at_cliff:
             gap = find_gap(design, s, plan.anchor, level_spacing(design))
             plan = replace(plan, anchor=gap.coef if gap else plan.anchor)
         theta = plan.objective(design, s).minimize(self._theta(), 30, SEARCH_TOL).theta
@@ -149,11 +113,3 @@ class LBEClassifier(BaseLBE):
     @property
     def propensity_intercept_(self) -> float:
         return self._unscaled(1)[1]
-
-
-def _relaxed(ridge: Array, fit: Solution) -> Array:
-    """Ease the ridge on a factor that has proved steeper than it expected."""
-    steepness = np.sum(fit.theta[:, :-1] ** 2, axis=1, keepdims=True) / TYPICAL_SPREAD**2
-    eased = ridge * np.minimum(1, 2 / (1 + steepness))
-    eased[:, -1] = ridge[:, -1]
-    return eased

@@ -37,7 +37,7 @@ class Objective:
 
     ``ridge`` and ``free`` have θ's shape; coefficients that are not free stay at their start.
     The anchor is ``anchor_weight`` × the cross-entropy of h against the chances ``anchor``.
-    The prior is ½·``prior_weight``·(log mean h − log ``prior``)².
+    The prior is ½·``prior_weight``·(log mean h − log ``prior``)²; a cap acts only from above.
     """
 
     design: Matrix
@@ -48,13 +48,15 @@ class Objective:
     anchor_weight: float = 0.0
     prior: float = 0.5
     prior_weight: float = 0.0
+    prior_is_cap: bool = False
 
     @cached_property
     def _active(self) -> Array:
         return np.flatnonzero(self.free)
 
     def _prior_gap(self, h: Array) -> float:
-        return float(np.log(h.sum() / (len(h) * self.prior)))
+        gap = float(np.log(h.sum() / (len(h) * self.prior))) if self.prior_weight else 0.0
+        return max(gap, 0.0) if self.prior_is_cap else gap
 
     def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
         a = self.design @ theta[0]
@@ -62,8 +64,7 @@ class Objective:
         value = terms.loss.sum() + 0.5 * np.sum(self.ridge * theta**2)
         if self.anchor is not None:
             value += self.anchor_weight * (softplus(a).sum() - self.anchor @ a)
-        if self.prior_weight:
-            value += 0.5 * self.prior_weight * self._prior_gap(terms.h) ** 2
+        value += 0.5 * self.prior_weight * self._prior_gap(terms.h) ** 2
         return float(value), terms
 
     def gradient(self, theta: Array, terms: RowTerms) -> Array:
@@ -71,8 +72,8 @@ class Objective:
         slope = h - terms.q
         if self.anchor is not None:
             slope += self.anchor_weight * (h - self.anchor)
-        if self.prior_weight:
-            slope += self.prior_weight * self._prior_gap(h) / h.sum() * h * (1 - h)
+        if gap := self._prior_gap(h):
+            slope += self.prior_weight * gap / h.sum() * h * (1 - h)
         slopes = np.array([slope @ self.design, (terms.eta - terms.q_mirror) @ self.design])
         return (slopes + self.ridge * theta) * self.free
 
@@ -84,8 +85,8 @@ class Objective:
             in_a += self.anchor_weight * spread
         size = self.design.shape[1]
         hessian = np.diag(self.ridge.ravel())
-        if self.prior_weight:
-            gap, pull = self._prior_gap(h), spread @ self.design / h.sum()
+        if gap := self._prior_gap(h):
+            pull = spread @ self.design / h.sum()
             in_a += self.prior_weight * gap / h.sum() * spread * (1 - 2 * h)
             hessian[:size, :size] += self.prior_weight * (1 - gap) * np.outer(pull, pull)
         in_b, across = eta * (1 - eta) - q_mirror * (1 - q_mirror), q * q_mirror - self.s

@@ -14,10 +14,11 @@ EXPLANATIONS = {
     "prior": "h is the factor that agrees with the class prior that you gave.",
     "gap": "h is the factor whose boundary runs through a gap in the data.",
     "constant": "The labels show no sign that η varies, so h is the factor that does.",
-    "one-column": "One factor rests on a single column and was taken for η; h is the other.",
+    "simpler": "One factor follows a single column, or categories alone, and was taken for η.",
     "fewer-positives": "No gap in the data tells the factors apart, so h is the cautious one, "
     "which calls fewer rows positive.",
 }
+_FEW_LABELS = 0.25  # of the rows above a gap
 _PRIOR_TOLERANCE = 0.1  # a gap that puts the positive share further from a given prior is ignored
 
 
@@ -47,7 +48,8 @@ def orient(
     factors: Factors, class_prior: float | None, recipe: Recipe, max_iter: int
 ) -> tuple[Reading, Orientation]:
     """Apply the rules in order of trust: what the user knows, a gap, simplicity, caution."""
-    readings = _readings(factors, class_prior, recipe, max_iter)
+    spacing = level_spacing(factors.objective.design)
+    readings = _readings(factors, spacing, class_prior, recipe, max_iter)
     restricted = not factors.objective.free.all()
     if len(readings) == 1:
         if restricted:
@@ -66,15 +68,14 @@ def orient(
     design = factors.objective.design
     scores = [design @ reading.theta[0] for reading in readings]
     alignment = _alignment(design, factors.best.theta)
-    broad, narrow = sorted(readings, key=_top_share)
-    if (
-        design.shape[1] > 3
-        and abs(alignment) < 0.85
-        and _top_share(narrow) > max(0.7, _top_share(broad) + 0.2)
-    ):
-        return broad, _by("one-column", ambiguous=broad.gap is None or narrow.depth > broad.depth)
-
     shallow, deep = sorted(readings, key=lambda reading: reading.depth)
+    if deep.gap and not shallow.gap:
+        rate = factors.objective.s.mean() / expit(design @ deep.gap.coef).mean()
+        return deep, _by(
+            "gap", ambiguous=abs(alignment) < 0.7 and (rate < _FEW_LABELS or deep.depth < 0.25)
+        )
+    if abs(alignment) < 0.85 and (simple := _simpler(readings, spacing)) is not None:
+        return readings[1 - simple], _by("simpler", ambiguous=True)
     if deep.gap:
         return deep, _by("gap", ambiguous=deep.depth - shallow.depth < 0.1)
 
@@ -95,30 +96,41 @@ def _alignment(design: Matrix, theta: Array) -> float:
     return float(ab / np.sqrt(aa * bb + 1e-12))
 
 
-def _top_share(reading: Reading) -> float:
-    """How much of h's squared slope lies in its strongest column."""
-    squares = reading.theta[0, :-1] ** 2
-    return float(squares.max() / (squares.sum() + 1e-12))
+def _simpler(readings: list[Reading], spacing: Array) -> int | None:
+    """Which reading's h is plainly the simpler: it follows one column, or categories alone."""
+    squares = np.array([reading.theta[0, :-1] ** 2 for reading in readings])
+    shares = squares / (squares.sum(axis=1, keepdims=True) + 1e-12)
+    in_categories = shares @ (spacing[:-1] > 0)
+    if in_categories.max() > 0.85 and in_categories.min() < 0.3:
+        return int(in_categories.argmax())
+    in_one = shares.max(axis=1)
+    if shares.shape[1] > 2 and in_one.max() > max(0.7, in_one.min() + 0.2):
+        return int(in_one.argmax())
+    return None
 
 
 def _readings(
-    factors: Factors, class_prior: float | None, recipe: Recipe, max_iter: int
+    factors: Factors, spacing: Array, class_prior: float | None, recipe: Recipe, max_iter: int
 ) -> list[Reading]:
     """The best fit and its mirror image, each refitted under whatever the user knows."""
     objective, best = factors.objective, factors.best
     design, s = objective.design, objective.s
-    spacing = level_spacing(design)
     informed = class_prior is not None or not objective.free.all()
     if class_prior is not None:
         weight = prior_weight(class_prior, len(s))
         objective = replace(objective, prior=class_prior, prior_weight=weight)
 
-    def gap_of(directions: list[Array]) -> Gap | None:
-        gaps = [gap for coef in directions if (gap := find_gap(design, s, coef, spacing))]
+    def believable(gap: Gap, h: Array) -> bool:
+        share = expit(design @ gap.coef).mean()
         if class_prior is not None:
-            errors = [abs(expit(design @ gap.coef).mean() - class_prior) for gap in gaps]
-            gaps = [gap for gap, e in zip(gaps, errors, strict=True) if e < _PRIOR_TOLERANCE]
-        return max(gaps, key=lambda gap: gap.depth) if gaps and recipe.gap_rule else None
+            return abs(share - class_prior) < _PRIOR_TOLERANCE
+        # A gap far beyond the labels' own h, with few labels above it, parts something else.
+        return share < 1.5 * expit(design @ h).mean() or s.mean() > _FEW_LABELS * share
+
+    def gap_of(directions: list[Array]) -> Gap | None:
+        found = (find_gap(design, s, coef, spacing) for coef in directions if recipe.gap_rule)
+        gaps = [gap for gap in found if gap and believable(gap, directions[0])]
+        return max(gaps, key=lambda gap: gap.depth, default=None)
 
     def read(mirror: bool) -> Reading:
         path = [(theta[::-1] if mirror else theta, likelihood) for theta, likelihood in best.path]

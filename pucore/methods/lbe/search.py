@@ -8,7 +8,7 @@ from scipy.sparse.linalg import LinearOperator, lobpcg
 from scipy.special import expit
 
 from pucore.arrays import Array, Matrix
-from pucore.logistic import fit_logistic, suits_newton
+from pucore.logistic import NEWTON_COLUMNS, fit_logistic
 from pucore.methods.lbe.objective import Objective, Solution
 
 TYPICAL_SPREAD = 4.0  # the ridge expects log-odds with about this standard deviation
@@ -26,7 +26,8 @@ class Recipe:
     orient: bool = True
     gap_rule: bool = True
     gap_anchor: bool = True
-    label_rate_prior: bool = True
+    cliff: bool = True
+    caution: bool = True
     relax_ridge: bool = True
 
 
@@ -122,8 +123,9 @@ def _split_direction(design: Matrix, residual: Array) -> Array:
     To second order the split gains Σ residual·(u·x)², so u is that matrix's top eigenvector.
     """
     size = design.shape[1]
-    if suits_newton(design):
-        direction = np.linalg.eigh((design.T * residual) @ design)[1][:, -1]
+    if size <= NEWTON_COLUMNS:
+        dense = design.toarray() if sparse.issparse(design) else design
+        direction = np.linalg.eigh((dense.T * residual) @ dense)[1][:, -1]
     else:
         curvature = LinearOperator(
             (size, size), lambda u: (residual * (design @ u.ravel())) @ design, dtype=float

@@ -69,7 +69,7 @@ class Levels:
         """The values among the marked rows, each with its count."""
         counts = self.counts if rows is None else np.bincount(self.codes[rows])
         present = np.flatnonzero(counts)
-        names = [v if v == BLANK else quoted(v) for v in (self.values[at] for at in present)]
+        names = ["blank" if v == BLANK else quoted(v) for v in (self.values[at] for at in present)]
         return joined([f"{name} ({counts[at]:,})" for name, at in zip(names, present, strict=True)])
 
     def likely_positive(self) -> str:

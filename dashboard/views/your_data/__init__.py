@@ -30,12 +30,9 @@ _STYLE = """
 def show() -> None:
     st.title("Your data")
     st.html(f"<style>{shared_style()}{_STYLE}</style>")
+    files.choose_file()
     if (visit := state.current()) is None:
-        with st.container():
-            files.welcome()
         return
-    st.empty()  # clears the welcome at once; Streamlit would leave it up while we work
-    files.change_file()
     due, visit.due = visit.due, False
     setup, status = st.container(), st.container()
     results = st.empty() if visit.result is None else st.container()

@@ -12,7 +12,7 @@ from pucore.data.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 # The server would otherwise spool any upload above 1 MB to a temporary file.
 MultiPartParser.spool_max_size = 2**40
 
-LIMITS = (
+_LIMITS = (
     f"CSV, TSV or Excel (.xlsx), up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and {MAX_COLUMNS:,} "
     "columns. It stays in this server's memory for your visit: never on disk, and seen by no "
     "other visitor."
@@ -55,29 +55,35 @@ def _example_button(name: str, **more: Any) -> None:
     st.button(title, key=f"example-{name}", on_click=_take_example, args=(name,), **more)
 
 
-def welcome() -> None:
-    st.markdown(
+def choose_file() -> None:
+    """The uploader and the examples; until a file is open, with a welcome around them.
+
+    The uploader keeps its place in both layouts, since moving it would drop an upload under way.
+    An empty slot clears the welcome at once, where Streamlit would leave it up while we work.
+    """
+    welcome = state.current() is None
+    above = st.empty()
+    left, right = st.columns([4, 6], vertical_alignment="center", gap="medium")
+    with left:
+        uploader("Your table", _upload_key(), on_change=_take_upload)
+    if not welcome:
+        with right.container(
+            horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+        ):
+            st.caption("Examples", width="content")
+            for name, example in EXAMPLES.items():
+                _example_button(name, help=example.description)
+        st.empty()
+        return
+    above.markdown(
         "Bring a table in which some positives are marked and the rest is unknown. You get back "
         "whether the labeling looks biased, which method to trust, and **the unlabeled rows ranked "
         "by their chance of being positive**. Text columns, blanks and yes/no labels are fine."
     )
-    uploader("Your table", _upload_key(), on_change=_take_upload)
-    st.caption(LIMITS)
-    st.subheader("No file at hand? Try an example")
-    for column, (name, example) in zip(st.columns(3, border=True), EXAMPLES.items(), strict=True):
-        with column:
-            st.markdown(example.description)
-            _example_button(name, icon=":material/play_arrow:")
-
-
-def change_file() -> None:
-    """The uploader and the examples in one row, for when a file is open."""
-    left, right = st.columns([4, 6], vertical_alignment="center")
-    with left:
-        uploader("Your table", _upload_key(), on_change=_take_upload)
-    with right.container(
-        horizontal=True, horizontal_alignment="right", vertical_alignment="center"
-    ):
-        st.caption("Examples", width="content")
-        for name, example in EXAMPLES.items():
-            _example_button(name, help=example.description)
+    right.caption(_LIMITS)
+    with st.container():
+        st.header("No file at hand? Try an example")
+        for card, (name, example) in zip(st.columns(3, border=True), EXAMPLES.items(), strict=True):
+            with card:
+                st.markdown(example.description)
+                _example_button(name, icon=":material/play_arrow:")

@@ -70,6 +70,7 @@ def time_moves(browser: Browser, moves: int) -> dict[str, list[dict[str, float]]
 def time_start(browser: Browser, command: Sequence[str], first_sight: str) -> tuple[float, bool]:
     """Milliseconds from the command to the first sight, and whether torch had loaded by then."""
     page = browser.new_page(viewport={"width": 1280, "height": 720})
+    page.wait_for_timeout(2000)  # the new window's own start-up
     start = time.perf_counter()
     with running(command) as server:
         page.goto(server.url, wait_until="commit")

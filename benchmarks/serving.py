@@ -18,12 +18,13 @@ ONE_SLIDER = (
     *("--server.headless=true", "--server.address=127.0.0.1", "--server.fileWatcherType=none"),
     *("--browser.gatherUsageStats=false", "--server.port"),
 )
+_FLAGS = ("--disable-gpu", "--disable-lcd-text")
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 
 SETTLED = """() =>
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-    && !document.querySelector(`[aria-busy=true], [data-testid=stSkeleton],
+    && !document.querySelector(`[aria-busy=true], .pu-pending, [data-testid=stSkeleton],
         [data-testid=stBidiComponentRegular]:not(:has([data-drawn]))`)"""
 
 
@@ -69,7 +70,7 @@ def chromium() -> Iterator[Browser]:
     if (path := find_chromium()) is None:
         raise SystemExit("No Chromium on PATH. Install chromium, then try again.")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        browser = playwright.chromium.launch(executable_path=path, args=_FLAGS)
         try:
             yield browser
         finally:

@@ -75,14 +75,13 @@ class View:
     present: bool = False
     controls: tuple[str, ...] = ("kappa", "pi")
 
+    def form_of(self, name: str) -> str:
+        """The method to fit for a choice: LBE's published form, if that switch is on."""
+        return f"{name}-paper" if self.published and f"{name}-paper" in METHODS else name
+
     @property
     def fitted_methods(self) -> tuple[str, ...]:
-        """The chosen methods, with LBE's published forms if that switch is on."""
-        names = (
-            f"{name}-paper" if self.published and f"{name}-paper" in METHODS else name
-            for name in self.methods
-        )
-        return tuple(dict.fromkeys(names))
+        return tuple(dict.fromkeys(map(self.form_of, self.methods)))
 
     def values(self) -> dict[str, Any]:
         """Every choice, under its name in a link."""
@@ -99,7 +98,7 @@ class View:
 
 
 def tidy_region(corners: Sequence[Sequence[float]]) -> Polygon:
-    """Thin and round a polygon until it fits in a link. It is empty if it has no area to it."""
+    """Thin and round a polygon until it fits in a link. It is empty if under three corners remain."""
     stride = max(1, math.ceil(len(corners) / MAX_CORNERS))
     region = tuple(
         (_clamp(x1, -_FARTHEST, _FARTHEST, 2), _clamp(x2, -_FARTHEST, _FARTHEST, 2))

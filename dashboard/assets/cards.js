@@ -107,7 +107,7 @@ export function cardGrid(parent) {
   };
 }
 
-// Returns `show(entries)`, for Plotly traces without points. Those that look alike share an entry.
+// Returns `show(entries)`, for Plotly traces without points.
 export function legend(parent) {
   const root = element("div", "pu-legend", parent);
   let shown;
@@ -116,11 +116,7 @@ export function legend(parent) {
     if (shown === JSON.stringify(entries)) return;
     shown = JSON.stringify(entries);
     root.replaceChildren();
-    const seen = new Set();
     for (const { name, marker, line } of entries) {
-      const look = JSON.stringify(marker ?? line);
-      if (seen.has(look)) continue;
-      seen.add(look);
       const item = element("span", "pu-key", root);
       if (marker?.colorscale) {
         item.append(name);

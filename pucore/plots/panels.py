@@ -67,8 +67,12 @@ def plane_images(plane: Plane, sources: Iterable[Any], suffix: str = "") -> list
 
 
 def shared_legend(panels: Iterable[Panel]) -> list[Spec]:
-    """Each legend entry of the panels, once."""
-    return list({entry["name"]: entry for panel in panels for entry in panel.legend}.values())
+    """The panels' legend entries. Of those that look alike, the first is kept."""
+    entries: dict[str, Spec] = {}
+    for panel in panels:
+        for entry in panel.legend:
+            entries.setdefault(repr(entry.get("marker") or entry["line"]), entry)
+    return list(entries.values())
 
 
 def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:

@@ -124,9 +124,10 @@ def weight_panel(scene: Scene) -> Panel:
 
 
 def _fit_panel(scene: Scene, fit: Fit) -> Panel:
+    title = fit.title.replace("as published", "paper")  # a panel is narrow
     if fit.error:
-        return Panel(fit.name, fit.title, scene.plane, "failed", warnings=(fit.error,))
-    return Panel(fit.name, fit.title, scene.plane, warnings=tuple(map(str, fit.warnings)))
+        return Panel(fit.name, title, scene.plane, "failed", warnings=(fit.error,))
+    return Panel(fit.name, title, scene.plane, warnings=tuple(map(str, fit.warnings)))
 
 
 @lru_cache(maxsize=32)

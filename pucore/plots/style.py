@@ -58,7 +58,11 @@ TEMPLATE: dict[str, Any] = {
         "colorway": list(PALETTE),
         "margin": {"l": 8, "r": 8, "t": 36, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom"},
-        "hoverlabel": {"bgcolor": PAPER, "bordercolor": MUTED, "font": {"color": INK}},
+        "hoverlabel": {
+            "bgcolor": PAPER,
+            "bordercolor": MUTED,
+            "font": {"color": INK, "family": FONT, "size": 14},
+        },
         "modebar": {"bgcolor": "rgba(0,0,0,0)", "color": MUTED, "activecolor": INK},
         "xaxis": _AXIS,
         "yaxis": _AXIS,

@@ -141,10 +141,10 @@ def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> Fit | Non
         )
         with st.container():
             with st.spinner("Training…"):
-                fit = results.trained(method)
+                fit = results.trained(results.view.form_of(method))
             if fit.error:
                 st.error(f"{fit.title} failed: {escape(fit.error)}")
                 return None
             told = ", told the true prior" if fit.told_prior else ""
-            st.markdown(f"ends at **{fit.accuracy:.1%}** on fresh points{told}")
+            st.markdown(f"{fit.title} gets **{fit.accuracy:.1%}** of fresh points right{told}.")
     return fit

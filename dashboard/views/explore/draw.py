@@ -41,8 +41,8 @@ def show(results: Results) -> None:
     settings = results.view.settings
     regions = settings.regions if settings.strategy == "drawn" else ()
     st.markdown(
-        f"**Drag a loop around some blue points**, or up to {MAX_REGIONS} loops. Positives inside "
-        "are likelier to get a label, the more so the higher κ. Can the methods find what you drew?"
+        "**Drag a loop around some blue points** to make them likelier to get a label. "
+        "Can the methods find what you drew?"
     )
     canvas, found = st.columns([11, 10], gap="medium")
     with canvas:

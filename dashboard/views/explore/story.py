@@ -101,7 +101,11 @@ def show(results: Results) -> None:
     _heading(1, "What biased labels do", "with each method's accuracy on fresh points")
     results.show(opening_panels(results), "opening")
 
-    _heading(2, "Who gets a label", "η(x), true and estimated; faded where no positives live")
+    _heading(
+        2,
+        "Who gets a label",
+        "η(x), a positive's chance of one: yellow is high, and it fades where no positives live",
+    )
     results.show(eta_panels(results), "eta")
     if not view.present:
         with st.container(horizontal=True, key="eta-options"):

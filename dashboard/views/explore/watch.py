@@ -33,5 +33,5 @@ def show(results: Results) -> None:
     if published and (ours := results.trained("lbe-lf")).accuracy > fit.accuracy + 0.05:
         st.markdown(
             f"Here EM ends at **{fit.accuracy:.1%}**: it only climbs from where it starts. "
-            f"Choose LBE-LF above to see a fit that reaches **{ours.accuracy:.1%}**."
+            f"Our LBE-LF, which tries several starts, reaches **{ours.accuracy:.1%}**."
         )

@@ -12,6 +12,7 @@ from pucore.data.reading.options import Reading, Row
 # Loosely a number or a date: enough to tell a value from a column's name.
 VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?[-−]?[.,]?\d[\d\s.,'’:/T+-]*(e[-+]?\d+)?\s?[%$€£)z]?", re.I)
 _UNIT = re.compile(r"[-–—=:+]+|%|\[\D*\]|\(\D*\)")  # or a rule drawn under the names
+_DECIMAL = re.compile(r"\d+\.?\d*")
 _YEAR = re.compile(r"(19|20)\d\d")
 _JUDGED_COLUMNS = 150  # at each end of a wide table
 _LONGEST_PREAMBLE = 10
@@ -41,7 +42,8 @@ def _judge(sample: list[Row], at: int, width: int) -> _Verdict:
     below = [cells for _, cells in sample[at + 1 :] if len(cells) == width and cells != row]
     pairs = list(zip(fitted(row, width), zip(*below, strict=True), strict=False))
     del pairs[_JUDGED_COLUMNS:-_JUDGED_COLUMNS]
-    odds, alike, misfits, whole, years = 0.0, 0, 0, [], 0
+    odds, whole = 0.0, []
+    alike = misfits = years = familiar = 0
     for typed, column in pairs:
         cell, seen = typed.strip().casefold(), Counter(c.strip().casefold() for c in column)
         values = sum(count for text, count in seen.items() if VALUE.fullmatch(text))
@@ -50,6 +52,7 @@ def _judge(sample: list[Row], at: int, width: int) -> _Verdict:
             continue
         if cell.isdecimal() and len(cell) < 10:
             whole.append(int(cell))
+            familiar += cell in seen
             years += bool(_YEAR.fullmatch(cell)) and not any(map(_YEAR.match, islice(seen, 20)))
         elif VALUE.fullmatch(cell) or cell in seen or cell in MISSING:
             odds, alike = odds - 2, alike + 1
@@ -58,11 +61,14 @@ def _judge(sample: list[Row], at: int, width: int) -> _Verdict:
         else:  # by Good and Turing, a new word is as likely as the words seen once
             once = sum(count == 1 for count in seen.values())
             odds += math.log((len(column) + 1) / (once + 1)) / (1 if len(seen) < 4 else 2)
-    # Names may be numbers too: years, or the 0, 1, 2 that pandas writes.
-    if len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole)):
+    # Names may be numbers too: wavelengths, years, or the 0, 1, 2 that pandas writes.
+    scale = [float(cell) for cell in row if _DECIMAL.fullmatch(cell)]
+    if misfits and len(scale) > 3 and all(a < b for a, b in pairwise(scale)):
+        odds += 2 * alike
+    elif len(whole) > 2 and all(b - a == 1 for a, b in pairwise(whole)):
         odds += 2 * len(whole) - 7 + 3 * years
     elif whole:
-        odds += 3 if years == len(whole) > 1 else -3
+        odds += 3 if years == len(whole) > 1 else -3 - 2 * min(familiar, 1)
     return _Verdict(odds, alike + len(whole), misfits)
 
 
@@ -88,11 +94,14 @@ def _first_row(sample: list[Row], width: int, header: bool | None) -> int:
             top -= 1
     if header is False:
         return top
-    for at in range(top + 1, min(top + _LONGEST_PREAMBLE, len(sample))):
+    for at in range(top + 1, min(top + _LONGEST_PREAMBLE, len(sample) - 1)):
         (line, cells), first = sample[at], sample[top][1]
         fuller = len(set(filled(cells))) > len(set(filled(first)))
-        apart = width == 2 and (line > sample[at - 1][0] + 1 or first[0].endswith(":"))
-        if (fuller or apart or len(first) != width == len(cells)) and _is_wordy(sample, at, width):
+        # A sentence may have as many commas as the table: a gap or its spaces give it away.
+        prose = all(c.startswith(" ") for c in first[1:]) and not cells[-1].startswith(" ")
+        apart = sample[at - 1][0] + 1 < line == sample[at + 1][0] - 1
+        titled = len(filled(cells)) == width > 1 and (prose or apart or first[0].endswith(":"))
+        if (fuller or titled or len(first) != width == len(cells)) and _is_wordy(sample, at, width):
             top = at
     return top
 

@@ -58,6 +58,9 @@ def find_table(all_rows: Iterator[Row], reading: Reading) -> Grid:
         notes += [
             f"Skipped {_gist(row)}: it describes the columns." for row in sample[top + 1 : body]
         ]
+        if len(header) == width - 1:
+            _check_row_names(sample[top], sample[body:])
+            notes.append("The header is one name short, so the first column holds row names.")
     names = _names(sample[top] if header else None, width, notes)
     columns, footer = _gather(chain(sample[body:], rows), width, header, reading, notes)
     named = [bool(header and cell.strip()) for cell in fitted(header or [], width)]
@@ -72,16 +75,27 @@ def _gist(row: Row) -> str:
     return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
 
 
+def _check_row_names(header: Row, rows: list[Row]) -> None:
+    """R leaves out the name above its row names; any other header that is short is a fault."""
+    first = [cells[0].strip() for _, cells in rows]
+    if len(set(first)) < len(first) or any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in first):
+        raise _uneven_header(header, len(header[1]) + 1)
+
+
+def _uneven_header(header: Row, width: int) -> InputError:
+    return InputError(
+        f"The header on line {header[0]:,} names {counted(len(header[1]), 'column')}, but the rows "
+        f"below it have {counted(width, 'cell')}. Mend the header, or set the separator."
+    )
+
+
 def _names(header: Row | None, width: int, notes: list[str]) -> list[str]:
     """One distinct, trimmed name for each column."""
     if header is None:
         return [f"column_{j + 1}" for j in range(width)]
-    line, cells = header
+    cells = header[1]
     if len(cells) < width - 1 or filled(cells[width:]):
-        raise InputError(
-            f"The header on line {line:,} names {counted(len(cells), 'column')}, but the rows "
-            f"below it have {counted(width, 'cell')}. Mend the header, or set the separator."
-        )
+        raise _uneven_header(header, width)
     typed = [unicodedata.normalize("NFC", cell).strip() for cell in fitted(cells, width)]
     names: dict[str, None] = {}
     taken = set(typed)

@@ -3,6 +3,7 @@
 A column is reduced to its distinct texts first, so that each is parsed once.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,6 +52,8 @@ class _Column:
         self.counts = np.bincount(self.codes)
         self.blank = self._among(MISSING_AMONG_NUMBERS)
         self.notes: list[str] = []
+        if reading.kinds.get(name, "number") == "number":
+            self._drop_unit()
         self.kind = reading.kinds.get(name) or self._guess_kind()
 
     @cached_property
@@ -76,6 +79,18 @@ class _Column:
 
     def _note(self, text: str) -> None:
         self.notes.append(text)
+
+    def _drop_unit(self) -> None:
+        """Take a unit such as "kg" off the numbers, if every one of them has the same."""
+        filled = self.texts.filter(~self.blank)
+        first = filled[0].as_py() if len(filled) else ""
+        found = re.fullmatch(r"[-+]?[\d.,]+( [^\d\s%]{1,10})", first)
+        if not found or (len(filled) <= _FEW_LEVELS and self.name not in self.reading.kinds):
+            return
+        measures = matches(filled, r"^[-+]?[\d.,]+ \S+$").all()
+        if measures and pc.all(pc.ends_with(filled, found[1])).as_py():
+            self.texts = pc.replace_substring(self.texts, found[1], "")
+            self._note(f"dropped the unit {quoted(found[1].strip())}.")
 
     def _guess_kind(self) -> str:
         filled = self.texts.filter(~self.blank)

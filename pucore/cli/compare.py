@@ -149,13 +149,11 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.use is not None:
         check_choice("compared method", arguments.use, settings.methods)
     _check_outputs(arguments)
-    reading = _given(arguments, Reading)
-    table = read_table(arguments.file, **reading)
+    table = read_table(arguments.file, **_given(arguments, Reading))
     second = None
     if arguments.predict:  # before the long wait, so that a fault in it costs nothing
-        shared = {name: reading[name] for name in ("encoding", "separator") if name in reading}
         try:
-            second = read_table(arguments.predict, like=table, **shared)
+            second = read_table(arguments.predict, like=table, separator=arguments.separator)
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
         features_like(second, prepare(table, settings))

@@ -21,7 +21,7 @@ _BLANK = ""  # no category is the empty text, which is read as missing
 
 def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
     """The columns in use, as floats (dates in days) and categoricals. Nothing is learned here."""
-    found = {}
+    found: dict[str, pd.Series] = {}
     for column in columns:
         values = table.frame[table.column(column.name)]
         if column.role == "category":

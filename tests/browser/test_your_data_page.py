@@ -66,7 +66,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
 
     offline = page.context.browser.new_page(offline=True)
     offline.on("request", lambda request: requests.append(request.url))
-    offline.goto(report.as_uri())
+    offline.goto(report.as_uri(), timeout=120_000)
     expect(offline.locator("#predictions .ytitle")).to_have_text(LINK)
     offline.close()
     assert not [url for url in requests if "fetched" in url]

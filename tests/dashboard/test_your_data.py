@@ -1,8 +1,13 @@
+import asyncio
 import json
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
 from streamlit.testing.v1 import AppTest
 
 from pucore import compare, label_positives, make_gaussians
@@ -88,3 +93,17 @@ def test_a_misreading_is_explained_and_can_be_overruled(app):
     assert app.button("compare").disabled
     upload(app, b"")
     assert "empty" in app.error[0].value
+
+
+def test_a_large_upload_is_not_spooled_to_disk(app, monkeypatch):
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", pytest.fail)
+    head = b'--x\r\nContent-Disposition: form-data; name="f"; filename="t.csv"\r\n\r\n'
+
+    async def body():
+        yield head + b"1,2\n" * 2**20 + b"\r\n--x--\r\n"
+
+    parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=x"}), body())
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
+        form = pool.submit(asyncio.run, parser.parse()).result()
+    with form["f"].file as file:
+        assert len(file.read()) == 2**22

@@ -223,6 +223,8 @@ def test_a_second_file_is_read_like_the_first():
     first = read_table(b"zip;amount;day\n00123;1,5;31/01/2024\n45678;2,5;01/01/2024\n")
     second = read_table(b"zip;amount;day\n45678;1.250;01/02/2024\n", like=first)
     assert second.frame.iloc[0].tolist() == ["45678", 1250, pd.Timestamp("2024-02-01")]
+    first = read_table("Иван,1\nАнна,2\n".encode("cp1251"), encoding="cp1251")
+    assert read_table("Анна,3\n".encode("cp1251"), like=first).frame.iloc[0].tolist() == ["Анна", 3]
 
 
 def zipped(name, content):

@@ -98,15 +98,16 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
     reading.show_preview(table)
     left, right = st.columns(2, gap="medium")
     left.caption(f"**How the file was read**\n{reading.bullets(table.notes)}")
+    problem = None
     try:
         problem = _prepared(visit, table, answers | {"roles": reading.roles(visit, table)})
     except InputError as error:
-        problem = None
         counts.error(escape(error), icon=":material/error:")
-    else:
-        counts.markdown(escape(problem.notes[0]))
-        if problem.notes[1:]:
-            right.caption(f"**How the columns are used**\n{reading.bullets(problem.notes[1:])}")
+    if problem is not None:
+        meaning, *notes = problem.notes
+        counts.markdown(escape(meaning))
+        if notes:
+            right.caption(f"**How the columns are used**\n{reading.bullets(notes)}")
     with columns:
         reading.show_columns(visit, table, problem)
     with how:

@@ -56,6 +56,8 @@ def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides:
     for name in overrides:
         check_choice("reading option", name, [option.name for option in fields(Reading)])
     given = Reading(**overrides)
+    if like and given.header is None:  # a few rows to score may be too few to guess from
+        given = replace(given, header=like.reading.header and like.given.header)
     data = load_bytes(path_or_bytes)
     encoding = separator = sheet = None
     sheets: list[str] = []
@@ -64,7 +66,7 @@ def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides:
         others = [name for name in sheets if name != sheet]
         notes = [f"Read the sheet {quoted(sheet)}{f', not {listed(others)}' if others else ''}."]
     else:
-        text, encoding = to_utf8(data, given.encoding)
+        text, encoding = to_utf8(data, given.encoding, like.given.encoding if like else None)
         rows, separator = split_text(text, given.separator, given.skip_rows or 0)
         word = next((word for word, mark in SEPARATORS.items() if mark == separator), None)
         title = _ENCODING_TITLES.get(encoding, encoding.upper())

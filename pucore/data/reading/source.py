@@ -68,8 +68,11 @@ def _read_at_most(file: BinaryIO | io.BufferedIOBase | io.RawIOBase, most: int) 
     return kept.getvalue()
 
 
-def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
-    """The text as UTF-8 without a byte-order mark, and the encoding that it came in."""
+def to_utf8(data: bytes, encoding: str | None, legacy: str | None = None) -> tuple[bytes, str]:
+    """The text as UTF-8 without a byte-order mark, and the encoding that it came in.
+
+    ``legacy`` is the encoding to assume for text that is not Unicode.
+    """
     for pattern, kind in _OTHER_FORMATS.items():
         if re.match(pattern, data[:1024]):
             raise InputError(f"This is {kind}, not a table that can be read. {_SAVE_AS}")
@@ -80,7 +83,7 @@ def to_utf8(data: bytes, encoding: str | None) -> tuple[bytes, str]:
         raise InputError(f"This {cause}. {_SAVE_AS}")
     if data.isascii() and found is None:
         return data, "utf-8"
-    found = found or _undeclared(data)
+    found = found or _undeclared(data, legacy)
     try:
         return data.decode(found).removeprefix("\ufeff").encode(), found
     except UnicodeError as error:
@@ -102,7 +105,7 @@ def _declared(data: bytes) -> str | None:
     return None
 
 
-def _undeclared(data: bytes) -> str:
+def _undeclared(data: bytes, legacy: str | None) -> str:
     """UTF-8 if most of what is beyond ASCII is valid so; else Windows-1252, if plausible."""
     try:
         data.decode()
@@ -113,6 +116,8 @@ def _undeclared(data: bytes) -> str:
     text = near.decode(errors="replace")
     if len(re.findall(r"[^\x00-\x7f]", text)) > 2 * text.count("\ufffd"):
         return "utf-8"
+    if legacy is not None:
+        return legacy
     # Western languages scatter their accents; other scripts have whole words beyond ASCII.
     runs = re.findall(rb"[\x80-\xff]+", near)
     if sum(len(set(run)) >= 4 for run in runs) > 0.3 * len(runs):

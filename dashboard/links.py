@@ -98,7 +98,7 @@ class View:
 
 
 def tidy_region(corners: Sequence[Sequence[float]]) -> Polygon:
-    """Thin and round a polygon until it fits in a link. It is empty if under three corners remain."""
+    """Thin and round a polygon until it fits in a link. Under three corners, it is empty."""
     stride = max(1, math.ceil(len(corners) / MAX_CORNERS))
     region = tuple(
         (_clamp(x1, -_FARTHEST, _FARTHEST, 2), _clamp(x2, -_FARTHEST, _FARTHEST, 2))

@@ -96,7 +96,7 @@ def serve(address: str, port: int, *, open_browser: bool) -> None:
 
     # Before it refuses a connection from a foreign page, Streamlit would ask outside hosts
     # for this machine's addresses. No option turns that off.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
 
     # A fit would otherwise hold up each message to any browser by Python's usual 5 ms.
     sys.setswitchinterval(0.0005)

@@ -143,7 +143,7 @@ def _window(settings: Settings) -> Plane:
 
 def _presence(plane: Plane, positives: Array) -> Array:
     edges = [np.r_[-np.inf, (axis[1:] + axis[:-1]) / 2, np.inf] for axis in (plane.x2, plane.x1)]
-    density = gaussian_filter(np.histogram2d(*positives.T[::-1], bins=edges)[0], 2.0)
+    density = gaussian_filter(np.histogramdd(positives[:, ::-1], edges)[0], 2.0)
     return np.clip(density / (0.2 * density.max()), 0, 1)
 
 

@@ -47,7 +47,9 @@ def verdict(scene: Scene, naive: Fit, featured: Fit | None, rivals: Sequence[Fit
     """One sentence of Markdown. It names the best rival whenever that beats ``featured``."""
     if naive.error:
         return f"{_labels(scene)}, even the naive classifier could not be fitted."
-    sentence = f"{_labels(scene)}, a naive classifier gets **{naive.accuracy:.1%}** right"
+    # On a curved shape its straight line is at fault too, and not only the labels.
+    kind = "classifier" if scene.settings.shape == "gaussians" else "straight line"
+    sentence = f"{_labels(scene)}, a naive {kind} gets **{naive.accuracy:.1%}** right"
     if featured is None:
         return f"{sentence}."
     if featured.error:

@@ -1,9 +1,7 @@
 import asyncio
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
-import pytest
 
 from benchmarks.classroom import Visitor, dial, hold_class
 
@@ -24,18 +22,22 @@ def test_a_small_class_gets_its_answers(server):
 
 
 def test_a_dropped_connection_leaves_nothing_running(server):
-    async def leave_in_mid_fit():
-        async with dial(server) as connection:
-            start = processor_seconds(server)
-            await Visitor(connection, "/?n=5000&tab=closer&focus=self-pu").ask()
-            async with asyncio.timeout(120):  # past the loading of torch
-                while processor_seconds(server) < start + 4:
-                    await asyncio.sleep(0.05)
+    async def cost(link, leave_after=None):
+        """The processor time from opening a link until the server is idle again."""
+        start = processor_seconds(server)
+        async with dial(server) as connection, asyncio.timeout(300):
+            visitor = Visitor(connection, link)
+            await visitor.ask()
+            if leave_after is None:
+                await visitor.answer()
+            while processor_seconds(server) - start < (leave_after or 0):
+                await asyncio.sleep(0.02)
+        before = start
+        while (now := processor_seconds(server)) - before > 0.03:
+            before = now
+            await asyncio.sleep(0.7)
+        return now - start
 
-    in_own_thread(leave_in_mid_fit())
-    left = processor_seconds(server)
-    while (spent := processor_seconds(server) - left) < 2:
-        time.sleep(1)
-        if processor_seconds(server) - left - spent < 0.05:
-            return
-    pytest.fail("the server went on with a fit that nobody waits for")
+    in_own_thread(cost("/?n=100&methods=lbe-mlp-paper"))  # loads torch
+    whole = in_own_thread(cost("/?n=5000&methods=self-pu&seed=1"))
+    assert in_own_thread(cost("/?n=5000&methods=self-pu&seed=2", 0.2 * whole)) < 0.6 * whole

@@ -15,7 +15,7 @@ from pucore.methods.registry import METHODS
 from pucore.plots.panels import Panel
 
 _DRAWN = "explore_drawn"
-_HEAD_START_SECONDS = 0.06  # for the linear results, on their way to the browser
+_HEAD_START_SECONDS = 0.15  # for the linear results, on their way to the browser
 
 
 @dataclass

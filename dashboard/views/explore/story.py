@@ -55,11 +55,13 @@ def boundary_panels(results: Results) -> list[Panel]:
 
 
 def show_verdict(results: Results) -> None:
-    rivals = results.fits(results.view.fitted_methods)
-    name = featured_method(results.view.settings, [fit.name for fit in rivals])
-    featured = next((fit for fit in rivals if fit.name == name), None)
+    name, rivals = _featured(results), results.fits(results.view.fitted_methods)
+    featured = None if name is None else results.fit(name)
+    sentence = verdict(results.scene, results.trained("naive"), featured, rivals)
+    if name is not None and featured is None:
+        sentence += f" {METHODS[name].title} is training…"
     with st.container(key="verdict"):
-        st.markdown(verdict(results.scene, results.trained("naive"), featured, rivals))
+        st.markdown(sentence)
 
 
 def _show_mirror(results: Results) -> None:

@@ -56,6 +56,8 @@ def orient(
             return readings[0], BY_COLUMNS
         if not recipe.orient:
             return readings[0], BY_START
+        if factors.varies:
+            return readings[0], _by("prior")
         return readings[0], _by("gap" if readings[0].gap else "constant")
 
     # A prior that a gap confirms outweighs a small lead in likelihood.
@@ -67,7 +69,7 @@ def orient(
 
     design = factors.objective.design
     scores = [design @ reading.theta[0] for reading in readings]
-    alignment = _alignment(design, factors.best.theta)
+    alignment = _correlation(design, *factors.best.theta)
     shallow, deep = sorted(readings, key=lambda reading: reading.depth)
     if deep.gap and not shallow.gap:
         rate = factors.objective.s.mean() / expit(design @ deep.gap.coef).mean()
@@ -90,9 +92,9 @@ def _by(rule: str, ambiguous: bool = False) -> Orientation:
     return Orientation(rule, EXPLANATIONS[rule], bool(ambiguous))
 
 
-def _alignment(design: Matrix, theta: Array) -> float:
-    """The correlation of the two factors' log-odds over the rows."""
-    (aa, ab), (_, bb) = np.cov(design @ theta[0], design @ theta[1])
+def _correlation(design: Matrix, first: Array, second: Array) -> float:
+    """The correlation of two factors' log-odds over the rows."""
+    (aa, ab), (_, bb) = np.cov(design @ first, design @ second)
     return float(ab / np.sqrt(aa * bb + 1e-12))
 
 
@@ -134,14 +136,18 @@ def _readings(
 
     def read(mirror: bool) -> Reading:
         path = [(theta[::-1] if mirror else theta, likelihood) for theta, likelihood in best.path]
-        theta = path[-1][0]
-        directions = [theta[0]]
-        if not factors.varies or _alignment(design, theta) > 0.5:
+        value = 0.0
+        if informed and factors.varies:
+            refit = objective.minimize(path[-1][0] * objective.free, max_iter, SEARCH_TOL)
+            path, value = path[:-1] + refit.path, refit.value
+        directions = [path[-1][0][0]]
+        if not factors.varies or _correlation(design, *path[-1][0]) > 0.5:
             directions.append(factors.naive)  # their common direction, with less noise
-        if not (informed and factors.varies):
-            return Reading(path, 0.0, gap_of(directions))
-        refit = objective.minimize(theta * objective.free, max_iter, SEARCH_TOL)
-        return Reading(path[:-1] + refit.path, refit.value, gap_of(directions))
+        return Reading(path, value, gap_of(directions))
 
-    mirrors = (False, True) if factors.varies and recipe.orient else (False,)
-    return [read(mirror) for mirror in mirrors]
+    readings = [read(mirror=False)]
+    if factors.varies and recipe.orient:
+        readings.append(read(mirror=True))
+        if informed and _correlation(design, *(r.theta[0] for r in readings)) > 0.99:
+            return [min(readings, key=lambda reading: reading.value)]  # they end up as one
+    return readings

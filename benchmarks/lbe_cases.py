@@ -1,0 +1,150 @@
+"""The problems on which LBE is measured, each a labeled training set and a test set."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+from sklearn import datasets
+from sklearn.model_selection import StratifiedKFold
+
+import pucore
+from pucore.arrays import Array
+from pucore.data.benchmarks import load_benchmark
+from pucore.data.encoding import Encoder, model_columns
+from pucore.data.roles import assign_roles
+from pucore.data.shapes import true_log_odds
+
+STRATEGIES = ("uniform", "confident", "boundary", "sideways")
+PAPER_STRATEGIES = ("confident", "boundary")
+FIVE_TABLES = ("australian", "banknote", "breast", "phishing", "vote")
+MESSY = {  # name: the file, its class column, the positive value
+    "adult": ("adult.test", "column_15", ">50K."),
+    "bank": ("bank-additional.csv", "y", "yes"),
+    "telco": ("Telco-Customer-Churn.csv", "Churn", "Yes"),
+    "titanic": ("titanic_semicolon_decimal_comma.csv", "survived", "1"),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """``ceiling`` is the Bayes rule's accuracy on a shape, and the supervised one on a table."""
+
+    data: str
+    strategy: str
+    seed: int
+    X: Array
+    y: Array
+    s: Array
+    eta: Array
+    X_test: Array
+    y_test: Array
+    ceiling: float
+
+    def accuracy(self, name: str, **settings: object) -> float:
+        """The test accuracy of the method of that name."""
+        model = pucore.make_method(name, random_state=self.seed, **settings)  # type: ignore[arg-type]
+        return float(model.fit(self.X, self.s).score(self.X_test, self.y_test))
+
+
+def shape_cases(
+    shape: str,
+    strategies: tuple[str, ...],
+    seeds: int,
+    *,
+    variance: float = 1.0,
+    kappa: float = 10,
+    pi: float = 0.6,
+    moved: bool = False,
+) -> Iterator[Case]:
+    """1,000 rows to train on and 4,000 to test on. ``moved`` rotates and shifts them at random."""
+    name = f"{shape}, variance {variance:g}{', moved' * moved}"
+    for strategy in strategies:
+        for seed in range(seeds):
+            rng = np.random.default_rng(seed)
+            X, y = pucore.make_shape(shape, 1000, variance, random_state=rng)
+            X_test, y_test = pucore.make_shape(shape, 4000, variance, random_state=rng)
+            labeling = pucore.label_positives(X, y, strategy, kappa, pi, rng)
+            bayes = float(np.mean((true_log_odds(shape, X_test, variance) > 0) == y_test))
+            if moved:
+                angle, shift = rng.uniform(0, 2 * np.pi), rng.normal(0, 10, 2)
+                turn = np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]])
+                X, X_test = X @ turn + shift, X_test @ turn + shift
+            yield Case(name, strategy, seed, X, y, labeling.s, labeling.eta, X_test, y_test, bayes)
+
+
+def gaussian_cases(seeds: int) -> Iterator[Case]:
+    for variance in (1.0, 1.7):
+        for moved in (False, True):
+            yield from shape_cases("gaussians", STRATEGIES, seeds, variance=variance, moved=moved)
+
+
+def table_cases(
+    tables: dict[str, tuple[Array, Array]], strategies: tuple[str, ...], folds: int = 5
+) -> Iterator[Case]:
+    """κ = 10 and π = 0.4, labeled inside each training fold; ``sideways`` changes its column."""
+    for name, (X, y) in tables.items():
+        splits = StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
+        for fold, (train, test) in enumerate(islice(splits, folds)):
+            X_train, y_train = X[train], y[train]
+            ceiling = pucore.NaiveClassifier().fit(X_train, y_train).score(X[test], y[test])
+            varying = np.flatnonzero(X_train.std(axis=0) > 0)
+            column = int(varying[fold * len(varying) // 5])
+            for strategy in strategies:
+                labeling = pucore.label_positives(
+                    X_train, y_train, strategy, 10, 0.4, fold, column=column
+                )
+                training = X_train, y_train, labeling.s, labeling.eta
+                yield Case(name, strategy, fold, *training, X[test], y[test], ceiling)
+
+
+def five_tables(data: Path) -> dict[str, tuple[Array, Array]]:
+    loaded = (load_benchmark(name, data / "benchmarks") for name in FIVE_TABLES)
+    return {table.name: (table.X, table.y) for table in loaded}
+
+
+def other_tables(data: Path) -> dict[str, tuple[Array, Array]]:
+    """Tables that had no part in choosing the defaults."""
+    cancer, wine, iris, digits, diabetes = (
+        getattr(datasets, f"load_{name}")(return_X_y=True)
+        for name in ("breast_cancer", "wine", "iris", "digits", "diabetes")
+    )
+    usps = load_benchmark("usps", data / "benchmarks")
+    tables = {
+        "wdbc": (cancer[0], cancer[1] == 0),
+        "wine, class 1": (wine[0], wine[1] == 1),
+        "iris, virginica": (iris[0], iris[1] == 2),
+        "digits, odd": (digits[0], digits[1] % 2),
+        "digits, 3": (digits[0], digits[1] == 3),
+        "diabetes, upper half": (diabetes[0], diabetes[1] > np.median(diabetes[1])),
+        "usps": (usps.X, usps.y),
+    }
+    for name, (file, label, positive) in MESSY.items():
+        table = pucore.read_table(data / "messy" / file)
+        y = (table.frame[label].astype(str) == positive).to_numpy(dtype=np.int64)
+        columns = assign_roles(table, [c for c in table.frame if c != label], {label: y}, {})
+        frame = model_columns(table, [c for c in columns if c.used and not c.leak])
+        tables[name] = Encoder.fit(frame)(frame), y
+    return {name: (X, y.astype(np.int64)) for name, (X, y) in tables.items()}
+
+
+@dataclass(frozen=True)
+class Blob:
+    """One Gaussian blob with logistic h and η: the model is exactly right, and there is no gap."""
+
+    X: Array
+    s: Array
+    h: Array
+    eta: Array
+    slopes: Array  # of h and of η
+
+
+def blob(n: int, seed: int, columns: int = 4) -> Blob:
+    """h and η have random directions, slopes of 1.5 to 3, and intercepts within ±1."""
+    rng = np.random.default_rng(seed)
+    X, slopes = rng.normal(size=(n, columns)), rng.normal(size=(2, columns))
+    slopes *= rng.uniform(1.5, 3, (2, 1)) / np.linalg.norm(slopes, axis=1, keepdims=True)
+    h, eta = expit(X @ slopes.T + rng.uniform(-1, 1, 2)).T
+    return Blob(X, (rng.random(n) < h * eta).astype(np.int64), h, eta, slopes)

@@ -15,7 +15,7 @@ _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
 SHOTS: dict[str, tuple[str, Literal["light", "dark"]]] = {
     "explore": ("/", "light"),
     "draw": (f"/?tab=draw&{_DRAWING}", "dark"),
-    "lessons": ("/lessons?lesson=3", "light"),
+    "lessons": ("/lessons?lesson=3&kappa=6", "light"),
 }
 
 

@@ -20,6 +20,7 @@ from pucore.data.shapes import true_log_odds
 STRATEGIES = ("uniform", "confident", "boundary", "sideways")
 PAPER_STRATEGIES = ("confident", "boundary")
 FIVE_TABLES = ("australian", "banknote", "breast", "phishing", "vote")
+_MOST_CELLS = 500_000
 MESSY = {  # name: the file, its class column, the positive value
     "adult": ("adult.test", "column_15", ">50K."),
     "bank": ("bank-additional.csv", "y", "yes"),
@@ -106,7 +107,7 @@ def five_tables(data: Path) -> dict[str, tuple[Array, Array]]:
 
 
 def other_tables(data: Path) -> dict[str, tuple[Array, Array]]:
-    """Tables that had no part in choosing the defaults."""
+    """Tables that had no part in choosing the defaults; the largest are sampled."""
     cancer, wine, iris, digits, diabetes = (
         getattr(datasets, f"load_{name}")(return_X_y=True)
         for name in ("breast_cancer", "wine", "iris", "digits", "diabetes")
@@ -127,7 +128,22 @@ def other_tables(data: Path) -> dict[str, tuple[Array, Array]]:
         columns = assign_roles(table, [c for c in table.frame if c != label], {label: y}, {})
         frame = model_columns(table, [c for c in columns if c.used and not c.leak])
         tables[name] = Encoder.fit(frame)(frame), y
-    return {name: (X, y.astype(np.int64)) for name, (X, y) in tables.items()}
+    kept = {}
+    for name, (X, y) in tables.items():
+        rows = np.random.default_rng(0).permutation(len(y))[: _MOST_CELLS // X.shape[1]]
+        kept[name] = X[rows], y[rows].astype(np.int64)
+    return kept
+
+
+def rare_tables() -> dict[str, tuple[Array, Array]]:
+    """Generated tables of 20 columns whose few positives overlap heavily with the negatives."""
+    tables = {}
+    for seed in range(3):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(2500, 20))
+        log_odds = X @ rng.normal(size=20) / 3 - 3
+        tables[f"rare {seed}"] = X, (rng.random(len(X)) < expit(log_odds)).astype(np.int64)
+    return tables
 
 
 @dataclass(frozen=True)
@@ -139,6 +155,11 @@ class Blob:
     h: Array
     eta: Array
     slopes: Array  # of h and of η
+
+    def errors(self, model: pucore.LBEClassifier) -> tuple[float, float]:
+        """The mean absolute errors of a fitted model's h and η."""
+        h, eta = model.predict_proba(self.X)[:, 1], model.predict_propensity(self.X)
+        return float(np.abs(h - self.h).mean()), float(np.abs(eta - self.eta).mean())
 
 
 def blob(n: int, seed: int, columns: int = 4) -> Blob:

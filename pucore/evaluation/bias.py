@@ -35,7 +35,7 @@ def check_labeling_bias(X: Matrix, s: ArrayLike, *, random_state: Seed = None) -
     labels as a sharper class boundary would. A large table is tested on a sample of its rows.
     """
     X, labels = LBEClassifier()._checked(X, s)
-    rows = search_rows(labels, make_rng(random_state))
+    rows = search_rows(labels, X.shape[1], make_rng(random_state))
     X, labels = X[rows], labels[rows]
     objective = make_objective(with_intercept(Scaler.fit(X)(X)), labels, None)
     factors = search(objective, Recipe(), max_iter=100)

@@ -10,6 +10,8 @@ from pucore.errors import InputError, check_count, check_number
 from pucore.methods.lbe import LBEClassifier
 from pucore.methods.lbe.search import search_size
 
+_WIDE = 100  # resamples are many, so each is as small as the search of a wide table
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -54,7 +56,8 @@ def bootstrap_effects(
     Z, labels = model._scaled(X), as_binary(s, "a labeled positive")
     if labels.shape != (Z.shape[0],) or labels.min() == labels.max():
         raise InputError("s must be the labels that the model was fitted to, one for each row.")
-    rng, size = make_rng(random_state), search_size(labels)
+    rng = make_rng(random_state)
+    size = search_size(labels, columns=_WIDE)
 
     draws = []
     while len(draws) < n_resamples:

@@ -61,7 +61,7 @@ class LBEClassifier(BaseLBE):
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         max_iter, recipe = check_count("max_iter", self.max_iter), self._recipe
-        design, rows = with_intercept(Z), search_rows(s, rng)
+        design, rows = with_intercept(Z), search_rows(s, Z.shape[1], rng)
         sample = make_objective(design[rows], s[rows], self._eta_columns())
         factors = search(sample, recipe, max_iter)
         reading, self.orientation_ = orient(factors, self.class_prior, recipe, max_iter)

@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix
+from pucore.arrays import Array
 from pucore.methods.lbe.base import BY_COLUMNS, BY_START, Orientation
 from pucore.methods.lbe.gap import Gap, find_gap, level_spacing
-from pucore.methods.lbe.search import SEARCH_TOL, TIE, Factors, Recipe
+from pucore.methods.lbe.search import SEARCH_TOL, TIE, Factors, Recipe, correlation
 
 EXPLANATIONS = {
     "prior": "h is the factor that agrees with the class prior that you gave.",
     "gap": "h is the factor whose boundary runs through a gap in the data.",
     "constant": "The labels show no sign that η varies, so h is the factor that does.",
-    "simpler": "One factor follows a single column, or categories alone, and was taken for η.",
+    "simpler": "One factor follows a single column, or mostly categories, and was taken for η.",
     "fewer-positives": "No gap in the data tells the factors apart, so h is the cautious one, "
     "which calls fewer rows positive.",
 }
@@ -69,13 +69,15 @@ def orient(
 
     design = factors.objective.design
     scores = [design @ reading.theta[0] for reading in readings]
-    alignment = _correlation(design, *factors.best.theta)
+    alignment = correlation(design, *factors.best.theta)
     shallow, deep = sorted(readings, key=lambda reading: reading.depth)
     if deep.gap and not shallow.gap:
         rate = factors.objective.s.mean() / expit(design @ deep.gap.coef).mean()
         return deep, _by(
             "gap", ambiguous=abs(alignment) < 0.7 and (rate < _FEW_LABELS or deep.depth < 0.25)
         )
+    if class_prior is not None:
+        return better, _by("prior", ambiguous=True)
     if abs(alignment) < 0.85 and (simple := _simpler(readings, spacing)) is not None:
         return readings[1 - simple], _by("simpler", ambiguous=True)
     if deep.gap:
@@ -92,18 +94,12 @@ def _by(rule: str, ambiguous: bool = False) -> Orientation:
     return Orientation(rule, EXPLANATIONS[rule], bool(ambiguous))
 
 
-def _correlation(design: Matrix, first: Array, second: Array) -> float:
-    """The correlation of two factors' log-odds over the rows."""
-    (aa, ab), (_, bb) = np.cov(design @ first, design @ second)
-    return float(ab / np.sqrt(aa * bb + 1e-12))
-
-
 def _simpler(readings: list[Reading], spacing: Array) -> int | None:
-    """Which reading's h is plainly the simpler: it follows one column, or categories alone."""
+    """Which reading's h is plainly the simpler: it follows one column, or mostly categories."""
     squares = np.array([reading.theta[0, :-1] ** 2 for reading in readings])
     shares = squares / (squares.sum(axis=1, keepdims=True) + 1e-12)
     in_categories = shares @ (spacing[:-1] > 0)
-    if in_categories.max() > 0.85 and in_categories.min() < 0.3:
+    if in_categories.max() > 0.55 and in_categories.min() < 0.2:
         return int(in_categories.argmax())
     in_one = shares.max(axis=1)
     if shares.shape[1] > 2 and in_one.max() > max(0.7, in_one.min() + 0.2):
@@ -141,13 +137,13 @@ def _readings(
             refit = objective.minimize(path[-1][0] * objective.free, max_iter, SEARCH_TOL)
             path, value = path[:-1] + refit.path, refit.value
         directions = [path[-1][0][0]]
-        if not factors.varies or _correlation(design, *path[-1][0]) > 0.5:
+        if not factors.varies or correlation(design, *path[-1][0]) > 0.5:
             directions.append(factors.naive)  # their common direction, with less noise
         return Reading(path, value, gap_of(directions))
 
     readings = [read(mirror=False)]
     if factors.varies and recipe.orient:
         readings.append(read(mirror=True))
-        if informed and _correlation(design, *(r.theta[0] for r in readings)) > 0.99:
+        if informed and correlation(design, *(r.theta[0] for r in readings)) > 0.99:
             return [min(readings, key=lambda reading: reading.value)]  # they end up as one
     return readings

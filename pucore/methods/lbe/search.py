@@ -14,7 +14,7 @@ from pucore.methods.lbe.objective import Objective, Solution
 TYPICAL_SPREAD = 4.0  # the ridge expects log-odds with about this standard deviation
 SEARCH_TOL = 1e-5
 TIE = 3.0  # fits whose objectives differ by less than this many nats are equally good
-_SEARCH_ROWS, _SEARCH_LABELS = 5000, 400
+_SEARCH_ROWS, _SEARCH_CELLS, _SEARCH_LABELS = 5000, 150_000, 400
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,15 @@ class Factors:
         return len(self.objective.s) * (fit.log_likelihood - self.constant.log_likelihood)
 
 
-def search_size(s: Array) -> int:
+def search_size(s: Array, columns: int) -> int:
     """How many rows to search on: all of a small table, or a sample with enough labels."""
-    size = max(_SEARCH_ROWS, round(_SEARCH_LABELS / min(s.mean(), 1 - s.mean())))
+    for_labels = round(_SEARCH_LABELS / min(s.mean(), 1 - s.mean()))
+    size = max(_SEARCH_ROWS, _SEARCH_CELLS // max(columns, 5), for_labels)
     return len(s) if size > 0.7 * len(s) else size
 
 
-def search_rows(s: Array, rng: np.random.Generator) -> Array | slice:
-    size = search_size(s)
+def search_rows(s: Array, columns: int, rng: np.random.Generator) -> Array | slice:
+    size = search_size(s, columns)
     return slice(None) if size == len(s) else np.sort(rng.choice(len(s), size, replace=False))
 
 
@@ -115,6 +116,12 @@ def search(objective: Objective, recipe: Recipe, max_iter: int) -> Factors:
     costs += [(fit, np.log(slopes) + 3) for fit in one_column]
     best, _ = max(costs, key=lambda pair: factors.gain(pair[0]) - pair[1])
     return Factors(objective, naive, constant, one_column, restarts, best, best is not constant)
+
+
+def correlation(design: Matrix, first: Array, second: Array) -> float:
+    """The correlation of two factors' log-odds over the rows."""
+    (aa, ab), (_, bb) = np.cov(design @ first, design @ second)
+    return float(ab / np.sqrt(aa * bb + 1e-12))
 
 
 def _split_direction(design: Matrix, residual: Array) -> Array:

@@ -1,0 +1,102 @@
+"""Whether LBE's doubts can be trusted: its warnings, its intervals and its test for bias."""
+
+import argparse
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+import pucore
+from benchmarks import lbe_cases as cases
+from benchmarks.lbe_accuracy import measure, run_parts, show
+from benchmarks.lbe_cases import STRATEGIES, Blob, Case
+from pucore.arrays import Array
+from pucore.evaluation.bias import check_labeling_bias
+from pucore.evaluation.effects import Effects, bootstrap_effects
+
+
+def warnings(options: argparse.Namespace) -> None:
+    """A fit is bad if it is more than 0.15 below the ceiling."""
+
+    def score(case: Case) -> dict[str, float]:
+        model = pucore.LBEClassifier(random_state=case.seed).fit(case.X, case.s)
+        bad = model.score(case.X_test, case.y_test) < case.ceiling - 0.15
+        return {"Bad": bad, "Warned": bool(model.warnings_)}
+
+    hard = [{"variance": 3}, {"variance": 5}, {"pi": 0.85}]
+    suites = {
+        "Gaussians": cases.gaussian_cases(options.seeds // 4),
+        "Gaussians, variance 3 or 5, or π = 0.85": chain.from_iterable(
+            cases.shape_cases("gaussians", STRATEGIES, options.seeds // 2, **more) for more in hard
+        ),
+        "Five tables": cases.table_cases(cases.five_tables(options.data), STRATEGIES),
+        "Other tables": cases.table_cases(
+            cases.other_tables(options.data), STRATEGIES, options.folds
+        ),
+    }
+    runs = {name: measure(problems, score) for name, problems in suites.items()}
+    runs["All"] = pd.concat(runs.values())
+    rows = {
+        name: {
+            f"{kind} fits with a warning": f"{fits['Warned'].sum()} of {len(fits)}"
+            for kind, fits in (("Bad", found[found["Bad"]]), ("Good", found[~found["Bad"]]))
+        }
+        for name, found in runs.items()
+    }
+    show("Warnings", pd.DataFrame(rows).T.rename_axis("Data"))
+
+
+def covered(effects: Effects, truth: Blob) -> tuple[Array, bool]:
+    """Which effects' intervals hold the truth, and whether the prior's does, up to the swap."""
+    intervals = effects.posterior + effects.propensity
+    estimate, low, high = np.array([(i.estimate, i.low, i.high) for i in intervals]).T
+    readings = (truth.slopes.ravel(), truth.h), (truth.slopes[::-1].ravel(), truth.eta)
+    slopes, h = min(readings, key=lambda reading: np.abs(reading[0] - estimate).sum())
+    prior = effects.class_prior
+    return (low <= slopes) & (slopes <= high), bool(prior.low <= h.mean() <= prior.high)
+
+
+def coverage(options: argparse.Namespace) -> None:
+    def effects(X: Array, s: Array, seed: int) -> Effects:
+        model = pucore.LBEClassifier(random_state=seed).fit(X, s)
+        return bootstrap_effects(model, X, s, random_state=seed)
+
+    truths = [cases.blob(2000, seed) for seed in range(2 * options.seeds)]
+    hits = [covered(effects(truth.X, truth.s, seed), truth) for seed, truth in enumerate(truths)]
+    h, eta = np.mean([slopes for slopes, _ in hits], axis=0).reshape(2, -1).mean(axis=1)
+    priors = [
+        effects(case.X, case.s, case.seed).class_prior
+        for case in cases.shape_cases("gaussians", STRATEGIES, options.seeds // 4, variance=1.7)
+    ]
+    shares = {
+        "Blob: effects on h": h,
+        "Blob: effects on η": eta,
+        "Blob: prior": np.mean([prior for _, prior in hits]),
+        "Gaussians: prior": np.mean([prior.low <= 0.5 <= prior.high for prior in priors]),
+    }
+    show("Coverage of 95% intervals", pd.Series(shares).rename_axis("Of").to_frame("Covered"))
+
+
+def bias(options: argparse.Namespace) -> None:
+    def score(case: Case) -> dict[str, float]:
+        return {"Biased": check_labeling_bias(case.X, case.s, random_state=case.seed).biased}
+
+    suites = {
+        f"Gaussians, variance {variance:g}": cases.shape_cases(
+            "gaussians", STRATEGIES, 2 * options.seeds, variance=variance
+        )
+        for variance in (1, 1.7, 8, 30)
+    }
+    suites["Five tables"] = cases.table_cases(cases.five_tables(options.data), STRATEGIES)
+    suites["Other tables"] = cases.table_cases(
+        cases.other_tables(options.data), STRATEGIES, options.folds
+    )
+    rows = {
+        name: measure(problems, score).groupby("Strategy", sort=False)["Biased"].mean()
+        for name, problems in suites.items()
+    }
+    show("Share of runs called biased", pd.DataFrame(rows).T.rename_axis("Data"))
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, warnings, coverage, bias)

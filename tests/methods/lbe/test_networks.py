@@ -1,0 +1,77 @@
+import copy
+
+import numpy as np
+import pytest
+import torch
+from sklearn.datasets import load_digits
+from torch import nn
+
+import pucore
+from benchmarks.lbe_cases import shape_cases
+
+NETWORKS = ["lbe-mlp", "lbe-mlp-paper"]
+
+
+def moons(n=400):
+    X, y = pucore.make_shape("moons", n, random_state=0)
+    return X, y, pucore.label_positives(X, y, "uniform", pi=0.4, random_state=0).s
+
+
+@pytest.mark.parametrize("shape", ["moons", "circles", "xor", "gaussians"])
+def test_the_default_network_fits_every_shape(shape):
+    cases = shape_cases(shape, ("uniform", "sideways"), seeds=1, kappa=2, pi=0.4)
+    assert min(case.accuracy("lbe-mlp") for case in cases) > 0.95
+
+
+def test_it_stays_straight_where_a_line_will_do():
+    X, y = pucore.make_gaussians(variance=1.7, random_state=0)
+    s = pucore.label_positives(X, y, "confident", random_state=0).s
+    grid = np.random.default_rng(0).uniform(-6, 6, (4000, 2))
+    line, network = (pucore.make_method(n, random_state=0).fit(X, s) for n in ("lbe-lf", "lbe-mlp"))
+    assert np.mean(line.predict(grid) == network.predict(grid)) > 0.97
+
+
+def test_algorithm_1_starts_eta_at_one_half_and_then_moves_it():
+    X, _, s = moons()
+    model = pucore.make_method("lbe-mlp-paper", max_iter=15, random_state=0).fit(X, s)
+    etas = [eta for _, eta, _ in model.staged_predict(X)]
+    assert np.all(etas[0] == 0.5) and etas[-1].std() > 0.01
+    assert model.log_likelihood_[-1] > model.log_likelihood_[0]
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_eta_ignores_the_columns_that_it_may_not_use(name):
+    X, _, s = moons()
+    settings = {"max_iter": 4, "random_state": 0}
+    model = pucore.make_method(name, propensity_columns=[1], **settings).fit(X, s)
+    np.testing.assert_allclose(model.predict_propensity(X), model.predict_propensity(X * [-3, 1]))
+    constant = pucore.make_method(name, propensity_columns=[], **settings).fit(X, s)
+    assert np.ptp(constant.predict_propensity(X)) < 1e-12
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+def test_a_convolutional_module_stands_in_and_is_left_unchanged(name):
+    X, digit = load_digits(return_X_y=True)
+    X, y = X[digit < 2] / 16, digit[digit < 2]
+    s = pucore.label_positives(X, y, "uniform", pi=0.3, random_state=0).s
+    torch.manual_seed(0)
+    layers = nn.Conv2d(1, 4, 3), nn.ReLU(), nn.Dropout(0.1), nn.Flatten(), nn.Linear(144, 1)
+    module = nn.Sequential(nn.Unflatten(1, (1, 8, 8)), *layers)
+    before = copy.deepcopy(module.state_dict())
+    settings = {"batch_size": 64, "max_iter": 8, "standardize": False, "random_state": 0}
+    model = pucore.make_method(name, h_module=module, eta_module=module, **settings)
+    first = model.fit(X, s).decision_function(X)
+    assert model.score(X, y) > 0.9
+    np.testing.assert_array_equal(first, model.fit(X, s).decision_function(X))
+    assert all(torch.equal(before[key], value) for key, value in module.state_dict().items())
+
+
+@pytest.mark.parametrize("name", NETWORKS)
+@pytest.mark.parametrize(
+    "setting",
+    [{"hidden": 5}, {"device": "abacus"}, {"h_module": nn.Linear(7, 1)}, {"weight_decay": -1}],
+)
+def test_bad_settings_are_named(name, setting):
+    X, _, s = moons()
+    with pytest.raises(pucore.InputError, match=next(iter(setting))):
+        pucore.make_method(name, max_iter=2, **setting).fit(X, s)

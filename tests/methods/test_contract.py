@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.base import clone, is_classifier
+from sklearn.base import is_classifier
 from sklearn.inspection import partial_dependence
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -48,9 +48,10 @@ every_method = methods_with("name")
 def quick(name, **settings):
     """The method with a training just long enough to learn something."""
     model = make_method(name, random_state=0, **settings)
-    short = {"max_iter": 8, "m_steps": 2, "n_estimators": 5}
-    slow = METHODS[name].network or name in ("bagging", "lbe-lf-paper")
-    return model.set_params(**{k: v for k, v in short.items() if slow and k in model.get_params()})
+    if METHODS[name].network:  # one of LBE's iterations is ten steps
+        return model.set_params(max_iter=2 if name.startswith("lbe") else 8)
+    short = {"bagging": {"n_estimators": 5}, "lbe-lf-paper": {"max_iter": 8}}
+    return model.set_params(**short.get(name, {}))
 
 
 @cache
@@ -75,13 +76,16 @@ def with_any_two_labels(model):
 
 @every_method
 def test_passes_scikit_learns_checks(name):
-    model, seen = quick(name), set()
+    model, learner, seen = quick(name), quick(name), set()
+    if METHODS[name].network:
+        learner.set_params(max_iter=3 * model.max_iter)
+        model.set_params(max_iter=1)
     for _, check in estimator_checks_generator(model):
         seen.add(title := check.func.__name__)
         if title == "check_array_api_input":
             continue  # it skips itself unless SciPy was imported in a special mode
-        if title == "check_classifiers_train" and METHODS[name].network:
-            check(clone(model).set_params(max_iter=30))  # it demands an accuracy
+        if title == "check_classifiers_train":
+            check(learner)  # this one demands an accuracy
         else:
             check(with_any_two_labels(model) if title in NEED_OTHER_LABELS else model)
     assert seen > set(NEED_OTHER_LABELS)

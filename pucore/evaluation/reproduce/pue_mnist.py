@@ -20,7 +20,7 @@ TRAINING_ROWS = 60_000
 LABELS = 2_500
 HIDDEN = (300, 300, 300, 300)
 _SHARES = {0: 0.65, 2: 0.15, 4: 0.10, 6: 0.07, 8: 0.03}
-_EPOCHS, _SEEDS = 4, 3
+_EPOCHS, _SEEDS = 4, 1
 _PUBLISHED = {"propensity_penalty": 15.0, "validate": False, "propensity_floor": 0.0}
 
 

@@ -2,7 +2,6 @@
 
 import re
 
-import numpy as np
 import pytest
 
 from dashboard.scenes import shared_fit

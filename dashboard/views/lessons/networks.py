@@ -56,9 +56,7 @@ NETWORKS = Lesson(
     predict="Switch to two blobs, with few points. The free network will fit their labels more "
     "closely than the line does. Will it also be right more often?",
     controls=(
-        Choice(
-            "shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}
-        ),
+        Choice("shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}),
         Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
     ),
     picture=_line_or_network,

@@ -11,6 +11,7 @@ from pucore.evaluation.scene import ORACLE
 from pucore.evaluation.sweep import Sweep
 from pucore.evaluation.sweep.plan import method_title
 from pucore.evaluation.sweep.summary import trouble
+from pucore.wording import counted
 
 _PIS = {0.8: 0.2, 0.7: 0.3, 0.6: 0.4}  # by the true η, which is 1 − π
 
@@ -58,8 +59,9 @@ def run(request: Request) -> Report:
         Table("Estimated η", heads, tuple(estimated)),
     )
     notes = (
-        f"Mean ± sd over five folds and {sweep.seeds} seed(s). Labels are drawn evenly from each "
-        "training fold, and η is fitted as one constant. Supervised is a logistic regression.",
+        f"Mean ± sd over five folds and {counted(sweep.seeds, 'seed')}. Labels are drawn evenly "
+        "from each training fold, and η is fitted as one constant. Supervised is a logistic "
+        "regression.",
         *trouble(results),
         credit_line(datasets),
     )

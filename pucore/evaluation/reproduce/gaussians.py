@@ -12,6 +12,7 @@ from pucore.evaluation.sweep import Protocol, Sweep
 from pucore.evaluation.sweep.plan import method_title
 from pucore.evaluation.sweep.summary import trouble
 from pucore.methods.registry import METHODS
+from pucore.wording import counted
 
 _LINEAR = ("upu", "nnpu", "ldce", "pusb", "pwe", "lbe-lf")
 
@@ -77,8 +78,8 @@ def run(request: Request) -> Report:
         Table("Mean error of η on positives", (*heads, *protocol.FORMS), tuple(eta)),
     ]
     notes = (
-        f"Ours are mean ± sd over {seeds} seed(s), on fresh test rows, with π = 0.6. The paper's "
-        "are from one sample, and only those stated in its text are shown.",
+        f"Ours are mean ± sd over {counted(seeds, 'seed')}, on fresh test rows, with π = 0.6. "
+        "The paper's are from one sample, and only those stated in its text are shown.",
         protocol.PROTOCOL_NOTE,
         *trouble(pd.concat(results.values())),
     )

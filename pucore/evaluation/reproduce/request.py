@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from pucore.errors import InputError
+
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
@@ -29,6 +31,8 @@ class Request:
 
     def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""
+        if self.kept_only:
+            raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
         if self.results_dir is None:
             return compute()
         path = self.results_dir / f"{name}.json"

@@ -14,6 +14,7 @@ from pucore.evaluation.scene import ORACLE
 from pucore.evaluation.sweep import Sweep
 from pucore.evaluation.sweep.plan import method_title
 from pucore.evaluation.sweep.summary import compared, trouble
+from pucore.wording import counted
 
 STRATEGIES, PIS = ("confident", "boundary"), (0.2, 0.3, 0.4)
 _NOT_RUN = Estimate.of([])
@@ -55,8 +56,8 @@ def rerun(request: Request, name: str, title: str, offered: tuple[str, ...]) -> 
         means += [("all", *row) for row in every]
     summary = Table("Mean accuracy over both strategies and all π", ("Data", *heads), tuple(means))
     notes = (
-        f"Mean ± sd over five folds and {sweep.seeds} seed(s). ▲ is better than the LBE-LF of its "
-        "row and ▼ is worse, by a paired t-test at the 5% level.",
+        f"Mean ± sd over five folds and {counted(sweep.seeds, 'seed')}. ▲ is better than the "
+        "LBE-LF of its row and ▼ is worse, by a paired t-test at the 5% level.",
         protocol.PROTOCOL_NOTE,
         *trouble(results),
         credit_line(datasets),

@@ -80,7 +80,7 @@ def run(request: Request) -> Report:
         return _ROWS[name].title, _ROWS[name].paper, *measured
 
     table = Table(
-        "Test accuracy on MNIST, mean ± sd over seeds",
+        "Test accuracy on MNIST" + (", mean ± sd over seeds" if seeds > 1 else ""),
         ("Method", "Paper", "As published", "Default"),
         tuple(map(cells, names)),
         digits=4,

@@ -71,9 +71,12 @@ def blob(options: argparse.Namespace) -> None:
         )
         either = min(truth.errors(blind), truth.errors(blind.mirrored()), key=sum)
         right = sum(truth.errors(told)) < sum(truth.errors(told.mirrored()))
-        rows.append([*either, *truth.errors(told), right])
+        silent = not right and not told.orientation_.ambiguous
+        rows.append([*either, *truth.errors(told), right, silent])
     columns = ["h, up to the swap", "η, up to the swap", "h, prior given", "η, prior given"]
-    errors = pd.DataFrame(rows, columns=[*columns, "Right way round"]).astype(float)
+    errors = pd.DataFrame(rows, columns=[*columns, "Right way round", "Wrong, unwarned"]).astype(
+        float
+    )
     show("One blob: mean absolute errors", errors.agg(["mean", "max"]).rename_axis("Over seeds"))
 
 
@@ -113,7 +116,10 @@ def ablation(options: argparse.Namespace) -> None:
         "Five tables, other strategies": list(cases.table_cases(five_tables, STRATEGIES[::3], 2)),
         "Rare positives": list(cases.table_cases(cases.rare_tables(), STRATEGIES, 2)),
     }
-    estimators = {"lbe-lf": pucore.LBEClassifier, "lbe-lf-paper": pucore.PaperLBEClassifier}
+    estimators: dict[str, type] = {
+        "lbe-lf": pucore.LBEClassifier,
+        "lbe-lf-paper": pucore.PaperLBEClassifier,
+    }
     for part in fields(Recipe):
         recipe = {"_recipe": Recipe(**{part.name: False})}
         estimators[f"without {part.name}"] = type("Ablated", (pucore.LBEClassifier,), recipe)

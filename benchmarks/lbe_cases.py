@@ -125,7 +125,7 @@ def other_tables(data: Path) -> dict[str, tuple[Array, Array]]:
     for name, (file, label, positive) in MESSY.items():
         table = pucore.read_table(data / "messy" / file)
         y = (table.frame[label].astype(str) == positive).to_numpy(dtype=np.int64)
-        columns = assign_roles(table, [c for c in table.frame if c != label], {label: y}, {})
+        columns = assign_roles(table, list(table.frame.columns.drop(label)), {label: y}, {})
         frame = model_columns(table, [c for c in columns if c.used and not c.leak])
         tables[name] = Encoder.fit(frame)(frame), y
     kept = {}

@@ -2,6 +2,7 @@
 
 import argparse
 from itertools import chain
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,7 +24,7 @@ def warnings(options: argparse.Namespace) -> None:
         bad = model.score(case.X_test, case.y_test) < case.ceiling - 0.15
         return {"Bad": bad, "Warned": bool(model.warnings_)}
 
-    hard = [{"variance": 3}, {"variance": 5}, {"pi": 0.85}]
+    hard: list[dict[str, Any]] = [{"variance": 3}, {"variance": 5}, {"pi": 0.85}]
     suites = {
         "Gaussians": cases.gaussian_cases(options.seeds // 4),
         "Gaussians, variance 3 or 5, or π = 0.85": chain.from_iterable(

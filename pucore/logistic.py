@@ -92,7 +92,8 @@ def minimize_convex(
     for _ in range(max_iter):
         checkpoint()
         uphill = gradient(coef, slope)
-        step = np.linalg.solve((design.T * curvature) @ design + np.diag(penalty), uphill)
+        root = design * np.sqrt(np.maximum(curvature, 0))[:, None]  # rootᵀ·root takes half the work
+        step = np.linalg.solve(root.T @ root + np.diag(penalty), uphill)
         if uphill @ step < 1e-7 * max(1.0, abs(value)):
             return coef - step
         for _ in range(40):

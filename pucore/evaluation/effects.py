@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pucore.arrays import Matrix, Seed, as_binary, make_rng
+from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
 from pucore.errors import InputError, check_count, check_number
 from pucore.methods.lbe import LBEClassifier
 from pucore.methods.lbe.search import search_size
@@ -59,7 +59,7 @@ def bootstrap_effects(
     rng = make_rng(random_state)
     size = search_size(labels, columns=_WIDE)
 
-    draws = []
+    draws: list[Array] = []
     while len(draws) < n_resamples:
         rows = rng.integers(len(labels), size=size)
         if 0 < labels[rows].sum() < size:

@@ -23,6 +23,12 @@ def test_strong_bias_is_detected(strategy):
     assert share_called_biased(strategy, 1.7, seeds=5) == 1
 
 
+def test_labeling_the_clearest_cases_shows_beside_a_gap():
+    X, y = pucore.make_gaussians(2000, random_state=0)
+    s = (X[:, 0] > 1.6) & (np.random.default_rng(0).random(2000) < 0.7)
+    assert y[s].all() and check_labeling_bias(X, s).biased
+
+
 def test_the_check_refuses_labels_without_a_labeled_row():
     with pytest.raises(pucore.InputError, match="No row is labeled"):
         check_labeling_bias(np.eye(5), np.zeros(5))

@@ -60,4 +60,6 @@ def _close_call(factors: Factors) -> bool:
 
 
 def _few_labels(factors: Factors) -> bool:
-    return bool(factors.objective.s.sum() < 6 * (factors.objective.design.shape[1] - 1))
+    """Whether η may be constant only because the labels are too few to show otherwise."""
+    columns = factors.objective.design.shape[1] - 1
+    return not factors.varies and bool(factors.objective.s.sum() < 6 * columns)

@@ -75,7 +75,8 @@ class LBEClassifier(BaseLBE):
         path = reading.path + first.path[1:-1] + final.path
         stages = [Stage(LinearFactor(h), LinearFactor(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
-        self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge))
+        # Resamples go without the extra shrinkage, which would hide doubt from the intervals.
+        self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge), cautious=False)
         self.warnings_ += doubts_about(factors, self.orientation_, plan)
 
     def _theta(self) -> Array:

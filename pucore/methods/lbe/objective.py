@@ -133,7 +133,7 @@ class Objective:
             curvature, axes = np.linalg.eigh(hessian)
             direction = axes @ (slope @ axes / (np.abs(curvature) + 1e-4 * len(self.s)))
         step = np.zeros(gradient.size)
-        step[active] = direction / max(1.0, np.sqrt(direction @ direction) / _LONGEST_STEP)
+        step[active] = direction / max(1.0, float(np.linalg.norm(direction)) / _LONGEST_STEP)
         return step.reshape(gradient.shape)
 
     def _minimize_wide(self, start: Array, max_iter: int, tol: float) -> Solution:

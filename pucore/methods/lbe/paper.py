@@ -65,7 +65,9 @@ class PaperLBEClassifier(BaseLBE):
 
         def e_step() -> tuple[Array, Stage]:
             terms = row_terms(design @ theta[0], design @ theta[1], s)
-            return terms.q, Stage(*map(LinearFactor, theta), -terms.loss.mean())
+            return terms.q, Stage(
+                LinearFactor(theta[0]), LinearFactor(theta[1]), -terms.loss.mean()
+            )
 
         q, stage = e_step()
         stages, stride = [stage], recording_stride(theta.size, max_iter)

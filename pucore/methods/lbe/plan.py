@@ -15,8 +15,8 @@ from pucore.methods.lbe.search import TYPICAL_SPREAD, Factors, Recipe
 _ANCHOR_WEIGHT = 0.5  # a row's side of the gap counts for half as much as its label
 _FLAT_ETA_RIDGE = 8.0  # how much harder η is shrunk when the labels show no sign that it varies
 # With nothing to hold h, a fit that hides more than 40% of the positives is pulled back. The
-# weight does not grow with the rows, so a decisive likelihood overrules it.
-_CAUTIOUS_LABEL_RATE, _CAUTION = 0.6, 30.0
+# weight fades once the labels are many, so that a decisive likelihood overrules it.
+_CAUTIOUS_LABEL_RATE, _CAUTION, _MANY_LABELS = 0.6, 30.0, 500
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,8 @@ class Plan:
             return replace(objective, prior=self.class_prior, prior_weight=weight)
         if self.cautious:
             cap = s.mean() / _CAUTIOUS_LABEL_RATE
-            return replace(objective, prior=cap, prior_weight=_CAUTION, prior_is_cap=True)
+            weight = _CAUTION * min(1, _MANY_LABELS / s.sum())
+            return replace(objective, prior=cap, prior_weight=weight, prior_is_cap=True)
         return objective
 
     def relaxed(self, theta: Array) -> Self:

@@ -61,7 +61,7 @@ class Learner:
         """Start with bends all over the data: nearly linear units find no slope on XOR."""
         with torch.no_grad():
             for weight in self.trainee.weights[:2]:
-                weight *= 2.5
+                weight.mul_(2.5)
 
     def forward(self, rows: Matrix) -> Array:
         """The log-odds of a batch, remembered for the next :meth:`step`."""

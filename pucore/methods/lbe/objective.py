@@ -113,6 +113,7 @@ class Objective:
             if np.sum(gradient * step) < tol * len(self.s):
                 return Solution(value, path, True)
             for _ in range(30):
+                del terms  # on a tall table, two sets at once would be the peak of memory
                 lower, terms = self.evaluate(theta - step)
                 if lower < value:
                     break

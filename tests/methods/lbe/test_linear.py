@@ -85,6 +85,15 @@ def test_labeling_that_follows_a_yes_no_column_is_not_taken_for_the_class(seed):
     assert fit(X, s, propensity_columns=[1]).score(X, y) > 0.88
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_naming_the_column_behind_the_labels_keeps_h_off_it(seed):
+    rng = np.random.default_rng(seed)
+    y, visits = rng.random(400) < 0.4, rng.poisson(5, 400)
+    X = np.column_stack([rng.normal(3 * y), visits, rng.normal(size=400)])
+    s = y & (rng.random(400) < expit(visits - 5))
+    assert fit(X, s, propensity_columns=[1]).score(X, y) > 0.85
+
+
 @pytest.mark.parametrize("name", ["lbe-lf", "lbe-lf-paper"])
 def test_a_constant_eta_is_the_label_frequency(name):
     X, _, s = gaussians("uniform", pi=0.3)

@@ -15,15 +15,15 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-check-wheel: $(VENV)/.test
-	$(BIN)/python .ci/check_install.py
+check-wheel:
+	$(PYTHON) .ci/check_install.py
 
 $(VENV)/.run: requirements.txt pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "pucore needs Python 3.11 or newer. Try: make PYTHON=python3.12")'
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet -r requirements.txt -e .
+	$(BIN)/python -m pip install --quiet $(PIP_ARGS) -r requirements.txt -e .
 	touch $@
 
 $(VENV)/.test: $(VENV)/.run requirements-dev.txt
-	$(BIN)/python -m pip install --quiet -r requirements-dev.txt
+	$(BIN)/python -m pip install --quiet $(PIP_ARGS) -r requirements-dev.txt
 	touch $@

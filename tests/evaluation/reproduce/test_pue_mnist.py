@@ -26,6 +26,8 @@ def test_runs_every_row_of_the_table_and_states_its_protocol(digits):
     rows = {row["Method"]: row for row in report.tables[0].to_dict()["rows"]}
     assert rows["nnPUe"]["Paper"]["mean"] == 0.9245
     assert rows["LBE-MLP"]["Paper"] is None
+    # Unnormalised weights from a barely trained propensity network count every row as positive.
+    assert rows.pop("nnPUe without normalisation")["Default"]["runs"] == 1
     assert all((row["Default"] or row["As published"])["mean"] > 0.7 for row in rows.values())
     assert "each network: 12" in report.notes[0]
 

@@ -42,9 +42,12 @@ def test_a_well_specified_problem_is_recovered_and_a_prior_orients_it():
     for truth in (blob(20_000, seed) for seed in range(3)):
         model = fit(truth.X, truth.s)
         blind.append(min(truth.errors(model), truth.errors(model.mirrored()), key=sum))
-        if abs(truth.h.mean() - truth.eta.mean()) > 0.05:  # or the prior fits the mirror too
-            told.append(truth.errors(fit(truth.X, truth.s, class_prior=truth.h.mean())))
-    assert np.mean(blind, axis=0).max() < 0.05 and np.mean(told, axis=0).max() < 0.05
+        model = fit(truth.X, truth.s, class_prior=truth.h.mean())
+        if "mirror-ambiguous" in codes(model):  # only where the prior nearly fits the mirror too
+            assert abs(truth.h.mean() - truth.eta.mean()) < 0.1
+        else:
+            told.append(truth.errors(model))
+    assert np.mean(blind, axis=0).max() < 0.05 and np.max(told) < 0.05
 
 
 def crossed_factors():

@@ -1,60 +1,26 @@
 """Our linear nnPU and LBE beside pulearn's and pu-toolbox's: time to fit and predict, and accuracy.
 
-Needs the ``peers`` extra. The tables are included if ``--data-dir`` is given. Times are CPU
+Needs the ``peers`` extra. The tables are included if ``--data`` is given. Times are CPU
 seconds on one thread, and the two sides take turns, so that a busy machine slows both alike.
 """
 
 import argparse
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
 from threadpoolctl import threadpool_limits
 
 import pucore
+from benchmarks.lbe_cases import STRATEGIES, Case, five_tables, shape_cases, table_cases
 from benchmarks.peer_models import pu_toolbox_lbe, pulearn_nnpu
 from pucore.arrays import Array
-from pucore.data.benchmarks import load_benchmark
 from pucore.evaluation.report import Table
 
-TABLES = ("australian", "banknote", "breast", "phishing", "vote")
-STRATEGIES = ("uniform", "confident", "boundary", "sideways")
 COLUMNS = ("Data", "Ours, ms", "Peer, ms", "Speed-up", "Our accuracy", "Peer's accuracy")
-
-
-@dataclass(frozen=True)
-class Case:
-    X: Array
-    s: Array
-    X_test: Array
-    y_test: Array
-    prior: float
-
-
-def gaussians(strategy: str, repeats: int) -> Iterator[Case]:
-    """n = 1000, κ = 10 and π = 0.6, scored on a fresh sample."""
-    for seed in range(repeats):
-        rng = np.random.default_rng(seed)
-        X, y = pucore.make_gaussians(1000, random_state=rng)
-        s = pucore.label_positives(X, y, strategy, 10, 0.6, rng).s
-        yield Case(X, s, *pucore.make_gaussians(1000, random_state=rng), 0.5)
-
-
-def table(name: str, data_dir: Path, repeats: int) -> Iterator[Case]:
-    """κ = 10 and π = 0.4, under each strategy but ``sideways``, labeled in the training fold."""
-    data = load_benchmark(name, data_dir)
-    folds = StratifiedKFold(5, shuffle=True, random_state=0).split(data.X, data.y)
-    for seed, (train, test) in enumerate(islice(folds, repeats)):
-        X, y = data.X[train], data.y[train]
-        for strategy in STRATEGIES[:3]:
-            s = pucore.label_positives(X, y, strategy, 10, 0.4, seed).s
-            yield Case(X, s, data.X[test], data.y[test], float(y.mean()))
 
 
 def ours(name: str, X: Array, s: Array, X_test: Array, class_prior: float | None = None) -> Array:
@@ -69,7 +35,7 @@ def race(
     sides: list[Callable[..., Array]] = [partial(ours, name), peer]
     seconds, accuracy = np.zeros((2, len(cases), 2))
     for index, case in enumerate(cases):
-        prior = {"class_prior": case.prior} if true_prior else {}
+        prior = {"class_prior": float(case.y.mean())} if true_prior else {}
         for side, model in enumerate(sides):
             start = time.process_time()
             called = model(case.X, case.s, case.X_test, **prior)
@@ -82,13 +48,16 @@ def race(
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data-dir", type=Path, help="the folder that holds the five tables")
+    parser.add_argument("--data", type=Path, help="a folder with the five tables in benchmarks/")
     parser.add_argument("--repeats", type=int, default=5, help="seeds, and folds of a table")
     options = parser.parse_args()
-    plane = {f"Gaussians, {name}": list(gaussians(name, options.repeats)) for name in STRATEGIES}
+    plane = {
+        f"Gaussians, {name}": list(shape_cases("gaussians", (name,), options.repeats))
+        for name in STRATEGIES
+    }
     every = dict(plane)
-    if options.data_dir:
-        every |= {name: list(table(name, options.data_dir, options.repeats)) for name in TABLES}
+    for name, table in five_tables(options.data).items() if options.data else ():
+        every[name] = list(table_cases({name: table}, STRATEGIES[:3], options.repeats))
     races: list[tuple[str, str, Callable[..., Array], dict[str, list[Case]], bool]] = [
         ("nnpu against pulearn, true prior (target: 3×)", "nnpu", pulearn_nnpu, every, True),
         ("nnpu against pulearn, each estimating the prior", "nnpu", pulearn_nnpu, every, False),

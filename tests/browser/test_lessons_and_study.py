@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from pucore.evaluation.sweep import read_results
 
-FROZEN = Path(__file__).parents[1] / "evaluation" / "sweep" / "format-1.csv"
+FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
 
 

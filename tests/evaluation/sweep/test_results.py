@@ -12,7 +12,7 @@ from pucore import InputError
 from pucore.evaluation.sweep import Protocol, Sweep, read_results, run_sweep, summary_table
 from pucore.evaluation.sweep.results import as_file
 
-FROZEN = Path(__file__).parent / "format-1.csv"  # users have such files: never regenerate it
+FROZEN = Path(__file__).parents[2] / "release" / "sweep-format-1.csv"
 TINY = Sweep(
     kappas=(1,), pis=(0.5,), seeds=2, methods=("naive", "naive(ridge='π')"), protocol=Protocol(n=50)
 )

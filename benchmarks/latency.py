@@ -11,7 +11,7 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.serving import DASHBOARD, ONE_SLIDER, chromium, running, settle
 from dashboard.links import PAPER_METHODS, View, explore_link
-from pucore.evaluation.scene import Settings
+from pucore.experiments.scene import SceneSettings
 
 _STOPWATCH = Path(__file__).with_name("stopwatch.js").read_text(encoding="utf-8")
 
@@ -49,8 +49,8 @@ def time_moves(browser: Browser, moves: int) -> dict[str, list[dict[str, float]]
     """Move each page's slider in turn, so that the machine's load falls on all alike."""
     with running(ONE_SLIDER) as floor, running() as dashboard:
         # The seeds differ, so that neither page finds the other's fits in the cache.
-        linear = View(Settings(seed=1), PAPER_METHODS)
-        network = View(Settings(seed=2), (*PAPER_METHODS, "lbe-mlp"))
+        linear = View(SceneSettings(seed=1), PAPER_METHODS)
+        network = View(SceneSettings(seed=2), (*PAPER_METHODS, "lbe-mlp"))
         pages = {
             "floor": open_page(browser, floor.url),
             "linear": open_page(browser, explore_link(linear, dashboard.url)),

@@ -17,9 +17,9 @@ from threadpoolctl import threadpool_limits
 import pucore
 from benchmarks import lbe_cases as cases
 from benchmarks.lbe_cases import PAPER_STRATEGIES, STRATEGIES, Case
-from pucore.evaluation.metrics import eta_error
-from pucore.evaluation.report import Table
 from pucore.methods.lbe.search import Recipe
+from pucore.metrics.supervised import eta_error
+from pucore.reports.table import ReportTable
 
 
 def measure(problems: Iterable[Case], score: Callable[[Case], Mapping[str, float]]) -> pd.DataFrame:
@@ -34,7 +34,7 @@ def show(title: str, frame: pd.DataFrame) -> None:
     """Print a frame, its index included, as Markdown."""
     frame = frame.reset_index()
     rows = frame.map(lambda cell: f"{cell:.3f}" if isinstance(cell, float) else str(cell))
-    table = Table(title, tuple(frame.columns), tuple(map(tuple, rows.to_numpy())))
+    table = ReportTable(title, tuple(frame.columns), tuple(map(tuple, rows.to_numpy())))
     print(table.to_markdown(), end="\n\n", flush=True)
 
 

@@ -11,11 +11,11 @@ from sklearn import datasets
 from sklearn.model_selection import StratifiedKFold
 
 import pucore
-from pucore.arrays import Array
+from pucore._core.arrays import Array
 from pucore.data.benchmarks import load_benchmark
-from pucore.data.encoding import Encoder, model_columns
-from pucore.data.roles import assign_roles
 from pucore.data.shapes import true_log_odds
+from pucore.tables.encoding import Encoder, model_columns
+from pucore.tables.roles import assign_roles
 
 STRATEGIES = ("uniform", "confident", "boundary", "sideways")
 PAPER_STRATEGIES = ("confident", "boundary")

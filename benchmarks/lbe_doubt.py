@@ -11,9 +11,9 @@ import pucore
 from benchmarks import lbe_cases as cases
 from benchmarks.lbe_accuracy import measure, run_parts, show
 from benchmarks.lbe_cases import STRATEGIES, Blob, Case
-from pucore.arrays import Array
-from pucore.evaluation.bias import check_labeling_bias
-from pucore.evaluation.effects import Effects, bootstrap_effects
+from pucore._core.arrays import Array
+from pucore.methods.lbe.bias import check_labeling_bias
+from pucore.methods.lbe.effects import Effects, bootstrap_effects
 
 
 def warnings(options: argparse.Namespace) -> None:

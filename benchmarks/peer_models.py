@@ -9,8 +9,8 @@ from pu_toolbox.estimators.bias_aware.lbe import LBEClassifier
 from pulearn import NNPUClassifier
 from pulearn.priors import ScarEMPriorEstimator
 
-from pucore.arrays import Array
-from pucore.scaling import Scaler
+from pucore._core.arrays import Array
+from pucore._core.scaling import Scaler
 
 
 def pulearn_nnpu(X: Array, s: Array, X_test: Array, class_prior: float | None = None) -> Array:

@@ -17,8 +17,8 @@ from threadpoolctl import threadpool_limits
 import pucore
 from benchmarks.lbe_cases import STRATEGIES, Case, five_tables, shape_cases, table_cases
 from benchmarks.peer_models import pu_toolbox_lbe, pulearn_nnpu
-from pucore.arrays import Array
-from pucore.evaluation.report import Table
+from pucore._core.arrays import Array
+from pucore.reports.table import ReportTable
 
 COLUMNS = ("Data", "Ours, ms", "Peer, ms", "Speed-up", "Our accuracy", "Peer's accuracy")
 
@@ -67,7 +67,7 @@ def main() -> None:
     with threadpool_limits(1):
         for title, name, peer, data, true_prior in races:
             rows = [(key, *race(name, peer, cases, true_prior)) for key, cases in data.items()]
-            print(Table(title, COLUMNS, tuple(rows)).to_markdown(), end="\n\n", flush=True)
+            print(ReportTable(title, COLUMNS, tuple(rows)).to_markdown(), end="\n\n", flush=True)
 
 
 if __name__ == "__main__":

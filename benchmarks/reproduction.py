@@ -1,16 +1,18 @@
-"""Reruns the LBE paper's experiments and writes their tables into docs/reproduction.md."""
+"""Reruns the LBE paper's experiments and writes their tables into the docs."""
 
 import argparse
 from dataclasses import replace
 from pathlib import Path
 
 from pucore.cli.batch import Progress, add_machine_options, names
-from pucore.evaluation.report import Report
-from pucore.evaluation.reproduce import Request, reproduce
-from pucore.evaluation.sweep import read_results
-from pucore.evaluation.sweep.results import as_file
+from pucore.experiments.reproduce.request import Request
+from pucore.experiments.sweep import read_results
+from pucore.experiments.sweep.results import as_file
+from pucore.reports.reproduce import reproduce
+from pucore.reports.table import Report
 
 PAGE = Path(__file__).parents[1] / "docs" / "reproduction.md"
+_SUMMARISED = ("uci", "usps")  # their first table holds the means of the others
 
 
 def forget(folder: Path, methods: tuple[str, ...]) -> None:
@@ -21,11 +23,17 @@ def forget(folder: Path, methods: tuple[str, ...]) -> None:
         path.write_bytes(as_file(results[~stale.astype(bool)]).encode())
 
 
-def section(report: Report) -> str:
-    """The first table and the notes; the other tables fold away."""
-    rest = "\n\n".join(table.to_markdown() for table in report.tables[1:])
-    head = replace(report, tables=report.tables[:1]).to_markdown()
-    return f"{head}\n\n<details><summary>More tables</summary>\n\n{rest}\n\n</details>"
+def publish(name: str, report: Report) -> None:
+    """The summary goes between its marks on the page, and the full tables into their own file."""
+    summaries = int(name in _SUMMARISED)
+    full = replace(report, tables=report.tables[summaries:]).to_markdown()
+    note = f"<!-- Generated: python -m benchmarks.reproduction --only {name} -->"
+    text = f"# {report.title}\n\n{note}\n\n{full}\n"
+    (PAGE.with_suffix("") / f"{name}.md").write_text(text, encoding="utf-8")
+    if summaries:
+        mark, summary = f"<!-- {name} -->", report.tables[0].to_markdown()
+        before, _, after = PAGE.read_text(encoding="utf-8").split(mark)
+        PAGE.write_text(f"{before}{mark}\n\n{summary}\n\n{mark}{after}", encoding="utf-8")
 
 
 def main() -> None:
@@ -45,10 +53,7 @@ def main() -> None:
         kept_only=arguments.kept_only,
     )
     for name in arguments.only:
-        report = reproduce(name, replace(request, progress=Progress()))
-        mark = f"<!-- {name} -->"
-        before, _, after = PAGE.read_text(encoding="utf-8").split(mark)
-        PAGE.write_text(f"{before}{mark}\n\n{section(report)}\n\n{mark}{after}", encoding="utf-8")
+        publish(name, reproduce(name, replace(request, progress=Progress())))
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ from dashboard.pages import IMPORT_LOCK, make_pages
 from dashboard.styles import read_asset, use_styles
 
 with IMPORT_LOCK:  # wait for the server's warm-up
-    import pucore  # noqa: F401
+    from pucore import METHODS  # noqa: F401
 
 # A Material icon as the page icon would be fetched from Google.
 st.set_page_config(page_icon=read_asset("icon.svg"), layout="wide")

@@ -5,7 +5,8 @@ import errno
 import os
 import socket
 from collections.abc import Sequence
-from typing import NoReturn
+
+from pucore._core.arguments import Parser
 
 DEFAULT_PORT = 8501
 _THREAD_LIMITS = (
@@ -14,11 +15,6 @@ _THREAD_LIMITS = (
     "MKL_NUM_THREADS",
     "VECLIB_MAXIMUM_THREADS",
 )
-
-
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}\n")
 
 
 def _port(text: str) -> int:
@@ -43,7 +39,7 @@ def _obstacle(address: str, port: int) -> str | None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Serve the dashboard until interrupted."""
-    parser = _Parser(prog="pucore-dashboard", description="Explore labeling bias in the browser.")
+    parser = Parser(prog="pucore-dashboard", description="Explore labeling bias in the browser.")
     parser.add_argument(
         "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s"
     )

@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
-from pucore.evaluation.scene import Polygon, Settings
+from pucore.experiments.scene import Polygon, SceneSettings
 from pucore.methods.registry import METHODS
 
 FORMAT_VERSION = "1"
@@ -61,7 +61,7 @@ Query = Mapping[str, Sequence[str]]
 class View:
     """The scene's ``settings``, and all else that a visitor can choose."""
 
-    settings: Settings = field(default_factory=Settings)
+    settings: SceneSettings = field(default_factory=SceneSettings)
     methods: tuple[str, ...] = ("naive", *PAPER_METHODS, "lbe-mlp")
     published: bool = False
     estimate_prior: bool = False
@@ -93,8 +93,8 @@ class View:
     def of(cls, values: Mapping[str, Any]) -> Self:
         """The inverse of :meth:`values`; what is missing takes its default."""
         rest = dict(values)
-        names = [item.name for item in fields(Settings) if item.name in rest]
-        return cls(Settings(**{name: rest.pop(name) for name in names}), **rest)
+        names = [item.name for item in fields(SceneSettings) if item.name in rest]
+        return cls(SceneSettings(**{name: rest.pop(name) for name in names}), **rest)
 
 
 def tidy_region(corners: Sequence[Sequence[float]]) -> Polygon:

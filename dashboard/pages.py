@@ -24,7 +24,7 @@ def load_page(name: str) -> Callable[[], None]:
 
 
 def _show(name: str) -> None:
-    from pucore.errors import InputError
+    from pucore._core.errors import InputError
 
     try:
         load_page(name)()

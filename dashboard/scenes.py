@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from dashboard.work import background_job, holding, interruptible, quick_job
-from pucore.evaluation.scene import Fit, Scene, Settings, fit_method, make_scene
+from pucore.experiments.scene import Scene, SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.methods.registry import METHODS
 
 T = TypeVar("T")
@@ -47,8 +47,8 @@ class SharedCache(Generic[T]):
 
 
 _SCENES = SharedCache[Scene](64)
-_LINEAR_FITS = SharedCache[Fit](384)
-_NETWORK_FITS = SharedCache[Fit](48)
+_LINEAR_FITS = SharedCache[SceneFit](384)
+_NETWORK_FITS = SharedCache[SceneFit](48)
 _NETWORK_SLOTS = threading.Semaphore(2)
 
 
@@ -62,31 +62,35 @@ def _network_job() -> Iterator[None]:
         yield
 
 
-def _fit_key(settings: Settings, name: str, true_prior: bool, options: dict[str, Any]) -> Hashable:
+def _fit_key(
+    settings: SceneSettings, name: str, true_prior: bool, options: dict[str, Any]
+) -> Hashable:
     told = true_prior and name in METHODS and METHODS[name].needs_prior
     return settings, name, told, repr(sorted(options.items()))
 
 
-def shared_scene(settings: Settings) -> Scene:
+def shared_scene(settings: SceneSettings) -> Scene:
     """The scene of these settings. It is shared, so do not change its arrays."""
     return _SCENES.get(settings, quick_job()(lambda: make_scene(settings)))
 
 
-def shared_fit(settings: Settings, name: str, *, true_prior: bool = True, **options: Any) -> Fit:
-    """The result of ``fit_method``. Networks give way to everyone's linear fits."""
+def shared_fit(
+    settings: SceneSettings, name: str, *, true_prior: bool = True, **options: Any
+) -> SceneFit:
+    """The result of ``fit_scene``. Networks give way to everyone's linear fits."""
 
-    def compute() -> Fit:
+    def compute() -> SceneFit:
         scene = shared_scene(settings)
         with _network_job() if is_network(name) else quick_job():
-            return fit_method(scene, name, true_prior=true_prior, **options)
+            return fit_scene(scene, name, true_prior=true_prior, **options)
 
     cache = _NETWORK_FITS if is_network(name) else _LINEAR_FITS
     return cache.get(_fit_key(settings, name, true_prior, options), compute)
 
 
 def ready_fit(
-    settings: Settings, name: str, *, true_prior: bool = True, **options: Any
-) -> Fit | None:
+    settings: SceneSettings, name: str, *, true_prior: bool = True, **options: Any
+) -> SceneFit | None:
     """Like :func:`shared_fit`, but None for a network that has not been trained yet."""
     if is_network(name):
         return _NETWORK_FITS.peek(_fit_key(settings, name, true_prior, options))

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import streamlit as st
 
-from pucore.interrupt import checkpoint, watched_by
+from pucore._core.interrupt import checkpoint, watched_by
 
 _POLL_SECONDS = 0.02
 _HEAVY_SLOTS = threading.Semaphore(2)

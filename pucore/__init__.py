@@ -1,59 +1,24 @@
 """Positive-unlabeled learning under labeling bias.
 
-The names listed here are the public interface; the modules behind them may change.
+The public names, listed in ``_api``, load at their first use. A command can so answer a mistake
+at once, and set the numeric libraries' thread limits before those load.
 """
 
-from pucore.data.labeling import label_negatives, label_positives
-from pucore.data.reading import read_table
-from pucore.data.shapes import make_gaussians, make_shape
-from pucore.errors import InputError
-from pucore.evaluation.comparison import compare
-from pucore.evaluation.priors import estimate_prior
-from pucore.methods.bagging import BaggingPUClassifier
-from pucore.methods.elkan_noto import ElkanNotoClassifier
-from pucore.methods.lbe import (
-    LBEClassifier,
-    LBENetworkClassifier,
-    PaperLBEClassifier,
-    PaperLBENetworkClassifier,
-)
-from pucore.methods.ldce import LDCEClassifier
-from pucore.methods.naive import NaiveClassifier
-from pucore.methods.nnpu import NNPUClassifier
-from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
-from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
-from pucore.methods.pusb import PUSBClassifier
-from pucore.methods.pwe import PWEClassifier
-from pucore.methods.registry import METHODS, make_method
-from pucore.methods.self_pu import SelfPUClassifier
-from pucore.methods.upu import UPUClassifier
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "METHODS",
-    "BaggingPUClassifier",
-    "ElkanNotoClassifier",
-    "InputError",
-    "LBEClassifier",
-    "LBENetworkClassifier",
-    "LDCEClassifier",
-    "NNPUClassifier",
-    "NNPUeClassifier",
-    "NaiveClassifier",
-    "PUSBClassifier",
-    "PUbNClassifier",
-    "PUbNeClassifier",
-    "PWEClassifier",
-    "PaperLBEClassifier",
-    "PaperLBENetworkClassifier",
-    "SelfPUClassifier",
-    "UPUClassifier",
-    "UPUeClassifier",
-    "compare",
-    "estimate_prior",
-    "label_negatives",
-    "label_positives",
-    "make_gaussians",
-    "make_method",
-    "make_shape",
-    "read_table",
-]
+import pucore.interrupt as interrupt  # noqa: F401
+
+if TYPE_CHECKING:
+    from pucore._api import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> object:
+        api = import_module("pucore._api")
+        globals().update({key: getattr(api, key) for key in ("__all__", *api.__all__)})
+        if name not in globals():
+            raise AttributeError(f"module 'pucore' has no attribute {name!r}")
+        return globals()[name]
+
+    def __dir__() -> list[str]:
+        return sorted({*__getattr__("__all__"), *globals()})

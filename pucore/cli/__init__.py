@@ -1,25 +1,17 @@
 """The ``pucore`` command. Each subcommand is a module with ``configure`` and ``run``."""
 
-import argparse
 import sys
 from collections.abc import Sequence
 from importlib import import_module
-from typing import NoReturn
 
-from pucore.errors import InputError
+from pucore._core.arguments import Parser
+from pucore._core.errors import InputError
 
 COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
     "sweep": "run methods over data sets, strategies, κ, π and seeds",
     "reproduce": "rerun an experiment of the LBE or the PUe paper",
 }
-
-
-class Parser(argparse.ArgumentParser):
-    """An argument parser whose errors take one line."""
-
-    def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message}. See {self.prog} --help.\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:

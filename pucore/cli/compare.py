@@ -11,20 +11,26 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from pucore._core.errors import InputError, check_choice
+from pucore._core.wording import printable
 from pucore.cli.batch import names
-from pucore.data.export import to_csv
-from pucore.data.reading import read_table
-from pucore.data.reading.options import KINDS, SEPARATORS, Reading
-from pucore.data.roles import ROLES
-from pucore.errors import InputError, check_choice
-from pucore.evaluation.comparison import compare, summary
-from pucore.evaluation.comparison.findings import cautions, findings
-from pucore.evaluation.comparison.problem import prepare
-from pucore.evaluation.comparison.result import Comparison, features_like
-from pucore.evaluation.comparison.settings import DEFAULT_METHODS, TABLE_STRATEGIES, Settings
-from pucore.evaluation.report import Table
+from pucore.experiments.comparison import compare
+from pucore.experiments.comparison.problem import prepare
+from pucore.experiments.comparison.result import Comparison, features_like
+from pucore.experiments.comparison.settings import (
+    DEFAULT_METHODS,
+    TABLE_STRATEGIES,
+    ComparisonSettings,
+)
 from pucore.methods.registry import METHODS
-from pucore.wording import printable
+from pucore.reports import comparison as summary
+from pucore.reports.findings import cautions, findings
+from pucore.reports.plain import to_dict
+from pucore.reports.table import ReportTable
+from pucore.tables.export import to_csv
+from pucore.tables.reading import read_table
+from pucore.tables.reading.options import KINDS, SEPARATORS, ReadingOptions
+from pucore.tables.roles import ROLES
 
 _TOP_ROWS = 10
 _WIDTH = 100
@@ -69,13 +75,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--kappa",
         type=float,
         metavar="K",
-        help=f"strength of the bias (default: {Settings.kappa:g})",
+        help=f"strength of the bias (default: {ComparisonSettings.kappa:g})",
     )
     add(
         "--pi",
         type=float,
         metavar="P",
-        help=f"share of positives unlabeled (default: {Settings.pi})",
+        help=f"share of positives unlabeled (default: {ComparisonSettings.pi})",
     )
     add("--follow", metavar="COLUMN", help="what sideways follows (default: second column in use)")
     add("--negative-share", type=float, metavar="S", help="share of negatives to label too")
@@ -83,8 +89,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("the comparison").add_argument
     choices = f"from {', '.join(METHODS)} (default: {','.join(DEFAULT_METHODS)})"
     add("--methods", type=names, metavar="a,b", help=choices)
-    add("--folds", type=int, metavar="N", help=f"default: {Settings.folds}")
-    add("--seed", type=int, metavar="N", help=f"default: {Settings.seed}")
+    add("--folds", type=int, metavar="N", help=f"default: {ComparisonSettings.folds}")
+    add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
     add(
         "--jobs",
         type=int,
@@ -140,8 +146,8 @@ def run(arguments: argparse.Namespace) -> None:
 
 
 def _run(arguments: argparse.Namespace) -> None:
-    options = _given(arguments, Settings)
-    settings = Settings(**options)
+    options = _given(arguments, ComparisonSettings)
+    settings = ComparisonSettings(**options)
     if not settings.simulate and (unused := options.keys() & {"kappa", "pi"}):
         raise InputError(
             f"--{min(unused)} applies only when hiding labels. Add --simulate STRATEGY."
@@ -149,7 +155,7 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.use is not None:
         check_choice("compared method", arguments.use, settings.methods)
     _check_outputs(arguments)
-    table = read_table(arguments.file, **_given(arguments, Reading))
+    table = read_table(arguments.file, **_given(arguments, ReadingOptions))
     second = None
     if arguments.predict:  # before the long wait, so that a fault in it costs nothing
         try:
@@ -170,14 +176,14 @@ def _run(arguments: argparse.Namespace) -> None:
         arguments.predictions.write_bytes(to_csv(scored))
         written["predictions"] = str(arguments.predictions)
     if arguments.report:
-        from pucore.plots.html_report import html_report  # Plotly is slow to import
+        from pucore.reports.html import html_report  # Plotly is slow to import
 
         page = html_report(comparison, arguments.file.name, arguments.use)
         arguments.report.write_bytes(page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
         extra = {"written": written, **({"prediction_notes": notes} if second else {})}
-        print(json.dumps(summary.to_dict(comparison) | extra, indent=2, allow_nan=False))
+        print(json.dumps(to_dict(comparison) | extra, indent=2, allow_nan=False))
     else:
         closing = [f"Wrote the {what} to {path}." for what, path in written.items()]
         parts = [*_text(comparison, arguments.use), _bullets("The file to score", notes)]
@@ -240,5 +246,5 @@ def _text(comparison: Comparison, method: str | None) -> list[str]:
     ]
 
 
-def _wrapped(table: Table) -> str:
+def _wrapped(table: ReportTable) -> str:
     return replace(table, note=textwrap.fill(table.note, _WIDTH)).to_text()

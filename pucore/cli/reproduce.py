@@ -6,7 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from pucore.cli.batch import Progress, add_machine_options, names
-from pucore.evaluation.reproduce import EXPERIMENTS, Request, reproduce
+from pucore.experiments.reproduce.request import Request
+from pucore.reports.reproduce import EXPERIMENTS, reproduce
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,19 +1,24 @@
 """``pucore sweep``: run a grid of settings into a result file, and print its summary."""
 
 import argparse
-import shlex
 import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
+from pucore._core.errors import InputError, check_choice
 from pucore.cli.batch import Progress, add_machine_options, names
-from pucore.errors import InputError, check_choice
-from pucore.evaluation.report import Table
-from pucore.evaluation.sweep import Protocol, Sweep, run_sweep, summary_table
-from pucore.evaluation.sweep.plan import SWEPT_STRATEGIES
-from pucore.evaluation.sweep.summary import METRICS, trouble
+from pucore.experiments.sweep import Protocol, Sweep, run_sweep
+from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
+from pucore.experiments.sweep.summary import METRICS
+from pucore.reports.commands import AXIS_FLAGS, comma_list, flag_for
+from pucore.reports.sweep import summary_table, trouble
+from pucore.reports.table import ReportTable
 
-_EXPORTS = {".csv": Table.to_csv, ".md": Table.to_markdown, ".tex": Table.to_latex}
+_EXPORTS = {
+    ".csv": ReportTable.to_csv,
+    ".md": ReportTable.to_markdown,
+    ".tex": ReportTable.to_latex,
+}
 
 
 def numbers(text: str) -> tuple[float, ...]:
@@ -22,11 +27,11 @@ def numbers(text: str) -> tuple[float, ...]:
 
 
 _AXES = {
-    "datasets": ("--data", names, "shapes and tables"),
-    "strategies": ("--strategies", names, f"any of {', '.join(SWEPT_STRATEGIES)}"),
-    "kappas": ("--kappa", numbers, "strengths of the labeling bias"),
-    "pis": ("--pi", numbers, "shares of the positives left unlabeled"),
-    "methods": ("--methods", names, "methods, oracle, or the like of 'nnpu(gamma=0.001)'"),
+    "datasets": (names, "shapes and tables"),
+    "strategies": (names, f"any of {', '.join(SWEPT_STRATEGIES)}"),
+    "kappas": (numbers, "strengths of the labeling bias"),
+    "pis": (numbers, "shares of the positives left unlabeled"),
+    "methods": (names, "methods, oracle, or the like of 'nnpu(gamma=0.001)'"),
 }
 _PROTOCOL = {
     "n": "rows of a shape",
@@ -41,20 +46,22 @@ _PROTOCOL = {
 def configure(parser: argparse.ArgumentParser) -> None:
     default = Sweep()
     grid = parser.add_argument_group("the grid", "Lists are separated by commas.")
-    for axis, (flag, kind, text) in _AXES.items():
+    for axis, (kind, text) in _AXES.items():
         values = getattr(default, axis)
-        text += f" (default: {_joined(values)})"
-        grid.add_argument(flag, dest=axis, type=kind, default=values, metavar="LIST", help=text)
+        text += f" (default: {comma_list(values)})"
+        grid.add_argument(
+            AXIS_FLAGS[axis], dest=axis, type=kind, default=values, metavar="LIST", help=text
+        )
     grid.add_argument(
         "--seeds", type=int, default=default.seeds, help="how many (default: %(default)s)"
     )
     shared = parser.add_argument_group("the protocol", "One result file holds one protocol.")
     for name, value in asdict(default.protocol).items():
         if isinstance(value, bool):
-            shared.add_argument(_flag(name), action="store_true", help=_PROTOCOL[name])
+            shared.add_argument(flag_for(name), action="store_true", help=_PROTOCOL[name])
         else:
             text = f"{_PROTOCOL[name]} (default: {value:g})"
-            shared.add_argument(_flag(name), type=type(value), default=value, help=text)
+            shared.add_argument(flag_for(name), type=type(value), default=value, help=text)
     parser.add_argument(
         "--out",
         type=Path,
@@ -112,23 +119,3 @@ def run(arguments: argparse.Namespace) -> None:
         export.parent.mkdir(parents=True, exist_ok=True)
         export.write_text(_EXPORTS[export.suffix.lower()](table).rstrip() + "\n", encoding="utf-8")
     print(f"Every fit is in {arguments.out}, which the Study page opens.", file=sys.stderr)
-
-
-def command_for(sweep: Sweep) -> str:
-    """The command line that runs ``sweep``."""
-    words = ["pucore", "sweep"]
-    for axis, (flag, _, _) in _AXES.items():
-        words += [flag, _joined(getattr(sweep, axis))]
-    words += ["--seeds", str(sweep.seeds)]
-    for name, value in asdict(sweep.protocol).items():
-        if value != getattr(Protocol, name):
-            words += [_flag(name)] if value is True else [_flag(name), str(value)]
-    return shlex.join(words)
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
-
-
-def _joined(values: tuple[str | float, ...]) -> str:
-    return ",".join(v if isinstance(v, str) else repr(v).removesuffix(".0") for v in values)

@@ -1,1 +1,1 @@
-"""Synthetic shapes, labeling strategies, benchmark tables and users' files."""
+"""Data whose truth is known: shapes, labeling strategies, benchmark tables and examples."""

@@ -11,15 +11,15 @@ from uuid import UUID, uuid4
 import numpy as np
 import pandas as pd
 
-from pucore.arrays import Array
-from pucore.errors import InputError, check_choice
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError, check_choice
 
 _SUFFIXES = (".csv.gz", ".csv")
 _ODD = ("1", "3", "5", "7", "9")
 
 
 @dataclass(frozen=True)
-class Source:
+class Origin:
     """Who made a table, its size, and how OpenML's copy names the positive class.
 
     ``first_digit`` is, for images of digits, OpenML's class for the digit 0.
@@ -34,18 +34,18 @@ class Source:
     first_digit: int | None = None
 
 
-BENCHMARKS: Mapping[str, Source] = MappingProxyType(
+BENCHMARKS: Mapping[str, Origin] = MappingProxyType(
     {
-        "australian": Source("Ross Quinlan", 40981, ("1",), 690, 14, 307),
-        "banknote": Source("Volker Lohweg", 1462, ("2",), 1372, 4, 610),
-        "breast": Source("William Wolberg and Olvi Mangasarian", 15, ("malignant",), 683, 9, 239),
-        "madelon": Source("Isabelle Guyon", 1485, ("2",), 2000, 500, 1000),
-        "phishing": Source("Rami Mohammad and Lee McCluskey", 4534, ("1",), 11055, 30, 6157),
-        "vote": Source(
+        "australian": Origin("Ross Quinlan", 40981, ("1",), 690, 14, 307),
+        "banknote": Origin("Volker Lohweg", 1462, ("2",), 1372, 4, 610),
+        "breast": Origin("William Wolberg and Olvi Mangasarian", 15, ("malignant",), 683, 9, 239),
+        "madelon": Origin("Isabelle Guyon", 1485, ("2",), 2000, 500, 1000),
+        "phishing": Origin("Rami Mohammad and Lee McCluskey", 4534, ("1",), 11055, 30, 6157),
+        "vote": Origin(
             "Congressional Quarterly and Jeff Schlimmer", 56, ("democrat",), 435, 16, 267
         ),
-        "usps": Source("J. J. Hull", 41082, ("2", "4", "6", "8", "10"), 9298, 256, 4422, 1),
-        "mnist": Source("Yann LeCun and Corinna Cortes", 554, _ODD, 70000, 784, 35582, 0),
+        "usps": Origin("J. J. Hull", 41082, ("2", "4", "6", "8", "10"), 9298, 256, 4422, 1),
+        "mnist": Origin("Yann LeCun and Corinna Cortes", 554, _ODD, 70000, 784, 35582, 0),
     }
 )
 

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 from scipy.optimize import brentq
 from scipy.special import log_expit, logsumexp
 
-from pucore.arrays import Array, Seed, as_binary, make_rng
+from pucore._core.arrays import Array, Seed, as_binary, make_rng
+from pucore._core.errors import InputError, check_choice, check_number
 from pucore.data import strategies
 from pucore.data.strategies import STRATEGIES, Field, Region
-from pucore.errors import InputError, check_choice, check_number
 
 # A larger κ would only lose the draw's noise, and the sum of η, to rounding.
 _STRONGEST = 1e9

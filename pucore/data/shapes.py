@@ -11,8 +11,8 @@ from types import MappingProxyType
 import numpy as np
 from scipy.special import logsumexp
 
-from pucore.arrays import Array, Seed, make_rng
-from pucore.errors import check_choice, check_count, check_number
+from pucore._core.arrays import Array, Seed, make_rng
+from pucore._core.errors import check_choice, check_count, check_number
 
 PAPER_SEPARATION = 5.4  # the centres of the paper's Gaussians lie at ±2.7
 

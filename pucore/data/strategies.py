@@ -8,10 +8,10 @@ from typing import TypeAlias
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from pucore.arrays import Array
-from pucore.errors import InputError, check_count
-from pucore.logistic import fit_logistic, linear_score, softplus, with_intercept
-from pucore.scaling import Scaler
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError, check_count
+from pucore._core.logistic import fit_logistic, linear_score, softplus, with_intercept
+from pucore._core.scaling import Scaler
 
 Field: TypeAlias = Callable[[Array], Array]
 Region: TypeAlias = Sequence[Sequence[float]]  # the corners of a polygon

@@ -1,1 +1,1 @@
-"""Metrics, prior estimates, diagnostics, comparisons and sweeps."""
+"""Only forwards the imports that were released. pucore itself never imports from here."""

@@ -6,14 +6,14 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, logit
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_count
-from pucore.interrupt import checkpoint
-from pucore.logistic import fit_logistic, with_intercept
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count
+from pucore._core.interrupt import checkpoint
+from pucore._core.logistic import fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
-from pucore.methods.descent import LinearScorer, Scorer
 from pucore.methods.pusb import top_share_threshold
-from pucore.methods.wrapped import fit_wrapped
+from pucore.methods.training.scorers import LinearScorer, Scorer
+from pucore.methods.training.wrapped import fit_wrapped
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

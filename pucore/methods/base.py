@@ -12,11 +12,11 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from pucore.arrays import Array, Matrix, Seed, as_binary, make_rng
-from pucore.errors import InputError, check_number
-from pucore.evaluation.priors import estimate_prior
-from pucore.logistic import softplus
-from pucore.scaling import Scaler
+from pucore._core.arrays import Array, Matrix, Seed, as_binary, make_rng
+from pucore._core.errors import InputError, check_number
+from pucore._core.logistic import softplus
+from pucore._core.scaling import Scaler
+from pucore.priors import estimate_prior
 
 # A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
 DENSE_CELLS = 20_000_000
@@ -77,7 +77,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         )
         Z = self._scaler(X)
         self._fit(Z, s, make_rng(self.random_state), **extras)
-        self._review(Z, s)
+        self._check_fit(Z, s)
         return self
 
     def decision_function(self, X: Matrix) -> Array:
@@ -115,16 +115,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def _checked(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
         X, labels = self._validated(X, y, reset=True)
-        s = as_binary(labels, "a labeled positive")
-        if s.min() == s.max():
-            which = "Every" if s[0] else "No"
-            raise InputError(
-                f"{which} row is labeled, so the labels hold only one class. PU learning needs "
-                "some labeled positives (1) and some unlabeled rows (0)."
-            )
-        if sparse.issparse(X) and X.shape[0] * X.shape[1] <= DENSE_CELLS:
-            X = X.toarray()
-        elif sparse.issparse(X) and not self._keeps_sparse:
+        X, s = as_pu_data(X, labels)
+        if sparse.issparse(X) and not self._keeps_sparse:
             raise InputError(
                 f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
                 f"{X.shape[1]:,} matrix dense. Use nnpu or an LBE method, or keep fewer columns."
@@ -160,7 +152,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _warn(self, code: str, message: str) -> None:
         self.warnings_.append(FitWarning(code, message))
 
-    def _review(self, Z: Matrix, s: Array) -> None:
+    def _check_fit(self, Z: Matrix, s: Array) -> None:
         """Fill in a missing prior, and warn of the faults that any method can have."""
         score = self._score(Z)
         if np.isnan(self.class_prior_):
@@ -197,3 +189,16 @@ class PropensityClassifier(PUClassifier):
 def hidden_chance(a: Array, b: Array) -> Array:
     """h(1 − η) / (1 − hη), from the log-odds ``a`` of h and ``b`` of η."""
     return expit(a - softplus(b))
+
+
+def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
+    """Validated rows, dense unless too large, and their labels as 1 and 0, of which both occur."""
+    s = as_binary(labels, "a labeled positive")
+    if s.min() == s.max():
+        which = "Every" if s[0] else "No"
+        raise InputError(
+            f"{which} row is labeled, so the labels hold only one class. PU learning needs "
+            "some labeled positives (1) and some unlabeled rows (0)."
+        )
+    small = sparse.issparse(X) and X.shape[0] * X.shape[1] <= DENSE_CELLS
+    return X.toarray() if small else X, s

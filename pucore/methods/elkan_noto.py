@@ -6,13 +6,13 @@ from typing import Any, ClassVar
 import numpy as np
 from scipy.special import expit, log_expit
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_number
-from pucore.folds import held_out_masks
-from pucore.logistic import fit_logistic, with_intercept
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_number
+from pucore._core.folds import held_out_masks
+from pucore._core.logistic import fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
-from pucore.methods.descent import LinearScorer, Scorer
-from pucore.methods.wrapped import fit_wrapped
+from pucore.methods.training.scorers import LinearScorer, Scorer
+from pucore.methods.training.wrapped import fit_wrapped
 
 _CAP = 0.999
 

@@ -11,11 +11,11 @@ from itertools import product
 import numpy as np
 from scipy.sparse.linalg import aslinearoperator
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import InputError, check_choice, check_count, check_number
-from pucore.logistic import linear_score, minimize_convex, with_intercept
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import InputError, check_choice, check_count, check_number
+from pucore._core.logistic import linear_score, minimize_convex, with_intercept
 from pucore.methods.base import PUClassifier
-from pucore.methods.selection import cross_validated
+from pucore.methods.training.selection import cross_validated
 
 _RIDGES = {"corrected": (2**-2, 2**-4, 2**-6, 2**-8), "published": (16, 4, 1, 2**-2, 2**-4)}
 _RADII = {"corrected": (0.5,), "published": (0.1, 0.5, 0.9)}
@@ -127,10 +127,14 @@ class CentroidProblem:
         z = np.array([1 - g, 1 + g])
         square = z * z + _SMOOTHING**2
         root = np.sqrt(square)
-        slope = self.margins * (0.5 + 0.5 * z / root)
+        derivative = self.margins * (0.5 + 0.5 * z / root)
         curvature = self.margins / (root * square)
-        value = np.vdot(slope, root)
-        return float(value), slope[1] - slope[0], (curvature[0] + curvature[1]) * _SMOOTHING**2 / 2
+        value = np.vdot(derivative, root)
+        return (
+            float(value),
+            derivative[1] - derivative[0],
+            (curvature[0] + curvature[1]) * _SMOOTHING**2 / 2,
+        )
 
 
 def corrected_centroid(design: Array, s: Array, share: float) -> Array:

@@ -5,9 +5,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_number
-from pucore.logistic import fit_logistic, linear_score, with_intercept
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_number
+from pucore._core.logistic import fit_logistic, linear_score, with_intercept
 from pucore.methods.base import PUClassifier
 
 

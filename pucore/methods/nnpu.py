@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix
-from pucore.methods.risk import Risk
-from pucore.methods.trained import TrainedClassifier
+from pucore._core.arrays import Array, Matrix
+from pucore.methods.training.classifier import TrainedClassifier
+from pucore.methods.training.risk import Risk
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -15,7 +15,7 @@ class NNPUClassifier(TrainedClassifier):
 
     Such a step raises that estimate, at ``gamma`` times the usual gradient. ``loss`` is "sigmoid",
     whose scores are not calibrated, or "logistic". The other settings are those of
-    :class:`~pucore.methods.trained.TrainedClassifier`.
+    :class:`~pucore.methods.training.classifier.TrainedClassifier`.
     """
 
     loss: str = "sigmoid"

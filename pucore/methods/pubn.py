@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix, as_binary
-from pucore.errors import InputError, check_number
-from pucore.folds import validation_mask
-from pucore.methods.descent import Scorer
+from pucore._core.arrays import Array, Matrix, as_binary
+from pucore._core.errors import InputError, check_number
+from pucore._core.folds import validation_mask
 from pucore.methods.pue import InverseWeightedClassifier
-from pucore.methods.risk import Risk, marginal_weights, restricted
-from pucore.methods.trained import TrainedClassifier
+from pucore.methods.training.classifier import TrainedClassifier
+from pucore.methods.training.risk import Risk, marginal_weights, restricted
+from pucore.methods.training.scorers import Scorer
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -29,7 +29,7 @@ class PUbNClassifier(TrainedClassifier):
         The rest comes from reweighted labeled rows.
     loss : "logistic" or "sigmoid".
 
-    The other settings are those of :class:`~pucore.methods.trained.TrainedClassifier`.
+    The other settings are those of :class:`~pucore.methods.training.classifier.TrainedClassifier`.
     """
 
     hidden: Sequence[int] = (32, 32)

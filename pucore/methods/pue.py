@@ -8,16 +8,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from pucore.arrays import Array, Matrix, draw_seed
-from pucore.errors import InputError, check_choice, check_number
-from pucore.folds import validation_mask
-from pucore.logistic import fit_logistic, softplus, with_intercept
+from pucore._core.arrays import Array, Matrix, draw_seed
+from pucore._core.errors import InputError, check_choice, check_number
+from pucore._core.folds import validation_mask
+from pucore._core.logistic import fit_logistic, softplus, with_intercept
 from pucore.methods.base import PropensityClassifier
-from pucore.methods.descent import Batch, LinearScorer, Objective, Scorer
 from pucore.methods.lbe import LBEClassifier
-from pucore.methods.risk import Risk
-from pucore.methods.trained import TrainedClassifier
-from pucore.methods.wrapped import seeded_clone
+from pucore.methods.training.batches import Batch
+from pucore.methods.training.classifier import TrainedClassifier
+from pucore.methods.training.descent import ScoreGradient
+from pucore.methods.training.risk import Risk
+from pucore.methods.training.scorers import LinearScorer, Scorer
+from pucore.methods.training.wrapped import seeded_clone
 
 _SOURCES = ("network", "logistic", "lbe")
 
@@ -161,16 +163,16 @@ class NNPUeClassifier(UPUeClassifier):
         return self.beta, self.gamma
 
 
-def propensity_objective(s: Array, penalty: float) -> Objective:
-    """The slope of: mean cross-entropy of s + ``penalty``·|Σe − Σs|, summed over the batch."""
+def propensity_objective(s: Array, penalty: float) -> ScoreGradient:
+    """The gradient of: mean cross-entropy of s + ``penalty``·|Σe − Σs|, summed over the batch."""
 
-    def slope(batch: Batch, g: Array) -> Array:
+    def gradient(batch: Batch, g: Array) -> Array:
         share = (np.ones(len(g)) if batch.scale is None else batch.scale) / len(s)
         e = expit(g)
         residual = share * (e - s[batch.rows])
         return residual + penalty * len(g) * np.sign(residual.sum()) * share * e * (1 - e)
 
-    return slope
+    return gradient
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix
-from pucore.errors import check_number
-from pucore.logistic import fit_logistic, with_intercept
-from pucore.methods.descent import LinearScorer
-from pucore.methods.risk import Risk, marginal_weights
-from pucore.methods.selection import cross_validated
-from pucore.methods.trained import TrainedClassifier
+from pucore._core.arrays import Array, Matrix
+from pucore._core.errors import check_number
+from pucore._core.logistic import fit_logistic, with_intercept
+from pucore.methods.training.classifier import TrainedClassifier
+from pucore.methods.training.risk import Risk, marginal_weights
+from pucore.methods.training.scorers import LinearScorer
+from pucore.methods.training.selection import cross_validated
 
 _PENALTIES = (1.0, 0.1, 0.01, 0.001)
 
@@ -24,7 +24,7 @@ class PUSBClassifier(TrainedClassifier):
     are passed with it. The linear model is solved exactly, with ``weight_decay_`` chosen by
     cross-validation unless ``weight_decay`` is given; a network, or ``loss="sigmoid"``, is trained
     by nnPU's rule. The other settings are those of
-    :class:`~pucore.methods.trained.TrainedClassifier`.
+    :class:`~pucore.methods.training.classifier.TrainedClassifier`.
     """
 
     loss: str = "logistic"

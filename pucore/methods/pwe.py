@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_count, check_number
-from pucore.folds import subsample
-from pucore.logistic import fit_logistic, linear_score, softplus, with_intercept
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count, check_number
+from pucore._core.folds import subsample
+from pucore._core.logistic import fit_logistic, linear_score, softplus, with_intercept
 from pucore.methods.base import PropensityClassifier, hidden_chance
 
 _EM_ROWS = 10_000

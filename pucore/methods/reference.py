@@ -7,7 +7,7 @@ import inspect
 import sys
 from pathlib import Path
 
-from pucore.errors import check_choice
+from pucore._core.errors import check_choice
 from pucore.methods.registry import METHODS, Method
 
 _COMMON = ("class_prior", "random_state")

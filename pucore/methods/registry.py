@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import Any
 
-from pucore.arrays import Seed
-from pucore.errors import check_choice
+from pucore._core.arrays import Seed
+from pucore._core.errors import check_choice
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.base import PropensityClassifier, PUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier

@@ -2,14 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix
-from pucore.folds import validation_mask
-from pucore.methods.descent import BestNetwork, Scorer
-from pucore.methods.risk import Risk, restricted, zero_one_risk
-from pucore.methods.trained import TrainedClassifier
+from pucore._core.arrays import Array, Matrix
+from pucore._core.folds import validation_mask
+from pucore.methods.training.classifier import TrainedClassifier
+from pucore.methods.training.risk import Risk, restricted, zero_one_risk
+from pucore.methods.training.scorers import Scorer, ValidationLoss
 
 # The stages, in epochs of the paper's 200. A shorter training keeps their proportions.
 _EPOCHS = 200
@@ -24,7 +25,7 @@ class SelfPUClassifier(TrainedClassifier):
 
     Parameters
     ----------
-    self_paced : each student trusts its own verdict on a growing set of its surest rows.
+    self_paced : each student trusts its own predictions on a growing set of its surest rows.
     self_calibrated : another unlabeled row may swap its nnPU loss for its entropy, if that would
         make the student surer of held-out rows.
     self_distilled : each student stays near the other, and near a moving average of itself.
@@ -32,7 +33,7 @@ class SelfPUClassifier(TrainedClassifier):
         error on them. Without this, or with under 50 labels, the first student is kept and there
         is no self-calibration.
 
-    The other settings are those of :class:`~pucore.methods.trained.TrainedClassifier`.
+    The other settings are those of :class:`~pucore.methods.training.classifier.TrainedClassifier`.
     """
 
     hidden: Sequence[int] = (32, 32)
@@ -42,18 +43,19 @@ class SelfPUClassifier(TrainedClassifier):
     validate: bool = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.networks import seeded_layers
+        from pucore.methods.training.networks import seeded_layers
 
         positive, marginal = self._weights(Z, s, rng)
         held = validation_mask(s, rng) if self.validate else None
-        unseen, best = None, BestNetwork(None)
+        unseen = None
+        loss: ValidationLoss | None = None
         if held is not None:
             unseen, weights = Z[held], (restricted(positive, held), restricted(marginal, held))
-            best = BestNetwork(lambda scorer: zero_one_risk(scorer(unseen) > 0, *weights))
+            loss = partial(_held_out_error, unseen, *weights)
             positive, marginal = restricted(positive, ~held), restricted(marginal, ~held)
             Z, s = Z[~held], s[~held]
         with seeded_layers(rng, needed=self.module is not None):
-            self._scorer = self._teach(Z, s, positive, marginal, unseen, best, rng)
+            self._scorer = self._teach(Z, s, positive, marginal, unseen, loss, rng)
 
     def _teach(
         self,
@@ -62,19 +64,21 @@ class SelfPUClassifier(TrainedClassifier):
         positive: Array,
         marginal: Array,
         unseen: Matrix | None,
-        best: BestNetwork,
+        validation_loss: ValidationLoss | None,
         rng: np.random.Generator,
     ) -> Scorer:
-        from pucore.methods.students import Student
+        from pucore.methods.training.students import Student
+        from pucore.methods.training.trainer import BestNetwork
 
+        best = BestNetwork(validation_loss)
         schedule = self._schedule(len(s), self.module)
         students = [
-            Student(self._trainee(Z, schedule, rng, self.module), Risk(positive, marginal, beta=0))
+            Student(self._trainer(Z, schedule, rng, self.module), Risk(positive, marginal, beta=0))
             for _ in _PACES
         ]
-        networks, stage = [student.trainee.network for student in students], 0
+        networks, stage = [student.trainer.network for student in students], 0
         for done, rate, batch in schedule.steps(s, rng):
-            best.review(done, networks)
+            best.consider(done, networks)
             epoch, rows = done * _EPOCHS, Z[batch.rows]
             early = _WARM_UP <= epoch < _DISTILL_FROM
             if self.self_paced and early and epoch // _WARM_UP > stage:
@@ -84,13 +88,19 @@ class SelfPUClassifier(TrainedClassifier):
             probe = None
             if self.self_calibrated and early and unseen is not None:
                 probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
-            slopes = [student.study(rows, batch, probe) for student in students]
+            gradients = [student.loss_gradient(rows, batch, probe) for student in students]
             if self.self_distilled and epoch >= _DISTILL_FROM:
                 weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
-                for slope, student, partner in zip(slopes, students, students[::-1], strict=True):
-                    slope += student.distill(rows, partner, weight)
+                for gradient, student, partner in zip(
+                    gradients, students, students[::-1], strict=True
+                ):
+                    gradient += student.distill(rows, partner, weight)
                 networks[2:] = [student.teacher for student in students]
-            for slope, student in zip(slopes, students, strict=True):
-                student.step(slope, rate)
+            for gradient, student in zip(gradients, students, strict=True):
+                student.trainer.step(gradient, rate)
         self._record(students[0].risk, len(s))
         return best.choose(networks)
+
+
+def _held_out_error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
+    return zero_one_risk(scorer(Z) > 0, positive, marginal)

@@ -6,8 +6,8 @@ import numpy as np
 from plotly.graph_objects import Figure
 from scipy.special import expit
 
-from pucore.arrays import Array
-from pucore.evaluation.scene import Fit, Plane, Scene
+from pucore._core.arrays import Array
+from pucore.experiments.scene import Plane, Scene, SceneFit
 from pucore.plots import plane, style
 from pucore.plots.panels import Spec, plane_axes, plane_images
 
@@ -34,7 +34,7 @@ def _slice_points(window: Plane, along: int, at: float) -> Array:
     return points
 
 
-def _hover_layer(scene: Scene, fit: Fit) -> Spec:
+def _hover_layer(scene: Scene, fit: SceneFit) -> Spec:
     """An invisible heat map that reports the model's values anywhere."""
     fine, model = Plane(scene.plane.half_width, 96), fit.model
     values = {
@@ -61,7 +61,7 @@ def _hover_layer(scene: Scene, fit: Fit) -> Spec:
     }
 
 
-def closer_figure(scene: Scene, fit: Fit, along: int = 0, at: float = 0.0) -> Figure:
+def closer_figure(scene: Scene, fit: SceneFit, along: int = 0, at: float = 0.0) -> Figure:
     """One method enlarged, with its mistakes on the shown points and the line of the slice."""
     panel = plane.boundary_panel(scene, fit)
     X, y = scene.X[: plane.SHOWN_ROWS], scene.y[: plane.SHOWN_ROWS]
@@ -79,7 +79,7 @@ def closer_figure(scene: Scene, fit: Fit, along: int = 0, at: float = 0.0) -> Fi
     return Figure(traces, _plane_layout(scene.plane, list(panel.images), height=480))
 
 
-def slice_figure(scene: Scene, fit: Fit, along: int = 0, at: float = 0.0) -> Figure:
+def slice_figure(scene: Scene, fit: SceneFit, along: int = 0, at: float = 0.0) -> Figure:
     """True and estimated h, η and hη along axis 0 (x₁) or 1 (x₂), with the other held ``at``."""
     points = _slice_points(scene.plane, along, at)
     h, eta = scene.true_posterior(points), scene.labeling.eta_at(points)
@@ -110,7 +110,7 @@ def slice_figure(scene: Scene, fit: Fit, along: int = 0, at: float = 0.0) -> Fig
     )
 
 
-def eta_scatter_figure(scene: Scene, fit: Fit) -> Figure:
+def eta_scatter_figure(scene: Scene, fit: SceneFit) -> Figure:
     """Estimated against true η for each shown positive. A perfect fit lies on the diagonal."""
     estimate = fit.model.predict_propensity(scene.X)
     traces = [plane.line_key("Perfect", plane.IDEAL_LINE) | {"x": [0, 1], "y": [0, 1]}]

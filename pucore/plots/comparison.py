@@ -8,13 +8,13 @@ import numpy as np
 import plotly.graph_objects as go
 from sklearn.metrics import precision_recall_curve, roc_curve
 
-from pucore.arrays import Array
-from pucore.evaluation.comparison.diagnosis import Effect
-from pucore.evaluation.comparison.findings import agreement, top_size
-from pucore.evaluation.comparison.outcomes import scored_classes
-from pucore.evaluation.comparison.plane import Axis, Plane, sample_rows
-from pucore.evaluation.comparison.result import Comparison
-from pucore.evaluation.comparison.settings import ORACLE
+from pucore._core.arrays import Array
+from pucore.experiments.comparison.agreement import agreement, top_size
+from pucore.experiments.comparison.diagnosis import Effect
+from pucore.experiments.comparison.projection import Axis, Projection, sample_rows
+from pucore.experiments.comparison.result import Comparison
+from pucore.experiments.comparison.samples import scored_classes
+from pucore.experiments.oracle import ORACLE
 from pucore.plots import style
 from pucore.plots.style import base_layout, literal, method_color
 
@@ -25,7 +25,7 @@ _GUIDE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
 
 
 @dataclass(frozen=True)
-class Picture:
+class Exhibit:
     """A figure with the heading and the caption that go with it, both free of users' text."""
 
     key: str
@@ -43,7 +43,7 @@ def _titled(text: str, **axis: Any) -> dict[str, Any]:
     return {"title": {"text": text}, **axis}
 
 
-def effect_pictures(comparison: Comparison) -> list[Picture]:
+def effect_pictures(comparison: Comparison) -> list[Exhibit]:
     """The columns that drive the class, and those that drive the labeling."""
     found = comparison.diagnosis
     if not found.on_class:
@@ -53,13 +53,13 @@ def effect_pictures(comparison: Comparison) -> list[Picture]:
         found.bias and not found.bias.biased
     )
     return [
-        Picture(
+        Exhibit(
             "class-effects",
             "What drives the class",
             f"To the right, a row is likelier to be positive. {how}",
             _effects(found.on_class[:_EFFECTS], style.POSTERIOR),
         ),
-        Picture(
+        Exhibit(
             "labeling-effects",
             "What drives the labeling",
             f"To the right, a positive is likelier to get a label.{even}",
@@ -114,7 +114,7 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
     return go.Figure([marks], layout)
 
 
-def curve_pictures(comparison: Comparison) -> list[Picture]:
+def curve_pictures(comparison: Comparison) -> list[Exhibit]:
     """ROC and precision–recall curves, if the true classes are known."""
     if (y := scored_classes(comparison.problem)) is None or not 0 < y[y >= 0].mean() < 1:
         return []
@@ -129,13 +129,13 @@ def curve_pictures(comparison: Comparison) -> list[Picture]:
             precision, recall, _ = precision_recall_curve(y[known], p_positive)
             precisions.append(_curve(comparison, outcome.name, recall[:-1], precision[:-1]))
     return [
-        Picture(
+        Exhibit(
             "roc",
             "ROC curves",
             "Held-out scores of all folds together. Nearer the top left is better.",
             _unit_square(rocs, "Share of negatives called positive", "Share of positives found"),
         ),
-        Picture(
+        Exhibit(
             "precision-recall",
             "Precision and recall",
             "Nearer the top right is better; the dotted line is guessing.",
@@ -167,13 +167,13 @@ def _unit_square(traces: list[go.Scatter], across: str, up: str) -> go.Figure:
     return go.Figure(traces, base_layout(height=400, xaxis=axes[0], yaxis=axes[1], showlegend=True))
 
 
-def eta_pictures(comparison: Comparison) -> list[Picture]:
+def eta_pictures(comparison: Comparison) -> list[Exhibit]:
     """True against estimated η on the positives, for each method that estimates it."""
     if comparison.eta is None or comparison.problem.y is None:
         return []
     rows = sample_rows(np.flatnonzero(comparison.problem.y == 1))
     return [
-        Picture(
+        Exhibit(
             f"eta-{name}",
             f"True and estimated η: {comparison.outcome(name).title}",
             "η is the chance that a positive gets a label. Each mark is a held-out positive; on "
@@ -198,13 +198,13 @@ def _dots(name: str, x: Array, y: Array) -> go.Scatter:
 
 
 def plane_pictures(
-    comparison: Comparison, plane: Plane, method: str | None = None
-) -> list[Picture]:
+    comparison: Comparison, plane: Projection, method: str | None = None
+) -> list[Exhibit]:
     """A method's predictions over the plane, and its η, or else that of a method that has one."""
     outcome, scores = comparison.outcome(method), comparison.scores(method)
     part = " A sample of the rows is shown." * (len(plane.rows) < len(comparison.s))
     pictures = [
-        Picture(
+        Exhibit(
             "predictions",
             f"Chance of being positive, by {outcome.title}",
             f"Each row is coloured by a model that never saw it.{part}",
@@ -218,11 +218,13 @@ def plane_pictures(
             figure = _map(comparison, plane, found.propensity, style.ETA_SCALE, strength)
             title = f"Chance of a label (η), by {comparison.outcome(name).title}"
             caption = "η applies to positives only, so rows that look negative are faded."
-            return [*pictures, Picture("propensity", title, caption, figure)]
+            return [*pictures, Exhibit("propensity", title, caption, figure)]
     return pictures
 
 
-def _map(comparison: Comparison, plane: Plane, value: Array, scale: Any, solid: Array) -> go.Figure:
+def _map(
+    comparison: Comparison, plane: Projection, value: Array, scale: Any, solid: Array
+) -> go.Figure:
     traces = []
     for name, symbol, s in (("Unlabeled", "circle", 0), ("Labeled", "diamond", 1)):
         shown = comparison.s[plane.rows] == s
@@ -272,7 +274,7 @@ def _plane_axis(axis: Axis) -> dict[str, Any]:
     return _titled(_short(axis.title, 50), zeroline=False, **(ticks if axis.ticks else {}))
 
 
-def doubt_pictures(comparison: Comparison) -> list[Picture]:
+def doubt_pictures(comparison: Comparison) -> list[Exhibit]:
     """How the count of hidden positives moves with the prior, and how far the methods agree."""
     pictures = []
     if (curves := comparison.prior_curves) is not None:
@@ -290,7 +292,7 @@ def doubt_pictures(comparison: Comparison) -> list[Picture]:
             "line is the count that the prior itself implies; a flat line ignores the prior."
         )
         title = "If the prior were different"
-        pictures.append(Picture("prior", title, caption, go.Figure(traces, layout)))
+        pictures.append(Exhibit("prior", title, caption, go.Figure(traces, layout)))
     if len(titles := [comparison.outcome(name).title for name in comparison.scored]) > 1:
         heat = go.Heatmap(
             z=agreement(comparison).tolist(),
@@ -313,5 +315,5 @@ def doubt_pictures(comparison: Comparison) -> list[Picture]:
             "in common. Chance alone gives 10%. Methods can agree and still be wrong together."
         )
         title = "How far the methods agree"
-        pictures.append(Picture("agreement", title, caption, go.Figure([heat], layout)))
+        pictures.append(Exhibit("agreement", title, caption, go.Figure([heat], layout)))
     return pictures

@@ -6,15 +6,15 @@ SVG image, a field is one small PNG, and a boundary is a line that was traced be
 
 import base64
 import io
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from contourpy import contour_generator
 from PIL import Image
 
-from pucore.arrays import Array
-from pucore.evaluation.scene import Plane
+from pucore._core.arrays import Array
+from pucore.experiments.scene import Plane
 from pucore.plots import style
 
 _WIDTH, _HEIGHT = 1200, 900  # the units of a points image
@@ -70,36 +70,8 @@ def _cells(nodes: Array) -> Array:
 
 
 def zero_line(plane: Plane, score: Array) -> tuple[list[float | None], list[float | None]]:
-    """Trace where a grid crosses 0 by marching squares: x₁ and x₂, with None between pieces."""
-    score = np.nan_to_num(score, posinf=1e9, neginf=-1e9)
-    above = score > 0
-    places: list[tuple[float, float]] = []
-    in_cell = defaultdict(list)
-    for down, right in ((0, 1), (1, 0)):
-        rows, columns = above.shape[0] - down, above.shape[1] - right
-        i, j = np.nonzero(above[:rows, :columns] != above[down:, right:])
-        along = score[i, j] / (score[i, j] - score[i + down, j + right])
-        x1 = plane.x1[j] + along * (plane.x1[j + right] - plane.x1[j])
-        x2 = plane.x2[i] + along * (plane.x2[i + down] - plane.x2[i])
-        for index, (row, column) in enumerate(zip(i.tolist(), j.tolist(), strict=True)):
-            in_cell[row, column].append(len(places) + index)
-            in_cell[row - right, column - down].append(len(places) + index)
-        places += zip(x1.round(3).tolist(), x2.round(3).tolist(), strict=True)
-
-    neighbours: dict[int, list[int]] = defaultdict(list)
-    for crossings in in_cell.values():
-        half = len(crossings) // 2  # a saddle has four crossings; a cell beyond the rim has one
-        for a, b in zip(crossings[:half], crossings[half:], strict=False):
-            neighbours[a].append(b)
-            neighbours[b].append(a)
-
-    line: list[tuple[float | None, float | None]] = []
-    for at in sorted(neighbours, key=lambda start: len(neighbours[start])):  # loose ends first
-        if neighbours[at]:
-            line.append(places[at])
-            while neighbours[at]:
-                before, at = at, neighbours[at].pop()
-                neighbours[at].remove(before)
-                line.append(places[at])
-            line.append((None, None))
+    """Trace where a grid crosses 0: x₁ and x₂, with None between pieces."""
+    grid = contour_generator(plane.x1, plane.x2, np.nan_to_num(score, posinf=1e9, neginf=-1e9))
+    pieces = (np.asarray(piece).round(3).tolist() for piece in grid.lines(0))
+    line = [point for piece in pieces for point in (*piece, (None, None))]
     return [x1 for x1, _ in line], [x2 for _, x2 in line]

@@ -6,7 +6,7 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from pucore.evaluation.scene import Plane
+from pucore.experiments.scene import Plane
 from pucore.plots import style
 
 Spec = dict[str, Any]  # a piece of a Plotly figure, as plain data

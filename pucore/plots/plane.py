@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array
-from pucore.evaluation.scene import Fit, Plane, Scene
+from pucore._core.arrays import Array
+from pucore.experiments.scene import Plane, Scene, SceneFit
 from pucore.plots import style
 from pucore.plots.layers import Marker, field_image, points_image, zero_line
 from pucore.plots.panels import Panel, Spec
@@ -123,7 +123,7 @@ def weight_panel(scene: Scene) -> Panel:
     return Panel("weight", "Raw weight", scene.plane, "", note, (eta_image(scene, weight),))
 
 
-def _fit_panel(scene: Scene, fit: Fit) -> Panel:
+def _fit_panel(scene: Scene, fit: SceneFit) -> Panel:
     title = fit.title.replace("as published", "paper")  # a panel is narrow
     if fit.error:
         return Panel(fit.name, title, scene.plane, "failed", warnings=(fit.error,))
@@ -131,7 +131,7 @@ def _fit_panel(scene: Scene, fit: Fit) -> Panel:
 
 
 @lru_cache(maxsize=32)
-def eta_panel(scene: Scene, fit: Fit, *, faded: bool = True) -> Panel:
+def eta_panel(scene: Scene, fit: SceneFit, *, faded: bool = True) -> Panel:
     """A method's estimate of η, with its error."""
     if fit.eta is None:
         return _fit_panel(scene, fit)
@@ -145,7 +145,7 @@ def eta_panel(scene: Scene, fit: Fit, *, faded: bool = True) -> Panel:
 
 
 @lru_cache(maxsize=64)
-def boundary_panel(scene: Scene, fit: Fit, points: str = "both") -> Panel:
+def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
     """A method's boundary beside the ideal one, over a view of :func:`point_groups`."""
     if fit.score is None:
         return _fit_panel(scene, fit)

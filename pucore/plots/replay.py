@@ -7,10 +7,10 @@ import numpy as np
 from plotly.colors import sample_colorscale
 from plotly.graph_objects import Figure
 
-from pucore.arrays import Array
-from pucore.evaluation.rounds import Round, scored_rounds
-from pucore.evaluation.scene import Fit, Scene
-from pucore.interrupt import checkpoint
+from pucore._core.arrays import Array
+from pucore._core.interrupt import checkpoint
+from pucore.experiments.rounds import Round, scored_rounds
+from pucore.experiments.scene import Scene, SceneFit
 from pucore.plots import plane, style
 from pucore.plots.layers import Marker, points_image
 from pucore.plots.panels import Panel
@@ -86,7 +86,7 @@ def _frame(scene: Scene, step: Round) -> tuple[Panel, ...]:
 
 
 @lru_cache(maxsize=8)
-def make_replay(scene: Scene, fit: Fit) -> Replay:
+def make_replay(scene: Scene, fit: SceneFit) -> Replay:
     """Draw the history that an LBE fit recorded. Nothing is trained again."""
     rounds = scored_rounds(scene, fit)
     kept = np.unique(np.linspace(0, len(rounds) - 1, MOST_FRAMES).round().astype(int)).tolist()

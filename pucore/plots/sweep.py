@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from pucore.evaluation.scene import ORACLE
-from pucore.evaluation.sweep.plan import method_title
-from pucore.evaluation.sweep.summary import METRICS, Winner, curves, winners
+from pucore.experiments.oracle import ORACLE
+from pucore.experiments.sweep.summary import METRICS, Winner, curves, winners
+from pucore.experiments.trial import method_title
 from pucore.plots.style import INK, base_layout, literal, method_color, translucent
 
 _AXES = {"kappa": "κ, the strength of the bias", "pi": "π, the share of positives unlabeled"}

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from pucore.evaluation.sweep import read_results
+from pucore.experiments.sweep import read_results
 
 FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}

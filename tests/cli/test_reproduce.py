@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from pucore.cli import main
-from pucore.evaluation.reproduce import Request
-from pucore.evaluation.reproduce.tables import paper_figures
-from pucore.evaluation.sweep import read_results
+from pucore.experiments.reproduce.request import Request
+from pucore.experiments.sweep import read_results
+from pucore.reports.reproduce.tables import paper_figures
 
 
 @pytest.fixture

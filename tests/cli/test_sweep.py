@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from pucore.cli import main
-from pucore.cli.sweep import command_for
-from pucore.evaluation.sweep import Protocol, Sweep, read_results, run_sweep
+from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
+from pucore.reports.commands import sweep_command
 
 QUICK = ["sweep", "--kappa", "1", "--pi", "0.5", "--seeds", "2", "--n", "100", "--jobs", "1"]
 
@@ -42,7 +42,7 @@ def test_the_command_given_for_a_sweep_runs_that_sweep(capsys):
         methods=["naive", "ldce(form='published', beta=0.5, ridge=1)"],
         protocol=Protocol(n=100, variance=1.7, replace=True, negatives=0.1),
     )
-    assert main([*shlex.split(command_for(sweep))[1:], "--jobs", "1"]) == 0
+    assert main([*shlex.split(sweep_command(sweep))[1:], "--jobs", "1"]) == 0
     expected = run_sweep(sweep, jobs=1)
     assert (
         read_results("sweep.csv").drop(columns="seconds").equals(expected.drop(columns="seconds"))

@@ -10,7 +10,7 @@ from dashboard.links import PAPER_METHODS, TABS, read_query
 from dashboard.views.explore.presets import PRESETS
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
-from pucore.evaluation.scene import Settings, fit_method, make_scene
+from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.methods.registry import METHODS
 
 APP = Path(dashboard.__file__).with_name("app.py")
@@ -43,7 +43,7 @@ def test_it_opens_on_a_trained_and_telling_example():
     assert app.slider[0].label.startswith("κ")
     assert list(cards(app, "eta")) == ["true-eta", "lbe-lf", "lbe-mlp", "pwe"]
     assert not any(card["pending"] for card in cards(app, "boundaries").values())
-    naive, lbe = (fit_method(make_scene(Settings()), name) for name in ("naive", "lbe-lf"))
+    naive, lbe = (fit_scene(make_scene(SceneSettings()), name) for name in ("naive", "lbe-lf"))
     assert lbe.accuracy > naive.accuracy + 0.2
     sentence = next(text.value for text in app.markdown if text.value.startswith("With 200"))
     for fit in (naive, lbe):
@@ -58,7 +58,7 @@ def test_controls_go_into_the_link_and_the_link_gives_the_picture_back():
     app.toggle(key="explore_published").set_value(True).run()
     app.toggle(key="explore_estimate_prior").set_value(True).run()
     next(button for button in app.button if button.label == "New sample").click().run()
-    assert linked(app).settings == Settings(kappa=3.5, n=200, seed=1)
+    assert linked(app).settings == SceneSettings(kappa=3.5, n=200, seed=1)
     assert list(cards(app, "boundaries")) == ["lbe-lf-paper", "upu"]
     assert cards(app, "boundaries")["upu"]["note"].startswith("Estimates")
 
@@ -71,7 +71,7 @@ def test_controls_go_into_the_link_and_the_link_gives_the_picture_back():
 def test_a_preset_sets_the_papers_figure_until_a_control_moves():
     app = opened("methods=naive&n=200&shape=xor")
     app.selectbox(key="preset").select("Supplement 2: overlap, boundary").run()
-    assert linked(app).settings == Settings(strategy="boundary", variance=1.7)
+    assert linked(app).settings == SceneSettings(strategy="boundary", variance=1.7)
     assert linked(app).methods == PAPER_METHODS
     assert app.selectbox(key="preset").value in PRESETS
     assert app.slider(key="explore_pi").set_value(0.5).run().selectbox(key="preset").value is None
@@ -99,14 +99,14 @@ def test_the_presenter_view_has_only_the_chosen_controls():
     assert not (app.selectbox or app.toggle or app.multiselect or app.button_group)
     app.slider[0].set_value(0.2).run()
     assert linked(app).present
-    assert linked(app).settings == Settings(kappa=4, pi=0.2, n=200)
+    assert linked(app).settings == SceneSettings(kappa=4, pi=0.2, n=200)
 
 
 def test_one_failing_method_leaves_the_others(monkeypatch):
     monkeypatch.setattr(METHODS["pusb"].estimator, "fit", lambda *_: 1 / 0)
     app = opened("methods=pusb&methods=lbe-lf&n=200&seed=911")
     assert not faults(app)
-    assert cards(app, "boundaries")["pusb"]["warnings"] == ["division by zero"]
+    assert cards(app, "boundaries")["pusb"]["warnings"] == ["ZeroDivisionError: division by zero"]
     assert cards(app, "boundaries")["lbe-lf"]["images"]
 
 

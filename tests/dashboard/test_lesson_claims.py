@@ -69,13 +69,13 @@ def line_and_network(seed, network, **controls):
     return shared_fit(settings, "lbe-lf"), shared_fit(settings, network)
 
 
-@pytest.mark.parametrize("seed", SEEDS[:3])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_network_helps_where_no_line_fits(seed):
     line, network = line_and_network(seed, "lbe-mlp", shape="circles", points="many")
     assert network.accuracy > max(0.9, line.accuracy + 0.2)
 
 
-@pytest.mark.parametrize("seed", SEEDS[:3])
+@pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
     line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
     assert free.model.log_likelihood_[-1] > line.model.log_likelihood_[-1]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dashboard.links import MAX_CORNERS, RANGES, View, explore_link, read_query, tidy_region
-from pucore.evaluation.scene import Settings, draw_sample
+from pucore.experiments.scene import SceneSettings, draw_sample
 
 # Never edit this link or what it means: people have saved ones like it.
 VERSION_1 = (
@@ -21,7 +21,7 @@ def read(link):
 
 def test_a_version_1_link_keeps_its_meaning():
     region = ((0, -2), (3.5, -2), (2, 1.25))
-    settings = Settings(
+    settings = SceneSettings(
         "moons", "drawn", 7.5, 0.35, 600, 1.7, 4.8, 0.4, 123456, True, 0.1, (region,)
     )
     assert read(VERSION_1) == View(
@@ -44,7 +44,7 @@ def test_a_version_1_link_keeps_its_meaning():
 
 def test_a_version_1_link_keeps_its_sample():
     sample = draw_sample(read(VERSION_1).settings)
-    assert (sample.X[0].round(4).tolist(), sample.labeling.s.sum()) == ([-0.8575, -0.6401], 84)
+    assert (sample.X[0].round(4).tolist(), sample.s.sum()) == ([-0.8575, -0.6401], 84)
 
 
 def test_a_link_spells_out_even_the_defaults():
@@ -53,12 +53,12 @@ def test_a_link_spells_out_even_the_defaults():
 
 def test_absurd_values_are_clamped():
     settings = read("?kappa=1e308&pi=1&n=999999999999&variance=-3&seed=-inf").settings
-    assert settings == Settings(kappa=30, pi=0.95, n=5000, variance=0.1, seed=0)
+    assert settings == SceneSettings(kappa=30, pi=0.95, n=5000, variance=0.1, seed=0)
 
 
 def test_malformed_values_fall_back_one_by_one():
     link = "?kappa=nan&pi=&n=many&shape=<b>&methods=magic&regions=1_2_3&tab=..&published=2&seed=4"
-    assert read(link) == View(Settings(seed=4))
+    assert read(link) == View(SceneSettings(seed=4))
 
 
 def test_an_empty_choice_survives_the_link():

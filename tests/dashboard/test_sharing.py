@@ -6,8 +6,8 @@ import pytest
 
 from dashboard import work
 from dashboard.scenes import SharedCache, ready_fit, shared_fit
-from pucore.evaluation.scene import Settings, fit_method, make_scene
-from pucore.interrupt import checkpoint
+from pucore._core.interrupt import checkpoint
+from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 
 
 class Left(BaseException):
@@ -42,7 +42,7 @@ def test_the_least_recently_used_result_goes():
 
 @pytest.mark.parametrize("name", ["lbe-lf", "lbe-mlp"])
 def test_a_fit_that_is_left_stops_and_frees_everything(name, monkeypatch):
-    settings = Settings(n=100, seed=901)
+    settings = SceneSettings(n=100, seed=901)
     shared_fit(settings, "naive")
     with monkeypatch.context() as patch:
         patch.setattr(work, "_stop_if_unwanted", leave)
@@ -53,16 +53,18 @@ def test_a_fit_that_is_left_stops_and_frees_everything(name, monkeypatch):
 
 
 def test_visitors_fitting_at_once_get_what_they_would_alone():
-    jobs = [(Settings(n=100, seed=s), name) for name in ("lbe-mlp", "lbe-lf") for s in (902, 903)]
+    jobs = [
+        (SceneSettings(n=100, seed=s), name) for name in ("lbe-mlp", "lbe-lf") for s in (902, 903)
+    ]
     with ThreadPoolExecutor(4) as pool:
         together = list(pool.map(lambda job: shared_fit(*job), jobs))
     for (settings, name), fit in zip(jobs, together, strict=True):
-        assert np.array_equal(fit.score, fit_method(make_scene(settings), name).score)
+        assert np.array_equal(fit.score, fit_scene(make_scene(settings), name).score)
 
 
 def test_a_third_big_job_waits_and_can_be_left_while_sliders_go_on(monkeypatch):
     with work.heavy_job(), work.heavy_job():
-        assert shared_fit(Settings(n=100, seed=904), "naive").error is None
+        assert shared_fit(SceneSettings(n=100, seed=904), "naive").error is None
         monkeypatch.setattr(work, "_stop_if_unwanted", leave)
         with pytest.raises(Left), work.heavy_job():
             pytest.fail("a third job started")

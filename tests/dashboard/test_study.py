@@ -7,7 +7,8 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pucore.cli import main
-from pucore.evaluation.sweep import Sweep, run_sweep, summary_table
+from pucore.experiments.sweep import Sweep, run_sweep
+from pucore.reports.sweep import summary_table
 
 FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
 SMALL = Sweep(kappas=(0, 10), pis=(0.5,), seeds=2, methods=("naive", "pwe", "oracle"))

@@ -12,9 +12,9 @@ def uniform():
 
 
 @pytest.fixture(scope="session")
-def numerical_slope():
-    def slope(function, at):
+def numerical_gradient():
+    def gradient(function, at):
         steps = 1e-6 * np.eye(len(at))
         return np.array([(function(at + step) - function(at - step)) / 2e-6 for step in steps])
 
-    return slope
+    return gradient

@@ -22,7 +22,7 @@ from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import pucore
 from pucore import METHODS, InputError, make_method
-from pucore.interrupt import watched_by
+from pucore._core.interrupt import watched_by
 from pucore.methods import base
 
 X, Y = pucore.make_gaussians(200, random_state=0)
@@ -208,8 +208,12 @@ def test_a_matrix_too_big_to_make_dense_is_fitted_or_refused_in_words(name, monk
 @every_method
 def test_units_and_constant_columns_do_no_harm(name):
     rows = np.column_stack([X * [1e8, 1e-8] + [1e10, 0], np.full(len(X), 0.1)])
-    score = quick(name).fit(rows, S).decision_function(rows)
-    assert score[Y == 1].mean() > score[Y == 0].mean()
+    plain = np.column_stack([X, np.zeros(len(X))])  # a third column changes a network's start
+    p = quick(name).fit(rows, S).predict_proba(rows)
+    assert_allclose(p, quick(name).fit(plain, S).predict_proba(plain), atol=1e-6)
+    assert p[Y == 1, 1].mean() > p[Y == 0, 1].mean()
+    if not METHODS[name].network:
+        assert_allclose(p, fitted(name).predict_proba(X), atol=1e-6)
 
 
 @every_method

@@ -6,7 +6,7 @@ from scipy.optimize import minimize
 import pucore
 from pucore import InputError, LDCEClassifier
 from pucore.methods.ldce import CentroidProblem, corrected_centroid, median_of_means
-from pucore.methods.selection import cross_validated
+from pucore.methods.training.selection import cross_validated
 
 
 def test_the_centroid_step_lands_on_the_ellipsoids_farthest_point():

@@ -5,8 +5,8 @@ from scipy.special import expit
 
 import pucore
 from pucore import InputError, NNPUeClassifier, PWEClassifier, UPUeClassifier, make_method
-from pucore.methods.descent import Batch
 from pucore.methods.pue import propensity_objective
+from pucore.methods.training.batches import Batch
 
 SHORT = {"hidden": (8,), "batch_size": 100, "max_iter": 4, "class_prior": 0.5, "random_state": 0}
 
@@ -36,14 +36,14 @@ def test_unnormalised_upue_minimises_the_propensity_weighted_risk(uniform):
     assert model.risk_curve_[-1] == pytest.approx(risk, abs=1e-4)
 
 
-def test_the_propensity_networks_slope(numerical_slope):
+def test_the_propensity_networks_gradient(numerical_gradient):
     s, g = np.arange(10) < 3, np.random.default_rng(0).normal(size=10)
 
     def loss(g):
         return -np.log(expit(np.where(s, g, -g))).mean() + 15 * abs(expit(g).sum() - 3)
 
-    slope = propensity_objective(s, 15)(Batch(slice(None), None), g)
-    assert_allclose(slope, numerical_slope(loss, g), atol=1e-6)
+    gradient = propensity_objective(s, 15)(Batch(slice(None), None), g)
+    assert_allclose(gradient, numerical_gradient(loss, g), atol=1e-6)
 
 
 @pytest.mark.parametrize("source", ["network", "logistic", "lbe", PWEClassifier()])

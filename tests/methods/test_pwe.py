@@ -5,7 +5,7 @@ from scipy.special import expit
 
 import pucore
 from pucore import PUSBClassifier, PWEClassifier
-from pucore.logistic import with_intercept
+from pucore._core.logistic import with_intercept
 from pucore.methods.pwe import fit_propensity_weighted
 
 

@@ -10,8 +10,10 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from pucore import InputError, NNPUClassifier, UPUClassifier
-from pucore.methods.descent import Batch, BestNetwork, stratified_batches
-from pucore.methods.risk import Risk, marginal_weights
+from pucore.methods.training.adam import Adam
+from pucore.methods.training.batches import Batch, batches
+from pucore.methods.training.risk import Risk, marginal_weights
+from pucore.methods.training.trainer import BestNetwork, NetworkTrainer
 
 LOSSES = {"sigmoid": lambda z: expit(-z), "logistic": lambda z: np.log1p(np.exp(-z))}
 ALL = Batch(slice(None), None)
@@ -31,7 +33,9 @@ def test_the_mean_over_all_labelings_is_the_supervised_risk(loss):
 
 @pytest.mark.parametrize("loss", LOSSES)
 @pytest.mark.parametrize("overfitted", [False, True])
-def test_nnpu_descends_on_the_risk_or_on_minus_its_negative_part(loss, overfitted, numerical_slope):
+def test_nnpu_descends_on_the_risk_or_on_minus_its_negative_part(
+    loss, overfitted, numerical_gradient
+):
     s = np.arange(12) < 4
     g = np.random.default_rng(0).normal(size=12) + overfitted * (6 * s - 3)
     ell = LOSSES[loss]
@@ -41,7 +45,7 @@ def test_nnpu_descends_on_the_risk_or_on_minus_its_negative_part(loss, overfitte
         return -0.3 * negative_part if overfitted else 0.5 * ell(g[s]).mean() + negative_part
 
     risk = Risk(0.5 * s / 4, marginal_weights(s, True), loss, beta=0, gamma=0.3)
-    assert_allclose(risk(ALL, g), numerical_slope(objective, g), atol=1e-7)
+    assert_allclose(risk(ALL, g), numerical_gradient(objective, g), atol=1e-7)
     assert risk.corrections == overfitted
 
 
@@ -71,32 +75,33 @@ def test_a_linear_model_learns_from_mini_batches(uniform):
 @given(st.lists(st.integers(1, 80), min_size=2, max_size=3), st.integers(2, 30))
 def test_batches_cover_every_row_and_each_stands_for_every_stratum(sizes, count):
     strata = np.repeat(np.arange(len(sizes)), sizes)
-    batches = stratified_batches(strata, count, np.random.default_rng(0))
-    assert set(np.concatenate([batch.rows for batch in batches])) == set(range(len(strata)))
-    for batch in batches:
+    epoch = list(batches(len(strata), count, 1, np.random.default_rng(0), strata))
+    assert set(np.concatenate([batch.rows for batch in epoch])) == set(range(len(strata)))
+    for batch in epoch:
         assert_allclose(np.bincount(strata[batch.rows], batch.scale), sizes)
 
 
-def test_the_network_that_is_kept_is_the_one_judged_best():
+def test_the_network_that_is_kept_is_the_one_with_the_least_validation_loss():
     from torch import nn
 
     network = nn.Linear(1, 1)
     best = BestNetwork(lambda scorer: abs(scorer(np.zeros((1, 1)))[0] - 3))
     for stage in range(10):
         nn.init.constant_(network.bias, stage)
-        best.review(stage / 10, [network])
+        best.consider(stage / 10, [network])
     assert best.choose([network])(np.zeros((1, 1))) == [3]
 
 
 def test_adams_first_step_follows_the_sign_of_the_penalised_gradient(uniform):
     import torch
 
-    from pucore.methods.networks import Trainee, make_mlp, predict_scores, to_tensor
+    from pucore.methods.training.networks import make_mlp, predict_scores, to_tensor
 
     X, _, s = uniform
     ours, theirs = (make_mlp(2, (4,), np.random.default_rng(0)) for _ in range(2))
-    trainee = Trainee(ours, 10, torch.device("cpu"))
-    trainee.step(trainee.forward(X), s - 0.5, 0.05)
+    trainer = NetworkTrainer(ours, 10, "cpu")
+    trainer.forward(X)
+    trainer.step(s - 0.5, 0.05)
     (theirs(to_tensor(X))[:, 0] @ to_tensor(s - 0.5)).backward()
     for weight in theirs.parameters():
         weight.data -= 0.05 * torch.sign(weight.grad + 10 * weight.data)
@@ -136,3 +141,20 @@ def test_bad_settings_are_named(uniform, settings, cause):
     X, _, s = uniform
     with pytest.raises(InputError, match=cause):
         NNPUClassifier(**settings).fit(X, s)
+
+
+def test_batches_without_strata_hold_each_row_once_an_epoch():
+    drawn = [batch.rows for batch in batches(10, 3, 2, np.random.default_rng(0))]
+    assert sorted(np.concatenate(drawn[:3])) == sorted(np.concatenate(drawn[3:])) == list(range(10))
+
+
+def test_our_adam_takes_the_steps_of_torchs():
+    import torch
+    from torch.optim.adam import adam
+
+    gradients, ours = np.random.default_rng(0).normal(size=(20, 3)), Adam()
+    (weights, mean, square), steps = torch.zeros(3, 3, dtype=torch.float64), torch.zeros(())
+    fixed = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+    for gradient in torch.tensor(gradients):
+        adam([weights], [gradient], [mean], [square], [], [steps], lr=0.1, weight_decay=0, **fixed)
+    assert_allclose(-sum(ours.step(gradient, 0.1) for gradient in gradients), weights)

@@ -8,10 +8,11 @@ from scipy.special import expit
 from scipy.stats import bernoulli
 
 from pucore import NNPUClassifier, SelfPUClassifier
-from pucore.methods.descent import Batch
-from pucore.methods.networks import Trainee, make_mlp, predict_scores
-from pucore.methods.risk import Risk, marginal_weights
-from pucore.methods.students import Student, entropy_slope
+from pucore.methods.training.batches import Batch
+from pucore.methods.training.networks import make_mlp, predict_scores
+from pucore.methods.training.risk import Risk, marginal_weights
+from pucore.methods.training.students import Student, entropy_gradient
+from pucore.methods.training.trainer import NetworkTrainer
 
 SHORT = {"hidden": (8,), "max_iter": 80, "class_prior": 0.5, "random_state": 0}
 OFF = {"self_paced": False, "self_calibrated": False, "self_distilled": False}
@@ -20,7 +21,7 @@ OFF = {"self_paced": False, "self_calibrated": False, "self_distilled": False}
 def student_for(s):
     network = make_mlp(2, (4,), np.random.default_rng(0))
     risk = Risk(0.5 * s / s.sum(), marginal_weights(s, False), beta=0)
-    return Student(Trainee(network, 0, torch.device("cpu")), risk)
+    return Student(NetworkTrainer(network, 0, "cpu"), risk)
 
 
 def test_with_all_three_parts_off_a_student_is_nnpu(uniform):
@@ -39,17 +40,17 @@ def test_each_part_changes_the_training_and_keeps_it_sound(uniform, part):
     assert model.score(X, y) > 0.95
 
 
-def test_entropy_slope(numerical_slope):
+def test_entropy_gradient(numerical_gradient):
     g = np.linspace(-4, 4, 9)
-    expected = numerical_slope(lambda g: bernoulli.entropy(expit(g)).sum(), g)
-    assert_allclose(entropy_slope(g), expected, atol=1e-7)
+    expected = numerical_gradient(lambda g: bernoulli.entropy(expit(g)).sum(), g)
+    assert_allclose(entropy_gradient(g), expected, atol=1e-7)
 
 
 def test_a_student_trusts_the_unlabeled_rows_at_both_ends(uniform):
     X, _, s = uniform
     student = student_for(s)
     student.trust_surest(X, s, 0.1)
-    ranked = np.argsort(predict_scores(student.trainee.network, X))
+    ranked = np.argsort(predict_scores(student.trainer.network, X))
     assert student._trusted[ranked[s[ranked] == 0]].tolist() == [1] * 32 + [0] * 256 + [1] * 32
     assert not student._trusted[s == 1].any()
 
@@ -57,14 +58,14 @@ def test_a_student_trusts_the_unlabeled_rows_at_both_ends(uniform):
 def test_calibration_favours_entropy_where_a_virtual_step_on_it_helps(uniform):
     X, _, s = uniform
     rows, probe, student = X[:32], X[32:], student_for(s[:32])
-    student.study(rows, Batch(slice(None), None), None)
-    g = predict_scores(student.trainee.network, rows)
+    student.loss_gradient(rows, Batch(slice(None), None), None)
+    g = predict_scores(student.trainer.network, rows)
 
     def entropy(network, at):
         return torch.distributions.Bernoulli(logits=network(torch.tensor(at))).entropy().mean()
 
     def gain(row, loss):
-        network = copy.deepcopy(student.trainee.network).double()
+        network = copy.deepcopy(student.trainer.network).double()
         before = entropy(network, probe).item()
         loss(network, rows[[row]]).backward()
         for weight in network.parameters():

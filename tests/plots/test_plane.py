@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from pucore.evaluation.scene import Fit, Plane, Settings, fit_method, make_scene
+from pucore.experiments.scene import Plane, SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.plots import plane
 from pucore.plots.closer import closer_figure, eta_scatter_figure, slice_figure
 from pucore.plots.layers import field_image, points_image, zero_line
@@ -20,12 +20,12 @@ WINDOW = Plane(6.0)
 
 @pytest.fixture(scope="module")
 def scene():
-    return make_scene(Settings(n=400, variance=2.0))
+    return make_scene(SceneSettings(n=400, variance=2.0))
 
 
 @pytest.fixture(scope="module")
 def fit(scene):
-    return fit_method(scene, "lbe-lf")
+    return fit_scene(scene, "lbe-lf")
 
 
 def decoded(uri):
@@ -71,7 +71,7 @@ def test_the_learners_view_does_not_tell_hidden_positives_from_negatives(scene):
 
 
 def test_panels_make_one_figure_on_shared_axes(scene, fit):
-    broken = Fit("x", "<b>Broken</b>", error="no")
+    broken = SceneFit("x", "<b>Broken</b>", error="no")
     panels = [plane.true_eta_panel(scene), *(plane.boundary_panel(scene, f) for f in (fit, broken))]
     layout = side_by_side(panels, columns=2).layout
     assert layout.xaxis.range == layout.xaxis2.range == layout.xaxis3.range
@@ -80,7 +80,7 @@ def test_panels_make_one_figure_on_shared_axes(scene, fit):
 
 
 def test_the_closer_look_marks_the_mistakes_and_reports_the_model(scene):
-    fit = fit_method(scene, "pwe")
+    fit = fit_scene(scene, "pwe")
     figure = closer_figure(scene, fit)
     marked = next(trace for trace in figure.data if (trace.name or "").startswith("Mistakes"))
     assert len(marked.x) == np.sum(fit.model.predict(scene.X) != scene.y) > 0
@@ -99,7 +99,7 @@ def test_the_slice_and_the_scatter_hold_the_truth(scene, fit):
 
 
 def test_the_replay_ends_on_the_fitted_model(scene):
-    fit = fit_method(scene, "lbe-lf-paper")
+    fit = fit_scene(scene, "lbe-lf-paper")
     replay = make_replay(scene, fit)
     assert replay.iterations == tuple(range(fit.model.n_iter_ + 1))
     assert replay.log_likelihood[-1] > replay.log_likelihood[0]

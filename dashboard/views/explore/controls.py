@@ -12,7 +12,7 @@ from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, key
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
-from pucore.evaluation.scene import Fit
+from pucore.experiments.scene import SceneFit
 from pucore.methods.registry import METHODS
 
 LABELS = {
@@ -128,7 +128,7 @@ def slice_controls() -> None:
         _control("at")
 
 
-def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> Fit | None:
+def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> SceneFit | None:
     """Offer a menu of methods, and fit the chosen one. A failure is shown, and gives None."""
     with st.container(horizontal=True, vertical_alignment="center"):
         method = st.selectbox(

@@ -11,7 +11,7 @@ from dashboard.links import MAX_REGIONS, tidy_region
 from dashboard.views.explore import story
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose
-from pucore.evaluation.scene import Polygon
+from pucore.experiments.scene import Polygon
 from pucore.plots.closer import drawing_figure
 
 

@@ -4,13 +4,13 @@ from dataclasses import asdict
 from typing import Any
 
 from dashboard.links import PAPER_METHODS
-from pucore.evaluation.scene import Settings
+from pucore.experiments.scene import SceneSettings
 
 
 def _figure(
     strategy: str, variance: float = 1.0, methods: tuple[str, ...] = PAPER_METHODS
 ) -> dict[str, Any]:
-    settings = Settings("gaussians", strategy, kappa=10.0, pi=0.6, n=1000, variance=variance)
+    settings = SceneSettings("gaussians", strategy, kappa=10.0, pi=0.6, n=1000, variance=variance)
     return asdict(settings) | {"methods": methods, "estimate_prior": False}
 
 

@@ -10,7 +10,7 @@ import streamlit as st
 from dashboard.charts import show_panels
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_fit, shared_scene
-from pucore.evaluation.scene import Fit, Scene
+from pucore.experiments.scene import Scene, SceneFit
 from pucore.methods.registry import METHODS
 from pucore.plots.panels import Panel
 
@@ -30,22 +30,22 @@ class Results:
     def scene(self) -> Scene:
         return shared_scene(self.view.settings)
 
-    def fit(self, name: str) -> Fit | None:
+    def fit(self, name: str) -> SceneFit | None:
         """A method's fit, or None while it has yet to be trained."""
         fit = ready_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
         if fit is None and name not in self.waiting:
             self.waiting.append(name)
         return fit
 
-    def fits(self, names: Sequence[str]) -> list[Fit]:
+    def fits(self, names: Sequence[str]) -> list[SceneFit]:
         """Those of the methods' fits that are ready."""
         return [fit for fit in map(self.fit, names) if fit is not None]
 
-    def trained(self, name: str) -> Fit:
+    def trained(self, name: str) -> SceneFit:
         """A method's fit, however long it takes."""
         return shared_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
 
-    def panel(self, name: str, draw: Callable[[Scene, Fit], Panel]) -> Panel:
+    def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
         """A picture of a method's fit, or a stand-in that shows its place in the queue."""
         if (fit := self.fit(name)) is not None:
             return draw(self.scene, fit)

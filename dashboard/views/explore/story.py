@@ -9,11 +9,11 @@ from dashboard.text import escape
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import key
 from dashboard.views.explore.table import show_table
-from pucore.evaluation.scene import TEST_ROWS, mirror
-from pucore.evaluation.verdict import featured_method, is_lbe, verdict
+from pucore.experiments.scene import TEST_ROWS, mirror
 from pucore.methods.registry import METHODS
 from pucore.plots import plane
 from pucore.plots.panels import Panel
+from pucore.reports.scene import featured_method, is_lbe, scene_sentence
 
 
 def _heading(number: int, title: str, aside: str) -> None:
@@ -57,7 +57,7 @@ def boundary_panels(results: Results) -> list[Panel]:
 def show_verdict(results: Results) -> None:
     name, rivals = _featured(results), results.fits(results.view.fitted_methods)
     featured = None if name is None else results.fit(name)
-    sentence = verdict(results.scene, results.trained("naive"), featured, rivals)
+    sentence = scene_sentence(results.scene, results.trained("naive"), featured, rivals)
     if name is not None and featured is None:
         sentence += f" {METHODS[name].title} is training…"
     with st.container(key="verdict"):

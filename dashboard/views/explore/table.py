@@ -5,7 +5,8 @@ from html import escape
 import streamlit as st
 
 from dashboard.views.explore.results import Results
-from pucore.evaluation.scene import ORACLE, Fit
+from pucore.experiments.oracle import ORACLE
+from pucore.experiments.scene import SceneFit
 from pucore.methods.registry import METHODS
 from pucore.plots.style import BLUE, MUTED
 
@@ -20,7 +21,7 @@ def _blank(words: str) -> str:
     return f'<td class="pu-blank" colspan="{len(_COLUMNS) - 1}">{escape(words)}</td>'
 
 
-def _fit_row(fit: Fit) -> str:
+def _fit_row(fit: SceneFit) -> str:
     if fit.error:
         return _row(fit.title, _blank(f"Failed: {fit.error}"))
     ceiling = fit.name == ORACLE
@@ -33,7 +34,7 @@ def _fit_row(fit: Fit) -> str:
         "–" if fit.eta_error is None else f"{fit.eta_error:.3f}",
     )
     row = "".join(f"<td>{cell}</td>" for cell in cells)
-    return _row(fit.title, row, "pu-ceiling" if ceiling else "")
+    return _row(fit.title + " ceiling" * ceiling, row, "pu-ceiling" if ceiling else "")
 
 
 def show_table(results: Results) -> None:

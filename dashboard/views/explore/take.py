@@ -12,8 +12,8 @@ from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import key
-from pucore.evaluation.snippet import sample_csv, scene_code
 from pucore.plots.panels import side_by_side
+from pucore.reports.snippet import sample_csv, scene_code
 
 
 def _link(view: View) -> str:

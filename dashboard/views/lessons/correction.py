@@ -5,7 +5,7 @@ from dataclasses import replace
 from dashboard.links import View
 from dashboard.scenes import shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
-from pucore.evaluation.scene import Settings
+from pucore.experiments.scene import SceneSettings
 from pucore.plots import plane
 from pucore.plots.panels import Panel
 
@@ -13,20 +13,20 @@ _PI = Slider("pi", "π: the share of positives left unlabeled", 0.1, 0.0, 0.9, 0
 _TWO_METHODS = ("naive", "elkan-noto")
 
 
-def _fair(seed: int, pi: float) -> Settings:
-    return Settings(strategy="uniform", kappa=0.0, pi=pi, seed=seed)
+def _fair(seed: int, pi: float) -> SceneSettings:
+    return SceneSettings(strategy="uniform", kappa=0.0, pi=pi, seed=seed)
 
 
-def _boundary(settings: Settings, name: str, title: str, note: str) -> Panel:
+def _boundary(settings: SceneSettings, name: str, title: str, note: str) -> Panel:
     panel = plane.boundary_panel(shared_scene(settings), shared_fit(settings, name))
     return replace(panel, title=title, value=f"{panel.value} right", note=note)
 
 
-def _naive(settings: Settings) -> Panel:
+def _naive(settings: SceneSettings) -> Panel:
     return _boundary(settings, "naive", "Naive", "Takes unlabeled for negative")
 
 
-def _corrected(settings: Settings) -> Panel:
+def _corrected(settings: SceneSettings) -> Panel:
     constant = shared_fit(settings, "elkan-noto").model.label_frequency_
     return _boundary(settings, "elkan-noto", "Corrected", f"One constant: c = {constant:.2f}")
 
@@ -62,7 +62,7 @@ def _one_constant(seed: int, pi: float) -> Picture:
 
 def _biased_labels(seed: int, kappa: float, strategy: str) -> Picture:
     # The classes overlap here. Otherwise every positive is a clear one, and "confident" is fair.
-    settings = Settings(strategy=strategy, kappa=kappa, variance=4.0, seed=seed)
+    settings = SceneSettings(strategy=strategy, kappa=kappa, variance=4.0, seed=seed)
     scene, biased = shared_scene(settings), shared_fit(settings, "elkan-noto")
     fair = shared_fit(replace(settings, kappa=0.0), "elkan-noto")
     labeled = f"**{scene.labeling.s.sum()}** positives are labeled"

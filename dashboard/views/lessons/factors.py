@@ -8,13 +8,13 @@ from dashboard.links import View
 from dashboard.scenes import SharedCache, shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
 from dashboard.work import quick_job
-from pucore.evaluation.readings import Reading, describe_reading
-from pucore.evaluation.rounds import Round, scored_rounds
-from pucore.evaluation.scene import Fit, Scene, Settings, mirror
+from pucore._core.wording import counted
+from pucore.experiments.rounds import Round, scored_rounds
+from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirror
+from pucore.methods.lbe.clues import Clues, find_clues
 from pucore.plots import plane, style
 from pucore.plots.layers import points_image
 from pucore.plots.panels import Panel
-from pucore.wording import counted
 
 _EM = "lbe-lf-paper"
 _SUSPECTED = replace(plane.HIDDEN, label="Suspected positive", color=style.RED)
@@ -23,7 +23,7 @@ _HISTORIES = SharedCache[list[Round]](4)
 
 
 def _rounds(seed: int, rounds: int, bias: str) -> Picture:
-    settings = Settings(kappa=_KAPPAS[bias], pi=0.5, seed=seed)
+    settings = SceneSettings(kappa=_KAPPAS[bias], pi=0.5, seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, _EM)
     history = _HISTORIES.get(settings, quick_job()(lambda: scored_rounds(scene, fit)))
     last = len(history) - 1
@@ -64,10 +64,10 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
 
 
 def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
-    settings = Settings(kappa=4.0, pi=0.7, seed=seed)
+    settings = SceneSettings(kappa=4.0, pi=0.7, seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
     fits = {"a": fit, "b": mirror(scene, fit)}
-    a, b = (describe_reading(each.model, scene.X, scene.labeling.s) for each in fits.values())
+    a, b = (find_clues(each.model, scene.X, scene.labeling.s) for each in fits.values())
     clue, doubts = _weigh(knowledge, a, b, settings.class_prior)
     if doubts:
         clue += f" That speaks for **{'A' if doubts[0] <= doubts[1] else 'B'}**."
@@ -76,7 +76,7 @@ def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
     return Picture(_factor_panels(scene, fits[reading]), clue, view, figures)
 
 
-def _factor_panels(scene: Scene, fit: Fit) -> tuple[Panel, ...]:
+def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
     """h, η and their product on one colour scale, so that a swap looks like one."""
     assert fit.score is not None and fit.eta is not None
     h = expit(fit.score)
@@ -92,7 +92,7 @@ def _factor_panels(scene: Scene, fit: Fit) -> tuple[Panel, ...]:
     )
 
 
-def _weigh(knowledge: str, a: Reading, b: Reading, prior: float) -> tuple[str, list[float]]:
+def _weigh(knowledge: str, a: Clues, b: Clues, prior: float) -> tuple[str, list[float]]:
     """What a piece of knowledge says of each reading, and how far each is from meeting it."""
     if knowledge == "share":
         return (

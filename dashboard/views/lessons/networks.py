@@ -5,7 +5,7 @@ from dataclasses import replace
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture
-from pucore.evaluation.scene import Settings
+from pucore.experiments.scene import SceneSettings
 from pucore.plots import plane
 from pucore.plots.panels import Panel
 
@@ -19,7 +19,7 @@ _ROWS = {"many": 1000, "few": 200}
 
 
 def _line_or_network(seed: int, shape: str, points: str) -> Picture:
-    settings = Settings(
+    settings = SceneSettings(
         shape, kappa=2.0, pi=0.4, n=_ROWS[points], variance=_VARIANCES[shape], seed=seed
     )
     scene, view = shared_scene(settings), View(settings, methods=tuple(_MODELS))

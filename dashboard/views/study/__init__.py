@@ -8,8 +8,8 @@ from dashboard.views.study.design import choose_sweep
 from dashboard.views.study.findings import show_findings
 from dashboard.views.study.running import offer_to_run
 from dashboard.work import background_job
-from pucore.errors import InputError
-from pucore.evaluation.sweep import read_results
+from pucore._core.errors import InputError
+from pucore.experiments.sweep import read_results
 
 _MAX_MEGABYTES = 20
 

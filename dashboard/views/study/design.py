@@ -5,9 +5,10 @@ import streamlit as st
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
-from pucore.evaluation.scene import ORACLE
-from pucore.evaluation.sweep import Protocol, Sweep
-from pucore.evaluation.sweep.plan import SWEPT_STRATEGIES, method_title
+from pucore.experiments.oracle import ORACLE
+from pucore.experiments.sweep import Protocol, Sweep
+from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
+from pucore.experiments.trial import method_title
 from pucore.methods.registry import METHODS
 
 _KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)

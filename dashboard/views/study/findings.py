@@ -9,23 +9,17 @@ from dashboard.charts import show_chart
 from dashboard.text import escape
 from dashboard.views.study.design import dataset_title, strategy_title
 from dashboard.work import background_job
-from pucore.evaluation.report import Table
-from pucore.evaluation.sweep import summary_table
-from pucore.evaluation.sweep.plan import method_title
-from pucore.evaluation.sweep.results import as_file
-from pucore.evaluation.sweep.summary import (
-    METRICS,
-    default_reference,
-    headline,
-    scored_methods,
-    trouble,
-)
+from pucore.experiments.sweep.results import as_file
+from pucore.experiments.sweep.summary import METRICS, default_reference, scored_methods
+from pucore.experiments.trial import method_title
 from pucore.plots.sweep import sweep_curves, winner_map
+from pucore.reports.sweep import summary_table, trouble, who_wins
+from pucore.reports.table import ReportTable
 
 _EXPORTS = {
-    "CSV": ("csv", "text/csv", Table.to_csv),
-    "Markdown": ("md", "text/markdown", Table.to_markdown),
-    "LaTeX": ("tex", "application/x-tex", Table.to_latex),
+    "CSV": ("csv", "text/csv", ReportTable.to_csv),
+    "Markdown": ("md", "text/markdown", ReportTable.to_markdown),
+    "LaTeX": ("tex", "application/x-tex", ReportTable.to_latex),
 }
 
 
@@ -39,7 +33,7 @@ def show_findings(results: pd.DataFrame) -> None:
         shown = _slice(results, "dataset", "Data set", dataset_title)
         shown = _slice(shown, "strategy", "Strategy", strategy_title)
     with background_job():
-        st.markdown(escape(headline(shown)))
+        st.markdown(escape(who_wins(shown)))
         show_chart(winner_map(shown), "winners", alt="The most accurate method at each κ and π.")
         st.caption(
             "Each cell names the PU method with the best mean accuracy. A pale cell marked ≈ is "
@@ -92,7 +86,7 @@ def _show_table(results: pd.DataFrame, shown: pd.DataFrame) -> None:
     st.dataframe(frame, hide_index=True, height="content" if len(frame) <= 24 else "auto")
     st.caption(escape(table.note))
 
-    def export(write: Callable[[Table], str]) -> Callable[[], str]:
+    def export(write: Callable[[ReportTable], str]) -> Callable[[], str]:
         return lambda: write(summary_table(results, metric, reference))
 
     row = st.container(horizontal=True)

@@ -8,14 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.work import heavy_job
-from pucore.cli.sweep import command_for
 from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
 from pucore.data.shapes import SHAPES
-from pucore.evaluation.sweep import Sweep
-from pucore.evaluation.sweep.cost import rough_seconds
-from pucore.evaluation.sweep.plan import FitKey
-from pucore.evaluation.sweep.results import Row, as_frame
-from pucore.evaluation.sweep.runner import run_alone
+from pucore.experiments.sweep import Sweep
+from pucore.experiments.sweep.cost import rough_seconds
+from pucore.experiments.sweep.plan import FitKey
+from pucore.experiments.sweep.results import ResultRow, as_frame
+from pucore.experiments.sweep.runner import run_alone
+from pucore.reports.commands import sweep_command
 
 MAX_SECONDS = 120  # by the rough estimate
 _TURN_SECONDS = 1.0
@@ -27,14 +27,14 @@ def offer_to_run(sweep: Sweep | None) -> pd.DataFrame | None:
         st.info("Choose at least one value in each list.")
     elif obstacle := _obstacle(sweep):
         st.warning(f"{obstacle} Run this instead, then open the sweep.csv that it writes:")
-        st.code(command_for(sweep), language="bash", wrap_lines=True)
+        st.code(sweep_command(sweep), language="bash", wrap_lines=True)
     else:
         done = _finished(sweep)
         row = st.container(horizontal=True, vertical_alignment="center")
         pressed = row.button("Run the sweep", type="primary", icon=":material/play_arrow:")
         row.markdown(f"**{sweep.size:,} fits**, {_duration(rough_seconds(sweep))}.")
         with row.popover("As a command", type="tertiary"):
-            st.code(command_for(sweep), language="bash", wrap_lines=True)
+            st.code(sweep_command(sweep), language="bash", wrap_lines=True)
         if pressed:
             st.session_state["sweep_run"] = sweep, done
             _run(sweep, done)
@@ -61,7 +61,7 @@ def _duration(seconds: float) -> str:
     return "a moment's work"
 
 
-def _finished(sweep: Sweep) -> dict[FitKey, Row]:
+def _finished(sweep: Sweep) -> dict[FitKey, ResultRow]:
     """The fits of ``sweep`` that this visitor's last run has done already."""
     last, done = st.session_state.get("sweep_run", (None, {}))
     if last is None or last.protocol != sweep.protocol:
@@ -69,7 +69,7 @@ def _finished(sweep: Sweep) -> dict[FitKey, Row]:
     return {fit: done[fit] for fit in sweep.fits() if fit in done}
 
 
-def _run(sweep: Sweep, done: dict[FitKey, Row]) -> None:
+def _run(sweep: Sweep, done: dict[FitKey, ResultRow]) -> None:
     waiting = deque(fit for fit in sweep.fits() if fit not in done)
     status = st.empty()
     with status.container():

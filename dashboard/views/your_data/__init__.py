@@ -10,13 +10,14 @@ from dashboard.views.your_data import files, question, reading, state
 from dashboard.views.your_data.results import show_results
 from dashboard.views.your_data.state import Visit
 from dashboard.work import background_job, heavy_job
-from pucore.data.reading import Table, read_table
-from pucore.errors import InputError
-from pucore.evaluation.comparison import compare, summary
-from pucore.evaluation.comparison.problem import Problem, prepare
-from pucore.evaluation.comparison.settings import Settings
-from pucore.plots.html_report import shared_style
-from pucore.wording import counted
+from pucore._core.errors import InputError
+from pucore._core.wording import counted
+from pucore.experiments.comparison import compare
+from pucore.experiments.comparison.problem import Problem, prepare
+from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.reports import comparison as summary
+from pucore.reports.html import shared_style
+from pucore.tables.reading import Table, read_table
 
 _SMALL_BYTES = 2**20
 _SMALL_CELLS = 30_000  # a job this small need not queue behind the big ones
@@ -125,7 +126,7 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
 
 
 def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
-    settings = Settings(**answers)
+    settings = ComparisonSettings(**answers)
     with background_job():
         return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))
 

@@ -7,7 +7,7 @@ from starlette.formparsers import MultiPartParser
 
 from dashboard.views.your_data import state
 from pucore.data.examples import EXAMPLES
-from pucore.data.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
+from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 
 # The server would otherwise spool any upload above 1 MB to a temporary file.
 MultiPartParser.spool_max_size = 2**40

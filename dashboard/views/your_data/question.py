@@ -5,11 +5,15 @@ from typing import Any
 import streamlit as st
 
 from dashboard.views.your_data.state import Visit
-from pucore.data.levels import Levels, likely_label, likely_truth
-from pucore.data.reading import Table
 from pucore.data.strategies import STRATEGIES
-from pucore.evaluation.comparison.settings import DEFAULT_METHODS, TABLE_STRATEGIES, Settings
+from pucore.experiments.comparison.settings import (
+    DEFAULT_METHODS,
+    TABLE_STRATEGIES,
+    ComparisonSettings,
+)
 from pucore.methods.registry import METHODS
+from pucore.tables.levels import Levels, likely_label, likely_truth
+from pucore.tables.reading import Table
 
 _MARKED, _CLASSES = "Some positives are marked", "Every row has its class"
 _NONE = ""  # no column has this name
@@ -137,7 +141,7 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
         "Bias κ",
         0.0,
         20.0,
-        Settings.kappa,
+        ComparisonSettings.kappa,
         0.5,
         format="%g",
         disabled=strategy == "uniform",
@@ -145,7 +149,9 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
         **visit.widget("kappa"),
     )
     hidden = "The share of the positives left unlabeled."
-    pi = right.slider("Hidden π", 0.0, 0.95, Settings.pi, 0.05, help=hidden, **visit.widget("pi"))
+    pi = right.slider(
+        "Hidden π", 0.0, 0.95, ComparisonSettings.pi, 0.05, help=hidden, **visit.widget("pi")
+    )
     answers = {"simulate": strategy, "kappa": kappa, "pi": pi}
     with st.expander("Prior, labeled negatives and the column to follow", type="compact"):
         first, second, third = st.columns([5, 4, 4], gap="medium")
@@ -184,6 +190,8 @@ def ask_methods(visit: Visit) -> dict[str, Any]:
     )
     return {
         "methods": methods,
-        "folds": folds.number_input("Folds", 2, 20, Settings.folds, **visit.widget("folds")),
-        "seed": seed.number_input("Seed", 0, value=Settings.seed, **visit.widget("seed")),
+        "folds": folds.number_input(
+            "Folds", 2, 20, ComparisonSettings.folds, **visit.widget("folds")
+        ),
+        "seed": seed.number_input("Seed", 0, value=ComparisonSettings.seed, **visit.widget("seed")),
     }

@@ -8,9 +8,9 @@ import streamlit as st
 
 from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
-from pucore.data.reading import Table
-from pucore.data.reading.options import DECIMALS, SEPARATORS
-from pucore.evaluation.comparison.problem import Problem
+from pucore.experiments.comparison.problem import Problem
+from pucore.tables.reading import Table
+from pucore.tables.reading.options import DECIMALS, SEPARATORS
 
 PREVIEW_COLUMNS = 60
 _PREVIEW_ROWS = 100

@@ -13,23 +13,24 @@ from dashboard.views.your_data.files import uploader
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets, grid_height
 from dashboard.views.your_data.state import Visit
 from dashboard.work import heavy_job
-from pucore.data.export import to_csv
-from pucore.data.reading import read_table
-from pucore.errors import InputError
-from pucore.evaluation.comparison import summary
-from pucore.evaluation.comparison.findings import cautions
-from pucore.evaluation.comparison.plane import plane, telling_columns
-from pucore.evaluation.comparison.result import Comparison
-from pucore.evaluation.report import Table
+from pucore._core.errors import InputError
+from pucore.experiments.comparison.projection import project, telling_columns
+from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
-from pucore.plots.html_report import findings_html, html_report, table_html
+from pucore.reports import comparison as summary
+from pucore.reports.commands import compare_command
+from pucore.reports.findings import cautions
+from pucore.reports.html import findings_html, html_report, table_html
+from pucore.reports.table import ReportTable
+from pucore.tables.export import to_csv
+from pucore.tables.reading import read_table
 
 _SHOWN_ROWS = 1000
 _COLUMNS, _PROJECTION = "Two columns", "Projection of all columns"
 
 
 def show_results(visit: Visit, result: Comparison) -> None:
-    def pictures(draw: Callable[[Comparison], list[plots.Picture]]) -> None:
+    def pictures(draw: Callable[[Comparison], list[plots.Exhibit]]) -> None:
         _show_pictures(visit.remembered(draw.__name__, result, lambda: draw(result)))
 
     if visit.about:
@@ -57,10 +58,10 @@ def show_results(visit: Visit, result: Comparison) -> None:
     _show_second_file(visit, result, method)
     with st.expander("Notes on this run, and the command that repeats it"):
         st.caption(bullets(result.notes))
-        st.code(summary.command(result, visit.name), language=None, wrap_lines=True)
+        st.code(compare_command(result, visit.name), language=None, wrap_lines=True)
 
 
-def _show_pictures(pictures: list[plots.Picture]) -> None:
+def _show_pictures(pictures: list[plots.Exhibit]) -> None:
     for start in range(0, len(pictures), 2):
         for column, picture in zip(st.columns(2, gap="large"), pictures[start:], strict=False):
             with column:
@@ -69,7 +70,7 @@ def _show_pictures(pictures: list[plots.Picture]) -> None:
                 st.caption(picture.caption)
 
 
-def _show_table(table: Table) -> None:
+def _show_table(table: ReportTable) -> None:
     st.html(table_html(table))
 
 
@@ -107,7 +108,7 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
         visit.remembered(
             "plane",
             (result, method, columns),
-            lambda: plots.plane_pictures(result, plane(result, columns), method),
+            lambda: plots.plane_pictures(result, project(result, columns), method),
         )
     )
     return method

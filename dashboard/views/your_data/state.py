@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from pucore.evaluation.comparison.result import Comparison
+from pucore.experiments.comparison.result import Comparison
 
 T = TypeVar("T")
 _KEY = "your_data"

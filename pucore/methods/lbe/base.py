@@ -4,41 +4,25 @@ import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Protocol, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix
-from pucore.errors import InputError, check_choice
-from pucore.logistic import linear_score
+from pucore._core.arrays import Array, Matrix
+from pucore._core.errors import InputError, check_choice
 from pucore.methods.base import PropensityClassifier, hidden_chance
+from pucore.methods.training.scorers import Scorer
 
 _HISTORY_NUMBERS = 10_000_000  # a larger model records only every few iterations
 
 
-class Factor(Protocol):
-    """The log-odds of h or of η, as a function of scaled rows."""
-
-    def __call__(self, Z: Matrix) -> Array: ...
-
-
-@dataclass(frozen=True)
-class LinearFactor:
-    """An affine factor. ``coef`` ends with the intercept, and is 0 for a column left out."""
-
-    coef: Array
-
-    def __call__(self, Z: Matrix) -> Array:
-        return linear_score(Z, self.coef)
-
-
 @dataclass(frozen=True)
 class Stage:
-    """The model at one iteration of a fit."""
+    """The log-odds of h and of η at one iteration of a fit."""
 
-    h: Factor
-    eta: Factor
+    h: Scorer
+    eta: Scorer
     log_likelihood: float
 
 
@@ -146,8 +130,8 @@ class BaseLBE(PropensityClassifier):
             return None
         return np.array(sorted(positions), dtype=np.int64)
 
-    def _review(self, Z: Matrix, s: Array) -> None:
-        super()._review(Z, s)
+    def _check_fit(self, Z: Matrix, s: Array) -> None:
+        super()._check_fit(Z, s)
         h, eta = expit(self._score(Z)), expit(self._propensity_score(Z))
         self._mirror_prior = float(eta.mean())
         if h @ eta > 0.93 * h.sum():

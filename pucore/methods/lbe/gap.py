@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import gaussian_filter1d
 
-from pucore.arrays import Array, Matrix
+from pucore._core.arrays import Array, Matrix
 
 _REACH, _BINS_PER_SD = 4, 20  # the histogram of the standardised score
 _LEAST_DEPTH, _LEAST_Z = 0.05, 1.2  # how far below the lower peak, and in how many standard errors

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.spatial import KDTree
 from sklearn.cluster import HDBSCAN
 
-from pucore.arrays import Array, Matrix
+from pucore._core.arrays import Array, Matrix
 
 FEW_COLUMNS = 3  # with more, a thousand rows say too little about density
 _SAMPLE = 1500

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pucore.arrays import Array
+from pucore._core.arrays import Array
 
 _LARGEST = 300.0  # a product of two exponentials of this size still fits a double
 
 
 class RowTerms(NamedTuple):
-    """Each row's negative log-likelihood, whose slopes are h − q in a and η − q_mirror in b.
+    """Each row's negative log-likelihood, whose derivatives are h − q in a and η − q_mirror in b.
 
     ``q`` is the E-step's P(y=1 | x, s); ``q_mirror`` is the same with h and η swapped.
     """

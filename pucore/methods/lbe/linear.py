@@ -1,16 +1,16 @@
 """LBE-LF with our defaults: search for the factors, say which is h, then fit on all rows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_count
-from pucore.logistic import with_intercept
-from pucore.methods.lbe.base import BaseLBE, LinearFactor, Stage
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import InputError, check_count
+from pucore._core.logistic import with_intercept
+from pucore.methods.lbe.base import BaseLBE, Stage
 from pucore.methods.lbe.doubts import doubts_about
 from pucore.methods.lbe.gap import find_gap, level_spacing
 from pucore.methods.lbe.orientation import orient
@@ -22,6 +22,7 @@ from pucore.methods.lbe.search import (
     search,
     search_rows,
 )
+from pucore.methods.training.scorers import LinearScorer
 
 
 class LBEClassifier(BaseLBE):
@@ -73,17 +74,27 @@ class LBEClassifier(BaseLBE):
         final = plan.objective(design, s).minimize(first.theta, max_iter)
 
         path = reading.path + first.path[1:-1] + final.path
-        stages = [Stage(LinearFactor(h), LinearFactor(eta), value) for (h, eta), value in path]
+        stages = [Stage(LinearScorer(h), LinearScorer(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
         # Resamples go without the extra shrinkage, which would hide doubt from the intervals.
         self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge), cautious=False)
         self.warnings_ += doubts_about(factors, self.orientation_, plan)
 
-    def _theta(self) -> Array:
+    @property
+    def standardized_coef_(self) -> Array:
         """The coefficients of h and of η on the scaled columns, intercepts last."""
         last = self._stages[-1]
-        assert isinstance(last.h, LinearFactor) and isinstance(last.eta, LinearFactor)
+        assert isinstance(last.h, LinearScorer) and isinstance(last.eta, LinearScorer)
         return np.array([last.h.coef, last.eta.coef])
+
+    def refits(
+        self, X: Matrix, s: Array, resamples: Iterable[Array]
+    ) -> Iterator[tuple[Array, float]]:
+        """``standardized_coef_`` and the prior from each resample, given as positions of rows."""
+        Z = self._scaled(X)
+        if Z.shape[0] != len(s):
+            raise InputError("s must be the labels that the model was fitted to, one for each row.")
+        return (self._refit(Z[rows], s[rows]) for rows in resamples)
 
     def _refit(self, Z: Matrix, s: Array) -> tuple[Array, float]:
         """θ and mean h on other scaled rows, with the orientation held and the gap found anew."""
@@ -91,11 +102,11 @@ class LBEClassifier(BaseLBE):
         if plan.anchor is not None and not plan.at_cliff:
             gap = find_gap(design, s, plan.anchor, level_spacing(design))
             plan = replace(plan, anchor=gap.coef if gap else plan.anchor)
-        theta = plan.objective(design, s).minimize(self._theta(), 30, SEARCH_TOL).theta
+        theta = plan.objective(design, s).minimize(self.standardized_coef_, 30, SEARCH_TOL).theta
         return theta, float(expit(design @ theta[0]).mean())
 
     def _unscaled(self, factor: int) -> tuple[Array, float]:
-        theta, centre = self._theta()[factor], self._scaler.centre
+        theta, centre = self.standardized_coef_[factor], self._scaler.centre
         slopes = theta[:-1] / self._scaler.scale
         return slopes, float(theta[-1] - (0 if centre is None else slopes @ centre))
 

@@ -1,12 +1,16 @@
 """LBE-MLP, as published and with our defaults. torch is loaded only when one is fitted."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count, check_number
 from pucore.methods.lbe.base import BaseLBE
+
+if TYPE_CHECKING:
+    from pucore.methods.lbe.network_pair import NetworkPair
 
 
 class BaseNetworkLBE(BaseLBE):
@@ -32,16 +36,17 @@ class BaseNetworkLBE(BaseLBE):
     device: str
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.networks import seeded_layers
+        from pucore.methods.lbe.network_pair import NetworkPair
+        from pucore.methods.training.networks import seeded_layers
 
-        with seeded_layers(rng, needed=self._has_modules()):
-            self._train(Z, s, rng)
+        check_count("max_iter", self.max_iter)
+        modules, columns = (self.h_module, self.eta_module), self._eta_columns()
+        pair = NetworkPair(self.hidden, *modules, columns, self.batch_size, self.device)
+        with seeded_layers(rng, needed=any(module is not None for module in modules)):
+            self._train(pair, Z, s, rng)
 
-    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         raise NotImplementedError
-
-    def _has_modules(self) -> bool:
-        return self.h_module is not None or self.eta_module is not None
 
 
 class PaperLBENetworkClassifier(BaseNetworkLBE):
@@ -83,17 +88,22 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
         self.class_prior = class_prior
         self.random_state = random_state
 
-    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         from pucore.methods.lbe.network_em import train_by_em
 
-        self._keep(*train_by_em(self, Z, s, rng))
+        tol = check_number("tol", self.tol, 0)
+        rate = check_number("learning_rate", self.learning_rate, 0, ends="(]")
+        decay = check_number("weight_decay", self.weight_decay, 0)
+        self._keep(
+            *train_by_em(pair, Z, s, rng, max_iter=self.max_iter, tol=tol, rate=rate, decay=decay)
+        )
         self.orientation_ = self._orientation_by_start()
 
 
 class LBENetworkClassifier(BaseNetworkLBE):
     """LBE with a network for each of h and η, which bend only as far as the labels call for.
 
-    It trains two candidates and judges them on held-out labels: networks that correct the
+    It trains two candidates and compares them on held-out labels: networks that correct the
     ``lbe-lf`` fit, and networks from scratch, which must do clearly better to be kept. With your
     own modules it trains those from scratch.
 
@@ -130,9 +140,10 @@ class LBENetworkClassifier(BaseNetworkLBE):
         self.class_prior = class_prior
         self.random_state = random_state
 
-    def _train(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.lbe.network_search import train_best
+    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.lbe.network_search import Candidates, train_best
 
-        run, self.orientation_, doubts = train_best(self, Z, s, rng)
+        settings = self.max_iter, self.weight_decay, self.learning_rate, self.class_prior
+        run, self.orientation_, doubts = train_best(Candidates(pair, Z, s, rng, *settings))
         self._keep(run.stages, run.n_iter, run.converged)
         self.warnings_ += doubts

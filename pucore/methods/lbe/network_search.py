@@ -2,24 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import entr, expit, logit
 
-from pucore.arrays import Array, Matrix
-from pucore.errors import check_count, check_number
-from pucore.folds import held_out_masks
+from pucore._core.arrays import Array, Matrix
+from pucore._core.errors import check_number
+from pucore._core.folds import held_out_masks
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import BY_COLUMNS, LinearFactor, Orientation, Stage
+from pucore.methods.lbe.base import BY_COLUMNS, Orientation, Stage
 from pucore.methods.lbe.doubts import DOUBTS
 from pucore.methods.lbe.islands import FEW_COLUMNS, island_classes
 from pucore.methods.lbe.likelihood import RowTerms, row_terms
 from pucore.methods.lbe.linear import LBEClassifier
-from pucore.methods.lbe.training import History, batches, make_learners
-
-if TYPE_CHECKING:
-    from pucore.methods.lbe.network import LBENetworkClassifier
+from pucore.methods.lbe.network_pair import History, NetworkPair
+from pucore.methods.training.scorers import LinearScorer
 
 _STEPS = 10  # Adam steps in an iteration, at least
 _ENTROPY = 0.1  # of h, for each row: it moves the boundary to where rows are few
@@ -49,78 +46,87 @@ class Run:
     losses: Array
 
 
-def train_best(
-    model: "LBENetworkClassifier", Z: Matrix, s: Array, rng: np.random.Generator
-) -> tuple[Run, Orientation, list[FitWarning]]:
+def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarning]]:
     """Train from scratch or correct the linear fit; return the run, orientation and doubts."""
-    trainer, columns = Trainer(model, Z, s, rng), model._eta_columns()
+    Z, s, rng, pair = candidates.Z, candidates.s, candidates.rng, candidates.pair
+    columns = pair.eta_columns
     islands = island_classes(Z, s, rng)
     on_island = ~np.isnan(islands)
     by_fresh = BY_ISLANDS if on_island.any() else BY_CONSTANT_START
     by_fresh = by_fresh if columns is None else BY_COLUMNS
-    if model._has_modules():
-        return trainer.from_scratch(islands), by_fresh, []
+    if pair.h_module is not None or pair.eta_module is not None:
+        return candidates.from_scratch(islands), by_fresh, []
 
     line = LBEClassifier(
         propensity_columns=None if columns is None else columns.tolist(),
-        class_prior=model.class_prior,
+        class_prior=candidates.class_prior,
         random_state=rng,
     ).fit(Z, s)
-    h = LinearFactor(np.append(line.coef_, line.intercept_))
-    eta = LinearFactor(np.append(line.propensity_coef_, line.propensity_intercept_))
+    h = LinearScorer(np.append(line.coef_, line.intercept_))
+    eta = LinearScorer(np.append(line.propensity_coef_, line.propensity_intercept_))
     if on_island.any():
         may_bend = np.mean((h(Z) > 0)[on_island] != islands[on_island]) > 0.03
     else:
-        may_bend = trainer.holds_out  # or else nothing could show that a bend is real
+        may_bend = candidates.holds_out  # or else nothing could show that a bend is real
     if may_bend:
-        fresh = trainer.from_scratch(islands)
+        fresh = candidates.from_scratch(islands)
         # Each row's loss is capped, so that a few confident misses do not decide.
         gain = np.minimum(row_terms(h(Z), eta(Z), s).loss, 3) - np.minimum(fresh.losses, 3)
-        held_out, overall = gain[trainer.judged].mean() / s.mean(), gain.mean() / s.mean()
+        held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
         # With few columns a network overfits little, so the training rows have a say too.
         few = Z.shape[1] <= FEW_COLUMNS
         if (held_out + overall) / 2 > _CLEAR_GAIN if few else held_out > _DECISIVE_GAIN:
             return fresh, by_fresh, []
     doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
-    return trainer.from_line(h, eta), line.orientation_, doubts
+    return candidates.from_line(h, eta), line.orientation_, doubts
 
 
-class Trainer:
+@dataclass(eq=False)
+class Candidates:
     """Descends on the likelihood and the entropy of h, and watches both on held-out rows."""
 
-    def __init__(
-        self, model: "LBENetworkClassifier", Z: Matrix, s: Array, rng: np.random.Generator
-    ) -> None:
-        self.model, self.Z, self.s, self.rng = model, Z, s, rng
-        self.max_iter = check_count("max_iter", model.max_iter)
+    pair: NetworkPair
+    Z: Matrix
+    s: Array
+    rng: np.random.Generator
+    max_iter: int
+    weight_decay: float | None
+    learning_rate: float | None
+    class_prior: float | None
+
+    def __post_init__(self) -> None:
+        s, rng = self.s, self.rng
         self.holds_out = min(s.sum(), len(s) - s.sum()) >= 25
-        self.rows = self.judged = np.arange(len(s))
+        self.rows = self.validation = np.arange(len(s))
         if self.holds_out:
             held_out = held_out_masks(s, 5, rng)[0]
-            self.rows, self.judged = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+            self.rows, self.validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
     def from_scratch(self, islands: Array) -> Run:
         """Train h under a constant η, then both. Rows on ``islands`` have their class given."""
         self._start(decay=0.05, speed=2.0, offsets=None)
-        if self.model.h_module is None:
-            self.h.spread_first_layer()
-        prior = self.model.class_prior or (1 + self.s.mean()) / 2
-        self.eta.offset[-1] = logit(min(self.s.mean() / prior, 0.99))
+        if self.pair.h_module is None:
+            for weight in self.h.weights[:2]:  # nearly linear units find no gradient on XOR
+                weight.data.mul_(2.5)
+        offset = self.eta.offset
+        assert offset is not None
+        prior = self.class_prior or (1 + self.s.mean()) / 2
+        offset[-1] = logit(min(self.s.mean() / prior, 0.99))
         warm_up, lowest = round(0.4 * self.max_iter), np.inf
         self._record()
         for _ in range(warm_up):
             for batch in self._batches():
                 a = self.h.forward(self.Z[batch])
-                terms = row_terms(a, np.full(len(a), self.eta.offset[-1]), self.s[batch])
+                terms = row_terms(a, np.full(len(a), offset[-1]), self.s[batch])
                 q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
-                self.eta.offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
-                self.h.step(terms.h - q + self._prior_slope(terms), self.rate)
-            lowest = min(lowest, value := self._record()[1].losses[self.judged].mean())
+                offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
+                self.h.step((terms.h - q + self._prior_gradient(terms)) / len(a), self.rate)
+            lowest = min(lowest, value := self._record()[1].losses[self.validation].mean())
             if value > lowest + _OVERFIT:
                 break
         return self._descend(self.max_iter - warm_up, islands, None, _OVERFIT)
 
-    def from_line(self, h: LinearFactor, eta: LinearFactor) -> Run:
+    def from_line(self, h: LinearScorer, eta: LinearScorer) -> Run:
         """Train corrections to linear factors, and keep them only while they help."""
         self._start(decay=1.0, speed=0.5, offsets=np.array([h.coef, eta.coef]))
         self._record()
@@ -129,12 +135,11 @@ class Trainer:
 
     def _start(self, decay: float, speed: float, offsets: Array | None) -> None:
         """Make the networks. By default the weight decay shrinks as the rows grow in number."""
-        model = self.model
-        decay = decay / len(self.rows) if model.weight_decay is None else model.weight_decay
+        decay = decay / len(self.rows) if self.weight_decay is None else self.weight_decay
         check_number("weight_decay", decay, 0)
-        self.h, self.eta = make_learners(model, self.Z, self.rng, decay, offsets)
+        self.h, self.eta = self.pair.trainers(self.Z, self.rng, decay, offsets)
         rate = speed * min(0.05, self.h.size**-0.5)
-        rate = rate if model.learning_rate is None else model.learning_rate
+        rate = rate if self.learning_rate is None else self.learning_rate
         self.rate = check_number("learning_rate", rate, 0, ends="(]")
         self.history = History(self.h, self.eta, self.max_iter)
 
@@ -148,11 +153,11 @@ class Trainer:
                 a = self.h.forward(rows)
                 terms = row_terms(a, self.eta.forward(rows), s)
                 q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
-                slope = terms.h - q - _ENTROPY * a * terms.h * (1 - terms.h)
+                gradient = terms.h - q - _ENTROPY * a * terms.h * (1 - terms.h)
                 if anchor is not None:
-                    slope += _ANCHOR * (terms.h - anchor[batch])
-                self.h.step(slope + self._prior_slope(terms), rate)
-                self.eta.step(q * (terms.eta - s), rate / 2)
+                    gradient += _ANCHOR * (terms.h - anchor[batch])
+                self.h.step((gradient + self._prior_gradient(terms)) / len(a), rate)
+                self.eta.step(q * (terms.eta - s) / len(a), rate / 2)
             value, run = self._record()
             lowest = min(lowest, value)
             if value <= lowest + slack:
@@ -163,21 +168,21 @@ class Trainer:
         return kept if kept is run else Run(kept.stages, max(kept.n_iter, 1), True, kept.losses)
 
     def _batches(self) -> Iterator[Array]:
-        return batches(self.rows, self.Z.shape[1], self.model.batch_size, _STEPS, self.rng)
+        return self.pair.iteration(self.rows, self.Z.shape[1], _STEPS, self.rng)
 
-    def _prior_slope(self, terms: RowTerms) -> Array | float:
-        if self.model.class_prior is None:
+    def _prior_gradient(self, terms: RowTerms) -> Array | float:
+        if self.class_prior is None:
             return 0.0
-        return 2 * _PRIOR * (terms.h.mean() - self.model.class_prior) * terms.h * (1 - terms.h)
+        return 2 * _PRIOR * (terms.h.mean() - self.class_prior) * terms.h * (1 - terms.h)
 
     def _record(self) -> tuple[float, Run]:
         """Add the networks to the history; return their held-out objective and the run so far."""
         history = self.history
         before = history.stages[-1].log_likelihood if history.stages else -np.inf
         terms = history.record(self.Z, self.s)
-        settled, chance = -terms.loss.mean() - before < _SETTLED, terms.h[self.judged]
-        value = np.mean(terms.loss[self.judged] + _ENTROPY * (entr(chance) + entr(1 - chance)))
-        if self.model.class_prior is not None:
-            value += _PRIOR * (terms.h.mean() - self.model.class_prior) ** 2
+        settled, chance = -terms.loss.mean() - before < _SETTLED, terms.h[self.validation]
+        value = np.mean(terms.loss[self.validation] + _ENTROPY * (entr(chance) + entr(1 - chance)))
+        if self.class_prior is not None:
+            value += _PRIOR * (terms.h.mean() - self.class_prior) ** 2
         self.latest = value, Run(list(history.stages), history.iteration, bool(settled), terms.loss)
         return self.latest

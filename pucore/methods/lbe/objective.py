@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from pucore.arrays import Array, Matrix
-from pucore.interrupt import checkpoint
-from pucore.logistic import minimize_lbfgs, softplus, suits_newton
+from pucore._core.arrays import Array, Matrix
+from pucore._core.interrupt import checkpoint
+from pucore._core.logistic import minimize_lbfgs, softplus, suits_newton
 from pucore.methods.lbe.likelihood import RowTerms, row_terms
 
 _BLOCK = 8192  # rows summed at once into the Hessian, which keeps them in the processor's cache
@@ -69,13 +69,13 @@ class Objective:
 
     def gradient(self, theta: Array, terms: RowTerms) -> Array:
         h = terms.h
-        slope = h - terms.q
+        in_a = h - terms.q
         if self.anchor is not None:
-            slope += self.anchor_weight * (h - self.anchor)
+            in_a += self.anchor_weight * (h - self.anchor)
         if gap := self._prior_gap(h):
-            slope += self.prior_weight * gap / h.sum() * h * (1 - h)
-        slopes = np.array([slope @ self.design, (terms.eta - terms.q_mirror) @ self.design])
-        return (slopes + self.ridge * theta) * self.free
+            in_a += self.prior_weight * gap / h.sum() * h * (1 - h)
+        gradient = np.array([in_a @ self.design, (terms.eta - terms.q_mirror) @ self.design])
+        return (gradient + self.ridge * theta) * self.free
 
     def hessian(self, terms: RowTerms) -> Array:
         _, h, eta, q, q_mirror = terms
@@ -126,13 +126,13 @@ class Objective:
 
     def _newton_step(self, gradient: Array, terms: RowTerms) -> Array:
         active = self._active
-        hessian, slope = self.hessian(terms)[active][:, active], gradient.ravel()[active]
+        hessian, free_gradient = self.hessian(terms)[active][:, active], gradient.ravel()[active]
         try:  # NumPy's routines only: SciPy's have their own threads, which would fight these
             np.linalg.cholesky(hessian)
-            direction = np.linalg.solve(hessian, slope)
+            direction = np.linalg.solve(hessian, free_gradient)
         except np.linalg.LinAlgError:  # near a saddle: go downhill along every axis
             curvature, axes = np.linalg.eigh(hessian)
-            direction = axes @ (slope @ axes / (np.abs(curvature) + 1e-4 * len(self.s)))
+            direction = axes @ (free_gradient @ axes / (np.abs(curvature) + 1e-4 * len(self.s)))
         step = np.zeros(gradient.size)
         step[active] = direction / max(1.0, float(np.linalg.norm(direction)) / _LONGEST_STEP)
         return step.reshape(gradient.shape)

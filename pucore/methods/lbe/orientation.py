@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array
+from pucore._core.arrays import Array
 from pucore.methods.lbe.base import BY_COLUMNS, BY_START, Orientation
 from pucore.methods.lbe.gap import Gap, find_gap, level_spacing
 from pucore.methods.lbe.search import SEARCH_TOL, TIE, Factors, Recipe, correlation

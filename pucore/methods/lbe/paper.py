@@ -5,17 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix, Seed
-from pucore.errors import check_count, check_number
-from pucore.interrupt import checkpoint
-from pucore.logistic import fit_logistic, with_intercept
-from pucore.methods.lbe.base import (
-    BaseLBE,
-    LinearFactor,
-    Stage,
-    recording_stride,
-)
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count, check_number
+from pucore._core.interrupt import checkpoint
+from pucore._core.logistic import fit_logistic, with_intercept
+from pucore.methods.lbe.base import BaseLBE, Stage, recording_stride
 from pucore.methods.lbe.likelihood import row_terms
+from pucore.methods.training.adam import Adam
+from pucore.methods.training.scorers import LinearScorer
 
 
 class PaperLBEClassifier(BaseLBE):
@@ -56,7 +53,7 @@ class PaperLBEClassifier(BaseLBE):
         max_iter = check_count("max_iter", self.max_iter)
         m_steps = check_count("m_steps", self.m_steps)
         tol = check_number("tol", self.tol, 0)
-        adam = Adam(check_number("learning_rate", self.learning_rate, 0, ends="(]"))
+        adam, rate = Adam(), (check_number("learning_rate", self.learning_rate, 0, ends="(]"))
         design, columns = with_intercept(Z), self._eta_columns()
         theta = np.stack([fit_logistic(design, s), np.zeros(design.shape[1])])
         free = np.ones_like(theta)
@@ -66,7 +63,7 @@ class PaperLBEClassifier(BaseLBE):
         def e_step() -> tuple[Array, Stage]:
             terms = row_terms(design @ theta[0], design @ theta[1], s)
             return terms.q, Stage(
-                LinearFactor(theta[0]), LinearFactor(theta[1]), -terms.loss.mean()
+                LinearScorer(theta[0]), LinearScorer(theta[1]), -terms.loss.mean()
             )
 
         q, stage = e_step()
@@ -74,7 +71,7 @@ class PaperLBEClassifier(BaseLBE):
         for iteration in range(1, max_iter + 1):
             checkpoint()
             for _ in range(m_steps):
-                theta = theta - adam.step(free * m_step_gradient(design, theta, s, q))
+                theta = theta - adam.step(free * m_step_gradient(design, theta, s, q), rate)
             before = stage.log_likelihood
             q, stage = e_step()
             converged = abs(stage.log_likelihood - before) < tol
@@ -90,21 +87,3 @@ def m_step_gradient(design: Matrix, theta: Array, s: Array, q: Array) -> Array:
     """The gradient of the M-step's loss: h is fitted to q, and η to s with weights q."""
     h, eta = expit(design @ theta[0]), expit(design @ theta[1])
     return np.stack([(h - q) @ design, (q * (eta - s)) @ design]) / len(s)
-
-
-class Adam:
-    """Kingma and Ba's optimiser with its default decay rates, for NumPy arrays."""
-
-    def __init__(self, learning_rate: float) -> None:
-        self.learning_rate = learning_rate
-        self.mean: Array | float = 0.0
-        self.square: Array | float = 0.0
-        self.steps = 0
-
-    def step(self, gradient: Array) -> Array:
-        """The amount to subtract from the parameters."""
-        self.steps += 1
-        self.mean = 0.9 * self.mean + 0.1 * gradient
-        self.square = 0.999 * self.square + 0.001 * gradient**2
-        spread = np.sqrt(self.square / (1 - 0.999**self.steps)) + 1e-8
-        return self.learning_rate / (1 - 0.9**self.steps) * self.mean / spread

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix
+from pucore._core.arrays import Array, Matrix
 from pucore.methods.lbe.gap import beyond_cliff
 from pucore.methods.lbe.objective import Objective
 from pucore.methods.lbe.orientation import Reading, prior_weight

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lobpcg
 from scipy.special import expit
 
-from pucore.arrays import Array, Matrix
-from pucore.logistic import NEWTON_COLUMNS, fit_logistic
+from pucore._core.arrays import Array, Matrix
+from pucore._core.logistic import NEWTON_COLUMNS, fit_logistic
 from pucore.methods.lbe.objective import Objective, Solution
 
 TYPICAL_SPREAD = 4.0  # the ridge expects log-odds with about this standard deviation

@@ -7,7 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import pucore
 from benchmarks.lbe_cases import PAPER_STRATEGIES, blob, five_tables, gaussian_cases, table_cases
-from pucore.evaluation.metrics import eta_error
+from pucore.metrics.supervised import eta_error
 
 
 def fit(X, s, **settings):

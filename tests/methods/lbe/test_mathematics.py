@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 
-from pucore.logistic import with_intercept
+from pucore._core.logistic import with_intercept
 from pucore.methods.lbe.gap import find_gap, level_spacing
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.methods.lbe.paper import m_step_gradient

@@ -1,0 +1,56 @@
+"""The names that ``pucore`` offers. The modules behind them may change."""
+
+from pucore._core.errors import InputError
+from pucore.data.labeling import label_negatives, label_positives
+from pucore.data.shapes import make_gaussians, make_shape
+from pucore.experiments.comparison import compare
+from pucore.methods.bagging import BaggingPUClassifier
+from pucore.methods.elkan_noto import ElkanNotoClassifier
+from pucore.methods.lbe import (
+    LBEClassifier,
+    LBENetworkClassifier,
+    PaperLBEClassifier,
+    PaperLBENetworkClassifier,
+)
+from pucore.methods.ldce import LDCEClassifier
+from pucore.methods.naive import NaiveClassifier
+from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
+from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
+from pucore.methods.pusb import PUSBClassifier
+from pucore.methods.pwe import PWEClassifier
+from pucore.methods.registry import METHODS, make_method
+from pucore.methods.self_pu import SelfPUClassifier
+from pucore.methods.upu import UPUClassifier
+from pucore.priors import estimate_prior
+from pucore.tables.reading import read_table
+
+__all__ = [
+    "METHODS",
+    "BaggingPUClassifier",
+    "ElkanNotoClassifier",
+    "InputError",
+    "LBEClassifier",
+    "LBENetworkClassifier",
+    "LDCEClassifier",
+    "NNPUClassifier",
+    "NNPUeClassifier",
+    "NaiveClassifier",
+    "PUSBClassifier",
+    "PUbNClassifier",
+    "PUbNeClassifier",
+    "PWEClassifier",
+    "PaperLBEClassifier",
+    "PaperLBENetworkClassifier",
+    "SelfPUClassifier",
+    "UPUClassifier",
+    "UPUeClassifier",
+    "compare",
+    "estimate_prior",
+    "label_negatives",
+    "label_positives",
+    "make_gaussians",
+    "make_method",
+    "make_shape",
+    "read_table",
+]

@@ -1,0 +1,1 @@
+"""What every other folder needs: arrays, errors, folds, interruption and plain regression."""

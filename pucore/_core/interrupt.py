@@ -1,0 +1,31 @@
+"""Lets a caller stop a fit from outside.
+
+Every long loop in the library calls :func:`checkpoint`. A caller that may lose interest, such as
+a page whose slider has moved, installs a callback that raises when the work should end.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_callback: ContextVar[Callable[[], object] | None] = ContextVar("callback", default=None)
+
+
+def checkpoint() -> None:
+    """Give this thread's watcher, if there is one, the chance to raise."""
+    if (callback := _callback.get()) is not None:
+        callback()
+
+
+@contextmanager
+def watched_by(callback: Callable[[], object]) -> Iterator[None]:
+    """Call ``callback`` at every checkpoint that this thread passes inside the block.
+
+    To stop the work, raise a ``BaseException`` that is not an ``Exception``: comparisons record
+    ordinary exceptions as one method's failure and go on.
+    """
+    token = _callback.set(callback)
+    try:
+        yield
+    finally:
+        _callback.reset(token)

@@ -1,0 +1,66 @@
+"""Puts counts and users' names into sentences, and finds the column that a name means."""
+
+import difflib
+import unicodedata
+from collections.abc import Collection, Sequence
+from itertools import chain, count
+
+from pucore._core.errors import InputError
+
+_LONGEST_QUOTE = 60
+
+
+def counted(number: int, noun: str) -> str:
+    """A count with its noun: "1 row", "1,200 rows"."""
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters that a terminal would obey."""
+    return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
+
+
+def quoted(text: str) -> str:
+    """A user's text in quotation marks, on one line and cut if long."""
+    cut = text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + "…"
+    return f"“{printable(cut)}”"
+
+
+def joined(phrases: Sequence[str], most: int = 6) -> str:
+    """Phrases as "a, b and c", with those past ``most`` only counted."""
+    shown = list(phrases[:most])
+    if len(phrases) > most:
+        shown.append(f"{len(phrases) - most:,} more")
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def listed(texts: Sequence[str], most: int = 6) -> str:
+    """Users' texts, quoted and joined."""
+    return joined([quoted(text) for text in texts[:most]] + list(texts[most:]), most)
+
+
+def folded(text: str) -> str:
+    """The form in which two spellings of one name or label are equal."""
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def find_name(name: str, columns: Sequence[str]) -> str:
+    """The column called ``name``, or the only one that differs just in case or spacing."""
+    if name in columns:
+        return name
+    alike = [column for column in columns if folded(column) == folded(str(name))]
+    if len(alike) == 1:
+        return alike[0]
+    near = alike or difflib.get_close_matches(str(name), columns, n=1)
+    hint = f" Did you mean {quoted(near[0])}?" if near else ""
+    if "column_1" in columns and "column_2" in columns:
+        hint += " If the first row holds the names, set the header option."
+    raise InputError(
+        f"There is no column {quoted(str(name))}.{hint} The columns are {listed(columns, 20)}."
+    )
+
+
+def unused_name(name: str, taken: Collection[str]) -> str:
+    """``name``, or the first of name_2, name_3, … that is free."""
+    options = chain([name], (f"{name}_{number}" for number in count(2)))
+    return next(option for option in options if option not in taken)

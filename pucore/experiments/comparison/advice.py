@@ -1,0 +1,100 @@
+"""Chooses the method to use, and says why."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore._core.wording import joined
+from pucore.experiments.comparison.diagnosis import Diagnosis
+from pucore.experiments.comparison.outcomes import Outcome
+from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.oracle import ORACLE
+from pucore.metrics.significance import LEVEL, paired_p_value
+
+METRIC_TITLES = {
+    "accuracy": "Accuracy",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+    "auc": "AUC",
+    "ap": "AP",
+    "eta_error": "η error",
+}
+_UNSOUND = frozenset({"collapsed", "unstable"})
+
+
+@dataclass(frozen=True)
+class Advice:
+    """The method to use, if any ran; the metric that chose it; and paired tests against it."""
+
+    method: str | None
+    reason: str
+    metric: str | None = None
+    p_values: tuple[tuple[str, float], ...] = ()
+
+
+def advise(problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis) -> Advice:
+    ran = [outcome for outcome in outcomes if outcome.error is None and outcome.name != ORACLE]
+    if not ran:
+        return Advice(None, "Every method failed; its row in the table says why.")
+    sound = [outcome for outcome in ran if not outcome.doubts & _UNSOUND] or ran
+    if problem.y is not None:
+        return _by_truth(problem, sound, outcomes)
+    if len(ran) == 1:
+        return Advice(ran[0].name, "It is the only method with a result, so nothing was compared.")
+    sound = [outcome for outcome in sound if outcome.name != "naive"] or sound
+    if problem.settings.case_control:
+        best = _highest(sound, "pu_auc")
+        return Advice(
+            best.name,
+            "With a background sample, judge by ranking. Of the PU methods it best ranks held-out "
+            f"labeled rows above the background (PU AUC {best.metrics['pu_auc'].mean:.3f}).",
+            "pu_auc",
+        )
+    return _without_truth(sound, bool(diagnosis.bias and diagnosis.bias.biased))
+
+
+def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
+    """The best by ``metric``; in a tie, any other comes before the naive classifier."""
+    outcomes = sorted(outcomes, key=lambda outcome: outcome.name == "naive")
+    return max(outcomes, key=lambda o: np.nan_to_num(o.metrics[metric].mean, nan=-np.inf))
+
+
+def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome]) -> Advice:
+    assert problem.y is not None
+    # Among rare positives, accuracy mostly rewards calling no row positive.
+    rare = np.mean(problem.y[problem.y >= 0]) < 0.1
+    metric = "auc" if problem.settings.case_control else "f1" if rare else "accuracy"
+    best = _highest(sound, metric)
+    others = [outcome for outcome in outcomes if outcome.error is None and outcome is not best]
+    p_values = {o.name: paired_p_value(best.by_fold[metric], o.by_fold[metric]) for o in others}
+    word = metric if metric == "accuracy" else METRIC_TITLES[metric]
+    figure = best.metrics[metric].mean
+    ahead = [o for o in others if o.name != ORACLE and o.metrics[metric].mean > figure]
+    among = " among the sound fits" if ahead else ""
+    reason = f"It has the best {word} on held-out rows{among}, {figure:.3f}"
+    for oracle in (outcome for outcome in others if outcome.name == ORACLE):
+        reason += (
+            f"; a linear model given every true class reaches {oracle.metrics[metric].mean:.3f}"
+        )
+    close = [o.title for o in others if o.name != ORACLE and not p_values[o.name] < LEVEL]
+    tie = f" The folds cannot tell it from {joined(close)}." if close else ""
+    return Advice(best.name, f"{reason}.{tie}", metric, tuple(p_values.items()))
+
+
+def _without_truth(sound: list[Outcome], biased: bool) -> Advice:
+    modelling = [outcome for outcome in sound if "log_likelihood" in outcome.by_fold]
+    if biased and modelling:
+        best = _highest(modelling, "log_likelihood")
+        reason = "The labeling looks biased, and it models that bias."
+        if len(modelling) > 1:
+            reason += " Of the methods that do, it best predicts which held-out rows are labeled."
+        return Advice(best.name, reason, "log_likelihood")
+    best = _highest(sound, "lee_liu")
+    score = f"of the PU methods it has the best Lee–Liu score ({best.metrics['lee_liu'].mean:.2f})"
+    if biased:
+        reason = f"No method that models the bias gave a sound fit, and {score}. Distrust that."
+    else:
+        reason = f"With no clear bias, the labeled rows are the best guide there is, and {score}."
+    return Advice(best.name, reason, "lee_liu")

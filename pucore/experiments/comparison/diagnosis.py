@@ -1,0 +1,142 @@
+"""What the labels themselves reveal: whether they are biased, and which columns drive what."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pucore._core.arrays import Array
+from pucore._core.folds import held_out_masks
+from pucore._core.interrupt import checkpoint
+from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.comparison.samples import table_sample
+from pucore.experiments.sample import Sample
+from pucore.experiments.trial import describe_failure, fit_method, method_title, run_trial
+from pucore.methods.lbe.bias import BiasCheck, check_labeling_bias
+from pucore.methods.lbe.effects import Interval, bootstrap_effects
+from pucore.tables.encoding import Term
+
+EFFECTS_METHOD = "lbe-lf"
+_SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; less is no driver, however certain
+_RESAMPLES = (100, 39)  # for small and large tables; 39 is the fewest for a 95% interval
+_SMALL_CELLS = 30_000
+_CURVE_ROWS = (3_000, 12_000)
+_CURVE_LABELS = 200
+CURVE_PRIORS = 4
+
+
+@dataclass(frozen=True)
+class Effect:
+    """A source column's effect: that of its strongest term, in log-odds per standard deviation."""
+
+    term: Term
+    interval: Interval
+
+    @property
+    def least(self) -> float:
+        """The smallest size that the interval allows, by which effects are ranked."""
+        return max(self.interval.low, -self.interval.high, 0.0)
+
+    @property
+    def clear(self) -> bool:
+        return self.least > 0 and abs(self.interval.estimate) >= _SMALLEST_EFFECT
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The bias test, and LBE-LF's view of the whole table with the strongest effects first.
+
+    What could not be computed is left empty, and ``warnings`` says why.
+    """
+
+    bias: BiasCheck | None = None
+    class_prior: Interval | None = None
+    on_class: tuple[Effect, ...] = ()
+    on_labeling: tuple[Effect, ...] = ()
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class PriorCurves:
+    """For each assumed prior, how many unlabeled rows each method calls positive."""
+
+    priors: Array
+    implied: Array
+    called: dict[str, Array]
+
+
+def diagnose(sample: Sample, terms: Sequence[Term], step: Callable[[str], None]) -> Diagnosis:
+    seed, found = sample.seed, Diagnosis()
+    step("Testing for labeling bias")
+    try:
+        found = Diagnosis(check_labeling_bias(sample.X, sample.s, random_state=seed))
+    except Exception as error:
+        found = Diagnosis(warnings=(f"The test for bias failed. {describe_failure(error)}",))
+    step("Measuring the effect of each column")
+    try:
+        fit = fit_method(EFFECTS_METHOD, sample)
+        resamples = _RESAMPLES[sample.X.size > _SMALL_CELLS]
+        effects = bootstrap_effects(
+            fit.model, sample.X, sample.s, n_resamples=resamples, random_state=seed
+        )
+    except Exception as error:
+        failure = f"The columns' effects could not be measured. {describe_failure(error)}"
+        return replace(found, warnings=(*found.warnings, failure))
+    return Diagnosis(
+        found.bias,
+        None if sample.knowledge.case_control else effects.class_prior,
+        _by_column(terms, effects.posterior),
+        _by_column(terms, effects.propensity),
+        (*found.warnings, *map(str, fit.model.warnings_)),
+    )
+
+
+def _by_column(terms: Sequence[Term], intervals: Sequence[Interval]) -> tuple[Effect, ...]:
+    effects = [Effect(term, interval) for term, interval in zip(terms, intervals, strict=True)]
+    strongest: dict[str, Effect] = {}
+    for effect in sorted(effects, key=lambda e: (-e.clear * e.least, -abs(e.interval.estimate))):
+        strongest.setdefault(effect.term.column, effect)
+    return tuple(strongest.values())
+
+
+def implied_hidden(problem: Problem, s: Array, class_prior: float) -> float:
+    """The number of hidden positives that a prior amounts to."""
+    unlabeled = len(s) - s.sum()
+    count = (
+        class_prior * unlabeled if problem.settings.case_control else class_prior * len(s) - s.sum()
+    )
+    return float(np.clip(count, 0, unlabeled))
+
+
+def prior_curves(
+    problem: Problem, names: Sequence[str], typical_prior: float, step: Callable[[str], None]
+) -> PriorCurves:
+    """Refit with priors around ``typical_prior``, on each half of a sample, scoring the other."""
+    s, settings = problem.marked.astype(np.int64), problem.settings
+    floor = 0.0 if settings.case_control else s.mean()
+    span = min(2 * max(typical_prior - floor, s.mean() / 2), 0.85 * (1 - floor))
+    priors = floor + span * np.arange(1, CURVE_PRIORS + 1) / CURVE_PRIORS
+    rng = np.random.default_rng(settings.seed)
+    size = int(np.clip(_CURVE_LABELS / s.mean(), *_CURVE_ROWS))
+    # Every k-th row of a shuffle sorted by s keeps the labeled share, on which priors depend.
+    shuffled = rng.permutation(len(s))
+    rows = shuffled[np.argsort(s[shuffled], kind="stable")][:: -(-len(s) // size)]
+    unlabeled = ~problem.marked & ~problem.negatives
+    halves = []
+    for test in held_out_masks(s[rows], 2, rng):
+        halves.append(table_sample(problem, rows[~test], rows[test & unlabeled[rows]])[0])
+    called = {}
+    for name in names if halves else ():
+        step(f"Varying the prior: {method_title(name)}")
+        shares = [_called_share(name, halves, p) for p in priors]
+        called[name] = unlabeled.sum() * np.array(shares)
+    return PriorCurves(priors, np.array([implied_hidden(problem, s, p) for p in priors]), called)
+
+
+def _called_share(name: str, halves: list[Sample], prior: float) -> float:
+    checkpoint()
+    told = (replace(half, knowledge=replace(half.knowledge, class_prior=prior)) for half in halves)
+    chances = [fit.held_out.chance for half in told if (fit := run_trial(name, half)).held_out]
+    if len(chances) < len(halves):  # a prior that the method refuses leaves a gap in its curve
+        return np.nan
+    return float(np.mean(np.concatenate(chances) > 0.5))

@@ -1,0 +1,215 @@
+"""Turns a table and a question into labels, features and notes, refusing what cannot work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError
+from pucore._core.wording import counted, folded, listed, quoted
+from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.methods.registry import METHODS
+from pucore.tables.encoding import MAX_LEVELS, model_columns
+from pucore.tables.levels import Levels
+from pucore.tables.reading import Table
+from pucore.tables.roles import ETA_NAMES, Column, assign_roles
+
+FEWEST_LABELS = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A table made ready for comparison.
+
+    ``marked`` holds the rows with the positive value, which are all the positives in a
+    simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes.
+    """
+
+    table: Table
+    settings: ComparisonSettings
+    columns: list[Column]
+    features: pd.DataFrame
+    marked: Array
+    negatives: Array
+    y: Array | None
+    eta: Array | None
+    notes: list[str]
+
+
+def prepare(table: Table, settings: ComparisonSettings) -> Problem:
+    levels = Levels.of(table, settings.label)
+    marked = levels.rows_with(settings.positive)
+    negatives = levels.rows_with(settings.negative)
+    notes = [_check_labels(levels, marked, negatives, settings)]
+    answers = {levels.column: marked.astype(np.int64)}
+    y, eta, reserved = None, None, {levels.column}
+    if settings.simulate:
+        y = answers[levels.column]
+    elif settings.truth is not None:
+        truth = Levels.of(table, settings.truth)
+        if truth.column == levels.column:
+            raise InputError(
+                "The label column cannot be its own truth. If it holds every row's class, "
+                "simulate a labeling strategy instead."
+            )
+        y = answers[truth.column] = _true_classes(truth, marked, settings, notes)
+        eta_column = _eta_column(table, settings.true_eta)
+        reserved |= {truth.column, eta_column or truth.column}
+        if eta_column is not None:
+            eta = table.frame[eta_column].to_numpy(float)
+            notes.append(f"{quoted(eta_column)} is taken as the true η, and used only to score.")
+    if settings.true_eta is not None and eta is None:
+        raise InputError("A column of true η needs a column of true classes too. Name both.")
+    names = [name for name in table.frame.columns if name not in reserved]
+    columns = assign_roles(table, names, answers, settings.roles)
+    notes += _role_notes(columns)
+    used = [column for column in columns if column.used]
+    if not used:
+        raise InputError(
+            f"No column is left to learn from. {' '.join(notes[1:])} Check the separator, add "
+            "columns, or give one the role of a number or a category."
+        )
+    features = model_columns(table, used)
+    notes += _encoding_notes(features)
+    for name in filter(None, [settings.follow, *settings.propensity_columns]):
+        if table.column(name) not in features:
+            raise InputError(
+                f"Labeling cannot depend on {quoted(name)}, since that column is not in use. "
+                "Choose another, or give it the role of a number or a category."
+            )
+    if settings.simulate == "sideways" or settings.negative_share:
+        notes.append(
+            f"Simulated labeling follows {quoted(followed_column(table, settings, features))}."
+        )
+    users = [name for name in settings.methods if name in METHODS and METHODS[name].takes_negatives]
+    if (negatives.any() or settings.negative_share) and not users:
+        able = ", ".join(name for name, method in METHODS.items() if method.takes_negatives)
+        notes.append(f"None of the chosen methods learns from known negatives. These do: {able}.")
+    return Problem(table, settings, columns, features, marked, negatives, y, eta, notes)
+
+
+def _check_labels(
+    levels: Levels, marked: Array, negatives: Array, settings: ComparisonSettings
+) -> str:
+    """Refuse labels that nothing can be learned from; say in words what the others mean."""
+    name, rest = quoted(levels.column), ~marked & ~negatives
+    labels = round(marked.sum() * (1 - settings.pi if settings.simulate else 1))
+    fewest = max(FEWEST_LABELS, settings.folds)
+    if (marked & negatives).any():
+        raise InputError("One value cannot mark both positives and negatives. Choose another.")
+    if not rest.any():
+        raise InputError(
+            f"All rows are labeled in column {name}, so none is left to learn from or to rank. "
+            "Add the unlabeled rows to the file, or choose another column or value."
+        )
+    if labels < fewest:
+        remedy = "Lower pi" if settings.simulate else "Label more rows"
+        raise InputError(
+            f"Too few labels: {counted(labels, 'labeled row')}, and a comparison needs at least "
+            f"{fewest}. {remedy}, or choose another value."
+        )
+    if rest.sum() < fewest:
+        raise InputError(
+            f"Nearly all rows are labeled: only {rest.sum()} are not, and a comparison needs at "
+            f"least {fewest}. Add the unlabeled rows, or choose another value."
+        )
+    share, prior = labels / len(marked), settings.class_prior
+    if prior is not None and not settings.case_control and prior < 0.95 * share:
+        raise InputError(
+            f"The class prior is {prior:g}, but {share:.1%} of the rows are labeled positive "
+            "already. Give a prior of at least that share, or none."
+        )
+    if settings.simulate:
+        if (blank := levels.blank & rest).any() and (rest & ~blank).any():
+            raise InputError(
+                f"A simulation needs every row's class, but {name} is blank in "
+                f"{counted(blank.sum(), 'row')}, first in row {blank.argmax() + 1:,}. Fill in or "
+                "delete those rows."
+            )
+        return f"{name}: positive {levels.summary(marked)}; negative {levels.summary(rest)}."
+    known = f"; known negative {levels.summary(negatives)}" if negatives.any() else ""
+    return f"{name}: labeled {levels.summary(marked)}{known}; unlabeled {levels.summary(rest)}."
+
+
+def _true_classes(
+    truth: Levels, marked: Array, settings: ComparisonSettings, notes: list[str]
+) -> Array:
+    name, blank = quoted(truth.column), truth.blank
+    if settings.truth_positive is not None:
+        wanted = [str(settings.truth_positive)]
+    elif all(truth.find(value) is not None for value in settings.positive):
+        wanted = list(settings.positive)
+    elif (marked & ~blank).any():
+        wanted = [truth.values[np.bincount(truth.codes[marked & ~blank]).argmax()]]
+    else:
+        wanted = [truth.likely_positive()]
+    positive = truth.rows_with(wanted)
+    if (positive | blank).all():  # beside a single value, a blank can only mean no
+        blank = np.zeros_like(blank)
+    negative = ~positive & ~blank
+    if min(positive.sum(), negative.sum()) < FEWEST_LABELS:
+        raise InputError(
+            f"{name} has too few true classes to score with: {positive.sum():,} positive and "
+            f"{negative.sum():,} negative, and each needs {FEWEST_LABELS}. Leave it out."
+        )
+    if 2 * (marked & negative).sum() > (marked & ~blank).sum():
+        raise InputError(
+            f"Most labeled rows are not {listed(wanted)} in {name}, so that cannot be the positive "
+            "class. Name the truth column's positive value, or another column."
+        )
+    notes.append(
+        f"{name} holds the true classes, used only to score: positive {truth.summary(positive)}; "
+        f"negative {truth.summary(negative)}."
+    )
+    if unknown := (blank & ~positive).sum():
+        notes.append(f"{name} is blank in {counted(unknown, 'row')}, left out of the scores.")
+    if wrong := (marked & negative).sum():
+        notes.append(f"{name} calls {counted(wrong, 'labeled row')} negative; methods assume none.")
+    return np.select([positive, negative], [1, 0], -1)
+
+
+def _eta_column(table: Table, given: str | None) -> str | None:
+    def holds_chances(name: str) -> bool:
+        numeric = table.reading.kinds[name] == "number"
+        return numeric and bool(table.frame[name].between(0, 1).all())
+
+    if given is None:
+        named = (name for name in table.frame.columns if folded(name) in ETA_NAMES)
+        return next(filter(holds_chances, named), None)
+    if not holds_chances(table.column(given)):
+        raise InputError(f"{quoted(given)} cannot be η: every row needs a number from 0 to 1.")
+    return table.column(given)
+
+
+def _role_notes(columns: list[Column]) -> list[str]:
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for column in columns:
+        if column.leak or not column.used:
+            groups.setdefault((column.used, column.reason), []).append(column.name)
+    return [
+        f"Possible leak: {listed(names)} is in use, but {reason}."
+        if used
+        else f"Set aside {listed(names, 12)}: {reason}."
+        for (used, reason), names in groups.items()
+    ]
+
+
+def _encoding_notes(features: pd.DataFrame) -> list[str]:
+    categories = features.select_dtypes("category")
+    gaps = list(features.columns[features.isna().any()])
+    many = [
+        name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
+    ]
+    notes = [
+        (gaps, "Blanks in {} are filled with the median of each training fold."),
+        (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
+    ]
+    return [note.format(listed(names)) for names, note in notes if names]
+
+
+def followed_column(table: Table, settings: ComparisonSettings, features: pd.DataFrame) -> str:
+    """The column that simulated labeling follows."""
+    if settings.follow is not None:
+        return table.column(settings.follow)
+    return features.columns[:2][-1]

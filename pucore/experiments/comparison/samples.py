@@ -1,0 +1,62 @@
+"""Turns some of a table's rows into the sample of a trial."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pucore._core.arrays import Array
+from pucore.experiments.comparison.problem import Problem, followed_column
+from pucore.experiments.knowledge import Knowledge
+from pucore.experiments.sample import Sample, Simulation
+from pucore.tables.encoding import Encoder
+
+
+def table_sample(
+    problem: Problem, train: Array | None = None, test: Array | None = None, seed: int | None = None
+) -> tuple[Sample, Encoder]:
+    """Encode and label the ``train`` rows, by default all, looking at no others.
+
+    ``seed`` draws simulated labels, and is by default the comparison's own.
+    """
+    settings = problem.settings
+    train = np.arange(len(problem.marked)) if train is None else train
+    frame = problem.features.iloc[train]
+    encoder = Encoder.fit(frame)
+    X, marked = encoder(frame), problem.marked[train].astype(np.int64)
+    sources = [term.column for term in encoder.terms]
+    named = set(map(problem.table.column, settings.propensity_columns))
+    known: dict[str, Any] = {
+        "class_prior": settings.class_prior,
+        "case_control": settings.case_control,
+        "negatives": problem.negatives[train],
+        "propensity_columns": [j for j, column in enumerate(sources) if column in named],
+    }
+    if settings.simulate is None:
+        sample = Sample(X=X, s=marked, knowledge=Knowledge(**known))
+    else:
+        column = sources.index(followed_column(problem.table, settings, frame))
+        simulation = Simulation(
+            settings.simulate, settings.kappa, settings.pi, settings.negative_share, column
+        )
+        rng = np.random.default_rng(settings.seed if seed is None else seed)
+        sample = simulation.sample(X, marked, rng, **known)
+    y = scored_classes(problem)
+    sample = replace(sample, seed=settings.seed, y=None if y is None else y[train])
+    if test is None:
+        return sample, encoder
+    X_test = encoder(problem.features.iloc[test])
+    eta = None if problem.eta is None else problem.eta[test]
+    return replace(
+        sample,
+        X_test=X_test,
+        y_test=None if y is None else y[test],
+        eta_test=sample.labeling.eta_at(X_test) if sample.labeling else eta,
+    ), encoder
+
+
+def scored_classes(problem: Problem) -> Array | None:
+    """The true classes of the rows that stand for the population, and −1 for any others."""
+    if problem.y is None or not problem.settings.case_control:
+        return problem.y
+    return np.where(problem.marked, -1, problem.y)

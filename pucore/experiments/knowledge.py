@@ -1,0 +1,59 @@
+"""What is known beyond the labels, and the one place that says what a method is told of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from inspect import signature
+from typing import Any, NamedTuple
+
+from pucore._core.arrays import Array
+from pucore.methods.registry import Method
+
+
+class Told(NamedTuple):
+    """Keywords for a method's constructor, and for its ``fit``.
+
+    ``pooled`` is the labeled share, if case-control samples go to a method without that form.
+    Pooled, they look like one sample whose unlabeled part is the population.
+    """
+
+    settings: dict[str, Any]
+    fit_arguments: dict[str, Any]
+    pooled: float | None
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Knowledge:
+    """All that a method may know of its training rows, besides their features and labels.
+
+    Attributes
+    ----------
+    class_prior : P(y=1) as a user gave it. Every method is told.
+    true_prior : P(y=1) as a simulation knows it. As in the papers, only the methods that cannot
+        do without a prior are told.
+    case_control : the unlabeled rows are a separate sample of the whole population.
+    negatives : marks the rows known to be negative.
+    propensity_columns : the positions of the only columns that can affect labeling.
+    """
+
+    class_prior: float | None = None
+    true_prior: float | None = None
+    case_control: bool = False
+    negatives: Array | None = None
+    propensity_columns: Sequence[int] = ()
+
+    def told_to(self, method: Method, s: Array) -> Told:
+        """As much of this as ``method`` can use."""
+        prior, pooled = self.class_prior, None
+        if prior is None and method.needs_prior:
+            prior = self.true_prior
+        settings: dict[str, Any] = {}
+        if self.case_control and method.takes_case_control:
+            settings["case_control"] = True
+        elif self.case_control:
+            pooled = float(s.mean())
+            prior = None if prior is None else pooled + (1 - pooled) * prior
+        accepted = signature(method.estimator).parameters
+        if self.propensity_columns and "propensity_columns" in accepted:
+            settings["propensity_columns"] = self.propensity_columns
+        fit_arguments = {"negatives": self.negatives} if method.takes_negatives else {}
+        return Told({**settings, "class_prior": prior}, fit_arguments, pooled)

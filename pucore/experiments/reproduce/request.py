@@ -1,0 +1,44 @@
+"""What an experiment is asked to do."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pucore._core.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    """Where an experiment finds its data, and how much of it to run.
+
+    ``seeds``, ``epochs``, ``methods`` and ``datasets`` are None for the experiment's own choice.
+    Finished fits are kept in ``results_dir``, if there is one, and are not run again. With
+    ``kept_only``, LBE's experiments run nothing and report on those.
+    ``progress`` is told how many fits are done, and of how many.
+    """
+
+    data_dir: Path | None = None
+    results_dir: Path | None = None
+    kept_only: bool = False
+    seeds: int | None = None
+    epochs: int | None = None
+    methods: tuple[str, ...] | None = None
+    datasets: tuple[str, ...] | None = None
+    jobs: int = -1
+    progress: Callable[[int, int], object] = lambda done, total: None
+
+    def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""
+        if self.kept_only:
+            raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
+        if self.results_dir is None:
+            return compute()
+        path = self.results_dir / f"{name}.json"
+        if not path.exists():
+            self.results_dir.mkdir(parents=True, exist_ok=True)
+            draft = path.with_suffix(".part")  # a kill must not leave half a record
+            draft.write_text(json.dumps(compute()), encoding="utf-8")
+            draft.replace(path)
+        return json.loads(path.read_text(encoding="utf-8"))

@@ -1,0 +1,62 @@
+"""The rows of a trial, and the first step of a simulated one: hiding their classes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pucore._core.arrays import Array, Seed
+from pucore.data.labeling import Labeling, label_negatives, label_positives
+from pucore.experiments.knowledge import Knowledge
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Sample:
+    """Rows to learn from and rows to test on. A method sees only the first four fields.
+
+    Attributes
+    ----------
+    X, s, knowledge, seed : the training rows, their labels, what else is known, and the seed.
+    y : their true classes, for the oracle; −1 where unknown.
+    labeling : the truth behind ``s``, if the labels were simulated.
+    curved : the classes are known to part along a curve, which the oracle may then follow.
+    X_test, y_test, eta_test : the test rows, with their classes (or −1) and true η if known.
+    """
+
+    X: Array
+    s: Array
+    knowledge: Knowledge = field(default_factory=Knowledge)
+    seed: Seed = None
+    y: Array | None = None
+    labeling: Labeling | None = None
+    curved: bool = False
+    X_test: Array | None = None
+    y_test: Array | None = None
+    eta_test: Array | None = None
+
+
+@dataclass(frozen=True)
+class Simulation:
+    """How true classes become labels. ``negatives`` is the share of negatives that is known.
+
+    ``column`` is the one that ``sideways`` and the known negatives follow. ``options`` go to
+    :func:`~pucore.label_positives`.
+    """
+
+    strategy: str
+    kappa: float
+    pi: float
+    negatives: float = 0.0
+    column: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+
+    def sample(self, X: Array, y: Array, seed: Seed, **known: Any) -> Sample:
+        """Label the rows. ``known`` holds the other fields of their :class:`Knowledge`."""
+        labeling = label_positives(
+            X, y, self.strategy, self.kappa, self.pi, seed, column=self.column, **self.options
+        )
+        if self.negatives:
+            known["negatives"] = label_negatives(
+                X, y, self.negatives, self.kappa, seed, column=self.column
+            )
+        knowledge = Knowledge(**known)
+        return Sample(X=X, s=labeling.s, knowledge=knowledge, seed=seed, y=y, labeling=labeling)

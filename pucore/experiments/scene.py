@@ -1,0 +1,183 @@
+"""An experiment in the plane: settings, the data that they give, and each method's fit to it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+from scipy.special import expit
+
+from pucore._core.arrays import Array
+from pucore._core.errors import check_count
+from pucore.data.labeling import Labeling
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES, make_shape, true_log_odds
+from pucore.experiments.oracle import ORACLE
+from pucore.experiments.sample import Sample, Simulation
+from pucore.experiments.trial import Fit, run_trial, score_fit
+from pucore.methods.registry import make_method
+
+TEST_ROWS = 5000
+TEST_SEED_OFFSET = 1_000_000
+
+Polygon = tuple[tuple[float, float], ...]
+
+
+@dataclass(frozen=True)
+class SceneSettings:
+    """All that decides a scene. ``negatives`` is the share of negatives that PUbN gets to know."""
+
+    shape: str = "gaussians"
+    strategy: str = "sideways"
+    kappa: float = 10.0
+    pi: float = 0.6
+    n: int = 1000
+    variance: float = 1.0
+    separation: float = PAPER_SEPARATION
+    class_prior: float = 0.5
+    seed: int = 0
+    replace: bool = False
+    negatives: float = 0.0
+    regions: tuple[Polygon, ...] = ()
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The 4:3 window around the origin that pictures show, and a grid over it."""
+
+    half_width: float
+    columns: int = 64
+
+    @property
+    def half_height(self) -> float:
+        return 0.75 * self.half_width
+
+    @cached_property
+    def x1(self) -> Array:
+        return np.linspace(-self.half_width, self.half_width, self.columns + 1)
+
+    @cached_property
+    def x2(self) -> Array:
+        return np.linspace(-self.half_height, self.half_height, self.columns * 3 // 4 + 1)
+
+    @cached_property
+    def points(self) -> Array:
+        return np.column_stack([axis.ravel() for axis in np.meshgrid(self.x1, self.x2)])
+
+    def grid(self, values: Array) -> Array:
+        """Arrange one value for each of ``points`` in rows of rising x₂."""
+        return values.reshape(len(self.x2), len(self.x1))
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(Sample):
+    """A sample of a shape, with the truth laid out on the plane's grid.
+
+    ``ideal`` holds the exact log-odds of y=1. ``presence`` runs from 0 where no positives live
+    to 1 among them, the only place where η has a meaning.
+    """
+
+    y: Array = field()
+    labeling: Labeling = field()
+    X_test: Array = field()
+    y_test: Array = field()
+    settings: SceneSettings
+    plane: Plane
+    ideal: Array
+    eta: Array
+    presence: Array
+
+    @property
+    def known_negatives(self) -> Array:
+        known = self.knowledge.negatives
+        return np.zeros(len(self.s), dtype=bool) if known is None else known
+
+    def true_posterior(self, points: Array) -> Array:
+        """The exact h at any points."""
+        return expit(true_log_odds(X=points, **_distribution(self.settings)))
+
+
+@dataclass(frozen=True, eq=False)
+class SceneFit(Fit):
+    """A fit with its ``score`` (above 0 means positive) and its ``eta`` on the plane's grid."""
+
+    score: Array | None = None
+    eta: Array | None = None
+
+
+def draw_sample(settings: SceneSettings) -> Sample:
+    """Draw the rows, their labels, and fresh rows to test on."""
+    seed, distribution = check_count("seed", settings.seed, 0), _distribution(settings)
+    X, y = make_shape(n=settings.n, random_state=seed, **distribution)
+    X_test, y_test = make_shape(n=TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **distribution)
+    options = {"replace": settings.replace, "regions": settings.regions}
+    simulation = Simulation(
+        settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
+    )
+    sample = simulation.sample(X, y, seed, true_prior=settings.class_prior)
+    return replace(sample, curved=settings.shape != "gaussians", X_test=X_test, y_test=y_test)
+
+
+def make_scene(settings: SceneSettings) -> Scene:
+    """Draw a sample, and work out what pictures of it need."""
+    sample, plane = vars(draw_sample(settings)), _window(settings)
+    return Scene(
+        **sample,
+        settings=settings,
+        plane=plane,
+        ideal=plane.grid(true_log_odds(X=plane.points, **_distribution(settings))),
+        eta=plane.grid(sample["labeling"].eta_at(plane.points)),
+        presence=_presence(plane, sample["X_test"][sample["y_test"] == 1]),
+    )
+
+
+def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: Any) -> SceneFit:
+    """Run a trial of a method of the registry, or of "oracle". A failure is returned, not raised.
+
+    A method that needs the prior gets the true one, as in the paper, unless ``true_prior`` is
+    False. ``options`` go to ``make_method``.
+    """
+    if name != ORACLE:
+        make_method(name, **options)  # a misspelt name is the caller's mistake, and is raised
+    if not true_prior:
+        scene = replace(scene, knowledge=replace(scene.knowledge, true_prior=None))
+    return _on_plane(run_trial(name, scene, **options), scene.plane)
+
+
+def mirror(scene: Scene, fit: SceneFit) -> SceneFit:
+    """The other reading of an LBE fit, in which h and η have traded places."""
+    model = fit.model.mirrored()
+    other = Fit(f"{fit.name}-mirrored", "Its mirror", model, model.class_prior_, fit.told_prior)
+    return _on_plane(score_fit(other, scene), scene.plane)
+
+
+def _on_plane(fit: Fit, plane: Plane) -> SceneFit:
+    fields, model = vars(replace(fit, held_out=None)), fit.model  # hundreds get cached
+    if fit.error:
+        return SceneFit(**fields)
+    has_eta = hasattr(model, "predict_propensity")
+    return SceneFit(
+        **fields,
+        score=plane.grid(model.decision_function(plane.points)),
+        eta=plane.grid(model.predict_propensity(plane.points)) if has_eta else None,
+    )
+
+
+def _distribution(settings: SceneSettings) -> dict[str, Any]:
+    names = ("shape", "variance", "separation", "class_prior")
+    return {name: getattr(settings, name) for name in names}
+
+
+def _window(settings: SceneSettings) -> Plane:
+    """Depends on the distribution and not on the sample, so that the axes hold still."""
+    shape = SHAPES[settings.shape]
+    skeleton = np.abs(np.vstack([shape.positive, shape.negative])).max(axis=0)
+    reach = skeleton * settings.separation / PAPER_SEPARATION
+    reach += 2.8 * shape.noise * np.sqrt(settings.variance)
+    return Plane(float(max(6, np.ceil(reach[0]), np.ceil(reach[1] / 0.75))))
+
+
+def _presence(plane: Plane, positives: Array) -> Array:
+    edges = [np.r_[-np.inf, (axis[1:] + axis[:-1]) / 2, np.inf] for axis in (plane.x2, plane.x1)]
+    density = gaussian_filter(np.histogramdd(positives[:, ::-1], edges)[0], 2.0)
+    return np.clip(density / (0.2 * density.max()), 0, 1)

@@ -1,0 +1,133 @@
+"""What a sweep consists of, and the single fits that it breaks into."""
+
+import ast
+import math
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any, NamedTuple
+
+from pucore._core.errors import InputError, check_choice, check_count, check_number
+from pucore.data.shapes import SHAPES
+from pucore.data.strategies import STRATEGIES
+from pucore.experiments.oracle import ORACLE
+from pucore.methods.registry import METHODS, make_method
+
+SWEPT_STRATEGIES = tuple(name for name in STRATEGIES if name != "drawn")
+
+
+class FitKey(NamedTuple):
+    """One method on one labeled sample. Shapes have no folds, so theirs is always 0."""
+
+    dataset: str
+    strategy: str
+    kappa: float
+    pi: float
+    seed: int
+    fold: int
+    method: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Protocol:
+    """The settings that every fit of a sweep shares.
+
+    Parameters
+    ----------
+    n, variance : the size and the noise of a shape's training sample.
+    folds : a table is cross-validated over this many stratified folds for each seed.
+    estimate_prior : methods that need the class prior estimate it, and are not told it.
+    negatives : the share of the negatives that get a label, for the methods that take them.
+    replace : draw the labels with replacement.
+    """
+
+    n: int = 1000
+    variance: float = 1.0
+    folds: int = 5
+    estimate_prior: bool = False
+    negatives: float = 0.0
+    replace: bool = False
+
+    def __post_init__(self) -> None:
+        check_count("n", self.n, 10)
+        check_number("variance", self.variance, 0, ends="(]")
+        check_count("folds", self.folds, 2)
+        check_number("negatives", self.negatives, 0, 1)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sweep:
+    """A grid of settings, run with the seeds 0 to ``seeds`` − 1.
+
+    A data set is a shape or a benchmark table. A method is a name from the registry, "oracle"
+    for the supervised ceiling, or a name with settings, such as "nnpu(gamma=0.001)".
+    """
+
+    datasets: tuple[str, ...] = ("gaussians",)
+    strategies: tuple[str, ...] = ("sideways",)
+    kappas: tuple[float, ...] = (0.0, 1.0, 3.0, 10.0)
+    pis: tuple[float, ...] = (0.2, 0.5, 0.8)
+    seeds: int = 5
+    methods: tuple[str, ...] = ("naive", "elkan-noto", "nnpu", "pwe", "lbe-lf", ORACLE)
+    protocol: Protocol = Protocol()
+
+    def __post_init__(self) -> None:
+        checks: dict[str, Callable[[Any], object]] = {
+            "datasets": str,
+            "strategies": lambda name: check_choice("strategy", name, SWEPT_STRATEGIES),
+            "kappas": lambda kappa: check_number("kappa", kappa, 0),
+            "pis": lambda pi: check_number("pi", pi, 0, 1, ends="[)"),
+            "methods": spell_method,
+        }
+        for axis, check in checks.items():
+            given = getattr(self, axis)
+            values = (
+                given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+            )
+            object.__setattr__(self, axis, tuple(dict.fromkeys(map(check, values))))
+            if not getattr(self, axis):
+                raise InputError(f"A sweep needs at least one value for {axis}. Add one.")
+        check_count("seeds", self.seeds)
+
+    @property
+    def size(self) -> int:
+        """The number of fits."""
+        axes = self.strategies, self.kappas, self.pis, self.methods
+        return sum(map(self.runs, self.datasets)) * math.prod(map(len, axes))
+
+    def runs(self, dataset: str) -> int:
+        """How many scores each mean on a data set rests on."""
+        return self.seeds * (1 if dataset in SHAPES else self.protocol.folds)
+
+    def fits(self) -> Iterator[FitKey]:
+        """Every fit, with those that share a labeled sample next to each other."""
+        for dataset in self.datasets:
+            folds = range(self.runs(dataset) // self.seeds)
+            axes = self.strategies, self.kappas, self.pis, range(self.seeds), folds, self.methods
+            yield from (FitKey(dataset, *values) for values in product(*axes))
+
+
+def parse_method(text: str) -> tuple[str, dict[str, Any]]:
+    """Split "name(setting=value, ...)" into the name and its settings, which must be literals."""
+    name, bracket, rest = text.partition("(")
+    name = check_choice("method", name.strip(), [*METHODS, ORACLE])
+    if not bracket:
+        return name, {}
+    try:
+        call = ast.parse(f"method({rest}", mode="eval").body
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
+            return name, {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
+    except (SyntaxError, TypeError, ValueError):
+        pass
+    raise InputError(f"Cannot read the method {text!r}. Write it like nnpu(gamma=0.001).")
+
+
+def spell_method(text: object) -> str:
+    """The method in one spelling, so that a resumed sweep recognises it."""
+    name, settings = parse_method(str(text))
+    if not settings:
+        return name
+    if name == ORACLE or "random_state" in settings:
+        raise InputError(f"Cannot run {text!r}: oracle takes no settings, and seeds are swept.")
+    make_method(name, **settings)
+    return f"{name}({', '.join(f'{key}={value!r}' for key, value in sorted(settings.items()))})"

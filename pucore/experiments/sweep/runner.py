@@ -1,0 +1,177 @@
+"""Runs a sweep's fits on this machine's cores or on a Dask cluster."""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import joblib
+import numpy as np
+import pandas as pd
+from threadpoolctl import ThreadpoolController
+
+from pucore._core.errors import InputError, check_choice, check_count
+from pucore._core.interrupt import checkpoint
+from pucore.data.benchmarks import BENCHMARKS, Benchmark, find_tables, load_benchmark
+from pucore.data.shapes import SHAPES
+from pucore.experiments.sweep.fits import run_fit
+from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep, parse_method
+from pucore.experiments.sweep.results import ResultRow, as_frame, fit_of, resumed
+from pucore.methods.registry import METHODS
+
+_MAX_FITS = 10_000_000
+
+
+def run_sweep(
+    sweep: Sweep,
+    path: str | Path | None = None,
+    *,
+    data_dir: str | Path | None = None,
+    jobs: int = -1,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
+) -> pd.DataFrame:
+    """Run every fit, and return one row for each, in the order of ``sweep.fits()``.
+
+    Parameters
+    ----------
+    path : a result file. Each fit is added to it as it ends, and those in it are not run again.
+    data_dir : the folder of the tables; without it they are downloaded.
+    jobs : the number of worker processes, or −1 for one a core. It does not change the numbers.
+    scheduler : the address of a Dask scheduler, whose workers then do the fits.
+    progress : told how many fits are done, and of how many.
+    """
+    if jobs != -1:
+        check_count("jobs, unless it is -1 for all cores,", jobs)
+    if sweep.size > _MAX_FITS:
+        raise InputError(f"{sweep.size:,} fits are too many to keep in memory. Split the sweep.")
+    tables = load_tables(sweep, data_dir)
+    with ExitStack() as stack:
+        client = stack.enter_context(_connect(scheduler)) if scheduler else None
+        done: dict[FitKey, ResultRow] = {}
+        append = None
+        if path is not None:
+            done, append = stack.enter_context(resumed(Path(path), sweep.protocol))
+        fits = [fit for fit in sweep.fits() if fit not in done]
+        progress(sweep.size - len(fits), sweep.size)
+        if client is None:
+            rows = _run_locally(fits, sweep.protocol, tables, jobs)
+        else:
+            rows = _run_on_dask(fits, sweep.protocol, tables, client)
+        for count, row in enumerate(rows, start=sweep.size - len(fits) + 1):
+            if append:
+                append(row)
+            done[fit_of(row)] = row
+            progress(count, sweep.size)
+    return as_frame(done[fit] for fit in sweep.fits())
+
+
+def load_tables(sweep: Sweep, data_dir: str | Path | None) -> dict[str, Benchmark]:
+    """The data sets of a sweep that are not shapes."""
+    known = [*SHAPES, *BENCHMARKS, *(find_tables(data_dir) if data_dir else ())]
+    names = [check_choice("data set", name, dict.fromkeys(known)) for name in sweep.datasets]
+    tables = {name: load_benchmark(name, data_dir) for name in names if name not in SHAPES}
+    for name, table in tables.items():
+        if (rarest := np.bincount(table.y).min()) < sweep.protocol.folds:
+            raise InputError(
+                f"{name} has {rarest} rows of its rarer class, too few for "
+                f"{sweep.protocol.folds} folds. Use fewer folds."
+            )
+    return tables
+
+
+def _run_locally(
+    fits: Sequence[FitKey], protocol: Protocol, tables: Mapping[str, Benchmark], jobs: int
+) -> Iterator[ResultRow]:
+    """Yield each fit's line as it ends. With one job, the fits run in this thread."""
+    work = joblib.delayed(run_alone)
+    calls = (work(fit, protocol, tables.get(fit.dataset)) for fit in fits)
+    parallel = joblib.Parallel(
+        jobs,
+        backend="loky",
+        return_as="generator_unordered",
+        batch_size=1,  # a fit that has ended must not wait, unwritten, for a slow neighbour
+        initializer=_end_with,
+        initargs=(os.getpid(),),
+    )
+    for row in parallel(calls):
+        yield row
+        checkpoint()
+
+
+def _end_with(parent: int) -> None:
+    """Make a worker end when its parent is killed; joblib would leave it waiting."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError("A scheduler needs Dask. Install pucore's `dask` extra.") from error
+    try:
+        return Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address."
+        ) from error
+
+
+def _run_on_dask(
+    fits: Sequence[FitKey], protocol: Protocol, tables: Mapping[str, Benchmark], client: Any
+) -> Iterator[ResultRow]:
+    """The tables travel with the work, so the cluster needs pucore but no data folder."""
+    from dask import delayed
+    from distributed import as_completed
+
+    # As tasks, unlike scattered data, the tables survive the loss of a worker.
+    sent = {name: client.compute(delayed(table, traverse=False)) for name, table in tables.items()}
+    futures = as_completed(
+        [
+            client.submit(run_alone, fit, protocol, sent.get(fit.dataset), pure=False)
+            for fit in fits
+        ],
+        loop=client.loop,
+    )
+    for future in futures:
+        yield future.result()
+        checkpoint()
+
+
+def run_alone(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
+    """Run a fit on one thread, which gives the same numbers wherever it runs."""
+    checkpoint()
+    method = METHODS.get(parse_method(fit.method)[0])
+    with _one_thread(network=method is not None and method.network):
+        return run_fit(fit, protocol, table)
+
+
+@contextmanager
+def _one_thread(network: bool) -> Iterator[None]:
+    """Sums round differently when threads share them, and workers get unequal shares of threads."""
+    with ExitStack() as stack:
+        if network:
+            import torch
+
+            stack.callback(torch.set_num_threads, torch.get_num_threads())
+            torch.set_num_threads(1)
+        stack.enter_context(_thread_pools("torch" in sys.modules).limit(limits=1))
+        yield
+
+
+@cache
+def _thread_pools(with_torch: bool) -> ThreadpoolController:
+    """Finding the pools is slow, and torch brings one more."""
+    return ThreadpoolController()

@@ -1,0 +1,90 @@
+"""Means, spreads, winners and paired tests from a sweep's results."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from pucore._core.errors import InputError, check_choice
+from pucore._core.interrupt import checkpoint
+from pucore.experiments.oracle import ORACLE
+from pucore.metrics.estimate import Estimate
+from pucore.metrics.significance import LEVEL, paired_p_value
+
+METRICS = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC", "eta_error": "η error"}
+
+
+@dataclass(frozen=True)
+class Winner:
+    """The PU method with the best mean accuracy; ``clear`` if it beats the second at ``LEVEL``."""
+
+    kappa: float
+    pi: float
+    method: str
+    accuracy: float
+    second: str | None
+    clear: bool
+
+
+def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
+    """The method that the others are tested against: LBE-LF, as in the paper, if it ran."""
+    methods = scored_methods(results, metric)
+    return "lbe-lf" if "lbe-lf" in methods else methods[0]
+
+
+def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:
+    """Each method's estimate in one setting, marked where it differs from ``reference``."""
+    scores, sign = _paired(runs, metric), -1 if metric == "eta_error" else 1
+    cells = {str(name): Estimate.of(own[metric]) for name, own in runs.groupby("method")}
+    for name in cells if reference in cells else ():
+        if paired_p_value(scores[name], scores[reference]) < LEVEL:
+            better = sign * (scores[name] - scores[reference]).mean() > 0
+            cells[name] = replace(cells[name], mark="▲" if better else "▼")
+    ranking = _ranked(cells, sign)
+    return {
+        name: replace(cell, best=name in ranking and cell.mean == cells[ranking[0]].mean)
+        for name, cell in cells.items()
+    }
+
+
+def winners(results: pd.DataFrame) -> list[Winner]:
+    """The winner at each κ and π, for the results of one data set and strategy."""
+    found = []
+    setting: Any
+    for setting, runs in results.groupby(["kappa", "pi"]):
+        checkpoint()
+        cells = {str(name): Estimate.of(own["accuracy"]) for name, own in runs.groupby("method")}
+        if ranking := _ranked(cells, 1):
+            first, second = ranking[0], ranking[1] if len(ranking) > 1 else None
+            scores = _paired(runs, "accuracy")
+            clear = second is None or paired_p_value(scores[first], scores[second]) < LEVEL
+            found.append(Winner(setting[0], setting[1], first, cells[first].mean, second, clear))
+    return found
+
+
+def curves(results: pd.DataFrame, metric: str, axis: str) -> dict[str, pd.DataFrame]:
+    """For each method that has ``metric``, its ``mean`` and ``std`` at each value of ``axis``."""
+    scored = results.dropna(subset=metric)
+    return {
+        str(name): own.groupby(axis)[metric].agg(["mean", "std"]).fillna(0)
+        for name, own in scored.groupby("method", sort=False)
+    }
+
+
+def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
+    """The methods that have a place in a table of ``metric``, the supervised one last."""
+    check_choice("metric", metric, METRICS)
+    shown = results.dropna(subset=metric) if metric == "eta_error" else results
+    if shown.empty:
+        raise InputError(f"No fit here has a value for {metric}. Choose another metric or method.")
+    return sorted(shown["method"].unique(), key=lambda name: name == ORACLE)
+
+
+def _paired(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
+    return runs.pivot(index=["seed", "fold"], columns="method", values=metric)
+
+
+def _ranked(cells: dict[str, Estimate], sign: int) -> list[str]:
+    """The PU methods, best first. One that failed cannot win on the runs that it survived."""
+    names = [name for name, cell in cells.items() if name != ORACLE and cell.runs]
+    return sorted(names, key=lambda name: (cells[name].failed, -sign * cells[name].mean))

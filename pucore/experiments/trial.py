@@ -1,0 +1,146 @@
+"""One trial: a method is fitted to a labeled sample, and scored on its test rows.
+
+Scenes, comparisons, sweeps and reproductions differ only in the samples that they bring.
+"""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError, check_choice
+from pucore.experiments.oracle import ORACLE, fit_oracle
+from pucore.experiments.sample import Sample
+from pucore.methods.base import FitWarning
+from pucore.methods.registry import METHODS, make_method
+from pucore.metrics.supervised import classification_metrics, eta_error
+
+_POOLED = FitWarning(
+    "case-control",
+    "It has no case-control form, so the two samples were pooled. Trust its ranking more than "
+    "its probabilities.",
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """P(y=1|x) for each row; P(y=1|x, s=0) and η too from a method that estimates η."""
+
+    p_positive: Array
+    p_hidden: Array | None = None
+    propensity: Array | None = None
+
+    @property
+    def chance(self) -> Array:
+        """What unlabeled rows are ranked by."""
+        return self.p_positive if self.p_hidden is None else self.p_hidden
+
+    def columns(self) -> dict[str, Array]:
+        return {name: values for name, values in vars(self).items() if values is not None}
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """One method's result on one sample. A failed fit has an ``error`` and no numbers.
+
+    Attributes
+    ----------
+    class_prior, told_prior : the population's P(y=1), and whether the method was given it.
+    pooled : the model saw case-control samples as one.
+    held_out, metrics : its scores of the test rows, and how they match the known classes.
+    eta_error, eta_mean : of its η, over the test positives if their η is known, and otherwise
+        over the training positives.
+    """
+
+    name: str
+    title: str
+    model: Any = None
+    class_prior: float | None = None
+    told_prior: bool = False
+    pooled: bool = False
+    warnings: tuple[FitWarning, ...] = ()
+    held_out: Scores | None = None
+    metrics: dict[str, float] = field(default_factory=dict)
+    eta_error: float | None = None
+    eta_mean: float | None = None
+    error: str | None = None
+
+    @property
+    def accuracy(self) -> float:
+        return self.metrics.get("accuracy", np.nan)
+
+    def predict(self, X: Array) -> Scores:
+        """Score any rows. If ``pooled``, the population's P(y=1|x) is the model's given s=0."""
+        scores = Scores(self.model.predict_proba(X)[:, 1].copy())
+        if hasattr(self.model, "predict_propensity"):
+            hidden, eta = self.model.predict_hidden(X), self.model.predict_propensity(X)
+            scores = Scores(hidden if self.pooled else scores.p_positive, hidden, eta)
+        if not all(np.isfinite(values).all() for values in scores.columns().values()):
+            raise InputError("Its scores are not finite. Look for extreme values in the columns.")
+        return scores
+
+
+def run_trial(name: str, sample: Sample, **options: Any) -> Fit:
+    """Fit and score. A failure is returned, not raised, so that it costs no other method."""
+    try:
+        return score_fit(fit_method(name, sample, **options), sample)
+    except Exception as error:
+        return Fit(name, method_title(name), error=describe_failure(error))
+
+
+def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
+    """Fit a method of the registry, or the oracle. ``options`` overrule what it would be told."""
+    if name == ORACLE:
+        model = fit_oracle(sample)
+        warnings = tuple(model.warnings_)
+        return Fit(name, method_title(name), model, model.class_prior_, warnings=warnings)
+    method = METHODS[check_choice("method", name, METHODS)]
+    told = sample.knowledge.told_to(method, sample.s)
+    settings = told.settings | options
+    model = make_method(name, random_state=sample.seed, **settings)
+    model = model.fit(sample.X, sample.s, **told.fit_arguments)
+    labeled, pooled = told.pooled or 0.0, told.pooled is not None
+    return Fit(
+        name,
+        method.title,
+        model,
+        class_prior=max(0.0, (float(model.class_prior_) - labeled) / (1 - labeled)),
+        told_prior=settings["class_prior"] is not None,
+        pooled=pooled,
+        warnings=(*model.warnings_, *[_POOLED] * pooled),
+    )
+
+
+def score_fit(fit: Fit, sample: Sample) -> Fit:
+    """Add the scores of the sample's test rows, and whatever its truth allows to be measured."""
+    if sample.X_test is None:
+        return fit
+    scores, y = fit.predict(sample.X_test), sample.y_test
+    fit = replace(fit, held_out=scores)
+    if y is None or not (known := y >= 0).any():
+        return fit
+    fit = replace(fit, metrics=classification_metrics(y[known], scores.p_positive[known]))
+    if scores.propensity is None:
+        return fit
+    if sample.eta_test is not None and (y == 1).any():
+        eta, estimate = sample.eta_test, scores.propensity
+    elif sample.labeling is not None and sample.y is not None:
+        y, eta, estimate = sample.y, sample.labeling.eta, fit.model.predict_propensity(sample.X)
+    else:
+        return fit
+    return replace(
+        fit, eta_error=eta_error(y, eta, estimate), eta_mean=float(estimate[y == 1].mean())
+    )
+
+
+def method_title(text: str) -> str:
+    """The title of "name" or "name(settings)"; a method that this version lacks keeps its name."""
+    name, bracket, rest = text.partition("(")
+    title = "Supervised" if name == ORACLE else METHODS[name].title if name in METHODS else name
+    return f"{title} ({rest}" if bracket else title
+
+
+def describe_failure(error: Exception) -> str:
+    text = " ".join(str(error).split())
+    return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"

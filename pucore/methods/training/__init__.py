@@ -1,0 +1,1 @@
+"""The optimiser, batches, networks and risks that methods share."""

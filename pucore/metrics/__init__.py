@@ -1,0 +1,1 @@
+"""Scores with and without true classes, and paired tests."""

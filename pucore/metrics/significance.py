@@ -1,0 +1,30 @@
+"""Whether two methods differ by more than chance."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import ttest_1samp
+
+from pucore._core.errors import InputError
+
+LEVEL = 0.05  # of every test
+
+
+def paired_p_value(a: ArrayLike, b: ArrayLike) -> float:
+    """The two-sided p-value of a paired t-test on two methods' scores over the same runs.
+
+    Pairs with a missing score are left out, and fewer than two pairs give NaN. Scores that never
+    differ give 1.
+    """
+    first, second = np.asarray(a, dtype=float), np.asarray(b, dtype=float)
+    if first.ndim != 1 or first.shape != second.shape:
+        raise InputError(
+            "A paired test needs one score from each method for every run; got shapes "
+            f"{first.shape} and {second.shape}."
+        )
+    paired = np.isfinite(first) & np.isfinite(second)
+    gaps = first[paired] - second[paired]
+    if len(gaps) < 2:
+        return np.nan
+    if np.allclose(gaps, gaps[0], rtol=1e-12, atol=0):
+        return float(gaps[0] == 0)
+    return float(ttest_1samp(gaps, 0).pvalue)

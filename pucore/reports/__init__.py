@@ -1,0 +1,1 @@
+"""Results in; sentences, tables, HTML and code out."""

@@ -1,0 +1,67 @@
+"""The command lines that run a comparison or a sweep again, quoted for a POSIX shell."""
+
+import shlex
+from dataclasses import asdict, fields
+
+from pucore.experiments.comparison.result import Comparison
+from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.experiments.sweep import Protocol, Sweep
+from pucore.tables.reading.options import SEPARATORS
+
+AXIS_FLAGS = {
+    "datasets": "--data",
+    "strategies": "--strategies",
+    "kappas": "--kappa",
+    "pis": "--pi",
+    "methods": "--methods",
+}
+_ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
+_SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
+
+
+def compare_command(comparison: Comparison, file_name: str) -> str:
+    """The ``pucore compare`` line that gives these numbers again."""
+    settings, given = comparison.problem.settings, comparison.problem.table.given
+    chosen = {
+        field.name: value
+        for field in fields(ComparisonSettings)
+        if (value := getattr(settings, field.name)) != field.default
+        or field.name in ("methods", "seed", "kappa", "pi")
+        if settings.simulate or field.name not in _SIMULATION_ONLY
+    }
+    chosen |= vars(given) | {"methods": ",".join(settings.methods)}
+    words = {mark: word for word, mark in SEPARATORS.items()}
+    chosen["separator"] = words.get(given.separator or "", given.separator)
+    chosen["missing"] = None if given.missing is None else given.missing or ("",)
+    line = ["pucore", "compare", f"./{file_name}" if file_name.startswith("-") else file_name]
+    for name, value in chosen.items():
+        flag = flag_for(name[:-1] if name in _ONE_A_FLAG else name)
+        if isinstance(value, bool):
+            line.append(flag if value else f"--no-{flag[2:]}")
+            continue
+        if isinstance(value, dict):
+            value = [f"{column}={choice}" for column, choice in value.items()]
+        items = value if isinstance(value, list | tuple) else [] if value is None else [value]
+        for item in map(str, items):
+            line += [f"{flag}={item}"] if item.startswith("-") else [flag, item]
+    return shlex.join(line)
+
+
+def sweep_command(sweep: Sweep) -> str:
+    """The command line that runs ``sweep``."""
+    words = ["pucore", "sweep"]
+    for axis, flag in AXIS_FLAGS.items():
+        words += [flag, comma_list(getattr(sweep, axis))]
+    words += ["--seeds", str(sweep.seeds)]
+    for name, value in asdict(sweep.protocol).items():
+        if value != getattr(Protocol, name):
+            words += [flag_for(name)] if value is True else [flag_for(name), str(value)]
+    return shlex.join(words)
+
+
+def flag_for(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
+def comma_list(values: tuple[str | float, ...]) -> str:
+    return ",".join(v if isinstance(v, str) else repr(v).removesuffix(".0") for v in values)

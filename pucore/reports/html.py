@@ -1,0 +1,116 @@
+"""A comparison as one HTML file that needs no network and no other file."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from importlib import metadata, resources
+from string import Template
+
+import plotly.io
+from plotly.offline import get_plotlyjs
+
+from pucore.experiments.comparison.projection import project, telling_columns
+from pucore.experiments.comparison.result import Comparison
+from pucore.metrics.estimate import Estimate
+from pucore.plots import comparison as plots
+from pucore.reports import comparison as summary
+from pucore.reports.commands import compare_command
+from pucore.reports.findings import cautions, findings
+from pucore.reports.table import ReportTable
+
+_TOP_ROWS = 50
+_TOP_COLUMNS = 12
+_PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
+
+
+def html_report(comparison: Comparison, file_name: str, method: str | None = None) -> str:
+    """The findings, the figures, the top of the ranking by ``method``, and how to rerun it."""
+    parts = [
+        findings_html(comparison),
+        _list(cautions(comparison), "cautions"),
+        _pictures(plots.effect_pictures(comparison)),
+        _section(summary.metrics_table(comparison)),
+        _section(summary.assumptions_table(comparison)),
+        _section(summary.warnings_table(comparison)),
+        _pictures([*plots.curve_pictures(comparison), *plots.eta_pictures(comparison)]),
+    ]
+    if comparison.scored:
+        where = project(comparison, telling_columns(comparison))
+        parts += [
+            _pictures(plots.plane_pictures(comparison, where, method)),
+            _section(summary.hidden_table(comparison)),
+            _pictures(plots.doubt_pictures(comparison)),
+            _section(summary.ranking_table(comparison, method, _TOP_ROWS, _TOP_COLUMNS)),
+        ]
+    versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
+    files = resources.files(__package__)
+    return Template(files.joinpath("report.html").read_text(encoding="utf-8")).substitute(
+        shared_style=shared_style(),
+        name=escape(file_name),
+        headline=escape(summary.headline(comparison)),
+        body="\n".join(parts),
+        notes=_list(comparison.notes, "notes"),
+        command=escape(compare_command(comparison, file_name)),
+        digest=comparison.problem.table.digest,
+        versions=versions,
+        plotly=get_plotlyjs(),
+    )
+
+
+def shared_style() -> str:
+    """The CSS for :func:`findings_html` and :func:`table_html`, in any theme."""
+    return resources.files(__package__).joinpath("report.css").read_text(encoding="utf-8")
+
+
+def findings_html(comparison: Comparison) -> str:
+    cards = (
+        f"<section><small>{escape(found.topic)}</small><strong>{escape(found.headline)}</strong>"
+        f"<p>{escape(found.detail)}</p></section>"
+        for found in findings(comparison)
+    )
+    return f'<div class="report-findings">{"".join(cards)}</div>'
+
+
+def table_html(table: ReportTable) -> str:
+    """A table with its note. A figure's spread is set smaller, and the best figure in bold."""
+
+    def cell(value: object, text: str) -> str:
+        if not isinstance(value, Estimate):
+            return f"<td>{escape(text)}</td>"
+        mean, _, rest = escape(text).partition(" ")
+        mean = f"<b>{mean}</b>" if value.best else mean
+        return f'<td class="figure">{mean} <small>{rest}</small></td>'
+
+    head = "".join(f"<th>{escape(name)}</th>" for name in table.columns)
+    rows = ("".join(map(cell, *row)) for row in zip(table.rows, table.cells(), strict=True))
+    body = "".join(f"<tr>{row}</tr>" for row in rows)
+    note = f'<p class="report-note">{escape(table.note)}</p>' if table.note else ""
+    return (
+        f'<div class="report-table"><table><thead><tr>{head}</tr></thead>'
+        f"<tbody>{body}</tbody></table></div>{note}"
+    )
+
+
+def _section(table: ReportTable) -> str:
+    return f"<h2>{escape(table.title)}</h2>{table_html(table)}" if table.rows else ""
+
+
+def _list(items: Sequence[str], kind: str) -> str:
+    lines = "".join(f"<li>{escape(item)}</li>" for item in items)
+    return f'<ul class="{kind}">{lines}</ul>' if items else ""
+
+
+def _pictures(pictures: Iterable[plots.Exhibit]) -> str:
+    figures = (
+        f"<figure><h3>{escape(picture.title)}</h3>"
+        + plotly.io.to_html(
+            picture.figure,
+            config={"displayModeBar": False, "responsive": True},
+            include_plotlyjs=False,
+            full_html=False,
+            default_height=f"{picture.figure.layout.height}px",
+            div_id=picture.key,
+        )
+        + f'<figcaption class="report-note">{escape(picture.caption)}</figcaption></figure>'
+        for picture in pictures
+    )
+    return f'<div class="pictures">{"".join(figures)}</div>'

@@ -1,0 +1,32 @@
+"""The experiments of the LBE and PUe papers, with our figures beside theirs."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from types import MappingProxyType
+
+from pucore._core.errors import check_choice
+from pucore.experiments.reproduce.request import Request
+from pucore.reports.reproduce import constant_eta, gaussians, pue_mnist, tables
+from pucore.reports.table import Report
+
+EXPERIMENTS: Mapping[str, str] = MappingProxyType(
+    {
+        "gaussians": "LBE's Figures 2 to 4, and the three of its supplement",
+        "uci": "LBE's Table 2: six UCI tables",
+        "usps": "the USPS rows of LBE's Table 3",
+        "constant-eta": "Table 1 of LBE's supplement: a constant η",
+        "pue-mnist": "PUe's Table 2: MNIST with biased labels",
+    }
+)
+_REPORTS: Mapping[str, Callable[[Request], Report]] = {
+    "gaussians": gaussians.report,
+    "uci": partial(tables.report, name="uci", title=EXPERIMENTS["uci"]),
+    "usps": partial(tables.report, name="usps", title="LBE's Table 3: USPS"),
+    "constant-eta": constant_eta.report,
+    "pue-mnist": pue_mnist.report,
+}
+
+
+def reproduce(experiment: str, request: Request | None = None) -> Report:
+    """Run one of ``EXPERIMENTS``, and set our figures beside the paper's."""
+    return _REPORTS[check_choice("experiment", experiment, EXPERIMENTS)](request or Request())

@@ -1,0 +1,19 @@
+"""What the reports on the LBE paper's experiments share."""
+
+import pandas as pd
+
+from pucore.metrics.estimate import Estimate
+
+FORMS = ("As published", "Default")
+
+
+PROTOCOL_NOTE = (
+    "κ = 10. Labels are drawn without replacement, from training rows only. Methods that need the "
+    "class prior get the true one; LBE does not. Supervised is a logistic regression on the true "
+    "classes, so it is a ceiling for the linear methods only."
+)
+
+
+def estimate(runs: pd.DataFrame, method: str, metric: str = "accuracy") -> Estimate:
+    """One method's mean score over ``runs``."""
+    return Estimate.of(runs.loc[runs["method"] == method, metric])

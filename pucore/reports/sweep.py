@@ -1,0 +1,79 @@
+"""A sweep's results as a table and in sentences."""
+
+from collections import Counter
+from typing import Any
+
+import pandas as pd
+
+from pucore._core.errors import check_choice
+from pucore._core.interrupt import checkpoint
+from pucore.data.benchmarks import credit_line
+from pucore.experiments.sweep.summary import (
+    METRICS,
+    compared,
+    default_reference,
+    scored_methods,
+    winners,
+)
+from pucore.experiments.trial import method_title
+from pucore.methods.registry import METHODS
+from pucore.metrics.significance import LEVEL
+from pucore.reports.table import Cell, ReportTable
+
+_SETTING = ["dataset", "strategy", "kappa", "pi"]
+
+
+def summary_table(
+    results: pd.DataFrame, metric: str = "accuracy", reference: str | None = None
+) -> ReportTable:
+    """Mean ± sd for each setting and method, with paired t-tests against ``reference``."""
+    methods = scored_methods(results, metric)
+    reference = reference or default_reference(results, metric)
+    check_choice("reference method", reference, methods)
+    rows: list[tuple[Cell, ...]] = []
+    setting: Any
+    for setting, runs in results.groupby(_SETTING):
+        checkpoint()
+        dataset, strategy, kappa, pi = setting
+        cells = compared(runs, metric, reference)
+        rows.append((dataset, strategy, f"{kappa:g}", f"{pi:g}", *map(cells.get, methods)))
+    note = (
+        f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "
+        f"worse, by a paired t-test at the {LEVEL:.0%} level. "
+    )
+    named = {text.partition("(")[0] for text in methods}
+    needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
+    if needy and not results["estimate_prior"].any():
+        note += f"Told the true class prior: {', '.join(map(method_title, needy))}. "
+    return ReportTable(
+        "Error of η on the positives"
+        if metric == "eta_error"
+        else f"{METRICS[metric]} on test rows",
+        ("Data", "Strategy", "κ", "π", *map(method_title, methods)),
+        tuple(rows),
+        (note + credit_line(results["dataset"].unique())).strip(),
+    )
+
+
+def who_wins(results: pd.DataFrame) -> str:
+    """One sentence on who wins, for the results of one data set and strategy."""
+    found = winners(results)
+    if not found:
+        return "No PU method has a score here."
+    if all(winner.second is None for winner in found):
+        return "There is no second PU method to compare with."
+    wins = Counter(winner.method for winner in found if winner.clear and winner.second)
+    parts = [f"{method_title(name)} is clearly ahead in {n}" for name, n in wins.most_common()]
+    if close := len(found) - wins.total():
+        parts.append(f"{close} {'is' if close == 1 else 'are'} too close to call")
+    return f"Of the {len(found)} settings of κ and π, {'; '.join(parts)}."
+
+
+def trouble(results: pd.DataFrame) -> list[str]:
+    """A line for each method that failed, with how often and its commonest error."""
+    lines = []
+    for name, own in results.groupby("method", sort=False):
+        if len(errors := own.loc[own["error"] != "", "error"]):
+            count = f"failed in {len(errors):,} of {len(own):,} fits"
+            lines.append(f"{method_title(str(name))} {count}: {errors.mode().iloc[0]}")
+    return lines

@@ -1,0 +1,153 @@
+"""Tables of measured figures, written out as text, Markdown, LaTeX, CSV or JSON."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from pucore.metrics.estimate import Estimate
+
+_LATEX = {
+    **{sign: f"\\{sign}" for sign in "&%$#_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*": "{*}"},
+    **{"κ": r"$\kappa$", "π": r"$\pi$", "η": r"$\eta$", "α": r"$\alpha$", "γ": r"$\gamma$"},
+    **{"±": r"$\pm$", "▲": r"$\uparrow$", "▼": r"$\downarrow$", "–": "--", "×": r"$\times$"},
+}
+
+
+Cell: TypeAlias = str | Estimate | None  # None is a figure that does not exist
+
+
+@dataclass(frozen=True)
+class ReportTable:
+    """Rows of cells under ``columns``, shown to ``digits`` decimals, with a ``note`` below."""
+
+    title: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    note: str = ""
+    digits: int = 3
+
+    def cells(self) -> list[list[str]]:
+        """Every row as plain text."""
+        return [[self._shown(cell) for cell in row] for row in self.rows]
+
+    def to_text(self) -> str:
+        lines = [list(self.columns), *self.cells()]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * width for width in widths])
+        body = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        return _paragraphs(self.title, body, self.note)
+
+    def to_markdown(self) -> str:
+        lines = [
+            list(map(_markdown, self.columns)),
+            ["---"] * len(self.columns),
+            *([self._bold(cell, _markdown, "**%s**") for cell in row] for row in self.rows),
+        ]
+        body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
+        return _paragraphs(f"**{_markdown(self.title)}**", body, _markdown(self.note))
+
+    def to_latex(self) -> str:
+        """A float that needs no package."""
+        rows = ([self._bold(cell, _latex, r"\textbf{%s}") for cell in row] for row in self.rows)
+        lines = [
+            r"\begin{table}",
+            r"\centering",
+            rf"\caption{{{_latex(f'{self.title}. {self.note}'.strip())}}}",
+            rf"\begin{{tabular}}{{{'l' * len(self.columns)}}}",
+            r"\hline",
+            " & ".join(map(_latex, self.columns)) + r" \\",
+            r"\hline",
+            *(" & ".join(row) + r" \\" for row in rows),
+            r"\hline",
+            r"\end{tabular}",
+            r"\end{table}",
+        ]
+        return "\n".join(lines)
+
+    def to_csv(self) -> str:
+        """Unrounded numbers: a column of figures becomes its mean, its sd and its test's mark."""
+        figures = [
+            any(isinstance(row[index], Estimate) for row in self.rows)
+            for index in range(len(self.columns))
+        ]
+        header: list[str] = []
+        for name, figure in zip(self.columns, figures, strict=True):
+            header += [name, f"{name} sd", f"{name} test"] if figure else [name]
+        lines: list[list[object]] = [list(map(_inert, header))]
+        for row in self.rows:
+            lines.append([])
+            for cell, figure in zip(row, figures, strict=True):
+                if isinstance(cell, Estimate):
+                    lines[-1] += [_number(cell.mean), cell.sd, cell.mark]
+                else:
+                    lines[-1] += [_inert(cell or ""), *[""] * (2 * figure)]
+        text = io.StringIO()
+        csv.writer(text, lineterminator="\n").writerows(lines)
+        return text.getvalue()
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values that ``json`` can write."""
+        rows = [dict(zip(self.columns, map(_plain, row), strict=True)) for row in self.rows]
+        return {"title": self.title, "rows": rows, "note": self.note}
+
+    def _shown(self, cell: Cell) -> str:
+        return cell.text(self.digits) if isinstance(cell, Estimate) else cell or "–"
+
+    def _bold(self, cell: Cell, escape: Callable[[str], str], bold: str) -> str:
+        text = escape(self._shown(cell))
+        return bold % text if isinstance(cell, Estimate) and cell.best else text
+
+
+@dataclass(frozen=True)
+class Report:
+    """An experiment's tables, then its protocol, caveats and credits as ``notes``."""
+
+    title: str
+    tables: tuple[ReportTable, ...]
+    notes: tuple[str, ...] = ()
+
+    def to_text(self) -> str:
+        return _paragraphs(self.title, *(table.to_text() for table in self.tables), *self.notes)
+
+    def to_markdown(self) -> str:
+        """The tables and notes, to go under a heading of the reader's own."""
+        notes = "\n".join(f"- {_markdown(note)}" for note in self.notes if note)
+        return _paragraphs(*(table.to_markdown() for table in self.tables), notes)
+
+    def to_dict(self) -> dict[str, Any]:
+        tables = [table.to_dict() for table in self.tables]
+        return {"title": self.title, "tables": tables, "notes": list(filter(None, self.notes))}
+
+
+def _paragraphs(*parts: str) -> str:
+    return "\n\n".join(filter(None, parts))
+
+
+def _markdown(text: str) -> str:
+    return re.sub(r"([\\`*_\[\]<>|&$~])", r"\\\1", " ".join(text.split()))
+
+
+def _latex(text: str) -> str:
+    return "".join(_LATEX.get(sign, sign) for sign in " ".join(text.split()))
+
+
+def _inert(text: str) -> str:
+    """Keep a spreadsheet from running a name as a formula."""
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def _number(value: float) -> float | None:
+    return None if math.isnan(value) else value
+
+
+def _plain(cell: Cell) -> object:
+    if not isinstance(cell, Estimate):
+        return cell
+    figures = {"mean": _number(cell.mean), "sd": cell.sd, "runs": cell.runs}
+    return {**figures, "failed": cell.failed, "test": cell.mark}

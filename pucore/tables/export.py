@@ -1,0 +1,45 @@
+"""Writes a user's rows back as typed, with scores beside them."""
+
+import codecs
+import io
+from collections.abc import Mapping
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from pucore._core.arrays import Array
+from pucore._core.wording import unused_name
+
+_FORMULA = r"^[\t\r]|^[\s\pZ]*[-+=@＝＋－＠]"
+_HARMLESS = r"^ *(?:[-+] ?\p{Sc}?[\d.,'’\pZ]*(?:[eE][-+]?\d+)? ?[%\p{Sc}]?|-+) *$"
+
+
+def inert(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+    """Put an apostrophe before text that a spreadsheet would run. Signed numbers stay."""
+    live = pc.match_substring_regex(texts, _FORMULA)
+    if not pc.any(live).as_py():
+        return texts
+    live = pc.and_not(live, pc.match_substring_regex(texts, _HARMLESS))
+    return pc.if_else(live, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
+
+
+def with_columns(cells: pd.DataFrame, added: Mapping[str, Array]) -> pd.DataFrame:
+    """``cells`` and then the added columns, which give way if a name is taken."""
+    fresh = {unused_name(name, set(cells.columns)): values for name, values in added.items()}
+    return pd.concat([cells, pd.DataFrame(fresh, index=cells.index)], axis=1)
+
+
+def to_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
+    """Comma-separated UTF-8 with every text quoted, and none that can run as a formula.
+
+    ``for_excel`` adds the byte-order mark without which Excel garbles anything beyond ASCII.
+    """
+    columns = [pa.array(values) for _, values in frame.items()]
+    columns = [inert(c) if pa.types.is_large_string(c.type) else c for c in columns]
+    names = inert(pa.array(list(frame.columns), pa.string())).to_pylist()
+    written = io.BytesIO()
+    pyarrow.csv.write_csv(pa.table(columns, names=names), written)
+    data = written.getvalue()
+    return codecs.BOM_UTF8 + data if for_excel and not data.isascii() else data

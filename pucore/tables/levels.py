@@ -1,0 +1,112 @@
+"""The values of a label column, with every spelling of one value counted together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError
+from pucore._core.wording import folded, joined, listed, quoted
+from pucore.tables.reading import Table
+from pucore.tables.reading.marks import MISSING
+from pucore.tables.roles import TRUTH_NAMES
+
+BLANK = "(blank)"
+_AFFIRMATIVE = ("1", "yes", "y", "true", "positive", "pos", "p", "t", "x", "ja", "oui")
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """A column's distinct ``values`` as first typed, commonest first, and each row's ``codes``."""
+
+    column: str
+    values: list[str]
+    counts: Array
+    codes: Array
+
+    @classmethod
+    def of(cls, table: Table, column: str) -> Self:
+        column = table.column(column)
+        typed = table.cells[column]
+        keys = table.frame[column]
+        if table.reading.kinds[column] == "text":
+            keys = keys.str.lower()
+        elif (unread := keys.isna() & typed.str.contains(r"[^\W\d]")).any():
+            # A few words in a column of 0s may be the very marks that are wanted.
+            words = typed[unread].map(folded)
+            keys = keys.astype(object).mask(unread, words.mask(words.isin(MISSING)))
+        codes, uniques = pd.factorize(keys, use_na_sentinel=False)
+        _, first, counts = np.unique(codes, return_index=True, return_counts=True)
+        values = np.where(pd.isna(uniques), BLANK, typed.iloc[first].str.strip().to_numpy())
+        order = np.argsort(-counts, kind="stable")
+        return cls(column, values[order].tolist(), counts[order], np.argsort(order)[codes])
+
+    def find(self, wanted: str) -> int | None:
+        """The position of a value, forgiving letter case, stray spaces, and 1 for 1.0."""
+        keys = [_key(value) for value in self.values]
+        key = _key(wanted if wanted.strip() else BLANK)
+        return keys.index(key) if key in keys else None
+
+    def rows_with(self, wanted: Sequence[str]) -> Array:
+        """Mark the rows that hold any of the values, each of which must occur."""
+        found = [self.find(value) for value in wanted]
+        if None in found:
+            absent = [value for value, at in zip(wanted, found, strict=True) if at is None]
+            raise InputError(
+                f"No rows are labeled {listed(absent)} in column {quoted(self.column)}. "
+                f"It holds {self.summary()}. Choose one of those values, or another column."
+            )
+        return np.isin(self.codes, np.array(found))
+
+    @property
+    def blank(self) -> Array:
+        return self.codes == (self.values.index(BLANK) if BLANK in self.values else -1)
+
+    def summary(self, rows: Array | None = None) -> str:
+        """The values among the marked rows, each with its count."""
+        counts = self.counts if rows is None else np.bincount(self.codes[rows])
+        present = np.flatnonzero(counts)
+        names = ["blank" if v == BLANK else quoted(v) for v in (self.values[at] for at in present)]
+        return joined([f"{name} ({counts[at]:,})" for name, at in zip(names, present, strict=True)])
+
+    def likely_positive(self) -> str:
+        """A word for yes if there is one, else the rarest value."""
+        found = (self.find(word) for word in _AFFIRMATIVE)
+        filled = [value for value in self.values if value != BLANK] or [BLANK]
+        return next((self.values[at] for at in found if at is not None), filled[-1])
+
+
+def _key(value: str) -> str | float:
+    text = folded(value)
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return text.rstrip(".") or text
+
+
+def likely_label(table: Table) -> str:
+    """The column most likely to hold labels: one named so, else the last with two values."""
+    names = list(table.frame.columns)
+    head = table.frame.head(20_000)
+    few = [name for name in names if 2 <= head[name].nunique(dropna=False) <= 3]
+    usual = ("s", "label", "labeled", "labelled", "y", "class", "target", "outcome", "diagnosis")
+    two_valued = [name for name in few if head[name].nunique() <= 2]
+    named = (
+        n for word in usual for n in (two_valued if word == "class" else few) if folded(n) == word
+    )
+    at_edge = [name for name in (names[-1], names[0]) if name in two_valued]
+    at_edge.sort(key=lambda name: bool(head[name].isna().any()) and head[name].nunique() > 1)
+    return next(named, None) or (at_edge or two_valued[::-1] or names[::-1])[0]
+
+
+def likely_truth(table: Table, labels: Levels) -> str | None:
+    """A column named like true classes, with two values, of which labeled rows have just one."""
+    marked = labels.rows_with([labels.likely_positive()])
+    frame = table.frame.drop(columns=labels.column)
+    named = (name for name in frame.columns if folded(name) in TRUTH_NAMES)
+    return next(
+        (n for n in named if (frame[n].nunique(), frame[n][marked].nunique()) == (2, 1)), None
+    )

@@ -1,0 +1,64 @@
+"""Reads dates, with or without a time, both day first and month first."""
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pucore._core.arrays import Array
+from pucore.tables.reading.numbers import matches
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:,?[ t](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
+    r" ?(?:z|utc|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
+)
+_EITHER_ORDER = rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.]{_YEAR}"
+_FORMS = (
+    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
+    _EITHER_ORDER,
+    rf"{_DAY}\.?[- /]?{_MONTH},?[- /]?{_YEAR}",
+    rf"{_MONTH} {_DAY},? {_YEAR}",
+    r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
+    rf"{_MONTH}[- ](?P<year>\d{{4}})",
+)
+
+
+def parse_dates(texts: pa.Array) -> tuple[Array, Array]:
+    """Each text's moment if the day comes first, and if the month does; NaT if it has none."""
+    texts = pc.utf8_lower(texts)
+    day_first = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
+    month_first = day_first.copy()
+    for form in _FORMS:
+        if (found := matches(texts, f"^{form}{_TIME}$")).any():
+            struct = pc.extract_regex(texts.filter(found), f"^{form}{_TIME}$")
+            parts = {field.name: struct.field(field.name) for field in struct.type}
+            day_first[found] = month_first[found] = _moments(parts)
+            if form == _EITHER_ORDER:
+                swapped = {**parts, "day": parts["month"], "month": parts["day"]}
+                month_first[found] = _moments(swapped)
+    return day_first, month_first
+
+
+def _moments(parts: dict[str, pa.Array]) -> Array:
+    """Assemble the parts; a time with an offset is moved to UTC."""
+
+    def number(name: str) -> Array:
+        digits = pc.if_else(pc.equal(parts[name], ""), "0", parts[name])
+        return pc.cast(digits, pa.float64()).to_numpy()
+
+    named = pc.index_in(parts["month"], pa.array(_MONTHS))
+    month = number("month") if named.null_count else named.to_numpy() + 1
+    year = number("year")
+    year = np.where(year < 100, year + np.where(year < 50, 2000, 1900), year)
+    day = number("day") if "day" in parts else 1
+    dates = pd.to_datetime(
+        pd.DataFrame({"year": year, "month": month, "day": day}), errors="coerce"
+    )
+    hour = np.where(matches(parts["half"], "m"), number("hour") % 12, number("hour"))
+    hour += 12 * matches(parts["half"], "pm")
+    offset = 60 * number("zone") + np.copysign(number("zone_minute"), number("zone"))
+    seconds = 60 * (60 * hour + number("minute") - offset) + number("second")
+    return dates.to_numpy("datetime64[us]") + np.round(1e6 * seconds).astype("timedelta64[us]")

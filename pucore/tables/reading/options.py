@@ -1,0 +1,87 @@
+"""How a file is to be read, and how large it may be."""
+
+import codecs
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from pucore._core.errors import InputError, check_choice, check_count
+
+MAX_MEGABYTES = 250
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 5_000
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+DECIMALS = {"point": ".", "comma": ","}
+KINDS = ("number", "date", "text")
+
+Row: TypeAlias = tuple[int, list[str]]  # the line that a row starts on, and its cells
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReadingOptions:
+    """The choices made in reading a file. What is None is guessed.
+
+    Attributes
+    ----------
+    encoding : a codec's name, such as "utf-8" or "cp1251".
+    separator : one character, or a key of ``SEPARATORS``.
+    sheet : the name of a workbook's sheet.
+    skip_rows : how many lines lie above the table.
+    header : whether the table's first row names the columns.
+    skip_footer : how many rows at the end, such as totals, are not data.
+    decimal : the decimal mark, "point" or "comma" (or the character).
+    day_first : whether 01/02/2024 is the first of February.
+    missing : the words that stand for a missing value, besides a blank.
+    kinds : "number", "date" or "text" by column name. Text given here keeps its letter case.
+    """
+
+    encoding: str | None = None
+    separator: str | None = None
+    sheet: str | None = None
+    skip_rows: int | None = None
+    header: bool | None = None
+    skip_footer: int | None = None
+    decimal: str | None = None
+    day_first: bool | None = None
+    missing: tuple[str, ...] | None = None
+    kinds: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            try:
+                "".encode(codecs.lookup(self.encoding).name)
+            except (LookupError, ValueError):
+                raise InputError(
+                    f"Unknown encoding {self.encoding!r}. Try utf-8, utf-16, cp1252 or cp1251."
+                ) from None
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            check_choice("separator", self.separator, SEPARATORS)
+        if self.decimal not in (None, *DECIMALS.values()):
+            check_choice("decimal mark", self.decimal, DECIMALS)
+        for name in ("skip_rows", "skip_footer"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name), 0)
+        if self.header not in (None, True, False) or self.day_first not in (None, True, False):
+            raise InputError("header and day_first must each be True, False or None.")
+        if isinstance(self.missing, str):
+            raise InputError(f"missing must be a list of words, such as [{self.missing!r}].")
+        for kind in self.kinds.values():
+            check_choice("kind of column", kind, KINDS)
+
+
+def check_size(*, size: int = 0, rows: int = 0, columns: int = 0) -> None:
+    """Refuse a file of more bytes, rows or columns than the limits."""
+    if size > MAX_MEGABYTES * 2**20:
+        raise InputError(
+            f"The file holds more than {MAX_MEGABYTES} MB of data, which is the limit. "
+            "Keep fewer rows or columns."
+        )
+    if rows > MAX_ROWS:
+        raise InputError(
+            f"The file has more than {MAX_ROWS:,} rows, which is the limit. Use a sample of them."
+        )
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"The file has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer."
+        )

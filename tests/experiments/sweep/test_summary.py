@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from pucore import InputError
+from pucore.experiments.sweep import Protocol
+from pucore.experiments.sweep.plan import FitKey
+from pucore.experiments.sweep.results import as_frame, make_row
+from pucore.experiments.sweep.summary import winners
+from pucore.plots.sweep import sweep_curves, winner_map
+from pucore.reports.sweep import summary_table, trouble, who_wins
+
+BASE = np.array([0.6, 0.7, 0.8, 0.9])
+JITTER = np.array([0.001, -0.002, 0.002, -0.001])
+
+
+def results_of(metric="accuracy", **by_kappa):
+    """Results from ``k0={method: scores}``, with one score a seed."""
+    return as_frame(
+        make_row(
+            FitKey("vote", "boundary", float(key[1:]), 0.5, seed, 0, method),
+            Protocol(),
+            **{metric: score, "error": "it broke" if np.isnan(score) else ""},
+        )
+        for key, methods in by_kappa.items()
+        for method, scores in methods.items()
+        for seed, score in enumerate(scores)
+    )
+
+
+def test_tests_are_paired_whatever_the_order_of_the_lines():
+    # A gap of 0.02 is far below the spread over seeds, so only pairing can find it.
+    scores = {"lbe-lf": BASE, "naive": BASE - 0.02 + JITTER, "pwe": BASE + 0.02 + JITTER}
+    results = results_of(k0={**scores, "upu": BASE[::-1]}).sample(frac=1, random_state=0)
+    table = summary_table(results)
+    shown = dict(zip(table.columns, table.cells()[0], strict=True))
+    assert shown["LBE-LF"] == shown["uPU"] == f"0.750 ± {BASE.std(ddof=1):.3f}"
+    assert (shown["Naive"][-1], shown["PWE"][-1]) == ("▼", "▲")
+    assert "Jeff Schlimmer" in table.note
+
+
+def test_a_lower_error_of_eta_is_better():
+    table = summary_table(
+        results_of("eta_error", k0={"lbe-lf": BASE, "pwe": BASE - 0.1 + JITTER}), "eta_error"
+    )
+    assert [(cell.mark, cell.best) for cell in table.rows[0][4:]] == [("", False), ("▲", True)]
+    with pytest.raises(InputError, match="No fit here has a value for eta_error"):
+        summary_table(results_of(k0={"naive": BASE}), "eta_error")
+
+
+def test_neither_the_ceiling_nor_a_method_that_failed_can_win():
+    results = results_of(
+        k0={"oracle": BASE + 0.1, "naive": BASE, "pwe": [1, 1, np.nan, np.nan]},
+        k10={"oracle": BASE + 0.1, "naive": BASE, "pwe": BASE + 0.05 + JITTER},
+    )
+    assert [(w.method, w.clear) for w in winners(results)] == [("naive", False), ("pwe", True)]
+    assert "PWE is clearly ahead in 1; 1 is too close" in who_wins(results)
+    assert trouble(results) == ["PWE failed in 2 of 8 fits: it broke"]
+    assert "(2 failed)" in summary_table(results).cells()[0][5]
+    assert winner_map(results).data[0].text == ("≈ Naive<br>0.750", "PWE<br>0.800")
+
+
+def test_curves_are_means_in_bands_and_names_stay_text():
+    results = results_of(k10={"<b>x": BASE - 0.1}, k2={"<b>x": BASE})
+    band, line = sweep_curves(results, "accuracy", "kappa").data
+    sd = BASE.std(ddof=1)
+    assert (line.x, line.name) == (("2", "10"), "&lt;b&gt;x")
+    assert line.y == pytest.approx([0.75, 0.65])
+    assert band.y == pytest.approx([0.75 + sd, 0.65 + sd, 0.65 - sd, 0.75 - sd])

@@ -3,13 +3,14 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 import streamlit as st
 
 from pucore._core.interrupt import checkpoint, watched_by
 
 _POLL_SECONDS = 0.02
+_SMALL_CELLS = 30_000
 _HEAVY_SLOTS = threading.Semaphore(2)
 _QUICK_SLOT = threading.Lock()
 
@@ -85,3 +86,8 @@ def heavy_job() -> Iterator[None]:
     with background_job(), holding(_HEAVY_SLOTS):
         notice.empty()
         yield
+
+
+def sized_job(cells: int) -> AbstractContextManager[None]:
+    """A job on a table of this many cells. A small one need not queue behind the big ones."""
+    return background_job() if cells < _SMALL_CELLS else heavy_job()

@@ -11,6 +11,7 @@ from pucore.methods.lbe import (
     LBENetworkClassifier,
     PaperLBEClassifier,
     PaperLBENetworkClassifier,
+    ReviewedLBEClassifier,
 )
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
@@ -23,6 +24,7 @@ from pucore.methods.registry import METHODS, make_method
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 from pucore.priors import estimate_prior
+from pucore.review.drawing import draw_review
 from pucore.tables.reading import read_table
 
 __all__ = [
@@ -42,10 +44,12 @@ __all__ = [
     "PWEClassifier",
     "PaperLBEClassifier",
     "PaperLBENetworkClassifier",
+    "ReviewedLBEClassifier",
     "SelfPUClassifier",
     "UPUClassifier",
     "UPUeClassifier",
     "compare",
+    "draw_review",
     "estimate_prior",
     "label_negatives",
     "label_positives",

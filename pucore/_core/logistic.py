@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import optimize, sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.interrupt import checkpoint
@@ -123,9 +123,30 @@ def fit_logistic(
     intercept has a token penalty, which keeps it finite when the targets are all alike.
     """
     weights = np.ones(design.shape[0]) if weight is None else weight
-    weighted_target = weights * target
     penalty = np.full(design.shape[1], float(ridge))
     penalty[-1] = 1e-6
+    loss = _cross_entropy(target, weights)
+    start = np.zeros(design.shape[1]) if start is None else start
+    return minimize_convex(design, loss, penalty, start, pull=pull, max_iter=max_iter)
+
+
+def fit_logistic_near(design: Matrix, target: Array, centre: Array, precision: Array) -> Array:
+    """Logistic regression under a Gaussian prior with this ``centre`` and ``precision``."""
+    loss = _cross_entropy(target, np.ones(len(target)))
+    return minimize_convex(design, loss, precision, centre, pull=precision * centre)
+
+
+def shift_to_sum(log_odds: Array, total: float) -> float:
+    """What to add to the log-odds for their chances to sum to ``total``, or as near as they can."""
+    if not len(log_odds):
+        return 0.0
+    share = logit(np.clip(total / len(log_odds), 1e-9, 1 - 1e-9))
+    low, high = share - log_odds.max() - 1, share - log_odds.min() + 1
+    return optimize.brentq(lambda shift: expit(log_odds + shift).mean() - expit(share), low, high)
+
+
+def _cross_entropy(target: Array, weights: Array) -> RowLoss:
+    weighted_target = weights * target
 
     def loss(g: Array) -> tuple[float, Array, Array]:
         p = expit(g)
@@ -133,5 +154,4 @@ def fit_logistic(
         value = weights @ softplus(g) - weighted_target @ g
         return float(value), expected - weighted_target, expected * (1 - p)
 
-    start = np.zeros(design.shape[1]) if start is None else start
-    return minimize_convex(design, loss, penalty, start, pull=pull, max_iter=max_iter)
+    return loss

@@ -15,6 +15,11 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def rough(count: float) -> str:
+    """Two significant digits, which is all that an estimated count deserves."""
+    return f"{float(f'{count:.2g}'):,.0f}"
+
+
 def printable(text: str) -> str:
     """One line, without the control characters that a terminal would obey."""
     return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)

@@ -9,6 +9,7 @@ from pucore._core.errors import InputError
 
 COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
+    "review": "draw unlabeled rows for someone to check, so that compare can measure",
     "sweep": "run methods over data sets, strategies, κ, π and seeds",
     "reproduce": "rerun an experiment of the LBE or the PUe paper",
 }

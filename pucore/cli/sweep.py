@@ -26,12 +26,19 @@ def numbers(text: str) -> tuple[float, ...]:
     return tuple(map(float, names(text)))
 
 
+def counts(text: str) -> tuple[int, ...]:
+    return tuple(map(int, names(text)))
+
+
 _AXES = {
     "datasets": (names, "shapes and tables"),
     "strategies": (names, f"any of {', '.join(SWEPT_STRATEGIES)}"),
     "kappas": (numbers, "strengths of the labeling bias"),
     "pis": (numbers, "shares of the positives left unlabeled"),
     "methods": (names, "methods, oracle, or the like of 'nnpu(gamma=0.001)'"),
+    "separations": (numbers, "distances between a shape's classes"),
+    "class_priors": (numbers, "shares of a shape's rows that are positive"),
+    "reviews": (counts, "numbers of checked rows, for the methods that take a review"),
 }
 _PROTOCOL = {
     "n": "rows of a shape",

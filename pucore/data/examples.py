@@ -66,7 +66,8 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
         ),
         "audit": Example(
             "Check against the truth",
-            "The generated patients, with a column that says who really has the condition.",
+            "The same patients, with a column that says who really has the condition. It can play "
+            "the reviewer when you check a sample.",
             "patients-audited.csv",
             lambda: _csv(_patients()),
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from pucore._core.arrays import Array
 from pucore.methods.registry import Method
+from pucore.review.verdicts import Review
 
 
 class Told(NamedTuple):
@@ -33,6 +34,7 @@ class Knowledge:
     case_control : the unlabeled rows are a separate sample of the whole population.
     negatives : marks the rows known to be negative.
     propensity_columns : the positions of the only columns that can affect labeling.
+    review : verdicts on some of the unlabeled rows.
     """
 
     class_prior: float | None = None
@@ -40,6 +42,7 @@ class Knowledge:
     case_control: bool = False
     negatives: Array | None = None
     propensity_columns: Sequence[int] = ()
+    review: Review | None = None
 
     def told_to(self, method: Method, s: Array) -> Told:
         """As much of this as ``method`` can use."""
@@ -55,5 +58,9 @@ class Knowledge:
         accepted = signature(method.estimator).parameters
         if self.propensity_columns and "propensity_columns" in accepted:
             settings["propensity_columns"] = self.propensity_columns
-        fit_arguments = {"negatives": self.negatives} if method.takes_negatives else {}
+        fit_arguments: dict[str, Any] = {}
+        if method.takes_negatives:
+            fit_arguments["negatives"] = self.negatives
+        if method.takes_review and self.review is not None and self.review.checked.any():
+            fit_arguments["review"] = self.review
         return Told({**settings, "class_prior": prior}, fit_arguments, pooled)

@@ -1,12 +1,13 @@
 """The rows of a trial, and the first step of a simulated one: hiding their classes."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
 
 from pucore._core.arrays import Array, Seed
 from pucore.data.labeling import Labeling, label_negatives, label_positives
 from pucore.experiments.knowledge import Knowledge
+from pucore.review.drawing import draw_review
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -32,6 +33,14 @@ class Sample:
     X_test: Array | None = None
     y_test: Array | None = None
     eta_test: Array | None = None
+
+    def reviewed(self, n: int) -> Self:
+        """The sample once its true classes have answered a review of ``n`` rows."""
+        if not n or self.y is None:
+            return self
+        drawn = draw_review(self.X, self.s, n, self.seed, negatives=self.knowledge.negatives)
+        review = drawn.answered(self.y[drawn.rows])
+        return replace(self, knowledge=replace(self.knowledge, review=review))
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample
 from pucore.methods.base import FitWarning
 from pucore.methods.registry import METHODS, make_method
-from pucore.metrics.supervised import classification_metrics, eta_error
+from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
 
 _POOLED = FitWarning(
     "case-control",
@@ -101,6 +101,7 @@ def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
     model = make_method(name, random_state=sample.seed, **settings)
     model = model.fit(sample.X, sample.s, **told.fit_arguments)
     labeled, pooled = told.pooled or 0.0, told.pooled is not None
+    reviewed = "review" in told.fit_arguments  # verdicts on the background say what it holds
     return Fit(
         name,
         method.title,
@@ -108,7 +109,7 @@ def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
         class_prior=max(0.0, (float(model.class_prior_) - labeled) / (1 - labeled)),
         told_prior=settings["class_prior"] is not None,
         pooled=pooled,
-        warnings=(*model.warnings_, *[_POOLED] * pooled),
+        warnings=(*model.warnings_, *[_POOLED] * (pooled and not reviewed)),
     )
 
 
@@ -132,6 +133,19 @@ def score_fit(fit: Fit, sample: Sample) -> Fit:
     return replace(
         fit, eta_error=eta_error(y, eta, estimate), eta_mean=float(estimate[y == 1].mean())
     )
+
+
+def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
+    """How well a fit finds the positives among its training rows that have no label or verdict."""
+    assert sample.y is not None and fit.class_prior is not None
+    review, left = sample.knowledge.review, sample.s == 0
+    left = left if review is None else left & ~review.checked
+    if (chance := getattr(fit.model, "hidden_chances_", None)) is None:
+        scores = fit.predict(sample.X)
+        if (chance := scores.p_hidden) is None:  # it takes labeling to be uniform
+            rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
+            chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
+    return hidden_metrics(sample.y[left], chance[left])
 
 
 def method_title(text: str) -> str:

@@ -57,7 +57,8 @@ def method_reference(name: str) -> str:
 def _needs(method: Method) -> str:
     needs = "The class prior, which it estimates if given none." if method.needs_prior else ""
     needs = needs or "Only the rows and their labels."
-    return f"{needs} It can also use labeled negatives." if method.takes_negatives else needs
+    needs += " It can also use labeled negatives." * method.takes_negatives
+    return needs + " It learns from a review, if given one." * method.takes_review
 
 
 def reference_page() -> str:

@@ -16,6 +16,7 @@ from pucore.methods.lbe import (
     LBENetworkClassifier,
     PaperLBEClassifier,
     PaperLBENetworkClassifier,
+    ReviewedLBEClassifier,
 )
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
@@ -57,6 +58,11 @@ class Method:
     def takes_negatives(self) -> bool:
         """Whether ``fit`` accepts labeled negatives."""
         return "negatives" in inspect.signature(self.estimator.fit).parameters
+
+    @property
+    def takes_review(self) -> bool:
+        """Whether ``fit`` accepts the verdicts of a review."""
+        return "review" in inspect.signature(self.estimator.fit).parameters
 
 
 _UNIFORM = "Every positive has the same chance of a label."
@@ -188,6 +194,18 @@ _METHODS = [
         source=_LBE,
         estimator=LBENetworkClassifier,
         network=True,
+    ),
+    Method(
+        name="lbe-review",
+        title="LBE-Review",
+        description="Trees learn who gets a label, and the verdicts on a random sample of "
+        "unlabeled rows turn that into h, η and chances that come true. With no review it only "
+        "ranks.",
+        assumption="The verdicts are right, and the checked rows were drawn at random.",
+        fails_when="The review finds hardly any hidden positive, or who gets a label depends on "
+        "the columns in a way that is far from logistic.",
+        source="Ours: the likelihood of Gong et al. (2022), with a second phase of sampling.",
+        estimator=ReviewedLBEClassifier,
     ),
     Method(
         name="lbe-lf-paper",

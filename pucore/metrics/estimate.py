@@ -1,4 +1,4 @@
-"""A score over several runs."""
+"""A figure with its uncertainty: a spread over runs, or an interval."""
 
 import math
 from collections.abc import Iterable
@@ -41,3 +41,12 @@ class Estimate:
             f"({self.failed} failed)" if self.failed else "",
         ]
         return " ".join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and the ends of its interval."""
+
+    estimate: float
+    low: float
+    high: float

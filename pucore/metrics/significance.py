@@ -1,4 +1,6 @@
-"""Whether two methods differ by more than chance."""
+"""Whether a difference is more than chance."""
+
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -28,3 +30,17 @@ def paired_p_value(a: ArrayLike, b: ArrayLike) -> float:
     if np.allclose(gaps, gaps[0], rtol=1e-12, atol=0):
         return float(gaps[0] == 0)
     return float(ttest_1samp(gaps, 0).pvalue)
+
+
+@dataclass(frozen=True)
+class BiasCheck:
+    """A test for labeling bias: its p-value, and its outcome at the 5% level, also in words."""
+
+    p_value: float
+    biased: bool
+    message: str
+
+
+def p_text(p_value: float) -> str:
+    """A p-value as a sentence shows it."""
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"

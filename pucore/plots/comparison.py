@@ -1,7 +1,6 @@
 """Figures for a comparison on a user's table. Names from the table go through ``literal``."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -16,31 +15,12 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.samples import scored_classes
 from pucore.experiments.oracle import ORACLE
 from pucore.plots import style
-from pucore.plots.style import base_layout, literal, method_color
+from pucore.plots.exhibit import GUIDE, Exhibit, short, titled
+from pucore.plots.style import base_layout, method_color
 
 _CURVE_POINTS = 250
 _EFFECTS = 8
 _CLASS_SCALE = [[0, style.NEGATIVE], [0.5, "#c9ccd3"], [1, style.POSITIVE]]
-_GUIDE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A figure with the heading and the caption that go with it, both free of users' text."""
-
-    key: str
-    title: str
-    caption: str
-    figure: go.Figure
-
-
-def _short(text: str, most: int = 34) -> str:
-    text = " ".join(text.split())
-    return literal(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
-
-
-def _titled(text: str, **axis: Any) -> dict[str, Any]:
-    return {"title": {"text": text}, **axis}
 
 
 def effect_pictures(comparison: Comparison) -> list[Exhibit]:
@@ -52,7 +32,7 @@ def effect_pictures(comparison: Comparison) -> list[Exhibit]:
     even = " The test found no bias, so read little into these." * bool(
         found.bias and not found.bias.biased
     )
-    return [
+    pictures = [
         Exhibit(
             "class-effects",
             "What drives the class",
@@ -66,6 +46,8 @@ def effect_pictures(comparison: Comparison) -> list[Exhibit]:
             _effects(found.on_labeling[:_EFFECTS], style.PROPENSITY),
         ),
     ]
+    measured = comparison.measured and comparison.measured.bias  # and shown group by group
+    return pictures[:1] if measured else pictures
 
 
 def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
@@ -83,7 +65,7 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
         x=estimate,
         y=places,
         mode="markers",
-        text=[_short(name, 80) for name in names],
+        text=[short(name, 80) for name in names],
         hovertemplate="%{text}: %{x:.2f}<extra></extra>",
         error_x={
             "array": high - estimate,
@@ -101,12 +83,12 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
     layout = base_layout(
         height=90 + 30 * len(effects),
         margin={"t": 8},
-        xaxis=_titled(
+        xaxis=titled(
             "Log-odds per standard deviation", zerolinecolor=style.MUTED, rangemode="tozero"
         ),
         yaxis={
             "tickvals": places,
-            "ticktext": list(map(_short, names)),
+            "ticktext": list(map(short, names)),
             "range": [len(effects) - 0.5, -0.5],
             "zeroline": False,
         },
@@ -145,7 +127,7 @@ def curve_pictures(comparison: Comparison) -> list[Exhibit]:
 
 
 def _guide(x: Any, y: Any) -> go.Scatter:
-    return go.Scatter(x=x, y=y, mode="lines", line=_GUIDE, showlegend=False, hoverinfo="skip")
+    return go.Scatter(x=x, y=y, mode="lines", line=GUIDE, showlegend=False, hoverinfo="skip")
 
 
 def _curve(comparison: Comparison, name: str, x: Array, y: Array, **more: Any) -> go.Scatter:
@@ -163,7 +145,7 @@ def _curve(comparison: Comparison, name: str, x: Array, y: Array, **more: Any) -
 
 
 def _unit_square(traces: list[go.Scatter], across: str, up: str) -> go.Figure:
-    axes = [_titled(text, range=[-0.02, 1.02], hoverformat=".2f") for text in (across, up)]
+    axes = [titled(text, range=[-0.02, 1.02], hoverformat=".2f") for text in (across, up)]
     return go.Figure(traces, base_layout(height=400, xaxis=axes[0], yaxis=axes[1], showlegend=True))
 
 
@@ -269,9 +251,9 @@ def _map(
 def _plane_axis(axis: Axis) -> dict[str, Any]:
     ticks = {
         "tickvals": list(range(len(axis.ticks))),
-        "ticktext": [_short(t, 18) for t in axis.ticks],
+        "ticktext": [short(t, 18) for t in axis.ticks],
     }
-    return _titled(_short(axis.title, 50), zeroline=False, **(ticks if axis.ticks else {}))
+    return titled(short(axis.title, 50), zeroline=False, **(ticks if axis.ticks else {}))
 
 
 def doubt_pictures(comparison: Comparison) -> list[Exhibit]:
@@ -284,8 +266,8 @@ def doubt_pictures(comparison: Comparison) -> list[Exhibit]:
         ]
         layout = base_layout(
             height=400,
-            xaxis=_titled("Assumed prior: share of rows that is positive", tickformat=".0%"),
-            yaxis=_titled("Unlabeled rows called positive", rangemode="tozero"),
+            xaxis=titled("Assumed prior: share of rows that is positive", tickformat=".0%"),
+            yaxis=titled("Unlabeled rows called positive", rangemode="tozero"),
         )
         caption = (
             "Each linear method is refitted with each prior, on halves of a sample. The dotted "

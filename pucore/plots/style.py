@@ -30,6 +30,7 @@ _METHOD_COLORS = {
     "naive": MUTED,
     "lbe-lf": BLUE,
     "lbe-mlp": GREEN,
+    "lbe-review": "#c2357f",
     "lbe-lf-paper": SKY,
     "lbe-mlp-paper": "#62c4a3",
     "nnpu": ORANGE,

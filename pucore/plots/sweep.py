@@ -7,26 +7,25 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from pucore.experiments.oracle import ORACLE
-from pucore.experiments.sweep.summary import METRICS, Winner, curves, winners
+from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
 from pucore.experiments.trial import method_title
 from pucore.plots.style import INK, base_layout, literal, method_color, translucent
 
-_AXES = {"kappa": "κ, the strength of the bias", "pi": "π, the share of positives unlabeled"}
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "cross")
 
 
 def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
-    """Each method's mean ``metric`` against "kappa" or "pi", in a band of one standard deviation.
+    """Each method's mean ``metric`` against one of ``AXES``, in a band of one standard deviation.
 
-    Pass the results at a single value of the other axis.
+    Pass the results at a single value of the other axes.
     """
     symbols = dict(zip(results["method"].unique(), cycle(_SYMBOLS), strict=False))
     bands, lines = [], []
     for name, curve in curves(results, metric, axis).items():
         x, color = [f"{value:g}" for value in curve.index], method_color(name)
         high, low = (
-            (curve["mean"] + curve["std"]).clip(0, 1),
-            (curve["mean"] - curve["std"]).clip(0, 1),
+            (curve["mean"] + curve["std"]).clip(upper=None if metric == "count_error" else 1),
+            (curve["mean"] - curve["std"]).clip(lower=0),
         )
         if name != ORACLE:
             bands.append(
@@ -62,7 +61,7 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
         xaxis=_steps(results, axis),
         yaxis={
             "title": METRICS[metric],
-            "rangemode": "tozero" if metric == "eta_error" else "normal",
+            "rangemode": "tozero" if metric in ERRORS else "normal",
         },
     )
     return go.Figure(bands + lines, layout)
@@ -102,7 +101,12 @@ def winner_map(results: pd.DataFrame) -> go.Figure:
 def _steps(results: pd.DataFrame, axis: str) -> dict[str, Any]:
     """Even steps, since κ is usually swept by factors and still includes 0."""
     steps = [f"{value:g}" for value in sorted(results[axis].unique())]
-    return {"title": _AXES[axis], "type": "category", "categoryarray": steps, "fixedrange": True}
+    return {
+        "title": ", ".join(AXES[axis]),
+        "type": "category",
+        "categoryarray": steps,
+        "fixedrange": True,
+    }
 
 
 def _label(winner: Winner) -> str:

@@ -1,8 +1,12 @@
 """The command lines that run a comparison or a sweep again, quoted for a POSIX shell."""
 
+import re
 import shlex
+from collections.abc import Sequence
 from dataclasses import asdict, fields
+from pathlib import PurePath
 
+from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.experiments.sweep import Protocol, Sweep
@@ -14,22 +18,40 @@ AXIS_FLAGS = {
     "kappas": "--kappa",
     "pis": "--pi",
     "methods": "--methods",
+    "separations": "--separation",
+    "class_priors": "--class-prior",
+    "reviews": "--review",
 }
+_RARE_AXES = ("separations", "class_priors", "reviews")
 _ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
 _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
 def compare_command(comparison: Comparison, file_name: str) -> str:
     """The ``pucore compare`` line that gives these numbers again."""
-    settings, given = comparison.problem.settings, comparison.problem.table.given
+    problem = comparison.problem
+    sheets = problem.sheets or [sheet_name(file_name)] * problem.reviewed
+    return _compare_line(problem, file_name, sheets, always=("methods", "seed", "kappa", "pi"))
+
+
+def review_follow_up(problem: Problem, file_name: str, sheet: str) -> str:
+    """The ``pucore compare`` line that uses a new sheet."""
+    return _compare_line(problem, file_name, [*problem.sheets, sheet], always=())
+
+
+def _compare_line(
+    problem: Problem, file_name: str, sheets: Sequence[str], always: Sequence[str]
+) -> str:
+    settings, given = problem.settings, problem.table.given
     chosen = {
         field.name: value
         for field in fields(ComparisonSettings)
-        if (value := getattr(settings, field.name)) != field.default
-        or field.name in ("methods", "seed", "kappa", "pi")
+        if (value := getattr(settings, field.name)) != field.default or field.name in always
         if settings.simulate or field.name not in _SIMULATION_ONLY
     }
-    chosen |= vars(given) | {"methods": ",".join(settings.methods)}
+    chosen |= vars(given) | {"review": sheets}
+    if "methods" in chosen:
+        chosen["methods"] = ",".join(settings.methods)
     words = {mark: word for word, mark in SEPARATORS.items()}
     chosen["separator"] = words.get(given.separator or "", given.separator)
     chosen["missing"] = None if given.missing is None else given.missing or ("",)
@@ -47,11 +69,22 @@ def compare_command(comparison: Comparison, file_name: str) -> str:
     return shlex.join(line)
 
 
+def file_stem(name: str) -> str:
+    """A user's file name as the start of another."""
+    return re.sub(r"[^\w.-]+", "-", PurePath(name.removesuffix(".gz")).stem)[:80] or "table"
+
+
+def sheet_name(file_name: str) -> str:
+    """The name under which the page offers a table's verdicts."""
+    return f"{file_stem(file_name)}-review.csv"
+
+
 def sweep_command(sweep: Sweep) -> str:
     """The command line that runs ``sweep``."""
     words = ["pucore", "sweep"]
     for axis, flag in AXIS_FLAGS.items():
-        words += [flag, comma_list(getattr(sweep, axis))]
+        if axis not in _RARE_AXES or getattr(sweep, axis) != getattr(Sweep, axis):
+            words += [flag, comma_list(getattr(sweep, axis))]
     words += ["--seeds", str(sweep.seeds)]
     for name, value in asdict(sweep.protocol).items():
         if value != getattr(Protocol, name):

@@ -22,6 +22,8 @@ def headline(comparison: Comparison) -> str:
         f"{counted(comparison.problem.features.shape[1], 'column')} in use",
         f"{settings.folds} folds",
     ]
+    if comparison.problem.reviewed:
+        parts.insert(2, f"{comparison.problem.review.checked.sum():,} checked")
     if settings.simulate:
         strength = "" if settings.simulate == "uniform" else f"κ = {settings.kappa:g}, "
         parts.append(f"labels hidden by {settings.simulate}, {strength}π = {settings.pi:g}")
@@ -37,20 +39,21 @@ def metrics_table(comparison: Comparison) -> ReportTable:
     """A row for each method: its scores, or why it failed."""
     advice, metrics = comparison.advice, metric_names(comparison)
     p_values, known = dict(advice.p_values), comparison.problem.y is not None
+    tests = known and not comparison.measured
 
     def row(outcome: Outcome) -> tuple[Cell, ...]:
         found = outcome.metrics
         if outcome.name == advice.method and advice.metric in found:
             found[advice.metric] = replace(found[advice.metric], best=True)
         p = p_values.get(outcome.name, math.nan)
-        tested = [None if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"] * known
+        tested = [None if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"] * tests
         doubts = counted(len(outcome.warnings), "warning") if outcome.warnings else None
         remark = f"Failed. {outcome.error}" if outcome.error else doubts
         return (outcome.title, *(found.get(metric) for metric in metrics), *tested, remark)
 
     titles = [METRIC_TITLES.get(metric) or PU_SCORES[metric].title for metric in metrics]
     note = "Mean ± standard deviation over the held-out folds."
-    if known and advice.metric:
+    if tests and advice.metric:
         note += (
             f" p is a paired t-test of {METRIC_TITLES[advice.metric]} against "
             f"{comparison.outcome().title}; below {LEVEL} is a clear gap, though folds share "
@@ -61,7 +64,7 @@ def metrics_table(comparison: Comparison) -> ReportTable:
         note += " There is no accuracy: it would count every hidden positive found as an error."
     return ReportTable(
         "Scores against the true classes" if known else "Scores that need no true classes",
-        ("Method", *titles, *["p"] * known, "Remarks"),
+        ("Method", *titles, *["p"] * tests, "Remarks"),
         tuple(map(row, comparison.outcomes)),
         note,
     )

@@ -1,16 +1,21 @@
 """Says in plain words what a comparison found. The text is plain, and holds users' names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pucore._core.wording import joined, quoted
+from pucore._core.wording import counted, joined, quoted, rough
 from pucore.experiments.comparison.agreement import agreement, hidden_counts, top_size
-from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Effect
+from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Effect, implied_hidden
+from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.result import Comparison
+from pucore.metrics.estimate import Interval
+from pucore.metrics.significance import p_text
+from pucore.reports import review
 
 _DRIVERS = 3
+_NEXT_ROWS = 100
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,16 @@ def findings(comparison: Comparison) -> list[Finding]:
     """The labeling, the class, the method to use, and the hidden positives."""
     advice = comparison.advice
     headline = f"Use {comparison.outcome().title}" if advice.method else "No method gave a result"
-    found = [_labeling(comparison), _class(comparison), Finding("Method", headline, advice.reason)]
+    method, measured = Finding("Method", headline, advice.reason), comparison.measured
+    if measured and measured.count:
+        count = _measured_count(comparison, measured.count)
+        return [
+            count,
+            _measured_labeling(comparison, measured),
+            _next_rows(comparison, method),
+            _class(comparison),
+        ]
+    found = [_labeling(comparison), _class(comparison), method]
     return [*found, _hidden(comparison)] if advice.method else found
 
 
@@ -41,6 +55,7 @@ def cautions(comparison: Comparison) -> list[str]:
     said = " ".join(advised.warnings) if advised.name == EFFECTS_METHOD else ""
     return [
         *leaks,
+        *review.review_cautions(comparison.problem.review),
         *(f"{advised.title}: {warning}" for warning in advised.warnings),
         *(
             f"LBE-LF, which measured the columns' effects: {w}"
@@ -56,11 +71,60 @@ def _drivers(effects: Sequence[Effect]) -> str:
     return joined([effect.term.phrase(effect.interval.estimate > 0) for effect in clear])
 
 
+def _measured_count(comparison: Comparison, count: Interval) -> Finding:
+    detail = review.count_basis(comparison.problem.review, count) + _truth(comparison)
+    if (prior := comparison.problem.settings.class_prior) is not None:
+        implied = implied_hidden(comparison.problem, comparison.s, prior)
+        if not count.low <= implied <= count.high:
+            detail += (
+                f" The prior that you gave implies {rough(implied)}, which they speak against."
+            )
+    return Finding("Unlabeled rows", review.count_headline(count), detail)
+
+
+def _truth(comparison: Comparison) -> str:
+    y, unlabeled = comparison.problem.y, comparison.unlabeled
+    known = y is not None and (y[unlabeled] >= 0).all()
+    return f" In truth there are {y[unlabeled].sum():,}." if known and y is not None else ""
+
+
+def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
+    if (bias := measured.bias) is None:
+        return _labeling(comparison)
+    if not bias.biased:
+        headline = "The checks show no bias yet" if measured.contrasts else "Bias is not known yet"
+        return Finding("Labeling", headline, bias.message)
+    telling = measured.contrasts[: measured.n_telling or 2][:_DRIVERS]
+    where = joined([term.phrase(contrast > 0) for term, contrast in telling])
+    detail = (
+        f"The positives that checks found are unlike the labeled ones ({p_text(bias.p_value)}). "
+    )
+    if measured.n_telling:
+        detail += (
+            f"More are missed where {where}. {review.extremes(comparison, telling[0][0].column)}"
+        )
+    else:
+        detail += f"More seem to be missed where {where}, but it takes more checks to be sure."
+    return Finding("Labeling", "The labeling is biased", detail.strip())
+
+
+def _next_rows(comparison: Comparison, method: Finding) -> Finding:
+    if (finds := comparison.expected_finds()) is None:
+        return method
+    k = min(_NEXT_ROWS, len(finds.expected))
+    next_ones, at_random = finds.among(k), k * finds.expected[-1] / len(finds.expected)
+    detail = (
+        f"Its top {counted(k, 'row')} should hold about {next_ones.estimate:.0f} positives "
+        f"({review.span(next_ones)}), where as many at random hold {at_random:.0f}. {method.detail}"
+    )
+    return replace(method, detail=detail)
+
+
 def _labeling(comparison: Comparison) -> Finding:
     bias = comparison.diagnosis.bias
     if bias is None:
         return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
-    test = "p < 0.001" if bias.p_value < 0.001 else f"p = {bias.p_value:.2g}"
+    test = p_text(bias.p_value)
     if not bias.biased:
         settings = comparison.problem.settings
         caveat = (
@@ -106,19 +170,14 @@ def _hidden(comparison: Comparison) -> Finding:
         own = comparison.outcome().name in estimates
         detail += f"{comparison.outcome().title}'s prior." if own else "the methods' median prior."
         if len(estimates) > 1:
-            low, high = (_rough(end(estimates.values())) for end in (min, max))
+            low, high = (rough(end(estimates.values())) for end in (min, max))
             detail += f" The PU methods range from {low} to {high}."
-    if problem.y is not None and (problem.y[unlabeled] >= 0).all():
-        detail += f" In truth there are {problem.y[unlabeled].sum():,}."
+    if truth := _truth(comparison):
+        detail += truth
     elif len(comparison.scored) > 1:
         shares = agreement(comparison)[np.triu_indices(len(counts), 1)]
         detail += (
             f" Two methods share on average {np.mean(shares):.0%} of their top "
             f"{top_size(comparison):,} rows."
         )
-    return Finding("Unlabeled rows", f"About {_rough(count)} hidden positives", detail)
-
-
-def _rough(count: float) -> str:
-    """Two significant digits, which is more than any such estimate deserves."""
-    return f"{float(f'{count:.2g}'):,.0f}"
+    return Finding("Unlabeled rows", f"About {rough(count)} hidden positives", detail)

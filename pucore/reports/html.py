@@ -12,7 +12,10 @@ from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
 from pucore.plots import comparison as plots
+from pucore.plots.exhibit import Exhibit
+from pucore.plots.review import review_pictures
 from pucore.reports import comparison as summary
+from pucore.reports import review
 from pucore.reports.commands import compare_command
 from pucore.reports.findings import cautions, findings
 from pucore.reports.table import ReportTable
@@ -22,11 +25,20 @@ _TOP_COLUMNS = 12
 _PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
 
 
-def html_report(comparison: Comparison, file_name: str, method: str | None = None) -> str:
-    """The findings, the figures, the top of the ranking by ``method``, and how to rerun it."""
+def html_report(
+    comparison: Comparison, file_name: str, method: str | None = None, by: str | None = None
+) -> str:
+    """The findings, the figures, the top of the ranking by ``method``, and how to rerun it.
+
+    ``by`` is the column whose groups a review measures.
+    """
+    by = by or review.telling_column(comparison)
     parts = [
         findings_html(comparison),
         _list(cautions(comparison), "cautions"),
+        _pictures(review_pictures(comparison, by)),
+        _section(review.groups_table(comparison, by)),
+        _section(review.verdict_scores_table(comparison)),
         _pictures(plots.effect_pictures(comparison)),
         _section(summary.metrics_table(comparison)),
         _section(summary.assumptions_table(comparison)),
@@ -99,7 +111,7 @@ def _list(items: Sequence[str], kind: str) -> str:
     return f'<ul class="{kind}">{lines}</ul>' if items else ""
 
 
-def _pictures(pictures: Iterable[plots.Exhibit]) -> str:
+def _pictures(pictures: Iterable[Exhibit]) -> str:
     figures = (
         f"<figure><h3>{escape(picture.title)}</h3>"
         + plotly.io.to_html(

@@ -5,22 +5,29 @@ from dataclasses import asdict
 from typing import Any
 
 from pucore.experiments.comparison.agreement import agreement, hidden_counts
-from pucore.experiments.comparison.diagnosis import Effect
+from pucore.experiments.comparison.diagnosis import Effect, implied_hidden
+from pucore.experiments.comparison.measured import groups
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.reports.comparison import metric_names
 from pucore.reports.findings import cautions, findings
+from pucore.reports.review import next_sizes, telling_column
 
 
-def to_dict(comparison: Comparison) -> dict[str, Any]:
-    """Plain values for strict JSON: whatever is not a finite number is None."""
+def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
+    """Plain values for strict JSON: whatever is not a finite number is None.
+
+    ``by`` is the column whose groups a review measures; by default the most telling.
+    """
     problem, diagnosis, curves = comparison.problem, comparison.diagnosis, comparison.prior_curves
     hidden, p_values = hidden_counts(comparison), dict(comparison.advice.p_values)
+    checked = comparison.measured.by_method if comparison.measured else {}
+    metrics = {o.name: o.metrics | checked.get(o.name, {}) for o in comparison.outcomes}
     methods = [
         {
             "name": outcome.name,
-            "metrics": {metric: found.mean for metric, found in outcome.metrics.items()},
-            "metrics_sd": {metric: found.sd for metric, found in outcome.metrics.items()},
+            "metrics": {metric: found.mean for metric, found in metrics[outcome.name].items()},
+            "metrics_sd": {metric: found.sd for metric, found in metrics[outcome.name].items()},
             "p_value": p_values.get(outcome.name),
             "class_prior": outcome.class_prior,
             "hidden_positives": hidden.get(outcome.name),
@@ -29,6 +36,7 @@ def to_dict(comparison: Comparison) -> dict[str, Any]:
         }
         for outcome in comparison.outcomes
     ]
+    bias = diagnosis.bias
     used = [name for name in metric_names(comparison) if name in PU_SCORES]
     return _plain(
         {
@@ -42,7 +50,10 @@ def to_dict(comparison: Comparison) -> dict[str, Any]:
             "findings": [asdict(finding) for finding in findings(comparison)],
             "warnings": cautions(comparison),
             "assumptions": {name: PU_SCORES[name].assumption for name in used},
-            "bias": diagnosis.bias and asdict(diagnosis.bias),
+            "hidden": _hidden(comparison),
+            "bias": bias
+            and {name: getattr(bias, name) for name in ("p_value", "biased", "message")},
+            "review": _review(comparison, by or telling_column(comparison)),
             "effects": {
                 "class": list(map(_effect, diagnosis.on_class)),
                 "labeling": list(map(_effect, diagnosis.on_labeling)),
@@ -52,6 +63,32 @@ def to_dict(comparison: Comparison) -> dict[str, Any]:
             "settings": vars(problem.settings),
         }
     )
+
+
+def _hidden(comparison: Comparison) -> dict[str, Any]:
+    if comparison.measured and (count := comparison.measured.count):
+        return {**asdict(count), "basis": "review"}
+    prior = comparison.problem.settings.class_prior
+    given = prior and implied_hidden(comparison.problem, comparison.s, prior)
+    basis = "assumption" if prior is None else "given"
+    return {"estimate": given, "low": None, "high": None, "basis": basis}
+
+
+def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None:
+    review, finds = comparison.problem.review, comparison.expected_finds()
+    if not comparison.measured:
+        return None
+    shares = groups(comparison.problem, column) if column else []
+    return {
+        "random": review.n_random,
+        "chosen": review.n_chosen,
+        "unsure": review.n_unsure,
+        "blank": len(review.waiting),
+        "found": int((review.verdicts == 1).sum()),
+        "by": column,
+        "groups": list(map(asdict, shares)),
+        "next": finds and [{"rows": k, **asdict(finds.among(k))} for k in next_sizes(finds)],
+    }
 
 
 def _effect(effect: Effect) -> dict[str, Any]:

@@ -8,8 +8,11 @@ import pandas as pd
 from pucore._core.errors import check_choice
 from pucore._core.interrupt import checkpoint
 from pucore.data.benchmarks import credit_line
+from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep.summary import (
+    AXES,
     METRICS,
+    axes_in_use,
     compared,
     default_reference,
     scored_methods,
@@ -20,7 +23,12 @@ from pucore.methods.registry import METHODS
 from pucore.metrics.significance import LEVEL
 from pucore.reports.table import Cell, ReportTable
 
-_SETTING = ["dataset", "strategy", "kappa", "pi"]
+_TITLES = {
+    "eta_error": "Error of η on the positives",
+    "hidden_ap": "Average precision among the unlabeled training rows",
+    "count_error": "Error of the number of hidden positives, as a share of the true number",
+    "calibration": "Mean gap between shown and real chance, on the unlabeled training rows",
+}
 
 
 def summary_table(
@@ -32,11 +40,16 @@ def summary_table(
     check_choice("reference method", reference, methods)
     rows: list[tuple[Cell, ...]] = []
     setting: Any
-    for setting, runs in results.groupby(_SETTING):
+    axes = axes_in_use(results)
+    for setting, runs in results.groupby(["dataset", "strategy", *axes]):
         checkpoint()
-        dataset, strategy, kappa, pi = setting
+        dataset, strategy, *values = setting
+        shown = [
+            None if axis in ("separation", "true_prior") and dataset not in SHAPES else f"{value:g}"
+            for axis, value in zip(axes, values, strict=True)
+        ]
         cells = compared(runs, metric, reference)
-        rows.append((dataset, strategy, f"{kappa:g}", f"{pi:g}", *map(cells.get, methods)))
+        rows.append((dataset, strategy, *shown, *map(cells.get, methods)))
     note = (
         f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "
         f"worse, by a paired t-test at the {LEVEL:.0%} level. "
@@ -45,18 +58,19 @@ def summary_table(
     needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
     if needy and not results["estimate_prior"].any():
         note += f"Told the true class prior: {', '.join(map(method_title, needy))}. "
+    if "review" in axes:
+        told = [m.title for name, m in METHODS.items() if m.takes_review and name in named]
+        note += f"Given the checks: {', '.join(told) or 'none of these methods'}. "
     return ReportTable(
-        "Error of η on the positives"
-        if metric == "eta_error"
-        else f"{METRICS[metric]} on test rows",
-        ("Data", "Strategy", "κ", "π", *map(method_title, methods)),
+        _TITLES.get(metric) or f"{METRICS[metric]} on test rows",
+        ("Data", "Strategy", *(AXES[axis][0] for axis in axes), *map(method_title, methods)),
         tuple(rows),
         (note + credit_line(results["dataset"].unique())).strip(),
     )
 
 
 def who_wins(results: pd.DataFrame) -> str:
-    """One sentence on who wins, for the results of one data set and strategy."""
+    """One sentence on who wins, for results that differ only in κ and π."""
     found = winners(results)
     if not found:
         return "No PU method has a score here."

@@ -90,6 +90,7 @@ def _key(value: str) -> str | float:
 def likely_label(table: Table) -> str:
     """The column most likely to hold labels: one named so, else the last with two values."""
     names = list(table.frame.columns)
+    names = [name for name in names if folded(name) not in set(TRUTH_NAMES) - {"y"}] or names
     head = table.frame.head(20_000)
     few = [name for name in names if 2 <= head[name].nunique(dropna=False) <= 3]
     usual = ("s", "label", "labeled", "labelled", "y", "class", "target", "outcome", "diagnosis")

@@ -96,6 +96,11 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
     return Column(name, "number")
 
 
+def holds_scores(name: str) -> bool:
+    """Whether a column is named as pucore names its own scores."""
+    return bool(_SCORE_NAMES.fullmatch(folded(name)))
+
+
 def _by_name(column: Column, values: pd.Series, answers: Mapping[str, Array]) -> Column | None:
     """Catch what a simulation or an earlier export knew, and a real learner would not."""
     key = folded(column.name).replace(" ", "_")

@@ -79,3 +79,32 @@ def test_a_comparison_can_be_stopped(visit):
     page.locator(".st-key-stop button").click()
     expect(page.get_by_text("The comparison was stopped")).to_be_visible()
     expect(page.locator(".report-findings")).to_have_count(0)
+
+
+def test_verdicts_come_by_keyboard_and_outlast_settings_pages_and_files(visit, settle):
+    rows, data = hostile_file(300)
+    page = visit("/your-data")
+    upload(page, data)
+    page.get_by_role("button", name="Check a sample").click()
+    page.get_by_role("button", name="Draw them at random").click()
+    for key, reached in zip("ynnuyzn", (1, 2, 3, 4, 5, 6, 5), strict=True):
+        expect(page.get_by_text(f"Check {reached} of 100")).to_be_visible()
+        settle(page)
+        page.keyboard.press(key)
+    expect(page.get_by_text("Measured by 4 random checks, which found 1.")).to_be_visible()
+    expect(page.locator(".pu-row dt")).to_have_text(rows[0][:4])
+    assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
+    assert page.evaluate("Boolean(window.onbeforeunload)")
+
+    page.get_by_role("link", name="Lessons").click()
+    settle(page)
+    page.get_by_role("link", name="Your data").click()
+    page.get_by_role("button", name="Back", exact=False).click()
+    expect(page.get_by_text("4 on random rows; 1 unsure")).to_be_visible()
+    settle(page)
+    upload(page, hostile_file(200)[1])
+    sheet = list(csv.DictReader(io.StringIO(download(page, "Download them").decode())))
+    assert [line["verdict"] for line in sheet[:6]] == ["yes", "no", "no", "unsure", "no", ""]
+    upload(page, data)
+    page.get_by_role("button", name="Check more rows").click()
+    expect(page.get_by_text("Check 6 of 100")).to_be_visible()

@@ -1,5 +1,7 @@
 import asyncio
+import io
 import json
+import re
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -107,3 +109,40 @@ def test_a_large_upload_is_not_spooled_to_disk(app, monkeypatch):
         form = pool.submit(asyncio.run, parser.parse()).result()
     with form["f"].file as file:
         assert len(file.read()) == 2**22
+
+
+def test_the_truth_plays_the_reviewer_and_the_findings_are_then_measured(app):
+    upload(app, simulated_file())
+    before = run_quickly(app)
+    app.button("check").click().run()
+    assert charts(app) == ["narrowing"] and not app.dataframe
+    control(app.number_input, "Rows to check").set_value(40).run()
+    app.button("draw").click().run()
+    card = next(html.proto.body for html in app.get("html") if "<dl" in html.proto.body)
+    assert re.findall("<dt>(.*?)</dt>", card) == ["x1", "x2"]
+    app.button("truth-answers").click().run()
+    control(app.number_input, "Rows to check").set_value(10).run()
+    app.button("take-top").click().run()
+    app.button("truth-answers").click().run()
+    app.button("leave-checking").click().run()
+    assert app.session_state["your_data"].result is before
+    control(app.button, "Update them").click().run()
+    result = app.session_state["your_data"].result
+    assert (result.problem.review.n_random, result.problem.review.n_chosen) == (40, 10)
+    assert result.measured.count.low <= 50 <= result.measured.count.high
+    assert {"missed", "finds"} < set(charts(app))
+
+
+def test_a_sheet_comes_back_and_overrules_only_when_asked(app):
+    upload(app, simulated_file())
+    app.button("check").click().run()
+    app.button("draw").click().run()
+    control(app.button, "Yes").click().run()
+    (desk,) = app.session_state["desks"].values()
+    sheet = pd.read_csv(io.BytesIO(desk.sheet)).assign(verdict="n")
+    upload(app, sheet.assign(design="pucore1_").to_csv(index=False).encode())
+    assert "damaged" in app.error[0].value
+    upload(app, sheet.to_csv(index=False).encode())
+    assert "both yes and no" in app.error[0].value and desk.review.n_random == 1
+    control(app.button, "Let the sheet overrule").click().run()
+    assert (desk.review.n_random, np.nansum(desk.review.verdicts)) == (100, 0)

@@ -50,7 +50,11 @@ def quick(name, **settings):
     model = make_method(name, random_state=0, **settings)
     if METHODS[name].network:  # one of LBE's iterations is ten steps
         return model.set_params(max_iter=2 if name.startswith("lbe") else 8)
-    short = {"bagging": {"n_estimators": 5}, "lbe-lf-paper": {"max_iter": 8}}
+    short = {
+        "bagging": {"n_estimators": 5},
+        "lbe-lf-paper": {"max_iter": 8},
+        "lbe-review": {"n_estimators": 20},
+    }
     return model.set_params(**short.get(name, {}))
 
 

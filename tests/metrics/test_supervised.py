@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from pucore.metrics.supervised import classification_metrics, eta_error
+from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
 
 
 @given(st.lists(st.tuples(st.integers(0, 1), st.integers(0, 10)), max_size=40))
@@ -33,3 +33,11 @@ def test_one_class_has_an_accuracy_but_no_ranking(only):
 def test_eta_is_scored_on_positives_only():
     y, eta, estimate = np.array([[1, 1, 0], [0.5, 0.5, 0], [0.4, 0.8, 1]])
     assert eta_error(y, eta, estimate) == pytest.approx(0.2)
+
+
+def test_hidden_metrics_by_hand():
+    y, chance = np.tile([0, 0, 0, 1], 10), np.repeat(np.arange(10) / 10, 4)
+    found = hidden_metrics(y, chance)
+    assert found["count_error"] == pytest.approx(18 / 10 - 1)
+    assert found["calibration"] == pytest.approx(np.abs(np.arange(10) / 10 - 0.25).mean())
+    assert found["hidden_ap"] == pytest.approx(0.25)

@@ -1,9 +1,12 @@
 """The controls that lay out a sweep."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import streamlit as st
 
 from pucore.data.benchmarks import BENCHMARKS
-from pucore.data.shapes import SHAPES
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep import Protocol, Sweep
@@ -13,6 +16,11 @@ from pucore.methods.registry import METHODS
 
 _KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
 _PIS = tuple(tenths / 10 for tenths in range(1, 10))
+_MORE = {
+    "separations": ("Separation of a shape's classes", (1.0, 2.0, 3.0, 4.0, PAPER_SEPARATION, 7.0)),
+    "class_priors": ("α, the share of a shape that is positive", _PIS),
+    "reviews": ("Checked rows, for the LBE methods", (0, 10, 20, 40, 100, 300)),
+}
 
 
 def dataset_title(name: str) -> str:
@@ -46,20 +54,8 @@ def choose_sweep() -> Sweep | None:
         key="strategies",
     )
     first, second = st.columns(2)
-    kappas = first.multiselect(
-        "κ, the strength of the bias (0 is none)",
-        _KAPPAS,
-        default.kappas,
-        format_func="{:g}".format,
-        key="kappas",
-    )
-    pis = second.multiselect(
-        "π, the share of positives left unlabeled",
-        _PIS,
-        default.pis,
-        format_func="{:g}".format,
-        key="pis",
-    )
+    kappas = _numbers(first, "κ, the strength of the bias (0 is none)", _KAPPAS, "kappas")
+    pis = _numbers(second, "π, the share of positives left unlabeled", _PIS, "pis")
     first, second = st.columns([5, 1])
     methods = first.multiselect(
         "Methods",
@@ -70,8 +66,13 @@ def choose_sweep() -> Sweep | None:
         key="sweep_methods",
     )
     seeds = second.number_input("Seeds", 1, 100, default.seeds, key="seeds")
-    protocol = _choose_protocol()
-    if not all((datasets, strategies, kappas, pis, methods)):
+    with st.expander("More to vary: overlap, class prior, a review; sample size"):
+        more = {
+            axis: tuple(sorted(_numbers(place, label, values, axis)))
+            for place, (axis, (label, values)) in zip(st.columns(3), _MORE.items(), strict=True)
+        }
+        protocol = _choose_protocol()
+    if not all((datasets, strategies, kappas, pis, methods, *more.values())):
         return None
     return Sweep(
         datasets=tuple(datasets),
@@ -81,27 +82,33 @@ def choose_sweep() -> Sweep | None:
         seeds=seeds,
         methods=tuple(methods),
         protocol=protocol,
+        **more,
+    )
+
+
+def _numbers(place: Any, label: str, values: Sequence[float], axis: str) -> list[Any]:
+    return place.multiselect(
+        label, values, getattr(Sweep, axis), format_func="{:g}".format, key=axis
     )
 
 
 def _choose_protocol() -> Protocol:
     default = Protocol()
-    with st.expander("Sample size, class prior and labeled negatives"):
-        size, noise, known = st.columns(3)
-        return Protocol(
-            n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100),
-            variance=noise.number_input("Variance of a shape", 0.1, 10.0, default.variance, 0.1),
-            negatives=known.number_input(
-                "Share of the negatives labeled",
-                0.0,
-                1.0,
-                default.negatives,
-                0.05,
-                help="Only PUbN and PUbNe use them. They are a biased sample too.",
-            ),
-            estimate_prior=st.toggle(
-                "Methods that need the class prior estimate it",
-                help="Otherwise they are told the true share of positives, as in the LBE paper.",
-            ),
-            replace=st.toggle("Draw the labels with replacement"),
-        )
+    size, noise, known = st.columns(3)
+    return Protocol(
+        n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100),
+        variance=noise.number_input("Variance of a shape", 0.1, 10.0, default.variance, 0.1),
+        negatives=known.number_input(
+            "Share of the negatives labeled",
+            0.0,
+            1.0,
+            default.negatives,
+            0.05,
+            help="Only PUbN and PUbNe use them. They are a biased sample too.",
+        ),
+        estimate_prior=st.toggle(
+            "Methods that need the class prior estimate it",
+            help="Otherwise they are told the true share of positives, as in the LBE paper.",
+        ),
+        replace=st.toggle("Draw the labels with replacement"),
+    )

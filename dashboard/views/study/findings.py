@@ -1,7 +1,10 @@
 """A sweep's results as curves, a map of the winner and a table."""
 
 from collections.abc import Callable
+from itertools import cycle
+from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -10,7 +13,13 @@ from dashboard.text import escape
 from dashboard.views.study.design import dataset_title, strategy_title
 from dashboard.work import background_job
 from pucore.experiments.sweep.results import as_file
-from pucore.experiments.sweep.summary import METRICS, default_reference, scored_methods
+from pucore.experiments.sweep.summary import (
+    AXES,
+    METRICS,
+    axes_in_use,
+    default_reference,
+    scored_methods,
+)
 from pucore.experiments.trial import method_title
 from pucore.plots.sweep import sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
@@ -31,7 +40,9 @@ def show_findings(results: pd.DataFrame) -> None:
     st.header("Who wins where")
     with st.container(horizontal=True):
         shown = _slice(results, "dataset", "Data set", dataset_title)
-        shown = _slice(shown, "strategy", "Strategy", strategy_title)
+        shown = whole = _slice(shown, "strategy", "Strategy", strategy_title)
+        for axis in axes_in_use(whole)[2:]:
+            shown = _slice(shown, axis, AXES[axis][0], "{:g}".format)
     with background_job():
         st.markdown(escape(who_wins(shown)))
         show_chart(winner_map(shown), "winners", alt="The most accurate method at each κ and π.")
@@ -39,29 +50,38 @@ def show_findings(results: pd.DataFrame) -> None:
             "Each cell names the PU method with the best mean accuracy. A pale cell marked ≈ is "
             "too close to call: a paired t-test cannot tell that method from the runner-up."
         )
-        _show_curves(shown)
-        _show_table(results, shown)
+        _show_curves(whole, shown)
+        _show_table(results, whole)
 
 
 def _slice(
-    results: pd.DataFrame, column: str, label: str, title: Callable[[str], str]
+    results: pd.DataFrame, column: str, label: str, title: Callable[[Any], str]
 ) -> pd.DataFrame:
     chosen = st.selectbox(label, results[column].unique().tolist(), format_func=title, width=240)
     return results[results[column] == chosen]
 
 
-def _show_curves(results: pd.DataFrame) -> None:
+def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
+    """A curve along each axis; the others are held where ``shown`` and the controls have them."""
     st.header("As the labels get worse")
-    metrics = ["accuracy", "eta_error"] if results["eta_error"].notna().any() else ["accuracy"]
-    views = [("kappa", "pi", "Against κ, at π ="), ("pi", "kappa", "Against π, at κ =")]
-    for column, (axis, held, label) in zip(st.columns(2, gap="large"), views, strict=True):
-        values = sorted(results[held].unique().tolist())
-        start = len(values) // 2 if held == "pi" else len(values) - 1
-        with column:
-            value = st.selectbox(label, values, start, format_func="{:g}".format)
-            for metric in metrics:
-                figure = sweep_curves(results[results[held] == value], metric, axis)
-                alt = f"{METRICS[metric]} of each method against {axis}."
+    axes = axes_in_use(results)
+    held = {axis: shown[axis].iloc[0] for axis in axes}
+    with st.container(horizontal=True):
+        offered = [name for name in METRICS if results[name].notna().any()]
+        first = [name for name in ("accuracy", "eta_error") if name in offered]
+        metrics = st.multiselect("Scores", offered, first, format_func=METRICS.__getitem__)
+        for axis in ("kappa", "pi"):
+            values = sorted(results[axis].unique().tolist())
+            start = len(values) // 2 if axis == "pi" else len(values) - 1
+            label = f"Where {AXES[axis][0]} is held"
+            held[axis] = st.selectbox(label, values, start, format_func="{:g}".format, width=160)
+    varied = [*axes[:2], *(axis for axis in axes[2:] if results[axis].nunique() > 1)]
+    for metric in metrics:
+        for place, axis in zip(cycle(st.columns(2, gap="large")), varied):
+            others = [results[name] == value for name, value in held.items() if name != axis]
+            with place:
+                figure = sweep_curves(results[np.all(others, axis=0)], metric, axis)
+                alt = f"{METRICS[metric]} of each method against {AXES[axis][1]}."
                 show_chart(figure, f"{metric}-by-{axis}", alt=alt)
     st.caption(
         "Bands are one standard deviation over seeds and folds. η is the chance that a positive "

@@ -1,15 +1,17 @@
 """The Your data page: a file in; a comparison of methods and a ranked list out."""
 
-from contextlib import AbstractContextManager
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from dashboard.text import escape
-from dashboard.views.your_data import files, question, reading, state
+from dashboard.views.your_data import files, question, reading, state, verdicts
+from dashboard.views.your_data.checking import show_checking
 from dashboard.views.your_data.results import show_results
 from dashboard.views.your_data.state import Visit
-from dashboard.work import background_job, heavy_job
+from dashboard.views.your_data.verdicts import Desk
+from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.experiments.comparison import compare
@@ -19,8 +21,7 @@ from pucore.reports import comparison as summary
 from pucore.reports.html import shared_style
 from pucore.tables.reading import Table, read_table
 
-_SMALL_BYTES = 2**20
-_SMALL_CELLS = 30_000  # a job this small need not queue behind the big ones
+_BYTES_A_CELL = 35  # reading this many costs about as much as fitting one cell
 # The grid's own download would skip the step that makes formulas inert.
 _STYLE = """
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
@@ -29,40 +30,91 @@ _STYLE = """
 
 
 def show() -> None:
-    st.title("Your data")
     st.html(f"<style>{shared_style()}{_STYLE}</style>")
-    files.choose_file()
-    if (visit := state.current()) is None:
+    visit = state.current()
+    screen, page = st.empty(), st.empty()  # filling one clears the other at once
+    if visit is not None and visit.checking is not None:
+        with screen.container():
+            show_checking(visit, visit.checking)
         return
+    with page.container():
+        st.title("Your data")
+        files.choose_file()
+        kept = st.container()
+        desk = _show_visit(visit) if visit else None
+        with kept:
+            verdicts.show_others(desk)
+        verdicts.guard_tab()
+
+
+def _show_visit(visit: Visit) -> Desk | None:
+    """Returns the desk whose verdicts apply to the file and the labels now chosen."""
     due, visit.due = visit.due, False
     setup, status = st.container(), st.container()
-    results = st.empty() if visit.result is None else st.container()
+    results = st.empty() if visit.result is None or due else st.container()
     with status:
         table = _read(visit)
     if isinstance(table, str):
         setup.error(escape(table), icon=":material/error:")
         with setup.expander("Reading options"):
             reading.show_reading(visit, None)
-        return
+        return None
     with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
         problem = _set_up(visit, table)
+    desk = None
+    if problem is not None and not problem.settings.simulate:
+        desk = verdicts.desk_for(problem, visit.name)
     with status:
         if due and problem is not None:
-            _run(visit, problem)
-        _show_status(visit, problem)
-    if visit.result is not None:
-        with results:
-            show_results(visit, visit.result)
+            _run(visit, problem, desk)
+        _show_status(visit, problem, desk)
+
+    def offer_review() -> None:
+        if problem is not None and desk is not None:
+            _offer_review(visit, problem, desk)
+
+    with results.container():
+        if visit.result is None:
+            offer_review()
+        else:
+            show_results(visit, visit.result, offer_review)
+    return desk
 
 
-def _show_status(visit: Visit, problem: Problem | None) -> None:
+def _show_status(visit: Visit, problem: Problem | None, desk: Desk | None) -> None:
     if visit.running:
         visit.running = False
         st.info("The comparison was stopped. Press **Compare methods** to start it again.")
-    elif visit.result is not None:
+    if visit.result is not None:
         ran = visit.result.problem
         if problem is None or (ran.table, ran.settings) != (problem.table, problem.settings):
             st.info("These results are for your earlier settings. Compare again to update them.")
+        elif desk and not np.array_equal(ran.review.verdicts, desk.review.verdicts, equal_nan=True):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.info("These results are from before your latest verdicts.", width="stretch")
+                st.button("Update them", type="primary", on_click=visit.ask_for_comparison)
+
+
+def _offer_review(visit: Visit, problem: Problem, desk: Desk) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if desk.n_answers:
+            text = f"**Your verdicts:** {desk.review.summary()}. {verdicts.ENDS}"
+        else:
+            text = (
+                "**The way to know: check a sample.** A hundred random rows measure how many "
+                "positives are hidden, who is being missed, and which method is right."
+            )
+        st.markdown(text, width="stretch")
+        if desk.n_answers:
+            verdicts.download(desk, "Download", "offer")
+        st.button(
+            "Check more rows" if desk.n_answers else "Check a sample",
+            key="check",
+            type="primary" if visit.result and not desk.n_answers else "secondary",
+            icon=":material/fact_check:",
+            on_click=visit.check,
+            args=(problem,),
+        )
 
 
 def _title(visit: Visit, table: Table) -> str:
@@ -72,16 +124,12 @@ def _title(visit: Visit, table: Table) -> str:
     return f"**{escape(visit.name)}** · {escape(facts)}"
 
 
-def _job(small: bool) -> AbstractContextManager[None]:
-    return background_job() if small else heavy_job()
-
-
 def _read(visit: Visit) -> Table | str:
     """The table, or why there is none."""
     given = reading.overrides(visit)
 
     def read() -> Table | str:
-        with st.spinner("Reading the file"), _job(len(visit.data) < _SMALL_BYTES):
+        with st.spinner("Reading the file"), sized_job(len(visit.data) // _BYTES_A_CELL):
             try:
                 return read_table(visit.data, **given)
             except InputError as error:
@@ -131,15 +179,20 @@ def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
         return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))
 
 
-def _run(visit: Visit, problem: Problem) -> None:
+def _run(visit: Visit, problem: Problem, desk: Desk | None) -> None:
     """Compare, showing progress. Any click, Stop included, reruns the page and so ends this."""
     visit.running = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
         bar = st.progress(0.0, "Starting")
         st.button("Stop", key="stop", icon=":material/stop:")
     try:
-        with _job(problem.features.size < _SMALL_CELLS):
-            visit.result = compare(problem.table, progress=bar.progress, **vars(problem.settings))
+        with sized_job(problem.features.size):
+            visit.result = compare(
+                problem.table,
+                review=desk.review if desk else None,
+                progress=bar.progress,
+                **vars(problem.settings),
+            )
     except InputError as error:
         visit.running = False
         bar.error(escape(error), icon=":material/error:")

@@ -1,8 +1,6 @@
 """Lays out a finished comparison: words first, then pictures, the ranking and the downloads."""
 
-import re
 from collections.abc import Callable
-from pathlib import PurePath
 
 import pandas as pd
 import streamlit as st
@@ -14,11 +12,15 @@ from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets, grid_hei
 from dashboard.views.your_data.state import Visit
 from dashboard.work import heavy_job
 from pucore._core.errors import InputError
+from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
+from pucore.plots.exhibit import Exhibit
+from pucore.plots.review import review_pictures
 from pucore.reports import comparison as summary
-from pucore.reports.commands import compare_command
+from pucore.reports import review
+from pucore.reports.commands import compare_command, file_stem
 from pucore.reports.findings import cautions
 from pucore.reports.html import findings_html, html_report, table_html
 from pucore.reports.table import ReportTable
@@ -29,8 +31,8 @@ _SHOWN_ROWS = 1000
 _COLUMNS, _PROJECTION = "Two columns", "Projection of all columns"
 
 
-def show_results(visit: Visit, result: Comparison) -> None:
-    def pictures(draw: Callable[[Comparison], list[plots.Exhibit]]) -> None:
+def show_results(visit: Visit, result: Comparison, offer_review: Callable[[], None]) -> None:
+    def pictures(draw: Callable[[Comparison], list[Exhibit]]) -> None:
         _show_pictures(visit.remembered(draw.__name__, result, lambda: draw(result)))
 
     if visit.about:
@@ -39,6 +41,8 @@ def show_results(visit: Visit, result: Comparison) -> None:
     if warnings := cautions(result):
         bullet = "- " * (len(warnings) > 1)
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
+    offer_review()
+    by = _show_measured(visit, result)
     known = result.problem.y is not None
     if known or not result.scored:
         _show_methods(result)
@@ -49,7 +53,7 @@ def show_results(visit: Visit, result: Comparison) -> None:
     if not result.scored:
         return
     method = _show_plane(visit, result)
-    _show_ranking(visit, result, method)
+    _show_ranking(visit, result, method, by)
     st.header("How many are hidden")
     _show_table(summary.hidden_table(result))
     pictures(plots.doubt_pictures)
@@ -61,7 +65,27 @@ def show_results(visit: Visit, result: Comparison) -> None:
         st.code(compare_command(result, visit.name), language=None, wrap_lines=True)
 
 
-def _show_pictures(pictures: list[plots.Exhibit]) -> None:
+def _show_measured(visit: Visit, result: Comparison) -> str | None:
+    """What the random checks show. Returns the column by whose groups it does so."""
+    if not (result.measured and result.measured.count):
+        return None
+    st.header("What the checks show")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(label := "Group the rows by", width="content")
+        columns = group_columns(result.problem, result.measured)
+        by = st.selectbox(label, columns, label_visibility="collapsed", width=260)
+    _show_pictures(visit.remembered("measured", (result, by), lambda: review_pictures(result, by)))
+    with st.expander("The same in numbers", type="compact"):
+        tables = review.groups_table(result, by), review.finds_table(result)
+        for place, table in zip(st.columns(2, gap="large"), tables, strict=True):
+            place.html(table_html(table))
+    if (scores := review.verdict_scores_table(result)).rows:
+        st.subheader(scores.title)
+        _show_table(scores)
+    return by
+
+
+def _show_pictures(pictures: list[Exhibit]) -> None:
     for start in range(0, len(pictures), 2):
         for column, picture in zip(st.columns(2, gap="large"), pictures[start:], strict=False):
             with column:
@@ -114,13 +138,14 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
     return method
 
 
-def _show_ranking(visit: Visit, result: Comparison, method: str) -> None:
+def _show_ranking(visit: Visit, result: Comparison, method: str, by: str | None) -> None:
     st.header("Likeliest hidden positives")
     top = visit.remembered("ranking", (result, method), lambda: result.ranking(method, _SHOWN_ROWS))
-    total = result.unlabeled.sum()
+    total, checked = result.unknown.sum(), " with no verdict" * result.problem.reviewed
     st.caption(
-        f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows, "
-        f"ranked by {result.outcome(method).title}. Each was scored by a model that never saw it."
+        f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows"
+        f"{checked}, ranked by {result.outcome(method).title}. Each was scored by a model that "
+        "never saw it."
     )
     _show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
     with st.container(horizontal=True):
@@ -128,8 +153,8 @@ def _show_ranking(visit: Visit, result: Comparison, method: str) -> None:
         _download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
         st.download_button(
             "Report (HTML)",
-            lambda: html_report(result, visit.name, method),
-            f"{_stem(visit.name)}-report.html",
+            lambda: html_report(result, visit.name, method, by),
+            f"{file_stem(visit.name)}-report.html",
             "text/html",
             on_click="ignore",
             icon=":material/description:",
@@ -142,16 +167,12 @@ def _show_rows(rows: pd.DataFrame, chance: str) -> None:
     st.dataframe(rows, hide_index=True, height=height, column_config={chance: bar})
 
 
-def _stem(name: str) -> str:
-    return re.sub(r"[^\w.-]+", "-", PurePath(name.removesuffix(".gz")).stem)[:80] or "table"
-
-
 def _download(label: str, name: str, ending: str, rows: Callable[[], pd.DataFrame]) -> None:
     """A CSV file that is made only when asked for."""
     st.download_button(
         label,
         lambda: to_csv(rows(), for_excel=True),
-        f"{_stem(name)}-{ending}.csv",
+        f"{file_stem(name)}-{ending}.csv",
         "text/csv",
         on_click="ignore",
         icon=":material/download:",

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 
 T = TypeVar("T")
@@ -18,6 +19,7 @@ class Visit:
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
+    ``checking`` is the problem whose rows are being checked, while that screen is open.
     """
 
     number: int
@@ -28,6 +30,7 @@ class Visit:
     due: bool = False
     running: bool = False
     result: Comparison | None = None
+    checking: Problem | None = None
     _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def widget(self, name: str) -> dict[str, Any]:
@@ -42,7 +45,10 @@ class Visit:
         return self._memory[name][1]
 
     def ask_for_comparison(self) -> None:
-        self.due, self.result = True, None
+        self.due = True
+
+    def check(self, problem: Problem) -> None:
+        self.checking = problem
 
 
 def current() -> Visit | None:

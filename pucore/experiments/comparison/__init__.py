@@ -5,12 +5,17 @@ from dataclasses import fields
 from itertools import count
 from typing import Any
 
-from pucore._core.errors import check_choice, check_count
+import pandas as pd
+
+from pucore._core.errors import InputError, check_choice, check_count
+from pucore._core.wording import listed
 from pucore.experiments.comparison.advice import advise
 from pucore.experiments.comparison.diagnosis import diagnose, prior_curves
-from pucore.experiments.comparison.outcomes import cross_validate, method_names
+from pucore.experiments.comparison.measured import measure
+from pucore.experiments.comparison.outcomes import REVIEWED, cross_validate, method_names
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.result import Comparison
+from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.registry import METHODS
@@ -19,28 +24,40 @@ from pucore.tables.reading.source import Source
 
 
 def compare(
-    table: Table | Source,
+    table: Table | Source | pd.DataFrame,
     *,
     label: str,
     positive: Any,
     progress: Callable[[float, str], object] | None = None,
     jobs: int = 1,
+    review: Verdicts = None,
     **options: Any,
 ) -> Comparison:
-    """Cross-validate methods on a table from :func:`read_table`, or on a file.
+    """Cross-validate methods on a table from :func:`read_table`, a file or a DataFrame.
 
     Rows whose ``label`` column holds ``positive`` are the labeled positives. The other keywords
     are the fields of :class:`ComparisonSettings`. ``progress`` is called with the share done and
     the next step's name. A method that fails is reported in its outcome, and the others go on.
     Up to ``jobs`` linear methods are fitted at once, in threads, with the same results.
+
+    ``review`` is a sheet of verdicts, a review from :func:`draw_review`, or a list of either.
     """
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
     settings = ComparisonSettings(label=label, positive=positive, **options)
+    if isinstance(table, pd.DataFrame):
+        table = table.to_csv(index=False).encode()
     problem = prepare(table if isinstance(table, Table) else read_table(table), settings)
+    problem = with_verdicts(problem, review)
+    if problem.sheets and not problem.reviewed:
+        raise InputError(
+            f"The review {listed(problem.sheets)} has no yes or no on an unlabeled row. Fill in "
+            "its column “verdict” and save it, or leave it out."
+        )
     names = method_names(problem)
     # With the truth at hand nobody needs to assume a prior, and networks take too long to refit.
-    varied = [] if problem.y is not None else [n for n in names if not METHODS[n].network]
+    known = problem.y is not None or problem.review.random
+    varied = [] if known else [n for n in names if not METHODS[n].network and n != REVIEWED]
     done, steps = count(), settings.folds * len(names) + 2 + len(varied)
 
     def step(text: str) -> None:
@@ -50,12 +67,16 @@ def compare(
     networks = any(METHODS[name].network for name in names if name in METHODS)
     outcomes, eta = cross_validate(problem, step, 1 if networks else check_count("jobs", jobs))
     sample, encoder = table_sample(problem)
-    diagnosis = diagnose(sample, encoder.terms, step)
-    advice = advise(problem, outcomes, diagnosis)
+    step("Testing for labeling bias")
+    measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
+    diagnosis = diagnose(sample, encoder.terms, step, measured.bias if measured else None)
+    advice = advise(problem, outcomes, diagnosis, measured)
     priors = {o.name: o.class_prior for o in outcomes if o.class_prior is not None}
     curves = None
     if advice.method and (varied := [name for name in varied if name in priors]):
         curves = prior_curves(problem, varied, priors[advice.method], step)
     negatives = sample.knowledge.negatives
     assert negatives is not None
-    return Comparison(problem, sample.s, negatives, eta, outcomes, diagnosis, advice, curves)
+    return Comparison(
+        problem, sample.s, negatives, eta, outcomes, diagnosis, advice, curves, measured
+    )

@@ -7,7 +7,8 @@ import numpy as np
 
 from pucore._core.wording import joined
 from pucore.experiments.comparison.diagnosis import Diagnosis
-from pucore.experiments.comparison.outcomes import Outcome
+from pucore.experiments.comparison.measured import Measured
+from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.oracle import ORACLE
 from pucore.metrics.significance import LEVEL, paired_p_value
@@ -34,10 +35,14 @@ class Advice:
     p_values: tuple[tuple[str, float], ...] = ()
 
 
-def advise(problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis) -> Advice:
+def advise(
+    problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis, measured: Measured | None
+) -> Advice:
     ran = [outcome for outcome in outcomes if outcome.error is None and outcome.name != ORACLE]
     if not ran:
         return Advice(None, "Every method failed; its row in the table says why.")
+    if measured and measured.scores and any(outcome.name == REVIEWED for outcome in ran):
+        return _by_review(ran, measured)
     sound = [outcome for outcome in ran if not outcome.doubts & _UNSOUND] or ran
     if problem.y is not None:
         return _by_truth(problem, sound, outcomes)
@@ -59,6 +64,24 @@ def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
     """The best by ``metric``; in a tie, any other comes before the naive classifier."""
     outcomes = sorted(outcomes, key=lambda outcome: outcome.name == "naive")
     return max(outcomes, key=lambda o: np.nan_to_num(o.metrics[metric].mean, nan=-np.inf))
+
+
+def _by_review(ran: list[Outcome], measured: Measured) -> Advice:
+    """Few verdicts are too noisy to pick a winner by, so they only say when another leads."""
+    reason = "Its chances are fitted to your verdicts."
+    if not (own := measured.by_method[REVIEWED].get("review_ap")):
+        return Advice(REVIEWED, reason)
+    others = {o.title: measured.by_method[o.name]["review_ap"] for o in ran if o.name != REVIEWED}
+    reason += f" Against held-out verdicts its average precision is {own.mean:.2f}"
+    if others:
+        title, rival = max(others.items(), key=lambda pair: pair[1].mean)
+        noise = 2 * np.hypot(own.sd or 0, rival.sd or 0)
+        if rival.mean <= own.mean:
+            reason += f", and the next best is {title}'s {rival.mean:.2f}"
+        else:
+            lead = "clearly better" if rival.mean - own.mean > noise else "better, within the noise"
+            reason += f"; {title} ranks them {lead}, at {rival.mean:.2f}"
+    return Advice(REVIEWED, f"{reason}.", "review_ap")
 
 
 def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome]) -> Advice:

@@ -18,7 +18,7 @@ def hidden_counts(comparison: Comparison) -> dict[str, float]:
 
 def top_size(comparison: Comparison) -> int:
     """The length of the lists whose overlap measures agreement: a tenth of the unlabeled rows."""
-    return max(1, int(comparison.unlabeled.sum()) // 10)
+    return max(1, int(comparison.unknown.sum()) // 10)
 
 
 def agreement(comparison: Comparison) -> Array:

@@ -12,8 +12,10 @@ from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import describe_failure, fit_method, method_title, run_trial
-from pucore.methods.lbe.bias import BiasCheck, check_labeling_bias
-from pucore.methods.lbe.effects import Interval, bootstrap_effects
+from pucore.methods.lbe.bias import check_labeling_bias
+from pucore.methods.lbe.effects import bootstrap_effects
+from pucore.metrics.estimate import Interval
+from pucore.metrics.significance import BiasCheck
 from pucore.tables.encoding import Term
 
 EFFECTS_METHOD = "lbe-lf"
@@ -65,11 +67,13 @@ class PriorCurves:
     called: dict[str, Array]
 
 
-def diagnose(sample: Sample, terms: Sequence[Term], step: Callable[[str], None]) -> Diagnosis:
+def diagnose(
+    sample: Sample, terms: Sequence[Term], step: Callable[[str], None], bias: BiasCheck | None
+) -> Diagnosis:
+    """``bias`` is the test that a review has made, which the labels alone cannot better."""
     seed, found = sample.seed, Diagnosis()
-    step("Testing for labeling bias")
     try:
-        found = Diagnosis(check_labeling_bias(sample.X, sample.s, random_state=seed))
+        found = Diagnosis(bias or check_labeling_bias(sample.X, sample.s, random_state=seed))
     except Exception as error:
         found = Diagnosis(warnings=(f"The test for bias failed. {describe_failure(error)}",))
     step("Measuring the effect of each column")

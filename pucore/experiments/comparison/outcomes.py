@@ -24,6 +24,7 @@ from pucore.methods.base import FitWarning
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores
 
+REVIEWED = "lbe-review"
 _PROBE_ROWS = 500
 _LEAST_CORRELATION = 0.4  # between two folds' scores of the same rows
 _UNSTABLE = FitWarning(
@@ -70,8 +71,9 @@ class _Tally:
 
 
 def method_names(problem: Problem) -> list[str]:
-    """The chosen methods, then the oracle if there are true classes."""
+    """The chosen methods, ``lbe-review`` if there are verdicts, and the oracle if a truth."""
     names = [name for name in problem.settings.methods if name != ORACLE]
+    names += [REVIEWED] * (problem.reviewed and REVIEWED not in names)
     return names if problem.y is None else [*names, ORACLE]
 
 
@@ -143,7 +145,7 @@ def _pu_metrics(
 
 def eta_sources(names: list[str]) -> list[str]:
     """The order in which methods are asked for the η that the weighted risk shares."""
-    return sorted(names, key=lambda name: name != "lbe-lf")
+    return sorted(names, key=lambda name: (name != REVIEWED, name != "lbe-lf"))
 
 
 def _outcome(name: str, tally: _Tally) -> Outcome:

@@ -10,6 +10,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted, folded, listed, quoted
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.registry import METHODS
+from pucore.review.verdicts import Review
 from pucore.tables.encoding import MAX_LEVELS, model_columns
 from pucore.tables.levels import Levels
 from pucore.tables.reading import Table
@@ -23,7 +24,9 @@ class Problem:
     """A table made ready for comparison.
 
     ``marked`` holds the rows with the positive value, which are all the positives in a
-    simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes.
+    simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes, and
+    ``answer_columns`` are those that hold the truth. ``review`` may be empty; ``sheets`` names the
+    files that it came from.
     """
 
     table: Table
@@ -35,6 +38,13 @@ class Problem:
     y: Array | None
     eta: Array | None
     notes: list[str]
+    answer_columns: frozenset[str]
+    review: Review
+    sheets: tuple[str, ...] = ()
+
+    @property
+    def reviewed(self) -> bool:
+        return bool(self.review.checked.any())
 
 
 def prepare(table: Table, settings: ComparisonSettings) -> Problem:
@@ -86,7 +96,10 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     if (negatives.any() or settings.negative_share) and not users:
         able = ", ".join(name for name, method in METHODS.items() if method.takes_negatives)
         notes.append(f"None of the chosen methods learns from known negatives. These do: {able}.")
-    return Problem(table, settings, columns, features, marked, negatives, y, eta, notes)
+    hidden, review = frozenset(reserved - {levels.column}), Review(marked, ~marked & ~negatives)
+    return Problem(
+        table, settings, columns, features, marked, negatives, y, eta, notes, hidden, review
+    )
 
 
 def _check_labels(

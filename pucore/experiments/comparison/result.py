@@ -11,11 +11,14 @@ from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import folded, listed, unused_name
 from pucore.experiments.comparison.advice import Advice
 from pucore.experiments.comparison.diagnosis import Diagnosis, PriorCurves
-from pucore.experiments.comparison.outcomes import Outcome
+from pucore.experiments.comparison.measured import Measured
+from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.trial import Scores, describe_failure, fit_method
+from pucore.review.finds import Finds, expected_finds
+from pucore.review.verdicts import BLANK, NO, YES
 from pucore.tables.encoding import aligned, model_columns
 from pucore.tables.export import with_columns
 from pucore.tables.reading import Table
@@ -29,7 +32,8 @@ class Comparison:
 
     ``s`` and ``negatives`` are the table's labels. A simulation draws them once for the ranking
     and the diagnosis, and afresh inside each training fold for the scores. ``eta`` is the true η
-    where it is known. Wherever ``method`` may be left out, the advised one is used.
+    where it is known, and ``measured`` what a review shows. Wherever ``method`` may be left out,
+    the advised one is used.
     """
 
     problem: Problem
@@ -40,20 +44,27 @@ class Comparison:
     diagnosis: Diagnosis
     advice: Advice
     prior_curves: PriorCurves | None
+    measured: Measured | None = None
 
     @property
     def notes(self) -> Notes:
         """Every guess made in reading the file and in preparing its columns."""
-        return [*self.problem.table.notes, *self.problem.notes]
+        verdicts = [f"Verdicts: {self.problem.review.summary()}."] * self.problem.reviewed
+        return [*self.problem.table.notes, *self.problem.notes, *verdicts]
 
     @property
     def unlabeled(self) -> Array:
         return (self.s == 0) & ~self.negatives
 
     @property
+    def unknown(self) -> Array:
+        """Marks the rows to rank: the unlabeled ones that have no verdict."""
+        return self.unlabeled & ~self.problem.review.checked
+
+    @property
     def scored(self) -> dict[str, Scores]:
-        """The out-of-fold scores of each PU method that ran."""
-        return {o.name: o.scores for o in self.outcomes if o.scores and o.name != ORACLE}
+        """The held-out scores of each PU method that ran."""
+        return {o.name: self.scores(o.name) for o in self.outcomes if o.scores and o.name != ORACLE}
 
     def outcome(self, method: str | None = None) -> Outcome:
         by_name = {outcome.name: outcome for outcome in self.outcomes}
@@ -64,11 +75,13 @@ class Comparison:
         outcome = self.outcome(method)
         if outcome.scores is None:
             raise InputError(f"{outcome.title} failed, so it has no scores. {outcome.error}")
+        if outcome.name == REVIEWED and self.measured and self.measured.scores:
+            return self.measured.scores
         return outcome.scores
 
     def ranked_rows(self, method: str | None = None) -> Array:
-        """The positions of the unlabeled rows, the likeliest positive first."""
-        rows = np.flatnonzero(self.unlabeled)
+        """The positions of the unlabeled rows with no verdict, the likeliest positive first."""
+        rows = np.flatnonzero(self.unknown)
         return rows[np.argsort(-self.scores(method).chance[rows], kind="stable")]
 
     def ranking(self, method: str | None = None, top: int | None = None) -> pd.DataFrame:
@@ -88,7 +101,17 @@ class Comparison:
     def scored_rows(self, method: str | None = None) -> pd.DataFrame:
         """Every row in its order and as typed, with its out-of-fold scores."""
         drawn = {"labeled": self.s} if self.problem.settings.simulate else {}
-        return with_columns(self.problem.table.cells, {**drawn, **self.scores(method).columns()})
+        added = {**drawn, **self.scores(method).columns()}
+        if self.problem.reviewed:
+            verdicts = self.problem.review.verdicts
+            added["verdict"] = np.select([verdicts == 1, verdicts == 0], [YES, NO], BLANK)
+        return with_columns(self.problem.table.cells, added)
+
+    def expected_finds(self) -> Finds | None:
+        """The positives to expect down the ranking, once a random review backs its chances."""
+        if not (self.measured and self.measured.count and self.measured.scores):
+            return None
+        return expected_finds(self.problem.review, self.measured.scores.chance)
 
     def predict(self, table: Table, method: str | None = None) -> tuple[pd.DataFrame, Notes]:
         """Refit on every row, and score another table's rows; the notes name what was new in it.

@@ -33,7 +33,8 @@ def table_sample(
         "propensity_columns": [j for j, column in enumerate(sources) if column in named],
     }
     if settings.simulate is None:
-        sample = Sample(X=X, s=marked, knowledge=Knowledge(**known))
+        knowledge = Knowledge(**known, review=problem.review.among(train))
+        sample = Sample(X=X, s=marked, knowledge=knowledge)
     else:
         column = sources.index(followed_column(problem.table, settings, frame))
         simulation = Simulation(

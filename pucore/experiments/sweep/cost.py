@@ -6,7 +6,7 @@ from pucore.methods.registry import METHODS
 
 # Seconds for one fit to 1,000 rows of two columns.
 _LINEAR, _NETWORK = 0.03, 2.0
-_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
+_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25, "lbe-review": 0.3}
 
 
 def rough_seconds(sweep: Sweep) -> float:
@@ -16,8 +16,8 @@ def rough_seconds(sweep: Sweep) -> float:
     for name in sweep.datasets:
         table = BENCHMARKS.get(name)
         rows, columns = (table.rows, table.columns) if table else (sweep.protocol.n, 2)
-        samples += sweep.runs(name) * (0.5 + rows / 2000 * (1 + columns / 30))
-    return one_each * samples * len(sweep.strategies) * len(sweep.kappas) * len(sweep.pis)
+        samples += sweep.samples(name) * (0.5 + rows / 2000 * (1 + columns / 30))
+    return one_each * samples
 
 
 def _seconds(method: str) -> float:

@@ -11,7 +11,7 @@ from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.scene import SceneSettings, draw_sample
 from pucore.experiments.sweep.plan import FitKey, Protocol, parse_method
 from pucore.experiments.sweep.results import ResultRow, make_row
-from pucore.experiments.trial import describe_failure, run_trial
+from pucore.experiments.trial import describe_failure, run_trial, score_unlabeled
 
 
 @lru_cache(maxsize=1)  # labeling a large table costs more than most fits to it
@@ -21,6 +21,7 @@ def sample_of(key: FitKey, protocol: Protocol, table: Benchmark | None) -> Sampl
         shared = {
             name: getattr(protocol, name) for name in ("n", "variance", "replace", "negatives")
         }
+        shared |= {"separation": key.separation, "class_prior": key.true_prior}
         sample = draw_sample(
             SceneSettings(key.dataset, key.strategy, key.kappa, key.pi, seed=key.seed, **shared)
         )
@@ -36,7 +37,9 @@ def sample_of(key: FitKey, protocol: Protocol, table: Benchmark | None) -> Sampl
         sample = replace(sample, X_test=table.X[test], y_test=table.y[test])
     assert sample.y is not None
     prior = None if protocol.estimate_prior else float(sample.y.mean())
-    return replace(sample, knowledge=replace(sample.knowledge, true_prior=prior))
+    return replace(sample, knowledge=replace(sample.knowledge, true_prior=prior)).reviewed(
+        key.review
+    )
 
 
 def run_fit(key: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
@@ -49,12 +52,14 @@ def run_fit(key: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultR
     fit = run_trial(name, sample, **options)
     if fit.error:
         return make_row(key, protocol, error=fit.error)
+    seconds = round(time.thread_time() - start, 4)
     scores = {name: getattr(fit, name) for name in ("class_prior", "eta_error", "eta_mean")}
     return make_row(
         key,
         protocol,
         **fit.metrics,
+        **score_unlabeled(fit, sample),
         **{name: score for name, score in scores.items() if score is not None},
         warnings=" ".join(warning.code for warning in fit.warnings),
-        seconds=round(time.thread_time() - start, 4),
+        seconds=seconds,
     )

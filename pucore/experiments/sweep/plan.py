@@ -2,13 +2,13 @@
 
 import ast
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any, NamedTuple
 
 from pucore._core.errors import InputError, check_choice, check_count, check_number
-from pucore.data.shapes import SHAPES
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
 from pucore.methods.registry import METHODS, make_method
@@ -17,7 +17,10 @@ SWEPT_STRATEGIES = tuple(name for name in STRATEGIES if name != "drawn")
 
 
 class FitKey(NamedTuple):
-    """One method on one labeled sample. Shapes have no folds, so theirs is always 0."""
+    """One method on one labeled sample.
+
+    Shapes have no folds, and tables have their own separation and prior: those keep the default.
+    """
 
     dataset: str
     strategy: str
@@ -26,6 +29,9 @@ class FitKey(NamedTuple):
     seed: int
     fold: int
     method: str
+    separation: float = PAPER_SEPARATION
+    true_prior: float = 0.5
+    review: int = 0
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,6 +67,8 @@ class Sweep:
 
     A data set is a shape or a benchmark table. A method is a name from the registry, "oracle"
     for the supervised ceiling, or a name with settings, such as "nnpu(gamma=0.001)".
+    ``separations`` and ``class_priors`` apply to shapes only. ``reviews`` are numbers of unlabeled
+    rows whose true class is given to the methods that take a review.
     """
 
     datasets: tuple[str, ...] = ("gaussians",)
@@ -69,6 +77,9 @@ class Sweep:
     pis: tuple[float, ...] = (0.2, 0.5, 0.8)
     seeds: int = 5
     methods: tuple[str, ...] = ("naive", "elkan-noto", "nnpu", "pwe", "lbe-lf", ORACLE)
+    separations: tuple[float, ...] = (PAPER_SEPARATION,)
+    class_priors: tuple[float, ...] = (0.5,)
+    reviews: tuple[int, ...] = (0,)
     protocol: Protocol = Protocol()
 
     def __post_init__(self) -> None:
@@ -78,6 +89,9 @@ class Sweep:
             "kappas": lambda kappa: check_number("kappa", kappa, 0),
             "pis": lambda pi: check_number("pi", pi, 0, 1, ends="[)"),
             "methods": spell_method,
+            "separations": lambda distance: check_number("separation", distance, 0),
+            "class_priors": lambda prior: check_number("class_prior", prior, 0, 1, ends="()"),
+            "reviews": lambda rows: check_count("The size of a review", rows, 0),
         }
         for axis, check in checks.items():
             given = getattr(self, axis)
@@ -92,19 +106,31 @@ class Sweep:
     @property
     def size(self) -> int:
         """The number of fits."""
-        axes = self.strategies, self.kappas, self.pis, self.methods
-        return sum(map(self.runs, self.datasets)) * math.prod(map(len, axes))
+        return sum(map(self.samples, self.datasets)) * len(self.methods)
 
     def runs(self, dataset: str) -> int:
         """How many scores each mean on a data set rests on."""
         return self.seeds * (1 if dataset in SHAPES else self.protocol.folds)
 
+    def samples(self, dataset: str) -> int:
+        """How many samples of a data set each method is fitted to."""
+        return math.prod(map(len, self._axes(dataset).values())) // len(self.methods)
+
     def fits(self) -> Iterator[FitKey]:
         """Every fit, with those that share a labeled sample next to each other."""
         for dataset in self.datasets:
-            folds = range(self.runs(dataset) // self.seeds)
-            axes = self.strategies, self.kappas, self.pis, range(self.seeds), folds, self.methods
-            yield from (FitKey(dataset, *values) for values in product(*axes))
+            axes = self._axes(dataset)
+            for values in product(*axes.values()):
+                yield FitKey(dataset, **dict(zip(axes, values, strict=True)))
+
+    def _axes(self, dataset: str) -> dict[str, Sequence[Any]]:
+        shape = {"separation": self.separations, "true_prior": self.class_priors}
+        return {
+            **(shape if dataset in SHAPES else {}),
+            **{"strategy": self.strategies, "kappa": self.kappas, "pi": self.pis},
+            **{"seed": range(self.seeds), "fold": range(self.runs(dataset) // self.seeds)},
+            **{"review": self.reviews, "method": self.methods},
+        }
 
 
 def parse_method(text: str) -> tuple[str, dict[str, Any]]:

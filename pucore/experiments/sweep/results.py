@@ -2,6 +2,9 @@
 
 Each line carries the format's version and the whole protocol, so any CSV reader can use the file.
 A line counts once its newline is written; what follows the last newline was torn by a kill.
+
+Format 2 adds columns at the end. A file of format 1 is read with their defaults, and resumed in
+its own format.
 """
 
 import csv
@@ -17,10 +20,11 @@ import pandas as pd
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore.experiments.sweep.plan import FitKey, Protocol
+from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
 
-FORMAT = 1
+FORMAT = 2
 SCORES = ("accuracy", "f1", "auc", "eta_error", "eta_mean", "class_prior", "seconds")
+HIDDEN_SCORES = ("hidden_ap", "count_error", "calibration")
 
 ResultRow: TypeAlias = dict[str, Any]
 
@@ -39,7 +43,7 @@ def _setting(text: str) -> float:
     return number
 
 
-_COLUMNS: dict[str, Callable[[str], object]] = {
+_FIRST: dict[str, Callable[[str], object]] = {
     "format": int,
     **{"dataset": str, "strategy": str, "kappa": _setting, "pi": _setting},
     **{"seed": int, "fold": int, "method": str},
@@ -48,12 +52,18 @@ _COLUMNS: dict[str, Callable[[str], object]] = {
     **{"n": int, "variance": _setting, "folds": int},
     **{"estimate_prior": _flag, "negatives": _setting, "replace": _flag},
 }
-_HEADER = ",".join(_COLUMNS) + "\n"
+_COLUMNS: dict[str, Callable[[str], object]] = _FIRST | {
+    **{"separation": _setting, "true_prior": _setting, "review": int},
+    **dict.fromkeys(HIDDEN_SCORES, _score),
+}
+_FORMATS = {1: _FIRST, FORMAT: _COLUMNS}
+_HEADERS = {version: ",".join(columns) + "\n" for version, columns in _FORMATS.items()}
+_NOT_IN_FIRST = FitKey._field_defaults | dict.fromkeys(HIDDEN_SCORES, math.nan)
 
 
 def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
     """A line of the file; the scores that ``outcome`` lacks are NaN."""
-    blank = {**dict.fromkeys(SCORES, math.nan), "warnings": "", "error": ""}
+    blank = {**dict.fromkeys((*SCORES, *HIDDEN_SCORES), math.nan), "warnings": "", "error": ""}
     row = {"format": FORMAT, **fit._asdict(), **blank, **asdict(protocol), **outcome}
     return {column: row[column] for column in _COLUMNS}
 
@@ -69,24 +79,30 @@ def as_frame(rows: Iterable[ResultRow]) -> pd.DataFrame:
 
 def as_file(results: pd.DataFrame) -> str:
     """The text of a result file that holds ``results``."""
-    return _HEADER + "".join(map(_line, results.to_dict("records")))
+    return _HEADERS[FORMAT] + "".join(_line(row, FORMAT) for row in results.to_dict("records"))
 
 
 def read_results(source: str | Path | bytes) -> pd.DataFrame:
     """Open a result file, finished or not, from its path or its bytes: one row a fit."""
     if isinstance(source, bytes):
-        return as_frame(_parse(source, "This file").values())
-    return as_frame(_parse(Path(source).read_bytes(), str(source)).values())
+        return as_frame(_parse(source, "This file")[1].values())
+    return as_frame(_parse(Path(source).read_bytes(), str(source))[1].values())
 
 
 @contextmanager
 def resumed(
-    path: Path, protocol: Protocol
-) -> Iterator[tuple[dict[FitKey, ResultRow], Callable[[ResultRow], None]]]:
-    """Open or begin a result file; give the fits that it holds, and a function that adds one."""
-    content = path.read_bytes() if path.exists() else b""
-    begun = not _HEADER.encode().startswith(content)
-    done = _parse(content, str(path)) if begun else {}
+    path: Path, sweep: Sweep
+) -> Iterator[tuple[dict[FitKey, ResultRow], Callable[[ResultRow], ResultRow]]]:
+    """Open or begin a result file; give its fits, and a function that adds one as it is stored."""
+    content, protocol = path.read_bytes() if path.exists() else b"", sweep.protocol
+    begun = not any(header.encode().startswith(content) for header in _HEADERS.values())
+    version, done = _parse(content, str(path)) if begun else (FORMAT, {})
+    added = ("separations", "class_priors", "reviews")
+    if version == 1 and any(getattr(sweep, axis) != getattr(Sweep, axis) for axis in added):
+        raise InputError(
+            f"{path} has format 1, which has no place for a separation, a class prior or a review. "
+            "Choose another file."
+        )
     if done and (found := _protocol_of(next(iter(done.values())))) != protocol:
         name = next(key for key, value in asdict(found).items() if value != getattr(protocol, key))
         raise InputError(
@@ -97,17 +113,18 @@ def resumed(
     with path.open("ab", buffering=0) as file:
         file.truncate(content.rfind(b"\n") + 1 if begun else 0)
         if not begun:
-            file.write(_HEADER.encode())
+            file.write(_HEADERS[version].encode())
 
-        def append(row: ResultRow) -> None:
-            file.write(_line(row).encode())
+        def append(row: ResultRow) -> ResultRow:
+            file.write(_line(row, version).encode())
+            return row if version == FORMAT else row | _NOT_IN_FIRST | {"format": version}
 
         yield done, append
 
 
-def _line(row: dict[Any, Any]) -> str:
-    text = io.StringIO()
-    cells = ("" if pd.isna(row[column]) else row[column] for column in _COLUMNS)
+def _line(row: dict[Any, Any], version: int) -> str:
+    text, row = io.StringIO(), row | {"format": version}
+    cells = ("" if pd.isna(row[column]) else row[column] for column in _FORMATS[version])
     csv.writer(text, lineterminator="\n").writerow(cells)
     return text.getvalue()
 
@@ -116,15 +133,15 @@ def _protocol_of(row: ResultRow) -> Protocol:
     return Protocol(**{field.name: row[field.name] for field in fields(Protocol)})
 
 
-def _parse(content: bytes, name: str) -> dict[FitKey, ResultRow]:
+def _parse(content: bytes, name: str) -> tuple[int, dict[FitKey, ResultRow]]:
     whole = content[: content.rfind(b"\n") + 1].decode("utf-8-sig", errors="replace")
     header, *lines = whole.replace("\r\n", "\n").split("\n")
-    version = lines[0].partition(",")[0] if lines else ""
-    if header.startswith("format,") and version.isdecimal() and version != str(FORMAT):
+    stated = lines[0].partition(",")[0] if lines else ""
+    if header.startswith("format,") and stated.isdecimal() and stated not in map(str, _FORMATS):
         raise InputError(
-            f"{name} has format {version}, and this pucore reads format {FORMAT}. Upgrade pucore."
+            f"{name} has format {stated}, and this pucore reads up to {FORMAT}. Upgrade pucore."
         )
-    if header != _HEADER.strip():
+    if not (version := next((v for v in _HEADERS if _HEADERS[v].strip() == header), 0)):
         raise InputError(f"{name} is not a result file of pucore sweep. Choose another file.")
     rows: dict[FitKey, ResultRow] = {}
     protocols = set()
@@ -133,8 +150,8 @@ def _parse(content: bytes, name: str) -> dict[FitKey, ResultRow]:
         if not line or line == header:
             continue
         try:
-            cells = zip(_COLUMNS.items(), next(csv.reader([line])), strict=True)
-            row = {column: read(cell) for (column, read), cell in cells}
+            cells = zip(_FORMATS[version].items(), next(csv.reader([line])), strict=True)
+            row = _NOT_IN_FIRST | {column: read(cell) for (column, read), cell in cells}
             protocols.add(_protocol_of(row))
         except (csv.Error, ValueError) as error:
             raise InputError(
@@ -143,4 +160,4 @@ def _parse(content: bytes, name: str) -> dict[FitKey, ResultRow]:
         if len(protocols) > 1:
             raise InputError(f"{name} changes its protocol at line {number}. Split it there.")
         rows.setdefault(fit_of(row), row)  # two runs on one file agree, so either line will do
-    return rows
+    return version, rows

@@ -56,7 +56,7 @@ def run_sweep(
         done: dict[FitKey, ResultRow] = {}
         append = None
         if path is not None:
-            done, append = stack.enter_context(resumed(Path(path), sweep.protocol))
+            done, append = stack.enter_context(resumed(Path(path), sweep))
         fits = [fit for fit in sweep.fits() if fit not in done]
         progress(sweep.size - len(fits), sweep.size)
         if client is None:
@@ -64,9 +64,7 @@ def run_sweep(
         else:
             rows = _run_on_dask(fits, sweep.protocol, tables, client)
         for count, row in enumerate(rows, start=sweep.size - len(fits) + 1):
-            if append:
-                append(row)
-            done[fit_of(row)] = row
+            done[fit_of(row)] = append(row) if append else row
             progress(count, sweep.size)
     return as_frame(done[fit] for fit in sweep.fits())
 

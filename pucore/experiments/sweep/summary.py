@@ -8,10 +8,29 @@ import pandas as pd
 from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.oracle import ORACLE
+from pucore.experiments.sweep.plan import FitKey
+from pucore.experiments.sweep.results import HIDDEN_SCORES
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.significance import LEVEL, paired_p_value
 
-METRICS = {"accuracy": "Accuracy", "f1": "F1", "auc": "AUC", "eta_error": "η error"}
+METRICS = {
+    "accuracy": "Accuracy",
+    "f1": "F1",
+    "auc": "AUC",
+    "eta_error": "η error",
+    "hidden_ap": "AP among the unlabeled",
+    "count_error": "Count error",
+    "calibration": "Calibration error",
+}
+ERRORS = ("eta_error", "count_error", "calibration")  # lower is better
+# Each numeric axis of a sweep: its symbol, and what it is.
+AXES = {
+    "kappa": ("κ", "the strength of the bias"),
+    "pi": ("π", "the share of positives unlabeled"),
+    "separation": ("Separation", "the distance between the classes"),
+    "true_prior": ("α", "the class prior"),
+    "review": ("Checks", "the size of the review"),
+}
 
 
 @dataclass(frozen=True)
@@ -26,6 +45,12 @@ class Winner:
     clear: bool
 
 
+def axes_in_use(results: pd.DataFrame) -> list[str]:
+    """κ, π, and each other axis that is not at its default throughout."""
+    usual = FitKey._field_defaults
+    return [axis for axis in AXES if axis not in usual or (results[axis] != usual[axis]).any()]
+
+
 def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
     """The method that the others are tested against: LBE-LF, as in the paper, if it ran."""
     methods = scored_methods(results, metric)
@@ -34,7 +59,7 @@ def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
 
 def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:
     """Each method's estimate in one setting, marked where it differs from ``reference``."""
-    scores, sign = _paired(runs, metric), -1 if metric == "eta_error" else 1
+    scores, sign = _paired(runs, metric), -1 if metric in ERRORS else 1
     cells = {str(name): Estimate.of(own[metric]) for name, own in runs.groupby("method")}
     for name in cells if reference in cells else ():
         if paired_p_value(scores[name], scores[reference]) < LEVEL:
@@ -48,7 +73,7 @@ def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estim
 
 
 def winners(results: pd.DataFrame) -> list[Winner]:
-    """The winner at each κ and π, for the results of one data set and strategy."""
+    """The winner at each κ and π, for results that differ in no other setting."""
     found = []
     setting: Any
     for setting, runs in results.groupby(["kappa", "pi"]):
@@ -75,6 +100,7 @@ def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
     """The methods that have a place in a table of ``metric``, the supervised one last."""
     check_choice("metric", metric, METRICS)
     shown = results.dropna(subset=metric) if metric == "eta_error" else results
+    shown = shown[:0] if metric in HIDDEN_SCORES and shown[metric].isna().all() else shown
     if shown.empty:
         raise InputError(f"No fit here has a value for {metric}. Choose another metric or method.")
     return sorted(shown["method"].unique(), key=lambda name: name == ORACLE)

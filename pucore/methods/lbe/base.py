@@ -13,6 +13,7 @@ from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_choice
 from pucore.methods.base import PropensityClassifier, hidden_chance
 from pucore.methods.training.scorers import Scorer
+from pucore.review.verdicts import Review, check_review
 
 _HISTORY_NUMBERS = 10_000_000  # a larger model records only every few iterations
 
@@ -44,9 +45,17 @@ BY_START = Orientation(
 BY_COLUMNS = Orientation(
     "columns", "η is the factor that was limited to the columns that you named.", ambiguous=False
 )
+BY_REVIEW = Orientation(
+    "review", "h is the factor that agrees with the verdicts of the review.", ambiguous=False
+)
 BY_MIRROR = Orientation(
     "mirrored", "This is the mirrored reading: h and η have traded places.", ambiguous=True
 )
+
+
+def verdicts_of(review: Review | None, s: Array) -> Array | None:
+    """Each row's verdict or NaN; None if there is not one."""
+    return None if review is None or not check_review(review, s).checked.any() else review.verdicts
 
 
 def recording_stride(parameters: int, iterations: int) -> int:

@@ -1,7 +1,5 @@
 """Is the labeling biased at all? A test of a constant against a varying η."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import bdtr, chndtr
@@ -13,21 +11,12 @@ from pucore.methods.base import as_pu_data
 from pucore.methods.lbe.objective import Solution
 from pucore.methods.lbe.orientation import orient
 from pucore.methods.lbe.search import Factors, Recipe, make_objective, search, search_rows
-from pucore.metrics.significance import LEVEL
+from pucore.metrics.significance import LEVEL, BiasCheck, p_text
 
 # Where the true h is not quite logistic, a varying η soaks up the misfit. The null hypothesis
 # therefore allows η to gain this much deviance for each labeled row.
 _MISFIT = 0.05
 _EDGE_PURITY = 0.6  # under the null, at least this share of the rows beside a gap is positive
-
-
-@dataclass(frozen=True)
-class BiasCheck:
-    """The test's p-value, its outcome at the 5% level, and that outcome in words."""
-
-    p_value: float
-    biased: bool
-    message: str
 
 
 def check_labeling_bias(X: Matrix, s: ArrayLike, *, random_state: Seed = None) -> BiasCheck:
@@ -45,7 +34,7 @@ def check_labeling_bias(X: Matrix, s: ArrayLike, *, random_state: Seed = None) -
     factors = search(objective, Recipe(), max_iter=100)
     # The two kinds of evidence share the level, by Bonferroni's rule.
     p_value = float(np.clip(min(_likelihood_ratio(factors) / 0.6, _edge(factors) / 0.4), 0, 1))
-    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
+    shown = p_text(p_value)
     if p_value < LEVEL:
         message = (
             f"The labeling looks biased ({shown}): some kinds of positive get a label more often "

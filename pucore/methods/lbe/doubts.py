@@ -18,6 +18,11 @@ DOUBTS = {
     "weak-signal": "The labels are too few, or too hard to predict, to pin down h and η. "
     "More labels, or fewer and more telling columns, would help.",
 }
+UNSETTLED = FitWarning(
+    "mirror-ambiguous",
+    "Another split into h and η fits the labels and the verdicts about as well. More checks would "
+    "settle it.",
+)
 
 
 def doubts_about(factors: Factors, orientation: Orientation, plan: Plan) -> list[FitWarning]:

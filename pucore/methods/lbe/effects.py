@@ -10,17 +10,9 @@ from pucore._core.arrays import Matrix, Seed, as_binary, make_rng
 from pucore._core.errors import InputError, check_count, check_number
 from pucore.methods.lbe import LBEClassifier
 from pucore.methods.lbe.search import search_size
+from pucore.metrics.estimate import Interval
 
 _WIDE = 100  # resamples are many, so each is as small as the search of a wide table
-
-
-@dataclass(frozen=True)
-class Interval:
-    """An estimate and the ends of its interval."""
-
-    estimate: float
-    low: float
-    high: float
 
 
 @dataclass(frozen=True)

@@ -32,3 +32,12 @@ def island_classes(Z: Matrix, s: Array, rng: np.random.Generator) -> Array:
     if bare.mean() < 0.2 or s[labeled].sum() < 0.5 * s.sum():
         return nothing
     return np.select([labeled | (s == 1), bare], [1.0, 0.0], np.nan)
+
+
+def without_contradicted(islands: Array, verdicts: Array) -> Array:
+    """Forget the labeled islands, or the bare ones, if a fifth of their verdicts disagree."""
+    for kind in (0, 1):
+        found = verdicts[(islands == kind) & ~np.isnan(verdicts)]
+        if np.sum(found != kind) > len(found) / 5:
+            islands = np.where(islands == kind, np.nan, islands)
+    return islands

@@ -1,13 +1,15 @@
 """LBE-MLP, as published and with our defaults. torch is loaded only when one is fitted."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count, check_number
 from pucore.methods.lbe.base import BaseLBE
+from pucore.review.verdicts import Review
 
 if TYPE_CHECKING:
     from pucore.methods.lbe.network_pair import NetworkPair
@@ -35,7 +37,7 @@ class BaseNetworkLBE(BaseLBE):
     batch_size: int | None
     device: str
 
-    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator, **extras: Any) -> None:
         from pucore.methods.lbe.network_pair import NetworkPair
         from pucore.methods.training.networks import seeded_layers
 
@@ -43,7 +45,7 @@ class BaseNetworkLBE(BaseLBE):
         modules, columns = (self.h_module, self.eta_module), self._eta_columns()
         pair = NetworkPair(self.hidden, *modules, columns, self.batch_size, self.device)
         with seeded_layers(rng, needed=any(module is not None for module in modules)):
-            self._train(pair, Z, s, rng)
+            self._train(pair, Z, s, rng, **extras)
 
     def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         raise NotImplementedError
@@ -140,10 +142,21 @@ class LBENetworkClassifier(BaseNetworkLBE):
         self.class_prior = class_prior
         self.random_state = random_state
 
-    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+    def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
+        """Fit to the labels s. A ``review`` of these rows outranks every rule of orientation."""
+        return self._fit_with(X, y, review=review)
+
+    def _train(
+        self,
+        pair: "NetworkPair",
+        Z: Matrix,
+        s: Array,
+        rng: np.random.Generator,
+        review: Review | None = None,
+    ) -> None:
         from pucore.methods.lbe.network_search import Candidates, train_best
 
         settings = self.max_iter, self.weight_decay, self.learning_rate, self.class_prior
-        run, self.orientation_, doubts = train_best(Candidates(pair, Z, s, rng, *settings))
+        run, self.orientation_, doubts = train_best(Candidates(pair, Z, s, rng, *settings, review))
         self._keep(run.stages, run.n_iter, run.converged)
         self.warnings_ += doubts

@@ -10,13 +10,14 @@ from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_number
 from pucore._core.folds import held_out_masks
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import BY_COLUMNS, Orientation, Stage
+from pucore.methods.lbe.base import BY_COLUMNS, BY_REVIEW, Orientation, Stage, verdicts_of
 from pucore.methods.lbe.doubts import DOUBTS
-from pucore.methods.lbe.islands import FEW_COLUMNS, island_classes
-from pucore.methods.lbe.likelihood import RowTerms, row_terms
+from pucore.methods.lbe.islands import FEW_COLUMNS, island_classes, without_contradicted
+from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.network_pair import History, NetworkPair
 from pucore.methods.training.scorers import LinearScorer
+from pucore.review.verdicts import Review
 
 _STEPS = 10  # Adam steps in an iteration, at least
 _ENTROPY = 0.1  # of h, for each row: it moves the boundary to where rows are few
@@ -27,6 +28,7 @@ _OVERFIT = 0.02  # training ends once the held-out objective is this far above i
 # since its h can also gain by taking on the shape of the labeling.
 _CLEAR_GAIN, _DECISIVE_GAIN = 0.08, 0.35
 _SETTLED = 0.01
+_VERDICTS_LEAD = 6.0  # nats by which the verdicts must prefer one candidate to decide alone
 
 BY_ISLANDS = Orientation(
     "gap", "h is the factor that follows the edges of the clusters holding labels.", False
@@ -50,10 +52,13 @@ def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarn
     """Train from scratch or correct the linear fit; return the run, orientation and doubts."""
     Z, s, rng, pair = candidates.Z, candidates.s, candidates.rng, candidates.pair
     columns = pair.eta_columns
-    islands = island_classes(Z, s, rng)
+    islands, verdicts = island_classes(Z, s, rng), candidates.verdicts
+    if verdicts is not None:
+        islands = without_contradicted(islands, verdicts)
     on_island = ~np.isnan(islands)
     by_fresh = BY_ISLANDS if on_island.any() else BY_CONSTANT_START
     by_fresh = by_fresh if columns is None else BY_COLUMNS
+    by_fresh = by_fresh if verdicts is None else BY_REVIEW
     if pair.h_module is not None or pair.eta_module is not None:
         return candidates.from_scratch(islands), by_fresh, []
 
@@ -61,7 +66,7 @@ def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarn
         propensity_columns=None if columns is None else columns.tolist(),
         class_prior=candidates.class_prior,
         random_state=rng,
-    ).fit(Z, s)
+    ).fit(Z, s, candidates.review)
     h = LinearScorer(np.append(line.coef_, line.intercept_))
     eta = LinearScorer(np.append(line.propensity_coef_, line.propensity_intercept_))
     if on_island.any():
@@ -75,7 +80,14 @@ def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarn
         held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
         # With few columns a network overfits little, so the training rows have a say too.
         few = Z.shape[1] <= FEW_COLUMNS
-        if (held_out + overall) / 2 > _CLEAR_GAIN if few else held_out > _DECISIVE_GAIN:
+        bends = (held_out + overall) / 2 > _CLEAR_GAIN if few else held_out > _DECISIVE_GAIN
+        if verdicts is not None:
+            last = fresh.stages[-1]
+            lead = verdict_loss(h(Z), eta(Z), verdicts) - verdict_loss(
+                last.h(Z), last.eta(Z), verdicts
+            )
+            bends = lead > 0 if abs(lead) > _VERDICTS_LEAD else bends
+        if bends:
             return fresh, by_fresh, []
     doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
     return candidates.from_line(h, eta), line.orientation_, doubts
@@ -93,13 +105,17 @@ class Candidates:
     weight_decay: float | None
     learning_rate: float | None
     class_prior: float | None
+    review: Review | None
 
     def __post_init__(self) -> None:
         s, rng = self.s, self.rng
+        self.verdicts = verdicts_of(self.review, s)
         self.holds_out = min(s.sum(), len(s) - s.sum()) >= 25
         self.rows = self.validation = np.arange(len(s))
         if self.holds_out:
             held_out = held_out_masks(s, 5, rng)[0]
+            if self.verdicts is not None:
+                held_out &= np.isnan(self.verdicts)
             self.rows, self.validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
     def from_scratch(self, islands: Array) -> Run:
@@ -118,9 +134,11 @@ class Candidates:
             for batch in self._batches():
                 a = self.h.forward(self.Z[batch])
                 terms = row_terms(a, np.full(len(a), offset[-1]), self.s[batch])
-                q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
+                q, weight = self._classes(terms, islands, batch)
                 offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
-                self.h.step((terms.h - q + self._prior_gradient(terms)) / len(a), self.rate)
+                self.h.step(
+                    (weight * (terms.h - q) + self._prior_gradient(terms)) / len(a), self.rate
+                )
             lowest = min(lowest, value := self._record()[1].losses[self.validation].mean())
             if value > lowest + _OVERFIT:
                 break
@@ -152,8 +170,8 @@ class Candidates:
                 rows, s = self.Z[batch], self.s[batch]
                 a = self.h.forward(rows)
                 terms = row_terms(a, self.eta.forward(rows), s)
-                q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
-                gradient = terms.h - q - _ENTROPY * a * terms.h * (1 - terms.h)
+                q, weight = self._classes(terms, islands, batch)
+                gradient = weight * (terms.h - q) - _ENTROPY * a * terms.h * (1 - terms.h)
                 if anchor is not None:
                     gradient += _ANCHOR * (terms.h - anchor[batch])
                 self.h.step((gradient + self._prior_gradient(terms)) / len(a), rate)
@@ -166,6 +184,19 @@ class Candidates:
                 break
         # A run that was cut short of its last iteration had stopped improving.
         return kept if kept is run else Run(kept.stages, max(kept.n_iter, 1), True, kept.losses)
+
+    def _classes(self, terms: RowTerms, islands: Array, batch: Array) -> tuple[Array, Array]:
+        """Each row's chance of being positive, and its weight in h's loss.
+
+        A verdict overrules an island, and either the E-step. The verdicts together weigh at least
+        a tenth of the rows, since a network would overlook a few among thousands.
+        """
+        q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
+        if self.verdicts is None:
+            return q, np.ones(len(q))
+        checked = ~np.isnan(self.verdicts)
+        weight = np.where(checked[batch], max(1, 0.1 / checked.mean()), 1)
+        return np.where(checked[batch], self.verdicts[batch], q), weight
 
     def _batches(self) -> Iterator[Array]:
         return self.pair.iteration(self.rows, self.Z.shape[1], _STEPS, self.rng)

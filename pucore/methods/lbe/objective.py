@@ -49,6 +49,7 @@ class Objective:
     prior: float = 0.5
     prior_weight: float = 0.0
     prior_is_cap: bool = False
+    verdicts: Array | None = None
 
     @cached_property
     def _active(self) -> Array:
@@ -60,7 +61,7 @@ class Objective:
 
     def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
         a = self.design @ theta[0]
-        terms = row_terms(a, self.design @ theta[1], self.s)
+        terms = row_terms(a, self.design @ theta[1], self.s, self.verdicts)
         value = terms.loss.sum() + 0.5 * np.sum(self.ridge * theta**2)
         if self.anchor is not None:
             value += self.anchor_weight * (softplus(a).sum() - self.anchor @ a)

@@ -53,7 +53,7 @@ class PaperLBEClassifier(BaseLBE):
         max_iter = check_count("max_iter", self.max_iter)
         m_steps = check_count("m_steps", self.m_steps)
         tol = check_number("tol", self.tol, 0)
-        adam, rate = Adam(), (check_number("learning_rate", self.learning_rate, 0, ends="(]"))
+        adam, rate = Adam(), check_number("learning_rate", self.learning_rate, 0, ends="(]")
         design, columns = with_intercept(Z), self._eta_columns()
         theta = np.stack([fit_logistic(design, s), np.zeros(design.shape[1])])
         free = np.ones_like(theta)

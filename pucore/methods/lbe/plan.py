@@ -33,8 +33,8 @@ class Plan:
     at_cliff: bool = False
     cautious: bool = False
 
-    def objective(self, design: Matrix, s: Array) -> Objective:
-        objective = Objective(design, s, self.ridge, self.free)
+    def objective(self, design: Matrix, s: Array, verdicts: Array | None = None) -> Objective:
+        objective = Objective(design, s, self.ridge, self.free, verdicts=verdicts)
         if self.anchor is not None:
             anchor = expit(design @ self.anchor)
             objective = replace(objective, anchor=anchor, anchor_weight=_ANCHOR_WEIGHT)

@@ -1,6 +1,7 @@
 """Reads a table from a file as people save it, and says what it guessed."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
@@ -10,8 +11,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from pucore._core.errors import check_choice
 from pucore._core.wording import find_name, listed, quoted
 from pucore.tables.reading.delimited import split_text
-from pucore.tables.reading.layout import find_table
-from pucore.tables.reading.options import SEPARATORS, ReadingOptions
+from pucore.tables.reading.layout import Grid, find_table
+from pucore.tables.reading.options import SEPARATORS, ReadingOptions, Row
 from pucore.tables.reading.source import Source, load_bytes, to_utf8
 from pucore.tables.reading.values import Habits, convert_columns
 from pucore.tables.reading.workbook import is_archive, split_sheet
@@ -59,19 +60,8 @@ def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides:
     if like and given.header is None:  # a few rows to score may be too few to guess from
         given = replace(given, header=like.reading.header and like.given.header)
     data = load_bytes(path_or_bytes)
-    encoding = separator = sheet = None
-    sheets: list[str] = []
-    if is_archive(data):
-        rows, sheet, sheets = split_sheet(data, given.sheet, given.skip_rows or 0)
-        others = [name for name in sheets if name != sheet]
-        notes = [f"Read the sheet {quoted(sheet)}{f', not {listed(others)}' if others else ''}."]
-    else:
-        text, encoding = to_utf8(data, given.encoding, like.given.encoding if like else None)
-        rows, separator = split_text(text, given.separator, given.skip_rows or 0)
-        word = next((word for word, mark in SEPARATORS.items() if mark == separator), None)
-        title = _ENCODING_TITLES.get(encoding, encoding.upper())
-        notes = [f"Read as {title} text, with a {word or quoted(separator)} between cells."]
-    grid = find_table(rows, given)
+    rows, found, sheets, notes = _split(data, given, like)
+    grid, separator = find_table(rows, given), found.get("separator")
     columns = dict(zip(grid.names, grid.columns, strict=True))
     kinds = {find_name(name, grid.names): kind for name, kind in given.kinds.items()}
     wanted, known = replace(given, kinds=kinds), Habits()
@@ -84,9 +74,7 @@ def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides:
     frame, habits, remarks = convert_columns(columns, wanted, separator, known)
     reading = replace(
         wanted,
-        encoding=encoding,
-        separator=separator,
-        sheet=sheet,
+        **found,
         skip_rows=grid.skip_rows,
         header=grid.header,
         skip_footer=grid.skip_footer,
@@ -94,11 +82,36 @@ def read_table(path_or_bytes: Source, *, like: Table | None = None, **overrides:
         day_first=habits.day_first if given.day_first is None else given.day_first,
         kinds={name: _kind(frame[name]) for name in columns},
     )
-    cells = pd.DataFrame(
-        {name: pd.array(c, dtype="str") for name, c in columns.items()}, copy=False
-    )
     digest = hashlib.sha256(data).hexdigest()
-    return Table(frame, cells, notes + grid.notes + remarks, given, reading, sheets, digest)
+    return Table(frame, _cells(grid), notes + grid.notes + remarks, given, reading, sheets, digest)
+
+
+def read_cells(path_or_bytes: Source) -> pd.DataFrame:
+    """A file's cells as typed, under its header, with no guess at what they mean."""
+    given = ReadingOptions(header=True, skip_footer=0)
+    return _cells(find_table(_split(load_bytes(path_or_bytes), given, None)[0], given))
+
+
+def _split(
+    data: bytes, given: ReadingOptions, like: Table | None
+) -> tuple[Iterator[Row], dict[str, Any], list[str], list[str]]:
+    """The file's rows, the options that were found, a workbook's sheets, and notes."""
+    if is_archive(data):
+        rows, sheet, sheets = split_sheet(data, given.sheet, given.skip_rows or 0)
+        others = [name for name in sheets if name != sheet]
+        note = f"Read the sheet {quoted(sheet)}{f', not {listed(others)}' if others else ''}."
+        return rows, {"encoding": None, "separator": None, "sheet": sheet}, sheets, [note]
+    text, encoding = to_utf8(data, given.encoding, like.given.encoding if like else None)
+    rows, separator = split_text(text, given.separator, given.skip_rows or 0)
+    word = next((word for word, mark in SEPARATORS.items() if mark == separator), None)
+    title = _ENCODING_TITLES.get(encoding, encoding.upper())
+    note = f"Read as {title} text, with a {word or quoted(separator)} between cells."
+    return rows, {"encoding": encoding, "separator": separator, "sheet": None}, [], [note]
+
+
+def _cells(grid: Grid) -> pd.DataFrame:
+    columns = zip(grid.names, grid.columns, strict=True)
+    return pd.DataFrame({name: pd.array(c, dtype="str") for name, c in columns}, copy=False)
 
 
 def _kind(values: pd.Series) -> str:

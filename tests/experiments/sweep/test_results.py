@@ -69,7 +69,7 @@ def test_a_spreadsheets_line_ends_and_repeated_lines_do_no_harm():
     [
         (lambda text: "name,age\nAda,36\n", "not a result file"),
         (lambda text: "notes without a newline", "not a result file"),
-        (lambda text: text.replace("\n1,", "\n2,"), "format 2.*Upgrade pucore"),
+        (lambda text: text.replace("\n2,", "\n3,"), "format 3.*Upgrade pucore"),
         (lambda text: text.replace("sideways,1.0", "sideways,one", 1), "damaged at line 2"),
         (lambda text: text.replace(",50,1.0,", ",60,1.0,", 1), "changes its protocol at line 3"),
         (lambda text: text.replace(",50,1.0,", ",60,1.0,"), "n=60, not 50"),
@@ -81,3 +81,16 @@ def test_a_file_that_cannot_be_resumed_is_left_untouched(whole, tmp_path, change
     with pytest.raises(InputError, match=cause):
         run_sweep(TINY, path, jobs=1)
     assert path.read_bytes() == content
+
+
+def test_a_file_of_format_1_grows_in_its_own_format_and_takes_no_new_axis(tmp_path):
+    old = (Path(__file__).parents[2] / "release" / "sweep-format-1.csv").read_bytes()
+    (path := tmp_path / "old.csv").write_bytes(old)
+    grid = {"kappas": 0, "pis": 0.3, "seeds": 1, "methods": "upu"}
+    with pytest.raises(InputError, match="format 1, which has no place"):
+        run_sweep(Sweep(**grid, reviews=10), path, jobs=1)
+    fresh = run_sweep(Sweep(**grid), path, jobs=1)
+    assert path.read_bytes().startswith(old) and (pd.read_csv(path)["format"] == 1).all()
+    pd.testing.assert_frame_equal(read_results(path)[-1:].reset_index(drop=True), fresh)
+    again = read_results(as_file(read_results(path)).encode())
+    pd.testing.assert_frame_equal(again, read_results(path).assign(format=2))

@@ -129,3 +129,24 @@ def test_bad_data_and_jobs_are_refused(data_dir):
         run_sweep(Sweep(seeds=10**9))
     with pytest.raises(InputError, match="jobs"):
         run_sweep(Sweep(), jobs=0)
+
+
+def test_a_review_reaches_the_methods_that_take_one_and_the_shape_follows_its_axes():
+    sweep = Sweep(
+        strategies="boundary",
+        kappas=10,
+        pis=0.6,
+        seeds=1,
+        methods=("naive", "lbe-lf", "oracle"),
+        separations=3,
+        class_priors=0.8,
+        reviews=(0, 40),
+    )
+    results = run_sweep(sweep, jobs=1).set_index(["method", "review"])
+    assert results.loc[("oracle", 0), "class_prior"] == 0.8
+    assert results.loc[("oracle", 0), "accuracy"] == pytest.approx(0.95, abs=0.01)
+    assert results.loc["naive", "accuracy"].nunique() == 1
+    assert results.loc[("naive", 0), "count_error"] == pytest.approx(1, abs=1e-3)
+    reviewed = results.loc[("lbe-lf", 40)]
+    assert reviewed["accuracy"] > 0.92 and reviewed["hidden_ap"] > 0.98
+    assert reviewed["count_error"] < 0.15 and reviewed["calibration"] < 0.1

@@ -1,0 +1,91 @@
+"""The options of the commands that read a user's table."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
+
+from pucore.tables.reading.options import KINDS, SEPARATORS
+from pucore.tables.roles import ROLES
+
+_MANY: dict[str, Any] = {"action": "append", "metavar": "VALUE"}
+
+
+def _pair(text: str) -> tuple[str, str]:
+    column, equals, choice = text.rpartition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write COLUMN=CHOICE; got {text!r}")
+    return column, choice
+
+
+def add_table_options(parser: argparse.ArgumentParser) -> None:
+    """The file, and what is known of its rows."""
+    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV or .xlsx, gzipped or not")
+
+    add = parser.add_argument_group("labels").add_argument
+    add("--label", required=True, metavar="COLUMN", help="the column that marks positives")
+    add("--positive", required=True, **_MANY, help="its value for a positive; may be repeated")
+    add("--negative", **_MANY, help="its value for a known negative, which PUbN learns from")
+    add("--truth", metavar="COLUMN", help="true classes, used only to score")
+    add("--truth-positive", metavar="VALUE", help="its positive value (default: the labeled rows')")
+    add("--true-eta", metavar="COLUMN", help="true η, used only to score (default: 'eta')")
+    add("--class-prior", type=float, metavar="A", help="the share of rows that is positive")
+    add(
+        "--case-control",
+        action="store_true",
+        help="unlabeled rows are a separate background sample",
+    )
+    add(
+        "--propensity-column",
+        dest="propensity_columns",
+        action="append",
+        metavar="COLUMN",
+        help="a column that can affect labeling, if you know that others cannot; may be repeated",
+    )
+    add(
+        "--review",
+        type=Path,
+        action="append",
+        metavar="SHEET.csv",
+        help="verdicts on unlabeled rows, in a sheet from pucore review; may be repeated",
+    )
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
+    pairs: dict[str, Any] = {"action": "append", "type": _pair}
+    add = parser.add_argument_group("reading, in place of the guesses").add_argument
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
+    add("--separator", metavar="S", help=f"{', '.join(SEPARATORS)}, or a character")
+    add("--sheet", metavar="NAME", help="a workbook's sheet")
+    add("--skip-rows", type=int, metavar="N", help="lines above the table")
+    add("--skip-footer", type=int, metavar="N", help="rows at the end that are not data")
+    add("--header", **switch, help="whether the first row names the columns")
+    add("--decimal", metavar="MARK", help="point or comma")
+    add("--day-first", **switch, help="whether 01/02/2024 is in February")
+    add("--missing", **_MANY, help="a word for a missing value, in place of the usual ones")
+    add("--kind", dest="kinds", **pairs, metavar="COLUMN=KIND", help=", ".join(KINDS))
+    add("--role", dest="roles", **pairs, metavar="COLUMN=ROLE", help=", ".join(ROLES))
+
+
+def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
+    """The options that were passed, among the fields of ``record``."""
+    values = {field.name: getattr(arguments, field.name, None) for field in fields(record)}
+    return {
+        name: dict(value) if name in ("roles", "kinds") else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """The dashboard computes on one thread, and the last digits of a sum depend on their number."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for torch, which loads later if at all
+    with threadpool_limits(1):
+        yield

@@ -1,0 +1,84 @@
+"""What a review measures on a user's table: the count, the bias, the chances and the methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, logit
+
+from pucore._core.errors import InputError
+from pucore._core.wording import quoted
+from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
+from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.sample import Sample
+from pucore.experiments.trial import Scores, run_trial
+from pucore.metrics.estimate import Estimate, Interval
+from pucore.review.bias import MeasuredBias
+from pucore.review.count import hidden_count
+from pucore.review.groups import GroupShare, shares_labeled
+from pucore.review.scores import review_scores
+from pucore.tables.encoding import Term
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """``count`` and ``bias`` need random verdicts; ``scores`` need a fit of ``lbe-review``.
+
+    Attributes
+    ----------
+    scores : of every row, from all the verdicts and from trees that did not see its label.
+    by_method : each method's held-out scores against the verdicts.
+    contrasts : each term, and by how many standard errors it is higher among the missed than
+        among the labeled; the largest first. The first ``n_telling`` are beyond chance.
+    """
+
+    count: Interval | None
+    by_method: dict[str, dict[str, Estimate]]
+    scores: Scores | None = None
+    bias: MeasuredBias | None = None
+    contrasts: tuple[tuple[Term, float], ...] = ()
+    n_telling: int = 0
+
+
+def measure(
+    problem: Problem, sample: Sample, terms: Sequence[Term], outcomes: Sequence[Outcome]
+) -> Measured:
+    review, seed = problem.review, problem.settings.seed
+    count = hidden_count(review)
+    by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
+    if (fit := run_trial(REVIEWED, sample)).error:
+        return Measured(count, by_method)
+    hidden, eta = fit.model.hidden_chances_, fit.model.predict_propensity(sample.X)
+    with np.errstate(divide="ignore"):
+        positive = hidden if fit.pooled else expit(logit(hidden) - np.log1p(-eta))
+    scores, bias = Scores(positive, hidden, eta), fit.model.bias_
+    if bias is None:
+        return Measured(count, by_method, scores)
+    contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))
+    return Measured(count, by_method, scores, bias, tuple(contrasts), len(bias.telling))
+
+
+def group_columns(problem: Problem, measured: Measured) -> list[str]:
+    """The columns that can group the rows, those that tell the missed from the labeled first."""
+    unused = [column.name for column in problem.columns if column.role == "ignore"]
+    telling = [term.column for term, _ in measured.contrasts]
+    return list(dict.fromkeys([*telling, *problem.features.columns, *unused]))
+
+
+def group_column(problem: Problem, name: str) -> str:
+    """The column that ``name`` means, if it may group the rows."""
+    column = problem.table.column(name)
+    if column not in {known.name for known in problem.columns}:
+        raise InputError(
+            f"{quoted(column)} holds the labels or the truth. Group by another column."
+        )
+    return column
+
+
+def groups(problem: Problem, name: str) -> list[GroupShare]:
+    """The share of the positives that is labeled, in each group of a column."""
+    column = group_column(problem, name)
+    values = problem.table.frame[column]
+    if any(known.name == column and known.role == "category" for known in problem.columns):
+        values = values.astype("str").str.removesuffix(".0")  # codes, which have no order
+    return shares_labeled(problem.review, values)

@@ -1,0 +1,198 @@
+"""LBE for real tables: trees learn who gets a label, and a review says what that hides."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count
+from pucore._core.folds import subsample
+from pucore._core.logistic import (
+    fit_logistic,
+    fit_logistic_near,
+    linear_score,
+    minimize_lbfgs,
+    shift_to_sum,
+    softplus,
+    with_intercept,
+)
+from pucore._core.trees import TREES, LabelForest
+from pucore.methods.base import PropensityClassifier
+from pucore.methods.lbe.likelihood import row_terms
+from pucore.review.bias import measure_bias
+from pucore.review.count import hidden_count
+from pucore.review.verdicts import Review, check_review
+
+_REACH = 5.0  # in standard deviations: the linear parts see no value beyond it
+_LABEL_ROWS = 5000
+_LABELS_WORTH = 100  # verdicts, at most, unless there are more verdicts than that
+_H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
+_LOOSE = 0.05  # the prior precision of an intercept
+_CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
+_FOLDS = 5
+_FEW_FOUND = 5
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ReviewedLBEClassifier(PropensityClassifier):
+    """LBE whose h builds on a forest of the labels, fitted and calibrated to a review's verdicts.
+
+    With no review it only rescales the forest, as if labeling were uniform, and warns.
+
+    Parameters
+    ----------
+    n_estimators : the number of trees.
+    class_prior : P(y=1). It sets the level of the chances unless a random review does.
+
+    Attributes
+    ----------
+    hidden_chances_ : P(y=1 | x, s=0) for each training row, from trees that did not see its
+        label. Rank the training rows by this, and new rows by ``predict_hidden``.
+    hidden_count_ : the positives among the unlabeled rows, with ``estimate``, ``low`` and ``high``
+        at 95%. It rests on the random verdicts alone, and is None without any.
+    bias_ : the test for labeling bias, with ``biased``, ``p_value`` and ``message``; or None.
+    """
+
+    n_estimators: int = TREES
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
+        """Fit to the labels s, and to a ``review`` of these rows."""
+        return self._fit_with(X, y, review=review)
+
+    def _fit(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, review: Review | None = None
+    ) -> None:
+        review = Review(s == 1, s == 0) if review is None else check_review(review, s)
+        self._forest = LabelForest.fit(Z, s, rng, check_count("n_estimators", self.n_estimators))
+        g = self._forest.out_of_bag
+        design = self._design(Z, g)
+        self.hidden_count_ = hidden_count(review)
+        self.bias_ = measure_bias(Z, g, review, rng) if review.random else None
+        self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
+        self._theta[0, 0] = 1
+        if review.checked.any():
+            self._fit_verdicts(design, s, review, rng)
+
+        left = review.unlabeled & ~review.checked
+        log_odds = self._hidden_log_odds(design)
+        shift = shift_to_sum(log_odds[left], self._left_to_find(s, review, expit(log_odds[left])))
+        self._calibration[1] += shift
+        self.hidden_chances_ = expit(log_odds + shift)
+        positive = np.where(left, self.hidden_chances_, s + np.nan_to_num(review.verdicts))
+        if np.isnan(self.class_prior_):
+            self.class_prior_ = float(positive.mean())
+        self._eta = np.zeros(design.shape[1] - 1)
+        self._eta[-1] = logit(min(s.sum() / positive.sum(), 1 - 1e-9))
+        if review.checked.any():
+            ridge = _H_RIDGE * len(self._forest.columns)
+            self._eta = fit_logistic(design[:, 1:], s, positive, ridge=ridge)
+        self._doubt(review)
+
+    def _fit_verdicts(
+        self, design: Array, s: Array, review: Review, rng: np.random.Generator
+    ) -> None:
+        """Fit h and η, then learn from held-out verdicts how far to believe their chances."""
+        checked = rng.permutation(np.flatnonzero(review.checked))
+        rows, verdicts = design[checked], review.verdicts[checked]
+        sampled, stands_for = subsample(s, _LABEL_ROWS, rng)
+        worth = max(_LABELS_WORTH, len(checked)) / min(s.sum(), len(s) - s.sum())
+        joint = JointLikelihood(design[sampled], s[sampled], stands_for * min(worth, 1))
+        self._theta = joint.fit(rows, verdicts, self._theta)
+        held_out, fold = np.empty(len(checked)), np.arange(len(checked)) % _FOLDS
+        for held in (fold == number for number in np.unique(fold)):
+            a, b = joint.fit(rows[~held], verdicts[~held], self._theta) @ rows[held].T
+            held_out[held] = a - softplus(b)
+        design = with_intercept(held_out[:, None])
+        self._calibration = fit_logistic_near(design, verdicts, *_CALIBRATION)
+        self._calibration[0] = max(self._calibration[0], 0.1)  # few verdicts must not turn the list
+
+    def _left_to_find(self, s: Array, review: Review, chances: Array) -> float:
+        """What the chances of the unchecked rows should sum to."""
+        found = np.nansum(review.verdicts)
+        if (count := self.hidden_count_) is not None:
+            # A sample with no positive is no proof of none. Chosen rows speak through the model.
+            measured = max(count.estimate - found, (count.high - found) / 10)
+            share = review.n_random / review.checked.sum()
+            return share * measured + (1 - share) * chances.sum()
+        if self.class_prior is not None:
+            return self.class_prior_ * len(s) - s.sum() - found
+        if review.checked.any():
+            return chances.sum()
+        rate = max(self._forest.out_of_bag[s == 1].mean(), s.mean())  # Elkan and Noto's estimate
+        return s.sum() * (1 / rate - 1)
+
+    def _doubt(self, review: Review) -> None:
+        if not review.random:
+            self._warn(
+                "no-review",
+                "No random sample has been checked, so its chances and its count are guesses. "
+                "Use it only to rank, or give it a review.",
+            )
+        elif np.nansum(review.verdicts) < _FEW_FOUND:
+            self._warn(
+                "few-found",
+                f"The review found fewer than {_FEW_FOUND} hidden positives, so the chances and η "
+                "are rough. More checks would help.",
+            )
+
+    def _design(self, Z: Matrix, g: Array) -> Array:
+        """The forest's log-odds, the columns, and ones."""
+        columns = np.clip(Z[:, self._forest.columns], -_REACH, _REACH)
+        return np.column_stack([self._forest.log_odds(g), columns, np.ones(len(g))])
+
+    def _hidden_log_odds(self, design: Array) -> Array:
+        a, b = self._theta @ design.T
+        return self._calibration[0] * (a - softplus(b)) + self._calibration[1]
+
+    def _score(self, Z: Matrix) -> Array:
+        hidden = self._hidden_log_odds(self._design(Z, self._forest.predict(Z)))
+        return hidden + softplus(self._propensity_score(Z))
+
+    def _propensity_score(self, Z: Matrix) -> Array:
+        return linear_score(np.clip(Z[:, self._forest.columns], -_REACH, _REACH), self._eta)
+
+
+@dataclass(frozen=True)
+class JointLikelihood:
+    """LBE's likelihood of weighted labels, times that of each verdict given its missing label.
+
+    The labels are weighted down: h and η are never quite logistic, and thousands of slightly
+    misfitted labels would outvote the verdicts. The first column is the forest's log-odds, which
+    h is expected to follow with a slope of 1 and η may not use.
+    """
+
+    design: Array
+    s: Array
+    weights: Array
+
+    def loss(self, flat: Array, rows: Array, verdicts: Array) -> tuple[float, Array]:
+        """The negative log-posterior of θ, and its gradient."""
+        theta = flat.reshape(2, -1)
+        terms = row_terms(self.design @ theta[0], self.design @ theta[1], self.s)
+        in_scores = np.array([terms.h - terms.q, terms.eta - terms.q_mirror])
+        gradient = (self.weights * in_scores) @ self.design
+        a, b = theta @ rows.T
+        hidden = a - softplus(b)
+        residual = expit(hidden) - verdicts
+        gradient += np.array([residual, -residual * expit(b)]) @ rows
+
+        precision = np.outer([_H_RIDGE, _ETA_RIDGE], np.full(theta.shape[1], theta.shape[1] - 2))
+        precision[:, 0], precision[:, -1] = 1, _LOOSE
+        away = theta.copy()
+        away[0, 0] -= 1
+        value = self.weights @ terms.loss + np.sum(softplus(hidden) - verdicts * hidden)
+        gradient += precision * away
+        gradient[1, 0] = 0
+        return float(value + np.sum(precision * away**2) / 2), gradient.ravel()
+
+    def fit(self, rows: Array, verdicts: Array, start: Array) -> Array:
+        """The coefficients of h and of η."""
+        found = minimize_lbfgs(
+            lambda flat: self.loss(flat, rows, verdicts), start.ravel(), tol=1e-8
+        )
+        return found.x.reshape(start.shape)

@@ -1,0 +1,44 @@
+"""A figure with its words, and what the figures of a user's table share."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import plotly.graph_objects as go
+
+from pucore.plots import style
+from pucore.plots.style import literal
+
+GUIDE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    """A figure with the heading and the caption that go with it, both free of users' text."""
+
+    key: str
+    title: str
+    caption: str
+    figure: go.Figure
+
+
+def short(text: str, most: int = 34) -> str:
+    """A user's text as a label: literal, and cut in the middle if long."""
+    text = " ".join(text.split())
+    return literal(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
+
+
+def titled(text: str, **axis: Any) -> dict[str, Any]:
+    return {"title": {"text": text}, **axis}
+
+
+def band(x: Any, low: Any, high: Any, color: str) -> go.Scatter:
+    return go.Scatter(
+        x=[*x, *x[::-1]],
+        y=[*high, *low[::-1]],
+        mode="lines",
+        fill="toself",
+        fillcolor=style.translucent(color, 0.18),
+        line={"width": 0},
+        showlegend=False,
+        hoverinfo="skip",
+    )

@@ -1,0 +1,167 @@
+"""A review in sentences and tables."""
+
+import math
+from dataclasses import replace
+
+from pucore._core.wording import counted, joined, printable, quoted, rough
+from pucore.experiments.comparison.measured import group_columns, groups
+from pucore.experiments.comparison.result import Comparison
+from pucore.metrics.estimate import Interval
+from pucore.reports.table import Cell, ReportTable
+from pucore.review.count import forecast, hidden_count
+from pucore.review.drawing import ReviewSample
+from pucore.review.finds import Finds
+from pucore.review.groups import GroupShare
+from pucore.review.scores import REVIEW_SCORES
+from pucore.review.verdicts import Review
+
+_PLANS = (50, 100, 300)
+_SUPPOSED_SHARES = (0.03, 0.1, 0.3)
+_NEXT = (10, 30, 100, 300, 1000, 3000)
+
+
+def span(count: Interval) -> str:
+    return f"{count.low:,.0f} to {count.high:,.0f}"
+
+
+def count_headline(count: Interval) -> str:
+    if count.low == count.high:
+        return f"Exactly {counted(round(count.low), 'hidden positive')}"
+    if count.estimate < 0.5:
+        return f"At most {counted(round(count.high), 'hidden positive')}"
+    about = rough(count.estimate)
+    if not count.low <= float(about.replace(",", "")) <= count.high:
+        about = f"{count.estimate:,.0f}"
+    return f"About {about} hidden positive{'s' * (about != '1')}"
+
+
+def count_basis(review: Review, count: Interval) -> str:
+    """The interval, and the checks that it rests on."""
+    found = len({check.row for check in review.random if review.verdicts[check.row]})
+    return (
+        f"The 95% interval is {span(count)}, among {review.unlabeled.sum():,} unlabeled rows. "
+        f"Measured by {counted(review.n_random, 'random check')}, which found {found or 'none'}."
+    )
+
+
+def share_text(share: Interval) -> str:
+    ends = f"{100 * share.low:.0f} to {share.high:.0%}"
+    return ends if math.isnan(share.estimate) else f"{share.estimate:.0%} ({ends})"
+
+
+def review_cautions(review: Review) -> list[str]:
+    """What keeps the verdicts from being a clean random sample."""
+    said = []
+    if review.n_chosen and not review.random:
+        said.append(
+            "Every verdict is on a row that someone chose. Those teach the model,"
+            " but only a random sample can measure the count or the bias."
+        )
+    gaps = {"unsure": review.n_unsure, "skipped": review.n_skipped}
+    if sum(gaps.values()) > max(review.n_random / 20, 2) and review.random:
+        which = joined([f"{n:,} {kind}" for kind, n in gaps.items() if n])
+        said.append(
+            f"The review has {which} rows. The count takes them to be like the rest; if they are "
+            "more often positive, it is too low."
+        )
+    return said
+
+
+def forecast_table(sample: ReviewSample, rows: int | None = None) -> ReportTable:
+    """What 50, 100, 300 or ``rows`` more checks would buy."""
+    review = sample.earlier
+    unlabeled, done, count = int(review.unlabeled.sum()), review.n_random, hidden_count(review)
+    supposed = {
+        f"If {share * unlabeled:,.0f} ({share:.0%}) are positive": share * unlabeled
+        for share in _SUPPOSED_SHARES
+    }
+    if count is not None and count.estimate:
+        supposed = {f"If about {rough(count.estimate)} stays right": count.estimate}
+    plans = sorted({min(n, unlabeled - done) for n in (*_PLANS, rows or _PLANS[0])} - {0})
+    return ReportTable(
+        "What checks would buy",
+        ("More checks" if done else "Checks", *supposed),
+        tuple(
+            (f"{n:,}", *(span(forecast(sample, done + n, hidden)) for hidden in supposed.values()))
+            for n in plans
+        ),
+        f"The 95% interval to expect for the number of positives among the {unlabeled:,} unlabeled "
+        "rows. It assumes that they resemble the labeled ones; if not, it will be wider.",
+    )
+
+
+def verdict_scores_table(comparison: Comparison) -> ReportTable:
+    """Each method against the random verdicts; no rows until those hold both classes."""
+    found = comparison.measured.by_method if comparison.measured else {}
+    found = {name: scores for name, scores in found.items() if scores}
+    ours = [scores for name, scores in found.items() if name in comparison.scored]
+    pick = dict.fromkeys(REVIEW_SCORES, max) | {"review_brier": min}
+    best = {key: pick[key]((scores[key].mean for scores in ours), default=0) for key in pick}
+    rows: list[tuple[Cell, ...]] = [
+        (
+            comparison.outcome(name).title,
+            *(replace(value, best=value.mean == best[key]) for key, value in scores.items()),
+        )
+        for name, scores in found.items()
+    ]
+    return ReportTable(
+        "Scores against your verdicts",
+        ("Method", *REVIEW_SCORES.values()),
+        tuple(rows),
+        "Estimates for all the unlabeled rows, ± one standard error, from the random checks "
+        "weighted by their chance of being drawn. No model saw the verdict that it is scored on. "
+        "AP and AUC judge the ranking, and higher is better. Brier is the squared error of the "
+        "chances, and lower is better.",
+    )
+
+
+def telling_column(comparison: Comparison) -> str | None:
+    """The column in which the missed differ most from the labeled; None with no random check."""
+    measured = comparison.measured
+    return group_columns(comparison.problem, measured)[0] if measured and measured.count else None
+
+
+def groups_table(comparison: Comparison, column: str | None) -> ReportTable:
+    shares = groups(comparison.problem, column) if column else []
+    rows = tuple(
+        (printable(g.name), f"{g.labeled:,}", f"{g.found:,}", span(g.hidden), share_text(g.share))
+        for g in shares
+    )
+    note = "The share is of the group's positives. Intervals are at 95%."
+    if comparison.problem.settings.case_control:
+        note += " The two samples' sizes set the level, so only compare the groups."
+    columns = (printable(column or ""), "Labeled", "Found by checks", "Hidden", "Share labeled")
+    return ReportTable("Who is being missed", columns, rows, note)
+
+
+def extremes(comparison: Comparison, column: str) -> str:
+    """The groups of a column that are most surely labeled least and most, in a sentence."""
+    shares = [g for g in groups(comparison.problem, column) if g.labeled or g.found]
+    if len(shares) < 2:
+        return ""
+
+    def phrase(group: GroupShare) -> str:
+        return f"{share_text(group.share)} where {quoted(column)} is {quoted(group.name)}"
+
+    least = min(shares, key=lambda group: group.share.high)
+    most = max((g for g in shares if g is not least), key=lambda group: group.share.low)
+    if least.share.estimate >= most.share.estimate:
+        return ""
+    return f"The share of positives labeled is {phrase(least)}, and {phrase(most)}."
+
+
+def next_sizes(finds: Finds) -> list[int]:
+    return list(dict.fromkeys(min(k, len(finds.expected)) for k in _NEXT))
+
+
+def finds_table(comparison: Comparison) -> ReportTable:
+    rows: list[tuple[Cell, ...]] = []
+    if (finds := comparison.expected_finds()) is not None:
+        for k in next_sizes(finds):
+            rows.append((f"{k:,}", rough(finds.among(k).estimate), span(finds.among(k))))
+    return ReportTable(
+        "What the next checks would find",
+        ("Top rows", "Positives", "95% band"),
+        tuple(rows),
+        "From LBE-Review's chances, on the rows that have no verdict.",
+    )

@@ -1,0 +1,142 @@
+"""Draws the rows to check, so that few checks tell much."""
+
+import hashlib
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows, draw_seed, make_rng
+from pucore._core.errors import InputError, check_count
+from pucore._core.scaling import Scaler
+from pucore._core.trees import LabelForest
+from pucore.review.verdicts import NO, UNSURE, YES, Check, Design, Review, check_review
+
+STRATA = 10
+
+
+@dataclass(frozen=True, eq=False)
+class ReviewSample:
+    """Unlabeled rows to check, and the ``earlier`` verdicts that theirs will pool with.
+
+    ``resemblance`` is each stratum's mean chance of a label, from which forecasts are made.
+    """
+
+    design: Design
+    checks: tuple[Check, ...] = field(repr=False)
+    earlier: Review = field(repr=False)
+    resemblance: Array = field(repr=False)
+
+    @property
+    def rows(self) -> Array:
+        """Their positions in X, in the order in which to check them. Stop wherever you like."""
+        return np.array([check.row for check in self.checks if not check.carried], dtype=np.int64)
+
+    def first(self, n: int) -> "ReviewSample":
+        """The sample that asking for only ``n`` rows would have given."""
+        fresh = [place for place, check in enumerate(self.checks) if not check.carried][:n]
+        return replace(
+            self, checks=self.checks[: fresh[-1] + 1] if len(fresh) == n else self.checks
+        )
+
+    def answered(self, verdicts: ArrayLike) -> Review:
+        """The review, given 1, 0 or NaN (unsure, or not checked) for each of ``rows``."""
+        rows = self.rows
+        wanted = f"verdicts must hold 1, 0 or NaN for each of the {len(rows):,} rows drawn"
+        try:
+            values = np.asarray(verdicts, dtype=float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"{wanted}, and no text.") from error
+        if values.shape != rows.shape:
+            raise InputError(f"{wanted}; got the shape {values.shape}.")
+        if len(odd := values[~np.isnan(values) & (values != 0) & (values != 1)]):
+            raise InputError(f"{wanted}; got {odd[0]:g}.")
+        done = np.trim_zeros(~np.isnan(values), "b")  # a NaN after the last verdict is not reached
+        words = np.select([values == 1, values == 0], [YES, NO], UNSURE)[: len(done)]
+        answers = dict(zip(rows.tolist(), words.tolist(), strict=False))
+        return self.earlier.with_checks(self.checks).with_answers(answers)
+
+
+def draw_review(
+    X: Matrix,
+    s: ArrayLike,
+    n: int = 100,
+    random_state: Seed = None,
+    *,
+    earlier: Review | None = None,
+    negatives: ArrayLike | None = None,
+) -> ReviewSample:
+    """Draw ``n`` unlabeled rows at random, for someone to check; all of them if there are fewer.
+
+    The rows are cut into strata by how much they resemble the labeled ones. Those that do are
+    drawn more often, and every estimate from the review weighs that back out.
+
+    Parameters
+    ----------
+    earlier : a review of the same table to go on from. Its rows are not drawn again.
+    negatives : True for each row known to be negative. Those are not drawn, nor counted.
+    """
+    X, labels = check_rows(X, s)
+    labels, n = as_binary(labels, "a labeled positive"), check_count("The number of rows", n)
+    unlabeled = labels == 0
+    if negatives is not None:
+        if (known := as_binary(negatives, "a known negative")).shape != labels.shape:
+            raise InputError(f"negatives must hold True or False for each of the {len(X)} rows.")
+        unlabeled &= known == 0
+    if not (labels.any() and unlabeled.any()):
+        raise InputError("A review needs some labeled positives (1) and some unlabeled rows (0).")
+    earlier = Review(labels == 1, unlabeled) if earlier is None else check_review(earlier, labels)
+    seeds = [check.design.seed for check in earlier.checks if check.design]
+    seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
+
+    rng, frame = np.random.default_rng(seed), np.flatnonzero(earlier.unlabeled)
+    g = LabelForest.fit(Scaler.fit(X)(X), labels, rng).out_of_bag[frame]
+    strata = _strata(g, rng)
+    order = _in_turn(strata, rng)
+    name = hashlib.sha256(
+        np.array([frame[order], strata[order]], dtype="<i8").tobytes()
+    ).hexdigest()[:8]
+    design = Design(name, seed, tuple(np.bincount(strata).tolist()))
+    checks = tuple(_next_checks(design, frame[order], strata[order], earlier, n))
+    if all(check.carried for check in checks):
+        raise InputError("Every unlabeled row has been drawn or checked already, so none is left.")
+    return ReviewSample(design, checks, earlier, np.bincount(strata, g) / design.sizes)
+
+
+def _strata(g: Array, rng: np.random.Generator) -> Array:
+    """Cut the rows, sorted by g, into strata of equal total weight ½ + √(g / mean g).
+
+    The root is Neyman's allocation for rare positives in proportion to g. The half guards the
+    rows that look nothing like the labeled ones, where a biased labeling hides its misses.
+    """
+    order = np.lexsort((rng.random(len(g)), g))
+    weight = 0.5 + np.sqrt(g[order] / max(g.mean(), 1e-12))
+    strata = np.empty(len(g), dtype=np.int64)
+    strata[order] = STRATA * (np.cumsum(weight) - weight / 2) / weight.sum()
+    return np.unique(strata, return_inverse=True)[1]
+
+
+def _in_turn(strata: Array, rng: np.random.Generator) -> Array:
+    """A random row of each stratum, then another, each turn shuffled so that it gives no hint."""
+    turn = np.empty(len(strata))
+    for stratum in np.unique(strata):
+        turn[strata == stratum] = rng.permutation(np.sum(strata == stratum))
+    return np.argsort(turn + rng.random(len(turn)), kind="stable")
+
+
+def _next_checks(
+    design: Design, rows: Array, strata: Array, earlier: Review, n: int
+) -> Iterator[Check]:
+    """Go on down the order until ``n`` rows without a verdict have come up."""
+    start = 1 + max(chain([-1], (c.place for c in earlier.checks if c.design == design)))
+    for place in range(start, len(rows)):
+        if n == 0:
+            return
+        row, stratum = int(rows[place]), int(strata[place])
+        if earlier.checked[row]:
+            yield Check(row, YES if earlier.verdicts[row] else NO, design, place, stratum, True)
+        else:
+            n -= 1
+            yield Check(row, design=design, place=place, stratum=stratum)

@@ -1,0 +1,116 @@
+"""The whole loop on the command line."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from pucore import InputError, compare
+from pucore.cli import main
+from pucore.data.examples import EXAMPLES
+
+TABLE = ["t.csv", "--label", "diagnosed", "--positive", "yes"]
+QUICK = ["--methods", "naive", "--folds", "2"]
+
+
+@pytest.fixture
+def truth(tmp_path, monkeypatch):
+    """Writes the table with and without its true classes, and gives those."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_bytes(EXAMPLES["patients"].make())
+    (tmp_path / "audit.csv").write_bytes(EXAMPLES["audit"].make())
+    return pd.read_csv("audit.csv")["has_condition"].to_numpy()
+
+
+def fill(path, truth):
+    sheet = pd.read_csv(path, dtype=str)
+    assert sheet["verdict"].isna().all()
+    sheet.assign(verdict=truth[sheet["row"].astype(int) - 1]).to_csv(path, index=False)
+    return set(sheet["row"].astype(int) - 1)
+
+
+def measured(capsys, *words):
+    capsys.readouterr()
+    assert main(["compare", *TABLE, *QUICK, *words, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_two_rounds_measure_the_count_the_bias_and_the_methods(truth, capsys):
+    assert main(["review", *TABLE, "--rows", "100", "--out", "a.csv"]) == 0
+    said = capsys.readouterr().out
+    assert "What checks would buy" in said
+    assert shlex.split(said.splitlines()[-1])[2:] == [*TABLE, "--review", "a.csv"]
+    first = fill("a.csv", truth)
+    assert main(["review", *TABLE, "--rows", "200", "--out", "b.csv", "--review", "a.csv"]) == 0
+    assert "Measured by 100 random checks" in " ".join(capsys.readouterr().out.split())
+    assert not first & (second := fill("b.csv", truth))
+
+    files = ["--scores", "scores.csv", "--report", "report.html"]
+    found = measured(capsys, "--review", "a.csv", "--review", "b.csv", "--by", "insured", *files)
+    scores = pd.read_csv("scores.csv")
+    hidden = (truth == "yes") & scores["diagnosed"].isna()
+    count = found["hidden"]
+    assert count["basis"] == "review" and count["low"] <= hidden.sum() <= count["high"]
+    assert count["high"] - count["low"] < hidden.sum() / 2
+    assert found["bias"]["biased"] and found["recommended"] == "lbe-review"
+    assert "“visits” is lower" in found["findings"][1]["detail"]
+    shares = {group["name"]: group["share"] for group in found["review"]["groups"]}
+    assert shares["no"]["high"] < shares["yes"]["low"]
+    naive, reviewed = (method["metrics"] for method in found["methods"])
+    assert reviewed["review_ap"] > naive["review_ap"] + 0.05
+    assert set(np.flatnonzero(scores["verdict"].notna())) == first | second
+    top = scores[scores["diagnosed"].isna() & scores["verdict"].isna()].nlargest(200, "p_hidden")
+    assert top["p_hidden"].mean() == pytest.approx(hidden[top.index].mean(), abs=0.08)
+
+
+def test_the_truth_plays_the_reviewer_without_entering_the_sheet(truth, capsys):
+    audit = ["audit.csv", *TABLE[1:], "--truth", "has_condition"]
+    assert main(["review", *audit, "--rows", "60", "--out", "a.csv"]) == 0
+    sheet = pd.read_csv("a.csv")
+    assert "has_condition" not in sheet and (sheet["verdict"] == truth[sheet["row"] - 1]).all()
+    options = {"label": "diagnosed", "positive": "yes", "methods": ["naive"], "folds": 2}
+    result = compare(pd.read_csv("t.csv"), review="a.csv", **options)
+    assert not set(result.ranking()["row"]) & set(sheet["row"])
+    assert main(["compare", *audit, *QUICK, "--review", "a.csv"]) == 0
+    said = " ".join(capsys.readouterr().out.split())
+    assert f"{result.measured.count.low:.0f} to {result.measured.count.high:.0f}" in said
+    assert "Who is being missed" in said and "What the next checks would find" in said
+    with pytest.raises(InputError, match="nothing to check"):
+        compare(
+            "audit.csv", label="has_condition", positive="yes", simulate="uniform", review="a.csv"
+        )
+
+
+def test_verdicts_on_the_top_of_the_ranking_measure_nothing(truth, capsys):
+    top = compare("t.csv", label="diagnosed", positive="yes", methods=["naive"]).ranking(top=40)
+    top.assign(verdict=truth[top["row"] - 1]).to_csv("top.csv", index=False)
+    found = measured(capsys, "--review", "top.csv")
+    assert found["hidden"]["basis"] == "assumption"
+    assert (found["review"]["chosen"], found["review"]["random"]) == (40, 0)
+    assert any("someone chose" in warning for warning in found["warnings"])
+
+
+def test_a_background_sample_is_reviewed_on_its_own(truth, capsys):
+    table = pd.read_csv("audit.csv")
+    presences = table[:1000].query("diagnosed == 'yes'")
+    both = pd.concat([presences, table[1000:].assign(diagnosed="")])
+    both.drop(columns="has_condition").to_csv("t.csv", index=False)
+    assert main(["review", *TABLE, "--case-control", "--rows", "150", "--out", "a.csv"]) == 0
+    assert min(fill("a.csv", both["has_condition"].to_numpy())) >= len(presences)
+    found = measured(capsys, "--case-control", "--review", "a.csv")
+    assert found["hidden"]["low"] <= (truth[1000:] == "yes").sum() <= found["hidden"]["high"]
+    assert found["methods"][-1]["class_prior"] == pytest.approx(found["hidden"]["estimate"] / 1000)
+
+
+def test_nobodys_verdicts_are_overwritten(truth, capsys, tmp_path):
+    draw = ["review", *TABLE, "--rows", "20", "--out"]
+    assert main([*draw, "a.csv"]) == main([*draw, "a.csv"]) == 0
+    assert main(["compare", *TABLE, "--review", "a.csv"]) == 2
+    assert "has no yes or no" in capsys.readouterr().err
+    fill("a.csv", truth)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    assert [main([*draw, name]) for name in ("a.csv", "t.csv", "audit.csv")] == [2, 2, 2]
+    assert main(["compare", *TABLE, "--review", "a.csv", "--scores", "a.csv"]) == 2
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}

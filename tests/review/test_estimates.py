@@ -1,0 +1,119 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.special import expit
+from scipy.stats import beta
+from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
+
+from pucore.review.bias import measure_bias
+from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
+from pucore.review.finds import expected_finds
+from pucore.review.groups import shares_labeled
+from pucore.review.scores import review_scores
+from pucore.review.verdicts import NO, YES
+
+
+def redrawn(clinic, each, seed):
+    """The same strata, with another ``each`` rows drawn from every one."""
+    rng, checks = np.random.default_rng(seed), []
+    for stratum in range(len(clinic.order.design.sizes)):
+        members = [check for check in clinic.order.checks if check.stratum == stratum]
+        checks += [members[at] for at in rng.choice(len(members), each, replace=False)]
+    answered = (replace(c, answer=YES if clinic.y[c.row] else NO) for c in checks)
+    return clinic.order.earlier.with_checks(answered)
+
+
+def test_the_count_is_unbiased_and_its_interval_covers(clinic):
+    counts = [hidden_count(redrawn(clinic, 10, seed)) for seed in range(400)]
+    assert np.mean([c.estimate for c in counts]) == pytest.approx(clinic.hidden, rel=0.025)
+    assert 0.93 <= np.mean([c.low <= clinic.hidden <= c.high for c in counts]) <= 0.99
+
+
+@pytest.mark.parametrize("found", [0, 7, 50])
+def test_one_stratum_of_a_huge_table_gives_jeffreys_interval(found):
+    rate = Strata(*np.array([[1], [1e12], [201], [found]])).rate()
+    size, share = 200, found / 201
+    low, high = beta.ppf([0.025, 0.975], share * size + 0.5, (1 - share) * size + 0.5)
+    assert (rate.low, rate.high) == pytest.approx((low if found else 0, high))
+
+
+def test_checking_every_row_gives_the_truth(clinic):
+    review, unlabeled = clinic.review(len(clinic.order.rows)), clinic.s == 0
+    assert np.allclose([*vars(hidden_count(review)).values()], clinic.hidden)
+    chance, y = expit(clinic.X[:, 0]), clinic.y[unlabeled]
+    scores = [found.mean for found in review_scores(review, chance, 0).values()]
+    measures = average_precision_score, roc_auc_score, brier_score_loss
+    assert scores == pytest.approx([measure(y, chance[unlabeled]) for measure in measures])
+    assert expected_finds(review, chance) is None
+
+
+@given(st.lists(st.sampled_from([0, 1, np.nan]), min_size=1, max_size=60))
+def test_any_verdicts_give_an_ordered_interval_that_holds_what_is_known(clinic, verdicts):
+    review = clinic.order.first(len(verdicts)).answered(verdicts)
+    if (count := hidden_count(review)) is None:
+        assert np.isnan(verdicts).all()
+        return
+    most = review.unlabeled.sum() - verdicts.count(0)
+    assert verdicts.count(1) <= count.low <= count.estimate <= count.high <= most
+    assert design_weights(review).sum() == pytest.approx(review.unlabeled.sum())
+    assert count_history(review)[review.n_random] == count
+
+
+def test_the_forecast_is_about_the_width_that_checks_then_give(clinic):
+    foretold = forecast(clinic.order, 100, clinic.hidden)
+    widths = [c.high - c.low for c in (hidden_count(redrawn(clinic, 10, s)) for s in range(30))]
+    assert foretold.estimate == pytest.approx(clinic.hidden)
+    assert foretold.high - foretold.low == pytest.approx(np.mean(widths), rel=0.2)
+
+
+def test_weighted_scores_estimate_those_of_all_unlabeled_rows(clinic):
+    chance, unlabeled = expit(2 * clinic.X[:, 0] - 2), clinic.s == 0
+    runs = [review_scores(redrawn(clinic, 20, seed), chance, 0)["review_auc"] for seed in range(25)]
+    whole = roc_auc_score(clinic.y[unlabeled], chance[unlabeled])
+    assert np.mean([run.mean for run in runs]) == pytest.approx(whole, abs=0.02)
+    spread = np.std([run.mean for run in runs])
+    assert np.mean([run.sd for run in runs]) == pytest.approx(spread, rel=0.4)
+
+
+def test_the_bias_test_names_the_column_and_its_direction(clinic):
+    g = expit(2 * clinic.X[:, 0] - 1) * clinic.eta
+    bias = measure_bias(clinic.X, g, clinic.review(150), np.random.default_rng(0))
+    assert bias.biased and bias.telling[0] == 1 and bias.contrasts[1] < -3
+
+
+def test_the_bias_test_keeps_its_level_on_columns_that_labeling_ignores(clinic):
+    rng = np.random.default_rng(0)
+
+    def alarm(seed):
+        noise = rng.exponential(size=(len(clinic.X), 9))
+        return measure_bias(noise[:, 1:], noise[:, 0], redrawn(clinic, 4, seed), rng).biased
+
+    assert sum(map(alarm, range(60))) <= 6
+
+
+def test_groups_show_who_is_missed(clinic):
+    side = pd.Series(np.where(clinic.X[:, 1] > 0, "seen", "unseen")).mask(clinic.X[:, 2] > 1)
+    shares = {g.name: g.share for g in shares_labeled(clinic.review(400), side)}
+    assert set(shares) == {"seen", "unseen", "(blank)"}
+    for name in ("seen", "unseen"):
+        truth = clinic.s[(side == name) & (clinic.y == 1)].mean()
+        assert shares[name].low <= truth <= shares[name].high < shares[name].low + 0.25
+    ranges = shares_labeled(clinic.review(400), pd.Series(clinic.X[:, 1].round(1)))
+    assert len(ranges) == 4 and ranges[0].share.high < ranges[-1].share.low
+    total = sum(group.hidden.estimate for group in ranges)
+    assert total == pytest.approx(hidden_count(clinic.review(400)).estimate, rel=0.01)
+
+
+def test_the_expected_finds_hold_the_real_ones_and_sharpen_with_checks(clinic):
+    h = expit(2 * clinic.X[:, 0] - 1)
+    q = h * (1 - clinic.eta) / (1 - h * clinic.eta)
+    few, many = (expected_finds(clinic.review(n), q) for n in (20, 400))
+    left = np.flatnonzero((clinic.s == 0) & ~clinic.review(400).checked)
+    real = clinic.y[left[np.argsort(-q[left])]].cumsum()
+    assert (many.low <= real).all() and (real <= many.high).all()
+    assert many.expected[-1] == pytest.approx(q[left].sum())
+    assert (many.high - many.low)[299] < (few.high - few.low)[299] / 2

@@ -1,4 +1,4 @@
-"""LBE's accuracy targets, and what each departure from the paper buys.
+"""LBE's accuracy targets, and what each of its assumptions buys.
 
 The parts on tables need ``--data``, a folder with ``benchmarks/`` and ``messy/`` in it. The
 comparison with pulearn needs the ``peers`` extra.
@@ -7,8 +7,10 @@ comparison with pulearn needs the ``peers`` extra.
 import argparse
 import warnings
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import fields
+from functools import partial
+from multiprocessing import Pool
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,9 +19,15 @@ from threadpoolctl import threadpool_limits
 import pucore
 from benchmarks import lbe_cases as cases
 from benchmarks.lbe_cases import PAPER_STRATEGIES, STRATEGIES, Case
-from pucore.methods.lbe.search import Recipe
 from pucore.metrics.supervised import eta_error
 from pucore.reports.table import ReportTable
+
+PIS = (0.2, 0.4, 0.6, 0.8, 0.9)
+
+
+def each(measure: Callable[[Any], dict[str, Any]], problems: Iterable[Any]) -> pd.DataFrame:
+    with Pool() as pool:
+        return pd.DataFrame(pool.imap(measure, problems))
 
 
 def measure(problems: Iterable[Case], score: Callable[[Case], Mapping[str, float]]) -> pd.DataFrame:
@@ -45,7 +53,9 @@ def by_cell(runs: pd.DataFrame) -> pd.DataFrame:
     return cells
 
 
-def lbe_scores(case: Case, estimator: type = pucore.LBEClassifier) -> dict[str, float]:
+def lbe_scores(
+    case: Case, estimator: Callable[..., Any] = pucore.LBEClassifier
+) -> dict[str, float]:
     model = estimator(random_state=case.seed).fit(case.X, case.s)
     return {
         "lbe-lf": model.score(case.X_test, case.y_test),
@@ -86,6 +96,20 @@ def five(options: argparse.Namespace) -> None:
     show("Five tables", by_cell(measure(problems, lambda c: {n: c.accuracy(n) for n in names})))
 
 
+def _against_nnpu(case: Case) -> dict[str, float]:
+    return {"Ceiling": case.ceiling} | {name: case.accuracy(name) for name in ("nnpu", "lbe-lf")}
+
+
+def grid(options: argparse.Namespace) -> None:
+    tables, means = cases.five_tables(options.data), {}
+    for pi in PIS:
+        problems = (
+            c for k in (1, 10) for c in cases.table_cases(tables, STRATEGIES, options.folds, k, pi)
+        )
+        means[f"{pi:g}"] = each(_against_nnpu, problems).mean()
+    show("Five tables, four strategies, κ = 1 and 10", pd.DataFrame(means).rename_axis("π"))
+
+
 def others(options: argparse.Namespace) -> None:
     from benchmarks.peer_models import pulearn_nnpu
 
@@ -116,13 +140,13 @@ def ablation(options: argparse.Namespace) -> None:
         "Five tables, other strategies": list(cases.table_cases(five_tables, STRATEGIES[::3], 2)),
         "Rare positives": list(cases.table_cases(cases.rare_tables(), STRATEGIES, 2)),
     }
-    estimators: dict[str, type] = {
+    estimators: dict[str, Callable[..., Any]] = {
         "lbe-lf": pucore.LBEClassifier,
         "lbe-lf-paper": pucore.PaperLBEClassifier,
+        "assume_uniform=False": partial(pucore.LBEClassifier, assume_uniform=False),
+        "assume_gap=False": partial(pucore.LBEClassifier, assume_gap=False),
+        "typical_label_rate=None": partial(pucore.LBEClassifier, typical_label_rate=None),
     }
-    for part in fields(Recipe):
-        recipe = {"_recipe": Recipe(**{part.name: False})}
-        estimators[f"without {part.name}"] = type("Ablated", (pucore.LBEClassifier,), recipe)
     rows = {}
     for name, estimator in estimators.items():
         runs = {
@@ -151,4 +175,4 @@ def run_parts(description: str | None, *parts: Callable[[argparse.Namespace], No
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, gaussians, blob, shapes, five, others, ablation)
+    run_parts(__doc__, gaussians, blob, shapes, five, grid, others, ablation)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +14,7 @@ import pucore
 from pucore._core.arrays import Array
 from pucore.data.benchmarks import load_benchmark
 from pucore.data.shapes import true_log_odds
+from pucore.experiments.scene import SceneSettings, make_scene
 from pucore.tables.encoding import Encoder, model_columns
 from pucore.tables.roles import assign_roles
 
@@ -83,9 +84,13 @@ def gaussian_cases(seeds: int) -> Iterator[Case]:
 
 
 def table_cases(
-    tables: dict[str, tuple[Array, Array]], strategies: tuple[str, ...], folds: int = 5
+    tables: dict[str, tuple[Array, Array]],
+    strategies: tuple[str, ...],
+    folds: int = 5,
+    kappa: float = 10,
+    pi: float = 0.4,
 ) -> Iterator[Case]:
-    """κ = 10 and π = 0.4, labeled inside each training fold; ``sideways`` changes its column."""
+    """Labeled inside each training fold; ``sideways`` changes its column."""
     for name, (X, y) in tables.items():
         splits = StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
         for fold, (train, test) in enumerate(islice(splits, folds)):
@@ -95,10 +100,63 @@ def table_cases(
             column = int(varying[fold * len(varying) // 5])
             for strategy in strategies:
                 labeling = pucore.label_positives(
-                    X_train, y_train, strategy, 10, 0.4, fold, column=column
+                    X_train, y_train, strategy, kappa, pi, fold, column=column
                 )
                 training = X_train, y_train, labeling.s, labeling.eta
                 yield Case(name, strategy, fold, *training, X[test], y[test], ceiling)
+
+
+def overlapping_scenes(seeds: int = 3) -> Iterator[SceneSettings]:
+    """Explore's Gaussians, close together and with most positives unlabeled."""
+    grid = product(STRATEGIES, (1.0, 2.0, 3.0), (0.5, 0.8), (0.6, 0.9), range(seeds))
+    for strategy, separation, prior, pi, seed in grid:
+        yield SceneSettings(
+            strategy=strategy, pi=pi, separation=separation, class_prior=prior, seed=seed
+        )
+
+
+def overlapping_cases() -> Iterator[Case]:
+    for scene in map(make_scene, overlapping_scenes()):
+        bayes = float(np.mean((scene.true_posterior(scene.X_test) > 0.5) == scene.y_test))
+        training = scene.X, scene.y, scene.s, scene.labeling.eta
+        settings = scene.settings
+        yield Case(
+            "overlap",
+            settings.strategy,
+            settings.seed,
+            *training,
+            scene.X_test,
+            scene.y_test,
+            bayes,
+        )
+
+
+def logistic_case(name: str, seed: int, X: Array, h: Array, eta: Array | float) -> Case:
+    """Classes and labels drawn from these chances, and fresh classes of the same rows to test."""
+    rng = np.random.default_rng([seed, 1])
+    y, y_test, noticed = (rng.random((3, len(h))) < [h, h, eta + 0 * h]).astype(np.int64)
+    bayes = float(np.mean((h > 0.5) == y_test))
+    return Case(name, "uniform", seed, X, y, y * noticed, eta + 0 * h, X, y_test, bayes)
+
+
+def counter_examples(seeds: int) -> Iterator[Case]:
+    """A problem that contradicts each of LBE-LF's assumptions."""
+    for seed in range(seeds):
+        rng = np.random.default_rng(seed)
+        X = rng.normal(size=(2000, 2))
+        yield logistic_case("A label rate of 0.2", seed, X, expit(3 * X[:, 0]), 0.2)
+        site = rng.choice([-2.5, 2.5], len(X))
+        X, eta = X + np.outer(site, [0, 1]), np.where(site > 0, 0.8, 0.2)
+        yield logistic_case("Two sites", seed, X, expit(3 * X[:, 0]), eta)
+        X = rng.normal(size=(50_000, 2)) + np.outer(rng.choice([-2, 2], 50_000), [1, 0])
+        yield logistic_case("A valley elsewhere", seed, X, expit(3 * (X[:, 0] - 1.5)), 0.5)
+
+
+def wide_tables(seeds: int) -> Iterator[Case]:
+    """Uniform labels, and Gaussian columns of which five matter."""
+    for (rows, columns), seed in product(((500, 30), (2000, 100)), range(seeds)):
+        X = np.random.default_rng(seed).normal(size=(rows, columns))
+        yield logistic_case(f"{rows:,} × {columns}", seed, X, expit(X[:, :5].sum(axis=1)), 0.5)
 
 
 def five_tables(data: Path) -> dict[str, tuple[Array, Array]]:
@@ -125,7 +183,7 @@ def other_tables(data: Path) -> dict[str, tuple[Array, Array]]:
     for name, (file, label, positive) in MESSY.items():
         table = pucore.read_table(data / "messy" / file)
         y = (table.frame[label].astype(str) == positive).to_numpy(dtype=np.int64)
-        columns = assign_roles(table, list(table.frame.columns.drop(label)), {label: y}, {})
+        columns = assign_roles(table, list(table.frame.columns.drop(label)), (label, y), {})
         frame = model_columns(table, [c for c in columns if c.used and not c.leak])
         tables[name] = Encoder.fit(frame)(frame), y
     kept = {}

@@ -1,47 +1,67 @@
 """Whether LBE's doubts can be trusted: its warnings, its intervals and its test for bias."""
 
 import argparse
-from itertools import chain
-from typing import Any
+from collections.abc import Iterator
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
 
 import pucore
 from benchmarks import lbe_cases as cases
-from benchmarks.lbe_accuracy import measure, run_parts, show
+from benchmarks import wide_cases
+from benchmarks.lbe_accuracy import PIS, each, measure, run_parts, show
 from benchmarks.lbe_cases import STRATEGIES, Blob, Case
 from pucore._core.arrays import Array
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import Effects, bootstrap_effects
 
 
-def warnings(options: argparse.Namespace) -> None:
-    """A fit is bad if it is more than 0.15 below the ceiling."""
-
-    def score(case: Case) -> dict[str, float]:
-        model = pucore.LBEClassifier(random_state=case.seed).fit(case.X, case.s)
-        bad = model.score(case.X_test, case.y_test) < case.ceiling - 0.15
-        return {"Bad": bad, "Warned": bool(model.warnings_)}
-
-    hard: list[dict[str, Any]] = [{"variance": 3}, {"variance": 5}, {"pi": 0.85}]
-    suites = {
-        "Gaussians": cases.gaussian_cases(options.seeds // 4),
-        "Gaussians, variance 3 or 5, or π = 0.85": chain.from_iterable(
-            cases.shape_cases("gaussians", STRATEGIES, options.seeds // 2, **more) for more in hard
-        ),
-        "Five tables": cases.table_cases(cases.five_tables(options.data), STRATEGIES),
-        "Other tables": cases.table_cases(
-            cases.other_tables(options.data), STRATEGIES, options.folds
-        ),
+def _doubted(case: Case) -> dict[str, bool]:
+    blind, told = (
+        pucore.LBEClassifier(class_prior=prior, random_state=case.seed).fit(case.X, case.s)
+        for prior in (None, case.y.mean())
+    )
+    accuracy, with_prior = (model.score(case.X_test, case.y_test) for model in (blind, told))
+    return {
+        "Bad": accuracy < case.ceiling - 0.1,
+        "Warned": bool(blind.warnings_),
+        "Harmed": with_prior < accuracy - 0.1,
+        "Silently": with_prior < accuracy - 0.1 and not told.warnings_,
     }
-    runs = {name: measure(problems, score) for name, problems in suites.items()}
-    runs["All"] = pd.concat(runs.values())
+
+
+def _wide(tables: dict[str, tuple[Array, Array]]) -> Iterator[Case]:
+    for case in wide_cases.wide_cases(tables):
+        assert case.eta is not None
+        ceiling = pucore.NaiveClassifier().fit(case.X, case.y).score(case.X, case.y)
+        training = case.X, case.y, case.s, case.eta
+        yield Case(case.data, case.labeling, case.seed, *training, case.X, case.y, ceiling)
+
+
+def warnings(options: argparse.Namespace) -> None:
+    """A fit is bad if ten points below the ceiling, and harmed if the true prior costs ten."""
+    five, blobs = cases.five_tables(options.data), (cases.blob(20_000, seed) for seed in range(10))
+    suites = {
+        "The paper's Gaussians": cases.gaussian_cases(options.seeds // 4),
+        "Overlapping Gaussians": cases.overlapping_cases(),
+        "Blobs": (cases.logistic_case("blob", 0, b.X, b.h, b.eta) for b in blobs),
+        "Counter-examples": cases.counter_examples(options.seeds // 4),
+        "Five tables": chain.from_iterable(
+            cases.table_cases(five, STRATEGIES, options.folds, kappa, pi)
+            for kappa, pi in product((1, 10), PIS)
+        ),
+        "The wide protocol": _wide(wide_cases.tuning_tables(options.data)),
+    }
+    runs = {name: each(_doubted, problems) for name, problems in suites.items()}
+    runs["All of these"] = pd.concat(runs.values())
+    runs["Set aside"] = each(_doubted, _wide(wide_cases.held_out_tables(options.data)))
     rows = {
         name: {
             f"{kind} fits with a warning": f"{fits['Warned'].sum()} of {len(fits)}"
             for kind, fits in (("Bad", found[found["Bad"]]), ("Good", found[~found["Bad"]]))
         }
+        | {"Harmed by the true prior": found["Harmed"].sum(), "Silently": found["Silently"].sum()}
         for name, found in runs.items()
     }
     show("Warnings", pd.DataFrame(rows).T.rename_axis("Data"))
@@ -92,6 +112,10 @@ def bias(options: argparse.Namespace) -> None:
     suites["Other tables"] = cases.table_cases(
         cases.other_tables(options.data), STRATEGIES, options.folds
     )
+    suites["Moons, circles and XOR"] = chain.from_iterable(
+        cases.shape_cases(shape, STRATEGIES, options.seeds) for shape in ("moons", "circles", "xor")
+    )
+    suites["30 or 100 columns"] = cases.wide_tables(options.seeds)
     rows = {
         name: measure(problems, score).groupby("Strategy", sort=False)["Biased"].mean()
         for name, problems in suites.items()

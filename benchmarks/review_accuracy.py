@@ -5,10 +5,8 @@ part ``peer`` needs the ``peers`` extra.
 """
 
 import argparse
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import product
-from multiprocessing import Pool
 from typing import Any
 
 import numpy as np
@@ -18,8 +16,8 @@ from sklearn.metrics import average_precision_score
 
 import pucore
 from benchmarks import wide_cases as cases
-from benchmarks.lbe_accuracy import run_parts, show
-from benchmarks.lbe_cases import STRATEGIES
+from benchmarks.lbe_accuracy import each, run_parts, show
+from benchmarks.lbe_cases import overlapping_scenes
 from benchmarks.wide_cases import WideCase
 from pucore._core.arrays import Array
 from pucore._core.logistic import fit_logistic, with_intercept
@@ -30,11 +28,6 @@ from pucore.review.count import Strata, hidden_count
 from pucore.review.finds import expected_finds
 
 _DRAWS = 20  # of a simple random sample, for the widths
-
-
-def each(measure: Callable[[Any], dict[str, Any]], problems: Iterable[Any]) -> pd.DataFrame:
-    with Pool() as pool:
-        return pd.DataFrame(pool.imap(measure, problems))
 
 
 def suites(options: argparse.Namespace) -> Iterator[tuple[str, Iterable[WideCase], int]]:
@@ -98,7 +91,7 @@ def _few(case: WideCase) -> dict[str, Any]:
     sample = pucore.draw_review(case.X, case.s, 50, case.seed)
     left, scores = case.s == 0, {}
     left[sample.rows] = False
-    for n in (0, 10, 20, 50):
+    for n in (0, 10, 50):
         review = sample.answered(np.where(np.arange(50) < n, case.y[sample.rows], np.nan))
         model = pucore.make_method("lbe-review", random_state=case.seed).fit(case.X, case.s, review)
         scores[f"{n} checks"] = average_precision_score(case.y[left], model.hidden_chances_[left])
@@ -136,7 +129,7 @@ def _peer(case: WideCase, n: int) -> dict[str, Any]:
     sample, rng = pucore.draw_review(case.X, case.s, n, case.seed), np.random.default_rng(case.seed)
     count = hidden_count(sample.answered(case.y[sample.rows]))
     assert count is not None
-    g = LabelForest.fit(Scaler.fit(case.X)(case.X), case.s, rng).out_of_bag
+    g = expit(LabelForest.fit(Scaler.fit(case.X)(case.X), case.s, rng).out_of_bag)
     unlabeled = rng.permutation(np.flatnonzero(case.s == 0))
     checked, rest, hidden = unlabeled[:n], unlabeled[n:], case.y[unlabeled].sum()
     g *= case.y[checked].mean() / g[unlabeled].mean()  # its tuning can only scale scores down
@@ -153,15 +146,6 @@ def _peer(case: WideCase, n: int) -> dict[str, Any]:
 def peer(options: argparse.Namespace) -> None:
     means = {title: each(partial(_peer, n=n), found).mean() for title, found, n in suites(options)}
     show("Widths are shares of the unlabeled rows", pd.DataFrame(means).T.rename_axis("Data"))
-
-
-def overlapping_scenes(seeds: int = 3) -> Iterator[SceneSettings]:
-    """Explore's Gaussians, close together and with most positives unlabeled."""
-    grid = product(STRATEGIES, (1.0, 2.0, 3.0), (0.5, 0.8), (0.6, 0.9), range(seeds))
-    for strategy, separation, prior, pi, seed in grid:
-        yield SceneSettings(
-            strategy=strategy, pi=pi, separation=separation, class_prior=prior, seed=seed
-        )
 
 
 def _below_bayes(settings: SceneSettings) -> dict[str, Any]:

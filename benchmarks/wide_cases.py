@@ -14,7 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 import pucore
 from benchmarks.lbe_cases import five_tables, other_tables
-from pucore._core.arrays import Array
+from pucore._core.arrays import Array, Matrix
 from pucore._core.scaling import Scaler
 from pucore.data.benchmarks import find_tables, load_benchmark
 from pucore.experiments.comparison.problem import prepare
@@ -93,13 +93,14 @@ def nhanes_cases(data: Path, condition: str, seeds: int) -> Iterator[WideCase]:
         yield WideCase(condition, "natural", rate, seed, sample.X, sample.y, sample.s, None)
 
 
+def fitted_reference(X: Matrix, s: Array, seed: int) -> RandomForestClassifier:
+    """The ranking to beat: an untuned random forest on s."""
+    leaf = int(np.clip(round(0.8 / s.mean()), 4, 25))
+    return RandomForestClassifier(
+        100, max_samples=0.6, min_samples_leaf=leaf, oob_score=True, random_state=seed
+    ).fit(X, s)
+
+
 def reference_forest(case: WideCase) -> Array:
-    """The ranking to beat: an untuned random forest on s, scored out of bag."""
-    forest = RandomForestClassifier(
-        100,
-        max_samples=0.6,
-        min_samples_leaf=int(np.clip(round(0.8 / case.s.mean()), 4, 25)),
-        oob_score=True,
-        random_state=case.seed,
-    )
-    return forest.fit(case.X, case.s).oob_decision_function_[:, 1]
+    """Its scores out of bag."""
+    return fitted_reference(case.X, case.s, case.seed).oob_decision_function_[:, 1]

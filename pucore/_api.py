@@ -5,7 +5,9 @@ from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
 from pucore.experiments.comparison import compare
 from pucore.methods.bagging import BaggingPUClassifier
+from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
+from pucore.methods.forest import ForestClassifier
 from pucore.methods.lbe import (
     LBEClassifier,
     LBENetworkClassifier,
@@ -16,6 +18,8 @@ from pucore.methods.lbe import (
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.ntc import NTCClassifier
+from pucore.methods.pglin import PGlinClassifier
 from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
 from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
@@ -30,14 +34,18 @@ from pucore.tables.reading import read_table
 __all__ = [
     "METHODS",
     "BaggingPUClassifier",
+    "ClusterClassifier",
     "ElkanNotoClassifier",
+    "ForestClassifier",
     "InputError",
     "LBEClassifier",
     "LBENetworkClassifier",
     "LDCEClassifier",
     "NNPUClassifier",
     "NNPUeClassifier",
+    "NTCClassifier",
     "NaiveClassifier",
+    "PGlinClassifier",
     "PUSBClassifier",
     "PUbNClassifier",
     "PUbNeClassifier",

@@ -16,6 +16,7 @@ from pucore._core.interrupt import checkpoint
 
 # Beyond this many columns, forming the Hessian costs more than the steps that it saves.
 NEWTON_COLUMNS = 120
+CAP = 0.999
 
 # Maps the rows' scores to their total loss and its first and second derivative in each score.
 RowLoss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
@@ -38,6 +39,11 @@ def linear_score(Z: Matrix, coef: Array) -> Array:
 def softplus(z: Array) -> Array:
     """log(1 + e^z) without overflow; several times quicker than ``np.logaddexp``."""
     return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
+
+
+def capped_log_odds(log_chance: Array) -> Array:
+    """The log-odds of a "chance" that may pass 1. Its excess over a cap keeps the rows in order."""
+    return log_chance - np.log(-np.expm1(np.minimum(log_chance, np.log(CAP))))
 
 
 def suits_newton(design: Matrix) -> bool:
@@ -130,9 +136,11 @@ def fit_logistic(
     return minimize_convex(design, loss, penalty, start, pull=pull, max_iter=max_iter)
 
 
-def fit_logistic_near(design: Matrix, target: Array, centre: Array, precision: Array) -> Array:
+def fit_logistic_near(
+    design: Matrix, target: Array, centre: Array, precision: Array, weight: Array | None = None
+) -> Array:
     """Logistic regression under a Gaussian prior with this ``centre`` and ``precision``."""
-    loss = _cross_entropy(target, np.ones(len(target)))
+    loss = _cross_entropy(target, np.ones(len(target)) if weight is None else weight)
     return minimize_convex(design, loss, precision, centre, pull=precision * centre)
 
 

@@ -1,6 +1,6 @@
 """Puts columns on a common scale."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -8,13 +8,31 @@ from scipy import sparse
 
 from pucore._core.arrays import Array, Matrix
 
+_SUSPECT = 5.0  # standard deviations
+_WILD_SHARE, _WILD_RANGES = 0.01, 10.0
+
+
+def tame_range(values: Array) -> tuple[float, float] | None:
+    """Where to clip, if a few cells lie ten times the range of the others away from them."""
+    few = max(1, int(_WILD_SHARE * len(values)))
+    if len(values) < 20:
+        return None
+    low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]].tolist()
+    far = _WILD_RANGES * (high - low)
+    tame = values[(values >= low - far) & (values <= high + far)]
+    return (float(tame.min()), float(tame.max())) if far and len(tame) < len(values) else None
+
 
 @dataclass(frozen=True)
 class Scaler:
-    """Maps x to (x − centre) / scale. Without a centre, sparse rows stay sparse."""
+    """Maps x to (x − centre) / scale. Without a centre, sparse rows stay sparse.
+
+    ``limits`` first holds each column that had wild cells to about the range of its others.
+    """
 
     centre: Array | None
     scale: Array
+    limits: dict[int, tuple[float, float]] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, X: Matrix) -> Self:
@@ -29,11 +47,23 @@ class Scaler:
             values = X[:, column] / unit
             centre[column], spread[column] = values.mean() * unit, values.std() * unit
         varies = spread > 1e-13 * np.abs(centre)  # below this, the spread is rounding error
-        return cls(centre, np.where(varies, spread, np.maximum(np.abs(centre), 1.0)))
+        limits: dict[int, tuple[float, float]] = {}
+        with np.errstate(over="ignore"):
+            reach = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
+        for column in np.flatnonzero(varies & (reach / _SUSPECT > spread)):
+            if ends := tame_range(X[:, column]):
+                tame = cls.fit(np.clip(X[:, [column]], *ends))
+                limits[int(column)], spread[column] = ends, tame.scale[0]
+                centre[column] = 0 if tame.centre is None else tame.centre[0]
+        return cls(centre, np.where(varies, spread, np.maximum(np.abs(centre), 1.0)), limits)
 
     def __call__(self, X: Matrix) -> Matrix:
         if self.centre is None:
             return X @ sparse.diags_array(1 / self.scale) if sparse.issparse(X) else X / self.scale
         Z = (X.toarray() if sparse.issparse(X) else X) - self.centre
+        for column, (low, high) in self.limits.items():
+            Z[:, column] = np.clip(
+                Z[:, column], low - self.centre[column], high - self.centre[column]
+            )
         Z /= self.scale
         return Z

@@ -1,4 +1,4 @@
-"""Extremely randomised trees for the chance of a label, with a held-out score for every row.
+"""A flexible model of the chance of a label, with a held-out score for every training row.
 
 scikit-learn's forests cannot be stopped midway, nor spare a rare class when they subsample a
 large table, so its trees are bagged here.
@@ -9,64 +9,146 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from scipy.special import logit
+from scipy.special import expit, logit
 from sklearn import config_context
-from sklearn.tree import ExtraTreeRegressor
+from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from pucore._core.arrays import Array, Matrix, draw_seed
+from pucore._core.folds import held_out_masks, subsample
 from pucore._core.interrupt import checkpoint
+from pucore._core.logistic import (
+    fit_logistic,
+    fit_logistic_near,
+    linear_score,
+    shift_to_sum,
+    with_intercept,
+)
 
-TREES = 200
+TREES = 180
 _MOST_OF_A_KIND = 3000  # labeled rows, and unlabeled rows, that one tree sees
+_BLEND_ROWS = 20_000
+# The weights of the random trees, the greedy trees, the line and a constant: centre and precision.
+_BLEND = np.array([0.6, 0.4, 0, 0]), np.array([10, 10, 10, 0.01])
 
 
 @dataclass(frozen=True, eq=False)
 class LabelForest:
-    """Estimates g(x) = P(s=1|x). ``out_of_bag`` is g on each training row, by trees without it."""
+    """Estimates g(x) = P(s=1|x) by a blend that is fitted to held-out scores.
 
-    trees: list[Any]
+    Extremely randomised trees follow fine shapes, greedy trees with larger leaves suit noisy
+    labels, and a logistic regression suits few labels or many columns.
+
+    Attributes
+    ----------
+    out_of_bag : the log-odds of g on each training row, by members that did not see it.
+    line_out_of_bag : the same by the logistic regression alone.
+    keys, key_scores : a digest of each distinct training row, in order, and its held-out log-odds.
+    """
+
+    groves: list[list[Any]]
+    line: Array
+    weights: Array
     columns: Array
     labeled_share: float
     out_of_bag: Array
+    line_out_of_bag: Array
+    keys: Array
+    key_scores: Array
 
     @classmethod
     def fit(cls, Z: Matrix, s: Array, rng: np.random.Generator, n_trees: int = TREES) -> Self:
-        """Each tree sees half of each kind of row. ``Z`` is on a scale that suits float32."""
+        """``Z`` is on a scale that suits float32."""
         columns = varying_columns(Z)
-        rows = _single(Z[:, columns])
-        kinds = [np.flatnonzero(s == kind) for kind in (0, 1)]
-        sizes = [int(np.clip(len(kind) // 2, 1, _MOST_OF_A_KIND)) for kind in kinds]
-        stands_for = np.repeat(np.bincount(s) / sizes, sizes)
-        leaf = int(np.clip(round(0.4 * sum(sizes) / sizes[1]), 2, 12))  # rare labels need more rows
-        trees, (total, count) = [], np.zeros((2, len(s)))
-        with config_context(assume_finite=True, skip_parameter_validation=True):
-            for _ in range(n_trees):
-                checkpoint()
-                draws = zip(kinds, sizes, strict=True)
-                bag = np.concatenate([rng.choice(*draw, replace=False) for draw in draws])
-                tree = ExtraTreeRegressor(
-                    min_samples_leaf=leaf, max_features="sqrt", random_state=draw_seed(rng)
-                )
-                trees.append(tree.fit(rows[bag], s[bag], stands_for))
-                unseen = np.ones(len(s))
-                unseen[bag] = 0
-                total += unseen * tree.predict(rows, check_input=False)
-                count += unseen
-        out_of_bag = np.where(count > 0, total / np.maximum(count, 1), s.mean())
-        return cls(trees, columns, float(s.mean()), out_of_bag)
+        rows, share, greedy = _single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
+        random_trees, by_random = _grow(
+            ExtraTreeRegressor, 1, max(1, n_trees - greedy), rows, s, rng
+        )
+        greedy_trees, by_greedy = _grow(DecisionTreeRegressor, 3, greedy, rows, s, rng)
+        line, by_line = _fit_line(with_intercept(rows), s, rng)
+        members = _members(share, by_random, by_greedy, by_line)
+        some, stands_for = subsample(s, _BLEND_ROWS, rng)
+        weights = fit_logistic_near(members[some], s[some], *_BLEND, stands_for)
+        weights[:-1] = np.maximum(weights[:-1], 1e-3)
+        weights[-1] = shift_to_sum(members[:, :-1] @ weights[:-1], s.sum())
+        blend = members @ weights
+        keys, twin = np.unique(_keys(rows), return_inverse=True)
+        key_scores = np.bincount(twin, blend) / np.bincount(twin)
+        groves = [random_trees, greedy_trees]
+        return cls(groves, line, weights, columns, share, blend, by_line, keys, key_scores)
 
-    def predict(self, Z: Matrix) -> Array:
-        """g on new rows."""
-        rows, total = _single(Z[:, self.columns]), np.zeros(Z.shape[0])
-        for tree in self.trees:
+    def log_odds(self, Z: Matrix) -> Array:
+        """Of g. A training row keeps its held-out score, or trees would recall its label."""
+        rows = _single(Z[:, self.columns])
+        keys = _keys(rows)
+        place = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        scores, new = self.key_scores[place], np.flatnonzero(self.keys[place] != keys)
+        if len(new):
+            rows = _single(rows[new])
+            by_trees = (_mean_of(grove, rows) for grove in self.groves)
+            members = _members(self.labeled_share, *by_trees, linear_score(rows, self.line))
+            scores[new] = members @ self.weights
+        return scores
+
+
+def _grow(
+    kind: type, leaves: int, n_trees: int, rows: Matrix, s: Array, rng: np.random.Generator
+) -> tuple[list[Any], Array]:
+    """Trees that each see half of each kind of row, and their mean on the rows left out."""
+    kinds = [np.flatnonzero(s == label) for label in (0, 1)]
+    sizes = [int(np.clip(len(members) // 2, 1, _MOST_OF_A_KIND)) for members in kinds]
+    stands_for = np.repeat(np.bincount(s) / sizes, sizes)
+    leaf = leaves * int(np.clip(round(0.4 * sum(sizes) / sizes[1]), 2, 12))  # rare labels need more
+    trees, (total, count) = [], np.zeros((2, len(s)))
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        for _ in range(n_trees):
             checkpoint()
-            total += tree.predict(rows, check_input=False)
-        return total / len(self.trees)
+            draws = zip(kinds, sizes, strict=True)
+            bag = np.concatenate([rng.choice(*draw, replace=False) for draw in draws])
+            tree = kind(min_samples_leaf=leaf, max_features="sqrt", random_state=draw_seed(rng))
+            trees.append(tree.fit(rows[bag], s[bag], stands_for))
+            unseen = np.ones(len(s))
+            unseen[bag] = 0
+            total += unseen * tree.predict(rows, check_input=False)
+            count += unseen
+    return trees, np.where(count > 0, total / np.maximum(count, 1), s.mean())
 
-    def log_odds(self, g: Array) -> Array:
-        """The log-odds of g, kept finite where no tree saw a label, or none saw anything else."""
-        margin = 0.05 * min(self.labeled_share, 1 - self.labeled_share)
-        return logit((g + margin) / (1 + 2 * margin))
+
+def _mean_of(trees: list[Any], rows: Matrix) -> Array:
+    total = np.zeros(rows.shape[0])
+    for tree in trees:
+        checkpoint()
+        total += tree.predict(rows, check_input=False)
+    return total / len(trees)
+
+
+def _fit_line(design: Matrix, s: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A logistic regression, and each row's log-odds from a fit without it."""
+    some, stands_for = subsample(s, _BLEND_ROWS, rng)
+    sample, labels = design[some], s[some]
+    line = fit_logistic(sample, labels, stands_for)
+    scores = design @ line
+    for held in held_out_masks(labels, 5, rng):
+        scores[some[held]] = sample[held] @ fit_logistic(
+            sample, labels, stands_for * ~held, start=line
+        )
+    return line, scores
+
+
+def _members(share: float, *scores: Array) -> Array:
+    """The members' log-odds, kept finite where no tree saw a label or none saw anything else."""
+    *by_trees, by_line = scores
+    margin = 0.05 * min(share, 1 - share)
+    chances = np.column_stack([*by_trees, expit(by_line)])
+    return with_intercept(logit((chances + margin) / (1 + 2 * margin)))
+
+
+def _keys(rows: Matrix) -> Array:
+    """A 64-bit digest of each row's exact values."""
+    factors = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) | 1
+    if not sparse.issparse(rows):
+        return np.einsum("ij,j->i", rows.view(np.uint32), factors)
+    sums = np.cumsum(rows.data.view(np.uint32) * factors[rows.indices])
+    return np.diff(np.append(np.uint64(0), sums)[rows.indptr])
 
 
 def varying_columns(Z: Matrix) -> Array:

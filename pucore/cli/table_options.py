@@ -35,6 +35,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     add("--truth-positive", metavar="VALUE", help="its positive value (default: the labeled rows')")
     add("--true-eta", metavar="COLUMN", help="true η, used only to score (default: 'eta')")
     add("--class-prior", type=float, metavar="A", help="the share of rows that is positive")
+    add("--label-rate", type=float, metavar="C", help="or the share of positives that is labeled")
     add(
         "--case-control",
         action="store_true",

@@ -28,7 +28,7 @@ class Knowledge:
 
     Attributes
     ----------
-    class_prior : P(y=1) as a user gave it. Every method is told.
+    class_prior : P(y=1) as a user gave it. Every method is told, and one with no use for it warns.
     true_prior : P(y=1) as a simulation knows it. As in the papers, only the methods that cannot
         do without a prior are told.
     case_control : the unlabeled rows are a separate sample of the whole population.

@@ -1,15 +1,19 @@
 """The supervised ceiling: the one model that sees the true classes."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import InputError
+from pucore._core.logistic import fit_logistic, with_intercept
+from pucore._core.trees import LabelForest
 from pucore.data.strategies import fitted_log_odds
 from pucore.experiments.sample import Sample
 from pucore.methods.base import PUClassifier
 from pucore.methods.naive import NaiveClassifier
+from pucore.methods.training.scorers import LinearScorer, Scorer
 
 ORACLE = "oracle"
 
@@ -29,11 +33,35 @@ class _CurveClassifier(PUClassifier):
         return self._log_odds(Z)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
+class _LineOrTrees(PUClassifier):
+    """A logistic regression, or trees if they get more held-out rows right."""
+
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    _keeps_sparse: ClassVar[bool] = True
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        forest = LabelForest.fit(Z, s, rng)
+        trees, line = (np.mean((f > 0) == s) for f in (forest.out_of_bag, forest.line_out_of_bag))
+        self._log_odds: Scorer = forest.log_odds
+        if line >= trees:
+            self._log_odds = LinearScorer(fit_logistic(with_intercept(Z), s))
+
+    def _score(self, Z: Matrix) -> Array:
+        return self._log_odds(Z)
+
+
+_CEILINGS = {"line": NaiveClassifier, "curve": _CurveClassifier, "line or trees": _LineOrTrees}
+
+
 def fit_oracle(sample: Sample) -> PUClassifier:
-    """A logistic regression, or on a curved shape a curve, on the rows whose class is known."""
+    """The sample's kind of ceiling, fitted to the rows whose class is known."""
     if sample.y is None:
         raise InputError("oracle needs the true classes. Name their column, or leave it out.")
     known = sample.y >= 0
     X, y = (sample.X, sample.y) if known.all() else (sample.X[known], sample.y[known])
-    estimator = _CurveClassifier if sample.curved else NaiveClassifier
-    return estimator(class_prior=float(y.mean())).fit(X, y)
+    model = _CEILINGS[sample.ceiling](random_state=sample.seed).fit(X, y)
+    model.class_prior_ = float(y.mean())
+    return model

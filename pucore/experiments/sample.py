@@ -19,7 +19,7 @@ class Sample:
     X, s, knowledge, seed : the training rows, their labels, what else is known, and the seed.
     y : their true classes, for the oracle; −1 where unknown.
     labeling : the truth behind ``s``, if the labels were simulated.
-    curved : the classes are known to part along a curve, which the oracle may then follow.
+    ceiling : the oracle's form. A shape is known to need a "line" or a "curve"; a table is not.
     X_test, y_test, eta_test : the test rows, with their classes (or −1) and true η if known.
     """
 
@@ -29,7 +29,7 @@ class Sample:
     seed: Seed = None
     y: Array | None = None
     labeling: Labeling | None = None
-    curved: bool = False
+    ceiling: str = "line or trees"
     X_test: Array | None = None
     y_test: Array | None = None
     eta_test: Array | None = None

@@ -115,7 +115,8 @@ def draw_sample(settings: SceneSettings) -> Sample:
         settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
     )
     sample = simulation.sample(X, y, seed, true_prior=settings.class_prior)
-    return replace(sample, curved=settings.shape != "gaussians", X_test=X_test, y_test=y_test)
+    ceiling = "line" if settings.shape == "gaussians" else "curve"
+    return replace(sample, ceiling=ceiling, X_test=X_test, y_test=y_test)
 
 
 def make_scene(settings: SceneSettings) -> Scene:

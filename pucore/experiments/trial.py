@@ -7,9 +7,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from scipy.special import expit, logit
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
+from pucore._core.logistic import shift_to_sum
 from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample
 from pucore.methods.base import FitWarning
@@ -25,7 +27,7 @@ _POOLED = FitWarning(
 
 @dataclass(frozen=True, eq=False)
 class Scores:
-    """P(y=1|x) for each row; P(y=1|x, s=0) and η too from a method that estimates η."""
+    """P(y=1|x) for each row; P(y=1|x, s=0) and η too from a method that has them."""
 
     p_positive: Array
     p_hidden: Array | None = None
@@ -35,6 +37,18 @@ class Scores:
     def chance(self) -> Array:
         """What unlabeled rows are ranked by."""
         return self.p_positive if self.p_hidden is None else self.p_hidden
+
+    def shifted(self, shift: float) -> "Scores":
+        """With ``shift`` added to the log-odds of ``chance``, which becomes ``p_hidden``."""
+        return replace(self, p_hidden=expit(self._log_odds + shift))
+
+    def shift_to(self, hidden: float, unlabeled: Array) -> float:
+        """The shift after which the marked rows' chances sum to ``hidden``."""
+        return shift_to_sum(self._log_odds[unlabeled], hidden)
+
+    @property
+    def _log_odds(self) -> Array:
+        return logit(np.clip(self.chance, 1e-300, 1 - 1e-16))
 
     def columns(self) -> dict[str, Array]:
         return {name: values for name, values in vars(self).items() if values is not None}
@@ -72,10 +86,12 @@ class Fit:
 
     def predict(self, X: Array) -> Scores:
         """Score any rows. If ``pooled``, the population's P(y=1|x) is the model's given s=0."""
-        scores = Scores(self.model.predict_proba(X)[:, 1].copy())
-        if hasattr(self.model, "predict_propensity"):
-            hidden, eta = self.model.predict_hidden(X), self.model.predict_propensity(X)
-            scores = Scores(hidden if self.pooled else scores.p_positive, hidden, eta)
+        positive = self.model.predict_proba(X)[:, 1].copy()
+        hidden, eta = (
+            getattr(self.model, name)(X) if hasattr(self.model, name) else None
+            for name in ("predict_hidden", "predict_propensity")
+        )
+        scores = Scores(hidden if self.pooled and hidden is not None else positive, hidden, eta)
         if not all(np.isfinite(values).all() for values in scores.columns().values()):
             raise InputError("Its scores are not finite. Look for extreme values in the columns.")
         return scores
@@ -140,11 +156,10 @@ def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
     assert sample.y is not None and fit.class_prior is not None
     review, left = sample.knowledge.review, sample.s == 0
     left = left if review is None else left & ~review.checked
-    if (chance := getattr(fit.model, "hidden_chances_", None)) is None:
-        scores = fit.predict(sample.X)
-        if (chance := scores.p_hidden) is None:  # it takes labeling to be uniform
-            rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
-            chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
+    scores = fit.predict(sample.X)
+    if (chance := scores.p_hidden) is None:  # it takes labeling to be uniform
+        rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
+        chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
     return hidden_metrics(sample.y[left], chance[left])
 
 

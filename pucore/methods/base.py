@@ -1,6 +1,8 @@
 """The front door shared by every PU estimator: input checks, scaling and predictions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,13 +15,15 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pucore._core.arrays import Array, Matrix, Seed, as_binary, make_rng
-from pucore._core.errors import InputError, check_number
+from pucore._core.errors import InputError, check_choice, check_number
 from pucore._core.logistic import softplus
 from pucore._core.scaling import Scaler
+from pucore._core.wording import counted
 from pucore.priors import estimate_prior
 
 # A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
 DENSE_CELLS = 20_000_000
+_FEWEST_LABELS = 15
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     class_prior: float | None
     random_state: Seed
     _keeps_sparse: ClassVar[bool] = False
+    _uses_prior: ClassVar[bool] = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         """Learn from scaled rows. ``class_prior_`` is the given prior, or NaN to be replaced."""
@@ -157,6 +162,12 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         score = self._score(Z)
         if np.isnan(self.class_prior_):
             self.class_prior_ = float(expit(score).mean())
+        if self.class_prior is not None and not self._uses_prior:
+            self._warn("prior-unused", "It has no use for the class prior that it was given.")
+        if s.sum() < _FEWEST_LABELS:
+            self._warn(
+                "few-labels", f"It rests on only {counted(s.sum(), 'label')}. Label more rows."
+            )
         if not self.converged_:
             self._warn(
                 "not-converged",
@@ -202,3 +213,31 @@ def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
         )
     small = sparse.issparse(X) and X.shape[0] * X.shape[1] <= DENSE_CELLS
     return X.toarray() if small else X, s
+
+
+def column_positions(
+    columns: Sequence[int | str] | None, n_columns: int, names: list[str]
+) -> Array | None:
+    """The positions of the ``propensity_columns`` that η may use, or None for all."""
+    if columns is None:
+        return None
+    if isinstance(columns, str) or not np.iterable(columns):
+        raise InputError("propensity_columns must be a list; an empty one makes η constant.")
+    positions = set()
+    for column in columns:
+        if isinstance(column, str) and names:
+            positions.add(names.index(check_choice("propensity column", column, names)))
+        elif (
+            isinstance(column, Integral)
+            and not isinstance(column, bool)
+            and 0 <= int(column) < n_columns
+        ):
+            positions.add(int(column))
+        else:
+            raise InputError(
+                f"propensity_columns holds {column!r}. Give positions from 0 to "
+                f"{n_columns - 1}, or names if X is a DataFrame."
+            )
+    if len(positions) == n_columns:
+        return None
+    return np.array(sorted(positions), dtype=np.int64)

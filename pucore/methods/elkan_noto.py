@@ -9,12 +9,10 @@ from scipy.special import expit, log_expit
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_number
 from pucore._core.folds import held_out_masks
-from pucore._core.logistic import fit_logistic, with_intercept
+from pucore._core.logistic import CAP, capped_log_odds, fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
 from pucore.methods.training.scorers import LinearScorer, Scorer
 from pucore.methods.training.wrapped import fit_wrapped
-
-_CAP = 0.999
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -30,7 +28,7 @@ class ElkanNotoClassifier(PUClassifier):
         there is an ``estimator``.
     case_control : True if the unlabeled rows are a separate sample of the whole population. c
         then says nothing, and the odds of r are scaled by the prior instead.
-    class_prior : used only under ``case_control``, where None is estimated by BBE.
+    class_prior : P(y=1), which sets c. Under ``case_control``, None is estimated by BBE.
 
     Attributes
     ----------
@@ -54,10 +52,12 @@ class ElkanNotoClassifier(PUClassifier):
             self.label_frequency_ = np.nan
             self._factor = self._needed_prior(Z, s, rng) * (len(s) - s.sum()) / s.sum()
         else:
-            self.label_frequency_ = self._label_frequency(Z, s, rng)
-            self._factor = 1 / self.label_frequency_
             if np.isnan(self.class_prior_):
-                self.class_prior_ = float(min(s.mean() * self._factor, _CAP))
+                self.label_frequency_ = self._label_frequency(Z, s, rng)
+                self.class_prior_ = float(min(s.mean() / self.label_frequency_, CAP))
+            else:
+                self.label_frequency_ = float(min(s.mean() / self.class_prior_, 1))
+            self._factor = 1 / self.label_frequency_
         if self.weighted or (self.weighted is None and self.estimator is None):
             self._refitted = self._refit(Z, s)
 
@@ -89,6 +89,4 @@ class ElkanNotoClassifier(PUClassifier):
             return self._refitted(Z)
         log_odds = self._labels(Z)
         log_h = np.log(self._factor) + (log_odds if self.case_control else log_expit(log_odds))
-        # h is capped just below 1. The excess is added to its log-odds, to keep the rows in order.
-        capped = np.minimum(log_h, np.log(_CAP))
-        return log_h - np.log(-np.expm1(capped))
+        return capped_log_odds(log_h)

@@ -24,6 +24,7 @@ class NaiveClassifier(PUClassifier):
     random_state: Seed = None
 
     _keeps_sparse: ClassVar[bool] = True
+    _uses_prior: ClassVar[bool] = False
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")

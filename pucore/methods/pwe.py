@@ -1,5 +1,6 @@
 """The propensity-weighted estimator, with η from SAR-EM (Bekker, Robberechts and Davis, 2019)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,8 +9,8 @@ from scipy.special import expit
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count, check_number
 from pucore._core.folds import subsample
-from pucore._core.logistic import fit_logistic, linear_score, softplus, with_intercept
-from pucore.methods.base import PropensityClassifier, hidden_chance
+from pucore._core.logistic import fit_logistic, linear_score, shift_to_sum, softplus, with_intercept
+from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
 
 _EM_ROWS = 10_000
 _ETA_FLOOR = 0.01
@@ -22,14 +23,17 @@ class PWEClassifier(PropensityClassifier):
     Parameters
     ----------
     ridge : the L2 penalty of both models; 1 is scikit-learn's ``C=1``.
-    refit : False keeps the h that EM found.
+    propensity_columns : the columns that η may use, as positions or names; None for all.
+    refit : False keeps the h that EM found. None refits unless columns are named: EM's h is then
+        identified, and the weights would lose the positives whose η is near 0.
     max_iter, tol : EM ends after this many rounds, or when a round gains less than ``tol`` in
         mean penalised log-likelihood. ``log_likelihood_`` holds that quantity for each round.
-    class_prior : not used in the fit.
+    class_prior : P(y=1). The weights are scaled to it, or else h is moved to it.
     """
 
     ridge: float = 1.0
-    refit: bool = True
+    propensity_columns: Sequence[int | str] | None = None
+    refit: bool | None = None
     max_iter: int = 200
     tol: float = 1e-5
     class_prior: float | None = None
@@ -39,7 +43,12 @@ class PWEClassifier(PropensityClassifier):
         ridge = check_number("ridge", self.ridge, 0, ends="(]")
         max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol, 0)
         rows, stands_for = subsample(s, _EM_ROWS, rng)
-        em = _EM(with_intercept(Z[rows]), s[rows], stands_for, ridge)
+        names = list(getattr(self, "feature_names_in_", []))
+        columns = column_positions(self.propensity_columns, Z.shape[1], names)
+        design = for_eta = with_intercept(Z[rows])
+        if columns is not None:  # a column of zeros gets no coefficient
+            for_eta = with_intercept(Z[rows] * np.isin(np.arange(Z.shape[1]), columns))
+        em = _EM(design, for_eta, s[rows], stands_for, ridge)
         coefs = em.start()
         curve = [em.log_likelihood(coefs)]
         self.converged_ = False
@@ -49,9 +58,12 @@ class PWEClassifier(PropensityClassifier):
             curve.append(value)
         self.log_likelihood_, self.n_iter_ = np.array(curve), len(curve) - 1
         self._h, self._eta = coefs
-        if self.refit:
-            eta, prior = expit(self._propensity_score(Z)), expit(self._score(Z)).mean()
+        prior = self.class_prior or expit(self._score(Z)).mean()
+        if self.refit or (self.refit is None and columns is None):
+            eta = expit(self._propensity_score(Z))
             self._h = fit_propensity_weighted(with_intercept(Z), s, eta, prior, ridge)
+        elif self.class_prior is not None:
+            self._h[-1] += shift_to_sum(self._score(Z), prior * len(s))
 
     def _score(self, Z: Matrix) -> Array:
         return linear_score(Z, self._h)
@@ -77,6 +89,7 @@ class _EM:
     """SAR-EM on weighted rows. Its state is two rows of coefficients: those of h, and of η."""
 
     design: Array
+    for_eta: Array
     s: Array
     weight: Array
     ridge: float
@@ -86,16 +99,16 @@ class _EM:
         balanced = self.weight * np.where(self.s, 1 - q, q)
         h = fit_logistic(self.design, self.s, balanced, ridge=self.ridge)
         positive = self.weight * np.where(self.s, 1, expit(self.design @ h))
-        return np.array([h, fit_logistic(self.design, self.s, positive, ridge=self.ridge)])
+        return np.array([h, fit_logistic(self.for_eta, self.s, positive, ridge=self.ridge)])
 
     def step(self, coefs: Array) -> Array:
         """An E-step, and an M-step of one Newton iteration for each model."""
         t = np.maximum(self.s, hidden_chance(*(coefs @ self.design.T)))
-        tasks = [(t, self.weight), (self.s, self.weight * t)]
+        tasks = [(self.design, t, self.weight), (self.for_eta, self.s, self.weight * t)]
         return np.array(
             [
-                fit_logistic(self.design, target, weight, ridge=self.ridge, start=coef, max_iter=1)
-                for coef, (target, weight) in zip(coefs, tasks, strict=True)
+                fit_logistic(*task, ridge=self.ridge, start=coef, max_iter=1)
+                for coef, task in zip(coefs, tasks, strict=True)
             ]
         )
 

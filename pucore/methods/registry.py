@@ -10,7 +10,9 @@ from pucore._core.arrays import Seed
 from pucore._core.errors import check_choice
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.base import PropensityClassifier, PUClassifier
+from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
+from pucore.methods.forest import ForestClassifier
 from pucore.methods.lbe import (
     LBEClassifier,
     LBENetworkClassifier,
@@ -21,6 +23,8 @@ from pucore.methods.lbe import (
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.nnpu import NNPUClassifier
+from pucore.methods.ntc import NTCClassifier
+from pucore.methods.pglin import PGlinClassifier
 from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
 from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
@@ -43,6 +47,7 @@ class Method:
     settings: Mapping[str, Any] = field(default_factory=dict)
     needs_prior: bool = False
     network: bool = False
+    trees: bool = False
 
     @property
     def estimates_propensity(self) -> bool:
@@ -66,6 +71,7 @@ class Method:
 
 
 _UNIFORM = "Every positive has the same chance of a label."
+_ORDER = "The likelier a row is to be positive, the likelier it is to be labeled."
 _LOGISTIC_FACTORS = "The chance that a row is labeled is h(x)·η(x), and both are logistic."
 _SMOOTH_FACTORS = "The chance that a row is labeled is h(x)·η(x), and both are smooth."
 _LBE = (
@@ -90,6 +96,28 @@ _METHODS = [
         fails_when="Many positives are unlabeled: it learns who gets a label, not who is positive.",
         source="The usual point of comparison.",
         estimator=NaiveClassifier,
+    ),
+    Method(
+        name="forest",
+        title="Forest",
+        description="Trees, blended with a line, learn who gets a label and rank the rows by that. "
+        "Each training row is scored by trees that did not see it.",
+        assumption="Hidden positives resemble the labeled ones.",
+        fails_when="A kind of positive hardly ever gets a label: it is ranked with the negatives.",
+        source="Breiman (2001), Random Forests; Geurts, Ernst and Wehenkel (2006), Extremely "
+        "Randomized Trees. The blend is ours.",
+        estimator=ForestClassifier,
+        trees=True,
+    ),
+    Method(
+        name="clusters",
+        title="Clusters",
+        description="Splits the rows in two by 2-means, and calls the cluster with the larger "
+        "share of labels positive. Where it does well, the labels were hardly needed.",
+        assumption="The two largest clusters are the two classes.",
+        fails_when="The rows cluster by something else, or not at all.",
+        source="A baseline.",
+        estimator=ClusterClassifier,
     ),
     Method(
         name="elkan-noto",
@@ -156,12 +184,35 @@ _METHODS = [
         title="PUSB",
         description="Ranks rows by how much they resemble the labeled ones, and calls the top "
         "share positive, as many as the class prior says. Its scores are not calibrated.",
-        assumption="The likelier a row is to be positive, the likelier it is to be labeled.",
+        assumption=_ORDER,
         fails_when="Labeling follows something other than the class, or the prior is wrong.",
         source="Kato, Teshima and Honda (2019), Learning from Positive and Unlabeled Data with a "
         "Selection Bias.",
         estimator=PUSBClassifier,
         needs_prior=True,
+    ),
+    Method(
+        name="ntc",
+        title="NTC",
+        description="Ranks rows as the naive classifier does, and moves its threshold to where a "
+        "split of the unlabeled rows' scores tells most about them (NTC-τMI). That is near their "
+        "middle.",
+        assumption=_ORDER,
+        fails_when="Labeling follows something other than the class, or far from half of the "
+        "unlabeled rows are positive.",
+        source="Teisseyre, Martens, Bekker and Davis (2025), at AISTATS.",
+        estimator=NTCClassifier,
+    ),
+    Method(
+        name="pglin",
+        title="PGlin",
+        description="Learns who gets a label by logistic regression, and splits that chance into h "
+        "and η by a square root.",
+        assumption="η is a multiple of h, and some row is surely positive.",
+        fails_when="Labeling is uniform, or follows something other than the class.",
+        source="Gerych, Hartvigsen, Buquicchio, Agu and Rundensteiner (2022), Recovering the "
+        "Propensity Score from Biased Positive Unlabeled Data.",
+        estimator=PGlinClassifier,
     ),
     Method(
         name="pwe",
@@ -178,18 +229,23 @@ _METHODS = [
         name="lbe-lf",
         title="LBE-LF",
         description="Learns the classifier h and the labeling bias η together, as two logistic "
-        "functions. To the published method it adds several starts and a rule that tells h from η.",
-        assumption=_LOGISTIC_FACTORS,
-        fails_when="The boundary is curved, or nothing in the data says which factor is h.",
+        "functions. The labels leave much open, so it adds three assumptions to the published "
+        "method, and says which one a fit rests on.",
+        assumption=f"{_LOGISTIC_FACTORS} Until data or knowledge say otherwise: labeling is "
+        "nearly uniform, the classes part at a gap in the data, and about half of the positives "
+        "have a label.",
+        fails_when="The boundary is curved, or the classes overlap, so that nothing marks where "
+        "they part or says which factor is h.",
         source=_LBE,
         estimator=LBEClassifier,
     ),
     Method(
         name="lbe-mlp",
         title="LBE-MLP",
-        description="Learns h and η together, as two small networks. To the published method it "
-        "adds several starts and a rule that tells h from η.",
-        assumption=_SMOOTH_FACTORS,
+        description="Learns h and η together, as two small networks. It starts from LBE-LF. Where "
+        "the labels follow three columns or fewer it also leans on clustering (HDBSCAN), which is "
+        "what finds the moons and the circles.",
+        assumption=f"{_SMOOTH_FACTORS} A dense cluster has one class.",
         fails_when="Labels are few, or a whole region of positives has none.",
         source=_LBE,
         estimator=LBENetworkClassifier,
@@ -206,6 +262,7 @@ _METHODS = [
         "the columns in a way that is far from logistic.",
         source="Ours: the likelihood of Gong et al. (2022), with a second phase of sampling.",
         estimator=ReviewedLBEClassifier,
+        trees=True,
     ),
     Method(
         name="lbe-lf-paper",

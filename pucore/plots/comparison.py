@@ -29,25 +29,25 @@ def effect_pictures(comparison: Comparison) -> list[Exhibit]:
     if not found.on_class:
         return []
     how = "LBE-LF's estimates with 95% intervals; a hollow mark may be no effect at all."
-    even = " The test found no bias, so read little into these." * bool(
-        found.bias and not found.bias.biased
+    how += f" {found.orientation.explanation}" if found.orientation else ""
+    of_class = Exhibit(
+        "class-effects",
+        "What drives the class",
+        f"To the right, a row is likelier to be positive. {how}",
+        _effects(found.on_class[:_EFFECTS], style.POSTERIOR),
     )
-    pictures = [
-        Exhibit(
-            "class-effects",
-            "What drives the class",
-            f"To the right, a row is likelier to be positive. {how}",
-            _effects(found.on_class[:_EFFECTS], style.POSTERIOR),
-        ),
+    # A review shows the labeling group by group; and without a sign of bias there is none to show.
+    if comparison.basis == "review" or not (found.on_labeling and found.bias and found.bias.biased):
+        return [of_class]
+    return [
+        of_class,
         Exhibit(
             "labeling-effects",
             "What drives the labeling",
-            f"To the right, a positive is likelier to get a label.{even}",
+            "To the right, a positive is likelier to get a label.",
             _effects(found.on_labeling[:_EFFECTS], style.PROPENSITY),
         ),
     ]
-    measured = comparison.measured and comparison.measured.bias  # and shown group by group
-    return pictures[:1] if measured else pictures
 
 
 def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
@@ -97,24 +97,26 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
 
 
 def curve_pictures(comparison: Comparison) -> list[Exhibit]:
-    """ROC and precision–recall curves, if the true classes are known."""
-    if (y := scored_classes(comparison.problem)) is None or not 0 < y[y >= 0].mean() < 1:
+    """ROC and precision–recall curves of the unlabeled rows, if the true classes are known."""
+    if (y := scored_classes(comparison.problem)) is None:
         return []
-    known = y >= 0
+    known = (y >= 0) & comparison.unlabeled
+    if len(np.unique(y[known])) < 2:
+        return []
     rocs = [_guide([0, 1], [0, 1])]
     precisions = [_guide([0, 1], [y[known].mean()] * 2)]
     for outcome in comparison.outcomes:
         if outcome.scores is not None:
-            p_positive = outcome.scores.p_positive[known]
-            false_rate, recall, _ = roc_curve(y[known], p_positive)
+            chance = outcome.scores.chance[known]
+            false_rate, recall, _ = roc_curve(y[known], chance)
             rocs.append(_curve(comparison, outcome.name, false_rate, recall))
-            precision, recall, _ = precision_recall_curve(y[known], p_positive)
+            precision, recall, _ = precision_recall_curve(y[known], chance)
             precisions.append(_curve(comparison, outcome.name, recall[:-1], precision[:-1]))
     return [
         Exhibit(
             "roc",
             "ROC curves",
-            "Held-out scores of all folds together. Nearer the top left is better.",
+            "Held-out scores of the unlabeled rows. Nearer the top left is better.",
             _unit_square(rocs, "Share of negatives called positive", "Share of positives found"),
         ),
         Exhibit(
@@ -182,18 +184,20 @@ def _dots(name: str, x: Array, y: Array) -> go.Scatter:
 def plane_pictures(
     comparison: Comparison, plane: Projection, method: str | None = None
 ) -> list[Exhibit]:
-    """A method's predictions over the plane, and its η, or else that of a method that has one."""
+    """A method's predictions over the plane, and its η; under a bias, else that of another."""
     outcome, scores = comparison.outcome(method), comparison.scores(method)
+    kind = "Chance of" if comparison.has_chances(method) else "Score for"
     part = " A sample of the rows is shown." * (len(plane.rows) < len(comparison.s))
     pictures = [
         Exhibit(
             "predictions",
-            f"Chance of being positive, by {outcome.title}",
+            f"{kind} being positive, by {outcome.title}",
             f"Each row is coloured by a model that never saw it.{part}",
             _map(comparison, plane, scores.p_positive, _CLASS_SCALE, np.ones(len(comparison.s))),
         )
     ]
-    for name in (outcome.name, *reversed(comparison.scored)):
+    bias = comparison.diagnosis.bias
+    for name in (outcome.name, *(reversed(comparison.scored) if bias and bias.biased else ())):
         found = comparison.scores(name)
         if found.propensity is not None:
             strength = np.maximum(found.p_positive, comparison.s)

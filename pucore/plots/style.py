@@ -22,6 +22,7 @@ POSITIVE, NEGATIVE, UNLABELED = BLUE, ORANGE, "#98a1b2"
 POSTERIOR, PROPENSITY = BLUE, GREEN  # curves and bars of h and of η
 # Viridis without its darkest end, which would vanish on a dark page.
 ETA_SCALE = ("#54439a", "#3a6fa3", "#25988f", "#63c064", "#f2dc3a")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "cross")
 
 FONT = '"Source Sans", "Source Sans 3", "Helvetica Neue", Arial, sans-serif'
 
@@ -33,6 +34,7 @@ _METHOD_COLORS = {
     "lbe-review": "#c2357f",
     "lbe-lf-paper": SKY,
     "lbe-mlp-paper": "#62c4a3",
+    "forest": "#4f9a2e",
     "nnpu": ORANGE,
     "upu": OLIVE,
     "pwe": RED,

@@ -9,9 +9,7 @@ import plotly.graph_objects as go
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
 from pucore.experiments.trial import method_title
-from pucore.plots.style import INK, base_layout, literal, method_color, translucent
-
-_SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "cross")
+from pucore.plots.style import INK, SYMBOLS, base_layout, literal, method_color, translucent
 
 
 def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
@@ -19,7 +17,7 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
 
     Pass the results at a single value of the other axes.
     """
-    symbols = dict(zip(results["method"].unique(), cycle(_SYMBOLS), strict=False))
+    symbols = dict(zip(results["method"].unique(), cycle(SYMBOLS), strict=False))
     bands, lines = [], []
     for name, curve in curves(results, metric, axis).items():
         x, color = [f"{value:g}" for value in curve.index], method_color(name)

@@ -3,10 +3,12 @@
 import math
 from dataclasses import replace
 
-from pucore._core.wording import counted, printable
+import pandas as pd
+
+from pucore._core.wording import counted, printable, rough, unused_name
 from pucore.experiments.comparison.advice import METRIC_TITLES
 from pucore.experiments.comparison.agreement import hidden_counts
-from pucore.experiments.comparison.outcomes import Outcome, eta_sources
+from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, eta_sources
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
@@ -53,11 +55,17 @@ def metrics_table(comparison: Comparison) -> ReportTable:
 
     titles = [METRIC_TITLES.get(metric) or PU_SCORES[metric].title for metric in metrics]
     note = "Mean ± standard deviation over the held-out folds."
+    if "hidden_ap" in metrics:
+        note += (
+            " The first two judge the ranking of the unlabeled rows; the others count the labeled "
+            "rows too, which flatters every method."
+        )
     if tests and advice.metric:
         note += (
             f" p is a paired t-test of {METRIC_TITLES[advice.metric]} against "
             f"{comparison.outcome().title}; below {LEVEL} is a clear gap, though folds share "
-            "training rows and so overstate it. Supervised is trained on the true classes."
+            "training rows and so overstate it. Supervised is a line or trees, trained on the "
+            "true classes."
         )
         note += " Only background rows are scored." * comparison.problem.settings.case_control
     elif not known:
@@ -84,36 +92,55 @@ def assumptions_table(comparison: Comparison) -> ReportTable:
 
 
 def hidden_table(comparison: Comparison) -> ReportTable:
-    """How many hidden positives each method implies."""
+    """Each method's own guess at the count; no rows once they are all told the prior."""
+    labeled, one_sample = comparison.s.sum(), not comparison.problem.settings.case_control
+    guesses = hidden_counts(comparison) if comparison.problem.class_prior is None else {}
     rows = tuple(
         (
             comparison.outcome(name).title,
             f"{comparison.outcome(name).class_prior:.3f}",
-            f"{count:,.0f}",
-            f"{(comparison.scores(name).chance[comparison.unlabeled] > 0.5).sum():,}",
+            f"{labeled / (labeled + count):.0%}" if one_sample else None,
+            rough(count),
         )
-        for name, count in hidden_counts(comparison).items()
+        for name, count in guesses.items()
     )
     note = (
-        "The prior is the share of all rows that is positive. “Implied” is the number of hidden "
-        "positives that it amounts to; “called” counts the unlabeled rows with a chance above ½."
+        "The prior is the share of all rows that is positive, and the label rate the share of "
+        "those that is labeled. Unless a method learned from a review, its figure follows from its "
+        "assumptions and can be wrong many times over."
     )
-    prior = comparison.diagnosis.class_prior
-    if prior is not None and comparison.problem.settings.class_prior is None:
-        note += f" LBE-LF's 95% interval for the prior is {prior.low:.3f} to {prior.high:.3f}."
-    return ReportTable("Hidden positives", ("Method", "Prior", "Implied", "Called"), rows, note)
+    columns = ("Method", "Prior", "Label rate", "Hidden positives")
+    return ReportTable("The methods' guesses", columns, rows, note)
+
+
+def shown_ranking(comparison: Comparison, method: str | None, rows: int) -> pd.DataFrame:
+    """The top of the ranking, whose "chance" is called a score unless it is one."""
+    top = comparison.ranking(method, rows)
+    if comparison.has_chances(method):
+        return top
+    return top.rename(columns={top.columns[2]: unused_name("score", set(top.columns))})
+
+
+def ranking_note(comparison: Comparison, method: str | None) -> str:
+    """What the ranking's number rests on."""
+    if not comparison.has_chances(method):
+        return "The score only orders the rows: it is not the chance of being positive."
+    if comparison.basis == "review" and comparison.outcome(method).name == REVIEWED:
+        return "The chances are fitted to your verdicts."
+    return "The chances are scaled to the count that you gave; those at the top may be too high."
 
 
 def ranking_table(
     comparison: Comparison, method: str | None, rows: int, columns: int
 ) -> ReportTable:
     """The first rows of the ranking, with the first of the user's columns."""
-    top = comparison.ranking(method, rows).iloc[:, : 3 + columns]
+    top = shown_ranking(comparison, method, rows).iloc[:, : 3 + columns]
     cells = tuple(
         (str(rank), str(row), f"{chance:.3f}", *(printable(cell) or " " for cell in typed))
         for rank, row, chance, *typed in top.itertuples(index=False)
     )
-    note = f"The first {len(top)} unlabeled rows, as ranked by {comparison.outcome(method).title}."
+    note = f"The first {len(top)} unlabeled rows, as ranked by {comparison.outcome(method).title}. "
+    note += ranking_note(comparison, method)
     return ReportTable(
         "Likeliest hidden positives", tuple(map(printable, top.columns)), cells, note
     )

@@ -1,49 +1,42 @@
 """Says in plain words what a comparison found. The text is plain, and holds users' names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-
-import numpy as np
+from dataclasses import dataclass
 
 from pucore._core.wording import counted, joined, quoted, rough
-from pucore.experiments.comparison.agreement import agreement, hidden_counts, top_size
-from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Effect, implied_hidden
+from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
+from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD, Effect
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.result import Comparison
-from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import p_text
 from pucore.reports import review
 
 _DRIVERS = 3
 _NEXT_ROWS = 100
+_CLEAR_LEAD = 1.2  # of a column's least effect over any other's estimate
+_RATES = (0.8, 0.5, 0.2)
+_PRIORS = (0.05, 0.2)
 
 
 @dataclass(frozen=True)
 class Finding:
+    """``basis`` is what it rests on: "measured", "given" or "assumed", if it claims anything."""
+
     topic: str
     headline: str
     detail: str
+    basis: str = ""
 
 
 def findings(comparison: Comparison) -> list[Finding]:
-    """The labeling, the class, the method to use, and the hidden positives."""
-    advice = comparison.advice
-    headline = f"Use {comparison.outcome().title}" if advice.method else "No method gave a result"
-    method, measured = Finding("Method", headline, advice.reason), comparison.measured
-    if measured and measured.count:
-        count = _measured_count(comparison, measured.count)
-        return [
-            count,
-            _measured_labeling(comparison, measured),
-            _next_rows(comparison, method),
-            _class(comparison),
-        ]
-    found = [_labeling(comparison), _class(comparison), method]
-    return [*found, _hidden(comparison)] if advice.method else found
+    """The method to use, the hidden positives, the labeling and the class; a known count first."""
+    method, count = _method(comparison), _count(comparison)
+    first = [method, count] if comparison.basis == "assumption" else [count, method]
+    return [*first, _labeling(comparison), _class(comparison)]
 
 
 def cautions(comparison: Comparison) -> list[str]:
-    """Leaks, failures, and the warnings of the fits that the findings rest on."""
+    """Leaks, failures, and the warnings of the fits that bear on the findings."""
     leaks = [
         f"{quoted(column.name)} is {'in use, but' if column.used else 'set aside:'} "
         f"{column.reason}."
@@ -52,11 +45,16 @@ def cautions(comparison: Comparison) -> list[str]:
     ]
     failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
     advised = comparison.outcome()
-    said = " ".join(advised.warnings) if advised.name == EFFECTS_METHOD else ""
+    own = [
+        w
+        for w, code in zip(advised.warnings, advised.codes, strict=True)
+        if code not in COUNT_DOUBTS
+    ]
+    said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
     return [
         *leaks,
         *review.review_cautions(comparison.problem.review),
-        *(f"{advised.title}: {warning}" for warning in advised.warnings),
+        *(f"{advised.title}: {warning}" for warning in own),
         *(
             f"LBE-LF, which measured the columns' effects: {w}"
             for w in comparison.diagnosis.warnings
@@ -66,118 +64,128 @@ def cautions(comparison: Comparison) -> list[str]:
     ]
 
 
+def _method(comparison: Comparison) -> Finding:
+    advice = comparison.advice
+    if not advice.method:
+        return Finding("Method", "No method gave a result", advice.reason)
+    headline, detail = f"Use {comparison.outcome().title}", advice.reason
+    if (finds := comparison.expected_finds()) is not None:
+        k = min(_NEXT_ROWS, len(finds.expected))
+        next_ones, at_random = finds.among(k), k * finds.expected[-1] / len(finds.expected)
+        detail = (
+            f"Its top {counted(k, 'row')} should hold about {next_ones.estimate:.0f} positives "
+            f"({review.span(next_ones)}), where as many at random hold {at_random:.0f}. {detail}"
+        )
+    measured = comparison.basis == "review" or comparison.problem.y is not None
+    return Finding("Method", headline, detail, "measured" if measured else "assumed")
+
+
+def _count(comparison: Comparison) -> Finding:
+    problem, unlabeled = comparison.problem, comparison.unlabeled
+    truth = ""
+    if problem.y is not None and (problem.y[unlabeled] >= 0).all():
+        truth = f" In truth there are {problem.y[unlabeled].sum():,}."
+    given = "label rate" if problem.settings.label_rate else "prior"
+    implied = problem.class_prior and problem.implied_hidden(comparison.s, problem.class_prior)
+    if comparison.measured and (count := comparison.measured.count):
+        detail = review.count_basis(problem.review, count) + truth
+        if implied is not None and not count.low <= implied <= count.high:
+            detail += f" They speak against the {given} that you gave: it implies {rough(implied)}."
+        return Finding("Unlabeled rows", review.count_headline(count), detail, "measured")
+    if implied is not None:
+        detail = (
+            f"That is among {unlabeled.sum():,} unlabeled rows, by the {given} that you gave. The "
+            f"chances are scaled to it, but only a review can show whether they come true.{truth}"
+        )
+        return Finding(
+            "Unlabeled rows", f"About {rough(implied)} hidden positives", detail, "given"
+        )
+    detail = f"{_if_then(comparison)}{_guesses(comparison)}{truth}"
+    return Finding("Unlabeled rows", "The labels cannot tell how many are hidden", detail)
+
+
+def _if_then(comparison: Comparison) -> str:
+    if comparison.problem.settings.case_control:
+        (first, count), *rest = ((a, a * comparison.unlabeled.sum()) for a in _PRIORS)
+        opening = f"If {first:.0%} of the background is positive"
+    else:
+        lowest = lowest_label_rate(comparison)
+        rates = [rate for rate in _RATES if rate > lowest] or [(1 + lowest) / 2]
+        (first, count), *rest = ((rate, float(hidden_at(comparison, rate))) for rate in rates)
+        opening = f"If {first:.0%} of the positives are labeled"
+    others = "".join(f"; if {share:.0%}, about {rough(count)}" for share, count in rest)
+    return f"{opening}, about {rough(count)}{others}."
+
+
+def _guesses(comparison: Comparison) -> str:
+    # The naive classifier assumes that there are none, so it has no guess to offer.
+    guesses = [count for name, count in hidden_counts(comparison).items() if name != "naive"]
+    way = " Check a sample to know." * (not comparison.problem.settings.simulate)
+    if len(guesses) < 2:
+        return way
+    return f" The methods guess from {rough(min(guesses))} to {rough(max(guesses))}.{way}"
+
+
 def _drivers(effects: Sequence[Effect]) -> str:
     clear = [effect for effect in effects if effect.clear][:_DRIVERS]
     return joined([effect.term.phrase(effect.interval.estimate > 0) for effect in clear])
 
 
-def _measured_count(comparison: Comparison, count: Interval) -> Finding:
-    detail = review.count_basis(comparison.problem.review, count) + _truth(comparison)
-    if (prior := comparison.problem.settings.class_prior) is not None:
-        implied = implied_hidden(comparison.problem, comparison.s, prior)
-        if not count.low <= implied <= count.high:
-            detail += (
-                f" The prior that you gave implies {rough(implied)}, which they speak against."
-            )
-    return Finding("Unlabeled rows", review.count_headline(count), detail)
-
-
-def _truth(comparison: Comparison) -> str:
-    y, unlabeled = comparison.problem.y, comparison.unlabeled
-    known = y is not None and (y[unlabeled] >= 0).all()
-    return f" In truth there are {y[unlabeled].sum():,}." if known and y is not None else ""
+def _labeling(comparison: Comparison) -> Finding:
+    diagnosis = comparison.diagnosis
+    if comparison.measured and comparison.measured.bias:
+        return _measured_labeling(comparison, comparison.measured)
+    if (bias := diagnosis.bias) is None:
+        return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
+    if not bias.biased:
+        settings = comparison.problem.settings
+        detail = bias.message
+        if settings.simulate not in (None, "uniform") and settings.kappa and settings.pi:
+            detail = "The bias that you simulated is there, but the labels alone cannot tell."
+        return Finding("Labeling", "Bias is not known", detail)
+    sure = diagnosis.orientation and not diagnosis.orientation.ambiguous
+    drivers = _drivers(diagnosis.on_labeling) if sure else ""
+    which = f"A label is likelier where {drivers}." if drivers else "Which ones is not clear."
+    detail = (
+        f"Some positives get labeled more often than others ({p_text(bias.p_value)}). {which} A "
+        "class that is shaped like a band or a corner would look the same."
+    )
+    return Finding("Labeling", "The labeling looks biased", detail, "assumed")
 
 
 def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
-    if (bias := measured.bias) is None:
-        return _labeling(comparison)
+    bias = measured.bias
+    assert bias is not None
     if not bias.biased:
         headline = "The checks show no bias yet" if measured.contrasts else "Bias is not known yet"
-        return Finding("Labeling", headline, bias.message)
+        return Finding("Labeling", headline, bias.message, "measured")
     telling = measured.contrasts[: measured.n_telling or 2][:_DRIVERS]
     where = joined([term.phrase(contrast > 0) for term, contrast in telling])
     detail = (
         f"The positives that checks found are unlike the labeled ones ({p_text(bias.p_value)}). "
     )
     if measured.n_telling:
-        detail += (
-            f"More are missed where {where}. {review.extremes(comparison, telling[0][0].column)}"
-        )
+        extremes = review.extremes(comparison, telling[0][0].column)
+        detail += f"More are missed where {where}. {extremes}"
     else:
         detail += f"More seem to be missed where {where}, but it takes more checks to be sure."
-    return Finding("Labeling", "The labeling is biased", detail.strip())
-
-
-def _next_rows(comparison: Comparison, method: Finding) -> Finding:
-    if (finds := comparison.expected_finds()) is None:
-        return method
-    k = min(_NEXT_ROWS, len(finds.expected))
-    next_ones, at_random = finds.among(k), k * finds.expected[-1] / len(finds.expected)
-    detail = (
-        f"Its top {counted(k, 'row')} should hold about {next_ones.estimate:.0f} positives "
-        f"({review.span(next_ones)}), where as many at random hold {at_random:.0f}. {method.detail}"
-    )
-    return replace(method, detail=detail)
-
-
-def _labeling(comparison: Comparison) -> Finding:
-    bias = comparison.diagnosis.bias
-    if bias is None:
-        return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
-    test = p_text(bias.p_value)
-    if not bias.biased:
-        settings = comparison.problem.settings
-        caveat = (
-            "The bias that you simulated is there, but the labels alone do not show it."
-            if settings.simulate not in (None, "uniform") and settings.kappa and settings.pi
-            else "That is no proof: labeling only the clearest positives can leave no trace."
-        )
-        detail = f"The labels fit every positive having the same chance of one ({test}). {caveat}"
-        return Finding("Labeling", "No clear sign of bias", detail)
-    drivers = _drivers(comparison.diagnosis.on_labeling)
-    which = f"A label is likelier where {drivers}." if drivers else "No one column stands out."
-    detail = (
-        f"Some positives get labeled more often than others ({test}). {which} A strongly curved "
-        "class boundary could look the same."
-    )
-    return Finding("Labeling", "The labeling looks biased", detail)
+    return Finding("Labeling", "The labeling is biased", detail.strip(), "measured")
 
 
 def _class(comparison: Comparison) -> Finding:
-    effects = comparison.diagnosis.on_class
+    diagnosis = comparison.diagnosis
+    effects = diagnosis.on_class
     if not (drivers := _drivers(effects)):
         detail = "No column's effect is clearly apart from zero."
         return Finding("Class", "No column stands out", detail if effects else "See the warnings.")
-    detail = (
-        f"A row is likelier to be positive where {drivers}. These are associations, not causes."
+    detail = f"A row is likelier to be positive where {drivers}. These are associations, not causes"
+    told_apart = (
+        diagnosis.on_labeling and diagnosis.orientation and not diagnosis.orientation.ambiguous
     )
-    return Finding("Class", f"{quoted(effects[0].term.column)} matters most", detail)
-
-
-def _hidden(comparison: Comparison) -> Finding:
-    problem, unlabeled = comparison.problem, comparison.unlabeled
-    counts = hidden_counts(comparison)
-    # The naive classifier assumes that there are none, so it has no estimate to offer.
-    estimates = {name: count for name, count in counts.items() if name != "naive"}
-    if not estimates:
-        detail = "The naive classifier assumes that none is positive. Add a PU method."
-        return Finding("Unlabeled rows", "No estimate of hidden positives", detail)
-    count = estimates.get(comparison.outcome().name, float(np.median(list(estimates.values()))))
-    detail = f"That is among {unlabeled.sum():,} unlabeled rows, by "
-    if problem.settings.class_prior is not None:
-        detail += "the prior that you gave."
-    else:
-        own = comparison.outcome().name in estimates
-        detail += f"{comparison.outcome().title}'s prior." if own else "the methods' median prior."
-        if len(estimates) > 1:
-            low, high = (rough(end(estimates.values())) for end in (min, max))
-            detail += f" The PU methods range from {low} to {high}."
-    if truth := _truth(comparison):
-        detail += truth
-    elif len(comparison.scored) > 1:
-        shares = agreement(comparison)[np.triu_indices(len(counts), 1)]
-        detail += (
-            f" Two methods share on average {np.mean(shares):.0%} of their top "
-            f"{top_size(comparison):,} rows."
-        )
-    return Finding("Unlabeled rows", f"About {rough(count)} hidden positives", detail)
+    detail += "." if told_apart else ", and a column may instead decide who gets a label."
+    runner_up = max((abs(effect.interval.estimate) for effect in effects[1:]), default=0)
+    alone = effects[0].least > _CLEAR_LEAD * runner_up
+    headline = (
+        f"{quoted(effects[0].term.column)} matters most" if alone else "Several columns matter"
+    )
+    return Finding("Class", headline, detail, "assumed")

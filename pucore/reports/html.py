@@ -12,6 +12,7 @@ from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
 from pucore.plots import comparison as plots
+from pucore.plots.count import count_pictures
 from pucore.plots.exhibit import Exhibit
 from pucore.plots.review import review_pictures
 from pucore.reports import comparison as summary
@@ -36,7 +37,7 @@ def html_report(
     parts = [
         findings_html(comparison),
         _list(cautions(comparison), "cautions"),
-        _pictures(review_pictures(comparison, by)),
+        _pictures([*review_pictures(comparison, by), *count_pictures(comparison)]),
         _section(review.groups_table(comparison, by)),
         _section(review.verdict_scores_table(comparison)),
         _pictures(plots.effect_pictures(comparison)),
@@ -75,8 +76,8 @@ def shared_style() -> str:
 
 def findings_html(comparison: Comparison) -> str:
     cards = (
-        f"<section><small>{escape(found.topic)}</small><strong>{escape(found.headline)}</strong>"
-        f"<p>{escape(found.detail)}</p></section>"
+        f"<section><small>{escape(found.topic)}<i>{found.basis}</i></small>"
+        f"<strong>{escape(found.headline)}</strong><p>{escape(found.detail)}</p></section>"
         for found in findings(comparison)
     )
     return f'<div class="report-findings">{"".join(cards)}</div>'

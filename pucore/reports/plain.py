@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from pucore.experiments.comparison.agreement import agreement, hidden_counts
-from pucore.experiments.comparison.diagnosis import Effect, implied_hidden
+from pucore.experiments.comparison.diagnosis import Effect
 from pucore.experiments.comparison.measured import groups
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
@@ -68,10 +68,9 @@ def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
 def _hidden(comparison: Comparison) -> dict[str, Any]:
     if comparison.measured and (count := comparison.measured.count):
         return {**asdict(count), "basis": "review"}
-    prior = comparison.problem.settings.class_prior
-    given = prior and implied_hidden(comparison.problem, comparison.s, prior)
-    basis = "assumption" if prior is None else "given"
-    return {"estimate": given, "low": None, "high": None, "basis": basis}
+    prior = comparison.problem.class_prior
+    given = prior and comparison.problem.implied_hidden(comparison.s, prior)
+    return {"estimate": given, "low": None, "high": None, "basis": comparison.basis}
 
 
 def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None:

@@ -7,6 +7,7 @@ from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
@@ -92,7 +93,7 @@ def draw_review(
     seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
 
     rng, frame = np.random.default_rng(seed), np.flatnonzero(earlier.unlabeled)
-    g = LabelForest.fit(Scaler.fit(X)(X), labels, rng).out_of_bag[frame]
+    g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng).out_of_bag[frame])
     strata = _strata(g, rng)
     order = _in_turn(strata, rng)
     name = hashlib.sha256(

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,8 @@ _ID_NAME = re.compile(
 )
 _GIVES_AWAY = 0.99  # the precision and the recall at which one column's verdict is too good
 
+Answer: TypeAlias = tuple[str, Array]  # a column's name, and 1, 0 or −1 (unknown) for each row
+
 
 @dataclass(frozen=True)
 class Column:
@@ -40,12 +43,16 @@ class Column:
 
 
 def assign_roles(
-    table: Table, names: list[str], answers: Mapping[str, Array], given: Mapping[str, str]
+    table: Table,
+    names: list[str],
+    labels: Answer,
+    given: Mapping[str, str],
+    truth: Answer | None = None,
 ) -> list[Column]:
     """The roles of the columns ``names``, those in ``given`` being the user's choice.
 
-    ``answers`` maps the label column, and any column of true classes, to 1, 0 or −1 (unknown)
-    for each row. A column that gives one of them away is flagged.
+    A column that gives the ``labels`` away is set aside or flagged. One that gives the ``truth``
+    away is only flagged, since knowing the truth must not change what the methods see.
     """
     chosen = {table.column(name): check_choice("role", role, ROLES) for name, role in given.items()}
     columns = []
@@ -59,7 +66,9 @@ def assign_roles(
             )
         found = _by_contents(name, values, kind)
         if found.used:
-            found = _by_name(found, values, answers) or _leak(found, values, answers) or found
+            found = _by_name(found, values, labels[1]) or _leak(found, values, labels) or found
+        if found.used and not found.leak and truth and (leak := _leak(found, values, truth)):
+            found = replace(leak, role=found.role)
         if chosen.get(name, found.role) != found.role:
             reason = found.reason if found.leak else "that was your choice"
             found = Column(name, chosen[name], reason, found.leak)
@@ -101,7 +110,7 @@ def holds_scores(name: str) -> bool:
     return bool(_SCORE_NAMES.fullmatch(folded(name)))
 
 
-def _by_name(column: Column, values: pd.Series, answers: Mapping[str, Array]) -> Column | None:
+def _by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:
     """Catch what a simulation or an earlier export knew, and a real learner would not."""
     key = folded(column.name).replace(" ", "_")
     scored = key in ETA_NAMES or _SCORE_NAMES.fullmatch(key)
@@ -110,33 +119,32 @@ def _by_name(column: Column, values: pd.Series, answers: Mapping[str, Array]) ->
         return Column(column.name, "ignore", f"it looks like {what}", True)
     if key in (*TRUTH_NAMES, "s", "labeled", "class", "label", "target") and values.nunique() <= 2:
         codes = pd.factorize(values, use_na_sentinel=False)[0]
-        for answer in answers.values():
-            if key in ("s", "labeled") and len(set(codes[answer == 0])) == 1:
-                return Column(column.name, "ignore", "it marks some of the positives", True)
-            if len(set(codes[answer == 1])) == 1:
-                return Column(column.name, "ignore", "it looks like the true class", True)
+        if key in ("s", "labeled") and len(set(codes[answer == 0])) == 1:
+            return Column(column.name, "ignore", "it marks some of the positives", True)
+        if len(set(codes[answer == 1])) == 1:
+            return Column(column.name, "ignore", "it looks like the true class", True)
     return None
 
 
-def _leak(column: Column, values: pd.Series, answers: Mapping[str, Array]) -> Column | None:
+def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
     """A column that restates an answer is set aside; a measurement that splits it is flagged."""
     codes, uniques = pd.factorize(values, use_na_sentinel=False, sort=column.role == "number")
-    for source, answer in answers.items():
-        known = answer >= 0
-        positive, code = answer[known] == 1, codes[known]
-        ones = np.bincount(code[positive], minlength=len(uniques))
-        zeros = np.bincount(code[~positive], minlength=len(uniques))
-        gives = f"it gives {quoted(source)} away"
-        blank = np.asarray(pd.isna(uniques))
-        if any(_decides(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)):
-            return Column(column.name, "ignore", f"{gives} by where it is blank", True)
-        if len(uniques) <= 2 or (column.role == "category" and len(uniques) <= len(code) / 10):
-            if _decides(ones[ones > zeros].sum(), zeros[ones > zeros].sum(), positive):
-                return Column(column.name, "ignore", gives, True)
-        elif column.role == "number":
-            cuts = (np.cumsum([ones[::way], zeros[::way]], axis=1) for way in (1, -1))
-            if any(_decides(hits, misses, positive).any() for hits, misses in cuts):
-                return Column(column.name, "number", f"{gives} at a single threshold", True)
+    source, answer = answered
+    known = answer >= 0
+    positive, code = answer[known] == 1, codes[known]
+    ones = np.bincount(code[positive], minlength=len(uniques))
+    zeros = np.bincount(code[~positive], minlength=len(uniques))
+    gives = f"it gives {quoted(source)} away"
+    blank = np.asarray(pd.isna(uniques))
+    if any(_decides(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)):
+        return Column(column.name, "ignore", f"{gives} by where it is blank", True)
+    if len(uniques) <= 2 or (column.role == "category" and len(uniques) <= len(code) / 10):
+        if _decides(ones[ones > zeros].sum(), zeros[ones > zeros].sum(), positive):
+            return Column(column.name, "ignore", gives, True)
+    elif column.role == "number":
+        cuts = (np.cumsum([ones[::way], zeros[::way]], axis=1) for way in (1, -1))
+        if any(_decides(hits, misses, positive).any() for hits, misses in cuts):
+            return Column(column.name, "number", f"{gives} at a single threshold", True)
     return None
 
 

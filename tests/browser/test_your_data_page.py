@@ -42,7 +42,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     upload(page, data)
     expect(page.get_by_text("labeled “![x](/fetched.png) **b**")).to_be_visible()
     page.get_by_role("button", name="Compare methods").click()
-    expect(page.locator(".report-findings")).to_contain_text(f"“{IMAGE}” matters most")
+    expect(page.locator(".report-findings")).to_contain_text(f"where “{IMAGE}” is higher")
     settle(page)
     expect(page.locator(".st-key-predictions .ytitle")).to_have_text(LINK)
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0

@@ -55,7 +55,7 @@ def test_two_rounds_measure_the_count_the_bias_and_the_methods(truth, capsys):
     assert count["basis"] == "review" and count["low"] <= hidden.sum() <= count["high"]
     assert count["high"] - count["low"] < hidden.sum() / 2
     assert found["bias"]["biased"] and found["recommended"] == "lbe-review"
-    assert "“visits” is lower" in found["findings"][1]["detail"]
+    assert "“visits” is lower" in found["findings"][2]["detail"]
     shares = {group["name"]: group["share"] for group in found["review"]["groups"]}
     assert shares["no"]["high"] < shares["yes"]["low"]
     naive, reviewed = (method["metrics"] for method in found["methods"])

@@ -53,10 +53,10 @@ def charts(app):
 def test_an_example_is_one_click_away(app):
     app.button("example-patients").click().run()
     assert any("The labeling looks biased" in html.proto.body for html in app.get("html"))
-    assert {"predictions", "propensity", "prior", "agreement"} < set(charts(app))
+    assert {"count", "predictions", "propensity", "prior", "agreement"} < set(charts(app))
     assert "roc" not in charts(app)
     ranking = app.dataframe[-1].value
-    assert list(ranking.columns[:4]) == ["rank", "row", "chance", "patient_id"]
+    assert list(ranking.columns[:4]) == ["rank", "row", "score", "patient_id"]
     control(app.selectbox, "Rows laid out").select_index(1)
     control(app.selectbox, "Method, here").set_value("naive").run()
     assert not app.dataframe[-1].value.equals(ranking)

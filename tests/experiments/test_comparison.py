@@ -83,7 +83,7 @@ def cross_validate(frame, **settings):
 
 
 def test_the_findings_name_the_bias_its_cause_and_the_method(blind):
-    labeling, of_class, method, _ = findings(blind)
+    method, _, labeling, of_class = findings(blind)
     assert labeling.headline == "The labeling looks biased"
     assert "“visits” is higher" in labeling.detail
     assert of_class.headline == "“signal” matters most"

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
+from scipy.special import expit
 
 from pucore import InputError, draw_review
 from pucore.review.count import hidden_count
 from pucore.review.verdicts import NO, YES, Check
-from scipy.special import expit
 
 
 def test_the_order_holds_each_unlabeled_row_once_and_starts_with_the_likelier(clinic):

@@ -67,12 +67,12 @@ def test_the_label_and_the_truth_of_a_simulated_file_are_guessed():
     ],
 )
 def test_roles(name, values, role, leak):
-    (column,) = assign_roles(table_of(s=S, **{name: values}), [name], {"s": S}, {})
+    (column,) = assign_roles(table_of(s=S, **{name: values}), [name], ("s", S), {})
     assert (column.role, column.leak) == (role, leak)
 
 
 def test_a_role_can_be_overruled_but_a_leak_stays_flagged():
-    (column,) = assign_roles(table_of(s=S, copy=S), ["copy"], {"s": S}, {"COPY": "category"})
+    (column,) = assign_roles(table_of(s=S, copy=S), ["copy"], ("s", S), {"COPY": "category"})
     assert (column.role, column.leak) == ("category", True)
 
 

@@ -77,8 +77,8 @@ def choose_file() -> None:
         return
     above.markdown(
         "Bring a table in which some positives are marked and the rest is unknown. You get back "
-        "whether the labeling looks biased, which method to trust, and **the unlabeled rows ranked "
-        "by their chance of being positive**. Text columns, blanks and yes/no labels are fine."
+        "**the unlabeled rows ranked, the likeliest positives first**. Check a random sample of "
+        "them, and you also learn how many are hidden and who is being missed."
     )
     right.caption(_LIMITS)
     with st.container():

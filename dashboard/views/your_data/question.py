@@ -43,6 +43,21 @@ def _tag(levels: Levels) -> str:
     return levels.column.encode().hex()
 
 
+def read_share(typed: str) -> float | str | None:
+    """0.45, 0,45, 45 and 45% are one share. Other text is passed on, to be refused by name."""
+    try:
+        number = float(typed.replace(",", ".").replace("%", ""))
+    except ValueError:
+        return typed.strip() or None
+    return number / 100 if "%" in typed or number > 1 else number
+
+
+def _share(place: Any, label: str, meaning: str, widget: dict[str, Any]) -> float | str | None:
+    """Typed as text, since a number box silently drops a value that is out of its range."""
+    typed = place.text_input(label, placeholder="Unknown", help=f"{meaning} Such as 45%.", **widget)
+    return read_share(typed)
+
+
 def ask(visit: Visit, table: Table) -> dict[str, Any]:
     names, preset = list(table.frame.columns), visit.preset
     first, second, third = st.columns([5, 4, 4], gap="medium")
@@ -83,18 +98,14 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
         help="Used only to score the methods, which never see it. It may be blank in some rows.",
         **visit.widget(f"truth-{_tag(levels)}"),
     )
-    prior = places[1].number_input(
-        "Share of all rows that is positive, if you know it",
-        0.0001,
-        0.9999,
-        None,
-        0.01,
-        format="%g",
-        placeholder="Estimate it",
-        help="The class prior, from 0 to 1. It counts labeled and hidden positives together.",
-        **visit.widget("prior"),
-    )
-    answers = {"truth": truth or None, "class_prior": prior}
+    left, right = places[1].columns(2)
+    shares = {
+        "label_rate": (left, "Share of positives labeled", "The label rate, if you know it."),
+        "class_prior": (right, "Or share of rows positive", "The class prior, if you know it."),
+    }
+    answers: dict[str, Any] = {"truth": truth or None}
+    for name, (place, label, meaning) in shares.items():
+        answers[name] = _share(place, label, meaning, visit.widget(name))
     with st.expander(
         "What else you know: sampling, known negatives, causes of labeling", type="compact"
     ):
@@ -112,7 +123,7 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
             "The only columns that can affect labeling",
             names,
             placeholder="Any",
-            help="This tells LBE which of its two factors is the chance of a label.",
+            help="This tells LBE and PWE which of their two factors is the chance of a label.",
             **visit.widget("propensity-columns"),
         )
         if truth:
@@ -165,16 +176,8 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
             placeholder="The second in use",
             **visit.widget("follow"),
         )
-        answers["class_prior"] = third.number_input(
-            "Class prior to give the methods",
-            0.0001,
-            0.9999,
-            None,
-            0.01,
-            format="%g",
-            placeholder="None: they estimate it",
-            **visit.widget("given-prior"),
-        )
+        label, meaning = "Class prior to give the methods", "With none, they estimate it."
+        answers["class_prior"] = _share(third, label, meaning, visit.widget("given-prior"))
     return answers
 
 

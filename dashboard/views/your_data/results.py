@@ -16,6 +16,7 @@ from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
+from pucore.plots.count import count_pictures
 from pucore.plots.exhibit import Exhibit
 from pucore.plots.review import review_pictures
 from pucore.reports import comparison as summary
@@ -43,6 +44,7 @@ def show_results(visit: Visit, result: Comparison, offer_review: Callable[[], No
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
     offer_review()
     by = _show_measured(visit, result)
+    pictures(count_pictures)
     known = result.problem.y is not None
     if known or not result.scored:
         _show_methods(result)
@@ -54,8 +56,9 @@ def show_results(visit: Visit, result: Comparison, offer_review: Callable[[], No
         return
     method = _show_plane(visit, result)
     _show_ranking(visit, result, method, by)
-    st.header("How many are hidden")
-    _show_table(summary.hidden_table(result))
+    st.header("What the methods make of it")
+    if (guesses := summary.hidden_table(result)).rows:
+        _show_table(guesses)
     pictures(plots.doubt_pictures)
     if not known:
         _show_methods(result)
@@ -140,12 +143,14 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
 
 def _show_ranking(visit: Visit, result: Comparison, method: str, by: str | None) -> None:
     st.header("Likeliest hidden positives")
-    top = visit.remembered("ranking", (result, method), lambda: result.ranking(method, _SHOWN_ROWS))
+    top = visit.remembered(
+        "ranking", (result, method), lambda: summary.shown_ranking(result, method, _SHOWN_ROWS)
+    )
     total, checked = result.unknown.sum(), " with no verdict" * result.problem.reviewed
     st.caption(
         f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows"
         f"{checked}, ranked by {result.outcome(method).title}. Each was scored by a model that "
-        "never saw it."
+        f"never saw it. {summary.ranking_note(result, method)}"
     )
     _show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
     with st.container(horizontal=True):

@@ -1,7 +1,7 @@
 """Compares PU methods on a user's table. The page and the command both call :func:`compare`."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
@@ -12,7 +12,7 @@ from pucore._core.wording import listed
 from pucore.experiments.comparison.advice import advise
 from pucore.experiments.comparison.diagnosis import diagnose, prior_curves
 from pucore.experiments.comparison.measured import measure
-from pucore.experiments.comparison.outcomes import REVIEWED, cross_validate, method_names
+from pucore.experiments.comparison.outcomes import REVIEWED, cross_validate, method_names, runs_once
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
@@ -55,10 +55,11 @@ def compare(
             "its column “verdict” and save it, or leave it out."
         )
     names = method_names(problem)
-    # With the truth at hand nobody needs to assume a prior, and networks take too long to refit.
+    # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
     known = problem.y is not None or problem.review.random
-    varied = [] if known else [n for n in names if not METHODS[n].network and n != REVIEWED]
-    done, steps = count(), settings.folds * len(names) + 2 + len(varied)
+    varied = [] if known else [n for n in names if not (METHODS[n].network or METHODS[n].trees)]
+    fits = sum(1 if runs_once(problem, name) else settings.folds for name in names)
+    done, steps = count(), fits + 2 + len(varied)
 
     def step(text: str) -> None:
         if progress is not None:
@@ -69,6 +70,9 @@ def compare(
     sample, encoder = table_sample(problem)
     step("Testing for labeling bias")
     measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
+    if measured and measured.scores:
+        whole = measured.class_prior
+        outcomes = [replace(o, class_prior=whole) if o.name == REVIEWED else o for o in outcomes]
     diagnosis = diagnose(sample, encoder.terms, step, measured.bias if measured else None)
     advice = advise(problem, outcomes, diagnosis, measured)
     priors = {o.name: o.class_prior for o in outcomes if o.class_prior is not None}

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 
 from pucore._core.wording import joined
-from pucore.experiments.comparison.diagnosis import Diagnosis
+from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Diagnosis
 from pucore.experiments.comparison.measured import Measured
-from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
+from pucore.experiments.comparison.outcomes import FOREST, REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.oracle import ORACLE
 from pucore.metrics.significance import LEVEL, paired_p_value
 
 METRIC_TITLES = {
+    "hidden_ap": "AP, unlabeled",
+    "hidden_auc": "AUC, unlabeled",
     "accuracy": "Accuracy",
     "precision": "Precision",
     "recall": "Recall",
@@ -22,7 +24,7 @@ METRIC_TITLES = {
     "ap": "AP",
     "eta_error": "η error",
 }
-_UNSOUND = frozenset({"collapsed", "unstable"})
+_UNSOUND = frozenset({"unstable", "no-signal"})
 
 
 @dataclass(frozen=True)
@@ -48,16 +50,7 @@ def advise(
         return _by_truth(problem, sound, outcomes)
     if len(ran) == 1:
         return Advice(ran[0].name, "It is the only method with a result, so nothing was compared.")
-    sound = [outcome for outcome in sound if outcome.name != "naive"] or sound
-    if problem.settings.case_control:
-        best = _highest(sound, "pu_auc")
-        return Advice(
-            best.name,
-            "With a background sample, judge by ranking. Of the PU methods it best ranks held-out "
-            f"labeled rows above the background (PU AUC {best.metrics['pu_auc'].mean:.3f}).",
-            "pu_auc",
-        )
-    return _without_truth(sound, bool(diagnosis.bias and diagnosis.bias.biased))
+    return _without_truth(sound, diagnosis)
 
 
 def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
@@ -88,36 +81,43 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
     assert problem.y is not None
     # Among rare positives, accuracy mostly rewards calling no row positive.
     rare = np.mean(problem.y[problem.y >= 0]) < 0.1
-    metric = "auc" if problem.settings.case_control else "f1" if rare else "accuracy"
+    metric = "f1" if rare else "accuracy"
+    if not problem.settings.simulate and np.isfinite(sound[0].by_fold.get("hidden_ap", [])).any():
+        metric = "hidden_ap"  # a simulation asks for the classes back; a real file, for a ranking
     best = _highest(sound, metric)
     others = [outcome for outcome in outcomes if outcome.error is None and outcome is not best]
     p_values = {o.name: paired_p_value(best.by_fold[metric], o.by_fold[metric]) for o in others}
-    word = metric if metric == "accuracy" else METRIC_TITLES[metric]
+    word = {"f1": "F1", "hidden_ap": "average precision on the unlabeled rows"}.get(metric, metric)
     figure = best.metrics[metric].mean
     ahead = [o for o in others if o.name != ORACLE and o.metrics[metric].mean > figure]
     among = " among the sound fits" if ahead else ""
-    reason = f"It has the best {word} on held-out rows{among}, {figure:.3f}"
+    reason = f"It has the best {word}{among}, {figure:.3f}"
     for oracle in (outcome for outcome in others if outcome.name == ORACLE):
-        reason += (
-            f"; a linear model given every true class reaches {oracle.metrics[metric].mean:.3f}"
-        )
+        reason += f"; a model given every true class reaches {oracle.metrics[metric].mean:.3f}"
     close = [o.title for o in others if o.name != ORACLE and not p_values[o.name] < LEVEL]
     tie = f" The folds cannot tell it from {joined(close)}." if close else ""
     return Advice(best.name, f"{reason}.{tie}", metric, tuple(p_values.items()))
 
 
-def _without_truth(sound: list[Outcome], biased: bool) -> Advice:
+def _without_truth(sound: list[Outcome], diagnosis: Diagnosis) -> Advice:
+    """The labels can judge a ranking only if they are fair, so a plain bias comes first."""
+    by_name = {outcome.name: outcome for outcome in sound}
+    lbe, orientation = by_name.get(EFFECTS_METHOD), diagnosis.orientation
+    biased = diagnosis.bias and diagnosis.bias.biased and diagnosis.on_labeling
+    if biased and orientation and lbe and not (lbe.doubts - {"case-control"} or diagnosis.warnings):
+        reason = "The labeling looks biased, so rows unlike the labeled ones may be positive too."
+        return Advice(lbe.name, f"{reason} {orientation.explanation}")
     modelling = [outcome for outcome in sound if "log_likelihood" in outcome.by_fold]
-    if biased and modelling:
-        best = _highest(modelling, "log_likelihood")
+    if diagnosis.bias and diagnosis.bias.biased and modelling and FOREST not in by_name:
         reason = "The labeling looks biased, and it models that bias."
-        if len(modelling) > 1:
-            reason += " Of the methods that do, it best predicts which held-out rows are labeled."
-        return Advice(best.name, reason, "log_likelihood")
-    best = _highest(sound, "lee_liu")
-    score = f"of the PU methods it has the best Lee–Liu score ({best.metrics['lee_liu'].mean:.2f})"
-    if biased:
-        reason = f"No method that models the bias gave a sound fit, and {score}. Distrust that."
-    else:
-        reason = f"With no clear bias, the labeled rows are the best guide there is, and {score}."
-    return Advice(best.name, reason, "lee_liu")
+        return Advice(_highest(modelling, "log_likelihood").name, reason, "log_likelihood")
+    best = _highest(sound, "pu_auc")
+    if (forest := by_name.get(FOREST)) and forest is not best:
+        clear = paired_p_value(best.by_fold["pu_auc"], forest.by_fold["pu_auc"]) < LEVEL
+        best = best if clear else forest
+    reason = (
+        "No method is clearly better at ranking held-out labeled rows above the unlabeled ones "
+        f"(PU AUC {best.metrics['pu_auc'].mean:.2f}). That finds hidden positives that resemble "
+        "the labeled ones; it would miss a kind that never gets a label."
+    )
+    return Advice(best.name, reason, "pu_auc")

@@ -3,14 +3,13 @@
 import numpy as np
 
 from pucore._core.arrays import Array
-from pucore.experiments.comparison.diagnosis import implied_hidden
 from pucore.experiments.comparison.result import Comparison
 
 
 def hidden_counts(comparison: Comparison) -> dict[str, float]:
     """The number of hidden positives that each PU method's prior implies."""
     return {
-        outcome.name: implied_hidden(comparison.problem, comparison.s, outcome.class_prior)
+        outcome.name: comparison.problem.implied_hidden(comparison.s, outcome.class_prior)
         for outcome in map(comparison.outcome, comparison.scored)
         if outcome.class_prior is not None
     }
@@ -28,3 +27,13 @@ def agreement(comparison: Comparison) -> Array:
     for top, name in zip(tops, comparison.scored, strict=True):
         top[comparison.ranked_rows(name)[:size]] = 1
     return tops @ tops.T / size
+
+
+def hidden_at(comparison: Comparison, label_rate: Array | float) -> Array:
+    """The number of hidden positives if that share of all positives is labeled."""
+    return comparison.s.sum() * (1 / np.asarray(label_rate) - 1)
+
+
+def lowest_label_rate(comparison: Comparison) -> float:
+    """The rate at which every unlabeled row would be positive."""
+    return float(comparison.s.sum() / (comparison.s.sum() + comparison.unlabeled.sum()))

@@ -12,6 +12,7 @@ from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import describe_failure, fit_method, method_title, run_trial
+from pucore.methods.lbe.base import Orientation
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import bootstrap_effects
 from pucore.metrics.estimate import Interval
@@ -19,6 +20,10 @@ from pucore.metrics.significance import BiasCheck
 from pucore.tables.encoding import Term
 
 EFFECTS_METHOD = "lbe-lf"
+# Doubts about how many rows are positive, which say nothing against a ranking or a direction.
+COUNT_DOUBTS = frozenset(
+    {"no-gap", "label-cliff", "eta-near-one", "collapsed", "case-control", "prior-unused"}
+)
 _SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; less is no driver, however certain
 _RESAMPLES = (100, 39)  # for small and large tables; 39 is the fewest for a 95% interval
 _SMALL_CELLS = 30_000
@@ -36,7 +41,7 @@ class Effect:
 
     @property
     def least(self) -> float:
-        """The smallest size that the interval allows, by which effects are ranked."""
+        """The smallest size that the interval allows."""
         return max(self.interval.low, -self.interval.high, 0.0)
 
     @property
@@ -48,7 +53,8 @@ class Effect:
 class Diagnosis:
     """The bias test, and LBE-LF's view of the whole table with the strongest effects first.
 
-    What could not be computed is left empty, and ``warnings`` says why.
+    What could not be computed is left empty, and ``warnings`` says why. So is ``on_labeling``
+    where the fit took labeling to be uniform.
     """
 
     bias: BiasCheck | None = None
@@ -56,6 +62,7 @@ class Diagnosis:
     on_class: tuple[Effect, ...] = ()
     on_labeling: tuple[Effect, ...] = ()
     warnings: tuple[str, ...] = ()
+    orientation: Orientation | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +80,11 @@ def diagnose(
     """``bias`` is the test that a review has made, which the labels alone cannot better."""
     seed, found = sample.seed, Diagnosis()
     try:
-        found = Diagnosis(bias or check_labeling_bias(sample.X, sample.s, random_state=seed))
+        named = sample.knowledge.propensity_columns or None
+        bias = bias or check_labeling_bias(
+            sample.X, sample.s, propensity_columns=named, random_state=seed
+        )
+        found = Diagnosis(bias)
     except Exception as error:
         found = Diagnosis(warnings=(f"The test for bias failed. {describe_failure(error)}",))
     step("Measuring the effect of each column")
@@ -90,26 +101,18 @@ def diagnose(
         found.bias,
         None if sample.knowledge.case_control else effects.class_prior,
         _by_column(terms, effects.posterior),
-        _by_column(terms, effects.propensity),
-        (*found.warnings, *map(str, fit.model.warnings_)),
+        () if fit.model.uniform_ else _by_column(terms, effects.propensity),
+        (*found.warnings, *(w.message for w in fit.model.warnings_ if w.code not in COUNT_DOUBTS)),
+        fit.model.orientation_,
     )
 
 
 def _by_column(terms: Sequence[Term], intervals: Sequence[Interval]) -> tuple[Effect, ...]:
     effects = [Effect(term, interval) for term, interval in zip(terms, intervals, strict=True)]
     strongest: dict[str, Effect] = {}
-    for effect in sorted(effects, key=lambda e: (-e.clear * e.least, -abs(e.interval.estimate))):
+    for effect in sorted(effects, key=lambda e: (not e.clear, -abs(e.interval.estimate))):
         strongest.setdefault(effect.term.column, effect)
     return tuple(strongest.values())
-
-
-def implied_hidden(problem: Problem, s: Array, class_prior: float) -> float:
-    """The number of hidden positives that a prior amounts to."""
-    unlabeled = len(s) - s.sum()
-    count = (
-        class_prior * unlabeled if problem.settings.case_control else class_prior * len(s) - s.sum()
-    )
-    return float(np.clip(count, 0, unlabeled))
 
 
 def prior_curves(
@@ -134,7 +137,7 @@ def prior_curves(
         step(f"Varying the prior: {method_title(name)}")
         shares = [_called_share(name, halves, p) for p in priors]
         called[name] = unlabeled.sum() * np.array(shares)
-    return PriorCurves(priors, np.array([implied_hidden(problem, s, p) for p in priors]), called)
+    return PriorCurves(priors, np.array([problem.implied_hidden(s, p) for p in priors]), called)
 
 
 def _called_share(name: str, halves: list[Sample], prior: float) -> float:

@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-from scipy.special import expit, logit
-
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
@@ -26,7 +23,7 @@ class Measured:
 
     Attributes
     ----------
-    scores : of every row, from all the verdicts and from trees that did not see its label.
+    scores, class_prior : from all the verdicts, and from trees that did not see a row's label.
     by_method : each method's held-out scores against the verdicts.
     contrasts : each term, and by how many standard errors it is higher among the missed than
         among the labeled; the largest first. The first ``n_telling`` are beyond chance.
@@ -35,6 +32,7 @@ class Measured:
     count: Interval | None
     by_method: dict[str, dict[str, Estimate]]
     scores: Scores | None = None
+    class_prior: float | None = None
     bias: MeasuredBias | None = None
     contrasts: tuple[tuple[Term, float], ...] = ()
     n_telling: int = 0
@@ -48,14 +46,13 @@ def measure(
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
     if (fit := run_trial(REVIEWED, sample)).error:
         return Measured(count, by_method)
-    hidden, eta = fit.model.hidden_chances_, fit.model.predict_propensity(sample.X)
-    with np.errstate(divide="ignore"):
-        positive = hidden if fit.pooled else expit(logit(hidden) - np.log1p(-eta))
-    scores, bias = Scores(positive, hidden, eta), fit.model.bias_
+    scores, bias = fit.predict(sample.X), fit.model.bias_
     if bias is None:
-        return Measured(count, by_method, scores)
+        return Measured(count, by_method, scores, fit.class_prior)
     contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))
-    return Measured(count, by_method, scores, bias, tuple(contrasts), len(bias.telling))
+    return Measured(
+        count, by_method, scores, fit.class_prior, bias, tuple(contrasts), len(bias.telling)
+    )
 
 
 def group_columns(problem: Problem, measured: Measured) -> list[str]:

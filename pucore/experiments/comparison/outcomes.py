@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -11,7 +11,7 @@ from pucore._core.arrays import Array, draw_seed
 from pucore._core.folds import held_out_masks
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.samples import table_sample
+from pucore.experiments.comparison.samples import scored_classes, table_sample
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import (
@@ -23,8 +23,9 @@ from pucore.experiments.trial import (
 from pucore.methods.base import FitWarning
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores
+from pucore.metrics.supervised import classification_metrics, ranking_metrics
 
-REVIEWED = "lbe-review"
+FOREST, REVIEWED = "forest", "lbe-review"
 _PROBE_ROWS = 500
 _LEAST_CORRELATION = 0.4  # between two folds' scores of the same rows
 _UNSTABLE = FitWarning(
@@ -32,13 +33,19 @@ _UNSTABLE = FitWarning(
     "Its models from different folds disagree about which rows are positive, so its scores are "
     "not to be trusted. More labels, or a class prior, may settle it.",
 )
+_NO_SIGNAL = FitWarning(
+    "no-signal",
+    "It tells held-out labeled rows from unlabeled ones no better than chance, so its ranking "
+    "means little. More labels, or more telling columns, would help.",
+)
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
     """One method's out-of-fold ``scores`` and each metric's value by fold, or else its ``error``.
 
-    ``doubts`` holds the codes of the warnings that most folds gave.
+    ``doubts`` holds the codes of the warnings that most folds gave, and ``codes`` the code of each
+    of ``warnings``.
     """
 
     name: str
@@ -46,6 +53,7 @@ class Outcome:
     by_fold: dict[str, list[float]] = field(default_factory=dict, repr=False)
     class_prior: float | None = None
     warnings: tuple[str, ...] = ()
+    codes: tuple[str, ...] = ()
     doubts: frozenset[str] = frozenset()
     error: str | None = None
 
@@ -63,7 +71,7 @@ class _Tally:
     """What one method has given so far. ``probes`` are each fold's scores of the same rows."""
 
     columns: dict[str, Array] = field(default_factory=dict)
-    metrics: list[dict[str, float]] = field(default_factory=list)
+    eta_errors: list[float] = field(default_factory=list)
     priors: list[float] = field(default_factory=list)
     warnings: list[FitWarning] = field(default_factory=list)
     probes: list[Array] = field(default_factory=list)
@@ -77,6 +85,11 @@ def method_names(problem: Problem) -> list[str]:
     return names if problem.y is None else [*names, ORACLE]
 
 
+def runs_once(problem: Problem, name: str) -> bool:
+    """The forest scores each row by trees without it, so it needs no folds if labels are fixed."""
+    return name == FOREST and not problem.settings.simulate
+
+
 def cross_validate(
     problem: Problem, step: Callable[[str], None], jobs: int = 1
 ) -> tuple[list[Outcome], Array | None]:
@@ -86,17 +99,24 @@ def cross_validate(
     masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng)
     tallies = {name: _Tally() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
+    whole = table_sample(problem)[0]
+    folded = {name: tally for name, tally in tallies.items() if not runs_once(problem, name)}
+    for name in tallies.keys() - folded.keys():
+        step(f"Growing the {method_title(name).lower()}")
+        _run(replace(whole, X_test=whole.X), np.ones(n, dtype=bool), None, name, tallies[name])
+    s = whole.s
+    del whole
     # One job runs in this thread, where the caller's watcher sees every checkpoint.
     parallel = Parallel(jobs, require="sharedmem", return_as="generator", batch_size=1)
-    for number, test in enumerate(masks, start=1):
+    for number, test in enumerate(masks if folded else (), start=1):
         sample, encoder = table_sample(
             problem, np.flatnonzero(~test), np.flatnonzero(test), draw_seed(rng)
         )
         if sample.labeling is not None and eta is not None:
             eta[test] = sample.eta_test
         probe = encoder(problem.features[:: n // _PROBE_ROWS + 1])
-        runs = parallel(delayed(_run)(sample, test, probe, *entry) for entry in tallies.items())
-        for name in tallies:
+        runs = parallel(delayed(_run)(sample, test, probe, *entry) for entry in folded.items())
+        for name in folded:
             step(f"Fold {number} of {len(masks)}: {method_title(name)}")
             next(runs)
             checkpoint()
@@ -104,13 +124,10 @@ def cross_validate(
         del sample
     sources = [tallies[name] for name in eta_sources(list(tallies)) if not tallies[name].error]
     shared = next((t.columns["propensity"] for t in sources if "propensity" in t.columns), None)
-    for tally in tallies.values():
-        if problem.y is None and tally.error is None:
-            tally.metrics = [_pu_metrics(problem, tally, test, shared) for test in masks]
-    return [_outcome(name, tally) for name, tally in tallies.items()], eta
+    return [_outcome(problem, s, masks, shared, *entry) for entry in tallies.items()], eta
 
 
-def _run(sample: Sample, test: Array, probe: Array, name: str, tally: _Tally) -> None:
+def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: _Tally) -> None:
     """Run one method's trial on one fold, and add what it gives to its tally."""
     if tally.error is not None:
         return
@@ -119,28 +136,42 @@ def _run(sample: Sample, test: Array, probe: Array, name: str, tally: _Tally) ->
         tally.error = fit.error
         return
     try:
-        tally.probes.append(fit.predict(probe).p_positive)
+        tally.probes += [] if probe is None else [fit.predict(probe).p_positive]
     except Exception as error:  # one method's failure must not cost the others
         tally.error = describe_failure(error)
     for column, values in fit.held_out.columns().items():
         tally.columns.setdefault(column, np.empty(len(test)))[test] = values
-    eta_error = {} if fit.eta_error is None else {"eta_error": fit.eta_error}
-    tally.metrics.append(fit.metrics | eta_error)
+    tally.eta_errors.append(np.nan if fit.eta_error is None else fit.eta_error)
     tally.priors.append(fit.class_prior)
     tally.warnings += {warning.code: warning for warning in fit.warnings}.values()
 
 
-def _pu_metrics(
-    problem: Problem, tally: _Tally, test: Array, shared: Array | None
+def _fold_metrics(
+    problem: Problem, s: Array, scores: Scores, test: Array, shared: Array | None
 ) -> dict[str, float]:
-    scores = Scores(**{column: values[test] for column, values in tally.columns.items()})
-    return pu_scores(
-        problem.marked[test].astype(np.int64),
-        scores.p_positive,
-        propensity=scores.propensity,
-        shared_eta=None if shared is None else shared[test],
-        case_control=problem.settings.case_control,
+    """Against the truth if there is one, first among the unlabeled rows; else the PU scores."""
+    if (y := scored_classes(problem)) is None:
+        return pu_scores(
+            s[test],
+            scores.p_positive[test],
+            propensity=None if scores.propensity is None else scores.propensity[test],
+            shared_eta=None if shared is None else shared[test],
+            case_control=problem.settings.case_control,
+        )
+    known = test & (y >= 0)
+    if not (hidden := known & (s == 0) & ~problem.negatives).any():
+        return classification_metrics(y[known], scores.p_positive[known]) if known.any() else {}
+    ap, auc = ranking_metrics(y[hidden], scores.chance[hidden], np.ones(hidden.sum()))
+    return {"hidden_ap": ap, "hidden_auc": auc} | classification_metrics(
+        y[known], scores.p_positive[known]
     )
+
+
+def _has_signal(s: Array, scores: Scores) -> bool:
+    """Whether labeled rows outrank the others by two standard errors (Mann and Whitney)."""
+    of_label = scores.p_positive * (1 if scores.propensity is None else scores.propensity)
+    auc = ranking_metrics(s, of_label, np.ones(len(s)))[1]
+    return bool(auc - 0.5 > 2 * np.sqrt((len(s) + 1) / (12 * s.sum() * (len(s) - s.sum()))))
 
 
 def eta_sources(names: list[str]) -> list[str]:
@@ -148,25 +179,34 @@ def eta_sources(names: list[str]) -> list[str]:
     return sorted(names, key=lambda name: (name != REVIEWED, name != "lbe-lf"))
 
 
-def _outcome(name: str, tally: _Tally) -> Outcome:
+def _outcome(
+    problem: Problem, s: Array, masks: list[Array], shared: Array | None, name: str, tally: _Tally
+) -> Outcome:
     if tally.error is not None:
         return Outcome(name, error=tally.error)
-    folds = tally.metrics
+    scores, fits = Scores(**tally.columns), len(tally.priors)
+    folds = [_fold_metrics(problem, s, scores, test, shared) for test in masks]
     metrics = dict.fromkeys(metric for fold in folds for metric in fold)
-    counts = Counter(warning.code for warning in tally.warnings)
-    messages = {warning.code: warning.message for warning in reversed(tally.warnings)}
+    by_fold = {metric: [fold.get(metric, np.nan) for fold in folds] for metric in metrics}
+    if not np.isnan(tally.eta_errors).all():
+        by_fold["eta_error"] = tally.eta_errors
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant score has no correlation
-        if np.corrcoef(tally.probes).min() < _LEAST_CORRELATION:
-            counts[_UNSTABLE.code], messages[_UNSTABLE.code] = len(folds), _UNSTABLE.message
+        unstable = fits > 1 and np.corrcoef(tally.probes).min() < _LEAST_CORRELATION
+    overall = [_UNSTABLE] * bool(unstable) + [_NO_SIGNAL] * (
+        name != ORACLE and not _has_signal(s, scores)
+    )
+    warnings = tally.warnings + fits * overall
+    counts = Counter(warning.code for warning in warnings).most_common()
+    messages = {warning.code: warning.message for warning in reversed(warnings)}
+    if problem.class_prior is not None and name != ORACLE:
+        hidden = problem.implied_hidden(s, problem.class_prior)
+        scores = scores.shifted(scores.shift_to(hidden, (s == 0) & ~problem.negatives))
     return Outcome(
         name,
-        Scores(**tally.columns),
-        {metric: [fold.get(metric, np.nan) for fold in folds] for metric in metrics},
+        scores,
+        by_fold,
         float(np.mean(tally.priors)),
-        tuple(
-            messages[code]
-            + ("" if count == len(folds) else f" (In {count} of {len(folds)} folds.)")
-            for code, count in counts.most_common()
-        ),
-        frozenset(code for code, count in counts.items() if 2 * count > len(folds)),
+        tuple(messages[code] + f" (In {n} of {fits} folds.)" * (n < fits) for code, n in counts),
+        tuple(code for code, _ in counts),
+        frozenset(code for code, n in counts if 2 * n > fits),
     )

@@ -8,10 +8,11 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, folded, listed, quoted
+from pucore.experiments.comparison.notes import quality_notes, role_notes
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.registry import METHODS
 from pucore.review.verdicts import Review
-from pucore.tables.encoding import MAX_LEVELS, model_columns
+from pucore.tables.encoding import model_columns
 from pucore.tables.levels import Levels
 from pucore.tables.reading import Table
 from pucore.tables.roles import ETA_NAMES, Column, assign_roles
@@ -26,7 +27,7 @@ class Problem:
     ``marked`` holds the rows with the positive value, which are all the positives in a
     simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes, and
     ``answer_columns`` are those that hold the truth. ``review`` may be empty; ``sheets`` names the
-    files that it came from.
+    files that it came from. ``class_prior`` is the one given, or implied by a label rate.
     """
 
     table: Table
@@ -39,8 +40,19 @@ class Problem:
     eta: Array | None
     notes: list[str]
     answer_columns: frozenset[str]
+    class_prior: float | None
     review: Review
     sheets: tuple[str, ...] = ()
+
+    def implied_hidden(self, s: Array, class_prior: float) -> float:
+        """The number of hidden positives that a prior amounts to."""
+        unlabeled = len(s) - s.sum()
+        count = (
+            class_prior * unlabeled
+            if self.settings.case_control
+            else class_prior * len(s) - s.sum()
+        )
+        return float(np.clip(count, 0, unlabeled))
 
     @property
     def reviewed(self) -> bool:
@@ -52,10 +64,10 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)
     notes = [_check_labels(levels, marked, negatives, settings)]
-    answers = {levels.column: marked.astype(np.int64)}
+    labels, truths = (levels.column, marked.astype(np.int64)), None
     y, eta, reserved = None, None, {levels.column}
     if settings.simulate:
-        y = answers[levels.column]
+        y = labels[1]
     elif settings.truth is not None:
         truth = Levels.of(table, settings.truth)
         if truth.column == levels.column:
@@ -63,7 +75,8 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
                 "The label column cannot be its own truth. If it holds every row's class, "
                 "simulate a labeling strategy instead."
             )
-        y = answers[truth.column] = _true_classes(truth, marked, settings, notes)
+        y = _true_classes(truth, marked, settings, notes)
+        truths = truth.column, y
         eta_column = _eta_column(table, settings.true_eta)
         reserved |= {truth.column, eta_column or truth.column}
         if eta_column is not None:
@@ -72,8 +85,8 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     if settings.true_eta is not None and eta is None:
         raise InputError("A column of true η needs a column of true classes too. Name both.")
     names = [name for name in table.frame.columns if name not in reserved]
-    columns = assign_roles(table, names, answers, settings.roles)
-    notes += _role_notes(columns)
+    columns = assign_roles(table, names, labels, settings.roles, truths)
+    notes += role_notes(columns)
     used = [column for column in columns if column.used]
     if not used:
         raise InputError(
@@ -81,7 +94,7 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
             "columns, or give one the role of a number or a category."
         )
     features = model_columns(table, used)
-    notes += _encoding_notes(features)
+    notes += quality_notes(table, features)
     for name in filter(None, [settings.follow, *settings.propensity_columns]):
         if table.column(name) not in features:
             raise InputError(
@@ -98,7 +111,18 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         notes.append(f"None of the chosen methods learns from known negatives. These do: {able}.")
     hidden, review = frozenset(reserved - {levels.column}), Review(marked, ~marked & ~negatives)
     return Problem(
-        table, settings, columns, features, marked, negatives, y, eta, notes, hidden, review
+        table,
+        settings,
+        columns,
+        features,
+        marked,
+        negatives,
+        y,
+        eta,
+        notes,
+        hidden,
+        _given_prior(settings, marked, negatives),
+        review,
     )
 
 
@@ -143,6 +167,18 @@ def _check_labels(
         return f"{name}: positive {levels.summary(marked)}; negative {levels.summary(rest)}."
     known = f"; known negative {levels.summary(negatives)}" if negatives.any() else ""
     return f"{name}: labeled {levels.summary(marked)}{known}; unlabeled {levels.summary(rest)}."
+
+
+def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) -> float | None:
+    if (rate := settings.label_rate) is None:
+        return settings.class_prior
+    labeled = marked.mean() * (1 - settings.pi if settings.simulate else 1)
+    if labeled / rate >= 1 - negatives.mean():
+        raise InputError(
+            f"At a label rate of {rate:g} there would be more positives than rows. Give a rate "
+            f"above {labeled / (1 - negatives.mean()):.3f}, or none."
+        )
+    return float(labeled / rate)
 
 
 def _true_classes(
@@ -193,32 +229,6 @@ def _eta_column(table: Table, given: str | None) -> str | None:
     if not holds_chances(table.column(given)):
         raise InputError(f"{quoted(given)} cannot be η: every row needs a number from 0 to 1.")
     return table.column(given)
-
-
-def _role_notes(columns: list[Column]) -> list[str]:
-    groups: dict[tuple[bool, str], list[str]] = {}
-    for column in columns:
-        if column.leak or not column.used:
-            groups.setdefault((column.used, column.reason), []).append(column.name)
-    return [
-        f"Possible leak: {listed(names)} is in use, but {reason}."
-        if used
-        else f"Set aside {listed(names, 12)}: {reason}."
-        for (used, reason), names in groups.items()
-    ]
-
-
-def _encoding_notes(features: pd.DataFrame) -> list[str]:
-    categories = features.select_dtypes("category")
-    gaps = list(features.columns[features.isna().any()])
-    many = [
-        name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
-    ]
-    notes = [
-        (gaps, "Blanks in {} are filled with the median of each training fold."),
-        (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
-    ]
-    return [note.format(listed(names)) for names, note in notes if names]
 
 
 def followed_column(table: Table, settings: ComparisonSettings, features: pd.DataFrame) -> str:

@@ -57,6 +57,18 @@ class Comparison:
         return (self.s == 0) & ~self.negatives
 
     @property
+    def basis(self) -> str:
+        """What the count and the chances rest on: "review", "given" or "assumption"."""
+        if self.measured and self.measured.count:
+            return "review"
+        return "assumption" if self.problem.class_prior is None else "given"
+
+    def has_chances(self, method: str | None = None) -> bool:
+        """Whether a method's scores rest on more than its assumptions, and so are chances."""
+        reviewed = self.basis == "review" and self.outcome(method).name == REVIEWED
+        return reviewed or self.problem.class_prior is not None
+
+    @property
     def unknown(self) -> Array:
         """Marks the rows to rank: the unlabeled ones that have no verdict."""
         return self.unlabeled & ~self.problem.review.checked
@@ -124,7 +136,11 @@ class Comparison:
         frame, notes = aligned(features_like(table, problem), problem.features)
         sample, encoder = table_sample(problem)
         try:
-            scores = fit_method(name, sample).predict(encoder(frame))
+            fit = fit_method(name, sample)
+            scores = fit.predict(encoder(frame))
+            if problem.class_prior is not None and not (name == REVIEWED and problem.reviewed):
+                hidden = problem.implied_hidden(self.s, problem.class_prior)
+                scores = scores.shifted(fit.predict(sample.X).shift_to(hidden, self.unlabeled))
         except (ValueError, RuntimeError) as error:
             raise InputError(f"The file could not be scored. {describe_failure(error)}") from error
         return with_columns(table.cells, scores.columns()), [*table.notes, *notes]

@@ -27,7 +27,7 @@ def table_sample(
     sources = [term.column for term in encoder.terms]
     named = set(map(problem.table.column, settings.propensity_columns))
     known: dict[str, Any] = {
-        "class_prior": settings.class_prior,
+        "class_prior": problem.class_prior,
         "case_control": settings.case_control,
         "negatives": problem.negatives[train],
         "propensity_columns": [j for j, column in enumerate(sources) if column in named],

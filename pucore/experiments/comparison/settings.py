@@ -9,7 +9,7 @@ from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
 from pucore.methods.registry import METHODS
 
-DEFAULT_METHODS = ("naive", "elkan-noto", "nnpu", "pwe", "lbe-lf")
+DEFAULT_METHODS = ("naive", "forest", "elkan-noto", "nnpu", "pwe", "lbe-lf")
 TABLE_STRATEGIES = tuple(name for name in STRATEGIES if name != "drawn")
 
 
@@ -25,12 +25,13 @@ class ComparisonSettings:
     truth_positive : its value for a positive; by default, the one that labeled rows have.
     true_eta : a column of true η, used only to score; by default, one named "eta".
     class_prior : P(y=1) if known; with ``case_control``, in the background sample.
+    label_rate : the share of the positives that is labeled, if known. It implies a prior.
     case_control : the unlabeled rows are a separate sample of the whole population.
     simulate : a labeling strategy. ``label`` then holds every row's class, and labels are hidden.
     kappa, pi : the strength of that bias, and the share of positives left unlabeled.
     follow : the column that ``sideways`` and simulated negatives follow; by default, the second.
     negative_share : the share of negatives that the simulation labels too.
-    propensity_columns : the only columns that can affect labeling, if known. LBE uses this.
+    propensity_columns : the only columns that can affect labeling, if known. For LBE and PWE.
     roles : "number", "category", "id" or "ignore" by column name, in place of the guess.
     """
 
@@ -41,6 +42,7 @@ class ComparisonSettings:
     truth_positive: Any = None
     true_eta: str | None = None
     class_prior: float | None = None
+    label_rate: float | None = None
     case_control: bool = False
     simulate: str | None = None
     kappa: float = 10.0
@@ -70,6 +72,14 @@ class ComparisonSettings:
         check_number("folds", check_count("folds", self.folds, 2), 2, 20)
         if self.class_prior is not None:
             check_number("The class prior", self.class_prior, 0, 1, ends="()")
+        if self.label_rate is not None:
+            check_number("The label rate", self.label_rate, 0, 1, ends="(]")
+            if self.class_prior is not None:
+                raise InputError("A label rate implies the class prior. Give only one of the two.")
+            if self.case_control:
+                raise InputError(
+                    "A separate background sample has no label rate. Give its class prior instead."
+                )
         if self.simulate is not None:
             self._check_simulation()
         elif self.negative_share:

@@ -6,7 +6,7 @@ from pucore.methods.registry import METHODS
 
 # Seconds for one fit to 1,000 rows of two columns.
 _LINEAR, _NETWORK = 0.03, 2.0
-_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25, "lbe-review": 0.3}
+_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25, "lbe-review": 0.3, "forest": 0.3}
 
 
 def rough_seconds(sweep: Sweep) -> float:

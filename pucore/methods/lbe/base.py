@@ -3,15 +3,13 @@
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix
-from pucore._core.errors import InputError, check_choice
-from pucore.methods.base import PropensityClassifier, hidden_chance
+from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
 from pucore.methods.training.scorers import Scorer
 from pucore.review.verdicts import Review, check_review
 
@@ -35,22 +33,24 @@ class Orientation:
     explanation: str
     ambiguous: bool
 
+    @classmethod
+    def by(cls, rule: str, ambiguous: bool = False) -> Self:
+        return cls(rule, EXPLANATIONS[rule], ambiguous)
 
-BY_START = Orientation(
-    "start",
-    "h is the factor that began as the naive classifier. The labels fit the mirrored reading "
-    "equally well, and nothing here checks which is right.",
-    ambiguous=True,
-)
-BY_COLUMNS = Orientation(
-    "columns", "η is the factor that was limited to the columns that you named.", ambiguous=False
-)
-BY_REVIEW = Orientation(
-    "review", "h is the factor that agrees with the verdicts of the review.", ambiguous=False
-)
-BY_MIRROR = Orientation(
-    "mirrored", "This is the mirrored reading: h and η have traded places.", ambiguous=True
-)
+
+EXPLANATIONS = {
+    "review": "h is the factor that agrees with the verdicts of the review.",
+    "columns": "η is the factor that was limited to the columns that you named.",
+    "prior": "h is the factor that agrees with the class prior that you gave.",
+    "gap": "It assumes that the classes part at a gap in the data: h is the factor whose boundary "
+    "runs through one.",
+    "constant": "It assumes that labeling is nearly uniform, as the labels do not deny it.",
+    "fewer-positives": "No gap in the data tells the factors apart, so it assumes that h is the "
+    "one that calls fewer rows positive.",
+    "start": "h is the factor that began as the naive classifier. The labels fit the mirrored "
+    "reading equally well, and nothing here checks which is right.",
+    "mirrored": "This is the mirrored reading: h and η have traded places.",
+}
 
 
 def verdicts_of(review: Review | None, s: Array) -> Array | None:
@@ -81,6 +81,7 @@ class BaseLBE(PropensityClassifier):
     orientation_: Orientation
     n_iter_: int
     _keeps_sparse = True
+    _is_mirror = False
 
     def staged_predict(self, X: Matrix) -> Iterator[tuple[Array, Array, Array]]:
         """Yield h, η and P(y=1 | x, s=0) at each recorded iteration, to replay the fit."""
@@ -94,7 +95,8 @@ class BaseLBE(PropensityClassifier):
         other = copy.copy(self)
         other._stages = [Stage(stage.eta, stage.h, stage.log_likelihood) for stage in self._stages]
         other.class_prior_, other._mirror_prior = self._mirror_prior, self.class_prior_
-        other.orientation_ = BY_MIRROR
+        other.orientation_ = Orientation.by("mirrored", ambiguous=True)
+        other._is_mirror = not self._is_mirror
         other.warnings_ = []
         return other
 
@@ -105,7 +107,11 @@ class BaseLBE(PropensityClassifier):
         self.n_iter_, self.converged_ = n_iter, converged
 
     def _orientation_by_start(self) -> Orientation:
-        return BY_START if self._eta_columns() is None else BY_COLUMNS
+        return (
+            Orientation.by("start", True)
+            if self._eta_columns() is None
+            else Orientation.by("columns")
+        )
 
     def _score(self, Z: Matrix) -> Array:
         return self._stages[-1].h(Z)
@@ -115,29 +121,8 @@ class BaseLBE(PropensityClassifier):
 
     def _eta_columns(self) -> Array | None:
         """The positions of the columns that η may use, or None for all."""
-        if self.propensity_columns is None:
-            return None
-        if isinstance(self.propensity_columns, str) or not np.iterable(self.propensity_columns):
-            raise InputError("propensity_columns must be a list; an empty one makes η constant.")
         names = list(getattr(self, "feature_names_in_", []))
-        positions = set()
-        for column in self.propensity_columns:
-            if isinstance(column, str) and names:
-                positions.add(names.index(check_choice("propensity column", column, names)))
-            elif (
-                isinstance(column, Integral)
-                and not isinstance(column, bool)
-                and 0 <= int(column) < self.n_features_in_
-            ):
-                positions.add(int(column))
-            else:
-                raise InputError(
-                    f"propensity_columns holds {column!r}. Give positions from 0 to "
-                    f"{self.n_features_in_ - 1}, or names if X is a DataFrame."
-                )
-        if len(positions) == self.n_features_in_:
-            return None
-        return np.array(sorted(positions), dtype=np.int64)
+        return column_positions(self.propensity_columns, self.n_features_in_, names)
 
     def _check_fit(self, Z: Matrix, s: Array) -> None:
         super()._check_fit(Z, s)

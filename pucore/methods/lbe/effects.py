@@ -39,7 +39,8 @@ def bootstrap_effects(
     """Refit a fitted ``lbe-lf`` to resamples of the rows that it was fitted to.
 
     The intervals show sampling error only. They take the model's orientation and its logistic
-    form as given, and a prior that the user gave has no interval. A large table is resampled at
+    form as given, and a prior that the user gave has no interval. If the model held η uniform,
+    η's effects mean nothing. A large table is resampled at
     a smaller size, and the spread is scaled down to match.
     """
     if not isinstance(model, LBEClassifier):

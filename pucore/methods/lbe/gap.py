@@ -1,4 +1,4 @@
-"""Finds a gap in the data at the edge of the labeled rows: the likeliest place for a boundary.
+"""Looks along a direction for a gap between two clusters, of which the upper holds the labels.
 
 The labels show only where h·η fades. If the rows themselves thin out there, the classes part
 there; if they do not, it may as well be the labeling that stops.
@@ -8,95 +8,65 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from scipy.ndimage import gaussian_filter1d
+from scipy.special import entr
 
 from pucore._core.arrays import Array, Matrix
 
-_REACH, _BINS_PER_SD = 4, 20  # the histogram of the standardised score
-_LEAST_DEPTH, _LEAST_Z = 0.05, 1.2  # how far below the lower peak, and in how many standard errors
-_MOST_LABELS_BELOW = 0.3
-_MOST_ROWS_BEFORE_LABELS = 0.35  # of the rows above the gap, those below the first labels
-_FEW_LEVELS = 20
-_CLIFF_RATE, _CLIFF_SPREAD, _RATE_AT_CLIFF = 0.85, 3.5, 0.75
+CLEAR = 0.5  # a gap counts from halfway between a normal curve and a flat one
+_REACH = 3.0  # in standard deviations: outliers are no cluster
+_MOST_LABELS_BELOW = 0.2
+_MOST_EXPLAINED = 0.99
+_NORMAL = -np.log(2 * np.sqrt(1 - 2 / np.pi))  # the criterion of a normal curve cut in half
 
 
 @dataclass(frozen=True)
 class Gap:
-    """A valley in the density of the rows along one direction.
+    """The best cut of the rows in two. ``coef`` gives the log-odds of lying above it.
 
-    ``depth`` is 1 for an empty valley and 0 for none. ``coef`` gives the log-odds of lying in the
-    upper cluster, as two Gaussians of one variance that meet in the valley would.
+    ``clearness`` is 0 for a normal curve, 1 for a flat one, and more where there is a valley.
+    ``own_clearness`` leaves out what a single yes/no column, which always cuts cleanly, adds.
     """
 
-    depth: float
     coef: Array
+    clearness: float
+    own_clearness: float
 
 
-def level_spacing(design: Matrix) -> Array:
-    """The widest step between the values of each column with few levels, and 0 for the others."""
+def find_gap(design: Matrix, s: Array, coef: Array) -> Gap:
+    """Cut the scores where two means explain most (Otsu), and judge the cut as two Gaussians."""
+    score = design @ coef
+    centre, spread = score.mean(), score.std()
+    if spread < 1e-6:
+        return Gap(coef, 0.0, 0.0)
+    order = np.argsort(score, kind="stable")
+    t = np.clip((score[order] - centre) / spread, -_REACH, _REACH)
+    below = np.arange(1, len(t)) / len(t)
+    distance = -np.cumsum(t - t.mean())[:-1] / len(t) / (below * (1 - below))
+    between = distance**2 * below * (1 - below)
+    labels_below = np.cumsum(s[order])[:-1] / s.sum()
+    cut = int(np.argmax(between * (labels_below <= _MOST_LABELS_BELOW)))
+    deep = np.searchsorted(t, (t[: cut + 1].mean() + t[cut]) / 2)
+    if labels_below[min(deep, cut)] > _MOST_LABELS_BELOW / 2:  # the lower cluster has positives too
+        return Gap(coef, 0.0, 0.0)
+
+    def within(variance: float) -> float:
+        return 1 - min(between[cut] / variance, _MOST_EXPLAINED)
+
+    def clearness(variance: float) -> float:
+        """The log-likelihood that a row gains from the cut (Kittler and Illingworth), rescaled."""
+        gain = -np.log(within(variance)) / 2 - entr(below[cut]) - entr(1 - below[cut])
+        return float(max(1 - gain / _NORMAL, 0))
+
+    slope = distance[cut] / (t.var() * within(t.var()))
+    gap = coef * slope / spread
+    gap[-1] -= slope * (centre / spread + t[cut : cut + 2].mean())
+    step = np.max(np.abs(coef) * _steps(design)) / spread
+    return Gap(gap, clearness(t.var()), clearness(t.var() + step**2 / 12))  # as if rounded
+
+
+def _steps(design: Matrix) -> Array:
+    """For each column, the widest step between values that many rows hold."""
     if sparse.issparse(design):
         return np.zeros(design.shape[1])
-    steps = np.diff(np.sort(design, axis=0), axis=0)
-    return np.where((steps > 0).sum(axis=0) < _FEW_LEVELS, steps.max(axis=0), 0)
-
-
-def find_gap(design: Matrix, s: Array, coef: Array, spacing: Array) -> Gap | None:
-    """The deepest valley along ``coef`` with the labeled rows just above it."""
-    score = design @ coef
-    centre, spread, n = score.mean(), score.std(), len(s)
-    if spread < 1e-6:
-        return None
-    t = np.clip((score - centre) / spread, -_REACH, _REACH)
-    bins = ((t + _REACH) * _BINS_PER_SD).round().astype(np.int64)
-    counts = np.bincount(bins, minlength=2 * _REACH * _BINS_PER_SD + 1).astype(float)
-    rows_below = np.cumsum(counts)
-    labels_below = np.cumsum(np.bincount(bins, s, len(counts))) / s.sum()
-
-    # Any yes/no column splits the rows in two. Smoothing by half of the typical step that such
-    # columns add to the score keeps that from counting as a gap.
-    steps = (coef * spacing / spread) ** 2
-    blur = steps @ steps / (steps.sum() + 1e-12) / 4
-    width = _BINS_PER_SD * np.sqrt(max(0.55 * n**-0.2, 0.12) ** 2 + blur)
-    counts[[0, -1]] = 0  # clipped outliers are no cluster
-    density = gaussian_filter1d(counts, min(width, len(counts)), mode="constant") + 1e-9
-    peak = np.minimum(np.maximum.accumulate(density), np.maximum.accumulate(density[::-1])[::-1])
-    depth = 1 - density / peak
-    error = np.sqrt((peak + density) / (2 * np.sqrt(np.pi) * width))
-
-    first_labels = rows_below[np.searchsorted(labels_below, 0.03)]
-    eligible = (
-        (density <= np.minimum(np.roll(density, 1), np.roll(density, -1)))
-        & (depth > _LEAST_DEPTH)
-        & (peak - density > _LEAST_Z * error)
-        & (rows_below > 0.05 * n)
-        & (labels_below < _MOST_LABELS_BELOW)
-        & (first_labels - rows_below < _MOST_ROWS_BEFORE_LABELS * (n - rows_below))
-    )
-    if not eligible.any():
-        return None
-    deepest = depth[eligible].max()
-    floor = np.flatnonzero(eligible & (depth >= deepest))  # an empty valley has a flat floor
-    threshold = floor[len(floor) // 2] / _BINS_PER_SD - _REACH
-
-    upper = t > threshold
-    distance = t[upper].mean() - t[~upper].mean()
-    slope = distance / max(t.var() - upper.var() * distance**2, 0.02)
-    anchor = coef * slope / spread
-    anchor[-1] -= slope * (centre / spread + threshold)
-    return Gap(float(deepest), anchor)
-
-
-def beyond_cliff(design: Matrix, s: Array, coef: Array, label_rate: float) -> Array | None:
-    """Where the classes may part, if the labels end in a cliff that is no gap in the data.
-
-    ``coef`` and ``label_rate`` are h and a constant η. Nearly all rows on one side of a sharp
-    line having labels, and none on the other, is the mark of labeling the clearest cases. How
-    many positives lie beyond the line cannot be learned, so a modest share is assumed.
-    """
-    score = design @ coef
-    if label_rate < _CLIFF_RATE or score.std() < _CLIFF_SPREAD:
-        return None
-    share = min(s.mean() / _RATE_AT_CLIFF, (1 + s.mean()) / 2)
-    anchor = coef.copy()
-    anchor[-1] -= np.quantile(score, 1 - share)
-    return anchor
+    ordered = np.sort(design, axis=0)
+    return np.diff(ordered[len(ordered) // 20 : -(len(ordered) // 20) or None], axis=0).max(axis=0)

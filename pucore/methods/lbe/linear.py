@@ -1,43 +1,40 @@
 """LBE-LF with our defaults: search for the factors, say which is h, then fit on all rows."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from typing import ClassVar, Self
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed
-from pucore._core.errors import InputError, check_count
+from pucore._core.errors import InputError, check_count, check_number
 from pucore._core.logistic import with_intercept
+from pucore.methods.lbe.assumptions import Assumptions
 from pucore.methods.lbe.base import BaseLBE, Stage, verdicts_of
-from pucore.methods.lbe.doubts import UNSETTLED, doubts_about
-from pucore.methods.lbe.gap import find_gap, level_spacing
-from pucore.methods.lbe.informed import plan_by_review
+from pucore.methods.lbe.doubts import doubts_about
+from pucore.methods.lbe.gap import find_gap
 from pucore.methods.lbe.orientation import orient
-from pucore.methods.lbe.plan import make_plan
-from pucore.methods.lbe.search import (
-    SEARCH_TOL,
-    Recipe,
-    make_objective,
-    search,
-    search_rows,
-)
+from pucore.methods.lbe.search import SEARCH_TOL, search, search_rows
 from pucore.methods.training.scorers import LinearScorer
 from pucore.review.verdicts import Review
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class LBEClassifier(BaseLBE):
-    """LBE with logistic h and η, made safe from poor optima and from swapping the two.
+    """LBE with logistic h and η. The labels leave much open, and three assumptions close it.
 
-    It maximises the paper's likelihood by Newton's method from several starts, lets η vary only
-    if the labels call for it, and holds h to a gap in the data where there is one.
+    Each can be switched off, and yields to enough data, a prior or a review. ``orientation_``
+    says what a fit rests on.
 
     Parameters
     ----------
     propensity_columns : the columns that can affect labeling, as positions or names. None means
         all, and [] a constant η.
+    assume_uniform : keep η nearly constant unless the labels clearly call for more.
+    assume_gap : the classes part where the rows thin out, if they do so near the last labels.
+    typical_label_rate : a weak guess at the share of positives that is labeled, or None.
     max_iter : the most Newton steps from each start.
     class_prior : P(y=1), if known. It tells h from η, and holds the mean of h.
     random_state : picks the rows that a large table is searched on.
@@ -48,20 +45,13 @@ class LBEClassifier(BaseLBE):
     propensity_coef_, propensity_intercept_ : the same for η.
     """
 
-    _recipe: ClassVar[Recipe] = Recipe()
-
-    def __init__(
-        self,
-        *,
-        propensity_columns: Sequence[int | str] | None = None,
-        max_iter: int = 100,
-        class_prior: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.propensity_columns = propensity_columns
-        self.max_iter = max_iter
-        self.class_prior = class_prior
-        self.random_state = random_state
+    propensity_columns: Sequence[int | str] | None = None
+    assume_uniform: bool = True
+    assume_gap: bool = True
+    typical_label_rate: float | None = 0.5
+    max_iter: int = 100
+    class_prior: float | None = None
+    random_state: Seed = None
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
         """Fit to the labels s. A ``review`` of these rows outranks every rule of orientation."""
@@ -70,35 +60,34 @@ class LBEClassifier(BaseLBE):
     def _fit(
         self, Z: Matrix, s: Array, rng: np.random.Generator, review: Review | None = None
     ) -> None:
-        max_iter, recipe = check_count("max_iter", self.max_iter), self._recipe
+        max_iter, rate = check_count("max_iter", self.max_iter), self.typical_label_rate
+        self._assumed = assumed = Assumptions(
+            self.class_prior,
+            self._eta_columns(),
+            None if rate is None else check_number("typical_label_rate", rate, 0, 1, ends="(]"),
+            self.assume_gap,
+            self.assume_uniform,
+        )
         self._verdicts = verdicts = verdicts_of(review, s)
         design, rows = with_intercept(Z), search_rows(s, Z.shape[1], rng)
         if verdicts is not None:
             rows = np.union1d(np.arange(len(s))[rows], np.flatnonzero(~np.isnan(verdicts)))
-        sample = make_objective(design[rows], s[rows], self._eta_columns())
-        factors = search(sample, recipe, max_iter)
-        reading, self.orientation_ = orient(factors, self.class_prior, recipe, max_iter)
+        checked = None if verdicts is None else verdicts[rows]
+        factors = search(assumed.without_prior(), design[rows], s[rows], checked, max_iter)
+        reading, self.orientation_ = orient(factors, assumed, max_iter)
+        self.warnings_ += doubts_about(factors, reading, self.orientation_)
+        self._reading = reading
 
-        plan, start = make_plan(factors, reading, self.class_prior, recipe)
-        first = plan.objective(sample.design, sample.s).minimize(start, max_iter, SEARCH_TOL)
-        path = reading.path + first.path[1:-1]
-        if verdicts is None:
-            self.warnings_ += doubts_about(factors, self.orientation_, plan)
-        else:
-            plan, first, self.orientation_ = plan_by_review(
-                sample, first.theta, verdicts[rows], self.class_prior, max_iter
-            )
-            path = first.path[:-1]
-            self.warnings_ += [UNSETTLED] * self.orientation_.ambiguous
-        if recipe.relax_ridge:
-            plan = plan.relaxed(first.theta)
-        final = plan.objective(design, s, verdicts).minimize(first.theta, max_iter)
-
-        path += final.path
+        objective = assumed.objective(design, s, verdicts, even=reading.even, anchor=reading.anchor)
+        final = objective.minimize(reading.fit.theta, max_iter)
+        path = reading.fit.path[:-1] + final.path
         stages = [Stage(LinearScorer(h), LinearScorer(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
-        # Resamples go without the extra shrinkage, which would hide doubt from the intervals.
-        self._plan = replace(plan, ridge=np.minimum(plan.ridge, sample.ridge), cautious=False)
+
+    @property
+    def uniform_(self) -> bool:
+        """Whether η was held nearly constant, so that its slopes mean nothing."""
+        return self._reading.even
 
     @property
     def standardized_coef_(self) -> Array:
@@ -118,14 +107,13 @@ class LBEClassifier(BaseLBE):
 
     def _refit(self, Z: Matrix, s: Array, rows: Array) -> tuple[Array, float]:
         """θ and mean h on other scaled rows, with the orientation held and the gap found anew."""
-        design, plan = with_intercept(Z), self._plan
-        if plan.anchor is not None and not plan.at_cliff:
-            gap = find_gap(design, s, plan.anchor, level_spacing(design))
-            plan = replace(plan, anchor=gap.coef if gap else plan.anchor)
-        objective = plan.objective(
-            design, s, None if self._verdicts is None else self._verdicts[rows]
-        )
-        theta = objective.minimize(self.standardized_coef_, 30, SEARCH_TOL).theta
+        design, way = with_intercept(Z), -1 if self._is_mirror else 1
+        even, anchor = self._reading.even, self._reading.anchor
+        if self._reading.in_gap and anchor is not None:
+            anchor = find_gap(design, s, anchor).coef
+        verdicts = None if self._verdicts is None else self._verdicts[rows]
+        objective = self._assumed.objective(design, s, verdicts, even=even, anchor=anchor)
+        theta = objective.minimize(self.standardized_coef_[::way], 30, SEARCH_TOL).theta[::way]
         return theta, float(expit(design @ theta[0]).mean())
 
     def _unscaled(self, factor: int) -> tuple[Array, float]:

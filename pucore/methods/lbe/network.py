@@ -59,6 +59,8 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
     mean log-likelihood by less than ``tol``. See :class:`BaseNetworkLBE` for the other settings.
     """
 
+    _uses_prior = False
+
     def __init__(
         self,
         *,

@@ -1,7 +1,8 @@
 """How the default LBE-MLP is trained and chosen. This loads torch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import entr, expit, logit
@@ -10,13 +11,20 @@ from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_number
 from pucore._core.folds import held_out_masks
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import BY_COLUMNS, BY_REVIEW, Orientation, Stage, verdicts_of
+from pucore.methods.lbe.base import Orientation, Stage, verdicts_of
 from pucore.methods.lbe.doubts import DOUBTS
-from pucore.methods.lbe.islands import FEW_COLUMNS, island_classes, without_contradicted
+from pucore.methods.lbe.islands import (
+    FEW_COLUMNS,
+    find_islands,
+    island_classes,
+    mostly_bare,
+    telling_columns,
+    without_contradicted,
+)
 from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.network_pair import History, NetworkPair
-from pucore.methods.training.scorers import LinearScorer
+from pucore.methods.training.scorers import ColumnScorer, LinearScorer
 from pucore.review.verdicts import Review
 
 _STEPS = 10  # Adam steps in an iteration, at least
@@ -31,10 +39,18 @@ _SETTLED = 0.01
 _VERDICTS_LEAD = 6.0  # nats by which the verdicts must prefer one candidate to decide alone
 
 BY_ISLANDS = Orientation(
-    "gap", "h is the factor that follows the edges of the clusters holding labels.", False
+    "gap",
+    "It assumes that a dense cluster has one class: h follows the edges of those with labels.",
+    False,
 )
 BY_CONSTANT_START = Orientation(
     "start", "h is the network that was trained first, while η was held constant.", False
+)
+_LOOSE = FitWarning("no-gap", DOUBTS["no-gap"])
+_BARE = FitWarning(
+    "bare-clusters",
+    "Most clusters hold next to no labels. They may be negative, or kinds of positive that are "
+    "hardly ever labeled. Checking a few rows of each would settle it.",
 )
 
 
@@ -51,46 +67,52 @@ class Run:
 def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarning]]:
     """Train from scratch or correct the linear fit; return the run, orientation and doubts."""
     Z, s, rng, pair = candidates.Z, candidates.s, candidates.rng, candidates.pair
-    columns = pair.eta_columns
-    islands, verdicts = island_classes(Z, s, rng), candidates.verdicts
+    own_modules = pair.h_module is not None or pair.eta_module is not None
+    telling = None if own_modules and Z.shape[1] > FEW_COLUMNS else telling_columns(Z, s, rng)
+    island = np.zeros(len(s), np.int64) if telling is None else find_islands(Z[:, telling], rng)
+    classes, verdicts = island_classes(island, s), candidates.verdicts
     if verdicts is not None:
-        islands = without_contradicted(islands, verdicts)
-    on_island = ~np.isnan(islands)
+        classes = without_contradicted(classes, verdicts)
+    on_island = ~np.isnan(classes)
     by_fresh = BY_ISLANDS if on_island.any() else BY_CONSTANT_START
-    by_fresh = by_fresh if columns is None else BY_COLUMNS
-    by_fresh = by_fresh if verdicts is None else BY_REVIEW
-    if pair.h_module is not None or pair.eta_module is not None:
-        return candidates.from_scratch(islands), by_fresh, []
+    by_fresh = by_fresh if pair.eta_columns is None else Orientation.by("columns")
+    by_fresh = by_fresh if verdicts is None else Orientation.by("review")
+    if own_modules:
+        return candidates.from_scratch(classes), by_fresh, []
 
-    line = LBEClassifier(
-        propensity_columns=None if columns is None else columns.tolist(),
-        class_prior=candidates.class_prior,
-        random_state=rng,
-    ).fit(Z, s, candidates.review)
-    h = LinearScorer(np.append(line.coef_, line.intercept_))
-    eta = LinearScorer(np.append(line.propensity_coef_, line.propensity_intercept_))
-    if on_island.any():
-        may_bend = np.mean((h(Z) > 0)[on_island] != islands[on_island]) > 0.03
+    line, h, eta = candidates.line(np.arange(len(s)))
+    crossed = np.mean((h(Z) > 0)[on_island] != classes[on_island]) if on_island.any() else 0.0
+    may_bend = crossed > 0.03 if on_island.any() else candidates.holds_out
+    fresh = candidates.on_columns(telling, classes) if may_bend else None
+    if fresh is not None and _bends(candidates, fresh, telling is not None, crossed):
+        run, orientation = fresh, by_fresh
+        doubts = [_LOOSE] * (by_fresh is BY_CONSTANT_START and candidates.class_prior is None)
     else:
-        may_bend = candidates.holds_out  # or else nothing could show that a bend is real
-    if may_bend:
-        fresh = candidates.from_scratch(islands)
-        # Each row's loss is capped, so that a few confident misses do not decide.
-        gain = np.minimum(row_terms(h(Z), eta(Z), s).loss, 3) - np.minimum(fresh.losses, 3)
-        held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
-        # With few columns a network overfits little, so the training rows have a say too.
-        few = Z.shape[1] <= FEW_COLUMNS
-        bends = (held_out + overall) / 2 > _CLEAR_GAIN if few else held_out > _DECISIVE_GAIN
-        if verdicts is not None:
-            last = fresh.stages[-1]
-            lead = verdict_loss(h(Z), eta(Z), verdicts) - verdict_loss(
-                last.h(Z), last.eta(Z), verdicts
-            )
-            bends = lead > 0 if abs(lead) > _VERDICTS_LEAD else bends
-        if bends:
-            return fresh, by_fresh, []
-    doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
-    return candidates.from_line(h, eta), line.orientation_, doubts
+        run, orientation = candidates.from_line(h, eta), line.orientation_
+        doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
+    if verdicts is None and mostly_bare(island, s):
+        doubts.append(_BARE)
+    return run, orientation, doubts
+
+
+def _bends(candidates: "Candidates", fresh: Run, few: bool, crossed: float) -> bool:
+    """Whether networks from scratch beat a line that was fitted to the same rows.
+
+    If that line has ``crossed`` a whole island, they need only not be clearly worse.
+    """
+    Z, s, verdicts = candidates.Z, candidates.s, candidates.verdicts
+    a, b = (factor(Z) for factor in candidates.line(candidates.rows)[1:])
+    if verdicts is not None:
+        last = fresh.stages[-1]
+        lead = verdict_loss(a, b, verdicts) - verdict_loss(last.h(Z), last.eta(Z), verdicts)
+        if abs(lead) > _VERDICTS_LEAD:
+            return lead > 0
+    # Each row's loss is capped, so that a few confident misses do not decide.
+    gain = np.minimum(row_terms(a, b, s).loss, 3) - np.minimum(fresh.losses, 3)
+    held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
+    # With few columns a network overfits little, so the training rows have a say too.
+    needed = -_CLEAR_GAIN if crossed > 0.2 else _CLEAR_GAIN
+    return bool((held_out + overall) / 2 > needed if few else held_out > _DECISIVE_GAIN)
 
 
 @dataclass(eq=False)
@@ -117,6 +139,33 @@ class Candidates:
             if self.verdicts is not None:
                 held_out &= np.isnan(self.verdicts)
             self.rows, self.validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
+
+    def line(self, rows: Array) -> tuple[LBEClassifier, LinearScorer, LinearScorer]:
+        """LBE-LF fitted to some rows, and its two factors."""
+        columns = self.pair.eta_columns
+        line = LBEClassifier(
+            propensity_columns=None if columns is None else columns.tolist(),
+            class_prior=self.class_prior,
+            random_state=self.rng,
+        ).fit(self.Z[rows], self.s[rows], self.review and self.review.among(rows))
+        h = LinearScorer(np.append(line.coef_, line.intercept_))
+        return line, h, LinearScorer(np.append(line.propensity_coef_, line.propensity_intercept_))
+
+    def on_columns(self, columns: Array | None, islands: Array) -> Run:
+        """Train from scratch on some columns alone, since a network would fit the idle ones too."""
+        if columns is None or len(columns) == self.Z.shape[1]:
+            return self.from_scratch(islands)
+        narrow, for_eta = copy(self), self.pair.eta_columns
+        if for_eta is not None:
+            columns = np.union1d(columns, for_eta)
+            narrow.pair = replace(self.pair, eta_columns=np.searchsorted(columns, for_eta))
+        narrow.Z = self.Z[:, columns]
+        run = narrow.from_scratch(islands)
+        stages = [
+            Stage(ColumnScorer(s.h, columns), ColumnScorer(s.eta, columns), s.log_likelihood)
+            for s in run.stages
+        ]
+        return replace(run, stages=stages)
 
     def from_scratch(self, islands: Array) -> Run:
         """Train h under a constant η, then both. Rows on ``islands`` have their class given."""

@@ -33,11 +33,14 @@ class Solution:
 
 @dataclass(frozen=True)
 class Objective:
-    """−log-likelihood + ridge + anchor + prior, for θ = (h's coefficients, η's coefficients).
+    """What LBE-LF minimises over θ = (h's coefficients, η's coefficients):
+
+        −log-likelihood of the labels and the ``verdicts``
+        + ½·Σ ridge·θ²
+        + ½·prior_weight·(log mean h − log prior)²
+        + anchor_weight·(the cross-entropy of h against the chances ``anchor``)
 
     ``ridge`` and ``free`` have θ's shape; coefficients that are not free stay at their start.
-    The anchor is ``anchor_weight`` × the cross-entropy of h against the chances ``anchor``.
-    The prior is ½·``prior_weight``·(log mean h − log ``prior``)²; a cap acts only from above.
     """
 
     design: Matrix
@@ -48,7 +51,6 @@ class Objective:
     anchor_weight: float = 0.0
     prior: float = 0.5
     prior_weight: float = 0.0
-    prior_is_cap: bool = False
     verdicts: Array | None = None
 
     @cached_property
@@ -56,8 +58,7 @@ class Objective:
         return np.flatnonzero(self.free)
 
     def _prior_gap(self, h: Array) -> float:
-        gap = float(np.log(h.sum() / (len(h) * self.prior))) if self.prior_weight else 0.0
-        return max(gap, 0.0) if self.prior_is_cap else gap
+        return float(np.log(h.sum() / (len(h) * self.prior))) if self.prior_weight else 0.0
 
     def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
         a = self.design @ theta[0]

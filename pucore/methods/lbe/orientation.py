@@ -1,4 +1,4 @@
-"""Decides which of two factors is h. The likelihood cannot, so each rule looks elsewhere."""
+"""Decides which factor is h, and whether a gap holds it. The labels alone cannot say."""
 
 from dataclasses import dataclass, replace
 
@@ -6,144 +6,119 @@ import numpy as np
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore.methods.lbe.base import BY_COLUMNS, BY_START, Orientation
-from pucore.methods.lbe.gap import Gap, find_gap, level_spacing
-from pucore.methods.lbe.search import SEARCH_TOL, TIE, Factors, Recipe, correlation
+from pucore._core.logistic import shift_to_sum
+from pucore.methods.lbe.assumptions import Assumptions
+from pucore.methods.lbe.base import Orientation
+from pucore.methods.lbe.gap import CLEAR, find_gap
+from pucore.methods.lbe.likelihood import verdict_loss
+from pucore.methods.lbe.objective import Solution
+from pucore.methods.lbe.search import SEARCH_TOL, Factors
 
-EXPLANATIONS = {
-    "prior": "h is the factor that agrees with the class prior that you gave.",
-    "gap": "h is the factor whose boundary runs through a gap in the data.",
-    "constant": "The labels show no sign that η varies, so h is the factor that does.",
-    "simpler": "One factor follows a single column, or mostly categories, and was taken for η.",
-    "fewer-positives": "No gap in the data tells the factors apart, so h is the cautious one, "
-    "which calls fewer rows positive.",
-}
-_FEW_LABELS = 0.25  # of the rows above a gap
-_PRIOR_TOLERANCE = 0.1  # a gap that puts the positive share further from a given prior is ignored
+_TIE = 3.0  # fits whose objectives differ by less than this many nats are equally good
+_GAP_WORTH = 40.0  # nats: labels that speak more strongly than this overrule a gap
+_SAME = 0.1  # the share of rows on which two readings may differ and still be one
 
 
 @dataclass(frozen=True)
 class Reading:
-    """One way to name the factors: θ with h first, its way there, and the gap that h follows."""
+    """One way to name the factors: a fit with h first, and what holds it.
 
-    path: list[tuple[Array, float]]
-    value: float
-    gap: Gap | None = None
+    ``even`` says that η is held nearly constant. h is held near the coefficients ``anchor``, which
+    are those of a gap if ``in_gap``. ``clearness`` is that of the gap along h, used or not.
+    ``moved`` is the share of the rows that a given prior took across h's boundary.
+    """
 
-    @property
-    def theta(self) -> Array:
-        return self.path[-1][0]
-
-    @property
-    def depth(self) -> float:
-        return self.gap.depth if self.gap else 0.0
-
-
-def prior_weight(class_prior: float, rows: int) -> float:
-    """The weight that holds mean h to a given prior: about 10·rows·(mean h − α)²."""
-    return 20 * rows * class_prior**2
+    fit: Solution
+    even: bool
+    anchor: Array | None = None
+    in_gap: bool = False
+    clearness: float = 0.0
+    moved: float = 0.0
 
 
-def orient(
-    factors: Factors, class_prior: float | None, recipe: Recipe, max_iter: int
-) -> tuple[Reading, Orientation]:
-    """Apply the rules in order of trust: what the user knows, a gap, simplicity, caution."""
-    spacing = level_spacing(factors.objective.design)
-    readings = _readings(factors, spacing, class_prior, recipe, max_iter)
-    restricted = not factors.objective.free.all()
+def orient(factors: Factors, assumed: Assumptions, max_iter: int) -> tuple[Reading, Orientation]:
+    """Hold each reading to its gap and to a given prior. Choose by knowledge, a gap, or caution."""
+    verdicts = factors.objective.verdicts
+    readings = _readings(factors, assumed, max_iter)
+    values = [fit.value for fit in factors.free]
+    if assumed.class_prior is not None:
+        readings = [_at_prior(reading, factors, assumed, max_iter) for reading in readings]
+        values = [factors.value(reading.fit) for reading in readings]
+    told = {"review": verdicts, "columns": assumed.eta_columns, "prior": assumed.class_prior}
+    known = next((rule for rule, given in told.items() if given is not None), None)
     if len(readings) == 1:
-        if restricted:
-            return readings[0], BY_COLUMNS
-        if not recipe.orient:
-            return readings[0], BY_START
-        if factors.varies:
-            return readings[0], _by("prior")
-        return readings[0], _by("gap" if readings[0].gap else "constant")
+        return readings[0], Orientation.by(known or ("gap" if readings[0].in_gap else "constant"))
 
-    # A prior that a gap confirms outweighs a small lead in likelihood.
-    better, worse = sorted(readings, key=lambda reading: reading.value)
-    if worse.value - better.value > TIE:
-        if class_prior is None:
-            return better, BY_COLUMNS
-        return (worse if worse.gap and not better.gap else better), _by("prior")
-
-    design = factors.objective.design
-    scores = [design @ reading.theta[0] for reading in readings]
-    alignment = correlation(design, *factors.best.theta)
-    shallow, deep = sorted(readings, key=lambda reading: reading.depth)
-    if deep.gap and not shallow.gap:
-        rate = factors.objective.s.mean() / expit(design @ deep.gap.coef).mean()
-        return deep, _by(
-            "gap", ambiguous=abs(alignment) < 0.7 and (rate < _FEW_LABELS or deep.depth < 0.25)
-        )
-    if class_prior is not None:
-        return better, _by("prior", ambiguous=True)
-    if abs(alignment) < 0.85 and (simple := _simpler(readings, spacing)) is not None:
-        return readings[1 - simple], _by("simpler", ambiguous=True)
-    if deep.gap:
-        return deep, _by("gap", ambiguous=deep.depth - shallow.depth < 0.1)
-
-    shares = [expit(score).mean() for score in scores]
-    # Opposed factors mark out a band of labels. Its mirror is far-fetched if it would call
-    # most rows positive, and many more than this reading does.
-    clear = alignment < -0.7 and max(shares) > max(0.65, min(shares) + 0.18)
-    return readings[int(np.argmin(shares))], _by("fewer-positives", ambiguous=not clear)
+    best, other = readings if values[0] <= values[1] else readings[::-1]
+    h = np.array([expit(factors.objective.design @ r.fit.theta[0]) for r in (best, other)])
+    differ = bool(np.mean((h[0] > 0.5) != (h[1] > 0.5)) > _SAME)
+    clearer = other.clearness - best.clearness
+    needed = _GAP_WORTH if clearer > CLEAR and known != "review" else _TIE
+    if known and (np.ptp(values) > needed or not differ):
+        return best, Orientation.by(known)
+    if abs(clearer) > CLEAR:
+        return other if clearer > 0 else best, Orientation.by("gap")
+    if known:
+        return best, Orientation.by(known, ambiguous=True)
+    cautious = best if h[0].mean() <= h[1].mean() else other
+    return cautious, Orientation.by("fewer-positives", ambiguous=differ)
 
 
-def _by(rule: str, ambiguous: bool = False) -> Orientation:
-    return Orientation(rule, EXPLANATIONS[rule], bool(ambiguous))
+def _readings(factors: Factors, assumed: Assumptions, max_iter: int) -> list[Reading]:
+    """The two free fits if the labels call for them, else the even one. A gap lowers the bar."""
+
+    def read(fit: Solution, even: bool) -> Reading:
+        reading = Reading(fit, even)
+        return _in_gap(reading, factors, assumed, max_iter) if assumed.assume_gap else reading
+
+    told = factors.objective.verdicts is not None or assumed.eta_columns is not None
+    doubted = assumed.assume_uniform and not told
+    if factors.free and (not doubted or factors.varies(flexible=False)):
+        readings = [read(fit, even=False) for fit in factors.free]
+        backed = any(reading.in_gap for reading in readings)
+        if not doubted or backed or factors.varies(flexible=True):
+            return readings
+    return [read(factors.even, even=True)]
 
 
-def _simpler(readings: list[Reading], spacing: Array) -> int | None:
-    """Which reading's h is plainly the simpler: it follows one column, or mostly categories."""
-    squares = np.array([reading.theta[0, :-1] ** 2 for reading in readings])
-    shares = squares / (squares.sum(axis=1, keepdims=True) + 1e-12)
-    in_categories = shares @ (spacing[:-1] > 0)
-    if in_categories.max() > 0.55 and in_categories.min() < 0.2:
-        return int(in_categories.argmax())
-    in_one = shares.max(axis=1)
-    if shares.shape[1] > 2 and in_one.max() > max(0.7, in_one.min() + 0.2):
-        return int(in_one.argmax())
-    return None
+def _held(
+    fit: Solution, anchor: Array, factors: Factors, assumed: Assumptions, max_iter: int
+) -> Solution:
+    rows = factors.objective
+    objective = assumed.objective(rows.design, rows.s, rows.verdicts, anchor=anchor)
+    found = objective.minimize(np.array([anchor, fit.theta[1]]), max_iter, SEARCH_TOL)
+    return Solution(found.value, fit.path + found.path[1:], found.converged)
 
 
-def _readings(
-    factors: Factors, spacing: Array, class_prior: float | None, recipe: Recipe, max_iter: int
-) -> list[Reading]:
-    """The best fit and its mirror image, each refitted under whatever the user knows."""
-    objective, best = factors.objective, factors.best
-    design, s = objective.design, objective.s
-    informed = class_prior is not None or not objective.free.all()
-    if class_prior is not None:
-        weight = prior_weight(class_prior, len(s))
-        objective = replace(objective, prior=class_prior, prior_weight=weight)
+def _in_gap(reading: Reading, factors: Factors, assumed: Assumptions, max_iter: int) -> Reading:
+    gap = find_gap(factors.objective.design, factors.objective.s, reading.fit.theta[0])
+    if gap.clearness > CLEAR:
+        held = _held(reading.fit, gap.coef, factors, assumed.without_prior(), max_iter)
+        if _allowed(factors, reading.fit, held):
+            return Reading(held, False, gap.coef, True, gap.own_clearness)
+    return replace(reading, clearness=gap.own_clearness)
 
-    def believable(gap: Gap, h: Array) -> bool:
-        share = expit(design @ gap.coef).mean()
-        if class_prior is not None:
-            return abs(share - class_prior) < _PRIOR_TOLERANCE
-        # A gap far beyond the labels' own h, with few labels above it, parts something else.
-        return share < 1.5 * expit(design @ h).mean() or s.mean() > _FEW_LABELS * share
 
-    def gap_of(directions: list[Array]) -> Gap | None:
-        found = (find_gap(design, s, coef, spacing) for coef in directions if recipe.gap_rule)
-        gaps = [gap for gap in found if gap and believable(gap, directions[0])]
-        return max(gaps, key=lambda gap: gap.depth, default=None)
+def _at_prior(reading: Reading, factors: Factors, assumed: Assumptions, max_iter: int) -> Reading:
+    """Move h's boundary until its mean is the prior, and hold its direction.
 
-    def read(mirror: bool) -> Reading:
-        path = [(theta[::-1] if mirror else theta, likelihood) for theta, likelihood in best.path]
-        value = 0.0
-        if informed and factors.varies:
-            refit = objective.minimize(path[-1][0] * objective.free, max_iter, SEARCH_TOL)
-            path, value = path[:-1] + refit.path, refit.value
-        directions = [path[-1][0][0]]
-        if not factors.varies or correlation(design, *path[-1][0]) > 0.5:
-            directions.append(factors.naive)  # their common direction, with less noise
-        return Reading(path, value, gap_of(directions))
+    Where the prior asks for many more positives, η comes to explain the labels alone, and nothing
+    else would keep h from turning anywhere.
+    """
+    assert assumed.class_prior is not None
+    design, anchor = factors.objective.design, reading.fit.theta[0].copy()
+    anchor[-1] += shift_to_sum(design @ anchor, assumed.class_prior * design.shape[0])
+    held = _held(reading.fit, anchor, factors, assumed, max_iter)
+    moved = float(np.mean((design @ anchor > 0) != (design @ reading.fit.theta[0] > 0)))
+    return Reading(held, False, anchor, clearness=reading.clearness, moved=moved)
 
-    readings = [read(mirror=False)]
-    if factors.varies and recipe.orient:
-        readings.append(read(mirror=True))
-        if informed and correlation(design, *(r.theta[0] for r in readings)) > 0.99:
-            return [min(readings, key=lambda reading: reading.value)]  # they end up as one
-    return readings
+
+def _allowed(factors: Factors, free: Solution, held: Solution) -> bool:
+    """Whether the labels, and above all the verdicts, put up with a gap."""
+    if factors.value(held) > factors.value(free) + _GAP_WORTH:
+        return False
+    if (verdicts := factors.objective.verdicts) is None:
+        return True
+    scores = (fit.theta @ factors.objective.design.T for fit in (free, held))
+    before, after = (verdict_loss(a, b, verdicts) for a, b in scores)
+    return after < before + 1

@@ -30,6 +30,8 @@ class PaperLBEClassifier(BaseLBE):
     class_prior : only reported back; the algorithm has no use for it.
     """
 
+    _uses_prior = False
+
     def __init__(
         self,
         *,

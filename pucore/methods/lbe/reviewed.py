@@ -21,6 +21,7 @@ from pucore._core.logistic import (
 )
 from pucore._core.trees import TREES, LabelForest
 from pucore.methods.base import PropensityClassifier
+from pucore.methods.forest import guessed_prior
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count
@@ -50,7 +51,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
     Attributes
     ----------
     hidden_chances_ : P(y=1 | x, s=0) for each training row, from trees that did not see its
-        label. Rank the training rows by this, and new rows by ``predict_hidden``.
+        label.
     hidden_count_ : the positives among the unlabeled rows, with ``estimate``, ``low`` and ``high``
         at 95%. It rests on the random verdicts alone, and is None without any.
     bias_ : the test for labeling bias, with ``biased``, ``p_value`` and ``message``; or None.
@@ -123,8 +124,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
             return self.class_prior_ * len(s) - s.sum() - found
         if review.checked.any():
             return chances.sum()
-        rate = max(self._forest.out_of_bag[s == 1].mean(), s.mean())  # Elkan and Noto's estimate
-        return s.sum() * (1 / rate - 1)
+        return guessed_prior(self._forest.out_of_bag, s) * len(s) - s.sum()
 
     def _doubt(self, review: Review) -> None:
         if not review.random:
@@ -141,16 +141,16 @@ class ReviewedLBEClassifier(PropensityClassifier):
             )
 
     def _design(self, Z: Matrix, g: Array) -> Array:
-        """The forest's log-odds, the columns, and ones."""
+        """The forest's log-odds ``g``, the columns, and ones."""
         columns = np.clip(Z[:, self._forest.columns], -_REACH, _REACH)
-        return np.column_stack([self._forest.log_odds(g), columns, np.ones(len(g))])
+        return np.column_stack([g, columns, np.ones(len(g))])
 
     def _hidden_log_odds(self, design: Array) -> Array:
         a, b = self._theta @ design.T
         return self._calibration[0] * (a - softplus(b)) + self._calibration[1]
 
     def _score(self, Z: Matrix) -> Array:
-        hidden = self._hidden_log_odds(self._design(Z, self._forest.predict(Z)))
+        hidden = self._hidden_log_odds(self._design(Z, self._forest.log_odds(Z)))
         return hidden + softplus(self._propensity_score(Z))
 
     def _propensity_score(self, Z: Matrix) -> Array:

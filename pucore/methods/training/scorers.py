@@ -19,3 +19,14 @@ class LinearScorer:
 
     def __call__(self, Z: Matrix) -> Array:
         return linear_score(Z, self.coef)
+
+
+@dataclass(frozen=True)
+class ColumnScorer:
+    """A scorer that was fitted to some of the columns."""
+
+    scorer: Scorer
+    columns: Array
+
+    def __call__(self, Z: Matrix) -> Array:
+        return self.scorer(Z[:, self.columns])

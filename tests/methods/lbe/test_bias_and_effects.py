@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import pucore
-from benchmarks.lbe_cases import blob, shape_cases
+from benchmarks.lbe_cases import blob, shape_cases, wide_tables
 from benchmarks.lbe_doubt import covered
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import bootstrap_effects
@@ -66,3 +66,28 @@ def test_effects_need_the_linear_model_and_its_labels():
         bootstrap_effects(pucore.NaiveClassifier().fit(truth.X, truth.s), truth.X, truth.s)
     with pytest.raises(pucore.InputError, match="one for each row"):
         bootstrap_effects(pucore.LBEClassifier().fit(truth.X, truth.s), truth.X, truth.s[:9])
+
+
+@pytest.mark.parametrize("shape", ["moons", "circles", "xor"])
+def test_a_curved_class_is_no_bias(shape):
+    checks = [check_labeling_bias(c.X, c.s) for c in shape_cases(shape, ("uniform",), seeds=10)]
+    assert sum(check.biased for check in checks) <= 1
+
+
+def test_many_idle_columns_are_no_bias_and_naming_the_right_one_finds_it():
+    for case in wide_tables(seeds=3):
+        assert not check_labeling_bias(case.X, case.s).biased
+    s = case.s * (case.X[:, 20] + np.random.default_rng(0).logistic(size=len(case.s)) / 3 > 0)
+    assert not check_labeling_bias(case.X, s).biased
+    assert check_labeling_bias(case.X, s, propensity_columns=[20]).biased
+
+
+def test_the_mirrors_effects_are_those_of_the_fit_with_their_places_traded():
+    truth = blob(3000, seed=0)
+    model = pucore.LBEClassifier(random_state=0).fit(truth.X, truth.s)
+    own, mirror = (
+        bootstrap_effects(each, truth.X, truth.s, n_resamples=20, random_state=0)
+        for each in (model, model.mirrored())
+    )
+    assert (own.posterior, own.propensity) == (mirror.propensity, mirror.posterior)
+    assert mirror.class_prior.high - mirror.class_prior.low < 0.4

@@ -6,7 +6,14 @@ from scipy.special import expit
 from sklearn.metrics import roc_auc_score
 
 import pucore
-from benchmarks.lbe_cases import PAPER_STRATEGIES, blob, five_tables, gaussian_cases, table_cases
+from benchmarks.lbe_cases import (
+    PAPER_STRATEGIES,
+    blob,
+    counter_examples,
+    five_tables,
+    gaussian_cases,
+    table_cases,
+)
 from pucore.metrics.supervised import eta_error
 
 
@@ -172,3 +179,29 @@ def test_swissprot_sized_sparse_input_is_never_made_dense(monkeypatch):
     assert roc_auc_score(y[6000:], scores) > 0.95
     paper = pucore.make_method("lbe-lf-paper", max_iter=2).fit(X, s)
     assert paper.predict_propensity(X).shape == (7000,)
+
+
+def test_the_counter_examples_are_right_or_warned():
+    for case in counter_examples(seeds=2):
+        model = fit(case.X, case.s)
+        right = model.score(case.X_test, case.y_test) > case.ceiling - 0.03
+        assert right or (model.warnings_ and case.data != "A valley elsewhere"), case.data
+
+
+@pytest.mark.parametrize("strategy", ["uniform", "confident", "boundary", "sideways"])
+def test_overlapping_classes_are_warned_of_and_a_prior_is_never_silently_worse(strategy):
+    X, y = pucore.make_gaussians(separation=2, random_state=0)
+    s = pucore.label_positives(X, y, strategy, 10, 0.9, 0).s
+    blind, told = fit(X, s), fit(X, s, class_prior=0.5)
+    assert codes(blind) & {"no-gap", "label-cliff", "mirror-ambiguous"}
+    assert told.warnings_ or told.score(X, y) > blind.score(X, y) - 0.02
+
+
+def test_each_assumption_can_be_switched_off():
+    X, y, s = gaussians("sideways")
+    assert fit(X, s).score(X, y) > 0.99 > 0.7 > fit(X, s, assume_gap=False).score(X, y)
+    case = next(counter_examples(seeds=1))
+    default, free = (fit(case.X, case.s, assume_uniform=on) for on in (True, False))
+    assert default.uniform_ and default.orientation_.rule == "constant" and not free.uniform_
+    priors = [fit(case.X, case.s, typical_label_rate=c).class_prior_ for c in (1, None, 0.1)]
+    assert priors == sorted(priors) and np.ptp(priors) < 0.1

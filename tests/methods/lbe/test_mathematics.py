@@ -8,13 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from scipy.optimize import approx_fprime
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from pucore._core.logistic import with_intercept
-from pucore.methods.lbe.gap import find_gap, level_spacing
+from pucore.methods.lbe.assumptions import Assumptions
+from pucore.methods.lbe.gap import CLEAR, find_gap
 from pucore.methods.lbe.likelihood import row_terms
+from pucore.methods.lbe.misfit import misfit
 from pucore.methods.lbe.paper import m_step_gradient
-from pucore.methods.lbe.search import make_objective
 
 log_odds = st.floats(-12, 12)
 
@@ -24,7 +25,7 @@ def objective():
     rng = np.random.default_rng(0)
     Z = rng.normal(size=(200, 3))
     s = (rng.random(200) < expit(2 * Z[:, 0]) * expit(2 * Z[:, 1])).astype(int)
-    return make_objective(with_intercept(Z), s, None)
+    return Assumptions().objective(with_intercept(Z), s)
 
 
 @given(log_odds, log_odds, st.integers(0, 1))
@@ -48,8 +49,8 @@ def test_the_likelihood_is_finite_and_cannot_tell_h_from_eta(a, b, s):
         {},
         {"anchor": np.linspace(0, 1, 200), "anchor_weight": 0.5},
         {"prior": 0.2, "prior_weight": 300.0},
-        {"prior": 0.2, "prior_weight": 300.0, "prior_is_cap": True},
-        {"prior": 0.9, "prior_weight": 300.0, "prior_is_cap": True},
+        {"prior": 0.9, "prior_weight": 300.0},
+        {"s": np.arange(200) < 50, "verdicts": np.r_[np.full(150, np.nan), np.arange(50) % 2]},
     ],
 )
 def test_gradient_and_hessian_match_finite_differences(objective, extras):
@@ -91,21 +92,37 @@ def test_newton_and_lbfgs_reach_the_same_optimum(objective):
 
 def gap_along(values, s):
     design = with_intercept(np.asarray(values, dtype=float)[:, None])
-    return find_gap(design, s.astype(int), np.array([1.0, 0.0]), level_spacing(design))
+    return find_gap(design, s.astype(int), np.array([1.0, 0.0]))
 
 
 def test_a_gap_is_found_between_two_clusters():
     rng = np.random.default_rng(0)
     y = rng.random(4000) < 0.5
     gap = gap_along(rng.normal(np.where(y, 12.5, 7.5)), y & (rng.random(4000) < 0.5))
-    assert gap.depth > 0.7
+    assert gap.own_clearness > 2
     assert -gap.coef[1] / gap.coef[0] == pytest.approx(10, abs=0.3)
     assert gap.coef[0] == pytest.approx(5, rel=0.15)  # the distance over the variance
 
 
-def test_a_blob_a_yes_no_column_and_a_far_valley_are_no_gap():
+def test_clearness_is_0_for_a_normal_curve_and_1_for_a_flat_one():
+    places = (np.arange(4000) + 0.5) / 4000
+    assert gap_along(ndtri(places), places > 0.7).clearness == pytest.approx(0, abs=0.03)
+    assert gap_along(places, places > 0.7).clearness == pytest.approx(1, abs=0.01)
+    flag = gap_along(places > 0.5, places > 0.7)
+    assert flag.clearness > 5 and flag.own_clearness == pytest.approx(1, abs=0.01)
+
+
+def test_a_valley_with_labels_deep_in_its_lower_cluster_is_no_gap():
     rng = np.random.default_rng(0)
-    x, flag = rng.normal(size=4000), rng.random(4000) < 0.5
-    assert gap_along(x, x > 0) is None
-    assert gap_along(flag, flag & (x > 0)) is None
-    assert gap_along(x + 8 * flag, flag & (x > 0.5)) is None
+    site = rng.random(4000) < 0.5
+    labeled = rng.random(4000) < np.where(site, 0.4, 0.1)
+    assert gap_along(rng.normal(5 * site), labeled).clearness < CLEAR
+
+
+def test_misfit_is_standard_normal_under_the_right_model_and_large_under_a_wrong_one():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(500, 2))
+    chance = expit(2 - 2 * np.sum(X**2, axis=1))
+    right = [misfit(X, rng.random(500) < chance, chance) for _ in range(100)]
+    assert abs(np.mean(right)) < 0.3 and 0.7 < np.std(right) < 1.15
+    assert misfit(X, rng.random(500) < chance, np.full(500, chance.mean())) > 8

@@ -75,3 +75,19 @@ def test_bad_settings_are_named(name, setting):
     X, _, s = moons()
     with pytest.raises(pucore.InputError, match=next(iter(setting))):
         pucore.make_method(name, max_iter=2, **setting).fit(X, s)
+
+
+@pytest.mark.parametrize("shape", ["moons", "circles"])
+@pytest.mark.parametrize("spread", [0, 1])
+def test_idle_columns_cost_nothing(shape, spread):
+    (case,), rng = shape_cases(shape, ("sideways",), seeds=1, kappa=2), np.random.default_rng(0)
+    X, X_test = (np.c_[rng.normal(0, spread, (len(r), 4)), r] for r in (case.X, case.X_test))
+    model = pucore.make_method("lbe-mlp", random_state=0).fit(X, case.s)
+    assert model.score(X_test, case.y_test) > 0.97
+
+
+@pytest.mark.parametrize("kappa", [2, 10])
+def test_it_finds_both_halves_of_xor_or_warns(kappa):
+    for case in shape_cases("xor", ("sideways",), seeds=2, kappa=kappa):
+        model = pucore.make_method("lbe-mlp", random_state=0).fit(case.X, case.s)
+        assert model.score(case.X_test, case.y_test) > 0.95 or model.warnings_

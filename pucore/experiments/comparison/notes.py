@@ -1,0 +1,69 @@
+"""What a user should know of their columns and rows before they trust a comparison."""
+
+import numpy as np
+import pandas as pd
+
+from pucore._core.scaling import tame_range
+from pucore._core.wording import counted, listed, quoted
+from pucore.tables.encoding import MAX_LEVELS
+from pucore.tables.reading import Table
+from pucore.tables.roles import Column
+
+_MANY_REPEATS = 0.2
+
+
+def role_notes(columns: list[Column]) -> list[str]:
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for column in columns:
+        if column.leak or not column.used:
+            groups.setdefault((column.used, column.reason), []).append(column.name)
+    return [
+        f"Possible leak: {listed(names)} is in use, but {reason}."
+        if used
+        else f"Set aside {listed(names, 12)}: {reason}."
+        for (used, reason), names in groups.items()
+    ]
+
+
+def _encoding_notes(features: pd.DataFrame) -> list[str]:
+    categories = features.select_dtypes("category")
+    gaps = list(features.columns[features.isna().any()])
+    many = [
+        name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
+    ]
+    notes = [
+        (gaps, "Blanks in {} are filled with the median of each training fold."),
+        (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
+    ]
+    return [note.format(listed(names)) for names, note in notes if names]
+
+
+def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
+    return [*_encoding_notes(features), *_wild_cells(table, features), *_repeats(features)]
+
+
+def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
+    notes = []
+    for name, values in features.select_dtypes("number").items():
+        if ends := tame_range(values.dropna().to_numpy()):
+            wild = np.flatnonzero(values.notna() & ~values.between(*ends))
+            first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {wild[0] + 1:,}"
+            notes.append(
+                f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others, "
+                f"such as {first}. Models see the nearest ordinary value instead; if that is a "
+                "code for missing, say so in the reading options."
+            )
+    return notes
+
+
+def _repeats(features: pd.DataFrame) -> list[str]:
+    """Rows are bound to repeat where the columns have few values, so that is not remarked on."""
+    repeats = int(pd.util.hash_pandas_object(features, index=False).duplicated().sum())
+    if repeats < _MANY_REPEATS * len(features) or np.log(features.nunique()).sum() < np.log(
+        100 * len(features)
+    ):
+        return []
+    return [
+        f"{counted(repeats, 'row')} repeat an earlier one in every column in use. If they are "
+        "copies, held-out scores and tests look surer than they are."
+    ]

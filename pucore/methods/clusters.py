@@ -1,0 +1,48 @@
+"""The baseline that uses the labels only to name a cluster."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from sklearn.cluster import KMeans
+
+from pucore._core.arrays import Array, Matrix, Seed, draw_seed
+from pucore._core.errors import check_count
+from pucore._core.interrupt import checkpoint
+from pucore._core.logistic import linear_score
+from pucore.methods.base import PUClassifier
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ClusterClassifier(PUClassifier):
+    """2-means, of whose clusters the one with the larger share of labels is called positive.
+
+    The score is the log-odds of two round Gaussians of equal weight at the centres. ``n_init``
+    starts are tried. ``class_prior`` is not used.
+    """
+
+    n_init: int = 5
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    _uses_prior: ClassVar[bool] = False
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        starts = check_count("n_init", self.n_init)
+        if not np.ptp(Z, axis=0).any():
+            self._coef = np.append(np.zeros(Z.shape[1]), -1)
+            return
+        fits = []
+        for _ in range(starts):
+            checkpoint()
+            fits.append(KMeans(2, n_init=1, random_state=draw_seed(rng)).fit(Z))
+        best = min(fits, key=lambda fit: fit.inertia_)
+        rates = np.bincount(best.labels_, s) / np.bincount(best.labels_)
+        negative, positive = best.cluster_centers_[np.argsort(rates)]
+        distance = np.linalg.norm(positive - negative)
+        along = (Z - best.cluster_centers_[best.labels_]) @ (positive - negative) / distance
+        slopes = (positive - negative) / max(along.var(), distance**2 / 1000)
+        self._coef = np.append(slopes, -slopes @ (positive + negative) / 2)
+
+    def _score(self, Z: Matrix) -> Array:
+        return linear_score(Z, self._coef)

@@ -1,0 +1,60 @@
+"""Trees that learn who gets a label: the ranking to beat on a real table."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from scipy.special import expit
+
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import check_count
+from pucore._core.logistic import shift_to_sum, softplus
+from pucore._core.trees import TREES, LabelForest
+from pucore.methods.base import PUClassifier
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class ForestClassifier(PUClassifier):
+    """Ranks rows by g = P(s=1|x), from two kinds of trees blended with a line.
+
+    The odds that an unlabeled row is positive are taken to be a multiple of the odds of g, as
+    under uniform labeling. A training row is scored by the members that did not see it.
+
+    Parameters
+    ----------
+    n_estimators : the number of trees.
+    class_prior : P(y=1). It sets that multiple, which is otherwise Elkan and Noto's guess.
+
+    Attributes
+    ----------
+    hidden_chances_ : P(y=1 | x, s=0) for each training row.
+    """
+
+    n_estimators: int = TREES
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    _keeps_sparse: ClassVar[bool] = True
+
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        self._forest = LabelForest.fit(Z, s, rng, check_count("n_estimators", self.n_estimators))
+        log_odds = self._forest.out_of_bag
+        if np.isnan(self.class_prior_):
+            self.class_prior_ = guessed_prior(log_odds, s)
+        self._shift = shift_to_sum(log_odds[s == 0], self.class_prior_ * len(s) - s.sum())
+        self.hidden_chances_ = expit(log_odds + self._shift)
+
+    def _score(self, Z: Matrix) -> Array:
+        """The log-odds of g + (1 − g)·q."""
+        of_label = self._forest.log_odds(Z)
+        return np.logaddexp(of_label, of_label + self._shift + softplus(of_label))
+
+    def predict_hidden(self, X: Matrix) -> Array:
+        """P(y=1 | x, s=0): the chance that an unlabeled row is a hidden positive."""
+        rows = self._scaled(X)
+        return expit(self._forest.log_odds(rows) + self._shift)
+
+
+def guessed_prior(log_odds: Array, s: Array) -> float:
+    """Elkan and Noto's prior from held-out log-odds of g: the label rate is g's mean on labels."""
+    return float(min(s.mean() / expit(log_odds[s == 1]).mean(), 1 - (1 - s.mean()) / 10))

@@ -1,0 +1,53 @@
+"""The number of hidden positives as a function of the label rate, which labels cannot tell."""
+
+from itertools import cycle
+
+import numpy as np
+import plotly.graph_objects as go
+
+from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
+from pucore.experiments.comparison.result import Comparison
+from pucore.plots import style
+from pucore.plots.exhibit import Exhibit, titled
+from pucore.plots.style import base_layout, method_color
+
+
+def count_pictures(comparison: Comparison) -> list[Exhibit]:
+    """The curve with each method's guess on it, while nothing better is known."""
+    if comparison.basis != "assumption" or comparison.problem.settings.case_control:
+        return []
+    labeled, guesses = comparison.s.sum(), hidden_counts(comparison)
+    rates = {name: labeled / (labeled + count) for name, count in guesses.items()}
+    lowest = max(lowest_label_rate(comparison), min(0.2, 0.8 * min(rates.values(), default=1)))
+    across = np.linspace(lowest, 1, 120)
+    curve = go.Scatter(
+        x=across,
+        y=hidden_at(comparison, across),
+        mode="lines",
+        line={"color": style.INK, "width": 2.5},
+        showlegend=False,
+        hovertemplate="If %{x:.0%} are labeled, about %{y:,.0f}<extra></extra>",
+    )
+    marks = [
+        go.Scatter(
+            x=[rates[name]],
+            y=[count],
+            name=comparison.outcome(name).title,
+            mode="markers",
+            marker={"size": 13, "color": method_color(name), "symbol": symbol},
+            hovertemplate="guesses %{y:,.0f}",
+        )
+        for (name, count), symbol in zip(guesses.items(), cycle(style.SYMBOLS))
+    ]
+    layout = base_layout(
+        height=360,
+        showlegend=True,
+        xaxis=titled("If this share of the positives is labeled…", tickformat=".0%"),
+        yaxis=titled("…this many are hidden", rangemode="tozero", tickformat=",~r"),
+    )
+    caption = (
+        "The labels fit every point of the curve equally well. Each mark is where a method's "
+        "assumptions put it. If you know the share, enter it; if not, check a sample."
+    )
+    title = "How many are hidden depends on the label rate"
+    return [Exhibit("count", title, caption, go.Figure([curve, *marks], layout))]

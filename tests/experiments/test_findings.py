@@ -1,0 +1,128 @@
+"""A comparison says only what is known."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import expit
+from sklearn.metrics import average_precision_score
+
+from pucore import InputError, compare, label_positives, make_gaussians, make_shape, read_table
+from pucore.plots.count import count_pictures
+from pucore.reports.comparison import metrics_table, ranking_table
+from pucore.reports.findings import cautions, findings
+from pucore.reports.plain import to_dict
+
+QUICK = {"label": "s", "positive": 1, "folds": 3, "methods": ["naive", "forest", "elkan-noto"]}
+
+
+def frame_of(X, **columns):
+    return pd.DataFrame(X).add_prefix("x").assign(**columns)
+
+
+@pytest.fixture(scope="module")
+def survey():
+    """Overlapping classes, of whose positives four in five are labeled at random."""
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(1500, 3))
+    y = rng.random(1500) < expit(X[:, 0] + X[:, 1] - 1.5)
+    return frame_of(X, s=1 * (y & (rng.random(1500) < 0.8))), y
+
+
+def test_labels_alone_give_a_ranking_and_neither_a_count_nor_a_chance(survey):
+    result = compare(survey[0], **QUICK)
+    method, count, labeling, _ = findings(result)
+    assert method.headline == "Use Forest" and not any(map(str.isdigit, count.headline))
+    quarter = float(f"{survey[0].s.sum() / 4:.2g}")
+    assert f"If 80% of the positives are labeled, about {quarter:.0f};" in count.detail
+    assert "labels alone cannot tell" in labeling.detail and "p =" not in labeling.detail
+    nothing = {"estimate": None, "low": None, "high": None, "basis": "assumption"}
+    assert to_dict(result)["hidden"] == nothing
+    assert ranking_table(result, None, 5, 0).columns == ("rank", "row", "score")
+    curve, *marks = count_pictures(result)[0].figure.data
+    assert len(marks) == 3
+    for mark in marks:
+        assert np.interp(mark.x[0], curve.x, curve.y) == pytest.approx(mark.y[0], rel=0.01, abs=1)
+
+
+@pytest.mark.parametrize("given", ["class_prior", "label_rate"])
+def test_a_prior_or_a_label_rate_reaches_every_methods_scores(survey, given):
+    frame, y = survey
+    value = y.mean() if given == "class_prior" else frame.s.sum() / y.sum()
+    result, hidden = compare(frame, **QUICK, **{given: value}), y.sum() - frame.s.sum()
+    assert to_dict(result)["hidden"]["estimate"] == pytest.approx(hidden)
+    assert findings(result)[0].basis == "given" and not count_pictures(result)
+    for name in QUICK["methods"]:
+        assert result.scored_rows(name)["p_hidden"][frame.s == 0].sum() == pytest.approx(hidden)
+    again = read_table(frame.to_csv(index=False).encode(), like=result.problem.table)
+    assert result.predict(again, "naive")[0]["p_hidden"][frame.s == 0].sum() == pytest.approx(
+        hidden
+    )
+    assert result.scores("elkan-noto").p_positive.mean() == pytest.approx(y.mean(), abs=0.01)
+    assert [o.name for o in result.outcomes if "prior-unused" in o.doubts] == ["naive"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ({"label_rate": 0.01}, "more positives than rows"),
+        ({"label_rate": 45}, "at most 1"),
+        ({"label_rate": 0.5, "class_prior": 0.5}, "only one"),
+        ({"label_rate": 0.5, "case_control": True}, "no label rate"),
+    ],
+)
+def test_an_impossible_label_rate_is_refused(survey, settings, cause):
+    with pytest.raises(InputError, match=cause):
+        compare(survey[0], **QUICK, **settings)
+
+
+def test_the_truth_scores_the_unlabeled_rows_first_and_only_flags_a_near_copy(survey):
+    frame, y = survey
+    frame = frame.assign(test=y ^ (frame.index == 7), really=y)
+    result = compare(frame, **QUICK, truth="really")
+    assert "test" in result.problem.features
+    assert "“test” is in use, but it gives “really” away." in cautions(result)
+    result = compare(frame.drop(columns="test"), **QUICK, truth="really")
+    assert metrics_table(result).columns[1] == "AP, unlabeled"
+    naive, left = result.outcome("naive"), frame.s == 0
+    whole = average_precision_score(y[left], naive.scores.chance[left])
+    assert naive.metrics["hidden_ap"].mean == pytest.approx(whole, abs=0.04)
+    assert naive.metrics["ap"].mean > whole + 0.2
+
+
+def test_the_ceiling_bends_with_the_classes_and_the_forest_is_advised():
+    X, y = make_shape("circles", 600, random_state=0)
+    frame = frame_of(X, s=label_positives(X, y, "uniform", pi=0.5, random_state=0).s, really=y)
+    result = compare(frame, **QUICK, truth="really")
+    assert result.outcome("oracle").metrics["accuracy"].mean > 0.97
+    assert result.advice.method == "forest"
+
+
+def test_lbe_is_advised_where_a_gap_shows_the_bias():
+    X, y = make_gaussians(600, random_state=0)
+    frame = frame_of(X, s=label_positives(X, y, "sideways", random_state=0).s)
+    result = compare(frame, **QUICK | {"methods": ["forest", "lbe-lf"]})
+    assert result.advice.method == "lbe-lf"
+    assert y[result.ranked_rows()[:170]].mean() > 0.97
+
+
+def test_one_wild_cell_is_named_and_does_no_harm(survey):
+    frame = survey[0].assign(x0=survey[0].x0 + 100)
+    wild = frame.assign(x0=frame.x0.mask(frame.index == 11, 99999))
+    clean, spoilt = (compare(f, **QUICK | {"methods": ["naive"]}) for f in (frame, wild))
+    assert any("“99999.0” in row 12" in note for note in spoilt.notes)
+    before, after = (r.outcome().metrics["pu_auc"].mean for r in (clean, spoilt))
+    assert after == pytest.approx(before, abs=0.005) and not spoilt.diagnosis.bias.biased
+    assert findings(spoilt)[3].headline == "Several columns matter"
+
+
+def test_repeated_rows_are_noted_and_are_no_bias(survey):
+    result = compare(pd.concat([survey[0][:200]] * 10), **QUICK | {"methods": ["naive"]})
+    assert any(note.startswith("1,800 rows repeat") for note in result.notes)
+    assert not result.diagnosis.bias.biased
+
+
+def test_every_method_doubts_ten_random_labels():
+    frame = frame_of(np.random.default_rng(0).normal(size=(2000, 3)), s=1 * (np.arange(2000) < 10))
+    result = compare(frame, **QUICK)
+    assert all({"few-labels", "no-signal"} <= outcome.doubts for outcome in result.outcomes)
+    assert any("no better than chance" in caution for caution in cautions(result))

@@ -1,5 +1,7 @@
 """The script that Streamlit runs for each visitor: the frame around every page."""
 
+import re
+
 import streamlit as st
 
 from dashboard.pages import IMPORT_LOCK, make_pages
@@ -12,4 +14,7 @@ with IMPORT_LOCK:  # wait for the server's warm-up
 st.set_page_config(page_icon=read_asset("icon.svg"), layout="wide")
 st.logo(read_asset("logo.svg"), size="large")
 use_styles("page")
+if not re.match(r"$|https:|http://(localhost|127\.)", st.context.url or ""):
+    with st.container(key="script"):
+        st.html(f"<script>{read_asset('clipboard.js')}</script>", unsafe_allow_javascript=True)
 st.navigation(make_pages(), position="top").run()

@@ -5,6 +5,7 @@ their elements and redraw them. Their other halves are the scripts in ``assets``
 """
 
 import functools
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ import streamlit as st
 from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 
-from pucore.plots.panels import Panel, shared_legend
+from pucore.plots.panels import Panel, as_cards, shared_legend
 from pucore.plots.replay import Replay
 from pucore.plots.style import INK, PAPER, TEMPLATE
 
@@ -35,6 +36,18 @@ def _mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> 
     return _component(script)(key=key, data={"json": payload}, **callbacks)
 
 
+def _listener(key: str, handle: Callable[[Any], None]) -> Callable[[], None]:
+    """Handles each of a component's reports once, in order; see ``reporter`` in drawing.js."""
+
+    def callback() -> None:
+        for time, report in st.session_state[key].report or ():
+            if time > st.session_state.get("last_report", 0):
+                st.session_state["last_report"] = time
+                handle(report)
+
+    return callback
+
+
 def _as_dict(figure: Figure | Mapping[str, Any]) -> dict[str, Any]:
     """A figure as plain data, in the house style whatever template it came with."""
     spec = figure.to_dict() if isinstance(figure, Figure) else figure
@@ -47,30 +60,22 @@ def show_chart(
     *,
     alt: str = "",
     on_lasso: Callable[[list[list[float]]], None] | None = None,
+    min_width: int = 0,
 ) -> None:
     """Show a figure at the page's width and its own ``layout.height``.
 
     ``key`` is unique on the page, and names the saved image. ``alt`` describes the figure to a
-    screen reader. ``on_lasso`` gets the corners of each outline that the visitor draws.
+    screen reader. ``on_lasso`` gets the corners of each outline that the visitor draws. On a page
+    narrower than ``min_width`` the figure scrolls.
     """
     spec = _as_dict(figure)
     spec["layout"].setdefault("height", DEFAULT_HEIGHT)
     data = {"figure": spec, "alt": alt, "name": key, "lasso": on_lasso is not None}
+    data["minWidth"] = min_width
     if on_lasso is None:
         _mount("chart", key, data)
     else:
-        _mount("chart", key, data, on_lasso_change=lambda: on_lasso(st.session_state[key].lasso))
-
-
-def _cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[dict[str, Any]]:
-    """Panels as the browser wants them. Each image is added to ``sources``, and so sent once."""
-    kept = ("key", "title", "value", "note", "warnings", "pending", "traces")
-    return [
-        {name: getattr(panel, name) for name in kept}
-        | {"images": [sources.setdefault(image, len(sources)) for image in panel.images]}
-        | {"halfWidth": panel.plane.half_width}
-        for panel in panels
-    ]
+        _mount("chart", key, data, on_report_change=_listener(key, on_lasso))
 
 
 def show_panels(
@@ -79,24 +84,36 @@ def show_panels(
     *,
     columns: int = 4,
     on_drawn: Callable[[], None] | None = None,
+    on_click: Callable[[list[float]], None] | None = None,
+    lead_in: Sequence[Sequence[Panel]] = (),
 ) -> None:
     """Show pictures of the plane as a grid of cards over one legend; fewer columns if narrow.
 
     A pending panel keeps its last picture, dimmed. ``on_drawn`` is called once the browser has
-    first painted the cards.
+    first painted the cards, and ``on_click`` with each place that is clicked. The frames of
+    ``lead_in`` are played first.
     """
     sources: dict[str, int] = {}
-    data = {"panels": _cards(panels, sources), "sources": list(sources), "columns": columns}
+    data: dict[str, Any] = {"panels": as_cards(panels, sources), "columns": columns}
+    data |= {"leadIn": [as_cards(frame, sources) for frame in lead_in], "sources": list(sources)}
     data |= {"legend": shared_legend(panels), "announce": on_drawn is not None}
-    _mount("panels", key, data, on_drawn_change=on_drawn)
+    data["clickable"] = on_click is not None
+    listener = on_click and _listener(key, on_click)
+    _mount("panels", key, data, on_drawn_change=on_drawn, on_report_change=listener)
 
 
-def show_replay(replay: Replay, key: str) -> None:
+def show_replay(replay: Replay, key: str, iteration: int = 0) -> None:
     """Show a player for a recorded fit. It runs in the browser, with no rerun for each frame."""
     sources: dict[str, int] = {}
-    data = {"frames": [_cards(frame, sources) for frame in replay.frames], "sources": list(sources)}
-    data |= {"legend": shared_legend(replay.frames[0])}
+    data: dict[str, Any] = {"frames": [as_cards(frame, sources) for frame in replay.frames]}
+    data |= {"sources": list(sources), "legend": shared_legend(replay.frames[0])}
+    data["first"] = bisect_left(replay.iterations, iteration)
     _mount("player", key, {**data, "curve": _as_dict(replay.likelihood_figure())})
+
+
+def show_maps(data: Mapping[str, Any], key: str, on_click: Callable[[list[int]], None]) -> None:
+    """Show grids of buttons, as ``assets/maps.js`` describes. ``on_click`` gets row and column."""
+    _mount("maps", key, data, on_report_change=_listener(key, on_click))
 
 
 def offer_images(figures: Mapping[str, Figure], key: str) -> None:

@@ -5,8 +5,10 @@ import errno
 import os
 import socket
 from collections.abc import Sequence
+from pathlib import Path
 
 from pucore._core.arguments import Parser
+from pucore._core.errors import InputError
 
 DEFAULT_PORT = 8501
 _THREAD_LIMITS = (
@@ -50,15 +52,40 @@ def main(argv: Sequence[str] | None = None) -> int:
         help="where to listen (default: %(default)s, this machine only; 0.0.0.0 serves a class)",
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
+    parser.add_argument(
+        "--method",
+        action="append",
+        default=[],
+        metavar="module:Class",
+        help="an estimator of your own, for the pages to offer; may be repeated",
+    )
+    parser.add_argument(
+        "--export-lessons",
+        type=Path,
+        metavar="DIR",
+        help="write the lessons there as a site that needs no server, and stop",
+    )
     arguments = parser.parse_args(argv)
     if not arguments.address.strip():
         parser.error("--address is empty. Try 127.0.0.1 or 0.0.0.0.")
-    if obstacle := _obstacle(arguments.address, arguments.port):
+    if not arguments.export_lessons and (obstacle := _obstacle(arguments.address, arguments.port)):
         parser.error(obstacle)
 
     # Visitors share the cores, and a fixed thread count keeps their results identical.
     # The numeric libraries read these as they load, hence the late import.
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    try:
+        if arguments.export_lessons:
+            from dashboard.site import export_lessons
+
+            print(f"Open {export_lessons(arguments.export_lessons)}, or put its folder on the web.")
+            return 0
+        for text in arguments.method:
+            from dashboard.methods import add_own
+
+            add_own(text)
+    except (InputError, OSError) as error:
+        parser.error(" ".join(str(error).split()))
     from dashboard.server import serve
 
     serve(arguments.address, arguments.port, open_browser=not arguments.no_browser)

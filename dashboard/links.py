@@ -9,9 +9,11 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self
 from urllib.parse import urlencode
 
+from dashboard.methods import OWN, offered
+from dashboard.state import Query
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
-from pucore.experiments.scene import Polygon, SceneSettings
+from pucore.experiments.scene import AXES, MOST_CHECKS, Point, Polygon, SceneSettings
 from pucore.methods.registry import METHODS
 
 FORMAT_VERSION = "1"
@@ -22,11 +24,12 @@ TABS = {
     "watch": "Watch it learn",
     "draw": "Draw your own bias",
     "closer": "Look closer",
+    "map": "Where does it work?",
     "take": "Take it away",
 }
 PRESENTER_CONTROLS = (
     *("strategy", "kappa", "pi", "shape", "n", "variance", "separation", "class_prior"),
-    *("seed", "methods", "published", "estimate_prior"),
+    *("seed", "methods", "published", "estimate_prior", "tell_prior", "axis", "checks"),
 )
 # The lowest value, the highest and the slider's step. A link's values are clamped to these.
 RANGES: Mapping[str, tuple[Any, Any, Any]] = {
@@ -38,23 +41,22 @@ RANGES: Mapping[str, tuple[Any, Any, Any]] = {
     "class_prior": (0.1, 0.9, 0.05),
     "negatives": (0.0, 0.5, 0.05),
     "at": (-6.0, 6.0, 0.25),
+    "checks": (0, MOST_CHECKS, 1),
+    "iteration": (0, 10_000, 1),
     "seed": (0, 999_999, 1),
 }
-MAX_REGIONS, MAX_CORNERS, _FARTHEST = 8, 40, 30.0
+MAX_REGIONS, MAX_CORNERS, MAX_CLICKS, _FARTHEST = 8, 40, 100, 30.0
 _CHOICES: Mapping[str, Collection[str]] = {
     "shape": SHAPES,
     "strategy": STRATEGIES,
     "tab": TABS,
-    "methods": METHODS,
     "controls": PRESENTER_CONTROLS,
-    "focus": METHODS,
     "replay": REPLAYS,
-    "along": ("x1", "x2"),
+    "along": AXES,
+    "axis": ("none", *AXES),
 }
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 _NONE = "none"  # an empty list, which a missing parameter would not convey
-
-Query = Mapping[str, Sequence[str]]
 
 
 @dataclass(frozen=True)
@@ -62,7 +64,9 @@ class View:
     """The scene's ``settings``, and all else that a visitor can choose."""
 
     settings: SceneSettings = field(default_factory=SceneSettings)
-    methods: tuple[str, ...] = ("naive", *PAPER_METHODS, "lbe-mlp")
+    methods: tuple[str, ...] = field(
+        default_factory=lambda: ("naive", *PAPER_METHODS, "lbe-mlp", *OWN)
+    )
     published: bool = False
     estimate_prior: bool = False
     weight: bool = False
@@ -72,6 +76,7 @@ class View:
     along: str = "x1"
     at: float = 0.0
     replay: str = "lbe-lf"
+    iteration: int = 0
     present: bool = False
     controls: tuple[str, ...] = ("kappa", "pi")
 
@@ -100,11 +105,12 @@ class View:
 def tidy_region(corners: Sequence[Sequence[float]]) -> Polygon:
     """Thin and round a polygon until it fits in a link. Under three corners, it is empty."""
     stride = max(1, math.ceil(len(corners) / MAX_CORNERS))
-    region = tuple(
-        (_clamp(x1, -_FARTHEST, _FARTHEST, 2), _clamp(x2, -_FARTHEST, _FARTHEST, 2))
-        for x1, x2 in corners[::stride]
-    )
+    region = tuple(tidy_point(*corner) for corner in corners[::stride])
     return region if len(set(region)) >= 3 else ()
+
+
+def tidy_point(x1: float, x2: float) -> Point:
+    return _clamp(x1, -_FARTHEST, _FARTHEST, 2), _clamp(x2, -_FARTHEST, _FARTHEST, 2)
 
 
 def _clamp(number: float, low: float, high: float, digits: int) -> float:
@@ -113,26 +119,35 @@ def _clamp(number: float, low: float, high: float, digits: int) -> float:
     return round(float(min(max(number, low), high)), digits)
 
 
-def _read_region(text: str) -> Polygon:
+def _read_points(text: str) -> list[Point]:
     try:
         numbers = [float(part) for part in text.split("_")]
-        return tidy_region(list(zip(numbers[::2], numbers[1::2], strict=True)))
+        return [tidy_point(*pair) for pair in zip(numbers[::2], numbers[1::2], strict=True)]
     except ValueError:
-        return ()
+        return []
+
+
+def _points_text(points: Sequence[Point]) -> str:
+    return "_".join(f"{x1:g}_{x2:g}" for x1, x2 in points)
 
 
 def _read(name: str, texts: Sequence[str], default: Any) -> Any:
     last = texts[-1].strip().lower()
     if name == "regions":
-        return tuple(filter(None, map(_read_region, texts[:MAX_REGIONS])))
+        regions = (tidy_region(_read_points(text)) for text in texts[:MAX_REGIONS])
+        return tuple(filter(None, regions))
+    if name == "clicks":
+        return tuple(_read_points(last)[:MAX_CLICKS])
+    choices = {word: word for word in _CHOICES[name]} if name in _CHOICES else offered()
     if isinstance(default, tuple):
-        parts = dict.fromkeys(part.strip() for part in ",".join(texts).lower().split(","))
-        known = tuple(part for part in parts if part in _CHOICES[name])
+        lowered = (text.lower() for text in texts)
+        parts = (p for text in lowered for p in ([text] if text in choices else text.split(",")))
+        known = tuple(dict.fromkeys(choices[p] for p in map(str.strip, parts) if p in choices))
         return known if known or last == _NONE else default
     if isinstance(default, bool):
         return _FLAGS.get(last, default)
     if isinstance(default, str):
-        return last if last in _CHOICES[name] else default
+        return choices.get(last, default)
     try:
         return type(default)(_clamp(float(last), *RANGES[name][:2], digits=4))
     except ValueError:
@@ -151,11 +166,13 @@ def write_query(view: View) -> dict[str, list[str]]:
     query = {"v": [FORMAT_VERSION]}
     for name, value in view.values().items():
         if name == "regions":
-            value = ["_".join(f"{x1:g}_{x2:g}" for x1, x2 in region) for region in value]
+            value = list(map(_points_text, value))
+        elif name == "clicks":
+            value = _points_text(value) or _NONE
         if isinstance(value, str):
-            query[name] = [value]
+            query[name] = [str(value)]
         elif isinstance(value, list | tuple):
-            query[name] = list(value) or [_NONE]
+            query[name] = list(map(str, value)) or [_NONE]
         else:
             query[name] = [f"{value:g}"]
     return query

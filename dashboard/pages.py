@@ -9,6 +9,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.state import arrive
 from dashboard.text import escape
 
 _TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}
@@ -27,6 +28,7 @@ def _show(name: str) -> None:
     from pucore._core.errors import InputError
 
     try:
+        arrive(name)
         load_page(name)()
     except InputError as error:
         st.error(escape(error))

@@ -8,8 +8,9 @@ from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
 from dashboard.work import background_job, holding, interruptible, quick_job
+from pucore.experiments.failures import shortfall
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, fit_scene, make_scene
-from pucore.methods.registry import METHODS
+from pucore.methods.naming import known_method
 
 T = TypeVar("T")
 
@@ -47,26 +48,25 @@ class SharedCache(Generic[T]):
 
 
 _SCENES = SharedCache[Scene](64)
-_LINEAR_FITS = SharedCache[SceneFit](384)
-_NETWORK_FITS = SharedCache[SceneFit](48)
-_NETWORK_SLOTS = threading.Semaphore(2)
+_QUICK_FITS = SharedCache[SceneFit](384)
+_SLOW_FITS = SharedCache[SceneFit](48)
+_SHORTFALLS = SharedCache[float](20_000)
+_SLOW_SLOTS = threading.Semaphore(2)
 
 
-def is_network(name: str) -> bool:
-    return name in METHODS and METHODS[name].network
+def is_slow(name: str) -> bool:
+    return (method := known_method(name)) is not None and method.slow
 
 
 @contextmanager
-def _network_job() -> Iterator[None]:
-    with background_job(), holding(_NETWORK_SLOTS):
+def _slow_job() -> Iterator[None]:
+    with background_job(), holding(_SLOW_SLOTS):
         yield
 
 
-def _fit_key(
-    settings: SceneSettings, name: str, true_prior: bool, options: dict[str, Any]
-) -> Hashable:
-    told = true_prior and name in METHODS and METHODS[name].needs_prior
-    return settings, name, told, repr(sorted(options.items()))
+def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: Any) -> Hashable:
+    told = true_prior and (method := known_method(name)) is not None and method.needs_prior
+    return settings.as_seen_by(name), name, told, repr(sorted(options.items()))
 
 
 def shared_scene(settings: SceneSettings) -> Scene:
@@ -77,21 +77,31 @@ def shared_scene(settings: SceneSettings) -> Scene:
 def shared_fit(
     settings: SceneSettings, name: str, *, true_prior: bool = True, **options: Any
 ) -> SceneFit:
-    """The result of ``fit_scene``. Networks give way to everyone's linear fits."""
+    """The result of ``fit_scene``. Networks and trees give way to everyone's linear fits."""
 
     def compute() -> SceneFit:
         scene = shared_scene(settings)
-        with _network_job() if is_network(name) else quick_job():
+        with _slow_job() if is_slow(name) else quick_job():
             return fit_scene(scene, name, true_prior=true_prior, **options)
 
-    cache = _NETWORK_FITS if is_network(name) else _LINEAR_FITS
-    return cache.get(_fit_key(settings, name, true_prior, options), compute)
+    cache = _SLOW_FITS if is_slow(name) else _QUICK_FITS
+    return cache.get(_fit_key(settings, name, true_prior, **options), compute)
 
 
 def ready_fit(
     settings: SceneSettings, name: str, *, true_prior: bool = True, **options: Any
 ) -> SceneFit | None:
-    """Like :func:`shared_fit`, but None for a network that has not been trained yet."""
-    if is_network(name):
-        return _NETWORK_FITS.peek(_fit_key(settings, name, true_prior, options))
+    """Like :func:`shared_fit`, but None for a slow method that has not been trained yet."""
+    if is_slow(name):
+        return _SLOW_FITS.peek(_fit_key(settings, name, true_prior, **options))
     return shared_fit(settings, name, true_prior=true_prior, **options)
+
+
+def ready_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float | None:
+    return _SHORTFALLS.peek(_fit_key(settings, name, true_prior))
+
+
+def shared_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
+    """One cell of the map. Only the number is kept, so that a map pushes out no one's fits."""
+    compute = _slow_job()(lambda: shortfall(settings.as_seen_by(name), name, true_prior))
+    return _SHORTFALLS.get(_fit_key(settings, name, true_prior), compute)

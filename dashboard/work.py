@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 import streamlit as st
+from streamlit import runtime
 
 from pucore._core.interrupt import checkpoint, watched_by
 
@@ -17,7 +18,8 @@ _QUICK_SLOT = threading.Lock()
 
 def _stop_if_unwanted() -> None:
     # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
-    st.session_state.get("anything")
+    if runtime.exists():
+        st.session_state.get("anything")
 
 
 def _now_and_then(*actions: Callable[[], object]) -> Callable[[], None]:

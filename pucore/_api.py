@@ -17,6 +17,7 @@ from pucore.methods.lbe import (
 )
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
+from pucore.methods.naming import make_method
 from pucore.methods.nnpu import NNPUClassifier
 from pucore.methods.ntc import NTCClassifier
 from pucore.methods.pglin import PGlinClassifier
@@ -24,7 +25,7 @@ from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
 from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
 from pucore.methods.pwe import PWEClassifier
-from pucore.methods.registry import METHODS, make_method
+from pucore.methods.registry import METHODS
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 from pucore.priors import estimate_prior

@@ -95,3 +95,16 @@ def test_a_class_name_has_one_meaning():
 def test_the_launcher_can_set_thread_limits_before_numpy_loads():
     program = "import sys, dashboard.launcher; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0
+
+
+def test_every_control_takes_its_key_from_the_state_that_outlives_it():
+    controls = {"slider", "selectbox", "multiselect", "radio", "toggle", "checkbox", "pills"}
+    controls |= {"number_input", "text_input", "segmented_control", "select_slider"}
+    forgetful = [
+        f"{module}: {ast.unparse(node)[:50]}"
+        for module, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in controls
+        if module.startswith("dashboard") and all(word.arg for word in node.keywords)
+    ]
+    assert forgetful == []

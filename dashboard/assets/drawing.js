@@ -19,8 +19,19 @@ export function element(tag, className, parent) {
   return made;
 }
 
+// Returns `send(streamlit, report)`. Streamlit keeps only the last of several quick triggers, so
+// each carries the recent reports with their times, and Python skips those that it has handled.
+export function reporter() {
+  let recent = [];
+  return ({ setTriggerValue }, report) => {
+    const time = Math.max(Date.now(), (recent.at(-1)?.[0] ?? 0) + 1);
+    recent = [...recent.slice(-19), [time, report]];
+    setTriggerValue("report", recent);
+  };
+}
+
 // Swap the figures' ink and paper for the theme's, in place.
-function recolor(value, swaps) {
+export function recolor(value, swaps) {
   for (const [key, inner] of Object.entries(value)) {
     if (typeof inner === "string") {
       if (key.endsWith("color") && swaps.has(inner)) value[key] = swaps.get(inner);

@@ -72,6 +72,6 @@ export default component("pu-player", (root) => {
     curve.style.height = `${data.curve.layout.height}px`;
     showLegend(data.legend);
     if (!sameFit) pause();
-    return show(sameFit ? frame : 0);
+    return show(sameFit ? frame : data.first);
   };
 });

@@ -1,4 +1,4 @@
-"""What the two long-running commands, ``sweep`` and ``reproduce``, share."""
+"""What the long-running commands share."""
 
 import argparse
 import re
@@ -34,11 +34,11 @@ def names(text: str) -> tuple[str, ...]:
 class Progress:
     """Counts fits on standard error: in place on a terminal, and at every tenth in a log."""
 
-    def __init__(self) -> None:
-        self._tenth = -1
+    def __init__(self, what: str = "fits") -> None:
+        self._what, self._tenth = what, -1
 
     def __call__(self, done: int, total: int) -> None:
-        line, tenth = f"{done:,} of {total:,} fits done", 10 * done // max(total, 1)
+        line, tenth = f"{done:,} of {total:,} {self._what} done", 10 * done // max(total, 1)
         if sys.stderr.isatty():
             print(f"\r{line}", end="\n" if done == total else "", file=sys.stderr, flush=True)
         elif tenth != self._tenth:

@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
+from pucore._core.files import check_outputs, write_file
 from pucore.cli.batch import names
-from pucore.cli.output import bullets, check_outputs, wrapped
+from pucore.cli.output import bullets, wrapped
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison import compare
 from pucore.experiments.comparison.measured import group_column
@@ -52,7 +53,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--negative-share", type=float, metavar="S", help="share of negatives to label too")
 
     add = parser.add_argument_group("the comparison").add_argument
-    choices = f"from {', '.join(METHODS)} (default: {','.join(DEFAULT_METHODS)})"
+    choices = f"from {', '.join(METHODS)}, or your own as module:Class"
+    choices += f" (default: {','.join(DEFAULT_METHODS)})"
     add("--methods", type=names, metavar="a,b", help=choices)
     add("--folds", type=int, metavar="N", help=f"default: {ComparisonSettings.folds}")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
@@ -115,17 +117,17 @@ def run(arguments: argparse.Namespace) -> None:
     written = {}
     notes: list[str] = []
     if arguments.scores:
-        arguments.scores.write_bytes(to_csv(comparison.scored_rows(arguments.use)))
+        write_file(arguments.scores, to_csv(comparison.scored_rows(arguments.use)))
         written["scores"] = str(arguments.scores)
     if second is not None:
         scored, notes = comparison.predict(second, arguments.use)
-        arguments.predictions.write_bytes(to_csv(scored))
+        write_file(arguments.predictions, to_csv(scored))
         written["predictions"] = str(arguments.predictions)
     if arguments.report:
         from pucore.reports.html import html_report  # Plotly is slow to import
 
         page = html_report(comparison, arguments.file.name, arguments.use, by)
-        arguments.report.write_bytes(page.encode(errors="replace"))
+        write_file(arguments.report, page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
         extra = {"written": written, **({"prediction_notes": notes} if second else {})}

@@ -1,11 +1,8 @@
-"""Text for a terminal, and the places where files may be written."""
+"""Text for a terminal."""
 
 import textwrap
-from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
-from pucore._core.errors import InputError
 from pucore._core.wording import printable
 from pucore.reports.table import ReportTable
 
@@ -28,14 +25,3 @@ def wrapped(table: ReportTable) -> str:
 
 def paragraph(text: str) -> str:
     return textwrap.fill(printable(text), _WIDTH)
-
-
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
-    """Refuse a place that would fail, or overwrite another file of the run."""
-    taken = [path.resolve() for path in inputs if path]
-    for path in filter(None, outputs):
-        if path.is_dir() or not path.parent.is_dir():
-            raise InputError(f"Cannot write {path}. Name a file in a folder that exists.")
-        if path.resolve() in taken:
-            raise InputError(f"Writing {path} would overwrite another file of this run. Rename it.")
-        taken.append(path.resolve())

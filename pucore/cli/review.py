@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 
 from pucore._core.errors import InputError
+from pucore._core.files import check_outputs, write_file
 from pucore._core.wording import counted
-from pucore.cli.output import bullets, check_outputs, paragraph, wrapped
+from pucore.cli.output import bullets, paragraph, wrapped
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import draw, sheet_of, true_answers, with_verdicts
@@ -57,7 +58,7 @@ def run(arguments: argparse.Namespace) -> None:
         if problem.y is not None:
             drawn = drawn.with_answers(true_answers(problem, drawn.checks))
             task = "The truth column has given the verdicts."
-        out.write_bytes(sheet_of(problem, drawn.checks))
+        write_file(out, sheet_of(problem, drawn.checks))
         wrote = paragraph(f"Wrote {counted(len(sample.rows), 'row')} to {out}. {task} Then run:")
         parts.append(f"{wrote}\n  {review_follow_up(problem, str(arguments.file), str(out))}")
     print("\n\n".join(filter(None, parts)))

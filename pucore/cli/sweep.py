@@ -35,7 +35,10 @@ _AXES = {
     "strategies": (names, f"any of {', '.join(SWEPT_STRATEGIES)}"),
     "kappas": (numbers, "strengths of the labeling bias"),
     "pis": (numbers, "shares of the positives left unlabeled"),
-    "methods": (names, "methods, oracle, or the like of 'nnpu(gamma=0.001)'"),
+    "methods": (
+        names,
+        "methods, oracle, the like of 'nnpu(gamma=0.001)', or your own as module:Class",
+    ),
     "separations": (numbers, "distances between a shape's classes"),
     "class_priors": (numbers, "shares of a shape's rows that are positive"),
     "reviews": (counts, "numbers of checked rows, for the methods that take a review"),

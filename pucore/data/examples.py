@@ -10,6 +10,8 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.datasets import load_breast_cancer
 
+from pucore.data import nhanes
+
 
 @dataclass(frozen=True)
 class Example:
@@ -81,3 +83,19 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
         ),
     }
 )
+
+
+def fetched_examples() -> dict[str, Example]:
+    """The survey's tables, where ``pucore fetch nhanes`` has built them."""
+    return {
+        condition: Example(
+            f"Undiagnosed {words}",
+            f"Real adults. Some were told that they have {words}, and an examination gives the "
+            f"truth, which can play the reviewer. {nhanes.CREDIT}",
+            path.name,
+            path.read_bytes,
+            {"label": "diagnosed", "positive": "1", "truth": "truth"},
+        )
+        for condition, words in nhanes.CONDITIONS.items()
+        if (path := nhanes.table_path(condition)).is_file()
+    }

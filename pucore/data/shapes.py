@@ -19,12 +19,16 @@ PAPER_SEPARATION = 5.4  # the centres of the paper's Gaussians lie at ±2.7
 
 @dataclass(frozen=True)
 class Shape:
-    """The skeletons of the two classes, and the noise's standard deviation at variance 1."""
+    """The skeletons of the two classes, and the noise's standard deviation at variance 1.
+
+    No straight line parts the classes of a ``curved`` shape.
+    """
 
     title: str
     positive: Array
     negative: Array
     noise: float
+    curved: bool = True
 
 
 def _arc(radius: float, turns: float, points: int) -> Array:
@@ -32,15 +36,18 @@ def _arc(radius: float, turns: float, points: int) -> Array:
     return radius * np.column_stack([np.cos(angle), np.sin(angle)])
 
 
+_CENTRE = np.array([[2.7, 0.0]])
+_SITES = np.array([[x1, x2] for x1 in (0.4, 1.2, 2.0, 2.8) for x2 in (-2.4, 2.4)])
 _MOON = _arc(3.0, 0.5, 24) - np.array([1.5, 0.75])
 _CORNERS = np.array([[2.2, 2.2], [-2.2, -2.2]])
 
 SHAPES: Mapping[str, Shape] = MappingProxyType(
     {
-        "gaussians": Shape("Two Gaussians", np.array([[2.7, 0.0]]), np.array([[-2.7, 0.0]]), 1.0),
+        "gaussians": Shape("Two Gaussians", _CENTRE, -_CENTRE, 1.0, curved=False),
         "moons": Shape("Moons", -_MOON, _MOON, 0.4),
         "circles": Shape("Circles", _arc(1.6, 1, 20), _arc(3.8, 1, 44), 0.4),
         "xor": Shape("XOR", _CORNERS, _CORNERS * np.array([1, -1]), 0.8),
+        "sites": Shape("Two mixed sites", _SITES, -_SITES, 0.55, curved=False),
     }
 )
 
@@ -65,7 +72,10 @@ def make_shape(
     class_prior: float = 0.5,
     random_state: Seed = None,
 ) -> tuple[Array, Array]:
-    """Draw ``n`` shuffled rows of "gaussians", "moons", "circles" or "xor", and their classes.
+    """Draw ``n`` shuffled rows of a shape, and their classes.
+
+    The shapes are "gaussians", "moons", "circles", "xor" and "sites": two clusters that each hold
+    both classes.
 
     ``variance`` multiplies the variance of the shape's noise. ``separation`` is the distance
     between the Gaussians' centres, and stretches the other shapes in proportion. A share

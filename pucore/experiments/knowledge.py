@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from inspect import signature
 from typing import Any, NamedTuple
 
 from pucore._core.arrays import Array
-from pucore.methods.registry import Method
+from pucore.methods.record import Method
 from pucore.review.verdicts import Review
 
 
@@ -30,7 +29,7 @@ class Knowledge:
     ----------
     class_prior : P(y=1) as a user gave it. Every method is told, and one with no use for it warns.
     true_prior : P(y=1) as a simulation knows it. As in the papers, only the methods that cannot
-        do without a prior are told.
+        do without a prior are told; with ``prior_for_all``, each that can use one.
     case_control : the unlabeled rows are a separate sample of the whole population.
     negatives : marks the rows known to be negative.
     propensity_columns : the positions of the only columns that can affect labeling.
@@ -39,6 +38,7 @@ class Knowledge:
 
     class_prior: float | None = None
     true_prior: float | None = None
+    prior_for_all: bool = False
     case_control: bool = False
     negatives: Array | None = None
     propensity_columns: Sequence[int] = ()
@@ -47,7 +47,7 @@ class Knowledge:
     def told_to(self, method: Method, s: Array) -> Told:
         """As much of this as ``method`` can use."""
         prior, pooled = self.class_prior, None
-        if prior is None and method.needs_prior:
+        if prior is None and (method.needs_prior or (self.prior_for_all and method.uses_prior)):
             prior = self.true_prior
         settings: dict[str, Any] = {}
         if self.case_control and method.takes_case_control:
@@ -55,8 +55,7 @@ class Knowledge:
         elif self.case_control:
             pooled = float(s.mean())
             prior = None if prior is None else pooled + (1 - pooled) * prior
-        accepted = signature(method.estimator).parameters
-        if self.propensity_columns and "propensity_columns" in accepted:
+        if self.propensity_columns and method.accepts("propensity_columns"):
             settings["propensity_columns"] = self.propensity_columns
         fit_arguments: dict[str, Any] = {}
         if method.takes_negatives:

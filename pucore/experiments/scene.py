@@ -1,31 +1,48 @@
 """An experiment in the plane: settings, the data that they give, and each method's fit to it."""
 
 from dataclasses import dataclass, field, replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore._core.errors import check_count
+from pucore._core.errors import check_choice, check_count
 from pucore.data.labeling import Labeling
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES, make_shape, true_log_odds
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.trial import Fit, run_trial, score_fit
-from pucore.methods.registry import make_method
+from pucore.methods.naming import find_method, known_method
+from pucore.review.drawing import ReviewSample, draw_review
+from pucore.review.verdicts import Review
 
 TEST_ROWS = 5000
+SHOWN_ROWS = 2000  # more points would only hide each other; the rows are in random order
 TEST_SEED_OFFSET = 1_000_000
 
-Polygon = tuple[tuple[float, float], ...]
+MOST_CHECKS = 100
+AXES = ("x1", "x2")
+
+SampleT = TypeVar("SampleT", bound=Sample)
+Point = tuple[float, float]
+Polygon = tuple[Point, ...]
 
 
 @dataclass(frozen=True)
 class SceneSettings:
-    """All that decides a scene. ``negatives`` is the share of negatives that PUbN gets to know."""
+    """All that decides a scene.
+
+    Attributes
+    ----------
+    negatives : the share of negatives that PUbN gets to know.
+    tell_prior : every method that can use the prior is told it.
+    axis : "x1" or "x2", if the methods are told that only this axis affects labeling.
+    checks : the number of random unlabeled points whose class is revealed.
+    clicks : places at each of which the nearest unlabeled point is revealed too.
+    """
 
     shape: str = "gaussians"
     strategy: str = "sideways"
@@ -39,6 +56,25 @@ class SceneSettings:
     replace: bool = False
     negatives: float = 0.0
     regions: tuple[Polygon, ...] = ()
+    tell_prior: bool = False
+    axis: str = "none"
+    checks: int = 0
+    clicks: tuple[Point, ...] = ()
+
+    def unknowing(self) -> "SceneSettings":
+        """The same points and labels, with nothing more known."""
+        return replace(self, tell_prior=False, axis="none", checks=0, clicks=())
+
+    def as_seen_by(self, name: str) -> "SceneSettings":
+        """Without the knowledge that a method has no use for, which cannot change its fit."""
+        seen, method = self.unknowing(), known_method(name)
+        if method and method.uses_prior:
+            seen = replace(seen, tell_prior=self.tell_prior)
+        if method and method.accepts("propensity_columns"):
+            seen = replace(seen, axis=self.axis)
+        if method and method.takes_review:
+            seen = replace(seen, checks=self.checks, clicks=self.clicks)
+        return seen
 
 
 @dataclass(frozen=True)
@@ -92,6 +128,15 @@ class Scene(Sample):
         known = self.knowledge.negatives
         return np.zeros(len(self.s), dtype=bool) if known is None else known
 
+    @cached_property
+    def ideal_accuracy(self) -> float:
+        return ideal_accuracy(self.settings, self)
+
+    @property
+    def checked(self) -> Array:
+        review = self.knowledge.review
+        return np.zeros(len(self.s), dtype=bool) if review is None else review.checked
+
     def true_posterior(self, points: Array) -> Array:
         """The exact h at any points."""
         return expit(true_log_odds(X=points, **_distribution(self.settings)))
@@ -115,8 +160,53 @@ def draw_sample(settings: SceneSettings) -> Sample:
         settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
     )
     sample = simulation.sample(X, y, seed, true_prior=settings.class_prior)
-    ceiling = "line" if settings.shape == "gaussians" else "curve"
-    return replace(sample, ceiling=ceiling, X_test=X_test, y_test=y_test)
+    axis = check_choice("axis", settings.axis, ("none", *AXES))
+    knowledge = replace(
+        sample.knowledge,
+        prior_for_all=settings.tell_prior,
+        propensity_columns=[AXES.index(axis)] if axis in AXES else (),
+        review=_review(settings, sample),
+    )
+    ceiling = "curve" if SHAPES[settings.shape].curved else "line"
+    return replace(sample, knowledge=knowledge, ceiling=ceiling, X_test=X_test, y_test=y_test)
+
+
+def _review(settings: SceneSettings, sample: Sample) -> Review | None:
+    """The true classes of the random points and of the clicked ones."""
+    assert sample.y is not None
+    known = sample.knowledge.negatives
+    unlabeled = sample.s == 0 if known is None else (sample.s == 0) & ~known
+    if not (settings.checks or settings.clicks) or not unlabeled.any():
+        return None
+    review = Review(sample.s == 1, unlabeled)
+    if checks := check_count("checks", settings.checks, 0):
+        drawn = _order(settings.unknowing(), max(checks, MOST_CHECKS)).first(checks)
+        review = drawn.answered(sample.y[drawn.rows])
+    left, rows = unlabeled & (np.arange(len(unlabeled)) < SHOWN_ROWS), []
+    for place in settings.clicks[: left.sum()]:
+        rows.append(int(np.argmin(np.where(left, np.hypot(*(sample.X - place).T), np.inf))))
+        left[rows[-1]] = False
+    return review.with_chosen(rows, sample.y[rows])
+
+
+@lru_cache(maxsize=16)  # the design grows trees, and is the same for any number of checks
+def _order(settings: SceneSettings, n: int) -> ReviewSample:
+    sample = draw_sample(settings)
+    return draw_review(sample.X, sample.s, n, settings.seed, negatives=sample.knowledge.negatives)
+
+
+def ideal_accuracy(settings: SceneSettings, sample: Sample) -> float:
+    """That of the Bayes rule on the sample's test points, which no method can expect to beat."""
+    assert sample.X_test is not None
+    log_odds = true_log_odds(X=sample.X_test, **_distribution(settings))
+    return float(np.mean((log_odds > 0) == sample.y_test))
+
+
+def told(sample: SampleT, true_prior: bool) -> SampleT:
+    """Without ``true_prior``, methods that need the prior must estimate it, unless all know it."""
+    if true_prior or sample.knowledge.prior_for_all:
+        return sample
+    return replace(sample, knowledge=replace(sample.knowledge, true_prior=None))
 
 
 def make_scene(settings: SceneSettings) -> Scene:
@@ -139,10 +229,8 @@ def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: An
     False. ``options`` go to ``make_method``.
     """
     if name != ORACLE:
-        make_method(name, **options)  # a misspelt name is the caller's mistake, and is raised
-    if not true_prior:
-        scene = replace(scene, knowledge=replace(scene.knowledge, true_prior=None))
-    return _on_plane(run_trial(name, scene, **options), scene.plane)
+        find_method(name).build(**options)  # a misspelling is the caller's mistake, and is raised
+    return _on_plane(run_trial(name, told(scene, true_prior), **options), scene.plane)
 
 
 def mirror(scene: Scene, fit: SceneFit) -> SceneFit:

@@ -10,12 +10,13 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pucore._core.arrays import Array
-from pucore._core.errors import InputError, check_choice
+from pucore._core.errors import InputError
 from pucore._core.logistic import shift_to_sum
 from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample
 from pucore.methods.base import FitWarning
-from pucore.methods.registry import METHODS, make_method
+from pucore.methods.naming import find_method, known_method
+from pucore.methods.registry import METHODS
 from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
 
 _POOLED = FitWarning(
@@ -111,10 +112,10 @@ def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
         model = fit_oracle(sample)
         warnings = tuple(model.warnings_)
         return Fit(name, method_title(name), model, model.class_prior_, warnings=warnings)
-    method = METHODS[check_choice("method", name, METHODS)]
+    method = find_method(name)
     told = sample.knowledge.told_to(method, sample.s)
     settings = told.settings | options
-    model = make_method(name, random_state=sample.seed, **settings)
+    model = method.build(random_state=sample.seed, **settings)
     model = model.fit(sample.X, sample.s, **told.fit_arguments)
     labeled, pooled = told.pooled or 0.0, told.pooled is not None
     reviewed = "review" in told.fit_arguments  # verdicts on the background say what it holds
@@ -123,7 +124,7 @@ def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
         method.title,
         model,
         class_prior=max(0.0, (float(model.class_prior_) - labeled) / (1 - labeled)),
-        told_prior=settings["class_prior"] is not None,
+        told_prior=settings["class_prior"] is not None and method.uses_prior,
         pooled=pooled,
         warnings=(*model.warnings_, *[_POOLED] * (pooled and not reviewed)),
     )
@@ -165,6 +166,8 @@ def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
 
 def method_title(text: str) -> str:
     """The title of "name" or "name(settings)"; a method that this version lacks keeps its name."""
+    if method := known_method(text):
+        return method.title
     name, bracket, rest = text.partition("(")
     title = "Supervised" if name == ORACLE else METHODS[name].title if name in METHODS else name
     return f"{title} ({rest}" if bracket else title

@@ -8,7 +8,8 @@ import sys
 from pathlib import Path
 
 from pucore._core.errors import check_choice
-from pucore.methods.registry import METHODS, Method
+from pucore.methods.record import Method
+from pucore.methods.registry import METHODS
 
 _COMMON = ("class_prior", "random_state")
 

@@ -1,15 +1,9 @@
 """Every method by name. Menus, help texts, the reference and the contract tests follow from it."""
 
-import inspect
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from types import MappingProxyType
-from typing import Any
 
-from pucore._core.arrays import Seed
-from pucore._core.errors import check_choice
 from pucore.methods.bagging import BaggingPUClassifier
-from pucore.methods.base import PropensityClassifier, PUClassifier
 from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.forest import ForestClassifier
@@ -29,46 +23,9 @@ from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
 from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
 from pucore.methods.pwe import PWEClassifier
+from pucore.methods.record import Method
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
-
-
-@dataclass(frozen=True, kw_only=True)
-class Method:
-    """What a method is, what it assumes, needs and offers, and how to build it."""
-
-    name: str
-    title: str
-    description: str
-    assumption: str
-    fails_when: str
-    source: str
-    estimator: type[PUClassifier]
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    needs_prior: bool = False
-    network: bool = False
-    trees: bool = False
-
-    @property
-    def estimates_propensity(self) -> bool:
-        """Whether it offers ``predict_propensity`` and ``predict_hidden``."""
-        return issubclass(self.estimator, PropensityClassifier)
-
-    @property
-    def takes_case_control(self) -> bool:
-        """Whether it has a form for unlabeled rows that are a separate background sample."""
-        return "case_control" in inspect.signature(self.estimator).parameters
-
-    @property
-    def takes_negatives(self) -> bool:
-        """Whether ``fit`` accepts labeled negatives."""
-        return "negatives" in inspect.signature(self.estimator.fit).parameters
-
-    @property
-    def takes_review(self) -> bool:
-        """Whether ``fit`` accepts the verdicts of a review."""
-        return "review" in inspect.signature(self.estimator.fit).parameters
-
 
 _UNIFORM = "Every positive has the same chance of a label."
 _ORDER = "The likelier a row is to be positive, the likelier it is to be labeled."
@@ -353,17 +310,3 @@ _METHODS = [
 ]
 
 METHODS: Mapping[str, Method] = MappingProxyType({method.name: method for method in _METHODS})
-
-
-def make_method(
-    name: str, *, class_prior: float | None = None, random_state: Seed = None, **settings: Any
-) -> Any:
-    """Build the unfitted estimator of that name; other keywords go to its constructor.
-
-    A method that needs the class prior and is given none estimates it.
-    """
-    method = METHODS[check_choice("method", name, METHODS)]
-    for setting in settings:
-        check_choice(f"{name} setting", setting, inspect.signature(method.estimator).parameters)
-    common = {"class_prior": class_prior, "random_state": random_state}
-    return method.estimator(**{**method.settings, **settings, **common})

@@ -12,7 +12,8 @@ import numpy as np
 class Estimate:
     """A mean and its standard deviation over ``runs``, of which ``failed`` more gave no score.
 
-    ``mark`` follows the figure, as the verdict of a test; ``best`` sets it in bold.
+    ``mark`` follows the figure, as the verdict of a test; ``best`` sets it in bold. ``missing``
+    runs have yet to be made.
     """
 
     mean: float
@@ -21,6 +22,7 @@ class Estimate:
     failed: int = 0
     mark: str = ""
     best: bool = False
+    missing: int = 0
 
     @classmethod
     def of(cls, scores: Iterable[float]) -> Self:
@@ -39,6 +41,7 @@ class Estimate:
             "" if self.sd is None else f"± {self.sd:.{digits}f}",
             self.mark,
             f"({self.failed} failed)" if self.failed else "",
+            f"({self.missing} not run)" if self.missing else "",
         ]
         return " ".join(filter(None, parts))
 

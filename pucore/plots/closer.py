@@ -115,7 +115,7 @@ def eta_scatter_figure(scene: Scene, fit: SceneFit) -> Figure:
     estimate = fit.model.predict_propensity(scene.X)
     traces = [plane.line_key("Perfect", plane.IDEAL_LINE) | {"x": [0, 1], "y": [0, 1]}]
     for marker, rows in plane.point_groups(scene, "both"):
-        if marker is not plane.NEGATIVE:
+        if marker in (plane.LABELED, plane.HIDDEN):
             trace = plane.marker_key(marker) | {"x": scene.labeling.eta[rows], "y": estimate[rows]}
             trace["marker"] |= {"size": 6, "opacity": 0.6}
             traces.append(trace | {"hovertemplate": "true %{x:.2f}, estimated %{y:.2f}"})

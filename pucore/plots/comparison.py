@@ -15,8 +15,8 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.samples import scored_classes
 from pucore.experiments.oracle import ORACLE
 from pucore.plots import style
-from pucore.plots.exhibit import GUIDE, Exhibit, short, titled
-from pucore.plots.style import base_layout, method_color
+from pucore.plots.exhibit import GUIDE, Exhibit, color_of, short, titled
+from pucore.plots.style import base_layout
 
 _CURVE_POINTS = 250
 _EFFECTS = 8
@@ -138,7 +138,7 @@ def _curve(comparison: Comparison, name: str, x: Array, y: Array, **more: Any) -
     kept = np.unique(np.searchsorted(length, np.linspace(0, length[-1], _CURVE_POINTS)))
     kept = kept if len(x) > _CURVE_POINTS else np.arange(len(x))
     line = {
-        "color": method_color(name),
+        "color": color_of(comparison, name),
         "width": 3.5 if name == comparison.advice.method else 2,
         "dash": "dash" if name == ORACLE else "solid",
     }
@@ -165,7 +165,9 @@ def eta_pictures(comparison: Comparison) -> list[Exhibit]:
             _unit_square(
                 [
                     _guide([0, 1], [0, 1]),
-                    _dots(name, comparison.eta[rows], scores.propensity[rows]),
+                    _dots(
+                        color_of(comparison, name), comparison.eta[rows], scores.propensity[rows]
+                    ),
                 ],
                 "True η",
                 "Estimated η",
@@ -176,8 +178,8 @@ def eta_pictures(comparison: Comparison) -> list[Exhibit]:
     ]
 
 
-def _dots(name: str, x: Array, y: Array) -> go.Scatter:
-    marker = {"color": method_color(name), "size": 6, "opacity": 0.55}
+def _dots(color: str, x: Array, y: Array) -> go.Scatter:
+    marker = {"color": color, "size": 6, "opacity": 0.55}
     return go.Scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="x+y")
 
 

@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import style
-from pucore.plots.exhibit import Exhibit, titled
-from pucore.plots.style import base_layout, method_color
+from pucore.plots.exhibit import Exhibit, color_of, titled
+from pucore.plots.style import base_layout
 
 
 def count_pictures(comparison: Comparison) -> list[Exhibit]:
@@ -34,7 +34,7 @@ def count_pictures(comparison: Comparison) -> list[Exhibit]:
             y=[count],
             name=comparison.outcome(name).title,
             mode="markers",
-            marker={"size": 13, "color": method_color(name), "symbol": symbol},
+            marker={"size": 13, "color": color_of(comparison, name), "symbol": symbol},
             hovertemplate="guesses %{y:,.0f}",
         )
         for (name, count), symbol in zip(guesses.items(), cycle(style.SYMBOLS))

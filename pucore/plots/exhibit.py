@@ -5,6 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from pucore.experiments.comparison.result import Comparison
 from pucore.plots import style
 from pucore.plots.style import literal
 
@@ -19,6 +20,10 @@ class Exhibit:
     title: str
     caption: str
     figure: go.Figure
+
+
+def color_of(comparison: Comparison, name: str) -> str:
+    return style.method_colors(outcome.name for outcome in comparison.outcomes)[name]
 
 
 def short(text: str, most: int = 34) -> str:

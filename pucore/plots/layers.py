@@ -19,12 +19,15 @@ from pucore.plots import style
 
 _WIDTH, _HEIGHT = 1200, 900  # the units of a points image
 
+_STANDS_OUT = 'fill="{0}" stroke="#fff" stroke-width="9" paint-order="stroke"'
 # An SVG path that starts at the point, and the attributes that paint it.
 _OUTLINES = {
     "circle": ("h0", 'stroke="{0}" stroke-width="19" stroke-linecap="round"'),
     "square": ("h0", 'stroke="{0}" stroke-width="11" stroke-linecap="square"'),
     "diamond-open": ("m0-10l10 10-10 10-10-10z", 'stroke="{0}" stroke-width="4" fill="none"'),
     "triangle-up": ("m0-11l10 18h-20z", 'fill="{0}"'),
+    "star": ("m0-36l10 23 24 2-18 16 5 24-21-12-21 12 5-24-18-16 24-2z", _STANDS_OUT),
+    "x": ("m0-10l15-15 10 10-15 15 15 15-10 10-15-15-15 15-10-10 15-15-15-15 10-10z", _STANDS_OUT),
 }
 
 

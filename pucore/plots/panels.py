@@ -75,6 +75,17 @@ def shared_legend(panels: Iterable[Panel]) -> list[Spec]:
     return list(entries.values())
 
 
+def as_cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[Spec]:
+    """Panels as plain data for a browser. Each image is added to ``sources``, and so sent once."""
+    kept = ("key", "title", "value", "note", "warnings", "pending", "traces")
+    return [
+        {name: getattr(panel, name) for name in kept}
+        | {"images": [sources.setdefault(image, len(sources)) for image in panel.images]}
+        | {"halfWidth": panel.plane.half_width}
+        for panel in panels
+    ]
+
+
 def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:
     """One figure with the panels on shared axes, for a notebook or a saved image."""
     columns = max(1, min(columns, len(panels)))

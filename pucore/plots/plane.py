@@ -7,18 +7,18 @@ import numpy as np
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore.experiments.scene import Plane, Scene, SceneFit
+from pucore.experiments.scene import SHOWN_ROWS, Plane, Scene, SceneFit
 from pucore.plots import style
 from pucore.plots.layers import Marker, field_image, points_image, zero_line
 from pucore.plots.panels import Panel, Spec
-
-SHOWN_ROWS = 2000  # more points would only hide each other; the rows are in random order
 
 POSITIVE = Marker("Positive", "circle", style.POSITIVE)
 LABELED = Marker("Labeled positive", "circle", style.POSITIVE)
 HIDDEN = Marker("Hidden positive", "diamond-open", style.POSITIVE)
 NEGATIVE = Marker("Negative", "triangle-up", style.NEGATIVE)
 UNLABELED = Marker("Unlabeled", "square", style.UNLABELED)
+FOUND = Marker("Checked: positive", "star", style.GREEN)
+CLEARED = Marker("Checked: negative", "x", style.RED)
 
 LEARNED_LINE = {"color": style.INK, "width": 2.5}
 IDEAL_LINE = {"color": style.MUTED, "width": 1.5, "dash": "5px,4px"}
@@ -58,7 +58,10 @@ def point_groups(scene: Scene, view: str) -> list[tuple[Marker, Array]]:
         "seen": [(UNLABELED, ~labeled & ~known), (NEGATIVE, known), (LABELED, labeled)],
         "both": [(NEGATIVE, ~positive), (HIDDEN, positive & ~labeled), (LABELED, labeled)],
     }[view]
-    return [(marker, rows & shown) for marker, rows in groups if rows.any()]
+    groups = [(marker, rows & shown) for marker, rows in groups]
+    if view != "truth":
+        groups += [(CLEARED, scene.checked & ~positive), (FOUND, scene.checked & positive)]
+    return [(marker, rows) for marker, rows in groups if rows.any()]
 
 
 @lru_cache(maxsize=12)
@@ -106,6 +109,8 @@ def seen_panel(scene: Scene) -> Panel:
     image, legend = points_layer(scene, "seen")
     labeled, known = scene.labeling.s.sum(), scene.known_negatives.sum()
     note = f"{labeled:,} labeled, {len(scene.y) - labeled - known:,} unlabeled"
+    if checked := scene.checked.sum():
+        note = f"{labeled:,} labeled, {checked:,} checked"
     return Panel("seen", "What the learner sees", scene.plane, "", note, (image,), legend=legend)
 
 

@@ -88,6 +88,7 @@ def _frame(scene: Scene, step: Round) -> tuple[Panel, ...]:
 @lru_cache(maxsize=8)
 def make_replay(scene: Scene, fit: SceneFit) -> Replay:
     """Draw the history that an LBE fit recorded. Nothing is trained again."""
+    fit = replace(fit, model=fit.model.as_tried())
     rounds = scored_rounds(scene, fit)
     kept = np.unique(np.linspace(0, len(rounds) - 1, MOST_FRAMES).round().astype(int)).tolist()
     frames = tuple(_frame(scene, rounds[index]) for index in kept)

@@ -5,7 +5,8 @@ dark one. Only ``INK`` and ``PAPER`` do not; the dashboard swaps them for its th
 """
 
 import html
-import zlib
+from collections.abc import Iterable
+from itertools import cycle
 from typing import Any
 
 INK = "#1b2333"  # text, and the line that matters most
@@ -37,11 +38,13 @@ _METHOD_COLORS = {
     "forest": "#4f9a2e",
     "nnpu": ORANGE,
     "upu": OLIVE,
-    "pwe": RED,
+    "pwe": "#d12f3f",
     "pusb": PINK,
     "ldce": VIOLET,
-    "elkan-noto": "#a9744f",
+    "elkan-noto": "#1aa3a3",
 }
+
+_SPARE = ("#7a5195", "#e0407b", "#86b300", "#a9744f", "#5c7cfa", "#2f6f6f", *PALETTE[::-1])
 
 _AXIS = {
     "gridcolor": GRID,
@@ -78,9 +81,11 @@ def base_layout(**layout: Any) -> dict[str, Any]:
     return {"template": TEMPLATE, **layout}
 
 
-def method_color(name: str) -> str:
-    """The colour of a method, the same on every page."""
-    return _METHOD_COLORS.get(name) or PALETTE[zlib.crc32(name.encode()) % len(PALETTE)]
+def method_colors(names: Iterable[str]) -> dict[str, str]:
+    """A different colour for each. The usual methods have theirs on every page."""
+    colors = {name: _METHOD_COLORS.get(name, "") for name in names}
+    spare = cycle(color for color in _SPARE if color not in colors.values())
+    return {name: color or next(spare) for name, color in colors.items()}
 
 
 def rgb(color: str) -> tuple[int, ...]:

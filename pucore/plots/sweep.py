@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
 from pucore.experiments.trial import method_title
-from pucore.plots.style import INK, SYMBOLS, base_layout, literal, method_color, translucent
+from pucore.plots.style import INK, MUTED, SYMBOLS, base_layout, literal, method_colors, translucent
 
 
 def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
@@ -18,9 +18,9 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
     Pass the results at a single value of the other axes.
     """
     symbols = dict(zip(results["method"].unique(), cycle(SYMBOLS), strict=False))
-    bands, lines = [], []
+    bands, lines, colors = [], [], method_colors(results["method"].unique())
     for name, curve in curves(results, metric, axis).items():
-        x, color = [f"{value:g}" for value in curve.index], method_color(name)
+        x, color = [f"{value:g}" for value in curve.index], colors[name]
         high, low = (
             (curve["mean"] + curve["std"]).clip(upper=None if metric == "count_error" else 1),
             (curve["mean"] - curve["std"]).clip(lower=0),
@@ -65,10 +65,13 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
     return go.Figure(bands + lines, layout)
 
 
-def winner_map(results: pd.DataFrame) -> go.Figure:
+def winner_map(results: pd.DataFrame, wanted: int | None = None) -> go.Figure:
     """The most accurate PU method at each κ and π. A pale cell's lead may be chance."""
-    found = winners(results)
-    fills = [translucent(method_color(w.method), 0.55 if w.clear else 0.18) for w in found]
+    found, colors = winners(results, wanted), method_colors(results["method"].unique())
+    fills = [
+        translucent(colors[w.method] if w.finished else MUTED, 0.55 if w.clear else 0.18)
+        for w in found
+    ]
     # Each cell has a value of its own, and each value a flat step of the colour scale.
     scale = [((step + end) / len(fills), fill) for step, fill in enumerate(fills) for end in (0, 1)]
     cells = go.Heatmap(
@@ -108,12 +111,16 @@ def _steps(results: pd.DataFrame, axis: str) -> dict[str, Any]:
 
 
 def _label(winner: Winner) -> str:
+    if not winner.finished:
+        return f"Unfinished<br>{winner.done} of {winner.wanted} fits"
     name = literal(method_title(winner.method)).replace(" (", "<br>(")
     return f"{'' if winner.clear else '≈ '}{name}<br>{winner.accuracy:.3f}"
 
 
 def _verdict(winner: Winner) -> str:
     first = literal(method_title(winner.method))
+    if not winner.finished:
+        return f"{first} leads so far"
     if winner.second is None:
         return first
     lead = "clearly ahead of" if winner.clear else "not clearly ahead of"

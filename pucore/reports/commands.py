@@ -2,10 +2,12 @@
 
 import re
 import shlex
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, fields
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
+from pucore.data.shapes import SHAPES
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.settings import ComparisonSettings
@@ -79,8 +81,8 @@ def sheet_name(file_name: str) -> str:
     return f"{file_stem(file_name)}-review.csv"
 
 
-def sweep_command(sweep: Sweep) -> str:
-    """The command line that runs ``sweep``."""
+def sweep_command(sweep: Sweep, data_dir: str | None = None) -> str:
+    """The command line that runs ``sweep``. A file holds one protocol, and is named after it."""
     words = ["pucore", "sweep"]
     for axis, flag in AXIS_FLAGS.items():
         if axis not in _RARE_AXES or getattr(sweep, axis) != getattr(Sweep, axis):
@@ -89,7 +91,10 @@ def sweep_command(sweep: Sweep) -> str:
     for name, value in asdict(sweep.protocol).items():
         if value != getattr(Protocol, name):
             words += [flag_for(name)] if value is True else [flag_for(name), str(value)]
-    return shlex.join(words)
+    if data_dir and not set(sweep.datasets) <= set(SHAPES):
+        words += ["--data-dir", str(Path(data_dir).expanduser().resolve())]
+    tag = zlib.crc32(repr(sweep.protocol).encode())
+    return shlex.join([*words, "--out", f"sweep-{tag:08x}.csv"])
 
 
 def flag_for(name: str) -> str:

@@ -1,10 +1,18 @@
 """What can be taken away from a scene: its data, and the code that gives the same numbers."""
 
+import json
 from collections.abc import Sequence
 
 from pucore.data.shapes import PAPER_SEPARATION
-from pucore.experiments.scene import TEST_ROWS, TEST_SEED_OFFSET, Scene, SceneSettings
-from pucore.methods.registry import METHODS
+from pucore.experiments.scene import (
+    TEST_ROWS,
+    TEST_SEED_OFFSET,
+    Scene,
+    SceneSettings,
+    draw_sample,
+    told,
+)
+from pucore.methods.naming import find_method
 
 
 def sample_csv(sample: Scene) -> str:
@@ -15,8 +23,8 @@ def sample_csv(sample: Scene) -> str:
 
 
 def scene_code(settings: SceneSettings, names: Sequence[str], *, true_prior: bool = True) -> str:
-    """A script that prints each method's accuracy, using only pucore's public names."""
-    seed = settings.seed
+    """A script that prints each method's accuracy."""
+    seed, methods = settings.seed, {name: find_method(name) for name in names}
     world = f'shape="{settings.shape}", variance={settings.variance}'
     if settings.separation != PAPER_SEPARATION:
         world += f", separation={settings.separation}"
@@ -35,19 +43,36 @@ def scene_code(settings: SceneSettings, names: Sequence[str], *, true_prior: boo
         lines.append(f"regions = {list(settings.regions)}")
         bias += ", regions=regions"
     lines.append(f"s = pucore.label_positives(X, y, {bias}).s")
-
-    loop, prior, extras = [], "", ""
-    if true_prior:
-        loop.append(f"prior = {settings.class_prior} if pucore.METHODS[name].needs_prior else None")
-        prior = "class_prior=prior, "
-    if settings.negatives > 0 and any(METHODS[name].takes_negatives for name in names):
+    sample = told(draw_sample(settings), true_prior)
+    if settings.negatives:
         known = f"{settings.negatives}, kappa={settings.kappa}, random_state={seed}"
-        lines.append(f"known = pucore.label_negatives(X, y, {known})")
-        loop.append('extras = {"negatives": known} if pucore.METHODS[name].takes_negatives else {}')
-        extras = ", **extras"
-    loop += [
-        f"model = pucore.make_method(name, {prior}random_state={seed}).fit(X, s{extras})",
-        'print(name, f"{model.score(X_test, y_test):.1%}")',
+        lines.append(f"negatives = pucore.label_negatives(X, y, {known})")
+    if (review := sample.knowledge.review) is not None:
+        lines += _review_code(settings, [c.row for c in review.checks if c.design is None])
+
+    lines += ["", "# Each method, what it is told, and what else it is fitted to.", "methods = ["]
+    for name, method in methods.items():
+        given, extras, _ = sample.knowledge.told_to(method, sample.s)
+        given = {key: value for key, value in given.items() if value is not None}
+        more = ", ".join(f'"{key}": {key}' for key, value in extras.items() if value is not None)
+        lines.append(f"    ({json.dumps(name)}, {json.dumps(given)}, {{{more}}}),")
+    return "\n".join(
+        [
+            *lines,
+            "]",
+            "for name, told, more in methods:",
+            f"    model = pucore.make_method(name, random_state={seed}, **told).fit(X, s, **more)",
+            '    print(name, f"{model.score(X_test, y_test):.1%}")',
+        ]
+    )
+
+
+def _review_code(settings: SceneSettings, chosen: list[int]) -> list[str]:
+    known = ", negatives=negatives" if settings.negatives else ""
+    lines = [
+        f"drawn = pucore.draw_review(X, s, {settings.checks or 1}, {settings.seed}{known})",
+        f"review = drawn.{'answered(y[drawn.rows])' if settings.checks else 'earlier'}",
     ]
-    listed = ", ".join(f'"{name}"' for name in names)
-    return "\n".join([*lines, "", f"for name in [{listed}]:", *(f"    {line}" for line in loop)])
+    if chosen:
+        lines += [f"clicked = {chosen}", "review = review.with_chosen(clicked, y[clicked])"]
+    return lines

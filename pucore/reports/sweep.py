@@ -7,6 +7,7 @@ import pandas as pd
 
 from pucore._core.errors import check_choice
 from pucore._core.interrupt import checkpoint
+from pucore._core.wording import counted
 from pucore.data.benchmarks import credit_line
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep.summary import (
@@ -15,6 +16,7 @@ from pucore.experiments.sweep.summary import (
     axes_in_use,
     compared,
     default_reference,
+    runs_in_a_cell,
     scored_methods,
     winners,
 )
@@ -48,7 +50,7 @@ def summary_table(
             None if axis in ("separation", "true_prior") and dataset not in SHAPES else f"{value:g}"
             for axis, value in zip(axes, values, strict=True)
         ]
-        cells = compared(runs, metric, reference)
+        cells = compared(runs, metric, reference, runs_in_a_cell(results, dataset))
         rows.append((dataset, strategy, *shown, *map(cells.get, methods)))
     note = (
         f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "
@@ -69,18 +71,19 @@ def summary_table(
     )
 
 
-def who_wins(results: pd.DataFrame) -> str:
+def who_wins(results: pd.DataFrame, wanted: int | None = None) -> str:
     """One sentence on who wins, for results that differ only in κ and π."""
-    found = winners(results)
+    found = winners(results, wanted)
     if not found:
         return "No PU method has a score here."
-    if all(winner.second is None for winner in found):
+    if all(winner.second is None and winner.finished for winner in found):
         return "There is no second PU method to compare with."
     wins = Counter(winner.method for winner in found if winner.clear and winner.second)
     parts = [f"{method_title(name)} is clearly ahead in {n}" for name, n in wins.most_common()]
-    if close := len(found) - wins.total():
-        parts.append(f"{close} {'is' if close == 1 else 'are'} too close to call")
-    return f"Of the {len(found)} settings of κ and π, {'; '.join(parts)}."
+    open_ = sum(not winner.finished for winner in found)
+    rest = {"too close to call": len(found) - wins.total() - open_, "unfinished": open_}
+    parts += [f"{n} {'is' if n == 1 else 'are'} {state}" for state, n in rest.items() if n]
+    return f"Of the {counted(len(found), 'setting')} of κ and π, {'; '.join(parts)}."
 
 
 def trouble(results: pd.DataFrame) -> list[str]:

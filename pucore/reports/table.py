@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -17,7 +17,9 @@ _LATEX = {
     **{"κ": r"$\kappa$", "π": r"$\pi$", "η": r"$\eta$", "α": r"$\alpha$", "γ": r"$\gamma$"},
     **{"±": r"$\pm$", "▲": r"$\uparrow$", "▼": r"$\downarrow$", "–": "--", "×": r"$\times$"},
 }
-
+_LATEX_WIDTH, _LATEX_ROWS = 84, 45  # the characters and lines of small type on a plain page
+_FLOAT = "\\begin{table}\n\\centering\\footnotesize\n\\caption{%s}\n%s\n\\end{table}"
+_LATEX_FLOATS = 12  # LaTeX cannot hold many more back
 
 Cell: TypeAlias = str | Estimate | None  # None is a figure that does not exist
 
@@ -53,29 +55,56 @@ class ReportTable:
         return _paragraphs(f"**{_markdown(self.title)}**", body, _markdown(self.note))
 
     def to_latex(self) -> str:
-        """A float that needs no package."""
-        rows = ([self._bold(cell, _latex, r"\textbf{%s}") for cell in row] for row in self.rows)
+        """Floats that need no package. What would not fit one page goes on in the next float."""
+        parts = [
+            self._tabular(self.rows[start : start + _LATEX_ROWS], columns)
+            for columns in self._fitting_columns()
+            for start in range(0, len(self.rows) or 1, _LATEX_ROWS)
+        ]
+        captions = [
+            f"{self.title}. {self.note}".strip(),
+            *[f"{self.title}, continued."] * len(parts),
+        ]
+        return "\n\n".join(
+            _FLOAT % (_latex(caption), part) + "\n\\clearpage" * (len(parts) > _LATEX_FLOATS)
+            for caption, part in zip(captions, parts, strict=False)
+        )
+
+    def _fitting_columns(self) -> list[list[int]]:
+        """Groups of columns that fit across a page, each led by those that name the rows."""
+        widths = [
+            3 + max(map(len, column)) for column in zip(self.columns, *self.cells(), strict=True)
+        ]
+        figures = self._figures()
+        naming = list(range(figures.index(True) if any(figures) else 1))
+        groups = [list(naming)]
+        for index in range(len(naming), len(widths)):
+            if groups[-1] != naming and sum(widths[i] for i in (*groups[-1], index)) > _LATEX_WIDTH:
+                groups.append(list(naming))
+            groups[-1].append(index)
+        return groups
+
+    def _tabular(self, rows: Sequence[tuple[Cell, ...]], columns: list[int]) -> str:
+        head = [_latex(self.columns[index]) for index in columns]
+        body = ([self._bold(row[i], _latex, r"\textbf{%s}") for i in columns] for row in rows)
         lines = [
-            r"\begin{table}",
-            r"\centering",
-            rf"\caption{{{_latex(f'{self.title}. {self.note}'.strip())}}}",
-            rf"\begin{{tabular}}{{{'l' * len(self.columns)}}}",
-            r"\hline",
-            " & ".join(map(_latex, self.columns)) + r" \\",
-            r"\hline",
-            *(" & ".join(row) + r" \\" for row in rows),
-            r"\hline",
-            r"\end{tabular}",
-            r"\end{table}",
+            rf"\begin{{tabular}}{{{'l' * len(columns)}}}",
+            *(r"\hline", " & ".join(head) + r" \\", r"\hline"),
+            *(" & ".join(row) + r" \\" for row in body),
+            *(r"\hline", r"\end{tabular}"),
         ]
         return "\n".join(lines)
 
-    def to_csv(self) -> str:
-        """Unrounded numbers: a column of figures becomes its mean, its sd and its test's mark."""
-        figures = [
+    def _figures(self) -> list[bool]:
+        """Which columns hold measured figures."""
+        return [
             any(isinstance(row[index], Estimate) for row in self.rows)
             for index in range(len(self.columns))
         ]
+
+    def to_csv(self) -> str:
+        """Unrounded numbers: a column of figures becomes its mean, its sd and its test's mark."""
+        figures = self._figures()
         header: list[str] = []
         for name, figure in zip(self.columns, figures, strict=True):
             header += [name, f"{name} sd", f"{name} test"] if figure else [name]

@@ -137,6 +137,11 @@ class Review:
                 kept[check.design, check.row] = check
         return replace(self, checks=tuple(kept.values()))
 
+    def with_chosen(self, rows: Iterable[int], verdicts: Iterable[int]) -> "Review":
+        """Add verdicts, 1 or 0, on rows that someone chose and that are therefore no sample."""
+        pairs = zip(rows, verdicts, strict=True)
+        return self.with_checks(Check(int(row), YES if verdict else NO) for row, verdict in pairs)
+
     def with_answers(self, answers: dict[int, str]) -> "Review":
         """Give, change or blank the answers of rows that are among the checks."""
         checks = (replace(c, answer=answers[c.row]) if c.row in answers else c for c in self.checks)

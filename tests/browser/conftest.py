@@ -35,6 +35,19 @@ def settle():
 
 
 @pytest.fixture
+def go_to():
+    """``go_to(page, title)`` opens another page by the top bar."""
+
+    def follow(page, title):
+        serving.settle(page)
+        page.get_by_test_id("stHeader").get_by_role("link", name=title).click()
+        expect(page).to_have_title(re.compile(title))
+        serving.settle(page)
+
+    return follow
+
+
+@pytest.fixture
 def visit(browser, server):
     """``visit(path, **context_options)`` opens a settled page as a new visitor.
 

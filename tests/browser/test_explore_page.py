@@ -1,10 +1,12 @@
 import re
 import struct
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from playwright.sync_api import expect
 
+from benchmarks import serving
 from benchmarks.latency import move_slider
 
 SMALL = "/?n=300&methods=lbe-lf"
@@ -128,3 +130,48 @@ def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
         frame.get_by_role("slider").press("ArrowLeft")
         expect(frame.locator(".st-key-verdict")).to_contain_text("68 of 150")
         slides.shutdown()
+
+
+def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit, settle):
+    page = visit(f"{SMALL}&tab=draw" + "&regions=0_0_1_0_1_1" * 5)
+    area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
+    for left in (100, 160, 220, 280):
+        page.mouse.move(area["x"] + left, area["y"] + 60)
+        page.mouse.down()
+        for x, y in ((40, 60), (40, 120), (0, 120)):
+            page.mouse.move(area["x"] + left + x, area["y"] + y, steps=3)
+        page.mouse.up()
+        page.wait_for_timeout(300)
+    expect(page.get_by_text("There is room for 8 regions")).to_be_visible()
+    assert page.url.count("regions=") == 8
+
+
+def test_clicks_check_points_and_the_map_loads_a_scene(visit, settle):
+    page = visit(SMALL)
+    seen = page.locator(".st-key-opening [data-key=seen]")
+    for x in (50, 60, 170):
+        seen.locator("canvas").click(position={"x": x, "y": 100})
+    expect(seen).to_contain_text("3 checked")
+    expect(page.locator(".st-key-verdict")).to_contain_text("rests on 3 checked points")
+    open_part(page, settle, "Where does it work?")
+    page.get_by_role("button", name=re.compile("^Separation 2, π 0.8: \\d+ below")).press("Enter")
+    expect(page).to_have_url(re.compile("pi=0.8.*separation=2&.*tab=story"))
+
+
+def test_a_link_can_be_copied_without_https(server):
+    flag = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
+    with ThreadPoolExecutor(1) as pool:  # this thread already drives a browser
+        assert "tab=story" in pool.submit(copied_link, server.url, flag).result()
+
+
+def copied_link(url, flag):
+    with serving.chromium(flag, "--no-proxy-server") as browser:
+        page = browser.new_page()
+        page.goto(f"{url.replace('127.0.0.1', 'classroom.test')}{SMALL}&tab=take")
+        serving.settle(page)
+        assert not page.evaluate("isSecureContext")
+        page.get_by_test_id("stCode").first.hover()
+        page.get_by_role("button", name="Copy").first.click()
+        page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+        page.keyboard.press("Control+V")
+        return page.locator("body > textarea").input_value()

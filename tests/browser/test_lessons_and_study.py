@@ -85,7 +85,7 @@ def test_a_sweep_ends_when_its_visitor_leaves(visit, server):
 
 def test_a_result_file_opens_on_a_phone(visit, settle):
     page = visit("/study", **PHONE)
-    page.get_by_role("tab", name="Open a result file").click()
+    page.get_by_role("radio", name="Open a result file").click()
     settle(page)
     page.locator("input[type=file]").set_input_files(FROZEN)
     expect(page.locator(".js-plotly-plot")).to_have_count(5)

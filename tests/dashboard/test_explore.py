@@ -11,6 +11,7 @@ from dashboard.views.explore.presets import PRESETS
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
+from pucore.methods.naming import method_name
 from pucore.methods.registry import METHODS
 
 APP = Path(dashboard.__file__).with_name("app.py")
@@ -127,3 +128,52 @@ def test_a_fault_shows_no_traceback(monkeypatch):
     app = opened()
     assert not app.exception
     assert "a fault in pucore" in app.error[0].value
+
+
+def said(app):
+    return next(text.value for text in app.markdown if text.value.startswith("With "))
+
+
+def test_a_mirrored_fit_is_named_and_the_offered_checks_turn_it():
+    app = opened("strategy=boundary&separation=3&pi=0.95&methods=lbe-lf")
+    assert "**mirrored**" in said(app)
+    app.button(key="mend-checks").click().run()
+    assert linked(app).settings.checks == 20
+    assert "reaches **93" in said(app) and "rests on 20 checked points" in said(app)
+    assert not [button for button in app.button if (button.key or "").startswith("mend")]
+
+
+def test_the_map_gives_each_scenes_own_distance_from_the_ideal():
+    app = opened("tab=map&methods=naive&n=100")
+    (maps,) = app.get("bidi_component")
+    cells = json.loads(json.loads(maps.proto.json)["json"])["maps"][0]["cells"]
+    scene = make_scene(SceneSettings(n=100, pi=0.95, separation=2))
+    gap = scene.ideal_accuracy - fit_scene(scene, "naive").accuracy
+    assert cells[1]["text"] == f"{round(100 * gap)}" and all(cell["text"] for cell in cells)
+
+
+def test_the_shared_link_opens_the_part_that_was_on_screen():
+    app = opened("tab=closer&methods=lbe-lf&n=200")
+    app.button_group(key="explore_tab").set_value("take").run()
+    assert "tab=closer" in app.code[0].value
+
+
+def test_a_presenter_with_no_controls_has_none_and_the_slice_stays_in_view():
+    app = opened("tab=closer&present=1&controls=none&n=200")
+    assert not (app.selectbox or app.slider or app.radio)
+    assert opened("tab=closer&n=200&at=6").slider(key="explore_at").value == 4.25
+
+
+def test_the_replay_says_when_the_network_kept_the_line():
+    app = opened("tab=watch&replay=lbe-mlp")
+    (player,) = app.get("bidi_component")
+    assert len(json.loads(json.loads(player.proto.json)["json"])["frames"]) > 1
+    assert any("it kept the line" in text.value for text in app.markdown)
+
+
+def test_a_link_can_pick_the_hosts_method_but_never_load_one(monkeypatch):
+    name = "sklearn.naive_bayes:GaussianNB"
+    link = f"methods={name}&methods=naive&n=200"
+    assert list(cards(opened(link), "boundaries")) == ["naive"]
+    monkeypatch.setattr("dashboard.methods.OWN", [method_name(name)])
+    assert cards(opened(link), "boundaries")[name]["value"].endswith("%")

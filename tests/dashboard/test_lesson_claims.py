@@ -2,10 +2,16 @@
 
 import re
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from benchmarks.nhanes_lesson import examined
 from dashboard.scenes import shared_fit
 from dashboard.views.lessons import LESSONS
+from dashboard.views.lessons.survey import survey_figures
+from pucore.data.nhanes import CREDIT
+from pucore.experiments.failures import FAR
 
 SEEDS = range(5)
 
@@ -47,8 +53,15 @@ def test_4_em_finds_hidden_positives_under_a_mild_bias_and_often_not_under_a_str
         assert start["accuracy"] < 0.8 and end["accuracy"] > 0.9
         assert start["found"] < 0.25 and end["found"] > 0.7
         strong = figures("4", seed, rounds=100, bias="strong")
-        stuck += strong["accuracy"] < strong["restarted"] - 0.1
+        stuck += strong["accuracy"] < strong["with gap"] - 0.1
+        assert strong["with gap"] > 0.98
     assert stuck >= 2
+
+
+def test_4_the_default_sample_shows_the_spread_and_its_true_cause():
+    shown = figures("4", 0, rounds=100, bias="strong")
+    assert shown["best"] - shown["worst"] > 0.2
+    assert shown["with gap"] - shown["without"] > 0.2
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -82,6 +95,51 @@ def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
     assert free.accuracy < line.accuracy - 0.02
 
 
+@pytest.mark.parametrize("shape", ["circles", "gaussians"])
+@pytest.mark.parametrize("points", ["many", "few"])
+def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
+    while (picture := LESSONS["6"].picture(0, shape=shape, points=points)).waiting:
+        picture.train_next()
+    free, line = map(float, re.findall(r"-0\.\d+", picture.sentence))
+    assert ("better than" in picture.sentence) == (free > line)
+    assert ("worse than" in picture.sentence) == (free < line)
+    assert ("stays near the line" in picture.sentence) == (shape == "gaussians")
+    assert (picture.figures["free"] > picture.figures["line"]) == (shape == "circles")
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_7_no_fit_is_right_in_every_world(seed):
+    gap, overlap = (figures("7", seed, world="drawn", classes=each) for each in ("gap", "overlap"))
+    for shown in (gap, overlap):
+        assert 2 - shown["drawn"] - shown["mirror"] >= shown["apart"] - 1e-9 > 0.4
+    assert gap["drawn"] > 0.98 and not gap["warned"] and overlap["warned"]
+    assert seed or overlap["drawn"] < 0.6, "the default sample should show LBE failing"
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_8_a_handful_of_checks_turns_the_fit_and_more_narrow_the_count(seed):
+    none, few, some, many = (figures("8", seed, checks=n) for n in (0, 5, 25, 100))
+    assert none["accuracy"] < 0.2
+    assert min(each["accuracy"] for each in (few, some, many)) > none["ideal"] - FAR
+    assert 0.3 < (many["high"] - many["low"]) / (some["high"] - some["low"]) < 0.8
+
+
+def test_9_the_answer_is_true_of_the_figures():
+    found = survey_figures()
+    truth, shares = found["examined"]["hidden"], found["examined"]["shares"]
+    assert min(found["guesses"].values()) > truth
+    assert np.median(list(found["guesses"].values())) > 3 * truth
+    (_, *few), (_, *more) = (review["hidden"] for review in found["reviews"].values())
+    assert few[0] < truth < few[1] and more[0] < truth < more[1] and np.ptp(more) < np.ptp(few)
+    assert shares["visits"]["No visit"] == min(min(each.values()) for each in shares.values())
+
+
+def test_9_the_figures_are_those_of_the_survey(shared_data):
+    people = pd.read_csv(shared_data / "natural" / "diabetes.csv.gz")
+    assert examined(people) == survey_figures()["examined"]
+
+
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
 def test_no_number_is_written_into_a_lessons_prose(lesson):
-    assert not re.search(r"[0-9]", lesson.question + lesson.setup + lesson.predict + lesson.answer)
+    prose = lesson.question + lesson.setup + lesson.predict + lesson.answer
+    assert not re.search(r"[0-9]", prose.replace(CREDIT, ""))

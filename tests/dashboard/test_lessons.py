@@ -34,7 +34,7 @@ def text(page):
     return " ".join(each.value for each in page.markdown)
 
 
-@pytest.mark.parametrize("number", LESSONS)
+@pytest.mark.parametrize("number", list(LESSONS)[:-1])
 def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(number):
     page = visit(lesson=number)
     assert page.title[0].value == LESSONS[number].question
@@ -47,6 +47,17 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
     in_explore = {f"{shared_fit(view.settings, name).accuracy:.1%}" for name in view.methods}
     shown = {card["value"].removesuffix(" right") for card in cards(page) if "%" in card["value"]}
     assert shown and shown <= in_explore
+
+
+def test_the_real_case_reveals_the_truth_only_at_the_end():
+    page = visit(lesson="9")
+    assert "1,448" in text(page) and "315" not in text(page) + page.get("html")[-1].proto.body
+    assert "**315**" in text(page.radio[0].set_value("all").run())
+
+
+def test_lesson_4s_link_keeps_its_round():
+    link = visit(lesson="4", rounds="12").get("link_button")[0].proto.url
+    assert read_query(parse_qs(urlsplit(link).query)).iteration == 12
 
 
 def test_a_moved_control_goes_into_the_link_which_gives_the_same_picture():

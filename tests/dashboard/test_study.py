@@ -8,6 +8,7 @@ from streamlit.testing.v1 import AppTest
 
 from pucore.cli import main
 from pucore.experiments.sweep import Sweep, run_sweep
+from pucore.plots.style import method_colors
 from pucore.reports.sweep import summary_table
 
 FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
@@ -34,7 +35,7 @@ def charts(page):
 
 
 def upload(page, content):
-    page.session_state["source"] = "Open a result file"
+    page.button_group("source").set_value("Open a result file").run()
     page.file_uploader[0].upload("sweep.csv", content, "text/csv")
     return page.run()
 
@@ -47,7 +48,9 @@ def test_it_says_how_big_the_sweep_is_and_waits(page):
 def test_a_sweep_gives_the_librarys_numbers(page):
     choose_small(page).button[0].click().run()
     expected = summary_table(run_sweep(SMALL, jobs=1))
-    assert page.dataframe[0].value.to_numpy().tolist() == [row[2:] for row in expected.cells()]
+    assert page.dataframe[0].value.to_numpy().tolist() == [
+        [*map(float, row[2:4]), *row[4:]] for row in expected.cells()
+    ]
     assert set(charts(page)) == {
         "winners",
         *(
@@ -96,3 +99,32 @@ def test_an_unfinished_file_with_strange_names_opens(page):
 def test_another_file_is_refused_in_words(page):
     upload(page, b"name,age\nAda,36\n")
     assert "not a result file" in page.error[0].value and not page.exception
+
+
+def test_a_cut_file_marks_its_unfinished_cells_and_names_no_winner_there(page):
+    lines = FROZEN.read_bytes().splitlines(keepends=True)
+    upload(page, b"".join(lines[:-5]))
+    assert charts(page)["winners"]["data"][0]["text"][-1] == "Unfinished<br>7 of 12 fits"
+    assert any("1 is unfinished" in text.value for text in page.markdown)
+    assert "not run)" in page.dataframe[0].value.iloc[-1]["LBE-LF"]
+
+
+def test_a_narrower_grid_drops_no_finished_fit(page):
+    choose_small(page).button[0].click().run()
+    page.multiselect("kappas").set_value([0]).run().button[0].click().run()
+    assert len(page.session_state["sweep_fits"][SMALL.protocol]) == SMALL.size
+
+
+def test_the_command_runs_as_given(page, monkeypatch, tmp_path):
+    rows = pd.DataFrame({"a": range(60), "y": [0] * 30 + [1] * 30})
+    rows.to_csv(tmp_path / "vote.csv", index=False)
+    monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path))
+    choose_small(page).multiselect("datasets").set_value(["vote"]).run()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "sweep.csv").write_text("something else")
+    assert main([*shlex.split(page.code[0].value)[1:], "--jobs", "1"]) == 0
+
+
+def test_every_curve_has_its_own_colour():
+    names = ["nnpu", "pubn", "nnpu(gamma=0.1)", "pubne", "lbe-lf", "bagging", "self-pu"]
+    assert len(set(method_colors(names).values())) == len(names)

@@ -5,8 +5,10 @@ import pytest
 from scipy.stats import norm
 
 import pucore
+from pucore.experiments.failures import how_it_fails
 from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirror
-from pucore.reports.scene import featured_method, scene_sentence
+from pucore.experiments.worlds import WORLDS, chances, in_world
+from pucore.reports.scene import featured_method, scene_sentence, why_sentence
 from pucore.reports.snippet import sample_csv, scene_code
 
 TRIANGLE = ((2.0, 0.0), (5.0, 0.0), (3.0, 3.0))
@@ -63,6 +65,9 @@ def test_the_mirror_swaps_the_two_factors(scene):
         (SceneSettings("moons", "subgroup", 4.5, 0.3, 300, 2.0, 4.0, 0.3, 7, True), ["upu"], False),
         (SceneSettings(strategy="drawn", n=200, regions=(TRIANGLE,)), ["pwe"], True),
         (SceneSettings(n=100, negatives=0.3, variance=4.0), ["naive", "pubn"], True),
+        (SceneSettings(n=200, variance=9.0, tell_prior=True, axis="x2"), ["pwe", "naive"], False),
+        (SceneSettings(n=200, variance=9.0, checks=9, clicks=((0, 0),)), ["lbe-lf", "upu"], True),
+        (SceneSettings(n=200, variance=9.0, negatives=0.2, clicks=((3, -2),)), ["lbe-lf"], True),
     ],
 )
 def test_the_code_prints_the_same_numbers(settings, names, true_prior, capsys):
@@ -97,3 +102,65 @@ def test_the_featured_method_suits_the_shape():
     assert featured_method(SceneSettings(), names) == "lbe-lf"
     assert featured_method(SceneSettings("moons"), names) == "lbe-mlp"
     assert featured_method(SceneSettings(), ["naive"]) is None
+
+
+def test_the_winner_is_the_tables_and_a_tie_is_no_win(scene):
+    naive, lbe = scored("naive", 0.73), scored("lbe-lf", 0.5)
+    assert "wins" not in scene_sentence(scene, naive, lbe, [naive, scored("nnpu", 0.55)])
+    tied = [scored("nnpu", 0.9), scored("upu", 0.9)]
+    assert "nnPU and uPU tie" in scene_sentence(scene, naive, lbe, tied)
+
+
+def test_a_loop_round_negatives_alone_favours_nothing():
+    loop = ((-9.0, -1.0), (-5.0, -1.0), (-5.0, 1.0))
+    scene = make_scene(SceneSettings(strategy="drawn", regions=(loop,)))
+    assert "at random" in scene_sentence(scene, scored("naive", 0.7), None)
+
+
+def test_the_opening_win_is_credited_to_the_gap(scene):
+    sentence = why_sentence(scene, fit_scene(scene, "lbe-lf"), fit_scene(scene, "clusters"))
+    assert "gap between the clusters; clustering alone gets 99" in sentence
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "failure"),
+    [
+        (SceneSettings(), "lbe-lf", None),
+        (SceneSettings("sites"), "lbe-lf", "mirrored"),
+        (SceneSettings("circles"), "lbe-lf", "line"),
+        (SceneSettings("xor"), "lbe-mlp", "bare"),
+        (SceneSettings(strategy="uniform"), "naive", "few"),
+    ],
+)
+def test_a_failure_is_named(settings, name, failure):
+    scene = make_scene(settings)
+    assert how_it_fails(scene, fit_scene(scene, name)) == failure
+
+
+def test_the_sites_are_clusters_but_not_classes():
+    scene = make_scene(SceneSettings("sites", "uniform"))
+    assert fit_scene(scene, "oracle").accuracy > 0.9
+    assert np.abs(scene.X[:, 1]).min() > 0.2 and abs(scene.y[scene.X[:, 1] > 0].mean() - 0.5) < 0.05
+
+
+def test_each_click_checks_one_more_unlabeled_point(scene):
+    at = tuple(scene.X[scene.s == 1][0])
+    clicked = make_scene(SceneSettings(clicks=(at, at)))
+    distance = np.where(scene.s == 0, np.hypot(*(scene.X - at).T), np.inf)
+    assert set(np.flatnonzero(clicked.checked)) == set(np.argsort(distance)[:2])
+    assert clicked.knowledge.review.n_random == 0
+
+
+@pytest.mark.parametrize("name", ["naive", "nnpu", "elkan-noto", "pwe", "lbe-lf"])
+def test_knowledge_that_a_method_cannot_use_changes_nothing(name):
+    settings = SceneSettings(n=200, tell_prior=True, axis="x2", checks=10)
+    full, part = (fit_scene(make_scene(s), name) for s in (settings, settings.as_seen_by(name)))
+    assert np.array_equal(full.score, part.score) and full.told_prior == (name != "naive")
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_every_world_keeps_the_labels_and_has_its_own_share_of_positives(world):
+    scene = make_scene(SceneSettings(n=5000))
+    other, (h, g) = in_world(scene, world), chances(scene, world, scene.X)
+    assert (other.y >= scene.s).all() and (h >= g).all()
+    assert other.y.mean() == pytest.approx(h.mean(), abs=0.02)

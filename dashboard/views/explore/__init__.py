@@ -9,7 +9,7 @@ from dashboard.pages import IMPORT_LOCK
 from dashboard.styles import use_styles
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose, current_view, key
+from dashboard.views.explore.state import choose, control, current_view
 
 
 def show() -> None:
@@ -37,8 +37,8 @@ def show() -> None:
             list(TABS),
             format_func=TABS.__getitem__,
             required=True,
-            key=key("tab"),
             label_visibility="collapsed",
+            **control("tab"),
         )
         tab.show(results)
     results.finish()

@@ -6,14 +6,17 @@ from typing import Any
 import streamlit as st
 
 from dashboard.links import RANGES, View
+from dashboard.methods import offered
+from dashboard.state import bound
 from dashboard.text import escape
 from dashboard.views.explore.presets import PRESETS
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose, key
+from dashboard.views.explore.state import choose, control
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneFit
-from pucore.methods.registry import METHODS
+from pucore.experiments.trial import method_title
+from pucore.reports.scene import AXIS_TITLES
 
 LABELS = {
     "strategy": "Who gets labeled",
@@ -26,37 +29,43 @@ LABELS = {
     "n": "Size: number of points",
     "variance": "Variance of each class",
     "seed": "Seed",
-    "separation": "Separation of the classes",
+    "separation": "Separation: less is more overlap",
     "class_prior": "α: share of points that are positive",
     "negatives": "Share of negatives known to PUbN",
     "replace": "Draw labels with replacement",
+    "checks": "Checked points, drawn at random",
+    "axis": "The axis that affects labeling",
+    "tell_prior": "The prior α",
     "at": "Position of the slice",
 }
 _HELP = {
-    "published": "The paper's Algorithm 1 with nothing added. Ours adds several starts and a rule "
-    "that tells the classifier from the labeling.",
+    "published": "The paper's Algorithm 1 with nothing added. Ours adds three assumptions; "
+    "the one that matters most here is that the classes part at a gap in the data.",
+    "tell_prior": "Every method that can use it is told the true share of positives.",
     "estimate_prior": "Some methods need the prior, the share of points that are positive. They "
     "are told the true one, as in the paper, unless this is on.",
     "replace": "As the paper says it does. A strong bias then picks the same few points.",
 }
-_MENUS: dict[str, Mapping[str, Any]] = {"strategy": STRATEGIES, "shape": SHAPES}
+_MENUS: dict[str, Mapping[str, str]] = {
+    "strategy": {name: strategy.title for name, strategy in STRATEGIES.items()},
+    "shape": {name: shape.title for name, shape in SHAPES.items()},
+    "axis": {"none": "Not known", "x1": "x₁: left and right", "x2": "x₂: up and down"},
+}
 
 
 def _control(name: str) -> None:
     label = LABELS[name]
     if menu := _MENUS.get(name):
-        st.selectbox(label, list(menu), format_func=lambda item: menu[item].title, key=key(name))
+        st.selectbox(label, list(menu), format_func=menu.__getitem__, **control(name))
     elif name == "methods":
-        st.multiselect(
-            label, list(METHODS), format_func=lambda item: METHODS[item].title, key=key(name)
-        )
+        st.multiselect(label, list(offered().values()), format_func=method_title, **control(name))
     elif name == "seed":
-        st.number_input(label, *RANGES[name][:2], key=key(name))
+        st.number_input(label, *RANGES[name][:2], **control(name))
     elif name in RANGES:
         low, high, step = RANGES[name]
-        st.slider(label, low, high, step=step, format="%g", key=key(name))
+        st.slider(label, low, high, step=step, format="%g", **control(name))
     else:
-        st.toggle(label, key=key(name), help=_HELP[name])
+        st.toggle(label, **control(name), help=_HELP[name])
 
 
 def _new_sample(seed: int) -> None:
@@ -69,22 +78,15 @@ def _seed_row(view: View) -> None:
         st.button("New sample", on_click=_new_sample, args=(view.settings.seed,))
 
 
-def _apply_preset() -> None:
-    choose(**PRESETS.get(st.session_state["preset"], {}))
-
-
 def _preset_menu(view: View) -> None:
     values = view.values()
     shown = next((name for name, item in PRESETS.items() if item.items() <= values.items()), None)
-    if st.session_state.get("preset") != shown:
-        st.session_state["preset"] = shown
     st.selectbox(
         "The paper's figures",
         list(PRESETS),
         index=None,
         placeholder="Choose a preset",
-        key="preset",
-        on_change=_apply_preset,
+        **bound("preset", shown, lambda name: choose(**PRESETS.get(name, {}))),
     )
 
 
@@ -99,7 +101,10 @@ def show_sidebar(view: View) -> None:
                 if undrawn
                 else STRATEGIES[settings.strategy].description
             )
-        for name in ("kappa", "pi", "shape", "methods", "published", "estimate_prior"):
+        for name in ("kappa", "pi", "separation", "shape"):
+            _control(name)
+        _show_knowledge()
+        for name in ("methods", "published", "estimate_prior"):
             _control(name)
         _preset_menu(view)
         _control("n")
@@ -108,8 +113,17 @@ def show_sidebar(view: View) -> None:
         more = st.expander("More about the data", key="more", on_change="rerun")
         if more.open:
             with more:
-                for name in ("separation", "class_prior", "negatives", "replace"):
+                for name in ("class_prior", "negatives", "replace"):
                     _control(name)
+
+
+def _show_knowledge() -> None:
+    knows = st.expander("What the learner knows", key="knows", on_change="rerun")
+    if knows.open:
+        with knows:
+            for name in ("checks", "axis", "tell_prior"):
+                _control(name)
+            st.caption("LBE uses all three. Other methods use what they can.")
 
 
 def show_presenter_controls(view: View) -> None:
@@ -121,27 +135,27 @@ def show_presenter_controls(view: View) -> None:
                 _control(name)
 
 
-def slice_controls() -> None:
+def slice_controls(view: View, reach: float, at: float) -> None:
+    """``reach`` is how far from the middle the slice stays in the picture."""
+    if view.present:
+        return
     with st.container(horizontal=True, wrap=False, gap="medium"):
-        axes = {"x1": "x₁", "x2": "x₂"}
-        st.radio("Slice along", axes, format_func=axes.get, horizontal=True, key=key("along"))
-        _control("at")
+        title = AXIS_TITLES.__getitem__
+        st.radio("Slice along", AXIS_TITLES, format_func=title, horizontal=True, **control("along"))
+        step = RANGES["at"][2]
+        st.slider(LABELS["at"], -reach, reach, step=step, format="%g", **control("at", at))
 
 
 def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> SceneFit | None:
     """Offer a menu of methods, and fit the chosen one. A failure is shown, and gives None."""
+    view = results.view
     with st.container(horizontal=True, vertical_alignment="center"):
-        method = st.selectbox(
-            "Method",
-            methods,
-            format_func=lambda item: METHODS[item].title,
-            key=key(name),
-            label_visibility="collapsed",
-            width=250,
-        )
+        if not view.present:
+            look: dict[str, Any] = {"label_visibility": "collapsed", "width": 250}
+            st.selectbox("Method", methods, format_func=method_title, **look, **control(name))
         with st.container():
             with st.spinner("Training…"):
-                fit = results.trained(results.view.form_of(method))
+                fit = results.trained(view.form_of(view.values()[name]))
             if fit.error:
                 st.error(f"{fit.title} failed: {escape(fit.error)}")
                 return None

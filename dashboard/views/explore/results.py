@@ -1,29 +1,36 @@
-"""The fits that a view calls for: linear ones at once, networks after the page is up."""
+"""The fits that a view calls for: linear ones at once, slow ones after the page is up."""
 
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
+from typing import Any
 
 import streamlit as st
 
 from dashboard.charts import show_panels
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_fit, shared_scene
-from pucore.experiments.scene import Scene, SceneFit
-from pucore.methods.registry import METHODS
+from pucore.experiments.scene import Scene, SceneFit, SceneSettings
+from pucore.experiments.trial import method_title
 from pucore.plots.panels import Panel
 
 _DRAWN = "explore_drawn"
+_TURN_SECONDS = 0.6
 _HEAD_START_SECONDS = 0.15  # for the linear results, on their way to the browser
 
 
 @dataclass
 class Results:
-    """Hands out fits, and remembers which networks the page is still ``waiting`` for."""
+    """Hands out fits, and remembers which slow ones the page is still ``waiting`` for.
+
+    ``more`` is other work, which is done a little at a time with the page redrawn between.
+    """
 
     view: View
     waiting: list[str] = field(default_factory=list)
+    more: Sequence[Callable[[], object]] = ()
     _awaits_picture: bool = False
 
     @cached_property
@@ -41,25 +48,26 @@ class Results:
         """Those of the methods' fits that are ready."""
         return [fit for fit in map(self.fit, names) if fit is not None]
 
-    def trained(self, name: str) -> SceneFit:
-        """A method's fit, however long it takes."""
-        return shared_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
+    def trained(self, name: str, settings: SceneSettings | None = None) -> SceneFit:
+        """A method's fit, however long it takes; by default, to the view's own scene."""
+        settings = settings or self.view.settings
+        return shared_fit(settings, name, true_prior=not self.view.estimate_prior)
 
     def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
         """A picture of a method's fit, or a stand-in that shows its place in the queue."""
         if (fit := self.fit(name)) is not None:
             return draw(self.scene, fit)
         value = "training…" if name == self.waiting[0] else "next…"
-        note = "A network takes a moment"
-        return Panel(name, METHODS[name].title, self.scene.plane, value, note, pending=True)
+        note = "This takes a moment"
+        return Panel(name, method_title(name), self.scene.plane, value, note, pending=True)
 
-    def show(self, panels: Sequence[Panel], key: str, columns: int = 4) -> None:
+    def show(self, panels: Sequence[Panel], key: str, **options: Any) -> None:
         """Show panels. If a network waits for a visitor's first picture, they report on it."""
         in_browser = bool(st.context.url)
         first = in_browser and _DRAWN not in st.session_state and not self._awaits_picture
         announce = first and bool(self.waiting)
         self._awaits_picture |= announce
-        show_panels(panels, key, columns=columns, on_drawn=_note_drawn if announce else None)
+        show_panels(panels, key, on_drawn=_note_drawn if announce else None, **options)
 
     def finish(self) -> None:
         """Train the next network, if the page waits for any, and run the page again.
@@ -70,6 +78,11 @@ class Results:
         if self.waiting and not self._awaits_picture:
             time.sleep(_HEAD_START_SECONDS)
             self.trained(self.waiting[0])
+            st.rerun()
+        if self.more:
+            turn_ends = time.monotonic() + _TURN_SECONDS
+            for step in takewhile(lambda _: time.monotonic() < turn_ends, self.more):
+                step()
             st.rerun()
 
 

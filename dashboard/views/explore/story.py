@@ -6,14 +6,22 @@ from functools import partial
 import streamlit as st
 
 from dashboard.text import escape
+from dashboard.views.explore import knowing
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import key
+from dashboard.views.explore.state import control
 from dashboard.views.explore.table import show_table
 from pucore.experiments.scene import TEST_ROWS, mirror
-from pucore.methods.registry import METHODS
+from pucore.experiments.trial import method_title
+from pucore.methods.naming import find_method
 from pucore.plots import plane
 from pucore.plots.panels import Panel
-from pucore.reports.scene import featured_method, is_lbe, scene_sentence
+from pucore.reports.scene import (
+    featured_method,
+    is_lbe,
+    leans_on_clusters,
+    scene_sentence,
+    why_sentence,
+)
 
 
 def _heading(number: int, title: str, aside: str) -> None:
@@ -43,7 +51,7 @@ def opening_panels(results: Results) -> list[Panel]:
 
 def eta_panels(results: Results) -> list[Panel]:
     """The true η, then LBE's estimates and any others."""
-    names = [name for name in results.view.fitted_methods if METHODS[name].estimates_propensity]
+    names = [name for name in results.view.fitted_methods if find_method(name).estimates_propensity]
     names.sort(key=lambda name: not is_lbe(name))
     panels = [plane.true_eta_panel(results.scene)]
     panels += [plane.weight_panel(results.scene)] if results.view.weight else []
@@ -59,7 +67,10 @@ def show_verdict(results: Results) -> None:
     featured = None if name is None else results.fit(name)
     sentence = scene_sentence(results.scene, results.trained("naive"), featured, rivals)
     if name is not None and featured is None:
-        sentence += f" {METHODS[name].title} is training…"
+        sentence += f" {method_title(name)} is training…"
+    elif featured is not None:
+        clusters = results.trained("clusters") if leans_on_clusters(featured) else None
+        sentence += f" {why_sentence(results.scene, featured, clusters)}"
     with st.container(key="verdict"):
         st.markdown(sentence)
 
@@ -82,7 +93,7 @@ def _show_mirror(results: Results) -> None:
     results.show(named, "mirror")
     st.caption(
         "A point is labeled with chance h × η, where h is its chance of being positive. Swap the "
-        f"two, and the labels fit exactly as well, so {METHODS[name].title} must choose. {reason}"
+        f"two, and the labels fit exactly as well, so {method_title(name)} must choose. {reason}"
     )
 
 
@@ -101,7 +112,10 @@ def show(results: Results) -> None:
     show_verdict(results)
 
     _heading(1, "What biased labels do", "with each method's accuracy on fresh points")
-    results.show(opening_panels(results), "opening")
+    name = _featured(results)
+    steps = [opening_panels(Results(step)) for step in knowing.on_the_way(view, name)]
+    results.show(opening_panels(results), "opening", on_click=knowing.check_point, lead_in=steps)
+    offers = st.container(horizontal=True, vertical_alignment="center", key="remedies")
 
     _heading(
         2,
@@ -111,15 +125,15 @@ def show(results: Results) -> None:
     results.show(eta_panels(results), "eta")
     if not view.present:
         with st.container(horizontal=True, key="eta-options"):
-            st.toggle("Show the raw weight beside η", key=key("weight"))
-            st.toggle("Show LBE's mirrored solution", key=key("mirror"))
+            st.toggle("Show the raw weight beside η", **control("weight"))
+            st.toggle("Show LBE's mirrored solution", **control("mirror"))
     with st.container(key="mirror-section"):
         if view.mirror:
             _show_mirror(results)
 
     _heading(3, "Where each method draws the line", f"accuracy on {TEST_ROWS:,} fresh points")
     if view.fitted_methods:
-        results.show(boundary_panels(results), "boundaries")
+        results.show(boundary_panels(results), "boundaries", on_click=knowing.check_point)
     else:
         st.info("Choose at least one method under Methods.")
 
@@ -133,3 +147,5 @@ def show(results: Results) -> None:
         "ceiling** saw every true class."
     )
     _show_doubts(results)
+    with offers:  # last, since each remedy is tried before it is offered
+        knowing.show_offers(results, results.fit(name) if name else None)

@@ -7,7 +7,7 @@ import streamlit as st
 from dashboard.views.explore.results import Results
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.scene import SceneFit
-from pucore.methods.registry import METHODS
+from pucore.experiments.trial import method_title
 from pucore.plots.style import BLUE, MUTED
 
 _COLUMNS = ("Method", "Accuracy", "F1", "AUC", "Prior", "η error")
@@ -42,7 +42,7 @@ def show_table(results: Results) -> None:
     rows = [
         _fit_row(fit)
         if (fit := results.fit(name))
-        else _row(METHODS[name].title, _blank("training…"))
+        else _row(method_title(name), _blank("training…"))
         for name in (*results.view.fitted_methods, ORACLE)
     ]
     head = "".join(f'<th scope="col">{column}</th>' for column in _COLUMNS)

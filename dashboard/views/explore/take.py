@@ -8,10 +8,11 @@ import streamlit as st
 
 from dashboard.charts import offer_images
 from dashboard.links import PRESENTER_CONTROLS, TABS, View, explore_link
+from dashboard.state import bound
 from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import key
+from dashboard.views.explore.state import control, last_part, set_last_part
 from pucore.plots.panels import side_by_side
 from pucore.reports.snippet import sample_csv, scene_code
 
@@ -27,11 +28,10 @@ def _show_presenter(view: View) -> None:
         "Controls to keep",
         PRESENTER_CONTROLS,
         format_func=LABELS.__getitem__,
-        key=key("controls"),
         wrap=True,
+        **control("controls"),
     )
-    tab = st.selectbox("Picture to show", list(TABS)[:-1], format_func=TABS.__getitem__)
-    link = _link(replace(view, tab=tab, present=True))
+    link = _link(replace(view, present=True))
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
     frame = f'<iframe src="{escape(link)}" title="pucore" width="100%" height="720"></iframe>'
@@ -55,7 +55,7 @@ def _show_files(results: Results) -> None:
         "The boundaries": story.boundary_panels(results),
     }
     if results.waiting:
-        st.caption("The figures follow when the networks are trained.")
+        st.caption("The figures follow when every method is trained.")
     else:
         figures = {title: side_by_side(panels) for title, panels in sections.items() if panels}
         offer_images(figures, "images")
@@ -64,8 +64,14 @@ def _show_files(results: Results) -> None:
 def show(results: Results) -> None:
     view = results.view
     st.subheader("Share this picture")
-    st.caption("The link spells out every setting, so it will outlive changed defaults.")
-    st.code(_link(replace(view, tab="story", present=False)), language=None)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        parts, look = list(TABS)[:-1], bound("shared-part", last_part(), set_last_part)
+        st.selectbox(
+            "Part", parts, 0, TABS.__getitem__, label_visibility="collapsed", width=230, **look
+        )
+        st.caption("The link spells out every setting, so it will outlive changed defaults.")
+    view = replace(view, tab=last_part(), present=False)
+    st.code(_link(view), language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:
         _show_presenter(view)

@@ -1,32 +1,19 @@
 """The Lessons page. The address names the lesson and its controls, so each is a link."""
 
-from pathlib import Path
 from typing import Any
 
 import streamlit as st
 
-import dashboard
 from dashboard.charts import show_panels
 from dashboard.links import RANGES, explore_link
-from dashboard.scenes import shared_fit
-from dashboard.views.lessons.correction import BIAS, CONSTANT, UNLABELED
-from dashboard.views.lessons.factors import MIRROR, SEPARATION
+from dashboard.state import address, bound, set_address
+from dashboard.styles import use_styles
+from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.lesson import Choice, Lesson, Slider
-from dashboard.views.lessons.networks import NETWORKS
 from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 
-LESSONS = dict(
-    zip("123456", (UNLABELED, CONSTANT, BIAS, SEPARATION, MIRROR, NETWORKS), strict=True)
-)
-_TABS = Choice(
-    "lesson",
-    "Lesson",
-    {number: f"{number} · {lesson.tab}" for number, lesson in LESSONS.items()}
-    | {"methods": "Methods"},
-)
 _SEED = Slider("seed", "Seed", 0, *RANGES["seed"])
-_STYLE = Path(dashboard.__file__).parent / "assets" / "lessons.css"
 # "Next" is at the foot of the page, and the next question at its head. The script runs whenever
 # its text changes, hence the title in it.
 _TO_TOP = """<script>{ // %s
@@ -39,16 +26,15 @@ _TO_TOP = """<script>{ // %s
 
 
 def show() -> None:
-    st.html(_STYLE)
-    current = _from_link(_TABS, "lesson")
+    use_styles("lessons")
+    current = _from_link(CONTENTS)
     st.pills(
-        _TABS.label,
-        list(_TABS.options),
-        format_func=_TABS.options.__getitem__,
+        CONTENTS.label,
+        CONTENTS.values,
+        format_func=CONTENTS.options.__getitem__,
         required=True,
-        key="lesson",
-        on_change=lambda: _open(st.session_state["lesson"]),
         label_visibility="collapsed",
+        **bound("lesson", current, _open),
     )
     if current in LESSONS:
         _show_lesson(current, LESSONS[current])
@@ -62,37 +48,25 @@ def _go_on(lesson: str) -> None:
 
 
 def _open(lesson: str) -> None:
-    seed = {"seed": st.query_params["seed"]} if "seed" in st.query_params else {}
-    st.query_params.from_dict({"lesson": lesson, **seed})
+    seed = {"seed": address()["seed"]} if "seed" in address() else {}
+    set_address({"lesson": [lesson], **seed})
 
 
-def _from_link(control: Slider | Choice, key: str) -> Any:
-    """The link's value for a control, to which its widget is set."""
-    value = control.read(st.query_params.get(control.name, ""))
-    if st.session_state.get(key) != value:
-        st.session_state[key] = value
-    return value
+def _from_link(control: Slider | Choice) -> Any:
+    return control.read(address().get(control.name, [""])[-1])
 
 
 def _show_control(number: str, control: Slider | Choice) -> Any:
-    key = f"lesson{number}_{control.name}"
-    value = _from_link(control, key)
+    def to_link(moved: Any) -> None:
+        set_address({**address(), "lesson": [number], control.name: [str(moved)]})
 
-    def to_link() -> None:
-        st.query_params.update({"lesson": number, control.name: str(st.session_state[key])})
-
+    value = _from_link(control)
+    state = bound(f"lesson{number}_{control.name}", value, to_link)
     if isinstance(control, Slider):
-        bounds = {"min_value": control.low, "max_value": control.high, "step": control.step}
-        st.slider(control.label, **bounds, format="%g", key=key, on_change=to_link)
+        st.slider(control.label, control.low, control.high, step=control.step, format="%g", **state)
     else:
-        st.radio(
-            control.label,
-            list(control.options),
-            format_func=control.options.__getitem__,
-            horizontal=len(control.options) == 2,
-            key=key,
-            on_change=to_link,
-        )
+        titles, short = control.options.__getitem__, len(control.options) == 2
+        st.radio(control.label, control.values, format_func=titles, horizontal=short, **state)
     return value
 
 
@@ -112,9 +86,12 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
         with st.container(key="lesson-predict"):
             st.markdown(f"**Predict first.** {lesson.predict}")
         values = {control.name: _show_control(number, control) for control in lesson.controls}
-    picture = lesson.picture(_SEED.read(st.query_params.get("seed", "")), **values)
+    picture = lesson.picture(_from_link(_SEED), **values)
     with main:
-        show_panels(picture.panels, "lesson-picture", columns=3)
+        if picture.panels:
+            show_panels(picture.panels, "lesson-picture", columns=3)
+        else:
+            st.html(f'<div class="pu-charts">{"".join(picture.charts)}</div>')
         with st.container(key="lesson-sentence"):
             st.markdown(picture.sentence)
         # A key for each lesson, so that an answer left open does not give the next one away.
@@ -123,27 +100,25 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
         with st.expander("The formula", key=f"formula{number}"):
             st.latex(lesson.formula)
             st.markdown(lesson.formula_note)
-        following = list(_TABS.options)[int(number)]
+        following = CONTENTS.values[int(number)]
         row = st.container(horizontal=True)
         row.button(
-            f"Next: {_TABS.options[following]}",
+            f"Next: {CONTENTS.options[following]}",
             type="primary",
             key="next",
             on_click=_go_on,
             args=(following,),
         )
-        row.link_button("Open this in Explore", explore_link(picture.view))
+        if picture.view is not None:
+            row.link_button("Open this in Explore", explore_link(picture.view))
     if picture.waiting:
-        shared_fit(picture.view.settings, picture.waiting[0])
+        picture.train_next()
         st.rerun()
 
 
 def _show_reference() -> None:
     _show_title("The methods")
-    st.markdown(
-        "What each assumes and needs, when it fails, and where it comes from. h is the chance of "
-        "being positive, η a positive's chance of a label, and the prior the share of positives."
-    )
+    st.markdown(METHODS_INTRODUCTION)
     with st.container(key="lesson-reference", horizontal=True):
         for name, method in METHODS.items():
             card = st.container(border=True, height="stretch")

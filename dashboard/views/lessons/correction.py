@@ -53,8 +53,9 @@ def _one_constant(seed: int, pi: float) -> Picture:
     return Picture(
         (plane.seen_panel(shared_scene(settings)), _naive(settings), _corrected(settings)),
         f"From the labels alone it estimates that **c = {constant:.2f}** of the positives are "
-        f"labeled (truly {1 - pi:.2f}). Correcting by c takes the accuracy from "
-        f"{naive.accuracy:.1%} to **{corrected.accuracy:.1%}**.",
+        f"labeled (truly {1 - pi:.2f}). Corrected by c it gets "
+        f"**{corrected.accuracy:.1%}** right, where the naive classifier gets "
+        f"{naive.accuracy:.1%}.",
         View(settings, methods=_TWO_METHODS),
         {"c": constant, "naive": naive.accuracy, "corrected": corrected.accuracy},
     )
@@ -104,9 +105,9 @@ UNLABELED = Lesson(
 CONSTANT = Lesson(
     tab="One constant",
     question="Can one number repair the damage?",
-    setup="Labeling is fair if every positive has the same chance c of a label. The naive scores "
-    "are then all too small by that one factor. Elkan and Noto's correction estimates c as the "
-    "mean score of the labeled points, and scales them back up.",
+    setup="Labeling is fair if every positive has the same chance c of a label. Papers call that "
+    "**SCAR**: selected completely at random. The naive scores are then all too small by that one "
+    "factor. Elkan and Noto estimate c as the mean score of the labeled points, and divide by it.",
     predict="Push π to the end, where only a few labels are left. Will the corrected classifier "
     "collapse like the naive one, or hold?",
     controls=(replace(_PI, default=0.3),),
@@ -116,17 +117,18 @@ CONSTANT = Lesson(
     "low, since it assumes that the model is sure of every labeled point. Everything here rests on "
     "the labels being **fair**.",
     formula=r"h(x) = \frac{P(s{=}1 \mid x)}{c}",
-    formula_note="c = 1 − π is the share of the positives that are labeled. Papers call fair "
-    "labeling SCAR: selected completely at random. The picture shows Elkan and Noto's second form, "
-    "which uses this h to weigh the unlabeled points and then fits the line again.",
+    formula_note="c = 1 − π is the share of the positives that are labeled: the label frequency. "
+    "The picture shows Elkan and Noto's second form, which uses this h to weigh the unlabeled "
+    "points and then fits the line again.",
 )
 
 BIAS = Lesson(
     tab="Bias",
     question="What if some positives are easier to notice?",
-    setup="Real labels are seldom fair: doctors catch the obvious cases first. Call η the chance "
-    "that a positive gets labeled, and let it vary from place to place. The number of labels "
-    "stays the same, and the classes now overlap.",
+    setup="Real labels are seldom fair: doctors catch the obvious cases first. The chance that a "
+    "positive gets labeled is its **propensity** η. If that varies with the features, papers say "
+    "**SAR**: selected at random. The number of labels stays the same, and the classes now "
+    "overlap.",
     predict="Raise κ under each strategy. Will the correction miss positives, or raise false "
     "alarms?",
     controls=(
@@ -142,12 +144,13 @@ BIAS = Lesson(
         ),
     ),
     picture=_biased_labels,
-    answer="Both, depending on the bias. **Sideways** tilts the boundary, and the lower positives "
-    "are lost. **Confident** pushes it into the positives, and the borderline ones are lost. "
-    "**Boundary** puts the labels so near the negatives that those are called positive too. One "
-    "constant cannot undo a chance that differs from place to place: we must learn η itself.",
+    answer="Both, once the bias is strong. **Sideways** tilts the boundary, and the lower "
+    "positives are lost. **Confident** pushes it into the positives, and the borderline ones are "
+    "lost. **Boundary** puts the labels so near the negatives that those are called positive too. "
+    "One constant cannot undo a chance that differs from place to place: we must learn η itself.",
     formula=r"P(s{=}1 \mid x) = h(x)\, \eta(x)",
     formula_note="A point gets a label if it is positive (h) and is then noticed (η). Positives "
-    "are picked with weight σ(x₂)^κ under Sideways, p(x)^κ under Confident and (1 − p(x))^κ under "
-    "Boundary, where σ is the logistic function and p is a classifier that saw the true classes.",
+    "are picked with a weight, raised to the power κ: σ(x₂) under Sideways, p(x) under Confident "
+    "and 1 − p(x) under Boundary. σ is the logistic function, and p a classifier that saw the true "
+    "classes.",
 )

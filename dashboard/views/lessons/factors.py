@@ -8,7 +8,7 @@ from dashboard.links import View
 from dashboard.scenes import SharedCache, shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
 from dashboard.work import quick_job
-from pucore._core.wording import counted
+from pucore._core.wording import counted, joined
 from pucore.experiments.rounds import Round, scored_rounds
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirror
 from pucore.methods.lbe.clues import Clues, find_clues
@@ -19,6 +19,7 @@ from pucore.plots.panels import Panel
 _EM = "lbe-lf-paper"
 _SUSPECTED = replace(plane.HIDDEN, label="Suspected positive", color=style.RED)
 _KAPPAS = {"mild": 2.0, "strong": 10.0}
+_OTHER_SAMPLES = 4
 _HISTORIES = SharedCache[list[Round]](4)
 
 
@@ -52,13 +53,26 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
     )
     figures = {"accuracy": now.fit.accuracy, "found": found / hidden}
     if rounds >= last:
-        default = shared_fit(settings, "lbe-lf")
-        figures["restarted"] = default.accuracy
-        sentence += f" EM stops here. With several starts, LBE-LF gets {default.accuracy:.1%}."
+        others = [replace(settings, seed=seed + step) for step in range(1, 1 + _OTHER_SAMPLES)]
+        ends = sorted(shared_fit(other, _EM).accuracy for other in others)
+        gap, plain = (
+            shared_fit(settings, "lbe-lf", assume_gap=on).accuracy for on in (True, False)
+        )
+        figures |= {"worst": ends[0], "best": ends[-1], "with gap": gap, "without": plain}
+        sentence += (
+            f" On other samples EM ends at {joined([f'{end:.1%}' for end in ends])}. pucore's "
+            f"LBE-LF gets {gap:.1%} here by assuming a gap, and {plain:.1%} without."
+        )
     return Picture(
         panels,
         sentence,
-        View(settings, methods=("naive", _EM, "lbe-lf"), tab="watch", replay=_EM),
+        View(
+            settings,
+            methods=("naive", _EM, "lbe-lf"),
+            tab="watch",
+            replay=_EM,
+            iteration=min(rounds, last),
+        ),
         figures,
     )
 
@@ -135,9 +149,9 @@ SEPARATION = Lesson(
     picture=_rounds,
     answer="Under a mild bias, yes. Labels thin out in two directions, and one straight boundary "
     "cannot follow both, so h takes one direction and η the other. Where η is low, a missing label "
-    "is no longer evidence of a negative, and h can claim those points. Under a strong bias EM "
-    "often settles on a poor split, since it only climbs from where it began. That is why "
-    "pucore's LBE-LF tries several starts.",
+    "is no longer evidence of a negative, and h can claim those points. Under a strong bias it "
+    "depends on the sample, as the last round's sentence shows. pucore's LBE-LF is steadier, "
+    "because it **assumes that the classes part at the gap** between the clusters.",
     formula=r"q = \frac{h\,(1 - \eta)}{1 - h\,\eta}",
     formula_note="The E-step gives each unlabeled point its chance q of being a hidden positive; a "
     "labeled point has q = 1. The M-step fits h to q, and fits η to the labels, counting each "
@@ -168,7 +182,7 @@ MIRROR = Lesson(
     answer="h and η trade places and the accuracy collapses, yet their product stays exactly the "
     "same. Labels show only that product, so no amount of them can choose between the readings. "
     "Knowledge from outside can: the share of positives, or which features can affect labeling. "
-    "Told neither, pucore goes by the shape of the data. That assumption can be wrong.",
+    "Told neither, pucore assumes that the classes part at a gap. That can be wrong.",
     formula=r"\textstyle\sum_{s=1} \log h\eta + \sum_{s=0} \log(1 - h\eta)",
     formula_note="This is the log-likelihood that LBE maximises. h and η appear only as a product, "
     "so it cannot change when they swap.",

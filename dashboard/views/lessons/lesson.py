@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from dashboard.links import View
+from dashboard.scenes import shared_fit
 from pucore.plots.panels import Panel
 
 
@@ -25,7 +26,12 @@ class Slider:
             steps = round((min(max(float(text), self.low), self.high) - self.low) / self.step)
         except ValueError:
             return self.default
-        return round(self.low + steps * self.step, 6)
+        return self.values[steps]
+
+    @property
+    def values(self) -> list[Any]:
+        steps = round((self.high - self.low) / self.step)
+        return [round(self.low + step * self.step, 6) for step in range(steps + 1)]
 
 
 @dataclass(frozen=True)
@@ -37,7 +43,15 @@ class Choice:
     options: Mapping[str, str]
 
     def read(self, text: str) -> str:
-        return text if text in self.options else next(iter(self.options))
+        return text if text in self.options else self.default
+
+    @property
+    def default(self) -> str:
+        return self.values[0]
+
+    @property
+    def values(self) -> list[str]:
+        return list(self.options)
 
 
 @dataclass(frozen=True)
@@ -45,14 +59,20 @@ class Picture:
     """A lesson's panels at one setting, and a ``sentence`` of Markdown on what they show.
 
     ``view`` opens the same setting in Explore. ``figures`` holds the sentence's numbers by name.
-    ``waiting`` names the networks that have yet to be trained for it.
+    ``waiting`` names the networks that have yet to be trained for it. ``charts`` are pieces of
+    HTML, for what is no picture of the plane.
     """
 
     panels: tuple[Panel, ...]
     sentence: str
-    view: View
+    view: View | None
     figures: Mapping[str, float] = field(default_factory=dict)
     waiting: tuple[str, ...] = ()
+    charts: tuple[str, ...] = ()
+
+    def train_next(self) -> None:
+        assert self.view is not None
+        shared_fit(self.view.settings, self.waiting[0])
 
 
 @dataclass(frozen=True, kw_only=True)

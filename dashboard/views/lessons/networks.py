@@ -2,17 +2,20 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture
 from pucore.experiments.scene import SceneSettings
 from pucore.plots import plane
 from pucore.plots.panels import Panel
+from pucore.reports.scene import leans_on_clusters
 
 _MODELS = {
     "lbe-lf": ("A line", "LBE-LF"),
     "lbe-mlp-paper": ("Free net", "LBE-MLP, as published"),
-    "lbe-mlp": ("Careful net", "LBE-MLP, pucore's default"),
+    "lbe-mlp": ("pucore's net", "LBE-MLP, our default"),
 }
 _VARIANCES = {"gaussians": 2.5, "circles": 1.0}
 _ROWS = {"many": 1000, "few": 200}
@@ -34,16 +37,19 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
         return Picture(panels, "The networks are training.", view, waiting=waiting)
     if any(fit.error for fit in fits.values()):
         return Picture(panels, "A model could not be fitted; its picture says why.", view)
-    line, free, careful = fits.values()
-    line_fit, free_fit = (fit.model.log_likelihood_[-1] for fit in (line, free))
-    closer = "better" if free_fit > line_fit else "no better"
+    line, free, ours = fits.values()
+    line_fit, free_fit = (round(fit.model.log_likelihood_[-1], 3) for fit in (line, free))
+    closer = ("worse than", "as well as", "better than")[1 + int(np.sign(free_fit - line_fit))]
+    how = "stays near the line" if ours.model.began_at_line_ else "bends"
+    how += ", led by the clusters," if leans_on_clusters(ours) and how == "bends" else ""
     return Picture(
         panels,
-        f"The free network explains the training labels {closer} than the line (log-likelihood "
-        f"{free_fit:.3f} against {line_fit:.3f}; higher is closer). On fresh points the line gets "
-        f"**{line.accuracy:.1%}** right, the free network **{free.accuracy:.1%}** and the careful "
-        f"one **{careful.accuracy:.1%}**.",
+        f"The free network explains the training labels {closer} the line (log-likelihood "
+        f"{free_fit:.3f} against {line_fit:.3f}). On fresh points the line gets "
+        f"**{line.accuracy:.1%}** right and the free network **{free.accuracy:.1%}**; pucore's "
+        f"net {how} and gets **{ours.accuracy:.1%}**.",
         view,
+        {"line": line.accuracy, "free": free.accuracy, "ours": ours.accuracy},
     )
 
 
@@ -51,8 +57,8 @@ NETWORKS = Lesson(
     tab="Networks",
     question="Is a more flexible model better?",
     setup="So far h and η had straight boundaries. A small neural network can bend them. The free "
-    "network follows the labels wherever they lead; the careful one is held back from bends that "
-    "the data do not call for.",
+    "network follows the labels wherever they lead; pucore's bends only if held-out labels, or "
+    "clusters among the points, call for it.",
     predict="Switch to two blobs, with few points. The free network will fit their labels more "
     "closely than the line does. Will it also be right more often?",
     controls=(
@@ -60,10 +66,10 @@ NETWORKS = Lesson(
         Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
     ),
     picture=_line_or_network,
-    answer="Usually not. No line can part the two rings, so there a network is the only "
-    "hope. Two blobs need no bend, and the free network spends its freedom on the accident of "
-    "which points got a label: it **overfits**. PU data make that easy, because h can bend around "
-    "labels that η should explain. Start with a line, and bend it only when you must.",
+    answer="No. A line cannot part the two rings, so there a network is the only hope, and it "
+    "needs many points. Two blobs need no bend, and the free network spends its freedom on the "
+    "accident of which points got a label: it **overfits**. PU data make that easy, because h can "
+    "bend around labels that η should explain. Start with a line, and bend it only when you must.",
     formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b)\bigr)",
     formula_note="η has a network of the same form. Weight decay, a penalty on large weights, "
     "keeps the bends gentle.",

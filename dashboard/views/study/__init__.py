@@ -3,15 +3,19 @@
 import pandas as pd
 import streamlit as st
 
+from dashboard.state import guard_tab, kept
 from dashboard.text import escape
 from dashboard.views.study.design import choose_sweep
 from dashboard.views.study.findings import show_findings
-from dashboard.views.study.running import offer_to_run
+from dashboard.views.study.running import UNSAVED, offer_to_run
 from dashboard.work import background_job
 from pucore._core.errors import InputError
+from pucore._core.wording import counted
 from pucore.experiments.sweep import read_results
 
 _MAX_MEGABYTES = 20
+_RUN, _OPEN = "Run a sweep", "Open a result file"
+_UPLOAD, _FILE = "sweep_upload", "sweep_file"
 
 
 def show() -> None:
@@ -20,36 +24,52 @@ def show() -> None:
         "A sweep trains each method on every combination of data set, labeling strategy, "
         "κ, π and seed, and scores it on test rows whose true classes it never saw."
     )
-    run, open_file = st.tabs(["Run a sweep", "Open a result file"], key="source", on_change="rerun")
-    with run:
-        results = offer_to_run(choose_sweep())
-    with open_file:
-        opened = _opened(bool(open_file.open))
-    if open_file.open:
-        results = opened
+    source = st.segmented_control(
+        "Source",
+        [_RUN, _OPEN],
+        default=_RUN,
+        required=True,
+        label_visibility="collapsed",
+        **kept("source"),
+    )
+    results = offer_to_run(choose_sweep()) if source == _RUN else _opened()
     if results is not None and not results.empty:
-        show_findings(results)
+        show_findings(results, on_saved=_note_saved if source == _RUN else None)
+    guard_tab("sweep", st.session_state.get(UNSAVED, False))
 
 
-def _opened(wanted: bool) -> pd.DataFrame | None:
-    upload = st.file_uploader(
+def _note_saved() -> None:
+    st.session_state[UNSAVED] = False
+
+
+def _take_upload() -> None:
+    """An uploader is empty after a trip to another page, so its file is held apart."""
+    upload = st.session_state[_UPLOAD]
+    st.session_state[_FILE] = upload and (upload.name, upload.getvalue())
+
+
+def _opened() -> pd.DataFrame | None:
+    st.file_uploader(
         "A file written by `pucore sweep`, finished or not",
         type="csv",
         max_upload_size=_MAX_MEGABYTES,
+        key=_UPLOAD,
+        on_change=_take_upload,
     )
-    if upload is None or not wanted:
+    if not st.session_state.get(_FILE):
         return None
-    if upload.size > _MAX_MEGABYTES * 2**20:
+    name, content = st.session_state[_FILE]
+    if len(content) > _MAX_MEGABYTES * 2**20:
         st.error(
             f"This page opens files of up to {_MAX_MEGABYTES} MB. Use `pucore sweep --export`."
         )
         return None
     try:
-        results = _read(upload.getvalue())
+        results = _read(content)
     except InputError as error:
         st.error(escape(error))
         return None
-    st.caption(f"The file holds {len(results):,} finished fits.")
+    st.caption(f"{escape(name)} holds {counted(len(results), 'finished fit')}.")
     return results
 
 

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.methods import chosen, offered
+from dashboard.state import kept
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
@@ -12,7 +14,6 @@ from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep import Protocol, Sweep
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
 from pucore.experiments.trial import method_title
-from pucore.methods.registry import METHODS
 
 _KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
 _PIS = tuple(tenths / 10 for tenths in range(1, 10))
@@ -40,7 +41,7 @@ def choose_sweep() -> Sweep | None:
         [*SHAPES, *BENCHMARKS],
         default.datasets,
         format_func=dataset_title,
-        key="datasets",
+        **kept("datasets"),
     )
     strategies = second.multiselect(
         "Labeling strategies",
@@ -51,7 +52,7 @@ def choose_sweep() -> Sweep | None:
             f"- **{STRATEGIES[name].title}:** {STRATEGIES[name].description}"
             for name in SWEPT_STRATEGIES
         ),
-        key="strategies",
+        **kept("strategies"),
     )
     first, second = st.columns(2)
     kappas = _numbers(first, "κ, the strength of the bias (0 is none)", _KAPPAS, "kappas")
@@ -59,13 +60,13 @@ def choose_sweep() -> Sweep | None:
     first, second = st.columns([5, 1])
     methods = first.multiselect(
         "Methods",
-        [*METHODS, ORACLE],
+        [*offered().values(), ORACLE],
         default.methods,
         format_func=method_title,
         help="Supervised is the ceiling: it is trained on the true classes.",
-        key="sweep_methods",
+        **kept("sweep_methods"),
     )
-    seeds = second.number_input("Seeds", 1, 100, default.seeds, key="seeds")
+    seeds = second.number_input("Seeds", 1, 100, default.seeds, **kept("seeds"))
     with st.expander("More to vary: overlap, class prior, a review; sample size"):
         more = {
             axis: tuple(sorted(_numbers(place, label, values, axis)))
@@ -80,7 +81,7 @@ def choose_sweep() -> Sweep | None:
         kappas=tuple(sorted(kappas)),
         pis=tuple(sorted(pis)),
         seeds=seeds,
-        methods=tuple(methods),
+        methods=(*chosen(methods), *[ORACLE] * (ORACLE in methods)),
         protocol=protocol,
         **more,
     )
@@ -88,7 +89,7 @@ def choose_sweep() -> Sweep | None:
 
 def _numbers(place: Any, label: str, values: Sequence[float], axis: str) -> list[Any]:
     return place.multiselect(
-        label, values, getattr(Sweep, axis), format_func="{:g}".format, key=axis
+        label, values, getattr(Sweep, axis), format_func="{:g}".format, **kept(axis)
     )
 
 
@@ -96,8 +97,10 @@ def _choose_protocol() -> Protocol:
     default = Protocol()
     size, noise, known = st.columns(3)
     return Protocol(
-        n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100),
-        variance=noise.number_input("Variance of a shape", 0.1, 10.0, default.variance, 0.1),
+        n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100, **kept("n")),
+        variance=noise.number_input(
+            "Variance of a shape", 0.1, 10.0, default.variance, 0.1, **kept("variance")
+        ),
         negatives=known.number_input(
             "Share of the negatives labeled",
             0.0,
@@ -105,10 +108,12 @@ def _choose_protocol() -> Protocol:
             default.negatives,
             0.05,
             help="Only PUbN and PUbNe use them. They are a biased sample too.",
+            **kept("negatives"),
         ),
         estimate_prior=st.toggle(
             "Methods that need the class prior estimate it",
             help="Otherwise they are told the true share of positives, as in the LBE paper.",
+            **kept("estimate_prior"),
         ),
-        replace=st.toggle("Draw the labels with replacement"),
+        replace=st.toggle("Draw the labels with replacement", **kept("replace")),
     )

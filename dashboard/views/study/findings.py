@@ -9,6 +9,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
+from dashboard.state import kept
 from dashboard.text import escape
 from dashboard.views.study.design import dataset_title, strategy_title
 from dashboard.work import background_job
@@ -18,6 +19,7 @@ from pucore.experiments.sweep.summary import (
     METRICS,
     axes_in_use,
     default_reference,
+    fits_in_a_cell,
     scored_methods,
 )
 from pucore.experiments.trial import method_title
@@ -32,7 +34,7 @@ _EXPORTS = {
 }
 
 
-def show_findings(results: pd.DataFrame) -> None:
+def show_findings(results: pd.DataFrame, on_saved: Callable[[], None] | None) -> None:
     for line in trouble(results)[:10]:
         st.warning(escape(line))
     if results["accuracy"].isna().all():
@@ -44,20 +46,24 @@ def show_findings(results: pd.DataFrame) -> None:
         for axis in axes_in_use(whole)[2:]:
             shown = _slice(shown, axis, AXES[axis][0], "{:g}".format)
     with background_job():
-        st.markdown(escape(who_wins(shown)))
-        show_chart(winner_map(shown), "winners", alt="The most accurate method at each κ and π.")
+        wanted = fits_in_a_cell(results, shown["dataset"].iloc[0])
+        st.markdown(escape(who_wins(shown, wanted)))
+        alt, width = "The most accurate method at each κ and π.", 60 + 95 * shown["kappa"].nunique()
+        show_chart(winner_map(shown, wanted), "winners", alt=alt, min_width=width)
         st.caption(
             "Each cell names the PU method with the best mean accuracy. A pale cell marked ≈ is "
-            "too close to call: a paired t-test cannot tell that method from the runner-up."
+            "too close to call: a paired t-test cannot tell that method from the runner-up. A grey "
+            "one is unfinished."
         )
         _show_curves(whole, shown)
-        _show_table(results, whole)
+        _show_table(results, whole, on_saved)
 
 
 def _slice(
     results: pd.DataFrame, column: str, label: str, title: Callable[[Any], str]
 ) -> pd.DataFrame:
-    chosen = st.selectbox(label, results[column].unique().tolist(), format_func=title, width=240)
+    values = results[column].unique().tolist()
+    chosen = st.selectbox(label, values, format_func=title, width=240, **kept(f"shown-{column}"))
     return results[results[column] == chosen]
 
 
@@ -69,12 +75,16 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
     with st.container(horizontal=True):
         offered = [name for name in METRICS if results[name].notna().any()]
         first = [name for name in ("accuracy", "eta_error") if name in offered]
-        metrics = st.multiselect("Scores", offered, first, format_func=METRICS.__getitem__)
+        metrics = st.multiselect(
+            "Scores", offered, first, format_func=METRICS.__getitem__, **kept("curves")
+        )
         for axis in ("kappa", "pi"):
             values = sorted(results[axis].unique().tolist())
             start = len(values) // 2 if axis == "pi" else len(values) - 1
             label = f"Where {AXES[axis][0]} is held"
-            held[axis] = st.selectbox(label, values, start, format_func="{:g}".format, width=160)
+            held[axis] = st.selectbox(
+                label, values, start, format_func="{:g}".format, width=160, **kept(f"held-{axis}")
+            )
     varied = [*axes[:2], *(axis for axis in axes[2:] if results[axis].nunique() > 1)]
     for metric in metrics:
         for place, axis in zip(cycle(st.columns(2, gap="large")), varied):
@@ -89,20 +99,25 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
     )
 
 
-def _show_table(results: pd.DataFrame, shown: pd.DataFrame) -> None:
+def _show_table(
+    results: pd.DataFrame, shown: pd.DataFrame, on_saved: Callable[[], None] | None
+) -> None:
     st.header("The numbers")
     first, second = st.columns(2)
     offered = [name for name in METRICS if shown[name].notna().any()] or ["accuracy"]
-    metric = first.selectbox("Score", offered, format_func=METRICS.__getitem__)
+    metric = first.selectbox("Score", offered, format_func=METRICS.__getitem__, **kept("score"))
     methods = scored_methods(shown, metric)
     reference = second.selectbox(
         "Test the others against",
         methods,
         methods.index(default_reference(shown, metric)),
         format_func=method_title,
+        **kept("reference"),
     )
     table = summary_table(shown, metric, reference)
     frame = pd.DataFrame(table.cells(), columns=table.columns).iloc[:, 2:]
+    for axis in (AXES[name][0] for name in axes_in_use(shown)):  # so that they sort as numbers
+        frame[axis] = pd.to_numeric(frame[axis], errors="coerce")
     st.dataframe(frame, hide_index=True, height="content" if len(frame) <= 24 else "auto")
     st.caption(escape(table.note))
 
@@ -116,9 +131,8 @@ def _show_table(results: pd.DataFrame, shown: pd.DataFrame) -> None:
     }
     files["Every fit"] = ("sweep.csv", "text/csv", lambda: as_file(results))
     for label, (name, mime, content) in files.items():
-        row.download_button(
-            label, content, name, mime, on_click="ignore", icon=":material/download:"
-        )
+        then: Any = on_saved if name == "sweep.csv" and on_saved else "ignore"
+        row.download_button(label, content, name, mime, on_click=then, icon=":material/download:")
     st.caption(
         "The files cover every data set and strategy. `pucore sweep` resumes from “Every fit”, "
         "and this page opens it."

@@ -7,6 +7,7 @@ from collections import deque
 import pandas as pd
 import streamlit as st
 
+from dashboard.state import guard_tab
 from dashboard.work import heavy_job
 from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
 from pucore.data.shapes import SHAPES
@@ -18,6 +19,7 @@ from pucore.experiments.sweep.runner import run_alone
 from pucore.reports.commands import sweep_command
 
 MAX_SECONDS = 120  # by the rough estimate
+UNSAVED = "sweep_unsaved"
 _TURN_SECONDS = 1.0
 
 
@@ -26,19 +28,22 @@ def offer_to_run(sweep: Sweep | None) -> pd.DataFrame | None:
     if sweep is None:
         st.info("Choose at least one value in each list.")
     elif obstacle := _obstacle(sweep):
-        st.warning(f"{obstacle} Run this instead, then open the sweep.csv that it writes:")
-        st.code(sweep_command(sweep), language="bash", wrap_lines=True)
+        st.warning(f"{obstacle} Run this instead, then open the file that it writes:")
+        st.code(_command(sweep), language="bash", wrap_lines=True)
     else:
-        done = _finished(sweep)
         row = st.container(horizontal=True, vertical_alignment="center")
         pressed = row.button("Run the sweep", type="primary", icon=":material/play_arrow:")
         row.markdown(f"**{sweep.size:,} fits**, {_duration(rough_seconds(sweep))}.")
         with row.popover("As a command", type="tertiary"):
-            st.code(sweep_command(sweep), language="bash", wrap_lines=True)
+            st.code(_command(sweep), language="bash", wrap_lines=True)
         if pressed:
-            st.session_state["sweep_run"] = sweep, done
-            _run(sweep, done)
+            st.session_state["sweep_run"] = sweep
+            _run(sweep)
     return _last_results(sweep)
+
+
+def _command(sweep: Sweep) -> str:
+    return sweep_command(sweep, os.environ.get("PUCORE_DATA_DIR"))
 
 
 def _obstacle(sweep: Sweep) -> str | None:
@@ -62,15 +67,16 @@ def _duration(seconds: float) -> str:
 
 
 def _finished(sweep: Sweep) -> dict[FitKey, ResultRow]:
-    """The fits of ``sweep`` that this visitor's last run has done already."""
-    last, done = st.session_state.get("sweep_run", (None, {}))
-    if last is None or last.protocol != sweep.protocol:
-        return {}
-    return {fit: done[fit] for fit in sweep.fits() if fit in done}
+    """Every fit that this visitor has run under the sweep's protocol. No later sweep drops one."""
+    return st.session_state.setdefault("sweep_fits", {}).setdefault(sweep.protocol, {})
 
 
-def _run(sweep: Sweep, done: dict[FitKey, ResultRow]) -> None:
+def _run(sweep: Sweep) -> None:
+    done = _finished(sweep)
     waiting = deque(fit for fit in sweep.fits() if fit not in done)
+    if waiting:
+        st.session_state[UNSAVED] = True
+        guard_tab("sweep", True)
     status = st.empty()
     with status.container():
         bar, notice = st.progress(0.0), st.empty()
@@ -78,7 +84,8 @@ def _run(sweep: Sweep, done: dict[FitKey, ResultRow]) -> None:
     while waiting:
         with notice.container(), heavy_job():
             turn_ends = time.monotonic() + _TURN_SECONDS
-            bar.progress(len(done) / sweep.size, f"{len(done):,} of {sweep.size:,} fits done")
+            count = sweep.size - len(waiting)
+            bar.progress(count / sweep.size, f"{count:,} of {sweep.size:,} fits done")
             while waiting and time.monotonic() < turn_ends:
                 fit = waiting.popleft()
                 table = None
@@ -97,9 +104,11 @@ def _table(name: str, folder: str) -> Benchmark:
 def _last_results(chosen: Sweep | None) -> pd.DataFrame | None:
     if "sweep_run" not in st.session_state:
         return None
-    sweep, done = st.session_state["sweep_run"]
+    sweep = st.session_state["sweep_run"]
+    done = [row for row in map(_finished(sweep).get, sweep.fits()) if row]
     if sweep != chosen:
         st.caption("The results below are those of the last sweep that you ran.")
     elif len(done) < sweep.size:
         st.info(f"Stopped after {len(done):,} of {sweep.size:,} fits. Run it again to go on.")
-    return as_frame(done[fit] for fit in sweep.fits() if fit in done)
+    st.caption("Finished fits are kept until you reload or close this tab. “Every fit” saves them.")
+    return as_frame(done)

@@ -44,7 +44,7 @@ def show() -> None:
         desk = _show_visit(visit) if visit else None
         with kept:
             verdicts.show_others(desk)
-        verdicts.guard_tab()
+        verdicts.guard()
 
 
 def _show_visit(visit: Visit) -> Desk | None:

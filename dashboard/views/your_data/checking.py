@@ -65,7 +65,7 @@ def _show_desk(visit: Visit, problem: Problem, desk: Desk) -> None:
                 _ask(problem, desk, waiting)
             else:
                 _offer_round(visit, problem, desk)
-    verdicts.guard_tab()
+    verdicts.guard()
 
 
 def _show_count(desk: Desk) -> None:
@@ -166,7 +166,10 @@ def _offer_round(visit: Visit, problem: Problem, desk: Desk) -> None:
         return
     most = len(sample.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        n = st.number_input("Rows to check", 1, most, min(_FIRST_ROUND, most), 10, width=160)
+        size = visit.widget(f"rows-to-check-{most}")
+        n = st.number_input(
+            "Rows to check", 1, most, min(_FIRST_ROUND, most), 10, width=160, **size
+        )
 
         def begin(checks: Sequence[Check]) -> None:
             desk.keep(problem, desk.review.with_checks(checks))

@@ -4,6 +4,7 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.methods import chosen, offered
 from dashboard.views.your_data.state import Visit
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.comparison.settings import (
@@ -11,7 +12,7 @@ from pucore.experiments.comparison.settings import (
     TABLE_STRATEGIES,
     ComparisonSettings,
 )
-from pucore.methods.registry import METHODS
+from pucore.methods.naming import find_method
 from pucore.tables.levels import Levels, likely_label, likely_truth
 from pucore.tables.reading import Table
 
@@ -185,14 +186,14 @@ def ask_methods(visit: Visit) -> dict[str, Any]:
     wide, folds, seed = st.columns([9, 2, 2], gap="medium")
     methods = wide.multiselect(
         "Methods",
-        list(METHODS),
+        list(offered().values()),
         list(DEFAULT_METHODS),
-        format_func=lambda name: METHODS[name].title + " · network" * METHODS[name].network,
+        format_func=lambda name: find_method(name).title + " · network" * find_method(name).network,
         help="Networks can follow curved boundaries, but take much longer.",
         **visit.widget("methods"),
     )
     return {
-        "methods": methods,
+        "methods": chosen(methods),
         "folds": folds.number_input(
             "Folds", 2, 20, ComparisonSettings.folds, **visit.widget("folds")
         ),

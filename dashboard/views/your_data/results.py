@@ -76,7 +76,9 @@ def _show_measured(visit: Visit, result: Comparison) -> str | None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(label := "Group the rows by", width="content")
         columns = group_columns(result.problem, result.measured)
-        by = st.selectbox(label, columns, label_visibility="collapsed", width=260)
+        by = st.selectbox(
+            label, columns, label_visibility="collapsed", width=260, **visit.widget("by")
+        )
     _show_pictures(visit.remembered("measured", (result, by), lambda: review_pictures(result, by)))
     with st.expander("The same in numbers", type="compact"):
         tables = review.groups_table(result, by), review.finds_table(result)
@@ -124,11 +126,19 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
         ran,
         ran.index(advised),
         format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
+        **visit.widget(f"method-{advised}"),
     )
     columns = telling_columns(result)
-    if columns and second.selectbox("Rows laid out by", [_COLUMNS, _PROJECTION]) == _COLUMNS:
-        across = third.selectbox("Across", names, names.index(columns[0]))
-        columns = across, fourth.selectbox("Up", names, names.index(columns[1]))
+    if (
+        columns
+        and second.selectbox("Rows laid out by", [_COLUMNS, _PROJECTION], **visit.widget("layout"))
+        == _COLUMNS
+    ):
+        across = third.selectbox("Across", names, names.index(columns[0]), **visit.widget("across"))
+        columns = (
+            across,
+            fourth.selectbox("Up", names, names.index(columns[1]), **visit.widget("up")),
+        )
     else:
         columns = None
     _show_pictures(

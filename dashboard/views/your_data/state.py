@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from dashboard.state import kept
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 
@@ -35,7 +36,7 @@ class Visit:
 
     def widget(self, name: str) -> dict[str, Any]:
         """Arguments for a control that resets with the file and survives a trip to another page."""
-        return {"key": f"{name}-{self.number}", "persist_state": "session"}
+        return kept(f"{name}-{self.number}")
 
     def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """The latest value under ``name``, computed again only when ``inputs`` differ."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import streamlit as st
 
+from dashboard.state import guard_tab
 from dashboard.text import escape
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.reviewing import sheet_of
@@ -12,7 +13,6 @@ from pucore.reports.commands import sheet_name
 from pucore.review.verdicts import BLANK, Review
 
 _KEY = "desks"
-_GUARD = "<script>window.onbeforeunload = %s;</script>"
 ENDS = "Closing or reloading this tab ends them, and so does a long break in the connection."
 
 
@@ -70,12 +70,9 @@ def download(desk: Desk, label: str, place: str) -> None:
     )
 
 
-def guard_tab() -> None:
+def guard() -> None:
     """Have the browser ask before it leaves, while a verdict has not been downloaded."""
-    at_risk = any(desk.n_answers and desk.sheet != desk.saved for desk in _desks().values())
-    handler = "(event) => event.preventDefault()" if at_risk else "null"
-    if _desks():
-        st.html(_GUARD % handler, unsafe_allow_javascript=True)
+    guard_tab("verdicts", any(d.n_answers and d.sheet != d.saved for d in _desks().values()))
 
 
 def show_others(current: Desk | None) -> None:

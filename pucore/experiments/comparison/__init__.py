@@ -18,7 +18,7 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.comparison.settings import ComparisonSettings
-from pucore.methods.registry import METHODS
+from pucore.methods.naming import known_method
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.source import Source
 
@@ -57,7 +57,8 @@ def compare(
     names = method_names(problem)
     # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
     known = problem.y is not None or problem.review.random
-    varied = [] if known else [n for n in names if not (METHODS[n].network or METHODS[n].trees)]
+    records = {name: method for name in names if (method := known_method(name))}
+    varied = [] if known else [name for name, method in records.items() if not method.slow]
     fits = sum(1 if runs_once(problem, name) else settings.folds for name in names)
     done, steps = count(), fits + 2 + len(varied)
 
@@ -65,8 +66,8 @@ def compare(
         if progress is not None:
             progress(next(done) / steps, text)
 
-    networks = any(METHODS[name].network for name in names if name in METHODS)
-    outcomes, eta = cross_validate(problem, step, 1 if networks else check_count("jobs", jobs))
+    alone = any(method.network or method.own is not None for method in records.values())
+    outcomes, eta = cross_validate(problem, step, 1 if alone else check_count("jobs", jobs))
     sample, encoder = table_sample(problem)
     step("Testing for labeling bias")
     measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None

@@ -10,6 +10,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted, folded, listed, quoted
 from pucore.experiments.comparison.notes import quality_notes, role_notes
 from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.methods.naming import known_method
 from pucore.methods.registry import METHODS
 from pucore.review.verdicts import Review
 from pucore.tables.encoding import model_columns
@@ -105,7 +106,7 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         notes.append(
             f"Simulated labeling follows {quoted(followed_column(table, settings, features))}."
         )
-    users = [name for name in settings.methods if name in METHODS and METHODS[name].takes_negatives]
+    users = [m for m in map(known_method, settings.methods) if m and m.takes_negatives]
     if (negatives.any() or settings.negative_share) and not users:
         able = ", ".join(name for name, method in METHODS.items() if method.takes_negatives)
         notes.append(f"None of the chosen methods learns from known negatives. These do: {able}.")

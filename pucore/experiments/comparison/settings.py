@@ -7,6 +7,7 @@ from typing import Any
 from pucore._core.errors import InputError, check_choice, check_count, check_number
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
+from pucore.methods.naming import known_method, method_name
 from pucore.methods.registry import METHODS
 
 DEFAULT_METHODS = ("naive", "forest", "elkan-noto", "nnpu", "pwe", "lbe-lf")
@@ -33,6 +34,7 @@ class ComparisonSettings:
     negative_share : the share of negatives that the simulation labels too.
     propensity_columns : the only columns that can affect labeling, if known. For LBE and PWE.
     roles : "number", "category", "id" or "ignore" by column name, in place of the guess.
+    methods : our names, and estimators of your own: as objects, classes or "module:Class".
     """
 
     label: str
@@ -51,7 +53,7 @@ class ComparisonSettings:
     negative_share: float = 0.0
     propensity_columns: Sequence[str] = ()
     roles: Mapping[str, str] = field(default_factory=dict)
-    methods: Sequence[str] = DEFAULT_METHODS
+    methods: Sequence[Any] = DEFAULT_METHODS
     folds: int = 5
     seed: int = 0
 
@@ -59,9 +61,11 @@ class ComparisonSettings:
         for name in ("positive", "negative", "methods", "propensity_columns"):
             value = getattr(self, name)
             many = value if isinstance(value, list | tuple) else [] if value is None else [value]
-            object.__setattr__(self, name, tuple(dict.fromkeys(map(str, many))))
+            text = method_name if name == "methods" else str
+            object.__setattr__(self, name, tuple(dict.fromkeys(map(text, many))))
         for method in self.methods:
-            check_choice("method", method, [*METHODS, ORACLE])
+            if not known_method(method):
+                check_choice("method", method, [*METHODS, ORACLE])
         if not self.positive:
             raise InputError("Choose the value of the label column that marks a positive.")
         if not set(self.methods) - {ORACLE}:

@@ -2,11 +2,11 @@
 
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.experiments.sweep.plan import Sweep, parse_method
-from pucore.methods.registry import METHODS
+from pucore.methods.naming import known_method
 
 # Seconds for one fit to 1,000 rows of two columns.
-_LINEAR, _NETWORK = 0.03, 2.0
-_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25, "lbe-review": 0.3, "forest": 0.3}
+_LINEAR, _TREES, _NETWORK = 0.03, 0.3, 2.0
+_SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
 
 
 def rough_seconds(sweep: Sweep) -> float:
@@ -21,5 +21,6 @@ def rough_seconds(sweep: Sweep) -> float:
 
 
 def _seconds(method: str) -> float:
-    is_network = method in METHODS and METHODS[method].network
-    return _NETWORK if is_network else _SLOW_LINEAR.get(method, _LINEAR)
+    if (record := known_method(method)) and record.slow:
+        return _NETWORK if record.network else _TREES
+    return _SLOW_LINEAR.get(method, _LINEAR)

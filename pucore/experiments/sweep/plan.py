@@ -1,6 +1,5 @@
 """What a sweep consists of, and the single fits that it breaks into."""
 
-import ast
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ from pucore._core.errors import InputError, check_choice, check_count, check_num
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
-from pucore.methods.registry import METHODS, make_method
+from pucore.methods.naming import known_method, method_name, spelled, split_settings
+from pucore.methods.registry import METHODS
 
 SWEPT_STRATEGIES = tuple(name for name in STRATEGIES if name != "drawn")
 
@@ -66,7 +66,8 @@ class Sweep:
     """A grid of settings, run with the seeds 0 to ``seeds`` − 1.
 
     A data set is a shape or a benchmark table. A method is a name from the registry, "oracle"
-    for the supervised ceiling, or a name with settings, such as "nnpu(gamma=0.001)".
+    for the supervised ceiling, a name with settings, such as "nnpu(gamma=0.001)", or your own
+    estimator: an object, a class or "module:Class".
     ``separations`` and ``class_priors`` apply to shapes only. ``reviews`` are numbers of unlabeled
     rows whose true class is given to the methods that take a review.
     """
@@ -76,7 +77,7 @@ class Sweep:
     kappas: tuple[float, ...] = (0.0, 1.0, 3.0, 10.0)
     pis: tuple[float, ...] = (0.2, 0.5, 0.8)
     seeds: int = 5
-    methods: tuple[str, ...] = ("naive", "elkan-noto", "nnpu", "pwe", "lbe-lf", ORACLE)
+    methods: tuple[Any, ...] = ("naive", "elkan-noto", "nnpu", "pwe", "lbe-lf", ORACLE)
     separations: tuple[float, ...] = (PAPER_SEPARATION,)
     class_priors: tuple[float, ...] = (0.5,)
     reviews: tuple[int, ...] = (0,)
@@ -134,26 +135,19 @@ class Sweep:
 
 
 def parse_method(text: str) -> tuple[str, dict[str, Any]]:
-    """Split "name(setting=value, ...)" into the name and its settings, which must be literals."""
-    name, bracket, rest = text.partition("(")
-    name = check_choice("method", name.strip(), [*METHODS, ORACLE])
-    if not bracket:
-        return name, {}
-    try:
-        call = ast.parse(f"method({rest}", mode="eval").body
-        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
-            return name, {str(word.arg): ast.literal_eval(word.value) for word in call.keywords}
-    except (SyntaxError, TypeError, ValueError):
-        pass
-    raise InputError(f"Cannot read the method {text!r}. Write it like nnpu(gamma=0.001).")
+    """A method's name and its settings. Those of a user's own are part of its name."""
+    if known_method(text):
+        return text, {}
+    name, settings = split_settings(text)
+    return check_choice("method", name, [*METHODS, ORACLE]), settings
 
 
-def spell_method(text: object) -> str:
+def spell_method(given: object) -> str:
     """The method in one spelling, so that a resumed sweep recognises it."""
-    name, settings = parse_method(str(text))
+    name, settings = parse_method(method_name(given))
     if not settings:
         return name
     if name == ORACLE or "random_state" in settings:
-        raise InputError(f"Cannot run {text!r}: oracle takes no settings, and seeds are swept.")
-    make_method(name, **settings)
-    return f"{name}({', '.join(f'{key}={value!r}' for key, value in sorted(settings.items()))})"
+        raise InputError(f"Cannot run {given!r}: oracle takes no settings, and seeds are swept.")
+    METHODS[name].build(**settings)
+    return spelled(name, settings)

@@ -64,7 +64,14 @@ _NOT_IN_FIRST = FitKey._field_defaults | dict.fromkeys(HIDDEN_SCORES, math.nan)
 def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
     """A line of the file; the scores that ``outcome`` lacks are NaN."""
     blank = {**dict.fromkeys((*SCORES, *HIDDEN_SCORES), math.nan), "warnings": "", "error": ""}
-    row = {"format": FORMAT, **fit._asdict(), **blank, **asdict(protocol), **outcome}
+    row = {
+        "format": FORMAT,
+        **fit._asdict(),
+        "method": str(fit.method),
+        **blank,
+        **asdict(protocol),
+        **outcome,
+    }
     return {column: row[column] for column in _COLUMNS}
 
 

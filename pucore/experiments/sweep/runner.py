@@ -1,6 +1,7 @@
 """Runs a sweep's fits on this machine's cores or on a Dask cluster."""
 
 import os
+import pickle
 import sys
 import threading
 import time
@@ -22,7 +23,7 @@ from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep.fits import run_fit
 from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep, parse_method
 from pucore.experiments.sweep.results import ResultRow, as_frame, fit_of, resumed
-from pucore.methods.registry import METHODS
+from pucore.methods.naming import known_method
 
 _MAX_FITS = 10_000_000
 
@@ -136,9 +137,14 @@ def _run_on_dask(
 
     # As tasks, unlike scattered data, the tables survive the loss of a worker.
     sent = {name: client.compute(delayed(table, traverse=False)) for name, table in tables.items()}
+    packed = {method: _packed(method) for method in {fit.method for fit in fits}}
     futures = as_completed(
         [
-            client.submit(run_alone, fit, protocol, sent.get(fit.dataset), pure=False)
+            client.submit(
+                _run_packed,
+                *(fit._replace(method=""), packed[fit.method], protocol, sent.get(fit.dataset)),
+                pure=False,
+            )
             for fit in fits
         ],
         loop=client.loop,
@@ -148,10 +154,27 @@ def _run_on_dask(
         checkpoint()
 
 
+def _packed(name: str) -> bytes:
+    """A method's name for a worker. A user's single file goes along, as no worker installed it."""
+    import cloudpickle
+
+    method = known_method(name)
+    module = sys.modules.get(method.estimator.__module__) if method else None
+    with ExitStack() as stack:
+        if module is not None and not module.__package__:
+            cloudpickle.register_pickle_by_value(module)
+            stack.callback(cloudpickle.unregister_pickle_by_value, module)
+        return cloudpickle.dumps(name)
+
+
+def _run_packed(fit: FitKey, name: bytes, protocol: Protocol, table: Benchmark | None) -> ResultRow:
+    return run_alone(fit._replace(method=pickle.loads(name)), protocol, table)
+
+
 def run_alone(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
     """Run a fit on one thread, which gives the same numbers wherever it runs."""
     checkpoint()
-    method = METHODS.get(parse_method(fit.method)[0])
+    method = known_method(parse_method(fit.method)[0])
     with _one_thread(network=method is not None and method.network):
         return run_fit(fit, protocol, table)
 

@@ -35,7 +35,10 @@ AXES = {
 
 @dataclass(frozen=True)
 class Winner:
-    """The PU method with the best mean accuracy; ``clear`` if it beats the second at ``LEVEL``."""
+    """The PU method with the best mean accuracy; ``clear`` if it beats the second at ``LEVEL``.
+
+    Only ``done`` of the ``wanted`` fits may have run. Until all have, no lead is clear.
+    """
 
     kappa: float
     pi: float
@@ -43,6 +46,12 @@ class Winner:
     accuracy: float
     second: str | None
     clear: bool
+    done: int = 0
+    wanted: int = 0
+
+    @property
+    def finished(self) -> bool:
+        return self.done >= self.wanted
 
 
 def axes_in_use(results: pd.DataFrame) -> list[str]:
@@ -57,23 +66,45 @@ def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
     return "lbe-lf" if "lbe-lf" in methods else methods[0]
 
 
-def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:
-    """Each method's estimate in one setting, marked where it differs from ``reference``."""
+def compared(
+    runs: pd.DataFrame, metric: str, reference: str, wanted: int = 0
+) -> dict[str, Estimate]:
+    """Each method's estimate in one setting, marked where it differs from ``reference``.
+
+    None is the best until each has its ``wanted`` number of runs.
+    """
     scores, sign = _paired(runs, metric), -1 if metric in ERRORS else 1
-    cells = {str(name): Estimate.of(own[metric]) for name, own in runs.groupby("method")}
+    cells = {
+        str(name): replace(Estimate.of(own[metric]), missing=max(wanted - len(own), 0))
+        for name, own in runs.groupby("method")
+    }
     for name in cells if reference in cells else ():
         if paired_p_value(scores[name], scores[reference]) < LEVEL:
             better = sign * (scores[name] - scores[reference]).mean() > 0
             cells[name] = replace(cells[name], mark="▲" if better else "▼")
-    ranking = _ranked(cells, sign)
+    ranking = [] if any(cell.missing for cell in cells.values()) else _ranked(cells, sign)
     return {
         name: replace(cell, best=name in ranking and cell.mean == cells[ranking[0]].mean)
         for name, cell in cells.items()
     }
 
 
-def winners(results: pd.DataFrame) -> list[Winner]:
-    """The winner at each κ and π, for results that differ in no other setting."""
+def runs_in_a_cell(results: pd.DataFrame, dataset: str) -> int:
+    """How many scores each mean should rest on, as far as a file that may be cut short shows."""
+    return results["seed"].nunique() * results["fold"][results["dataset"] == dataset].nunique()
+
+
+def fits_in_a_cell(results: pd.DataFrame, dataset: str) -> int:
+    return runs_in_a_cell(results, dataset) * results["method"].nunique()
+
+
+def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
+    """The winner at each κ and π, for results that differ in no other setting.
+
+    ``wanted`` is the number of fits in a finished cell; by default, what these results suggest.
+    """
+    if wanted is None:
+        wanted = fits_in_a_cell(results, results["dataset"].iloc[0]) if len(results) else 0
     found = []
     setting: Any
     for setting, runs in results.groupby(["kappa", "pi"]):
@@ -83,7 +114,8 @@ def winners(results: pd.DataFrame) -> list[Winner]:
             first, second = ranking[0], ranking[1] if len(ranking) > 1 else None
             scores = _paired(runs, "accuracy")
             clear = second is None or paired_p_value(scores[first], scores[second]) < LEVEL
-            found.append(Winner(setting[0], setting[1], first, cells[first].mean, second, clear))
+            lead = first, cells[first].mean, second, clear and len(runs) >= wanted
+            found.append(Winner(setting[0], setting[1], *lead, len(runs), wanted))
     return found
 
 

@@ -82,6 +82,7 @@ class BaseLBE(PropensityClassifier):
     n_iter_: int
     _keeps_sparse = True
     _is_mirror = False
+    _tried: Sequence[Stage] = ()
 
     def staged_predict(self, X: Matrix) -> Iterator[tuple[Array, Array, Array]]:
         """Yield h, η and P(y=1 | x, s=0) at each recorded iteration, to replay the fit."""
@@ -89,6 +90,14 @@ class BaseLBE(PropensityClassifier):
         for stage in self._stages:
             a, b = stage.h(Z), stage.eta(Z)
             yield expit(a), expit(b), hidden_chance(a, b)
+
+    def as_tried(self) -> Self:
+        """A copy whose history goes on through any iterations that were tried and not kept."""
+        other = copy.copy(self)
+        if self._tried and not self._is_mirror:
+            other._stages = list(self._tried)
+            other.log_likelihood_ = np.array([stage.log_likelihood for stage in self._tried])
+        return other
 
     def mirrored(self) -> Self:
         """A copy in which h and η have traded places. It fits the labels exactly as well."""

@@ -112,7 +112,7 @@ class LBENetworkClassifier(BaseNetworkLBE):
     own modules it trains those from scratch.
 
     ``weight_decay`` and ``learning_rate`` follow by default from the number of rows and weights.
-    See :class:`BaseNetworkLBE` for the other settings.
+    See :class:`BaseNetworkLBE` for the other settings. ``began_at_line_`` says which was kept.
     """
 
     def __init__(
@@ -162,3 +162,4 @@ class LBENetworkClassifier(BaseNetworkLBE):
         run, self.orientation_, doubts = train_best(Candidates(pair, Z, s, rng, *settings, review))
         self._keep(run.stages, run.n_iter, run.converged)
         self.warnings_ += doubts
+        self._tried, self.began_at_line_ = run.tried, run.from_line

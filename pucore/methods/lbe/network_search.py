@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.special import entr, expit, logit
@@ -56,12 +56,17 @@ _BARE = FitWarning(
 
 @dataclass(frozen=True)
 class Run:
-    """A training run up to one of its iterations, and each row's loss there."""
+    """A training run up to one of its iterations, and each row's loss there.
+
+    ``tried`` holds all of its stages, those after that iteration too.
+    """
 
     stages: list[Stage]
     n_iter: int
     converged: bool
     losses: Array
+    tried: list[Stage] = field(default_factory=list)
+    from_line: bool = False
 
 
 def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarning]]:
@@ -161,11 +166,13 @@ class Candidates:
             narrow.pair = replace(self.pair, eta_columns=np.searchsorted(columns, for_eta))
         narrow.Z = self.Z[:, columns]
         run = narrow.from_scratch(islands)
-        stages = [
-            Stage(ColumnScorer(s.h, columns), ColumnScorer(s.eta, columns), s.log_likelihood)
-            for s in run.stages
-        ]
-        return replace(run, stages=stages)
+
+        def widened(stage: Stage) -> Stage:
+            h, eta = (ColumnScorer(factor, columns) for factor in (stage.h, stage.eta))
+            return Stage(h, eta, stage.log_likelihood)
+
+        stages, tried = (list(map(widened, part)) for part in (run.stages, run.tried))
+        return replace(run, stages=stages, tried=tried)
 
     def from_scratch(self, islands: Array) -> Run:
         """Train h under a constant η, then both. Rows on ``islands`` have their class given."""
@@ -232,7 +239,9 @@ class Candidates:
             elif run.n_iter - kept.n_iter >= 4:
                 break
         # A run that was cut short of its last iteration had stopped improving.
-        return kept if kept is run else Run(kept.stages, max(kept.n_iter, 1), True, kept.losses)
+        if kept is not run:
+            kept = replace(kept, n_iter=max(kept.n_iter, 1), converged=True)
+        return replace(kept, tried=run.stages, from_line=anchor is not None)
 
     def _classes(self, terms: RowTerms, islands: Array, batch: Array) -> tuple[Array, Array]:
         """Each row's chance of being positive, and its weight in h's loss.

@@ -1,0 +1,25 @@
+"""The methods that the pages offer: ours, and those that the server was started with."""
+
+from pucore._core.errors import InputError
+from pucore.methods.naming import OwnName, method_name
+from pucore.methods.registry import METHODS
+
+OWN: list[str] = []
+
+
+def add_own(text: str) -> None:
+    """Only the launcher calls this, since it runs the code that it names."""
+    if not isinstance(name := method_name(text), OwnName):
+        raise InputError(f"--method takes module:Class, like mine:MyModel; got {text!r}.")
+    if name not in OWN:
+        OWN.append(name)
+
+
+def offered() -> dict[str, str]:
+    """Each method's name, under the text that stands for it in a link."""
+    return {name.lower(): name for name in (*METHODS, *OWN)}
+
+
+def chosen(texts: list[str]) -> list[str]:
+    """The methods that a browser asked for. Whatever is not on offer is dropped, never loaded."""
+    return [offered()[text.lower()] for text in texts if text.lower() in offered()]

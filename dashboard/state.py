@@ -1,0 +1,58 @@
+"""What a visitor has set outlives a hidden control, and a trip to another page.
+
+Streamlit forgets a control that is not on the screen, and empties the address between pages. So
+every control takes its key from here, and a page whose address holds its settings reads it here.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+Query = Mapping[str, Sequence[str]]
+_GUARD = "<script>window.onbeforeunload = %s;</script>"
+
+
+def kept(key: str) -> dict[str, Any]:
+    """Arguments for a control whose value lasts for the whole visit."""
+    return {"key": key, "persist_state": "session"}
+
+
+def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """Arguments for a control that shows a ``value`` held elsewhere, and reports each move."""
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {**kept(key), "on_change": lambda: on_change(st.session_state[key])}
+
+
+def arrive(page: str) -> None:
+    """On return to a page by its bare address, that means the one which the visitor left."""
+    if st.session_state.get("page") != page:
+        st.session_state["page"] = page
+        st.session_state["bare"] = left = st.session_state.get(f"address-{page}", {})
+        if left and not st.query_params:
+            set_address(left)
+
+
+def address() -> Query:
+    """The parameters of the page's address."""
+    query = {name: st.query_params.get_all(name) for name in st.query_params}
+    return _noted(query or st.session_state.get("bare", {}))
+
+
+def set_address(query: Query) -> None:
+    st.query_params.from_dict(_noted(query))
+
+
+def _noted(query: Query) -> Query:
+    st.session_state[f"address-{st.session_state.get('page')}"] = query
+    return query
+
+
+def guard_tab(work: str, at_risk: bool) -> None:
+    """Have the browser ask before it reloads or leaves, while any ``work`` is not downloaded."""
+    risks = st.session_state.setdefault("at-risk", {})
+    if at_risk or risks:
+        risks[work] = at_risk
+        handler = "(event) => event.preventDefault()" if any(risks.values()) else "null"
+        st.html(_GUARD % handler, unsafe_allow_javascript=True)

@@ -1,0 +1,108 @@
+"""How a fit went wrong in a scene whose truth is known, and what knowledge might mend it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+from scipy.spatial.distance import cdist
+
+from pucore._core.arrays import Array
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES
+from pucore.experiments.scene import (
+    AXES,
+    MOST_CHECKS,
+    Scene,
+    SceneFit,
+    SceneSettings,
+    draw_sample,
+    ideal_accuracy,
+    told,
+)
+from pucore.experiments.trial import run_trial
+from pucore.methods.naming import find_method
+from pucore.metrics.supervised import ranking_metrics
+
+FAR = 0.05  # this far below the ideal accuracy, a fit has failed
+_MORE_CHECKS = (20, 50, 100)
+_BARE = 0.02  # a cluster with a smaller share of labels has next to none
+_LOPSIDED = 3  # errors of one kind outnumber the others this many times
+
+
+def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
+    """None for a good fit; else "line", "mirrored", "bare", "few", "many" or "askew"."""
+    ideal, y = scene.ideal_accuracy, scene.y_test == 1
+    if fit.error or fit.accuracy > ideal - FAR:
+        return None
+    method = find_method(fit.name)
+    if SHAPES[scene.settings.shape].curved and not method.slow:
+        return "line"
+    called = fit.model.predict(scene.X_test) == 1
+    if hasattr(fit.model, "mirrored"):
+        swapped = fit.model.mirrored().decision_function(scene.X_test)
+        if (
+            _ranks(swapped, y)
+            > max(_ranks(fit.model.decision_function(scene.X_test), y), 0.5) + 0.1
+        ):
+            return "mirrored"
+    if _misses_a_bare_cluster(scene, fit):
+        return "bare"
+    missed, alarms = np.sum(y & ~called), np.sum(called & ~y)
+    return (
+        "few" if missed > _LOPSIDED * alarms else "many" if alarms > _LOPSIDED * missed else "askew"
+    )
+
+
+def _ranks(score: Array, y: Array) -> float:
+    return ranking_metrics(y, score, np.ones(len(y)))[1]
+
+
+def _misses_a_bare_cluster(scene: Scene, fit: SceneFit) -> bool:
+    shape, positive = SHAPES[scene.settings.shape], scene.y == 1
+    joined = cdist(shape.positive, shape.positive) < 3 * shape.noise
+    clusters = connected_components(joined)[1]
+    centres = shape.positive * scene.settings.separation / PAPER_SEPARATION
+    cluster = clusters[cdist(scene.X[positive], centres).argmin(axis=1)]
+    labeled, called = scene.s[positive], fit.model.predict(scene.X[positive])
+    return any(
+        labeled[cluster == number].mean() < _BARE and called[cluster == number].mean() < 0.5
+        for number in np.unique(cluster)
+    )
+
+
+def labeling_axis(scene: Scene) -> str | None:
+    """The axis that the true η follows, if it all but ignores the other."""
+    along_x2, along_x1 = (np.abs(np.diff(scene.eta, axis=axis)).sum() for axis in (0, 1))
+    if min(along_x1, along_x2) >= 0.2 * max(along_x1, along_x2):
+        return None
+    return AXES[int(along_x2 > along_x1)]
+
+
+def remedies(
+    scene: Scene, fit: SceneFit, refit: Callable[[SceneSettings], SceneFit]
+) -> Iterator[tuple[str, SceneSettings]]:
+    """Each kind of knowledge that, on trial, wins back over half of what the fit falls short.
+
+    It yields the setting's name and the settings with it. Of the checks, the fewest that do.
+    """
+    now, enough = scene.settings, (fit.accuracy + scene.ideal_accuracy) / 2
+    totals = dict.fromkeys(min(now.checks + more, MOST_CHECKS) for more in _MORE_CHECKS)
+    kinds = {
+        "checks": [replace(now, checks=total) for total in totals],
+        "tell_prior": [replace(now, tell_prior=True)],
+        "axis": [replace(now, axis=labeling_axis(scene) or "none")],
+    }
+    for kind, tries in kinds.items():
+        news = (s for s in tries if s.as_seen_by(fit.name) != now.as_seen_by(fit.name))
+        if mended := next((s for s in news if refit(s).accuracy > enough), None):
+            yield kind, mended
+
+
+def shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
+    """How far a method's accuracy is below the ideal rule's; NaN if it cannot be fitted."""
+    sample = _sample(settings)
+    return ideal_accuracy(settings, sample) - run_trial(name, told(sample, true_prior)).accuracy
+
+
+_sample = lru_cache(maxsize=2)(draw_sample)

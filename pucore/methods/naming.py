@@ -1,0 +1,96 @@
+"""From what a user calls a method to its record.
+
+A plain string only ever finds one of ours. A user's own code is loaded in one place,
+:func:`method_name`, and then travels inside its name. So text from a link, an upload or a result
+file can name a class, and still never load it.
+"""
+
+import ast
+from typing import Any
+
+from sklearn.base import BaseEstimator
+
+from pucore._core.arrays import Seed
+from pucore._core.errors import InputError, check_choice
+from pucore.methods.own import load_class, prototype_of, requires_prior
+from pucore.methods.record import Method
+from pucore.methods.registry import METHODS
+
+
+class OwnName(str):
+    """The name of a user's method, which carries its record to other threads and workers."""
+
+    method: Method
+
+
+def method_name(given: Any) -> str:
+    """The name of a method that the person who started the program gave.
+
+    That is one of our names, which passes as it is; "module:Class" with any literal settings in
+    brackets; or an estimator or its class.
+    """
+    if isinstance(given, OwnName) or (isinstance(given, str) and ":" not in given.split("(")[0]):
+        return given
+    if isinstance(given, str):
+        path, settings = split_settings(given)
+        prototype, text = prototype_of(load_class(path), **settings), spelled(path, settings)
+    else:
+        prototype = prototype_of(given)
+        kind = type(prototype)
+        shown = prototype.__repr__(10_000) if isinstance(prototype, BaseEstimator) else "()"
+        settings_text = " ".join(shown[shown.find("(") :].split()).removesuffix("()")
+        text = f"{kind.__module__}:{kind.__name__}{settings_text}"
+    name = OwnName(text)
+    name.method = Method(
+        name=text,
+        title=text.partition(":")[2],
+        description="Your own method.",
+        assumption="",
+        fails_when="",
+        source=text,
+        estimator=type(prototype),
+        needs_prior=requires_prior(type(prototype)),
+        own=prototype,
+    )
+    return name
+
+
+def known_method(name: str) -> Method | None:
+    """The record of one of ours, or of one that :func:`method_name` loaded."""
+    return name.method if isinstance(name, OwnName) else METHODS.get(name)
+
+
+def find_method(name: str) -> Method:
+    return known_method(name) or METHODS[check_choice("method", name, METHODS)]
+
+
+def make_method(
+    name: str, *, class_prior: float | None = None, random_state: Seed = None, **settings: Any
+) -> Any:
+    """Build the unfitted estimator of that name; other keywords go to its constructor.
+
+    A method that needs the class prior and is given none estimates it. A name such as
+    "mine:MyModel" imports your own class.
+    """
+    method = find_method(method_name(name))
+    return method.build(class_prior=class_prior, random_state=random_state, **settings)
+
+
+def split_settings(text: str) -> tuple[str, dict[str, Any]]:
+    """Split "name(setting=value, ...)" into the name and its settings, which must be literals."""
+    name, bracket, rest = text.partition("(")
+    if not bracket:
+        return name.strip(), {}
+    try:
+        call = ast.parse(f"method({rest}", mode="eval").body
+        if isinstance(call, ast.Call) and isinstance(call.func, ast.Name) and not call.args:
+            return name.strip(), {str(w.arg): ast.literal_eval(w.value) for w in call.keywords}
+    except (SyntaxError, TypeError, ValueError):
+        pass
+    raise InputError(f"Cannot read the method {text!r}. Write it like nnpu(gamma=0.001).")
+
+
+def spelled(name: str, settings: dict[str, Any]) -> str:
+    """The inverse, in one spelling, so that a resumed sweep recognises it."""
+    listed = ", ".join(f"{key}={value!r}" for key, value in sorted(settings.items()))
+    return f"{name}({listed})" if settings else name

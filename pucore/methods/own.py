@@ -1,0 +1,142 @@
+"""Someone else's estimator: loading it by name, and giving it the interface of our methods."""
+
+import os
+import sys
+from dataclasses import dataclass
+from importlib import import_module
+from inspect import Parameter, signature
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, logit
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.utils.metaestimators import available_if
+
+from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
+from pucore._core.errors import InputError
+from pucore.methods.base import hidden_chance
+from pucore.priors import estimate_prior
+
+_TINY = 1e-12
+
+
+def load_class(name: str) -> type:
+    """Import "module:Class", from the current folder or wherever Python finds it. This runs it."""
+    module, _, attribute = name.partition(":")
+    if not all(part.isidentifier() for part in (*module.split("."), attribute)):
+        raise InputError(f"Write your own method as module:Class, like mine:MyModel; got {name!r}.")
+    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
+        sys.path.append(here)
+    try:
+        found = getattr(import_module(module), attribute)
+    except Exception as error:
+        raise InputError(
+            f"Cannot load {name} ({type(error).__name__}: {error}). Put {module}.py in the current "
+            "folder, and check that it imports and defines that class."
+        ) from error
+    if not isinstance(found, type):
+        raise InputError(f"{name} is not a class. Name the estimator's class.")
+    return found
+
+
+def prototype_of(estimator: Any, **settings: Any) -> Any:
+    """An unfitted instance, of which each fit takes a copy."""
+    kind = estimator if isinstance(estimator, type) else type(estimator)
+    if not all(callable(getattr(kind, name, None)) for name in ("fit", "predict")):
+        raise InputError(
+            f"{estimator!r} is no method. Give a name, or an estimator with fit and predict."
+        )
+    try:
+        if estimator is not kind:
+            return clone(estimator, safe=False)
+        return kind(**{"class_prior": None, **settings} if requires_prior(kind) else settings)
+    except Exception as error:
+        raise InputError(
+            f"Cannot make a {kind.__name__} ({error}). Give its arguments defaults, or pass them "
+            f"as in 'module:{kind.__name__}(depth=3)'."
+        ) from error
+
+
+def requires_prior(kind: type) -> bool:
+    """Whether its constructor has a ``class_prior`` with no default."""
+    parameter = signature(kind).parameters.get("class_prior")
+    return parameter is not None and parameter.default is Parameter.empty
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class OwnClassifier(ClassifierMixin, BaseEstimator):
+    """Fits a copy of ``estimator`` to the rows as they came and to s, and reads it as h.
+
+    It is given the prior, the seed and any other ``knowledge`` that its constructor names.
+    """
+
+    estimator: Any
+    knowledge: dict[str, Any]
+    class_prior: float | None = None
+    random_state: Seed = None
+
+    def fit(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
+        model, rng = clone(self.estimator, safe=False), make_rng(self.random_state)
+        prior = self.class_prior
+        if prior is None and requires_prior(type(model)) and model.class_prior is None:
+            prior = estimate_prior(X, y, random_state=rng)
+        seed = self.random_state if isinstance(self.random_state, int) else draw_seed(rng)
+        nested = hasattr(model, "get_params")
+        held = model.get_params() if nested else vars(model)
+        given: dict[str, Any] = {name: seed for name in held if name.endswith("random_state")}
+        given |= {"class_prior": prior}
+        given = {name: value for name, value in given.items() if held.get(name, 0) is None}
+        if nested:
+            model.set_params(**given, **self.knowledge)
+        else:
+            vars(model).update(given, **self.knowledge)
+        model.fit(X, np.asarray(y), **extras)
+        self.model_, self.classes_ = model, np.array([0, 1])
+        self.warnings_ = [w for w in getattr(model, "warnings_", ()) if hasattr(w, "code")]
+        stated = given.get("class_prior") or getattr(model, "class_prior_", None)
+        self.class_prior_ = stated if isinstance(stated, float) else self._chance(X).mean()
+        return self
+
+    def _chance(self, X: Matrix) -> Array:
+        if hasattr(self.model_, "predict_proba"):
+            return self._column("predict_proba", X)
+        if hasattr(self.model_, "decision_function"):
+            return expit(self.model_.decision_function(X))
+        return 1.0 * (np.asarray(self.model_.predict(X)) == 1)
+
+    def _column(self, function: str, X: Matrix) -> Array:
+        """One chance for each row; of two columns, the second."""
+        values = np.asarray(getattr(self.model_, function)(X), dtype=float)
+        if values.ndim not in (1, 2) or len(values) != X.shape[0]:
+            raise InputError(
+                f"Its {function} gave the shape {values.shape} for {X.shape[0]:,} rows. Return one "
+                "number, or one pair, for each row."
+            )
+        return np.clip(values.reshape(len(values), -1)[:, -1], 0, 1)
+
+    def predict_proba(self, X: Matrix) -> Array:
+        h = self._chance(X)
+        return np.column_stack([1 - h, h])
+
+    def decision_function(self, X: Matrix) -> Array:
+        return _log_odds(self._chance(X))
+
+    def predict(self, X: Matrix) -> Array:
+        return (self._chance(X) > 0.5).astype(np.int64)
+
+    @available_if(lambda self: hasattr(self.estimator, "predict_propensity"))
+    def predict_propensity(self, X: Matrix) -> Array:
+        return self._column("predict_propensity", X)
+
+    @available_if(
+        lambda self: any(hasattr(self.estimator, f"predict_{f}") for f in ("hidden", "propensity"))
+    )
+    def predict_hidden(self, X: Matrix) -> Array:
+        if hasattr(self.model_, "predict_hidden"):
+            return self._column("predict_hidden", X)
+        return hidden_chance(self.decision_function(X), _log_odds(self.predict_propensity(X)))
+
+
+def _log_odds(chance: Array) -> Array:
+    return logit(np.clip(chance, _TINY, 1 - _TINY))

@@ -3,7 +3,7 @@
 from pucore._core.errors import InputError
 from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
-from pucore.experiments.comparison import compare
+from pucore.experiments.comparison.saving import load_model
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
@@ -28,7 +28,9 @@ from pucore.methods.pwe import PWEClassifier
 from pucore.methods.registry import METHODS
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
+from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
+from pucore.reports.notebook import compare
 from pucore.review.drawing import draw_review
 from pucore.tables.reading import read_table
 
@@ -62,8 +64,10 @@ __all__ = [
     "estimate_prior",
     "label_negatives",
     "label_positives",
+    "load_model",
     "make_gaussians",
     "make_method",
     "make_shape",
+    "pu_scorer",
     "read_table",
 ]

@@ -8,6 +8,7 @@ from scipy import sparse
 
 from pucore._core.arrays import Array, Matrix
 
+_SPARSE_RANGE = 3.0  # about where standardised columns end
 _SUSPECT = 5.0  # standard deviations
 _WILD_SHARE, _WILD_RANGES = 0.01, 10.0
 
@@ -36,10 +37,12 @@ class Scaler:
 
     @classmethod
     def fit(cls, X: Matrix) -> Self:
-        """Standardise dense columns; divide sparse ones by their largest magnitude."""
+        """Standardise dense columns; only bring sparse ones within a range that they share.
+
+        A rare word's count, standardised, would outweigh everything else in its row.
+        """
         if sparse.issparse(X):
-            largest = abs(X).max(axis=0).toarray().ravel()
-            return cls(None, np.where(largest > 0, largest, 1.0))
+            return cls(None, np.maximum(abs(X).max(axis=0).toarray().ravel(), 1) / _SPARSE_RANGE)
         with np.errstate(over="ignore", invalid="ignore"):
             centre, spread = X.mean(axis=0), X.std(axis=0)
         for column in np.flatnonzero(~np.isfinite(spread) | (spread < 1e-150)):

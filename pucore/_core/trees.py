@@ -4,6 +4,7 @@ scikit-learn's forests cannot be stopped midway, nor spare a rare class when the
 large table, so its trees are bagged here.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from pucore._core.logistic import (
     shift_to_sum,
     with_intercept,
 )
+from pucore._core.tracing import Traced, digests, single
 
 TREES = 180
 _MOST_OF_A_KIND = 3000  # labeled rows, and unlabeled rows, that one tree sees
@@ -56,58 +58,82 @@ class LabelForest:
     key_scores: Array
 
     @classmethod
-    def fit(cls, Z: Matrix, s: Array, rng: np.random.Generator, n_trees: int = TREES) -> Self:
-        """``Z`` is on a scale that suits float32."""
+    def fit(
+        cls,
+        Z: Matrix,
+        s: Array,
+        rng: np.random.Generator,
+        n_trees: int = TREES,
+        groups: Array | None = None,
+    ) -> Self:
+        """``Z`` is on a scale that suits float32. Each of ``groups`` is held out whole."""
         columns = varying_columns(Z)
-        rows, share, greedy = _single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
+        rows, share, greedy = single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
         random_trees, by_random = _grow(
-            ExtraTreeRegressor, 1, max(1, n_trees - greedy), rows, s, rng
+            ExtraTreeRegressor, 1, max(1, n_trees - greedy), rows, s, groups, rng
         )
-        greedy_trees, by_greedy = _grow(DecisionTreeRegressor, 3, greedy, rows, s, rng)
-        line, by_line = _fit_line(with_intercept(rows), s, rng)
-        members = _members(share, by_random, by_greedy, by_line)
+        greedy_trees, by_greedy = _grow(DecisionTreeRegressor, 3, greedy, rows, s, groups, rng)
+        line, by_line = _fit_line(with_intercept(rows), s, groups, rng)
+        members = with_intercept(_members(share, by_random, by_greedy, by_line))
         some, stands_for = subsample(s, _BLEND_ROWS, rng)
         weights = fit_logistic_near(members[some], s[some], *_BLEND, stands_for)
         weights[:-1] = np.maximum(weights[:-1], 1e-3)
         weights[-1] = shift_to_sum(members[:, :-1] @ weights[:-1], s.sum())
         blend = members @ weights
-        keys, twin = np.unique(_keys(rows), return_inverse=True)
+        keys, twin = np.unique(digests(rows, _factors(len(columns))), return_inverse=True)
         key_scores = np.bincount(twin, blend) / np.bincount(twin)
         groves = [random_trees, greedy_trees]
         return cls(groves, line, weights, columns, share, blend, by_line, keys, key_scores)
 
-    def log_odds(self, Z: Matrix) -> Array:
+    def log_odds(self, Z: Matrix) -> Any:
         """Of g. A training row keeps its held-out score, or trees would recall its label."""
-        rows = _single(Z[:, self.columns])
-        keys = _keys(rows)
+        factors = _factors(len(self.columns))
+        if isinstance(Z, Traced):
+            rows = Z[:, self.columns].then("single")
+            fresh = self._blend(rows, (rows.then("trees", *_flat(grove)) for grove in self.groves))
+            return rows.then("recall", factors, self.keys, self.key_scores, fresh)
+        rows = single(Z[:, self.columns])
+        keys = digests(rows, factors)
         place = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
         scores, new = self.key_scores[place], np.flatnonzero(self.keys[place] != keys)
         if len(new):
-            rows = _single(rows[new])
-            by_trees = (_mean_of(grove, rows) for grove in self.groves)
-            members = _members(self.labeled_share, *by_trees, linear_score(rows, self.line))
-            scores[new] = members @ self.weights
+            rows = single(rows[new])
+            scores[new] = self._blend(rows, (_mean_of(grove, rows) for grove in self.groves))
         return scores
+
+    def _blend(self, rows: Matrix, by_trees: Iterable[Any]) -> Array:
+        members = _members(self.labeled_share, *by_trees, linear_score(rows, self.line))
+        return linear_score(members, self.weights)
 
 
 def _grow(
-    kind: type, leaves: int, n_trees: int, rows: Matrix, s: Array, rng: np.random.Generator
+    kind: type,
+    leaves: int,
+    n_trees: int,
+    rows: Matrix,
+    s: Array,
+    groups: Array | None,
+    rng: np.random.Generator,
 ) -> tuple[list[Any], Array]:
     """Trees that each see half of each kind of row, and their mean on the rows left out."""
     kinds = [np.flatnonzero(s == label) for label in (0, 1)]
     sizes = [int(np.clip(len(members) // 2, 1, _MOST_OF_A_KIND)) for members in kinds]
-    stands_for = np.repeat(np.bincount(s) / sizes, sizes)
     leaf = leaves * int(np.clip(round(0.4 * sum(sizes) / sizes[1]), 2, 12))  # rare labels need more
     trees, (total, count) = [], np.zeros((2, len(s)))
     with config_context(assume_finite=True, skip_parameter_validation=True):
         for _ in range(n_trees):
             checkpoint()
-            draws = zip(kinds, sizes, strict=True)
-            bag = np.concatenate([rng.choice(*draw, replace=False) for draw in draws])
+            pools = kinds
+            if groups is not None:
+                half = held_out_masks(s, 2, rng, groups)[rng.integers(2)]
+                pools = [members[half[members]] for members in kinds]
+            draws = zip(pools, sizes, strict=True)
+            bag = np.concatenate([rng.choice(p, min(n, len(p)), replace=False) for p, n in draws])
+            stands_for = (np.bincount(s) / np.maximum(np.bincount(s[bag], minlength=2), 1))[s[bag]]
             tree = kind(min_samples_leaf=leaf, max_features="sqrt", random_state=draw_seed(rng))
             trees.append(tree.fit(rows[bag], s[bag], stands_for))
             unseen = np.ones(len(s))
-            unseen[bag] = 0
+            unseen[bag if groups is None else half] = 0
             total += unseen * tree.predict(rows, check_input=False)
             count += unseen
     return trees, np.where(count > 0, total / np.maximum(count, 1), s.mean())
@@ -121,16 +147,17 @@ def _mean_of(trees: list[Any], rows: Matrix) -> Array:
     return total / len(trees)
 
 
-def _fit_line(design: Matrix, s: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def _fit_line(
+    design: Matrix, s: Array, groups: Array | None, rng: np.random.Generator
+) -> tuple[Array, Array]:
     """A logistic regression, and each row's log-odds from a fit without it."""
     some, stands_for = subsample(s, _BLEND_ROWS, rng)
     sample, labels = design[some], s[some]
     line = fit_logistic(sample, labels, stands_for)
     scores = design @ line
-    for held in held_out_masks(labels, 5, rng):
-        scores[some[held]] = sample[held] @ fit_logistic(
-            sample, labels, stands_for * ~held, start=line
-        )
+    for held in held_out_masks(labels, 5, rng, None if groups is None else groups[some]):
+        rows = some[held] if groups is None else np.isin(groups, groups[some[held]])
+        scores[rows] = design[rows] @ fit_logistic(sample, labels, stands_for * ~held, start=line)
     return line, scores
 
 
@@ -139,16 +166,30 @@ def _members(share: float, *scores: Array) -> Array:
     *by_trees, by_line = scores
     margin = 0.05 * min(share, 1 - share)
     chances = np.column_stack([*by_trees, expit(by_line)])
-    return with_intercept(logit((chances + margin) / (1 + 2 * margin)))
+    return logit((chances + margin) / (1 + 2 * margin))
 
 
-def _keys(rows: Matrix) -> Array:
-    """A 64-bit digest of each row's exact values."""
-    factors = np.random.default_rng(0).integers(2**63, size=rows.shape[1], dtype=np.uint64) | 1
-    if not sparse.issparse(rows):
-        return np.einsum("ij,j->i", rows.view(np.uint32), factors)
-    sums = np.cumsum(rows.data.view(np.uint32) * factors[rows.indices])
-    return np.diff(np.append(np.uint64(0), sums)[rows.indptr])
+def _factors(columns: int) -> Array:
+    return np.random.default_rng(0).integers(2**63, size=columns, dtype=np.uint64) | 1
+
+
+def _flat(trees: list[Any]) -> tuple[Array, ...]:
+    """Trees as the arrays that the step "trees" takes."""
+    parts = [tree.tree_ for tree in trees]
+    roots = np.cumsum([0, *(part.node_count for part in parts[:-1])])
+    children = np.concatenate([np.column_stack([p.children_left, p.children_right]) for p in parts])
+    leaf = children[:, 0] < 0
+    children += ~leaf[:, None] * np.repeat(roots, [part.node_count for part in parts])[:, None]
+    column, threshold, answer = (
+        np.concatenate([getattr(part, name).ravel() for part in parts])
+        for name in ("feature", "threshold", "value")
+    )
+    return (
+        roots,
+        children.astype(np.int32),
+        column.astype(np.int32),
+        np.where(leaf, answer, threshold),
+    )
 
 
 def varying_columns(Z: Matrix) -> Array:
@@ -156,12 +197,3 @@ def varying_columns(Z: Matrix) -> Array:
     spread = Z.max(axis=0) - Z.min(axis=0)
     varies = (spread.toarray().ravel() if sparse.issparse(spread) else spread) > 1e-9
     return np.flatnonzero(varies) if varies.any() else np.array([0])
-
-
-def _single(Z: Matrix) -> Matrix:
-    """The form that the trees read without a check."""
-    if not sparse.issparse(Z):
-        return np.ascontiguousarray(np.clip(Z, -1e30, 1e30), dtype=np.float32)
-    rows = sparse.csr_array(Z, dtype=np.float32)
-    rows.indices, rows.indptr = rows.indices.astype(np.int32), rows.indptr.astype(np.int32)
-    return rows

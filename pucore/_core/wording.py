@@ -1,6 +1,7 @@
 """Puts counts and users' names into sentences, and finds the column that a name means."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import chain, count
@@ -8,6 +9,11 @@ from itertools import chain, count
 from pucore._core.errors import InputError
 
 _LONGEST_QUOTE = 60
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class Doubt(str):
+    """A note that may mean a wrong result, and so is shown among the warnings too."""
 
 
 def counted(number: int, noun: str) -> str:
@@ -21,8 +27,8 @@ def rough(count: float) -> str:
 
 
 def printable(text: str) -> str:
-    """One line, without the control characters that a terminal would obey."""
-    return "".join(" " if unicodedata.category(c) in ("Cc", "Zl", "Zp") else c for c in text)
+    """One line, without the characters that a terminal would obey or that turn text round."""
+    return _CONTROLS.sub(" ", text)
 
 
 def quoted(text: str) -> str:

@@ -10,6 +10,7 @@ from pucore._core.errors import InputError
 COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
     "review": "draw unlabeled rows for someone to check, so that compare can measure",
+    "predict": "score a file with a model that compare saved",
     "sweep": "run methods over data sets, strategies, κ, π and seeds",
     "fetch": "download a public survey, and build tables with naturally biased labels",
     "reproduce": "rerun an experiment of the LBE or the PUe paper",

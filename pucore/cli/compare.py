@@ -7,24 +7,27 @@ from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_outputs, write_file
+from pucore._core.wording import printable
 from pucore.cli.batch import names
-from pucore.cli.output import bullets, wrapped
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison import compare
 from pucore.experiments.comparison.measured import group_column
+from pucore.experiments.comparison.model import Inputs
 from pucore.experiments.comparison.outcomes import REVIEWED
 from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.result import Comparison, features_like
+from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.settings import (
     DEFAULT_METHODS,
     TABLE_STRATEGIES,
     ComparisonSettings,
 )
+from pucore.methods.naming import OwnName, method_name
 from pucore.methods.registry import METHODS
 from pucore.reports import comparison as summary
 from pucore.reports import review
 from pucore.reports.findings import cautions, findings
 from pucore.reports.plain import to_dict
+from pucore.reports.terminal import bullets, wrapped
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
@@ -74,6 +77,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--predictions", type=Path, metavar="OUT.csv", help="where (default: FILE-scored.csv, here)"
     )
+    add("--save", type=Path, metavar="MODEL", help="write the fitted model, for pucore predict")
+    add("--why", action="store_true", help="give the columns that put each ranked row there")
     add(
         "--use",
         metavar="METHOD",
@@ -95,6 +100,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.use is not None:
         compared = [*settings.methods, *[REVIEWED] * bool(arguments.review)]
         check_choice("compared method", arguments.use, compared)
+    if arguments.save and isinstance(method_name(arguments.use or ""), OwnName):
+        raise InputError("A saved model holds no code, so it cannot be your own. Use one of ours.")
     if arguments.by and not arguments.review:
         raise InputError(
             "--by shows who is being missed, which takes a review. Add --review SHEET."
@@ -107,7 +114,7 @@ def run(arguments: argparse.Namespace) -> None:
             second = read_table(arguments.predict, like=table, separator=arguments.separator)
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
-        features_like(second, prepare(table, settings))
+        second = Inputs.of(prepare(table, settings)).matched(second)
     by = arguments.by and group_column(prepare(table, settings), arguments.by)
     comparison = compare(
         table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
@@ -117,12 +124,17 @@ def run(arguments: argparse.Namespace) -> None:
     written = {}
     notes: list[str] = []
     if arguments.scores:
-        write_file(arguments.scores, to_csv(comparison.scored_rows(arguments.use)))
+        write_file(
+            arguments.scores, to_csv(comparison.scored_rows(arguments.use, why=arguments.why))
+        )
         written["scores"] = str(arguments.scores)
     if second is not None:
         scored, notes = comparison.predict(second, arguments.use)
         write_file(arguments.predictions, to_csv(scored))
         written["predictions"] = str(arguments.predictions)
+    if arguments.save:
+        comparison.save(arguments.save, arguments.use)
+        written["model"] = str(arguments.save)
     if arguments.report:
         from pucore.reports.html import html_report  # Plotly is slow to import
 
@@ -133,8 +145,11 @@ def run(arguments: argparse.Namespace) -> None:
         extra = {"written": written, **({"prediction_notes": notes} if second else {})}
         print(json.dumps(to_dict(comparison, by) | extra, indent=2, allow_nan=False))
     else:
-        closing = [f"Wrote the {what} to {path}." for what, path in written.items()]
-        parts = [*_text(comparison, arguments.use, by), bullets("The file to score", notes)]
+        closing = [printable(f"Wrote the {what} to {path}.") for what, path in written.items()]
+        parts = [
+            *_text(comparison, arguments.use, by, arguments.why),
+            bullets("The file to score", notes),
+        ]
         print("\n\n".join(filter(None, [*parts, "\n".join(closing)])))
 
 
@@ -150,7 +165,8 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
                 f"{arguments.predictions} exists already. Say where to write with --predictions."
             )
     inputs = [arguments.file, arguments.predict, *(arguments.review or ())]
-    check_outputs([arguments.scores, arguments.report, arguments.predictions], inputs)
+    outputs = [arguments.scores, arguments.report, arguments.predictions, arguments.save]
+    check_outputs(outputs, inputs)
 
 
 def _show_progress(share: float, step: str) -> None:
@@ -159,7 +175,7 @@ def _show_progress(share: float, step: str) -> None:
         print(f"\r{line:<60}\r", end="", file=sys.stderr, flush=True)
 
 
-def _text(comparison: Comparison, method: str | None, by: str | None) -> list[str]:
+def _text(comparison: Comparison, method: str | None, by: str | None, why: bool) -> list[str]:
     assumptions = summary.assumptions_table(comparison)
     assumed = [f"{name}: {meaning} Assumes: {needs}" for name, meaning, needs in assumptions.rows]
     warnings = [f"{name}: {warning}" for name, warning in summary.warnings_table(comparison).rows]
@@ -171,7 +187,7 @@ def _text(comparison: Comparison, method: str | None, by: str | None) -> list[st
     ]
     if comparison.scored:
         ids = sum(column.role == "id" for column in comparison.problem.columns)
-        top = summary.ranking_table(comparison, method, _TOP_ROWS, min(ids, 2))
+        top = summary.ranking_table(comparison, method, _TOP_ROWS, min(ids, 2), why)
         tables += [summary.hidden_table(comparison), top]
     return [
         summary.headline(comparison),

@@ -6,13 +6,13 @@ from pathlib import Path
 from pucore._core.errors import InputError
 from pucore._core.files import check_outputs, write_file
 from pucore._core.wording import counted
-from pucore.cli.output import bullets, paragraph, wrapped
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import draw, sheet_of, true_answers, with_verdicts
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports.commands import review_follow_up
 from pucore.reports.review import count_basis, count_headline, forecast_table, review_cautions
+from pucore.reports.terminal import bullets, paragraph, wrapped
 from pucore.review.count import hidden_count
 from pucore.review.sheet import is_blank_sheet
 from pucore.review.verdicts import Review

@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pucore.tables.reading.options import KINDS, SEPARATORS
+from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS
 from pucore.tables.roles import ROLES
 
 _MANY: dict[str, Any] = {"action": "append", "metavar": "VALUE"}
@@ -25,7 +25,9 @@ def _pair(text: str) -> tuple[str, str]:
 
 def add_table_options(parser: argparse.ArgumentParser) -> None:
     """The file, and what is known of its rows."""
-    parser.add_argument("file", type=Path, metavar="FILE", help="CSV, TSV or .xlsx, gzipped or not")
+    parser.add_argument(
+        "file", type=Path, metavar="FILE", help="CSV, a workbook, Parquet, Stata or SAS"
+    )
 
     add = parser.add_argument_group("labels").add_argument
     add("--label", required=True, metavar="COLUMN", help="the column that marks positives")
@@ -48,6 +50,7 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="a column that can affect labeling, if you know that others cannot; may be repeated",
     )
+    add("--group", metavar="COLUMN", help="keeps rows with one value, as of a person, in one fold")
     add(
         "--review",
         type=Path,
@@ -57,21 +60,29 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
+def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> None:
     switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
     pairs: dict[str, Any] = {"action": "append", "type": _pair}
     add = parser.add_argument_group("reading, in place of the guesses").add_argument
     add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
     add("--separator", metavar="S", help=f"{', '.join(SEPARATORS)}, or a character")
+    add("--quote", metavar="KIND", help=f"how cells are quoted: {', '.join(QUOTES)}")
     add("--sheet", metavar="NAME", help="a workbook's sheet")
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
     add("--skip-footer", type=int, metavar="N", help="rows at the end that are not data")
     add("--header", **switch, help="whether the first row names the columns")
+    add("--row-names", **switch, help="whether a header one name short lacks the first name")
+    add("--ragged", **switch, help="whether rows may differ in the empty cells at their end")
     add("--decimal", metavar="MARK", help="point or comma")
     add("--day-first", **switch, help="whether 01/02/2024 is in February")
-    add("--missing", **_MANY, help="a word for a missing value, in place of the usual ones")
+    add(
+        "--missing",
+        **_MANY,
+        help="a word or number for a missing value, in place of the usual ones",
+    )
     add("--kind", dest="kinds", **pairs, metavar="COLUMN=KIND", help=", ".join(KINDS))
-    add("--role", dest="roles", **pairs, metavar="COLUMN=ROLE", help=", ".join(ROLES))
+    if roles:
+        add("--role", dest="roles", **pairs, metavar="COLUMN=ROLE", help=", ".join(ROLES))
 
 
 def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:

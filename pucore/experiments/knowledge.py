@@ -34,6 +34,7 @@ class Knowledge:
     negatives : marks the rows known to be negative.
     propensity_columns : the positions of the only columns that can affect labeling.
     review : verdicts on some of the unlabeled rows.
+    groups : a number for each row, the same for rows that belong together.
     """
 
     class_prior: float | None = None
@@ -43,6 +44,7 @@ class Knowledge:
     negatives: Array | None = None
     propensity_columns: Sequence[int] = ()
     review: Review | None = None
+    groups: Array | None = None
 
     def told_to(self, method: Method, s: Array) -> Told:
         """As much of this as ``method`` can use."""
@@ -62,4 +64,6 @@ class Knowledge:
             fit_arguments["negatives"] = self.negatives
         if method.takes_review and self.review is not None and self.review.checked.any():
             fit_arguments["review"] = self.review
+        if method.takes_groups and self.groups is not None:
+            fit_arguments["groups"] = self.groups
         return Told({**settings, "class_prior": prior}, fit_arguments, pooled)

@@ -1,7 +1,7 @@
 """The supervised ceiling: the one model that sees the true classes."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -37,13 +37,14 @@ class _CurveClassifier(PUClassifier):
 class _LineOrTrees(PUClassifier):
     """A logistic regression, or trees if they get more held-out rows right."""
 
+    groups: Array | None = None
     class_prior: float | None = None
     random_state: Seed = None
 
     _keeps_sparse: ClassVar[bool] = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        forest = LabelForest.fit(Z, s, rng)
+        forest = LabelForest.fit(Z, s, rng, groups=self.groups)
         trees, line = (np.mean((f > 0) == s) for f in (forest.out_of_bag, forest.line_out_of_bag))
         self._log_odds: Scorer = forest.log_odds
         if line >= trees:
@@ -53,7 +54,11 @@ class _LineOrTrees(PUClassifier):
         return self._log_odds(Z)
 
 
-_CEILINGS = {"line": NaiveClassifier, "curve": _CurveClassifier, "line or trees": _LineOrTrees}
+_CEILINGS: dict[str, Any] = {
+    "line": NaiveClassifier,
+    "curve": _CurveClassifier,
+    "line or trees": _LineOrTrees,
+}
 
 
 def fit_oracle(sample: Sample) -> PUClassifier:
@@ -62,6 +67,8 @@ def fit_oracle(sample: Sample) -> PUClassifier:
         raise InputError("oracle needs the true classes. Name their column, or leave it out.")
     known = sample.y >= 0
     X, y = (sample.X, sample.y) if known.all() else (sample.X[known], sample.y[known])
-    model = _CEILINGS[sample.ceiling](random_state=sample.seed).fit(X, y)
+    groups = sample.knowledge.groups
+    told = {} if groups is None else {"groups": groups[known]}
+    model = _CEILINGS[sample.ceiling](random_state=sample.seed, **told).fit(X, y)
     model.class_prior_ = float(y.mean())
     return model

@@ -73,10 +73,10 @@ class BaggingPUClassifier(PUClassifier):
         return LinearScorer(fit_logistic(with_intercept(Z), s, start=start))
 
     def _score(self, Z: Matrix) -> Array:
-        votes = np.zeros(Z.shape[0])
+        votes: Any = 0.0
         for member in self._members:
             checkpoint()
-            votes += expit(member(Z))
+            votes = votes + expit(member(Z))
         return _log_odds(votes / len(self._members)) - self._threshold
 
 

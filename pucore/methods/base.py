@@ -18,11 +18,14 @@ from pucore._core.arrays import Array, Matrix, Seed, as_binary, make_rng
 from pucore._core.errors import InputError, check_choice, check_number
 from pucore._core.logistic import softplus
 from pucore._core.scaling import Scaler
-from pucore._core.wording import counted
+from pucore._core.tracing import Traced
+from pucore._core.wording import counted, listed
 from pucore.priors import estimate_prior
 
 # A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
+# That is, unless it is wide and thin, as word counts are.
 DENSE_CELLS = 20_000_000
+_WIDE, _THIN = 100, 0.1
 _FEWEST_LABELS = 15
 
 
@@ -80,7 +83,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             if getattr(self, "standardize", True)
             else Scaler(None, np.ones(X.shape[1]))
         )
-        Z = self._scaler(X)
+        Z = self._rows(X)
         self._fit(Z, s, make_rng(self.random_state), **extras)
         self._check_fit(Z, s)
         return self
@@ -112,6 +115,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             if reset:
                 check_classification_targets(checked[1])
         except ValueError as error:
+            if text := text_columns(arrays[0]):
+                raise InputError(
+                    f"A method takes numbers, but {listed(text)} holds text or dates. Encode it, "
+                    "or give the whole table to pucore.compare."
+                ) from error
             fitted = getattr(self, "feature_names_in_", None)
             if not reset and fitted is not None and "feature names" in str(error):
                 raise InputError(f"{error}Pass these columns, in order: {list(fitted)}.") from error
@@ -121,7 +129,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
         X, labels = self._validated(X, y, reset=True)
         X, s = as_pu_data(X, labels)
-        if sparse.issparse(X) and not self._keeps_sparse:
+        if sparse.issparse(X) and not self._keeps_sparse and np.prod(X.shape) > DENSE_CELLS:
             raise InputError(
                 f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
                 f"{X.shape[1]:,} matrix dense. Use nnpu or an LBE method, or keep fewer columns."
@@ -152,7 +160,16 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def _scaled(self, X: Matrix) -> Matrix:
         check_is_fitted(self)
-        return self._scaler(self._validated(X, reset=False))
+        return X if isinstance(X, Traced) else self._rows(self._validated(X, reset=False))
+
+    def _rows(self, X: Matrix) -> Matrix:
+        Z = self._scaler(X)
+        return Z.toarray() if sparse.issparse(Z) and not self._keeps_sparse else Z
+
+    @property
+    def scaler_(self) -> Scaler:
+        """How the columns were put on one scale."""
+        return self._scaler
 
     def _warn(self, code: str, message: str) -> None:
         self.warnings_.append(FitWarning(code, message))
@@ -197,13 +214,24 @@ class PropensityClassifier(PUClassifier):
         return hidden_chance(self._score(Z), self._propensity_score(Z))
 
 
+def text_columns(X: Any) -> list[str]:
+    """The columns of a DataFrame that cannot be taken as numbers."""
+    found = []
+    for name in getattr(X, "columns", ()):
+        try:
+            np.asarray(X[name], dtype=object).astype(float)
+        except (TypeError, ValueError):
+            found.append(str(name))
+    return found
+
+
 def hidden_chance(a: Array, b: Array) -> Array:
     """h(1 − η) / (1 − hη), from the log-odds ``a`` of h and ``b`` of η."""
     return expit(a - softplus(b))
 
 
 def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
-    """Validated rows, dense unless too large, and their labels as 1 and 0, of which both occur."""
+    """Validated rows, dense unless large or thin, and their labels as 1 and 0; both must occur."""
     s = as_binary(labels, "a labeled positive")
     if s.min() == s.max():
         which = "Every" if s[0] else "No"
@@ -211,8 +239,9 @@ def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
             f"{which} row is labeled, so the labels hold only one class. PU learning needs "
             "some labeled positives (1) and some unlabeled rows (0)."
         )
-    small = sparse.issparse(X) and X.shape[0] * X.shape[1] <= DENSE_CELLS
-    return X.toarray() if small else X, s
+    if not sparse.issparse(X) or (cells := X.shape[0] * X.shape[1]) > DENSE_CELLS:
+        return X, s
+    return X if X.shape[1] > _WIDE and X.nnz < _THIN * cells else X.toarray(), s
 
 
 def column_positions(

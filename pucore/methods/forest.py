@@ -1,13 +1,15 @@
 """Trees that learn who gets a label: the ranking to beat on a real table."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count
+from pucore._core.folds import group_codes
 from pucore._core.logistic import shift_to_sum, softplus
 from pucore._core.trees import TREES, LabelForest
 from pucore.methods.base import PUClassifier
@@ -36,8 +38,15 @@ class ForestClassifier(PUClassifier):
 
     _keeps_sparse: ClassVar[bool] = True
 
-    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        self._forest = LabelForest.fit(Z, s, rng, check_count("n_estimators", self.n_estimators))
+    def fit(self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+        """Fit to the labels s. The rows of each of ``groups`` are held out together."""
+        return self._fit_with(X, y, groups=groups)
+
+    def _fit(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, groups: ArrayLike | None = None
+    ) -> None:
+        trees = check_count("n_estimators", self.n_estimators)
+        self._forest = LabelForest.fit(Z, s, rng, trees, group_codes(groups, len(s)))
         log_odds = self._forest.out_of_bag
         if np.isnan(self.class_prior_):
             self.class_prior_ = guessed_prior(log_odds, s)

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
+from scipy import sparse
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed
@@ -39,6 +41,8 @@ class PWEClassifier(PropensityClassifier):
     class_prior: float | None = None
     random_state: Seed = None
 
+    _keeps_sparse: ClassVar[bool] = True
+
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")
         max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol, 0)
@@ -47,7 +51,9 @@ class PWEClassifier(PropensityClassifier):
         columns = column_positions(self.propensity_columns, Z.shape[1], names)
         design = for_eta = with_intercept(Z[rows])
         if columns is not None:  # a column of zeros gets no coefficient
-            for_eta = with_intercept(Z[rows] * np.isin(np.arange(Z.shape[1]), columns))
+            for_eta = with_intercept(
+                Z[rows] @ sparse.diags_array(np.isin(np.arange(Z.shape[1]), columns) * 1.0)
+            )
         em = _EM(design, for_eta, s[rows], stands_for, ridge)
         coefs = em.start()
         curve = [em.log_likelihood(coefs)]

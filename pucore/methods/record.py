@@ -62,6 +62,11 @@ class Method:
         """Whether ``fit`` accepts the verdicts of a review."""
         return "review" in inspect.signature(self.estimator.fit).parameters
 
+    @property
+    def takes_groups(self) -> bool:
+        """Whether ``fit`` can be told which rows belong together."""
+        return "groups" in inspect.signature(self.estimator.fit).parameters
+
     def build(
         self, *, class_prior: float | None = None, random_state: Seed = None, **settings: Any
     ) -> Any:

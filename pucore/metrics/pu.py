@@ -1,12 +1,15 @@
 """Scores that need no true classes. Each is valid only under the assumption stated with it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import Array, as_binary
+from pucore._core.errors import InputError, check_choice
 from pucore.metrics.supervised import classification_metrics
 
 ETA_FLOOR = 0.05  # below it, single rows would swamp the weighted risk
@@ -81,3 +84,24 @@ def pu_scores(
         positives = s / np.maximum(shared_eta, ETA_FLOOR)
         scores["weighted_risk"] = np.where(called, 1 - positives, positives).mean()
     return {name: float(value) for name, value in scores.items()}
+
+
+def pu_scorer(name: str = "pu_auc", *, case_control: bool = False) -> Callable[..., float]:
+    """One of ``PU_SCORES`` as the ``scoring`` of ``GridSearchCV`` or ``cross_val_score``.
+
+    Higher is better, so the weighted risk is negated; it takes the model's own η, and like the
+    log-likelihood needs a method that estimates one.
+    """
+    return partial(_scored, check_choice("PU score", name, PU_SCORES), case_control)
+
+
+def _scored(name: str, case_control: bool, model: Any, X: Any, labels: Any) -> float:
+    s, last, rows = as_binary(labels, "a labeled positive"), model, X
+    while hasattr(last, "steps"):  # a pipeline passes on only scikit-learn's own methods
+        rows, last = last[:-1].transform(rows) if len(last) > 1 else rows, last[-1]
+    eta = last.predict_propensity(rows) if hasattr(last, "predict_propensity") else None
+    h = model.predict_proba(X)[:, 1]
+    scores = pu_scores(s, h, propensity=eta, shared_eta=eta, case_control=case_control)
+    if name not in scores:
+        raise InputError(f"{name} needs one sample, and a method that estimates η. Use pu_auc.")
+    return -scores[name] if name == "weighted_risk" else scores[name]

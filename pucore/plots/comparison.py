@@ -30,6 +30,9 @@ def effect_pictures(comparison: Comparison) -> list[Exhibit]:
         return []
     how = "LBE-LF's estimates with 95% intervals; a hollow mark may be no effect at all."
     how += f" {found.orientation.explanation}" if found.orientation else ""
+    how += " A word's effect is that of its being in a text." * any(
+        effect.term.kind == "word" for effect in found.on_class
+    )
     of_class = Exhibit(
         "class-effects",
         "What drives the class",

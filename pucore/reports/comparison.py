@@ -113,9 +113,11 @@ def hidden_table(comparison: Comparison) -> ReportTable:
     return ReportTable("The methods' guesses", columns, rows, note)
 
 
-def shown_ranking(comparison: Comparison, method: str | None, rows: int) -> pd.DataFrame:
+def shown_ranking(
+    comparison: Comparison, method: str | None, rows: int, why: bool = False
+) -> pd.DataFrame:
     """The top of the ranking, whose "chance" is called a score unless it is one."""
-    top = comparison.ranking(method, rows)
+    top = comparison.ranking(method, rows, why=why)
     if comparison.has_chances(method):
         return top
     return top.rename(columns={top.columns[2]: unused_name("score", set(top.columns))})
@@ -131,10 +133,10 @@ def ranking_note(comparison: Comparison, method: str | None) -> str:
 
 
 def ranking_table(
-    comparison: Comparison, method: str | None, rows: int, columns: int
+    comparison: Comparison, method: str | None, rows: int, columns: int, why: bool = False
 ) -> ReportTable:
     """The first rows of the ranking, with the first of the user's columns."""
-    top = shown_ranking(comparison, method, rows).iloc[:, : 3 + columns]
+    top = shown_ranking(comparison, method, rows, why).iloc[:, : 3 + why + columns]
     cells = tuple(
         (str(rank), str(row), f"{chance:.3f}", *(printable(cell) or " " for cell in typed))
         for rank, row, chance, *typed in top.itertuples(index=False)

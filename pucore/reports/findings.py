@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pucore._core.wording import counted, joined, quoted, rough
+from pucore._core.wording import Doubt, counted, joined, quoted, rough
 from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD, Effect
 from pucore.experiments.comparison.measured import Measured
@@ -53,6 +53,7 @@ def cautions(comparison: Comparison) -> list[str]:
     said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
     return [
         *leaks,
+        *(note for note in comparison.notes if isinstance(note, Doubt)),
         *review.review_cautions(comparison.problem.review),
         *(f"{advised.title}: {warning}" for warning in own),
         *(
@@ -165,7 +166,8 @@ def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
         f"The positives that checks found are unlike the labeled ones ({p_text(bias.p_value)}). "
     )
     if measured.n_telling:
-        extremes = review.extremes(comparison, telling[0][0].column)
+        first = telling[0][0]
+        extremes = "" if first.kind == "word" else review.extremes(comparison, first.column)
         detail += f"More are missed where {where}. {extremes}"
     else:
         detail += f"More seem to be missed where {where}, but it takes more checks to be sure."
@@ -183,7 +185,8 @@ def _class(comparison: Comparison) -> Finding:
         diagnosis.on_labeling and diagnosis.orientation and not diagnosis.orientation.ambiguous
     )
     detail += "." if told_apart else ", and a column may instead decide who gets a label."
-    runner_up = max((abs(effect.interval.estimate) for effect in effects[1:]), default=0)
+    others = (effect for effect in effects if effect.term.column != effects[0].term.column)
+    runner_up = max((abs(effect.interval.estimate) for effect in others), default=0)
     alone = effects[0].least > _CLEAR_LEAD * runner_up
     headline = (
         f"{quoted(effects[0].term.column)} matters most" if alone else "Several columns matter"

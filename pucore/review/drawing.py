@@ -11,6 +11,7 @@ from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
+from pucore._core.folds import group_codes
 from pucore._core.scaling import Scaler
 from pucore._core.trees import LabelForest
 from pucore.review.verdicts import NO, UNSURE, YES, Check, Design, Review, check_review
@@ -68,6 +69,7 @@ def draw_review(
     *,
     earlier: Review | None = None,
     negatives: ArrayLike | None = None,
+    groups: ArrayLike | None = None,
 ) -> ReviewSample:
     """Draw ``n`` unlabeled rows at random, for someone to check; all of them if there are fewer.
 
@@ -78,13 +80,16 @@ def draw_review(
     ----------
     earlier : a review of the same table to go on from. Its rows are not drawn again.
     negatives : True for each row known to be negative. Those are not drawn, nor counted.
+    groups : the same value for rows that belong together, such as one person's.
     """
     X, labels = check_rows(X, s)
     labels, n = as_binary(labels, "a labeled positive"), check_count("The number of rows", n)
     unlabeled = labels == 0
     if negatives is not None:
         if (known := as_binary(negatives, "a known negative")).shape != labels.shape:
-            raise InputError(f"negatives must hold True or False for each of the {len(X)} rows.")
+            raise InputError(
+                f"negatives must hold True or False for each of the {len(labels)} rows."
+            )
         unlabeled &= known == 0
     if not (labels.any() and unlabeled.any()):
         raise InputError("A review needs some labeled positives (1) and some unlabeled rows (0).")
@@ -93,7 +98,8 @@ def draw_review(
     seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
 
     rng, frame = np.random.default_rng(seed), np.flatnonzero(earlier.unlabeled)
-    g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng).out_of_bag[frame])
+    together = group_codes(groups, len(labels))
+    g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng, groups=together).out_of_bag[frame])
     strata = _strata(g, rng)
     order = _in_turn(strata, rng)
     name = hashlib.sha256(

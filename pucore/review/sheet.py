@@ -48,7 +48,7 @@ def write_sheet(review: Review, cells: pd.DataFrame, checks: Sequence[Check]) ->
     sheet.insert(0, "row", rows + 1)
     sheet["verdict"] = pd.array([check.answer for check in checks], dtype="str")
     sheet["design"] = pd.array([_design_cell(digest, check) for check in checks], dtype="str")
-    return to_csv(sheet, for_excel=True)
+    return to_csv(sheet)
 
 
 def _names_in_sheet(columns: Iterable[str]) -> dict[str, str]:

@@ -1,30 +1,39 @@
 """Turns columns of any kind into a matrix, by rules learned from training rows alone."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import groupby
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.utils.extmath import randomized_svd
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError
-from pucore._core.wording import folded, listed, quoted
+from pucore._core.scaling import Scaler
+from pucore._core.wording import Doubt, folded, listed, quoted
+from pucore.tables import words
 from pucore.tables.reading import Table
 from pucore.tables.roles import Column
 
 MAX_LEVELS = 30
 MAX_CELLS = 250_000_000
 _FEWEST_ROWS = 5  # a category that is rarer in training is pooled with the other rare ones
+_DIRECTIONS = 30
 _BLANK = ""  # no category is the empty text, which is read as missing
 
 
 def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
-    """The columns in use, as floats (dates in days) and categoricals. Nothing is learned here."""
+    """The columns in use, as floats (dates in days), categoricals and text. Nothing is learned."""
     found: dict[str, pd.Series] = {}
     for column in columns:
         values = table.frame[table.column(column.name)]
-        if column.role == "category":
+        if column.role == "text":
+            found[column.name] = table.cells[table.column(column.name)]
+        elif column.role == "category":
             if values.dtype.kind in "if":  # 3 is one category, whether read as 3 or as 3.0
                 values = values.astype(float).astype("str").str.removesuffix(".0")
             found[column.name] = values.astype("str").fillna(_BLANK).astype("category")
@@ -37,14 +46,14 @@ def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Term:
-    """One column of the matrix: a source column's number, its blanks, or one of its categories.
+    """One column of the matrix: a source column's number, its blanks, a category or a word.
 
-    ``fill`` replaces a number's blanks. The term "other" marks what is none of ``levels``.
-    ``opposite`` is the other category of a column that has just two.
+    ``fill`` replaces a number's blanks, and is a word's idf. The term "other" marks what is none of
+    ``levels``. ``opposite`` is the other category of a column that has just two.
     """
 
     column: str
-    kind: Literal["number", "blank", "level", "other"]
+    kind: Literal["number", "blank", "level", "other", "word"]
     levels: tuple[str, ...] = ()
     fill: float = 0.0
     opposite: str = ""
@@ -54,6 +63,8 @@ class Term:
         name = quoted(self.column)
         if self.kind == "number":
             return f"{name} is {'higher' if higher else 'lower'}"
+        if self.kind == "word":
+            return f"{name} {'has' if higher else 'lacks'} the word {quoted(self.levels[0])}"
         if self.kind == "other":
             return f"{name} is {'a rare' if higher else 'a common'} value"
         if self.opposite and not higher:
@@ -76,14 +87,19 @@ class Encoder:
 
     The commonest category is the reference, which has no column. Rare and unseen categories
     share one column if training had enough of them, and otherwise count as the reference.
+
+    Words come last, and make the matrix sparse. Methods do not standardise such a matrix, so the
+    ``scaler`` does that here for the other columns.
     """
 
     terms: tuple[Term, ...]
+    scaler: Scaler | None = None
 
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         terms: list[Term] = []
-        for name, values in frame.items():
+        texts = [name for name, values in frame.items() if values.dtype == "str"]
+        for name, values in frame.drop(columns=texts).items():
             make = _category_terms if values.dtype == "category" else _number_terms
             terms += make(str(name), values)
         if len(frame) * len(terms) > MAX_CELLS:
@@ -91,13 +107,40 @@ class Encoder:
                 f"With its categories spread out, the table has {len(frame):,} × {len(terms):,} "
                 f"cells, and the limit is {MAX_CELLS:,}. Use fewer rows, or ignore some columns."
             )
-        return cls(tuple(terms))
+        found = [
+            Term(str(name), "word", (word,), idf)
+            for name in texts
+            for word, idf in words.vocabulary(frame[name]).items()
+        ]
+        if not terms and not found:
+            raise InputError(
+                f"No word recurs in {listed(list(map(str, texts)))}. Add rows or columns."
+            )
+        scaler = Scaler.fit(cls(tuple(terms))(frame)) if terms and found else None
+        return cls((*terms, *found), scaler)
 
-    def __call__(self, frame: pd.DataFrame) -> Array:
-        X = np.empty((len(frame), len(self.terms)), order="F")
-        for j, term in enumerate(self.terms):
+    @cached_property
+    def n_plain(self) -> int:
+        """How many terms come before the words."""
+        return sum(term.kind != "word" for term in self.terms)
+
+    def __call__(self, frame: pd.DataFrame) -> Matrix:
+        X = np.empty((len(frame), self.n_plain), order="F")
+        for j, term in enumerate(self.terms[: self.n_plain]):
             X[:, j] = term.values(frame[term.column])
-        return np.ascontiguousarray(X)
+        if self.n_plain == len(self.terms):
+            return np.ascontiguousarray(X)
+        blocks = [sparse.csr_array(self.scaler(X))] if self.scaler else []
+        for name, terms in groupby(self.terms[self.n_plain :], lambda term: term.column):
+            blocks.append(words.weights(frame[name], {t.levels[0]: t.fill for t in terms}))
+        return sparse.hstack(blocks, format="csr")
+
+    def dense_view(self, X: Matrix) -> Callable[[Matrix], Array]:
+        """For what needs few, dense columns: the words give way to their main directions in X."""
+        if (n := self.n_plain) == len(self.terms):
+            return lambda rows: rows
+        directions = randomized_svd(X[:, n:], _DIRECTIONS, random_state=0)[2].T
+        return lambda rows: np.column_stack([rows[:, :n].toarray(), rows[:, n:] @ directions])
 
 
 def _number_terms(name: str, values: pd.Series) -> list[Term]:
@@ -118,17 +161,47 @@ def _category_terms(name: str, values: pd.Series) -> list[Term]:
     return terms
 
 
-def aligned(frame: pd.DataFrame, earlier: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Respell a second table's categories as ``earlier`` has them, and note the new ones."""
-    frame, notes = frame.copy(deep=False), []
-    for name in earlier.select_dtypes("category"):
-        known = set(earlier[name].cat.categories)
-        spellings = {folded(level).rstrip("."): level for level in sorted(known)}
-        respelled = {
-            level: level if level in known else spellings.get(folded(level).rstrip("."), level)
-            for level in frame[name].cat.categories
+@dataclass(frozen=True)
+class Seen:
+    """What the training rows held: each category column's ``levels``, each number's ``ranges``."""
+
+    levels: Mapping[str, Sequence[str]]
+    ranges: Mapping[str, Sequence[float]]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame) -> Self:
+        levels = {
+            str(n): list(v.cat.categories) for n, v in frame.select_dtypes("category").items()
         }
-        frame[name] = frame[name].astype("str").map(respelled).astype("category")
-        if new := sorted({level or "(blank)" for level in set(respelled.values()) - known}):
-            notes.append(f"{quoted(str(name))}: the model never saw {listed(new)}.")
-    return frame, notes
+        numbers = frame.select_dtypes("number").dropna(axis=1, how="all")
+        return cls(levels, {str(n): (float(v.min()), float(v.max())) for n, v in numbers.items()})
+
+    def aligned(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+        """Respell a second table's categories as training had them, and note what is new."""
+        frame, notes = frame.copy(deep=False), []
+        for name, known in self.levels.items():
+            spellings = {folded(level).rstrip("."): level for level in known}
+            spellings |= {level: level for level in known}
+            respelled = {
+                level: spellings.get(level) or spellings.get(folded(level).rstrip("."), level)
+                for level in frame[name].cat.categories
+            }
+            frame[name] = frame[name].astype("str").map(respelled).astype("category")
+            if new := sorted(
+                {level or "(blank)" for level in set(respelled.values()) - set(known)}
+            ):
+                notes.append(f"{quoted(name)}: the model never saw {listed(new)}.")
+        for name, (low, high) in self.ranges.items():
+            values, span = frame[name], high - low
+            far = (values < low - span) | (values > high + span)
+            # Fractions where there were percentages fall just below the range, and bunch up.
+            shrunk = len(values) > 1 and low > 0 and values.max() < low / 2
+            if far.any() or shrunk:
+                notes.append(
+                    Doubt(
+                        f"{quoted(name)} runs from {values.min():g} to {values.max():g} here, far "
+                        f"outside the {low:g} to {high:g} of the training rows. If its unit "
+                        "differs, these scores mean nothing."
+                    )
+                )
+        return frame, notes

@@ -31,15 +31,22 @@ def with_columns(cells: pd.DataFrame, added: Mapping[str, Array]) -> pd.DataFram
     return pd.concat([cells, pd.DataFrame(fresh, index=cells.index)], axis=1)
 
 
-def to_csv(frame: pd.DataFrame, *, for_excel: bool = False) -> bytes:
-    """Comma-separated UTF-8 with every text quoted, and none that can run as a formula.
-
-    ``for_excel`` adds the byte-order mark without which Excel garbles anything beyond ASCII.
-    """
-    columns = [pa.array(values) for _, values in frame.items()]
-    columns = [inert(c) if pa.types.is_large_string(c.type) else c for c in columns]
-    names = inert(pa.array(list(frame.columns), pa.string())).to_pylist()
+def to_csv(frame: pd.DataFrame) -> bytes:
+    """Comma-separated UTF-8 with every text quoted, and none that can run as a formula."""
+    columns = [
+        pa.array(values) if values.dtype.kind in "biufM" else inert(_texts(values))
+        for _, values in frame.items()
+    ]
+    names = inert(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
     written = io.BytesIO()
     pyarrow.csv.write_csv(pa.table(columns, names=names), written)
-    data = written.getvalue()
-    return codecs.BOM_UTF8 + data if for_excel and not data.isascii() else data
+    return marked(written.getvalue())
+
+
+def _texts(values: pd.Series) -> pa.Array:
+    return pa.array(values.astype("str").mask(values.isna()), pa.large_string(), from_pandas=True)
+
+
+def marked(utf8: bytes) -> bytes:
+    """Add a byte-order mark if there is anything beyond ASCII, which Excel would garble."""
+    return utf8 if utf8.isascii() else codecs.BOM_UTF8 + utf8

@@ -72,11 +72,16 @@ class Levels:
         names = ["blank" if v == BLANK else quoted(v) for v in (self.values[at] for at in present)]
         return joined([f"{name} ({counts[at]:,})" for name, at in zip(names, present, strict=True)])
 
+    def affirmative(self) -> str | None:
+        """Its word for yes, if it has one."""
+        return next(
+            (self.values[at] for at in map(self.find, _AFFIRMATIVE) if at is not None), None
+        )
+
     def likely_positive(self) -> str:
         """A word for yes if there is one, else the rarest value."""
-        found = (self.find(word) for word in _AFFIRMATIVE)
         filled = [value for value in self.values if value != BLANK] or [BLANK]
-        return next((self.values[at] for at in found if at is not None), filled[-1])
+        return self.affirmative() or filled[-1]
 
 
 def _key(value: str) -> str | float:
@@ -92,15 +97,17 @@ def likely_label(table: Table) -> str:
     names = list(table.frame.columns)
     names = [name for name in names if folded(name) not in set(TRUTH_NAMES) - {"y"}] or names
     head = table.frame.head(20_000)
-    few = [name for name in names if 2 <= head[name].nunique(dropna=False) <= 3]
+    few = [name for name in names if head[name].nunique(dropna=False) <= 3]
     usual = ("s", "label", "labeled", "labelled", "y", "class", "target", "outcome", "diagnosis")
     two_valued = [name for name in few if head[name].nunique() <= 2]
-    named = (
+    named = [
         n for word in usual for n in (two_valued if word == "class" else few) if folded(n) == word
-    )
+    ]
+    # An empty column at the edge is likelier to be labels that nobody filled in than any other is.
+    two_valued = [n for n in two_valued if head[n].nunique(dropna=False) > 1 or n == names[-1]]
     at_edge = [name for name in (names[-1], names[0]) if name in two_valued]
     at_edge.sort(key=lambda name: bool(head[name].isna().any()) and head[name].nunique() > 1)
-    return next(named, None) or (at_edge or two_valued[::-1] or names[::-1])[0]
+    return (named or at_edge or two_valued[::-1] or names[::-1])[0]
 
 
 def likely_truth(table: Table, labels: Levels) -> str | None:

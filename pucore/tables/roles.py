@@ -1,4 +1,4 @@
-"""Decides what each column is to a model: a number, a category, an id, or of no use."""
+"""Decides what each column is to a model: a number, a category, text, an id, or of no use."""
 
 import re
 from collections.abc import Mapping
@@ -12,9 +12,10 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded, quoted
+from pucore.tables import words
 from pucore.tables.reading import Table
 
-ROLES = ("number", "category", "id", "ignore")
+ROLES = ("number", "category", "text", "id", "ignore")
 TRUTH_NAMES = ("y", "truth", "true_y", "y_true", "true_class", "true_label", "ground_truth")
 ETA_NAMES = ("eta", "η", "true_eta", "eta_true", "true_propensity")
 
@@ -23,7 +24,15 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid|guid|key)$|^id[\W_]|^(index|row|rowid|no\.?|nr\.?|#|unnamed: 0)$)"
     r"|[a-z](Id|ID)$"
 )
-_GIVES_AWAY = 0.99  # the precision and the recall at which one column's verdict is too good
+_SUBJECT_NAME = re.compile(
+    r"(?i)(^|[\W_])(patient|subject|person|participant|customer|user|client|respondent|mrn)"
+    r"([\W_]?(no|nr|number|code))?$"
+)
+# The precision and the recall at which one column's verdict is too good: to use; to pass in
+# silence; and to pass in silence, if it is merely whether the column is filled.
+_GIVES_AWAY, _NEARLY, _NEARLY_BLANK = 0.99, 0.95, 0.85
+_FEW_TEXTS, _PROBED_TEXTS, _FEWEST_SUBJECTS = 100, 5000, 20
+_IF_NOT = "If it is a measurement, give it the role of a number"
 
 Answer: TypeAlias = tuple[str, Array]  # a column's name, and 1, 0 or −1 (unknown) for each row
 
@@ -39,7 +48,7 @@ class Column:
 
     @property
     def used(self) -> bool:
-        return self.role in ("number", "category")
+        return self.role in ("number", "category", "text")
 
 
 def assign_roles(
@@ -65,6 +74,8 @@ def assign_roles(
                 "numbers first, or make it a category."
             )
         found = _by_contents(name, values, kind)
+        if found.role == "number" and _is_serial(values, labels[1]):
+            found = Column(name, "id", f"its long numbers all differ and tell nothing. {_IF_NOT}")
         if found.used:
             found = _by_name(found, values, labels[1]) or _leak(found, values, labels) or found
         if found.used and not found.leak and truth and (leak := _leak(found, values, truth)):
@@ -83,12 +94,17 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         return Column(name, "ignore", "every row has the same value" if distinct else "it is empty")
     named_id = bool(_ID_NAME.search(name))
     if kind == "text":
+        if distinct > min(_FEW_TEXTS, len(filled) / 2) and _is_prose(filled):
+            if words.vocabulary(filled[:: len(filled) // _PROBED_TEXTS + 1], len(filled)):
+                return Column(name, "text")
+            return Column(name, "ignore", "it is free text whose words hardly recur")
         if distinct <= max(0.5 * len(filled), min(20, len(filled) - 1)):
             repeated_id = named_id and distinct > max(50, 0.05 * len(filled))
             return Column(name, "id", "it is an id") if repeated_id else Column(name, "category")
-        if filled.head(1000).str.count(" ").mean() >= 3:
-            return Column(name, "ignore", "it is free text")
-        return Column(name, "id", "most rows have a value of their own, like an id")
+        reason = "most rows have a value of their own, like an id"
+        if not named_id and filled.head(1000).str.match(r"\W?\d").mean() > 0.5:
+            reason += ". If it holds measurements, set its kind to number or date"
+        return Column(name, "id", reason)
     if (
         kind == "number"
         and distinct > min(50, 0.5 * len(filled))
@@ -103,6 +119,31 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         if distinct == len(values) and (counts or (alike and re.search(r"(?i)number|_no$", name))):
             return Column(name, "id", "it numbers the rows")
     return Column(name, "number")
+
+
+def _is_prose(texts: pd.Series) -> bool:
+    return bool(texts.head(1000).str.count(r"[^\W\d]{2}\S*\s").mean() >= 2)
+
+
+def _is_serial(values: pd.Series, answer: Array) -> bool:
+    """Distinct whole numbers of one great length, unrelated to the labels, are ids."""
+    if values.dtype.kind != "i" or len(values) < 30 or not values.is_unique:
+        return False
+    low, high = values.min(), values.max()
+    unrelated = abs(np.corrcoef(values.rank(), answer)[0, 1]) < 3 / np.sqrt(len(values))
+    return bool(
+        low >= 10**5 and len(str(low)) == len(str(high)) and unrelated and (values % 10).any()
+    )
+
+
+def repeating_subject(table: Table, columns: list[Column]) -> str | None:
+    """A column that names whom a row is about, and names many of them more than once."""
+    for column in columns:
+        if column.role == "id" or _ID_NAME.search(column.name) or _SUBJECT_NAME.search(column.name):
+            filled = table.frame[column.name].dropna()
+            if _FEWEST_SUBJECTS <= filled.nunique() <= 0.9 * len(filled):
+                return column.name
+    return None
 
 
 def holds_scores(name: str) -> bool:
@@ -139,16 +180,28 @@ def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
     if any(_decides(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)):
         return Column(column.name, "ignore", f"{gives} by where it is blank", True)
     if len(uniques) <= 2 or (column.role == "category" and len(uniques) <= len(code) / 10):
-        if _decides(ones[ones > zeros].sum(), zeros[ones > zeros].sum(), positive):
+        hits, misses = ones[ones > zeros].sum(), zeros[ones > zeros].sum()
+        if _decides(hits, misses, positive):
             return Column(column.name, "ignore", gives, True)
+        if _decides(hits, misses, positive, _NEARLY) and not blank.any():
+            return Column(column.name, column.role, f"it all but gives {quoted(source)} away", True)
     elif column.role == "number":
         cuts = (np.cumsum([ones[::way], zeros[::way]], axis=1) for way in (1, -1))
         if any(_decides(hits, misses, positive).any() for hits, misses in cuts):
             return Column(column.name, "number", f"{gives} at a single threshold", True)
+    for side, state in ((~blank, "filled"), (blank, "blank")):
+        if _decides(hits := ones[side].sum(), misses := zeros[side].sum(), positive, _NEARLY_BLANK):
+            reason = (
+                f"it is {state} for {hits:,} of the {ones.sum():,} positive rows of "
+                f"{quoted(source)} and {misses:,} of the {zeros.sum():,} others"
+            )
+            return Column(column.name, column.role, reason, True)
     return None
 
 
-def _decides(hits: Array, false_alarms: Array, positive: Array) -> Array:
+def _decides(
+    hits: Array, false_alarms: Array, positive: Array, share: float = _GIVES_AWAY
+) -> Array:
     """Whether a rule is all but perfect, on the positives and on the rest."""
     rarer = min(positive.sum(), (~positive).sum())
-    return np.maximum(positive.sum() - hits, false_alarms) <= (1 - _GIVES_AWAY) * rarer
+    return np.maximum(positive.sum() - hits, false_alarms) <= (1 - share) * rarer

@@ -23,7 +23,9 @@ def test_a_constant_column_becomes_zero_and_not_magnified_rounding_error(value):
 
 
 def test_sparse_rows_stay_sparse_and_scale_like_dense_ones():
-    dense = np.where(X > 0.5, X, 0) * [1, -1, 0]
+    dense = np.where(X > 0.5, X, 0) * [10, -10, 0]
     scaler = Scaler.fit(sparse.csr_matrix(dense))
-    assert_allclose(scaler(sparse.csr_matrix(dense)).toarray(), maxabs_scale(dense))
-    assert_allclose(scaler(dense), maxabs_scale(dense))
+    assert_allclose(scaler(sparse.csr_matrix(dense)).toarray(), 3 * maxabs_scale(dense))
+    assert_allclose(scaler(dense), 3 * maxabs_scale(dense))
+    weights = sparse.csr_matrix([[0.5, 0], [0, 0.01]])  # as of TF-IDF, which keep their proportions
+    assert_allclose(Scaler.fit(weights)(weights).toarray(), 3 * weights.toarray())

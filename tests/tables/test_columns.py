@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
-from pucore.tables.encoding import Encoder, aligned, model_columns
+from pucore.tables.encoding import Encoder, Seen, model_columns
 from pucore.tables.export import to_csv, with_columns
 from pucore.tables.levels import Levels, likely_label, likely_truth
 from pucore.tables.roles import Column, assign_roles
@@ -58,6 +58,14 @@ def test_the_label_and_the_truth_of_a_simulated_file_are_guessed():
         ("n", RNG.permutation(N) + 1000, "id", False),
         ("code", [f"A-{k}" for k in range(N)], "id", False),
         ("remark", [f"rang back on day {k}" for k in range(N)], "ignore", False),
+        ("note", [f"rang about {k % 7}0 items on day {k}" for k in range(N)], "text", False),
+        ("mrn", 10**6 + RNG.permutation(90_000)[:N], "id", False),
+        (
+            "treated",
+            np.where(np.roll(S, 8) * (np.arange(N) > 12) | (np.arange(N) == 0), "x", ""),
+            "category",
+            True,
+        ),
         ("country", ["DE"] * N, "ignore", False),
         ("unmarked", np.where(S, "no", "yes"), "ignore", True),
         ("found_on", np.where(S, RNG.normal(size=N), np.nan), "ignore", True),
@@ -87,7 +95,9 @@ def test_the_encoder_learns_from_training_rows_alone():
 def test_a_second_table_takes_the_first_ones_spellings():
     columns = [Column("c", "category")]
     first = model_columns(table_of(c=["Red", "Red", "Blue"]), columns)
-    second, notes = aligned(model_columns(table_of(c=["BLUE", "pink", "red"]), columns), first)
+    second, notes = Seen.of(first).aligned(
+        model_columns(table_of(c=["BLUE", "pink", "red"]), columns)
+    )
     assert Encoder.fit(first)(second).ravel().tolist() == [1, 0, 0]
     assert notes == ["“c”: the model never saw “pink”."]
 

@@ -186,7 +186,7 @@ def _download(label: str, name: str, ending: str, rows: Callable[[], pd.DataFram
     """A CSV file that is made only when asked for."""
     st.download_button(
         label,
-        lambda: to_csv(rows(), for_excel=True),
+        lambda: to_csv(rows()),
         f"{file_stem(name)}-{ending}.csv",
         "text/csv",
         on_click="ignore",

@@ -45,8 +45,6 @@ def compare(
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
     settings = ComparisonSettings(label=label, positive=positive, **options)
-    if isinstance(table, pd.DataFrame):
-        table = table.to_csv(index=False).encode()
     problem = prepare(table if isinstance(table, Table) else read_table(table), settings)
     problem = with_verdicts(problem, review)
     if problem.sheets and not problem.reviewed:

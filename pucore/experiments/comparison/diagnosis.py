@@ -1,11 +1,13 @@
 """What the labels themselves reveal: whether they are biased, and which columns drive what."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import Array, Matrix, make_rng
 from pucore._core.folds import held_out_masks
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.comparison.problem import Problem
@@ -25,6 +27,7 @@ COUNT_DOUBTS = frozenset(
     {"no-gap", "label-cliff", "eta-near-one", "collapsed", "case-control", "prior-unused"}
 )
 _SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; less is no driver, however certain
+_WORDS = 6
 _RESAMPLES = (100, 39)  # for small and large tables; 39 is the fewest for a 95% interval
 _SMALL_CELLS = 30_000
 _CURVE_ROWS = (3_000, 12_000)
@@ -34,7 +37,10 @@ CURVE_PRIORS = 4
 
 @dataclass(frozen=True)
 class Effect:
-    """A source column's effect: that of its strongest term, in log-odds per standard deviation."""
+    """A source column's effect: that of its strongest term, in log-odds per standard deviation.
+
+    A word's is that of its being in a text.
+    """
 
     term: Term
     interval: Interval
@@ -78,7 +84,7 @@ def diagnose(
     sample: Sample, terms: Sequence[Term], step: Callable[[str], None], bias: BiasCheck | None
 ) -> Diagnosis:
     """``bias`` is the test that a review has made, which the labels alone cannot better."""
-    seed, found = sample.seed, Diagnosis()
+    seed, found, sample = sample.seed, Diagnosis(), _one_of_each_group(sample)
     try:
         named = sample.knowledge.propensity_columns or None
         bias = bias or check_labeling_bias(
@@ -97,22 +103,53 @@ def diagnose(
     except Exception as error:
         failure = f"The columns' effects could not be measured. {describe_failure(error)}"
         return replace(found, warnings=(*found.warnings, failure))
+    sizes = _step_sizes(fit.model.scaler_(sample.X), terms)
     return Diagnosis(
         found.bias,
         None if sample.knowledge.case_control else effects.class_prior,
-        _by_column(terms, effects.posterior),
-        () if fit.model.uniform_ else _by_column(terms, effects.propensity),
+        _by_column(terms, effects.posterior, sizes),
+        () if fit.model.uniform_ else _by_column(terms, effects.propensity, sizes),
         (*found.warnings, *(w.message for w in fit.model.warnings_ if w.code not in COUNT_DOUBTS)),
         fit.model.orientation_,
     )
 
 
-def _by_column(terms: Sequence[Term], intervals: Sequence[Interval]) -> tuple[Effect, ...]:
-    effects = [Effect(term, interval) for term, interval in zip(terms, intervals, strict=True)]
-    strongest: dict[str, Effect] = {}
+def _one_of_each_group(sample: Sample) -> Sample:
+    """Tests and intervals need independent rows."""
+    known = sample.knowledge
+    if known.groups is None:
+        return sample
+    order = make_rng(sample.seed).permutation(len(sample.s))
+    rows = np.sort(order[np.unique(known.groups[order], return_index=True)[1]])
+    review, negatives = known.review and known.review.among(rows), known.negatives
+    negatives = None if negatives is None else negatives[rows]
+    known = replace(known, groups=None, review=review, negatives=negatives)
+    return Sample(X=sample.X[rows], s=sample.s[rows], knowledge=known, seed=sample.seed)
+
+
+def _step_sizes(Z: Matrix, terms: Sequence[Term]) -> Array:
+    """In scaled units: a column's standard deviation, or a word's usual weight where it occurs."""
+    if not sparse.issparse(Z):
+        return np.ones(len(terms))
+    total, squares, present = (np.ravel(M.sum(axis=0)) for M in (Z, Z.power(2), Z != 0))
+    spread = np.sqrt(np.maximum(squares / Z.shape[0] - (total / Z.shape[0]) ** 2, 0))
+    return np.where([term.kind == "word" for term in terms], total / np.maximum(present, 1), spread)
+
+
+def _by_column(
+    terms: Sequence[Term], intervals: Sequence[Interval], sizes: Array
+) -> tuple[Effect, ...]:
+    """Each column's strongest term; of a text, several words."""
+    effects = [
+        Effect(term, Interval(*(size * end for end in astuple(interval))))
+        for term, interval, size in zip(terms, intervals, sizes.tolist(), strict=True)
+    ]
+    strongest, shown = [], Counter[str]()
     for effect in sorted(effects, key=lambda e: (not e.clear, -abs(e.interval.estimate))):
-        strongest.setdefault(effect.term.column, effect)
-    return tuple(strongest.values())
+        shown[effect.term.column] += 1
+        if shown[effect.term.column] <= (_WORDS if effect.term.kind == "word" else 1):
+            strongest.append(effect)
+    return tuple(strongest)
 
 
 def prior_curves(
@@ -130,7 +167,8 @@ def prior_curves(
     rows = shuffled[np.argsort(s[shuffled], kind="stable")][:: -(-len(s) // size)]
     unlabeled = ~problem.marked & ~problem.negatives
     halves = []
-    for test in held_out_masks(s[rows], 2, rng):
+    groups = None if problem.groups is None else problem.groups[rows]
+    for test in held_out_masks(s[rows], 2, rng, groups):
         halves.append(table_sample(problem, rows[~test], rows[test & unlabeled[rows]])[0])
     called = {}
     for name in names if halves else ():

@@ -59,7 +59,8 @@ def group_columns(problem: Problem, measured: Measured) -> list[str]:
     """The columns that can group the rows, those that tell the missed from the labeled first."""
     unused = [column.name for column in problem.columns if column.role == "ignore"]
     telling = [term.column for term, _ in measured.contrasts]
-    return list(dict.fromkeys([*telling, *problem.features.columns, *unused]))
+    texts = {column.name for column in problem.columns if column.role == "text"}
+    return [n for n in dict.fromkeys([*telling, *problem.features, *unused]) if n not in texts]
 
 
 def group_column(problem: Problem, name: str) -> str:

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from pucore._core.scaling import tame_range
-from pucore._core.wording import counted, listed, quoted
+from pucore._core.wording import Doubt, counted, listed, quoted
 from pucore.tables.encoding import MAX_LEVELS
 from pucore.tables.reading import Table
-from pucore.tables.roles import Column
+from pucore.tables.roles import Column, repeating_subject
 
 _MANY_REPEATS = 0.2
 
@@ -33,13 +33,14 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
     ]
     notes = [
         (gaps, "Blanks in {} are filled with the median of each training fold."),
+        (list(features.select_dtypes("str")), "The words of {} are used, weighted by TF-IDF."),
         (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
     ]
     return [note.format(listed(names)) for names, note in notes if names]
 
 
 def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
-    return [*_encoding_notes(features), *_wild_cells(table, features), *_repeats(features)]
+    return [*_encoding_notes(features), *_wild_cells(table, features)]
 
 
 def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
@@ -56,14 +57,25 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
     return notes
 
 
-def _repeats(features: pd.DataFrame) -> list[str]:
-    """Rows are bound to repeat where the columns have few values, so that is not remarked on."""
+def grouping_notes(table: Table, columns: list[Column], features: pd.DataFrame) -> list[str]:
+    """Signs that the rows are not independent. Where columns have few values, rows must repeat."""
+    harm = "held-out scores and tests look surer than they are"
+    if (name := repeating_subject(table, columns)) is not None:
+        rows, groups = table.frame[name].count(), table.frame[name].nunique()
+        return [
+            Doubt(
+                f"{quoted(name)} repeats: {rows:,} rows have {groups:,} values. If those rows "
+                f"belong together, {harm}. Name it as the group column to keep them in one fold."
+            )
+        ]
     repeats = int(pd.util.hash_pandas_object(features, index=False).duplicated().sum())
-    if repeats < _MANY_REPEATS * len(features) or np.log(features.nunique()).sum() < np.log(
-        100 * len(features)
-    ):
+    if repeats < _MANY_REPEATS * len(features):
+        return []
+    if np.log(features.nunique()).sum() < np.log(100 * len(features)):
         return []
     return [
-        f"{counted(repeats, 'row')} repeat an earlier one in every column in use. If they are "
-        "copies, held-out scores and tests look surer than they are."
+        Doubt(
+            f"{counted(repeats, 'row')} repeat an earlier one in every column in use. If they are "
+            f"copies, {harm}. Delete them, or name a group column that keeps them together."
+        )
     ]

@@ -86,8 +86,12 @@ def method_names(problem: Problem) -> list[str]:
 
 
 def runs_once(problem: Problem, name: str) -> bool:
-    """The forest scores each row by trees without it, so it needs no folds if labels are fixed."""
-    return name == FOREST and not problem.settings.simulate
+    """The forest scores each row by trees without it, so it needs no folds if labels are fixed.
+
+    Nor may there be words, which are chosen from the training rows.
+    """
+    words = any(column.role == "text" for column in problem.columns)
+    return name == FOREST and not (problem.settings.simulate or words)
 
 
 def cross_validate(
@@ -96,7 +100,7 @@ def cross_validate(
     """The outcome of each method, and each row's true η if that is known."""
     settings, n = problem.settings, len(problem.marked)
     rng = np.random.default_rng(settings.seed)
-    masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng)
+    masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng, problem.groups)
     tallies = {name: _Tally() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
     whole = table_sample(problem)[0]

@@ -7,8 +7,9 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
+from pucore._core.folds import group_codes
 from pucore._core.wording import counted, folded, listed, quoted
-from pucore.experiments.comparison.notes import quality_notes, role_notes
+from pucore.experiments.comparison.notes import grouping_notes, quality_notes, role_notes
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.naming import known_method
 from pucore.methods.registry import METHODS
@@ -29,6 +30,7 @@ class Problem:
     simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes, and
     ``answer_columns`` are those that hold the truth. ``review`` may be empty; ``sheets`` names the
     files that it came from. ``class_prior`` is the one given, or implied by a label rate.
+    ``groups`` numbers the rows that belong together.
     """
 
     table: Table
@@ -43,6 +45,7 @@ class Problem:
     answer_columns: frozenset[str]
     class_prior: float | None
     review: Review
+    groups: Array | None = None
     sheets: tuple[str, ...] = ()
 
     def implied_hidden(self, s: Array, class_prior: float) -> float:
@@ -87,6 +90,12 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         raise InputError("A column of true η needs a column of true classes too. Name both.")
     names = [name for name in table.frame.columns if name not in reserved]
     columns = assign_roles(table, names, labels, settings.roles, truths)
+    groups = None
+    if settings.group is not None:
+        by = table.column(settings.group)
+        groups = _groups(table.frame[by], marked, settings.folds, notes)
+        grouping = Column(by, "id", "it says which rows belong together")
+        columns = [grouping if column.name == by else column for column in columns]
     notes += role_notes(columns)
     used = [column for column in columns if column.used]
     if not used:
@@ -96,6 +105,7 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         )
     features = model_columns(table, used)
     notes += quality_notes(table, features)
+    notes += grouping_notes(table, columns, features) if groups is None else []
     for name in filter(None, [settings.follow, *settings.propensity_columns]):
         if table.column(name) not in features:
             raise InputError(
@@ -124,7 +134,20 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         hidden,
         _given_prior(settings, marked, negatives),
         review,
+        groups,
     )
+
+
+def _groups(values: pd.Series, marked: Array, folds: int, notes: list[str]) -> Array:
+    groups, name = group_codes(values.to_numpy(), len(values)), quoted(str(values.name))
+    assert groups is not None
+    if (fewest := min(len(np.unique(groups[rows])) for rows in (marked, ~marked))) < folds:
+        raise InputError(
+            f"The labeled or the unlabeled rows fall in only {counted(fewest, 'group')} of {name}, "
+            f"too few for {folds} folds. Use fewer folds, or a finer column."
+        )
+    notes.append(f"Each of the {len(np.unique(groups)):,} groups of {name} stays in one fold.")
+    return groups
 
 
 def _check_labels(
@@ -136,6 +159,11 @@ def _check_labels(
     fewest = max(FEWEST_LABELS, settings.folds)
     if (marked & negatives).any():
         raise InputError("One value cannot mark both positives and negatives. Choose another.")
+    if len(levels.values) == 1 and levels.affirmative() is None:
+        raise InputError(
+            f"No row is marked in column {name}: it holds only {levels.summary()}. Mark the known "
+            "positives there, or choose another column."
+        )
     if not rest.any():
         raise InputError(
             f"All rows are labeled in column {name}, so none is left to learn from or to rank. "

@@ -37,16 +37,21 @@ def sample_rows(rows: Array) -> Array:
     return np.sort(np.random.default_rng(0).permutation(rows)[:POINTS])
 
 
+def plotted_columns(comparison: Comparison) -> pd.DataFrame:
+    """The columns in use that can be an axis: all but free text."""
+    return comparison.problem.features.select_dtypes(exclude="str")
+
+
 def telling_columns(comparison: Comparison) -> tuple[str, str] | None:
     """The column that most drives the class, and another that most drives the labeling.
 
     Those with many values are preferred, since they spread the rows out.
     """
-    features, diagnosis = comparison.problem.features, comparison.diagnosis
+    features, diagnosis = plotted_columns(comparison), comparison.diagnosis
     head, picked = features.head(POINTS), []
     for effects in (diagnosis.on_class, diagnosis.on_labeling):
         names = [effect.term.column for effect in effects] or list(features.columns)
-        names = [name for name in names if name not in picked]
+        names = [name for name in names if name not in picked and name in features]
         picked += sorted(names[:5], key=lambda name: head[name].nunique() < 8)[:1]
     return (picked[0], picked[1]) if len(picked) == 2 else None
 
@@ -57,12 +62,16 @@ def project(comparison: Comparison, columns: tuple[str, str] | None = None) -> P
     frame = comparison.problem.features.iloc[rows]
     rng = np.random.default_rng(0)
     if columns is not None:
-        names = [check_choice("column in use", name, list(frame.columns)) for name in columns]
+        names = [
+            check_choice("column in use", name, list(plotted_columns(comparison).columns))
+            for name in columns
+        ]
         shown = comparison.problem.table.frame.iloc[rows]
         x, y = (_axis(n, (shown if shown[n].dtype.kind == "M" else frame)[n], rng) for n in names)
         return Projection(rows, x, y)
-    X = Encoder.fit(frame)(frame)
-    Z = Scaler.fit(X)(X)
+    encoder = Encoder.fit(frame)
+    X = encoder.dense_view(X := encoder(frame))(X)
+    Z = Scaler.fit(X)(X) if encoder.n_plain == len(encoder.terms) else X - X.mean(axis=0)
     if Z.shape[1] == 1:
         spread = Axis("Rows, spread at random", rng.random(len(Z)))
         return Projection(rows, Axis(f"{frame.columns[0]}, standardised", Z[:, 0]), spread)

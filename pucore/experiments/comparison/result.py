@@ -1,27 +1,33 @@
 """The result of a comparison, and what can be taken from it: a ranking, scores, predictions."""
 
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
-from pucore._core.wording import folded, listed, unused_name
+from pucore._core.files import write_file
+from pucore._core.wording import unused_name
 from pucore.experiments.comparison.advice import Advice
 from pucore.experiments.comparison.diagnosis import Diagnosis, PriorCurves
 from pucore.experiments.comparison.measured import Measured
+from pucore.experiments.comparison.model import Inputs, TableModel
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.comparison.reasons import reasons
 from pucore.experiments.comparison.samples import table_sample
+from pucore.experiments.comparison.saving import model_bytes
 from pucore.experiments.oracle import ORACLE
-from pucore.experiments.trial import Scores, describe_failure, fit_method
+from pucore.experiments.trial import Fit, Scores, run_trial
 from pucore.review.finds import Finds, expected_finds
 from pucore.review.verdicts import BLANK, NO, YES
-from pucore.tables.encoding import aligned, model_columns
+from pucore.tables.encoding import Seen
 from pucore.tables.export import with_columns
 from pucore.tables.reading import Table
+from pucore.tables.reading.source import Source
 
 Notes: TypeAlias = list[str]
 
@@ -45,6 +51,7 @@ class Comparison:
     advice: Advice
     prior_curves: PriorCurves | None
     measured: Measured | None = None
+    _refits: dict[str, tuple[TableModel, Fit]] = field(default_factory=dict)
 
     @property
     def notes(self) -> Notes:
@@ -96,27 +103,37 @@ class Comparison:
         rows = np.flatnonzero(self.unknown)
         return rows[np.argsort(-self.scores(method).chance[rows], kind="stable")]
 
-    def ranking(self, method: str | None = None, top: int | None = None) -> pd.DataFrame:
-        """The unlabeled rows as typed, ids first, after their rank, row number and chance."""
+    def ranking(
+        self, method: str | None = None, top: int | None = None, *, why: bool = False
+    ) -> pd.DataFrame:
+        """The unlabeled rows as typed, ids first, after their rank, row number and chance.
+
+        ``why`` adds their :meth:`reasons`.
+        """
         rows, cells = self.ranked_rows(method)[:top], self.problem.table.cells
         ids = [column.name for column in self.problem.columns if column.role == "id"]
         ranked = cells.iloc[rows][ids + [name for name in cells.columns if name not in ids]]
-        leading = {
+        leading: dict[str, Any] = {
             "rank": np.arange(1, len(rows) + 1),
             "row": rows + 1,
             "chance": self.scores(method).chance[rows],
         }
+        if why:
+            leading["why"] = self.reasons(rows, method)
         for place, (name, values) in enumerate(leading.items()):
             ranked.insert(place, unused_name(name, set(cells.columns)), values)
         return ranked.reset_index(drop=True)
 
-    def scored_rows(self, method: str | None = None) -> pd.DataFrame:
-        """Every row in its order and as typed, with its out-of-fold scores."""
+    def scored_rows(self, method: str | None = None, *, why: bool = False) -> pd.DataFrame:
+        """Every row in its order and as typed, with its out-of-fold scores; ``why`` as above."""
         drawn = {"labeled": self.s} if self.problem.settings.simulate else {}
         added = {**drawn, **self.scores(method).columns()}
         if self.problem.reviewed:
             verdicts = self.problem.review.verdicts
             added["verdict"] = np.select([verdicts == 1, verdicts == 0], [YES, NO], BLANK)
+        if why:
+            added["why"] = np.full(len(self.s), "", dtype=object)
+            added["why"][self.unknown] = self.reasons(np.flatnonzero(self.unknown), method)
         return with_columns(self.problem.table.cells, added)
 
     def expected_finds(self) -> Finds | None:
@@ -125,40 +142,41 @@ class Comparison:
             return None
         return expected_finds(self.problem.review, self.measured.scores.chance)
 
-    def predict(self, table: Table, method: str | None = None) -> tuple[pd.DataFrame, Notes]:
-        """Refit on every row, and score another table's rows; the notes name what was new in it.
+    def reasons(self, rows: Array, method: str | None = None) -> list[str]:
+        """For each of these rows, the two or three columns that raise its score most."""
+        return reasons(self.model(method), self.problem, rows)
 
-        Read that table with ``read_table(file, like=first_table)``.
-        """
-        problem, name = self.problem, self.outcome(method).name
+    def model(self, method: str | None = None) -> TableModel:
+        """A method refitted on every row."""
+        return self._refitted(self.outcome(method).name)[0]
+
+    def predict(
+        self, table: Table | Source | pd.DataFrame, method: str | None = None
+    ) -> tuple[pd.DataFrame, Notes]:
+        """Score another file's rows with :meth:`model`; the notes name what was new in it."""
+        table = Inputs.of(self.problem).matched(table)  # a fault in it should cost no fit
+        return self.model(method).predict(table)
+
+    def model_bytes(self, method: str | None = None) -> bytes:
+        return model_bytes(*self._refitted(self.outcome(method).name))
+
+    def save(self, path: str | Path, method: str | None = None) -> None:
+        """Store :meth:`model`, for ``pucore predict`` and ``pucore.load_model``."""
+        write_file(Path(path), self.model_bytes(method))
+
+    def _refitted(self, name: str) -> tuple[TableModel, Fit]:
         if name == ORACLE:
             raise InputError("The oracle is only a ceiling. Choose a PU method to score a file.")
-        frame, notes = aligned(features_like(table, problem), problem.features)
-        sample, encoder = table_sample(problem)
-        try:
-            fit = fit_method(name, sample)
-            scores = fit.predict(encoder(frame))
-            if problem.class_prior is not None and not (name == REVIEWED and problem.reviewed):
+        if name not in self._refits:
+            problem, shift = self.problem, None
+            sample, encoder = table_sample(problem)
+            if (fit := run_trial(name, sample)).error:
+                raise InputError(f"{fit.title} could not be fitted to all the rows. {fit.error}")
+            reviewed = name == REVIEWED and problem.reviewed
+            if problem.class_prior is not None and not reviewed:
                 hidden = problem.implied_hidden(self.s, problem.class_prior)
-                scores = scores.shifted(fit.predict(sample.X).shift_to(hidden, self.unlabeled))
-        except (ValueError, RuntimeError) as error:
-            raise InputError(f"The file could not be scored. {describe_failure(error)}") from error
-        return with_columns(table.cells, scores.columns()), [*table.notes, *notes]
-
-
-def features_like(table: Table, problem: Problem) -> pd.DataFrame:
-    """A second table's columns in use, refusing one that lacks any."""
-    first, names = problem.table, list(problem.features.columns)
-    present = {folded(name) for name in table.frame.columns}
-    if absent := [name for name in names if folded(name) not in present]:
-        raise InputError(
-            f"The file to score lacks {listed(absent)}, which the model needs. Give it the "
-            "columns of the first file; only the labels may be left out."
-        )
-    changed = [n for n in names if table.reading.kinds[table.column(n)] != first.reading.kinds[n]]
-    if changed:
-        raise InputError(
-            f"In the file to score, {listed(changed)} holds another kind of value than in the "
-            "first file. Write it the same way, or read the file with like= the first table."
-        )
-    return model_columns(table, [column for column in problem.columns if column.used])
+                shift = fit.predict(sample.X).shift_to(hidden, self.unlabeled)
+            basis = "given" if shift is not None else self.basis if reviewed else "assumption"
+            parts = Inputs.of(problem), encoder, Seen.of(problem.features), fit.predict, shift
+            self._refits[name] = TableModel(str(name), basis, *parts), fit
+        return self._refits[name]

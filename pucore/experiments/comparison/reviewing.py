@@ -55,7 +55,8 @@ def draw(problem: Problem, n: int) -> ReviewSample:
     """The next ``n`` random rows, going on from the problem's review."""
     _refuse_simulation(problem)
     sample, _ = table_sample(problem)
-    return draw_review(sample.X, sample.s, n, problem.settings.seed, earlier=problem.review)
+    seed, earlier = problem.settings.seed, problem.review
+    return draw_review(sample.X, sample.s, n, seed, earlier=earlier, groups=problem.groups)
 
 
 def evidence(problem: Problem) -> pd.DataFrame:

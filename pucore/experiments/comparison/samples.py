@@ -31,17 +31,20 @@ def table_sample(
         "case_control": settings.case_control,
         "negatives": problem.negatives[train],
         "propensity_columns": [j for j, column in enumerate(sources) if column in named],
+        "groups": None if problem.groups is None else problem.groups[train],
     }
     if settings.simulate is None:
         knowledge = Knowledge(**known, review=problem.review.among(train))
         sample = Sample(X=X, s=marked, knowledge=knowledge)
     else:
-        column = sources.index(followed_column(problem.table, settings, frame))
+        followed = followed_column(problem.table, settings, frame)
+        column = min(sources.index(followed) if followed in sources else 0, encoder.n_plain)
         simulation = Simulation(
             settings.simulate, settings.kappa, settings.pi, settings.negative_share, column
         )
         rng = np.random.default_rng(settings.seed if seed is None else seed)
-        sample = simulation.sample(X, marked, rng, **known)
+        view = encoder.dense_view(X)
+        sample = replace(simulation.sample(view(X), marked, rng, **known), X=X)
     y = scored_classes(problem)
     sample = replace(sample, seed=settings.seed, y=None if y is None else y[train])
     if test is None:
@@ -52,7 +55,7 @@ def table_sample(
         sample,
         X_test=X_test,
         y_test=None if y is None else y[test],
-        eta_test=sample.labeling.eta_at(X_test) if sample.labeling else eta,
+        eta_test=sample.labeling.eta_at(view(X_test)) if sample.labeling else eta,
     ), encoder
 
 

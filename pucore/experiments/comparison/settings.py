@@ -33,7 +33,8 @@ class ComparisonSettings:
     follow : the column that ``sideways`` and simulated negatives follow; by default, the second.
     negative_share : the share of negatives that the simulation labels too.
     propensity_columns : the only columns that can affect labeling, if known. For LBE and PWE.
-    roles : "number", "category", "id" or "ignore" by column name, in place of the guess.
+    group : a column whose equal values mark rows that belong together, such as one person's.
+    roles : "number", "category", "text", "id" or "ignore" by column name, in place of the guess.
     methods : our names, and estimators of your own: as objects, classes or "module:Class".
     """
 
@@ -52,6 +53,7 @@ class ComparisonSettings:
     follow: str | None = None
     negative_share: float = 0.0
     propensity_columns: Sequence[str] = ()
+    group: str | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     methods: Sequence[Any] = DEFAULT_METHODS
     folds: int = 5

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from pucore._core.errors import InputError
+from pucore._core.files import write_file
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,7 +39,5 @@ class Request:
         path = self.results_dir / f"{name}.json"
         if not path.exists():
             self.results_dir.mkdir(parents=True, exist_ok=True)
-            draft = path.with_suffix(".part")  # a kill must not leave half a record
-            draft.write_text(json.dumps(compute()), encoding="utf-8")
-            draft.replace(path)
+            write_file(path, json.dumps(compute()).encode())
         return json.loads(path.read_text(encoding="utf-8"))

@@ -11,6 +11,7 @@ from pucore._core.arrays import Array, Matrix
 from pucore.methods.lbe.objective import Objective
 
 _SPREAD = 5.0  # the ridge expects log-odds with about this standard deviation
+ROWS_A_COLUMN = 4  # with fewer, as with words, h could learn each label by heart
 _EVEN_RIDGE = 300.0  # on the slopes of an η that is taken to be nearly constant
 _GUESS_WEIGHT = 3.0  # a guessed label rate may well be off by a factor of two
 _PRIOR_WEIGHT = 20.0  # for each row: a given prior costs about 10·(mean h − α)²
@@ -42,6 +43,7 @@ class Assumptions:
         """``even`` holds η nearly constant, and ``anchor`` holds h near those coefficients."""
         squares = design.multiply(design).sum() if sparse.issparse(design) else np.sum(design**2)
         ridge = np.full((2, design.shape[1]), max(squares / len(s) - 1, 1) / _SPREAD**2)
+        ridge *= max(1, ROWS_A_COLUMN * design.shape[1] / len(s))
         if even:
             ridge[1] = _EVEN_RIDGE
         ridge[:, -1] = 1 / _SPREAD**2

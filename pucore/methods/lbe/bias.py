@@ -10,7 +10,7 @@ from pucore._core.arrays import Matrix, Seed, check_rows, make_rng
 from pucore._core.logistic import with_intercept
 from pucore._core.scaling import Scaler
 from pucore.methods.base import as_pu_data, column_positions
-from pucore.methods.lbe.assumptions import Assumptions
+from pucore.methods.lbe.assumptions import ROWS_A_COLUMN, Assumptions
 from pucore.methods.lbe.gap import CLEAR, find_gap
 from pucore.methods.lbe.search import Factors, search, search_rows
 from pucore.metrics.significance import LEVEL, BiasCheck, p_text
@@ -44,7 +44,8 @@ def check_labeling_bias(
     design = with_intercept(Scaler.fit(X[rows])(X[rows]))
     factors = search(Assumptions(eta_columns=columns), design, labels[rows], None, max_iter=100)
     p_value = 1.0 if _cuts_between_clusters(factors) else factors.p_value(_DISPERSION)
-    if columns is None:
+    # With about as many columns as rows, the labels themselves place each row, near an edge or not.
+    if columns is None and ROWS_A_COLUMN * design.shape[1] < design.shape[0]:
         p_value = min(p_value, _edge(factors))
     if p_value >= LEVEL:
         return BiasCheck(p_value, False, CANNOT_TELL)

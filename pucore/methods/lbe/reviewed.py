@@ -1,15 +1,16 @@
 """LBE for real tables: trees learn who gets a label, and a review says what that hides."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.special import expit, logit
 
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count
-from pucore._core.folds import subsample
+from pucore._core.folds import group_codes, subsample
 from pucore._core.logistic import (
     fit_logistic,
     fit_logistic_near,
@@ -19,6 +20,7 @@ from pucore._core.logistic import (
     softplus,
     with_intercept,
 )
+from pucore._core.tracing import dense
 from pucore._core.trees import TREES, LabelForest
 from pucore.methods.base import PropensityClassifier
 from pucore.methods.forest import guessed_prior
@@ -34,6 +36,7 @@ _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move 
 _LOOSE = 0.05  # the prior precision of an intercept
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
 _FOLDS = 5
+_SPARSE_COLUMNS = 50
 _FEW_FOUND = 5
 
 
@@ -61,17 +64,32 @@ class ReviewedLBEClassifier(PropensityClassifier):
     class_prior: float | None = None
     random_state: Seed = None
 
-    def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
-        """Fit to the labels s, and to a ``review`` of these rows."""
-        return self._fit_with(X, y, review=review)
+    _keeps_sparse: ClassVar[bool] = True
+
+    def fit(
+        self, X: Matrix, y: ArrayLike, review: Review | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Fit to the labels s, and to a ``review``. Each of ``groups`` is held out whole."""
+        return self._fit_with(X, y, review=review, groups=groups)
 
     def _fit(
-        self, Z: Matrix, s: Array, rng: np.random.Generator, review: Review | None = None
+        self,
+        Z: Matrix,
+        s: Array,
+        rng: np.random.Generator,
+        review: Review | None = None,
+        groups: ArrayLike | None = None,
     ) -> None:
         review = Review(s == 1, s == 0) if review is None else check_review(review, s)
-        self._forest = LabelForest.fit(Z, s, rng, check_count("n_estimators", self.n_estimators))
-        g = self._forest.out_of_bag
-        design = self._design(Z, g)
+        trees = check_count("n_estimators", self.n_estimators)
+        self._forest = LabelForest.fit(Z, s, rng, trees, group_codes(groups, len(s)))
+        g, self._columns = self._forest.out_of_bag, self._forest.columns
+        if sparse.issparse(
+            Z
+        ):  # a few verdicts cannot weigh thousands of words; the trees have them
+            filled = np.asarray((Z[:, self._columns] != 0).sum(axis=0)).ravel()
+            self._columns = self._columns[np.argsort(-filled, kind="stable")[:_SPARSE_COLUMNS]]
+        design = np.ascontiguousarray(with_intercept(self._inputs(Z, g)))
         self.hidden_count_ = hidden_count(review)
         self.bias_ = measure_bias(Z, g, review, rng) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
@@ -80,7 +98,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
             self._fit_verdicts(design, s, review, rng)
 
         left = review.unlabeled & ~review.checked
-        log_odds = self._hidden_log_odds(design)
+        log_odds = self._hidden_log_odds(design[:, :-1])
         shift = shift_to_sum(log_odds[left], self._left_to_find(s, review, expit(log_odds[left])))
         self._calibration[1] += shift
         self.hidden_chances_ = expit(log_odds + shift)
@@ -90,7 +108,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self._eta = np.zeros(design.shape[1] - 1)
         self._eta[-1] = logit(min(s.sum() / positive.sum(), 1 - 1e-9))
         if review.checked.any():
-            ridge = _H_RIDGE * len(self._forest.columns)
+            ridge = _H_RIDGE * len(self._columns)
             self._eta = fit_logistic(design[:, 1:], s, positive, ridge=ridge)
         self._doubt(review)
 
@@ -140,21 +158,23 @@ class ReviewedLBEClassifier(PropensityClassifier):
                 "are rough. More checks would help.",
             )
 
-    def _design(self, Z: Matrix, g: Array) -> Array:
-        """The forest's log-odds ``g``, the columns, and ones."""
-        columns = np.clip(Z[:, self._forest.columns], -_REACH, _REACH)
-        return np.column_stack([g, columns, np.ones(len(g))])
+    def _clipped(self, Z: Matrix) -> Array:
+        return np.clip(dense(Z[:, self._columns]), -_REACH, _REACH)
 
-    def _hidden_log_odds(self, design: Array) -> Array:
-        a, b = self._theta @ design.T
+    def _inputs(self, Z: Matrix, g: Array) -> Array:
+        """The forest's log-odds ``g``, and the columns."""
+        return np.column_stack([g, self._clipped(Z)])
+
+    def _hidden_log_odds(self, inputs: Array) -> Array:
+        a, b = (linear_score(inputs, coef) for coef in self._theta)
         return self._calibration[0] * (a - softplus(b)) + self._calibration[1]
 
     def _score(self, Z: Matrix) -> Array:
-        hidden = self._hidden_log_odds(self._design(Z, self._forest.log_odds(Z)))
+        hidden = self._hidden_log_odds(self._inputs(Z, self._forest.log_odds(Z)))
         return hidden + softplus(self._propensity_score(Z))
 
     def _propensity_score(self, Z: Matrix) -> Array:
-        return linear_score(np.clip(Z[:, self._forest.columns], -_REACH, _REACH), self._eta)
+        return linear_score(self._clipped(Z), self._eta)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,6 +16,7 @@ from torch import nn
 from pucore._core.arrays import Array, Matrix, draw_seed
 from pucore._core.errors import InputError
 from pucore._core.logistic import linear_score
+from pucore._core.tracing import Traced
 
 _GLOBAL_GENERATOR = threading.RLock()
 BLOCK_CELLS = 4_000_000  # the most cells that are made dense at once
@@ -111,6 +113,21 @@ def chosen_columns(Z: Matrix, columns: Array | None) -> Matrix:
     return Z[:, columns] if len(columns) else np.zeros((Z.shape[0], 1))
 
 
+def _traced(network: nn.Module, Z: Traced, columns: Array | None) -> Any:
+    """The arithmetic of a network that :func:`make_mlp` built."""
+    if columns is not None:
+        Z = Z[:, columns] if len(columns) else Z[:, np.zeros(1, dtype=int)] @ np.zeros((1, 1))
+    rows: Any = Z.then("single")
+    for layer in network if type(network) is nn.Sequential else [network]:
+        if type(layer) is nn.Linear:
+            rows = rows @ to_array(layer.weight).T + to_array(layer.bias)
+        elif type(layer) in (nn.Tanh, nn.ReLU):
+            rows = np.tanh(rows) if type(layer) is nn.Tanh else np.maximum(rows, 0)
+        else:
+            raise TypeError(f"a {type(layer).__name__} layer")
+    return rows @ np.ones(1)
+
+
 @dataclass(frozen=True)
 class NetworkScorer:
     """A fitted network of some ``columns``, added to a linear ``offset`` if there is one."""
@@ -120,5 +137,8 @@ class NetworkScorer:
     offset: Array | None = None
 
     def __call__(self, Z: Matrix) -> Array:
-        scores = predict_scores(self.network, chosen_columns(Z, self.columns))
+        if isinstance(Z, Traced):
+            scores = _traced(self.network, Z, self.columns)
+        else:
+            scores = predict_scores(self.network, chosen_columns(Z, self.columns))
         return scores if self.offset is None else scores + linear_score(Z, self.offset)

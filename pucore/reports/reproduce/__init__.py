@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from pucore._core.errors import check_choice
 from pucore.experiments.reproduce.request import Request
-from pucore.reports.reproduce import constant_eta, gaussians, pue_mnist, tables
+from pucore.reports.reproduce import constant_eta, gaussians, pue_mnist, swissprot, tables
 from pucore.reports.table import Report
 
 EXPERIMENTS: Mapping[str, str] = MappingProxyType(
@@ -14,6 +14,7 @@ EXPERIMENTS: Mapping[str, str] = MappingProxyType(
         "gaussians": "LBE's Figures 2 to 4, and the three of its supplement",
         "uci": "LBE's Table 2: six UCI tables",
         "usps": "the USPS rows of LBE's Table 3",
+        "swissprot": "the SwissProt row of LBE's Table 3",
         "constant-eta": "Table 1 of LBE's supplement: a constant η",
         "pue-mnist": "PUe's Table 2: MNIST with biased labels",
     }
@@ -22,6 +23,7 @@ _REPORTS: Mapping[str, Callable[[Request], Report]] = {
     "gaussians": gaussians.report,
     "uci": partial(tables.report, name="uci", title=EXPERIMENTS["uci"]),
     "usps": partial(tables.report, name="usps", title="LBE's Table 3: USPS"),
+    "swissprot": swissprot.report,
     "constant-eta": constant_eta.report,
     "pue-mnist": pue_mnist.report,
 }

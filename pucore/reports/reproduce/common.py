@@ -9,8 +9,8 @@ FORMS = ("As published", "Default")
 
 PROTOCOL_NOTE = (
     "κ = 10. Labels are drawn without replacement, from training rows only. Methods that need the "
-    "class prior get the true one; LBE does not. Supervised is a logistic regression on the true "
-    "classes, so it is a ceiling for the linear methods only."
+    "class prior get the true one; LBE does not. Supervised is trained on the true classes: on a "
+    "table, the better of a line and trees."
 )
 
 

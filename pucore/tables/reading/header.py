@@ -3,9 +3,11 @@
 import math
 import re
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice, pairwise
 
+from pucore._core.wording import folded
 from pucore.tables.reading.marks import MISSING, MISSING_AMONG_NUMBERS
 from pucore.tables.reading.options import ReadingOptions, Row
 
@@ -32,15 +34,16 @@ def filled(cells: list[str]) -> list[str]:
 
 
 def fitted(header: list[str], width: int) -> list[str]:
-    """Line a header up with the data: R leaves out the name of its column of row names."""
-    return (["", *header] if len(header) == width - 1 else [*header, *[""] * width])[:width]
+    return [*header, *[""] * width][:width]
 
 
 def _judge(sample: list[Row], at: int, width: int) -> _Verdict:
     """Compare a row with the columns below it."""
     row = sample[at][1]
     below = [cells for _, cells in sample[at + 1 :] if len(cells) == width and cells != row]
-    pairs = list(zip(fitted(row, width), zip(*below, strict=True), strict=False))
+    columns = list(zip(*below, strict=True))
+    shifted = len(row) == width - 1 and bool(columns) and all(columns[-1])  # R's row names
+    pairs = list(zip(fitted([""] * shifted + row, width), columns, strict=False))
     del pairs[_JUDGED_COLUMNS:-_JUDGED_COLUMNS]
     odds, whole = 0.0, []
     alike = misfits = years = familiar = 0
@@ -54,9 +57,9 @@ def _judge(sample: list[Row], at: int, width: int) -> _Verdict:
             whole.append(int(cell))
             familiar += cell in seen
             years += bool(_YEAR.fullmatch(cell)) and not any(map(_YEAR.match, islice(seen, 20)))
-        elif VALUE.fullmatch(cell) or cell in seen or cell in MISSING:
+        elif VALUE.fullmatch(cell) or (cell in seen and values < words) or cell in MISSING:
             odds, alike = odds - 2, alike + 1
-        elif values > words:
+        elif values >= max(words, 1):
             odds, misfits = odds + math.log((values + words + 1) / (words + 0.5)), misfits + 1
         else:  # by Good and Turing, a new word is as likely as the words seen once
             once = sum(count == 1 for count in seen.values())
@@ -96,6 +99,9 @@ def _first_row(sample: list[Row], width: int, header: bool | None) -> int:
         return top
     for at in range(top + 1, min(top + _LONGEST_PREAMBLE, len(sample) - 1)):
         (line, cells), first = sample[at], sample[top][1]
+        whole = all(len(filled(row)) == width for _, row in sample[top:at][:4])
+        if cells == first or (at - top > 3 and whole and _is_wordy(sample[:at], top, width)):
+            break  # a table has begun
         fuller = len(set(filled(cells))) > len(set(filled(first)))
         # A sentence may have as many commas as the table: a gap or its spaces give it away.
         prose = all(c.startswith(" ") for c in first[1:]) and not cells[-1].startswith(" ")
@@ -106,21 +112,45 @@ def _first_row(sample: list[Row], width: int, header: bool | None) -> int:
     return top
 
 
-def _describes_columns(sample: list[Row], at: int, width: int) -> bool:
-    """Whether a row holds units. One word in one column of numbers may just be a faulty cell."""
-    cells, verdict = filled(sample[at][1]), _judge(sample, at, width)
+def _describes_columns(sample: list[Row], top: int, at: int, width: int) -> bool:
+    """Whether a row holds units, roles or the second half of the names.
+
+    One word in one column of numbers may just be a faulty cell, so that takes a further sign.
+    """
+    row, verdict = fitted(sample[at][1], width), _judge(sample, at, width)
+    cells, names = filled(row), fitted(sample[top][1], width)
+    if any(map(VALUE.fullmatch, cells)):
+        return False
+    no_key = not row[0].strip() and all(other[0].strip() for _, other in sample[at + 1 :])
+    sub_names = any(
+        cell.strip() and not name.strip() for cell, name in zip(row, names, strict=True)
+    )
+    if no_key and (sub_names or (at > top + 1 and verdict.alike == 0)):
+        return True
     wordy = verdict.alike == 0 and verdict.misfits >= min(2, len(cells))
     return wordy or all(map(_UNIT.fullmatch, cells))
 
 
-def find_top(sample: list[Row], width: int, reading: ReadingOptions) -> tuple[int, int]:
-    """The positions of the table's first row and of its first row of data."""
-    top = _first_row(sample, width, reading.header) if reading.skip_rows is None else 0
+def find_top(
+    sample: list[Row], width: int, reading: ReadingOptions, expected: Collection[str]
+) -> tuple[int, int]:
+    """The positions of the table's first row and of its first row of data.
+
+    A row with most of the ``expected`` names is the header, however few rows follow it.
+    """
+    named = [
+        at
+        for at, (_, cells) in enumerate(sample[: 1 + _LONGEST_PREAMBLE])
+        if 2 * len({folded(cell) for cell in cells} & set(expected)) > len(filled(cells))
+    ]
+    top = 0
+    if reading.skip_rows is None:
+        top = named[0] if named else _first_row(sample, width, reading.header)
     if reading.header is not None:
         return top, top + reading.header
-    if _judge(sample, top, width).odds < 0:
+    if top not in named and _judge(sample, top, width).odds < 0:
         return top, top
     body = top + 1
-    while body < min(top + 3, len(sample) - 1) and _describes_columns(sample, body, width):
+    while body < min(top + 3, len(sample) - 1) and _describes_columns(sample, top, body, width):
         body += 1
     return top, body

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
@@ -15,6 +15,7 @@ from pucore._core.interrupt import checkpoint
 from pucore._core.wording import counted, quoted, unused_name
 from pucore.tables.reading.header import VALUE, filled, find_top, fitted
 from pucore.tables.reading.options import ReadingOptions, Row, check_size
+from pucore.tables.reading.ragged import Evener, has_row_names, uneven_header
 
 _SAMPLE_ROWS = 200
 _LONGEST_FOOTER = 10
@@ -35,8 +36,13 @@ class Grid:
     notes: list[str]
 
 
-def find_table(all_rows: Iterator[Row], reading: ReadingOptions) -> Grid:
-    """Gather the rows into columns. A row of the wrong length is refused, naming its line."""
+def find_table(
+    all_rows: Iterator[Row],
+    reading: ReadingOptions,
+    expected: Collection[str] = (),
+    quoted_top: bool = False,
+) -> Grid:
+    """Gather the rows into columns. ``expected`` holds folded names that the header may have."""
     rows = (row for row in all_rows if row[1] and (row[1][0].strip() or "".join(row[1]).strip()))
     sample = list(islice(rows, _SAMPLE_ROWS))
     if not sample:
@@ -44,59 +50,69 @@ def find_table(all_rows: Iterator[Row], reading: ReadingOptions) -> Grid:
     check_size(columns=max(len(cells) for _, cells in sample))
     lengths = Counter(len(cells) for _, cells in sample)
     width = max(lengths, key=lambda length: lengths[length] * (1 if length > 1 else 0.4))
-    top, body = find_top(sample, width, reading)
-    header = sample[top][1] if body > top else None
-    if header is not None and len(sample) == 2:
-        width = len(header) if header[-1].strip() else width
-    notes = []
+    top, body = find_top(sample, width, reading, expected)
+    header, notes = sample[top] if body > top else None, []
     if top:
         notes.append(f"Skipped {counted(top, 'row')} above the table, from {_gist(sample[0])}.")
     if header is None:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")
+        typed = [""] * (max(lengths) if reading.ragged else width)
     else:
-        notes.append(f"Took the column names from line {sample[top][0]}.")
-        notes += [
-            f"Skipped {_gist(row)}: it describes the columns." for row in sample[top + 1 : body]
-        ]
-        if len(header) == width - 1:
-            _check_row_names(sample[top], sample[body:])
-            notes.append("The header is one name short, so the first column holds row names.")
-    names = _names(sample[top] if header else None, width, notes)
-    columns, footer = _gather(chain(sample[body:], rows), width, header, reading, notes)
-    named = [bool(header and cell.strip()) for cell in fitted(header or [], width)]
-    kept = [j for j in range(width) if named[j] or not _is_margin(columns, named, j)]
-    if len(kept) < width:
-        notes.append(f"Dropped {counted(width - len(kept), 'column')} with no name and no values.")
+        notes.append(f"Took the column names from line {header[0]}.")
+        typed = _lined_up(header, sample[body:], width, reading, quoted_top, notes)
+        for row in sample[top + 1 : body]:
+            notes.append(f"Skipped {_gist(row)}: it describes the columns.")
+            pairs = zip(typed, fitted(row[1], len(typed)), strict=True)
+            typed = [name.strip() or below for name, below in pairs]
+    names, named = distinct_names(typed, notes), [bool(cell.strip()) for cell in typed]
+    columns, footer = _gather(chain(sample[body:], rows), len(names), header, reading, notes)
+    kept = [j for j in range(len(names)) if named[j] or not _is_margin(columns, named, j)]
+    if dropped := len(names) - len(kept):
+        notes.append(f"Dropped {counted(dropped, 'column')} with no name and no values.")
     names, columns = [names[j] for j in kept], [columns[j] for j in kept]
     return Grid(names, columns, header is not None, sample[top][0] - 1, footer, notes)
+
+
+def _lined_up(
+    header: Row,
+    rows: list[Row],
+    width: int,
+    reading: ReadingOptions,
+    quoted_top: bool,
+    notes: list[str],
+) -> list[str]:
+    """A name, perhaps empty, for each column. ``width`` is the commonest length of a row."""
+    names = list(header[1])
+    if all(len(cells) == len(names) for _, cells in rows):
+        return names
+    while len(names) > 1 and not names[-1].strip() and not _reach(rows, len(names) - 1):
+        names.pop()
+    if len(names) >= width or not _reach(rows, len(names)):
+        return names
+    if len(names) < width - 1:
+        raise uneven_header(header, width)
+    shift, whole = reading.row_names, [row for row in rows if len(row[1]) == width]
+    if has_row_names(header, whole, quoted_top) if shift is None else shift:
+        notes.append(
+            "The header is one name short, so the first column is taken for row names, as R writes "
+            "them. If the last has no name instead, turn off the option for row names."
+        )
+        return ["", *names]
+    return [*names, ""]
+
+
+def _reach(rows: list[Row], column: int) -> bool:
+    """Whether any row has a value in that column or beyond."""
+    return any(filled(cells[column:]) for _, cells in rows)
 
 
 def _gist(row: Row) -> str:
     return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
 
 
-def _check_row_names(header: Row, rows: list[Row]) -> None:
-    """R leaves out the name above its row names; any other header that is short is a fault."""
-    first = [cells[0].strip() for _, cells in rows]
-    if len(set(first)) < len(first) or any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in first):
-        raise _uneven_header(header, len(header[1]) + 1)
-
-
-def _uneven_header(header: Row, width: int) -> InputError:
-    return InputError(
-        f"The header on line {header[0]:,} names {counted(len(header[1]), 'column')}, but the rows "
-        f"below it have {counted(width, 'cell')}. Mend the header, or set the separator."
-    )
-
-
-def _names(header: Row | None, width: int, notes: list[str]) -> list[str]:
+def distinct_names(cells: list[str], notes: list[str]) -> list[str]:
     """One distinct, trimmed name for each column."""
-    if header is None:
-        return [f"column_{j + 1}" for j in range(width)]
-    cells = header[1]
-    if len(cells) < width - 1 or filled(cells[width:]):
-        raise _uneven_header(header, width)
-    typed = [unicodedata.normalize("NFC", cell).strip() for cell in fitted(cells, width)]
+    typed = [unicodedata.normalize("NFC", cell).strip() for cell in cells]
     names: dict[str, None] = {}
     taken = set(typed)
     for j, name in enumerate(typed):
@@ -120,7 +136,7 @@ def _is_margin(columns: list[pa.ChunkedArray], named: list[bool], j: int) -> boo
 def _gather(
     rows: Iterator[Row],
     width: int,
-    header: list[str] | None,
+    header: Row | None,
     reading: ReadingOptions,
     notes: list[str],
 ) -> tuple[list[pa.ChunkedArray], int]:
@@ -128,6 +144,8 @@ def _gather(
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     size, held = max(1000, _BLOCK_CELLS // width), max(reading.skip_footer or 0, _LONGEST_FOOTER)
     count = repeats = footer = 0
+    # Between spaces an empty cell leaves no trace, so it may be missing anywhere.
+    even = Evener(width, False if reading.separator in (" ", "spaces") else reading.ragged)
     waiting = list(islice(rows, size + held))
     while waiting:
         checkpoint()
@@ -136,31 +154,49 @@ def _gather(
         else:
             footer = _footer(waiting, width) if reading.skip_footer is None else reading.skip_footer
             end = max(0, len(waiting) - footer)
-            notes += [f"Skipped {_gist(row)}, below the table." for row in waiting[end:][:3]]
+            notes += [
+                f"Skipped {_gist(row)}, below the table." for row in waiting[end:][:_LONGEST_FOOTER]
+            ]
             block, waiting = waiting[:end], []
-        data = [row for row in block if row[1] != header or reading.header]
+        data = block if header is None or reading.header else _without_repeats(block, header[1])
         repeats += len(block) - len(data)
-        for line, cells in data:
-            if len(cells) != width:
-                raise InputError(
-                    f"Line {line:,} has {counted(len(cells), 'cell')}, but the table has "
-                    f"{counted(width, 'column')}. Mend or delete that line; a cell that holds "
-                    "the separator needs quotation marks around it."
-                )
         check_size(rows=(count := count + len(data)))
-        flat = pa.array(list(chain.from_iterable(row[1] for row in data)), pa.large_string())
+        flat = pa.array(list(chain.from_iterable(even(data))), pa.large_string())
         for j, column in enumerate(chunks):
             column.append(flat.take(np.arange(j, len(flat), width)))
     if count == 0:
         raise InputError("The file has column names but no rows of data. Check its export.")
     if repeats:
-        notes.append(f"Skipped {counted(repeats, 'row')} that repeated the column names.")
+        notes.append(f"Skipped {counted(repeats, 'row')} that began the table again.")
+    notes += even.notes(header)
     return [pa.chunked_array(column) for column in chunks], footer
+
+
+def _without_repeats(rows: list[Row], names: list[str]) -> list[Row]:
+    """Drop the names where they come again, and a title that stands apart above them."""
+    again = {at for at, (_, cells) in enumerate(rows) if cells == names}
+    titles = {
+        at - 1
+        for at in again
+        if at > 1 and len(filled(rows[at - 1][1])) == 1 < len(names)
+        if rows[at - 1][0] > rows[at - 2][0] + 1
+    }
+    return [row for at, row in enumerate(rows) if at not in again | titles] if again else rows
 
 
 def _footer(rows: list[Row], width: int) -> int:
     """How many of the last rows are totals or remarks."""
     end = len(rows)
+    for at in range(end - 1, max(0, len(rows) - _LONGEST_FOOTER), -1):
+        words = filled(rows[at][1])
+        if (
+            len(rows[at][1]) >= width
+            or " " not in "".join(words)
+            or any(map(VALUE.fullmatch, words))
+        ):
+            break
+        if rows[at][0] > rows[at - 1][0] + 1:  # short lines of prose, after an empty one
+            end = at
     while end > max(1, len(rows) - _LONGEST_FOOTER):
         (before, _), (line, cells) = rows[end - 2 : end]
         words = filled(cells)

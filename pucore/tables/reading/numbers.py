@@ -1,5 +1,6 @@
 """Reads numbers as people write them: either decimal mark, thousands, currency and percent."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,7 +12,11 @@ from pucore._core.arrays import Array
 _CURRENCY = r"(?:(?:US|[RAC])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?(?:\d+\.?\d*|\.\d+){_EXPONENT}$"
+LIMIT = r"^(?:[<>]=?|[≤≥])\s*"
+_NO_DATA = re.compile(r"-?9{2,}[89]?(\.(9+|25))?|-?8{4,}|-32768|-3\.40\d*e\+38")
+_FAR = 3  # times the range of the other values
 _REWRITES = (
+    (LIMIT, ""),
     ("[−–]", "-"),
     (r"^\((.+)\)$", r"-\1"),
     (rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$", r"\1"),
@@ -91,3 +96,18 @@ def _read(texts: pa.Array, mark: str, group: str) -> Array:
 
 def _finite(values: Array) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
+
+
+def far_values(values: Array, counts: Array) -> list[tuple[float, bool]]:
+    """The repeated values far outside all others, and whether each is a usual code for no data."""
+    distinct, at = np.unique(values[known := ~np.isnan(values)], return_inverse=True)
+    times = np.bincount(at, counts[known], len(distinct))
+    outer = {*range(len(distinct))[:2], *range(len(distinct))[-2:]}
+    coded = {i for i in outer if _NO_DATA.fullmatch(f"{distinct[i]:.12g}")}
+    suspects = sorted(i for i in coded or outer if times[i] > (1 if coded else 4))
+    rest = np.delete(distinct, suspects)
+    if len(rest) < (4 if coded else 12):
+        return []
+    reach = _FAR * (rest[-1] - rest[0])
+    far = (i for i in suspects if not rest[0] - reach <= distinct[i] <= rest[-1] + reach)
+    return [(float(distinct[i]), bool(coded)) for i in far]

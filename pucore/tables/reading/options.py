@@ -1,7 +1,7 @@
 """How a file is to be read, and how large it may be."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
@@ -10,8 +10,17 @@ from pucore._core.errors import InputError, check_choice, check_count
 MAX_MEGABYTES = 250
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
+MAX_STORED_CELLS = 50_000_000  # of a sheet or a binary table, whose size in bytes says little
 
-SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|", "space": " "}
+SEPARATORS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "pipe": "|",
+    "space": " ",
+    "spaces": "  ",
+}
+QUOTES = ("double", "single", "backslash", "none")
 DECIMALS = {"point": ".", "comma": ","}
 KINDS = ("number", "date", "text")
 
@@ -26,21 +35,28 @@ class ReadingOptions:
     ----------
     encoding : a codec's name, such as "utf-8" or "cp1251".
     separator : one character, or a key of ``SEPARATORS``.
+    quote : how a cell holds the separator: within "double" or "single" quotation marks, within
+        double ones with a "backslash" before any inside, or "none".
     sheet : the name of a workbook's sheet.
     skip_rows : how many lines lie above the table.
     header : whether the table's first row names the columns.
+    row_names : where the header is one name short, whether the first column lacks it or the last.
+    ragged : whether rows may leave out empty cells at their end, or have some to spare.
     skip_footer : how many rows at the end, such as totals, are not data.
     decimal : the decimal mark, "point" or "comma" (or the character).
     day_first : whether 01/02/2024 is the first of February.
-    missing : the words that stand for a missing value, besides a blank.
+    missing : the words or numbers that stand for a missing value, in place of the usual ones.
     kinds : "number", "date" or "text" by column name. Text given here keeps its letter case.
     """
 
     encoding: str | None = None
     separator: str | None = None
+    quote: str | None = None
     sheet: str | None = None
     skip_rows: int | None = None
     header: bool | None = None
+    row_names: bool | None = None
+    ragged: bool | None = None
     skip_footer: int | None = None
     decimal: str | None = None
     day_first: bool | None = None
@@ -57,15 +73,20 @@ class ReadingOptions:
                 ) from None
         if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
             check_choice("separator", self.separator, SEPARATORS)
+        if self.quote is not None:
+            check_choice("quoting", self.quote, QUOTES)
         if self.decimal not in (None, *DECIMALS.values()):
             check_choice("decimal mark", self.decimal, DECIMALS)
         for name in ("skip_rows", "skip_footer"):
             if getattr(self, name) is not None:
                 check_count(name, getattr(self, name), 0)
-        if self.header not in (None, True, False) or self.day_first not in (None, True, False):
-            raise InputError("header and day_first must each be True, False or None.")
-        if isinstance(self.missing, str):
-            raise InputError(f"missing must be a list of words, such as [{self.missing!r}].")
+        for name in ("header", "row_names", "ragged", "day_first"):
+            if getattr(self, name) not in (None, True, False):
+                raise InputError(f"{name} must be True, False or None.")
+        if self.missing is not None:
+            if isinstance(self.missing, str) or not isinstance(self.missing, Iterable):
+                raise InputError(f"missing must be a list, such as [{self.missing!r}].")
+            object.__setattr__(self, "missing", tuple(map(str, self.missing)))
         for kind in self.kinds.values():
             check_choice("kind of column", kind, KINDS)
 

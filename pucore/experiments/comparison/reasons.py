@@ -1,0 +1,74 @@
+"""Why a row is ranked where it is: the columns whose ordinary value would lower its score most."""
+
+from collections import defaultdict
+
+import numpy as np
+from scipy import sparse
+from scipy.special import logit
+
+from pucore._core.arrays import Array, Matrix
+from pucore._core.interrupt import checkpoint
+from pucore._core.tracing import dense
+from pucore._core.wording import printable, quoted
+from pucore.experiments.comparison.model import TableModel
+from pucore.experiments.comparison.problem import Problem
+
+MOST_REASONS = 3
+_MINOR = 0.2  # of the row's strongest reason
+_FAINT = 0.01  # in log-odds
+_BLOCK, _ORDINARY_ROWS = 500, 2000
+_NUDGE = 1 + 1e-6  # the forest knows its training rows; the changed ones are new, and so is this
+
+
+def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
+    """For each row, up to three columns with their values. A word's ordinary state is absence."""
+    encoder, features = model.encoder, problem.features
+    usual = np.random.default_rng(0).permutation(np.flatnonzero(~problem.marked))[:_ORDINARY_ROWS]
+    ordinary = np.median(dense(encoder(features.iloc[usual])[:, : encoder.n_plain]), axis=0)
+    columns = defaultdict(list)
+    for j, term in enumerate(encoder.terms[: encoder.n_plain]):
+        columns[term.column].append(j)
+    said: list[str] = []
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
+        X, cells = encoder(features.iloc[block]) * _NUDGE, problem.table.cells.iloc[block]
+        own = _log_odds(model, X)
+        found: list[list[tuple[float, str]]] = [[] for _ in block]
+        for name, places in columns.items():
+            drops = own - _log_odds(model, _with_values(X, places, ordinary[places] * _NUDGE))
+            for each, drop, cell in zip(found, drops, cells[name], strict=True):
+                each.append((drop, f"{name}: {cell.strip()[:30] or 'blank'}"))
+        if sparse.issparse(X):
+            at, word = X[:, encoder.n_plain :].nonzero()
+            word += encoder.n_plain
+            for row, j, score in zip(at, word, _without(model, X[at], word), strict=True):
+                term = encoder.terms[j]
+                found[row].append((own[row] - score, f"{term.column}: {quoted(term.levels[0])}"))
+        said += map(_strongest, found)
+    return said
+
+
+def _log_odds(model: TableModel, X: Matrix) -> Array:
+    checkpoint()
+    return logit(np.clip(model.scores(X).chance, 1e-15, 1 - 1e-15))
+
+
+def _with_values(X: Matrix, places: list[int], values: Array) -> Matrix:
+    if not sparse.issparse(X):
+        changed = X.copy()
+        changed[:, places] = values
+        return changed
+    change = sparse.csr_array(values - X[:, places].toarray())
+    return X + change @ sparse.eye_array(X.shape[1], format="csr")[places]
+
+
+def _without(model: TableModel, X: Matrix, words: Array) -> Array:
+    """The score of each row once its one of ``words`` is taken out."""
+    X.data[X.indices == np.repeat(words, np.diff(X.indptr))] = 0
+    return _log_odds(model, X) if len(words) else np.zeros(0)
+
+
+def _strongest(found: list[tuple[float, str]]) -> str:
+    ranked = sorted(found, reverse=True)[:MOST_REASONS]
+    least = max(_MINOR * ranked[0][0], _FAINT) if ranked else 0
+    return printable("; ".join(text for drop, text in ranked if drop > least))

@@ -1,6 +1,6 @@
-"""Times ``pucore compare`` from a mixed-type file to its results, at one size and at ten times it.
+"""Times ``pucore compare`` on a mixed-type file, beside pandas and boosted trees, and as it grows.
 
-Each size runs in a process of its own, whose start-up counts. Needs a Unix, to read peak memory.
+Each run is a process of its own, whose start-up counts. Needs a Unix, to read peak memory.
 """
 
 import argparse
@@ -10,6 +10,8 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -17,9 +19,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-TARGET_SECONDS, TARGET_ROWS, TARGET_GROWTH = 60, 100_000, 12
 _BLOCK = 50_000  # written in blocks, since a child's peak memory starts from its parent's
 _COMMAND = "import sys, pucore.cli; sys.exit(pucore.cli.main())"
+_BOOSTING = """
+import sys, pandas as pd
+from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.model_selection import cross_val_predict
+table = pd.read_csv(sys.argv[1], parse_dates=["joined"])
+X = table.drop(columns=["id", "comment", "label"])
+X["amount"] = X["amount"].str.replace("[$,]", "", regex=True).astype(float)
+X["joined"] = X["joined"].astype("int64")
+X = X.astype({name: "category" for name in X if name.startswith("group")})
+model, s = HistGradientBoostingClassifier(random_state=0), table["label"] == "yes"
+table["score"] = cross_val_predict(model, X, s, method="predict_proba")[:, 1]
+table.to_csv(sys.argv[2], index=False)
+"""
 
 
 @dataclass(frozen=True)
@@ -29,8 +43,11 @@ class Cost:
     megabytes: float
 
 
-def make_rows(start: int, n: int) -> pd.DataFrame:
-    """30 columns: an id, 17 numbers, an amount, a date, 8 categories, free text and the label."""
+def make_rows(start: int, n: int, columns: int = 30) -> pd.DataFrame:
+    """30 columns: an id, 17 numbers, an amount, a date, 8 categories, free text and the label.
+
+    Any further ``columns`` are noise.
+    """
     rng = np.random.default_rng(start)
     y = rng.random(n) < 0.3
     numbers = rng.normal(size=(n, 17)) + np.outer(y, np.linspace(1, 0, 17) ** 2)
@@ -44,55 +61,64 @@ def make_rows(start: int, n: int) -> pd.DataFrame:
         level = np.minimum(rng.integers(levels, size=n) + (y & (rng.random(n) < 0.2)), levels - 1)
         frame[f"group_{j}"] = np.array([f"kind {k}" for k in range(levels)])[level]
     frame["comment"] = [f"called, see ticket {k}" for k in rng.integers(10**8, size=n)]
-    frame["label"] = np.where(s, "yes", "")
-    return frame
+    noise = pd.DataFrame(rng.normal(size=(n, columns - 30)).round(3)).add_prefix("noise_")
+    return frame.join(noise).assign(label=np.where(s, "yes", ""))
 
 
-def measure(rows: int) -> Cost:
+def cost_of(*words: str) -> tuple[Cost, bytes]:
+    """Run Python on one thread for each numeric library, so that none spins while it waits."""
+    with tempfile.TemporaryFile() as output:
+        began, threads = time.perf_counter(), os.environ | {"OMP_NUM_THREADS": "1"}
+        process = subprocess.Popen([sys.executable, "-c", *words], stdout=output, env=threads)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds, unit = time.perf_counter() - began, 2**20 if sys.platform == "darwin" else 2**10
+        if status:
+            raise SystemExit(f"This run failed: {words}")
+        output.seek(0)
+        return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit), output.read()
+
+
+@contextmanager
+def table_file(rows: int, columns: int = 30) -> Iterator[str]:
     with tempfile.TemporaryDirectory() as folder:
-        file, result = Path(folder, "table.csv"), Path(folder, "result.json")
-        for start in range(0, rows, _BLOCK):
-            block = make_rows(start, min(_BLOCK, rows - start))
+        file, size = Path(folder, "table.csv"), _BLOCK * 30 // columns
+        for start in range(0, rows, size):
+            block = make_rows(start, min(size, rows - start), columns)
             block.to_csv(file, mode="a", header=start == 0, index=False)
-        options = [
-            "--label",
-            "label",
-            "--positive",
-            "yes",
-            "--scores",
-            f"{folder}/out.csv",
-            "--json",
-        ]
-        began = time.perf_counter()
-        with result.open("wb") as output:
-            command = [sys.executable, "-c", _COMMAND, "compare", str(file), *options]
-            process = subprocess.Popen(command, stdout=output)
-            _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - began
-        if status or any(m["error"] for m in json.loads(result.read_bytes())["methods"]):
-            raise SystemExit(f"The comparison of {rows:,} rows failed.")
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / unit)
+        yield str(file)
+
+
+def compared(file: str, *more: str) -> Cost:
+    options = ["--label", "label", "--positive", "yes", "--scores", f"{file}.out", "--json"]
+    cost, output = cost_of(_COMMAND, "compare", file, *options, *more)
+    if any(method["error"] for method in json.loads(output)["methods"]):
+        raise SystemExit("A method failed.")
+    return cost
+
+
+def say(work: str, cost: Cost, base: Cost) -> None:
+    time, memory = cost.cpu_seconds / base.cpu_seconds, cost.megabytes / base.megabytes
+    figures = f"{cost.seconds:6.2f} s, {cost.cpu_seconds:6.2f} CPU s ({time:5.2f}×)"
+    print(f"{work:<36}{figures}, {cost.megabytes:6.0f} MB ({memory:.2f}×)", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=TARGET_ROWS, help="default: %(default)s")
-    parser.add_argument("--quick", action="store_true", help="skip the run of ten times the rows")
+    parser.add_argument("--rows", type=int, default=100_000, help="default: %(default)s")
+    parser.add_argument("--quick", action="store_true", help="skip the larger tables")
     arguments = parser.parse_args()
-    print(f"{'rows':>10} {'seconds':>8} {'CPU s':>8} {'peak MB':>8}")
-    costs = []
-    for rows in [arguments.rows] if arguments.quick else [arguments.rows, 10 * arguments.rows]:
-        costs.append(cost := measure(rows))
-        figures = f"{cost.seconds:8.1f} {cost.cpu_seconds:8.1f} {cost.megabytes:8.0f}"
-        print(f"{rows:10,} {figures}", flush=True)
-    print(f"Target: under {TARGET_SECONDS} s for {TARGET_ROWS:,} rows on two cores.")
-    if not arguments.quick:
-        small, large = costs
-        print(
-            f"Ten times the rows took {large.seconds / small.seconds:.1f}× the time and "
-            f"{large.megabytes / small.megabytes:.1f}× the memory (target: {TARGET_GROWTH}×)."
-        )
+    say("import pandas, sklearn", base := cost_of("import pandas, sklearn")[0], base)
+    say("pucore --help", cost_of(_COMMAND, "--help")[0], base)
+    with table_file(rows := arguments.rows) as file:
+        say("pandas and boosted trees", base := cost_of(_BOOSTING, file, f"{file}.out")[0], base)
+        say(f"compare, {rows:,} × 30", ours := compared(file), base)
+        if arguments.quick:
+            return
+        say("with --all-rows", compared(file, "--all-rows"), base)
+    print("The rest are against that run of compare.")
+    for size in ((rows, 100), (rows, 190), (rows, 300), (10 * rows, 30)):
+        with table_file(*size) as file:
+            say("compare, {:,} × {}".format(*size), compared(file), ours)
 
 
 if __name__ == "__main__":

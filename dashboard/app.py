@@ -1,12 +1,22 @@
 """The script that Streamlit runs for each visitor: the frame around every page."""
 
 import re
+import sys
+from pathlib import Path
 
 import streamlit as st
 
+# A host that runs this file from a checkout may have installed only the requirements.
+if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
+    sys.path.append(root)
+
+from dashboard.launcher import limit_threads
 from dashboard.pages import IMPORT_LOCK, make_pages
+from dashboard.patches import apply_patches
 from dashboard.styles import read_asset, use_styles
 
+limit_threads()
+apply_patches()
 with IMPORT_LOCK:  # wait for the server's warm-up
     from pucore import METHODS  # noqa: F401
 

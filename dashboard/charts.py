@@ -5,25 +5,41 @@ their elements and redraw them. Their other halves are the scripts in ``assets``
 """
 
 import functools
+import zlib
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
+import plotly
 import streamlit as st
 from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
+from streamlit.components.v1 import declare_component
 
+from dashboard.styles import ASSETS
 from pucore.plots.panels import Panel, as_cards, shared_legend
 from pucore.plots.replay import Replay
 from pucore.plots.style import INK, PAPER, TEMPLATE
 
 DEFAULT_HEIGHT = 380
+_PLOTLY = Path(plotly.__file__).with_name("package_data")
+
+
+def _served(folder: Path, pattern: str) -> str:
+    """Have Streamlit serve a folder, as it does on any host. The path changes with the files."""
+    stamps = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.glob(pattern))]
+    name = f"files_{zlib.crc32(repr(stamps).encode()):08x}"
+    return f"component/{declare_component(name, path=folder).name}"
 
 
 @functools.cache
 def _component(script: str) -> Any:
+    # The page's own scripts are relative to the address that it was loaded from, and so are ours.
     loader = f"""
-        const module = await import(new URL("assets/{script}.js", location.href));
+        const base = performance.getEntriesByType("navigation")[0]?.name ?? location.href;
+        window.pucorePlotly = new URL("{_served(_PLOTLY, "plotly.min.js")}/plotly.min.js", base);
+        const module = await import(new URL("{_served(ASSETS, "*.js")}/{script}.js", base));
         export default module.default;
     """
     # Plotly's own style sheet cannot reach into a shadow root.

@@ -19,6 +19,14 @@ _THREAD_LIMITS = (
 )
 
 
+def limit_threads() -> None:
+    """Visitors share the cores, and a fixed number of threads keeps their results identical.
+
+    The numeric libraries read these as they load, hence the late imports here.
+    """
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+
+
 def _port(text: str) -> int:
     if not text.isdecimal() or not 0 < int(text) < 65536:
         raise argparse.ArgumentTypeError(f"must be a whole number from 1 to 65535; got {text!r}")
@@ -41,6 +49,13 @@ def _obstacle(address: str, port: int) -> str | None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Serve the dashboard until interrupted."""
+    try:
+        return _run(argv)
+    except KeyboardInterrupt:
+        return 130
+
+
+def _run(argv: Sequence[str] | None) -> int:
     parser = Parser(prog="pucore-dashboard", description="Explore labeling bias in the browser.")
     parser.add_argument(
         "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s"
@@ -50,6 +65,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         default="127.0.0.1",
         metavar="A",
         help="where to listen (default: %(default)s, this machine only; 0.0.0.0 serves a class)",
+    )
+    parser.add_argument(
+        "--base-path", default="", metavar="PATH", help="serve under this path, such as /pucore"
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
@@ -71,12 +89,10 @@ def main(argv: Sequence[str] | None = None) -> int:
     if not arguments.export_lessons and (obstacle := _obstacle(arguments.address, arguments.port)):
         parser.error(obstacle)
 
-    # Visitors share the cores, and a fixed thread count keeps their results identical.
-    # The numeric libraries read these as they load, hence the late import.
-    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    limit_threads()
     try:
         if arguments.export_lessons:
-            from dashboard.site import export_lessons
+            from dashboard.static_site import export_lessons
 
             print(f"Open {export_lessons(arguments.export_lessons)}, or put its folder on the web.")
             return 0
@@ -88,7 +104,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         parser.error(" ".join(str(error).split()))
     from dashboard.server import serve
 
-    serve(arguments.address, arguments.port, open_browser=not arguments.no_browser)
+    options = {"base_path": arguments.base_path} if arguments.base_path else {}
+    serve(arguments.address, arguments.port, open_browser=not arguments.no_browser, **options)
     return 0
 
 

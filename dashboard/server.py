@@ -1,76 +1,32 @@
-"""Configures Streamlit's server, and serves the scripts that draw the charts."""
+"""Runs Streamlit's server with the dashboard's options."""
 
 import contextlib
-import functools
 import gc
-import gzip
-import sys
 import threading
-import tomllib
 import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route
-from streamlit import net_util
 
 from dashboard.pages import load_page
-from dashboard.styles import ASSETS
+from dashboard.patches import apply_patches
+from dashboard.styles import read_config
 
-_FOLDER = Path(__file__).parent
 _OPTIONS = {
     "server.headless": True,  # no prompt for an email address; we open the browser ourselves
-    "server.fileWatcherType": "none",
-    "server.maxUploadSize": 250,
-    "server.maxMessageSize": 500,
-    "server.websocketPingInterval": 20,  # notices a dropped connection, which ends its work
-    "browser.gatherUsageStats": False,
     "global.developmentMode": False,
     "logger.hideWelcomeMessage": True,  # the message looks up the machine's public address
-    "client.showErrorDetails": "none",
-    "client.showErrorLinks": False,
-    "client.toolbarMode": "viewer",
-    "runner.magicEnabled": False,
-    "runner.postScriptGC": False,  # a full collection after every move stalls all visitors
 }
 
 
-def _flattened(table: Mapping[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     for name, value in table.items():
         if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}.{name}")
+            yield from _flattened(value, f"{prefix}{name}.")
         else:
-            yield f"{prefix}.{name}", value
-
-
-@functools.cache
-def _plotly_js(compressed: bool) -> bytes:
-    script = (resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
-    return gzip.compress(script, 6) if compressed else script
-
-
-def _send_plotly(request: Request) -> Response:
-    """Compressed once for a class on a shared network; as it is for this machine."""
-    local = request.client is not None and request.client.host in ("127.0.0.1", "::1")
-    compressed = not local and "gzip" in request.headers.get("accept-encoding", "")
-    headers = {
-        "Content-Encoding": "gzip" if compressed else "identity",
-        "Cache-Control": "private, max-age=86400",
-    }
-    return Response(_plotly_js(compressed), media_type="text/javascript", headers=headers)
-
-
-def _script_route(path: Path) -> Route:
-    def send(_: Request) -> Response:
-        headers = {"Cache-Control": "no-cache"}
-        return Response(path.read_bytes(), media_type="text/javascript", headers=headers)
-
-    return Route(f"/assets/{path.name}", send)
+            yield f"{prefix}{name}", value
 
 
 def _warm_up() -> None:
@@ -79,11 +35,11 @@ def _warm_up() -> None:
     gc.freeze()  # modules live for ever, so collections need not walk them
 
 
-def serve(address: str, port: int, *, open_browser: bool) -> None:
+def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -> None:
     """Run the server in this thread until it is interrupted."""
-    everywhere = address in ("0.0.0.0", "::")
+    everywhere, base_path = address in ("0.0.0.0", "::"), base_path.strip("/")
     host = "localhost" if everywhere else f"[{address}]" if ":" in address else address
-    url = f"http://{host}:{port}"
+    url = f"http://{host}:{port}" + f"/{base_path}/" * bool(base_path)
 
     @contextlib.asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
@@ -94,17 +50,9 @@ def serve(address: str, port: int, *, open_browser: bool) -> None:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         yield
 
-    # Before it refuses a connection from a foreign page, Streamlit would ask outside hosts
-    # for this machine's addresses. No option turns that off.
-    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
-
-    # A fit would otherwise hold up each message to any browser by Python's usual 5 ms.
-    sys.setswitchinterval(0.0005)
-
-    theme = tomllib.loads((_FOLDER / "theme.toml").read_text(encoding="utf-8"))
-    options = {**_OPTIONS, **dict(_flattened(theme, "theme"))}
-    routes = [Route("/assets/plotly.js", _send_plotly)]
-    routes += map(_script_route, ASSETS.glob("*.js"))
-    app = st.App(_FOLDER / "app.py", routes=routes, lifespan=lifespan)
+    apply_patches()
+    options = {**dict(_flattened(read_config())), **_OPTIONS}
+    options |= {"server.address": address, "server.port": port}
+    options |= {"server.baseUrlPath": base_path} if base_path else {}
     with contextlib.suppress(KeyboardInterrupt):
-        app.run(config={**options, "server.address": address, "server.port": port})
+        st.App(Path(__file__).with_name("app.py"), lifespan=lifespan).run(config=options)

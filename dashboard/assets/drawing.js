@@ -8,7 +8,7 @@ export function loadPlotly() {
     const script = element("script", "", document.head);
     script.onload = () => resolve(window.Plotly);
     script.onerror = () => reject(new Error("The charts could not be loaded. Reload the page."));
-    script.src = new URL("plotly.js", import.meta.url);
+    script.src = window.pucorePlotly;
   }));
 }
 

@@ -4,6 +4,8 @@ import argparse
 import re
 from typing import Any, NoReturn
 
+from pucore._core.wording import printable
+
 
 class Parser(argparse.ArgumentParser):
     """An argument parser whose errors take one line."""
@@ -13,4 +15,4 @@ class Parser(argparse.ArgumentParser):
         self._negative_number_matcher = re.compile(r"-\.?\d")  # -3.4e+38 is a value, not a flag
 
     def error(self, message: str) -> NoReturn:
-        self.exit(2, f"{self.prog}: {message.rstrip('.')}. See {self.prog} --help.\n")
+        self.exit(2, f"{self.prog}: {printable(message).rstrip('.')}. See {self.prog} --help.\n")

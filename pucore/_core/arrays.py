@@ -4,6 +4,7 @@ from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils.validation import check_X_y
 
@@ -12,6 +13,9 @@ from pucore._core.errors import InputError
 Array: TypeAlias = NDArray[Any]
 Matrix: TypeAlias = Any  # a 2-D array or a SciPy sparse matrix
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None
+
+# Text that Arrow stores and whose missing value is NaN: the "str" of pandas 3.
+TEXT: Any = "str" if int(pd.__version__.split(".")[0]) > 2 else "string[pyarrow_numpy]"
 
 
 def make_rng(random_state: Seed) -> np.random.Generator:

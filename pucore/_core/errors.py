@@ -2,7 +2,8 @@
 
 import difflib
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from numbers import Integral, Real
 
 
@@ -39,3 +40,17 @@ def check_choice(kind: str, value: object, choices: Collection[str]) -> str:
     near = difflib.get_close_matches(str(value), list(choices), n=1)
     hint = f" Did you mean {near[0]!r}?" if near else ""
     raise InputError(f"Unknown {kind} {value!r}.{hint} Choose from: {', '.join(choices)}.")
+
+
+@contextmanager
+def needing_torch() -> Iterator[None]:
+    """Explain a failure to import torch, which has no build for some machines."""
+    try:
+        yield
+    except ImportError as error:
+        if (error.name or "").partition(".")[0] != "torch":
+            raise
+        raise InputError(
+            "Networks need PyTorch, which is not installed here. Install torch if it has a build "
+            "for this machine and this Python, or use a method that is no network."
+        ) from error

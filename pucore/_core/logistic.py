@@ -16,6 +16,7 @@ from pucore._core.interrupt import checkpoint
 
 # Beyond this many columns, forming the Hessian costs more than the steps that it saves.
 NEWTON_COLUMNS = 120
+_LARGE_HESSIAN = 10_000_000
 CAP = 0.999
 
 # Maps the rows' scores to their total loss and its first and second derivative in each score.
@@ -48,6 +49,11 @@ def capped_log_odds(log_chance: Array) -> Array:
 
 def suits_newton(design: Matrix) -> bool:
     return not sparse.issparse(design) and design.shape[1] <= NEWTON_COLUMNS
+
+
+def hessian_type(design: Array) -> type:
+    """A large Hessian is summed in single precision. It only steers: the optimum stays the same."""
+    return np.float32 if design.size * design.shape[1] > _LARGE_HESSIAN else np.float64
 
 
 def minimize_lbfgs(
@@ -98,7 +104,9 @@ def minimize_convex(
     for _ in range(max_iter):
         checkpoint()
         gradient = gradient_at(coef, derivative)
-        root = design * np.sqrt(np.maximum(curvature, 0))[:, None]  # rootᵀ·root takes half the work
+        # rootᵀ·root takes half the work of a general product.
+        roots = np.sqrt(np.maximum(curvature, 0))[:, None]
+        root = np.multiply(design, roots, dtype=hessian_type(design))
         step = np.linalg.solve(root.T @ root + np.diag(penalty), gradient)
         if gradient @ step < 1e-7 * max(1.0, abs(value)):
             return coef - step

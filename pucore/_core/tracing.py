@@ -150,7 +150,9 @@ class Traced(NDArrayOperatorsMixin):
     def __array__(self, *_: Any, **__: Any) -> Array:
         raise TypeError("traced rows hold no numbers")
 
-    def __getitem__(self, index: tuple[slice, Array]) -> "Traced":
+    def __getitem__(self, index: tuple[slice, Array | int]) -> "Traced":
+        if isinstance(index[1], int):
+            return self.then("columns", np.array([index[1]])) @ np.ones(1)
         return self.then("columns", index[1])
 
 

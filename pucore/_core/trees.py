@@ -15,6 +15,7 @@ from sklearn import config_context
 from sklearn.tree import DecisionTreeRegressor, ExtraTreeRegressor
 
 from pucore._core.arrays import Array, Matrix, draw_seed
+from pucore._core.errors import check_count
 from pucore._core.folds import held_out_masks, subsample
 from pucore._core.interrupt import checkpoint
 from pucore._core.logistic import (
@@ -26,7 +27,7 @@ from pucore._core.logistic import (
 )
 from pucore._core.tracing import Traced, digests, single
 
-TREES = 180
+_TREES, _TALL = 180, 30_000
 _MOST_OF_A_KIND = 3000  # labeled rows, and unlabeled rows, that one tree sees
 _BLEND_ROWS = 20_000
 # The weights of the random trees, the greedy trees, the line and a constant: centre and precision.
@@ -63,11 +64,13 @@ class LabelForest:
         Z: Matrix,
         s: Array,
         rng: np.random.Generator,
-        n_trees: int = TREES,
+        n_trees: int | None = None,
         groups: Array | None = None,
     ) -> Self:
         """``Z`` is on a scale that suits float32. Each of ``groups`` is held out whole."""
-        columns = varying_columns(Z)
+        if n_trees is None:  # in a tall table every tree can vote on a row, in a short one half
+            n_trees = _TREES // 3 if len(s) > _TALL else _TREES
+        columns, n_trees = varying_columns(Z), check_count("n_estimators", n_trees)
         rows, share, greedy = single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
         random_trees, by_random = _grow(
             ExtraTreeRegressor, 1, max(1, n_trees - greedy), rows, s, groups, rng

@@ -1,11 +1,17 @@
 """The ``pucore`` command. Each subcommand is a module with ``configure`` and ``run``."""
 
+import codecs
+import gc
+import os
 import sys
+import unicodedata
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor
 from importlib import import_module
 
 from pucore._core.arguments import Parser
 from pucore._core.errors import InputError
+from pucore._core.wording import printable
 
 COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
@@ -15,14 +21,33 @@ COMMANDS = {
     "fetch": "download a public survey, and build tables with naturally biased labels",
     "reproduce": "rerun an experiment of the LBE or the PUe paper",
 }
+_PLAIN = dict(zip("κπηαγσ▲▼≈≤≥−–—±×·“”‘’…", "kpeags^v~<>---~x.\"\"''.", strict=True))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand: 0 on success, 2 with a one-line cause on bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
-    for stream in (sys.stdout, sys.stderr):
-        if hasattr(stream, "reconfigure"):  # a Windows console or pipe may lack κ and η
-            stream.reconfigure(errors="backslashreplace")
+    name = f"pucore {words[0]}" if words and words[0] in COMMANDS else "pucore"
+    _speak_any_encoding()
+    try:
+        _run(words, alone=argv is None)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader has had enough, as head does
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except KeyboardInterrupt:
+        return _end(f"{name}: stopped.", 130)
+    except (BrokenExecutor, MemoryError):
+        return _end(f"{name}: a worker was killed, or memory ran out. Try fewer --jobs or rows.", 2)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+        return _end(f"{name}: {cause or error}.", 2)
+    except InputError as error:
+        return _end(f"{name}: {error}", 2)
+    return 0
+
+
+def _run(words: list[str], alone: bool) -> None:
     parser = Parser(prog="pucore", description="Positive-unlabeled learning under labeling bias.")
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in COMMANDS.items():
@@ -31,13 +56,30 @@ def main(argv: Sequence[str] | None = None) -> int:
             module = import_module(f"pucore.cli.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)
+    if alone:
+        gc.freeze()  # modules live for ever, so collections need not walk them
     arguments = parser.parse_args(words)
-    try:
-        arguments.run(arguments)
-    except (InputError, OSError) as error:
-        print(f"pucore {arguments.command}: {' '.join(str(error).split())}", file=sys.stderr)
-        return 2
-    except KeyboardInterrupt:
-        print(f"pucore {arguments.command}: stopped.", file=sys.stderr)
-        return 130
-    return 0
+    arguments.run(arguments)
+
+
+def _end(message: str, code: int) -> int:
+    print(printable(" ".join(message.split())), file=sys.stderr)
+    return code
+
+
+def _speak_any_encoding() -> None:
+    """Where an encoding lacks a sign, one of equal width stands in, to keep columns aligned."""
+    codecs.register_error("pucore-plain", _plain_signs)
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="pucore-plain")
+
+
+def _plain_signs(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    signs = error.object[error.start : error.end]
+    return "".join(_PLAIN.get(sign) or _unaccented(sign) for sign in signs), error.end
+
+
+def _unaccented(sign: str) -> str:
+    return unicodedata.normalize("NFKD", sign).encode("ascii", "ignore").decode()[:1] or "?"

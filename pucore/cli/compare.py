@@ -61,6 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--methods", type=names, metavar="a,b", help=choices)
     add("--folds", type=int, metavar="N", help=f"default: {ComparisonSettings.folds}")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
+    add("--all-rows", action="store_true", help="fit to all of a large table, not to a sample")
     add(
         "--jobs",
         type=int,

@@ -5,6 +5,7 @@ import os
 import shlex
 from pathlib import Path
 
+from pucore._core.wording import printable
 from pucore.cli.batch import Progress
 from pucore.data import nhanes
 
@@ -21,7 +22,10 @@ def run(arguments: argparse.Namespace) -> None:
     tables = nhanes.fetch(folder, arguments.url, Progress("files"))
     for path, table in tables.items():
         labeled, positives = table["diagnosed"].sum(), table["truth"].sum()
-        print(f"{path}: {len(table):,} rows, {labeled:,} labeled, {positives - labeled:,} hidden")
+        print(
+            f"{printable(str(path))}: {len(table):,} rows, {labeled:,} labeled, "
+            f"{positives - labeled:,} hidden"
+        )
     print(nhanes.CREDIT)
     usual = os.path.realpath(folder) == os.path.realpath(nhanes.data_folder())
     where = "" if usual else f", once PUCORE_DATA_DIR is {shlex.quote(str(folder.resolve()))}"

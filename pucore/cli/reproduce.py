@@ -5,6 +5,7 @@ import json
 from dataclasses import fields
 from pathlib import Path
 
+from pucore._core.errors import needing_torch
 from pucore.cli.batch import Progress, add_machine_options, names
 from pucore.experiments.reproduce.request import Request
 from pucore.reports.reproduce import EXPERIMENTS, reproduce
@@ -44,7 +45,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     given = {**vars(arguments), "progress": Progress()}
     request = Request(**{field.name: given[field.name] for field in fields(Request)})
-    report = reproduce(arguments.experiment, request)
+    with needing_torch():
+        report = reproduce(arguments.experiment, request)
     if arguments.json:
         print(json.dumps({"experiment": arguments.experiment, **report.to_dict()}, indent=2))
     else:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pucore._core.errors import InputError
 from pucore._core.files import check_outputs, write_file
-from pucore._core.wording import counted
+from pucore._core.wording import counted, printable
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import draw, sheet_of, true_answers, with_verdicts
@@ -60,7 +60,9 @@ def run(arguments: argparse.Namespace) -> None:
             task = "The truth column has given the verdicts."
         write_file(out, sheet_of(problem, drawn.checks))
         wrote = paragraph(f"Wrote {counted(len(sample.rows), 'row')} to {out}. {task} Then run:")
-        parts.append(f"{wrote}\n  {review_follow_up(problem, str(arguments.file), str(out))}")
+        parts.append(
+            f"{wrote}\n  {printable(review_follow_up(problem, str(arguments.file), str(out)))}"
+        )
     print("\n\n".join(filter(None, parts)))
 
 

@@ -1,11 +1,14 @@
 """``pucore sweep``: run a grid of settings into a result file, and print its summary."""
 
 import argparse
+import codecs
 import sys
 from dataclasses import asdict, fields
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
+from pucore._core.files import check_outputs, write_file
+from pucore._core.wording import printable
 from pucore.cli.batch import Progress, add_machine_options, names
 from pucore.experiments.sweep import Protocol, Sweep, run_sweep
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
@@ -13,6 +16,7 @@ from pucore.experiments.sweep.summary import METRICS
 from pucore.reports.commands import AXIS_FLAGS, comma_list, flag_for
 from pucore.reports.sweep import summary_table, trouble
 from pucore.reports.table import ReportTable
+from pucore.tables.export import marked
 
 _EXPORTS = {
     ".csv": ReportTable.to_csv,
@@ -94,6 +98,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def _check_export(export: Path, arguments: argparse.Namespace) -> None:
+    """A summary may replace an earlier one, but never a table or anyone's finished fits."""
+    if not arguments.dry_run:
+        export.parent.mkdir(parents=True, exist_ok=True)
+        check_outputs([export], [arguments.out])
+    if export.suffix.lower() == ".csv" and export.is_file():
+        with export.open("rb") as file:
+            start = file.read(100).removeprefix(codecs.BOM_UTF8)
+        if start and not start.startswith(b"Data,Strategy,"):
+            raise InputError(
+                f"--export would overwrite {export}, which is no summary. Give it another name."
+            )
+
+
 def run(arguments: argparse.Namespace) -> None:
     given = vars(arguments)
     sweep = Sweep(
@@ -106,8 +124,7 @@ def run(arguments: argparse.Namespace) -> None:
         check_choice("reference method", reference, sweep.methods)
     if export := arguments.export:
         check_choice("export format", export.suffix.lower(), _EXPORTS)
-        if export.resolve() == arguments.out.resolve():
-            raise InputError("--export would overwrite the result file. Give it another name.")
+        _check_export(export, arguments)
     if arguments.dry_run:
         print(f"{sweep.size:,} fits")
         return
@@ -126,6 +143,8 @@ def run(arguments: argparse.Namespace) -> None:
     for line in trouble(results):
         print(line, file=sys.stderr)
     if export:
-        export.parent.mkdir(parents=True, exist_ok=True)
-        export.write_text(_EXPORTS[export.suffix.lower()](table).rstrip() + "\n", encoding="utf-8")
-    print(f"Every fit is in {arguments.out}, which the Study page opens.", file=sys.stderr)
+        content = f"{_EXPORTS[export.suffix.lower()](table).rstrip()}\n".encode()
+        write_file(export, marked(content) if export.suffix.lower() == ".csv" else content)
+    print(
+        printable(f"Every fit is in {arguments.out}, which the Study page opens."), file=sys.stderr
+    )

@@ -139,7 +139,9 @@ def _download(name: str) -> Benchmark:
     source = BENCHMARKS[name]
     way_out = f"Put {name}.csv.gz in a folder and pass that as --data-dir: {_layout(name)}."
     try:
-        fetched = datasets.fetch_openml(data_id=source.openml_id, as_frame=True, n_retries=1)
+        fetched = datasets.fetch_openml(
+            data_id=source.openml_id, as_frame=True, n_retries=1, parser="liac-arff"
+        )  # pandas' parser fails on numeric class names
     except (HTTPException, OSError, ValueError) as error:
         raise InputError(f"Could not download {name} ({error}). {way_out}") from error
     frame = fetched.data.astype(object)

@@ -34,6 +34,14 @@ class Sample:
     y_test: Array | None = None
     eta_test: Array | None = None
 
+    def among(self, rows: Array) -> "Sample":
+        """What a method sees of some of the training rows."""
+        known = self.knowledge
+        negatives, groups = (v if v is None else v[rows] for v in (known.negatives, known.groups))
+        review = known.review and known.review.among(rows)
+        known = replace(known, negatives=negatives, groups=groups, review=review)
+        return Sample(X=self.X[rows], s=self.s[rows], knowledge=known, seed=self.seed)
+
     def reviewed(self, n: int) -> Self:
         """The sample once its true classes have answered a review of ``n`` rows."""
         if not n or self.y is None:

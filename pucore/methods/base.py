@@ -15,7 +15,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pucore._core.arrays import Array, Matrix, Seed, as_binary, make_rng
-from pucore._core.errors import InputError, check_choice, check_number
+from pucore._core.errors import InputError, check_choice, check_number, needing_torch
 from pucore._core.logistic import softplus
 from pucore._core.scaling import Scaler
 from pucore._core.tracing import Traced
@@ -74,7 +74,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _fit_with(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
         """Run a fit, passing on to ``_fit`` whatever else a subclass's ``fit`` accepts."""
         X, s = self._checked(X, y)
-        self.classes_ = np.array([0, 1])
+        self.classes_ = np.array([-1 if np.any(np.asarray(y) == -1) else 0, 1])
         self.converged_ = True
         self.warnings_: list[FitWarning] = []
         self.class_prior_ = self._given_prior(s)
@@ -84,7 +84,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             else Scaler(None, np.ones(X.shape[1]))
         )
         Z = self._rows(X)
-        self._fit(Z, s, make_rng(self.random_state), **extras)
+        with needing_torch():
+            self._fit(Z, s, make_rng(self.random_state), **extras)
         self._check_fit(Z, s)
         return self
 
@@ -100,6 +101,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Matrix) -> Array:
         """The estimated true class y, as 0 or 1."""
         return (self.decision_function(X) > 0).astype(np.int64)
+
+    def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
+        """Accuracy against classes or labels, coded in any of the ways that ``fit`` takes."""
+        return float(super().score(X, as_binary(y, "a positive"), sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

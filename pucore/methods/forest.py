@@ -8,10 +8,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix, Seed
-from pucore._core.errors import check_count
 from pucore._core.folds import group_codes
 from pucore._core.logistic import shift_to_sum, softplus
-from pucore._core.trees import TREES, LabelForest
+from pucore._core.trees import LabelForest
 from pucore.methods.base import PUClassifier
 
 
@@ -24,7 +23,7 @@ class ForestClassifier(PUClassifier):
 
     Parameters
     ----------
-    n_estimators : the number of trees.
+    n_estimators : the number of trees; by default 180, or 60 above 30,000 rows.
     class_prior : P(y=1). It sets that multiple, which is otherwise Elkan and Noto's guess.
 
     Attributes
@@ -32,7 +31,7 @@ class ForestClassifier(PUClassifier):
     hidden_chances_ : P(y=1 | x, s=0) for each training row.
     """
 
-    n_estimators: int = TREES
+    n_estimators: int | None = None
     class_prior: float | None = None
     random_state: Seed = None
 
@@ -45,8 +44,7 @@ class ForestClassifier(PUClassifier):
     def _fit(
         self, Z: Matrix, s: Array, rng: np.random.Generator, groups: ArrayLike | None = None
     ) -> None:
-        trees = check_count("n_estimators", self.n_estimators)
-        self._forest = LabelForest.fit(Z, s, rng, trees, group_codes(groups, len(s)))
+        self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, group_codes(groups, len(s)))
         log_odds = self._forest.out_of_bag
         if np.isnan(self.class_prior_):
             self.class_prior_ = guessed_prior(log_odds, s)

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from pucore._core.errors import check_choice
+from pucore._core.files import write_file
 from pucore.methods.record import Method
 from pucore.methods.registry import METHODS
 
@@ -69,4 +70,4 @@ def reference_page() -> str:
 
 
 if __name__ == "__main__":
-    Path(sys.argv[1]).write_text(reference_page(), encoding="utf-8")
+    write_file(Path(sys.argv[1]), reference_page().encode())

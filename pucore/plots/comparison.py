@@ -15,7 +15,7 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.samples import scored_classes
 from pucore.experiments.oracle import ORACLE
 from pucore.plots import style
-from pucore.plots.exhibit import GUIDE, Exhibit, color_of, short, titled
+from pucore.plots.exhibit import GUIDE, Exhibit, color_of, named_rows, short, titled
 from pucore.plots.style import base_layout
 
 _CURVE_POINTS = 250
@@ -84,17 +84,11 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
         },
     )
     layout = base_layout(
-        height=90 + 30 * len(effects),
         margin={"t": 8},
         xaxis=titled(
             "Log-odds per standard deviation", zerolinecolor=style.MUTED, rangemode="tozero"
         ),
-        yaxis={
-            "tickvals": places,
-            "ticktext": list(map(short, names)),
-            "range": [len(effects) - 0.5, -0.5],
-            "zeroline": False,
-        },
+        **named_rows(names),
     )
     return go.Figure([marks], layout)
 

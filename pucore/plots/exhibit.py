@@ -1,5 +1,6 @@
 """A figure with its words, and what the figures of a user's table share."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,3 +48,17 @@ def band(x: Any, low: Any, high: Any, color: str) -> go.Scatter:
         showlegend=False,
         hoverinfo="skip",
     )
+
+
+def named_rows(names: Sequence[str]) -> dict[str, Any]:
+    """The layout for marks at 0, 1, 2… downwards. Names stand above them, to leave a phone room."""
+    place = {"xref": "paper", "x": 0, "xanchor": "left", "yanchor": "bottom", "yshift": 3}
+    look = {"showarrow": False, "font": {"size": 13}}
+    axis = {"tickvals": list(range(len(names))), "showticklabels": False, "zeroline": False}
+    return {
+        "height": 80 + 40 * len(names),
+        "annotations": [
+            {"text": short(n, 48), "y": y, **place, **look} for y, n in enumerate(names)
+        ],
+        "yaxis": {**axis, "range": [len(names) - 0.6, -0.8], "fixedrange": True},
+    }

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
+from pucore._core.wording import printable
 from pucore.metrics.estimate import Estimate
 
 _LATEX = {
@@ -39,7 +40,7 @@ class ReportTable:
         return [[self._shown(cell) for cell in row] for row in self.rows]
 
     def to_text(self) -> str:
-        lines = [list(self.columns), *self.cells()]
+        lines = [list(map(printable, line)) for line in (self.columns, *self.cells())]
         widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
         body = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)

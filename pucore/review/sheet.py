@@ -17,6 +17,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, folded, listed, quoted, unused_name
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Design, Review, row_list
@@ -46,8 +47,8 @@ def write_sheet(review: Review, cells: pd.DataFrame, checks: Sequence[Check]) ->
     digest, rows = table_digest(review), np.array([c.row for c in checks], dtype=np.int64)
     sheet = cells.iloc[rows].rename(columns=_names_in_sheet(cells.columns))
     sheet.insert(0, "row", rows + 1)
-    sheet["verdict"] = pd.array([check.answer for check in checks], dtype="str")
-    sheet["design"] = pd.array([_design_cell(digest, check) for check in checks], dtype="str")
+    sheet["verdict"] = pd.array([check.answer for check in checks], dtype=TEXT)
+    sheet["design"] = pd.array([_design_cell(digest, check) for check in checks], dtype=TEXT)
     return to_csv(sheet)
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from pucore._core.arrays import Array, Matrix
+from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
 from pucore._core.wording import Doubt, folded, listed, quoted
@@ -35,8 +35,8 @@ def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
             found[column.name] = table.cells[table.column(column.name)]
         elif column.role == "category":
             if values.dtype.kind in "if":  # 3 is one category, whether read as 3 or as 3.0
-                values = values.astype(float).astype("str").str.removesuffix(".0")
-            found[column.name] = values.astype("str").fillna(_BLANK).astype("category")
+                values = values.astype(float).astype(TEXT).str.removesuffix(".0")
+            found[column.name] = values.astype(TEXT).fillna(_BLANK).astype("category")
         elif values.dtype.kind == "M":
             found[column.name] = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
         else:
@@ -98,7 +98,7 @@ class Encoder:
     @classmethod
     def fit(cls, frame: pd.DataFrame) -> Self:
         terms: list[Term] = []
-        texts = [name for name, values in frame.items() if values.dtype == "str"]
+        texts = [name for name, values in frame.items() if values.dtype == TEXT]
         for name, values in frame.drop(columns=texts).items():
             make = _category_terms if values.dtype == "category" else _number_terms
             terms += make(str(name), values)
@@ -186,7 +186,7 @@ class Seen:
                 level: spellings.get(level) or spellings.get(folded(level).rstrip("."), level)
                 for level in frame[name].cat.categories
             }
-            frame[name] = frame[name].astype("str").map(respelled).astype("category")
+            frame[name] = frame[name].astype(TEXT).map(respelled).astype("category")
             if new := sorted(
                 {level or "(blank)" for level in set(respelled.values()) - set(known)}
             ):

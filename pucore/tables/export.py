@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import TEXT, Array
 from pucore._core.wording import unused_name
 
 _FORMULA = r"^[\t\r]|^[\s\pZ]*[-+=@＝＋－＠]"
@@ -44,7 +44,7 @@ def to_csv(frame: pd.DataFrame) -> bytes:
 
 
 def _texts(values: pd.Series) -> pa.Array:
-    return pa.array(values.astype("str").mask(values.isna()), pa.large_string(), from_pandas=True)
+    return pa.array(values.astype(TEXT).mask(values.isna()), pa.large_string(), from_pandas=True)
 
 
 def marked(utf8: bytes) -> bytes:

@@ -44,6 +44,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_contain_text(f"where “{IMAGE}” is higher")
     settle(page)
+    page.get_by_text("Where the positives are").click()
     expect(page.locator(".st-key-predictions .ytitle")).to_have_text(LINK)
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
 
@@ -59,6 +60,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     for finding in json.loads(capsys.readouterr().out)["findings"]:
         expect(page.locator(".report-findings")).to_contain_text(finding["detail"])
 
+    page.get_by_text("Score another file").click()
     upload(page, hostile_file(7)[1], index=1)
     assert download(page, "New rows with scores").count(b"\n") == 8
     (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)"))
@@ -72,13 +74,40 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     assert not [url for url in requests if "fetched" in url]
 
 
-def test_a_comparison_can_be_stopped(visit):
+def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
     page = visit("/your-data")
     upload(page, hostile_file(40_000)[1])
     page.get_by_role("button", name="Compare methods").click()
+    expect(page.get_by_text("A first look")).to_be_visible()
     page.locator(".st-key-stop button").click()
-    expect(page.get_by_text("The comparison was stopped")).to_be_visible()
+    expect(page.get_by_text("The comparison was stopped")).to_be_in_viewport()
     expect(page.locator(".report-findings")).to_have_count(0)
+
+
+def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit, settle, go_to):
+    page = visit("/your-data")
+    upload(page, hostile_file(300)[1])
+    page.get_by_role("button", name="Compare methods").click()
+    method = page.get_by_role("combobox", name="Method, here and below")
+    method.click()
+    page.get_by_role("option", name="PWE").click()
+    settle(page)
+    page.get_by_text("Score another file").click()
+    upload(page, hostile_file(7)[1], index=1)
+    scored = download(page, "New rows with scores")
+    go_to(page, "Lessons")
+    go_to(page, "Your data")
+    expect(page.get_by_text("ranked by PWE")).to_be_visible()
+    assert download(page, "New rows with scores") == scored
+
+    page.get_by_text("change settings").click()
+    page.get_by_role("spinbutton", name="Folds").fill("20")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Update them").click()
+    page.locator(".st-key-stop button").click()
+    expect(page.get_by_text("stopped. These results are for your earlier")).to_be_in_viewport()
+    expect(page.get_by_text("These files are for your earlier settings")).to_be_visible()
+    expect(page.locator(".report-findings")).to_be_visible()
 
 
 def test_verdicts_come_by_keyboard_and_outlast_settings_pages_and_files(visit, settle):

@@ -1,15 +1,10 @@
-import asyncio
 import io
 import json
 import re
-import tempfile
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
-from starlette.datastructures import Headers
-from starlette.formparsers import MultiPartParser
 from streamlit.testing.v1 import AppTest
 
 from pucore import compare, label_positives, make_gaussians
@@ -50,9 +45,18 @@ def charts(app):
     return [json.loads(json.loads(c.proto.json)["json"])["name"] for c in app.get("bidi_component")]
 
 
+def unfold(app):
+    for number in range(2):
+        app.session_state[f"more-{number}"] = True
+    app.run()
+
+
 def test_an_example_is_one_click_away(app):
     app.button("example-patients").click().run()
     assert any("The labeling looks biased" in html.proto.body for html in app.get("html"))
+    assert [header.value for header in app.header] == ["The evidence", "What to do next", "More"]
+    assert "predictions" not in charts(app)
+    unfold(app)
     assert {"count", "predictions", "propensity", "prior", "agreement"} < set(charts(app))
     assert "roc" not in charts(app)
     ranking = app.dataframe[-1].value
@@ -66,6 +70,7 @@ def test_explores_export_opens_with_its_truth_and_gives_the_librarys_numbers(app
     upload(app, data := simulated_file())
     result = run_quickly(app)
     assert list(result.problem.features) == ["x1", "x2"]
+    unfold(app)
     assert {"roc", "precision-recall", "eta-pwe"} < set(charts(app))
     same = compare(data, label="s", positive=1, truth="y", methods=["naive", "pwe"], folds=2)
     np.testing.assert_array_equal(result.scores().chance, same.scores().chance)
@@ -88,27 +93,13 @@ def test_labels_are_hidden_in_a_file_with_every_class(app):
 
 
 def test_a_misreading_is_explained_and_can_be_overruled(app):
-    upload(app, b"a;s\n1.234;1\n2.500;0\n")
+    upload(app, b"a\ts\n1,234\t1\n2,500\t0\n")
     assert "ambiguous" in app.error[0].value
     control(app.selectbox, "Decimal mark").set_value("Comma").run()
     assert "Too few labels" in app.error[0].value
     assert app.button("compare").disabled
     upload(app, b"")
     assert "empty" in app.error[0].value
-
-
-def test_a_large_upload_is_not_spooled_to_disk(app, monkeypatch):
-    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", pytest.fail)
-    head = b'--x\r\nContent-Disposition: form-data; name="f"; filename="t.csv"\r\n\r\n'
-
-    async def body():
-        yield head + b"1,2\n" * 2**20 + b"\r\n--x--\r\n"
-
-    parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=x"}), body())
-    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
-        form = pool.submit(asyncio.run, parser.parse()).result()
-    with form["f"].file as file:
-        assert len(file.read()) == 2**22
 
 
 def test_the_truth_plays_the_reviewer_and_the_findings_are_then_measured(app):
@@ -146,3 +137,41 @@ def test_a_sheet_comes_back_and_overrules_only_when_asked(app):
     assert "both yes and no" in app.error[0].value and desk.review.n_random == 1
     control(app.button, "Let the sheet overrule").click().run()
     assert (desk.review.n_random, np.nansum(desk.review.verdicts)) == (100, 0)
+
+
+def test_results_outlast_a_wrong_file_and_an_example(app):
+    upload(app, simulated_file())
+    result = run_quickly(app)
+    upload(app, b"%PDF-1.7")
+    control(app.button, "Go back to them").click().run()
+    assert app.session_state["your_data"].result is result
+    assert control(app.multiselect, "Methods").value == ["naive", "pwe"] and not app.info
+
+
+@pytest.mark.parametrize("mark", ["", "No"])
+def test_a_label_column_with_no_mark_says_so_and_a_guess_shows_as_one(app, mark):
+    rows = "".join(f"{k},{'fm'[k % 2]},{mark}\n" for k in range(40))
+    upload(app, f"age,sex,diagnosed\n{rows}".encode())
+    label = control(app.selectbox, "Label column")
+    assert label.value == "diagnosed" and "a guess" in label.label
+    assert "No row is marked" in app.error[0].value
+
+
+def test_a_column_cannot_have_two_roles(app):
+    upload(app, simulated_file())
+    control(app.multiselect, "Ignore").set_value(["x1"])
+    control(app.multiselect, "Use as categories").set_value(["x1"]).run()
+    assert "under both" in app.error[0].value and app.button("compare").disabled
+
+
+def test_a_second_workbooks_sheet_can_be_chosen(app):
+    upload(app, simulated_file())
+    run_quickly(app)
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        for name, rows in (("large", 5), ("small", 2)):
+            pd.DataFrame({"x1": range(rows), "x2": 0.5}).to_excel(
+                writer, sheet_name=name, index=False
+            )
+    upload(app, book.getvalue(), index=1)
+    control(app.selectbox, "Sheet").set_value("small").run()
+    assert len(app.dataframe[-1].value) == 2

@@ -1,5 +1,9 @@
+import io
+import json
+from hashlib import md5
 from types import SimpleNamespace
 from urllib.error import URLError
+from urllib.response import addinfourl
 
 import numpy as np
 import pandas as pd
@@ -95,3 +99,39 @@ def test_a_download_that_is_another_table_is_refused(openml):
     openml[1462] = pd.DataFrame(np.ones((1372, 4))), ["2"] * 762 + ["1"] * 610
     with pytest.raises(InputError, match="762 positives, so it is not the papers' table"):
         load_benchmark("banknote")
+
+
+def test_numeric_class_names_pass_through_scikit_learns_own_parser(monkeypatch, tmp_path):
+    names = ["a", "b", "c", "d"]
+    head = ["@relation r", *(f"@attribute {name} numeric" for name in names)]
+    rows = ["1,2,3,4.5,1"] * 762 + ["4,3,2,1.5,2"] * 610
+    arff = "\n".join([*head, "@attribute Class {1,2}", "@data", *rows, ""]).encode()
+    flags = {"is_ignore": "false", "is_row_identifier": "false", "number_of_missing_values": "0"}
+    features = [
+        {"index": str(at), "name": name, "data_type": "nominal" if at == 4 else "numeric"}
+        | {"is_target": str(at == 4).lower(), **flags}
+        for at, name in enumerate([*names, "Class"])
+    ]
+    description = {"id": "1462", "name": "banknote", "version": "1", "format": "ARFF"}
+    description |= {
+        "status": "active",
+        "file_id": "1",
+        "description": "",
+        "default_target_attribute": "Class",
+    }
+    description |= {"url": "https://openml.test/file.arff", "md5_checksum": md5(arff).hexdigest()}
+    answers = {
+        "/features/": {"data_features": {"feature": features}},
+        "/qualities/": {"data_qualities": {"quality": []}},
+        "/data/1462": {"data_set_description": description},
+    }
+
+    def urlopen(request, *_, **__):
+        found = (json.dumps(a).encode() for part, a in answers.items() if part in request.full_url)
+        return addinfourl(io.BytesIO(next(found, arff)), {}, request.full_url)
+
+    monkeypatch.undo()
+    monkeypatch.setenv("SCIKIT_LEARN_DATA", str(tmp_path))
+    monkeypatch.setattr("sklearn.datasets._openml.urlopen", urlopen)
+    table = load_benchmark("banknote")
+    assert (table.X[-1].tolist(), table.y[[0, -1]].tolist()) == ([4, 3, 2, 1.5], [0, 1])

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
+from pucore._core.wording import Doubt
 from pucore.tables.reading import options
 
 HEADER = ["id", "town", "age", "income", "joined", "label"]
@@ -131,11 +132,13 @@ def test_numbers_as_people_write_them(cells, values):
     np.testing.assert_array_equal(column(cells).frame["v"], values)
 
 
-def test_an_ambiguous_number_follows_the_file_or_is_refused():
-    assert read_table(b"a;b\n1.234;0,5\n2.500;1").frame["a"].tolist() == [1234, 2500]
-    assert read_table(b"a;b\n1.234;0.5\n2.500;1").frame["a"].tolist() == [1.234, 2.5]
-    with pytest.raises(InputError, match=r"“1.234” in row 1 is ambiguous.*decimal mark"):
-        column(["1.234", "12"])
+def test_an_ambiguous_number_needs_evidence_from_its_own_column():
+    table = read_table(b"a;b\n1.005;0,5\n2.500;1")
+    assert table.frame["a"].tolist() == [1.005, 2.5]
+    assert isinstance(table.notes[-1], Doubt) and "set the decimal mark" in table.notes[-1]
+    assert column(["1.234", "950", "700"]).frame["v"].tolist() == [1234, 950, 700]
+    with pytest.raises(InputError, match=r"“1,234” in row 1 is ambiguous.*decimal mark"):
+        column(["1,234", "12"], "\t")
     assert column(["1.234", "12"], decimal="comma").frame["v"].tolist() == [1234, 12]
     quoted = column(["1,234", "12"], ",")
     assert quoted.frame["v"].tolist() == [1234, 12]
@@ -247,7 +250,8 @@ REFUSED = {
     "binary file": np.random.default_rng(0).bytes(2000),
     "a PDF": b"%PDF-1.7\n",
     "JSON": b'[{"a": 1, "b": 2}]',
-    "zip archive": zipped("a.csv", "a,b"),
+    "zip archive that holds nothing": zipped("folder/", ""),
+    "an SPSS file": b"$FL2@(#) IBM",
     "workbook is damaged": workbook(a=[[1]])[:500],
     "reaches to row 1,048,576": far_corner(),
     "gzip file is damaged": gzip.compress(text().encode())[:40],
@@ -260,7 +264,7 @@ REFUSED = {
     "header on line 1 names 2 columns": b"a,b\n1,200,0\n1,300,1\n",
     "mark on line 2 is never closed": b'a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n',
     "Line 3 is not valid utf-8": "a,b\nÄÖÜ,1\n".encode() + b"\xe9,2\n",
-    "neither UTF-8 nor Western": "имя,город\nИван,Москва\n".encode("cp1251"),
+    "neither UTF-8 nor Western": "id,sex\n1,女\n2,男\n".encode("shift_jis"),
     "5,001 columns": b"," * 5000 + b"a\n",
 }
 

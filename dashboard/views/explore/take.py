@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from html import escape
-from urllib.parse import urljoin
 
 import streamlit as st
 
@@ -18,7 +17,7 @@ from pucore.reports.snippet import sample_csv, scene_code
 
 
 def _link(view: View) -> str:
-    return explore_link(view, urljoin(st.context.url or "", "./"))
+    return explore_link(view, f"{(st.context.url or '.').rstrip('/')}/")
 
 
 def _show_presenter(view: View) -> None:

@@ -26,6 +26,7 @@ from pucore.experiments.trial import method_title
 from pucore.plots.sweep import sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
+from pucore.tables.export import marked
 
 _EXPORTS = {
     "CSV": ("csv", "text/csv", ReportTable.to_csv),
@@ -121,15 +122,16 @@ def _show_table(
     st.dataframe(frame, hide_index=True, height="content" if len(frame) <= 24 else "auto")
     st.caption(escape(table.note))
 
-    def export(write: Callable[[ReportTable], str]) -> Callable[[], str]:
-        return lambda: write(summary_table(results, metric, reference))
+    def export(write: Callable[[ReportTable], str]) -> Callable[[], bytes]:
+        encoded = marked if write is ReportTable.to_csv else bytes
+        return lambda: encoded(write(summary_table(results, metric, reference)).encode())
 
     row = st.container(horizontal=True)
     files = {
         f"Table as {name}": (f"summary.{suffix}", mime, export(write))
         for name, (suffix, mime, write) in _EXPORTS.items()
     }
-    files["Every fit"] = ("sweep.csv", "text/csv", lambda: as_file(results))
+    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(results).encode()))
     for label, (name, mime, content) in files.items():
         then: Any = on_saved if name == "sweep.csv" and on_saved else "ignore"
         row.download_button(label, content, name, mime, on_click=then, icon=":material/download:")

@@ -14,19 +14,22 @@ from dashboard.views.your_data.verdicts import Desk
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.experiments.comparison import compare
+from pucore.experiments.comparison import run_comparison
+from pucore.experiments.comparison.glance import first_ranking
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports import comparison as summary
 from pucore.reports.html import shared_style
 from pucore.tables.reading import Table, read_table
 
+_FIRST_ROWS = 8
 _BYTES_A_CELL = 35  # reading this many costs about as much as fitting one cell
 # The grid's own download would skip the step that makes formulas inert.
 _STYLE = """
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
-[data-testid="stMain"] h2 { padding-top: 1.8rem; }
+[data-testid="stMain"] h2 { padding-top: 1.4rem; }
 """
+_EARLIER_SETTINGS = "for your earlier settings"
 
 
 def show() -> None:
@@ -43,6 +46,7 @@ def show() -> None:
         kept = st.container()
         desk = _show_visit(visit) if visit else None
         with kept:
+            files.show_earlier()
             verdicts.show_others(desk)
         verdicts.guard()
 
@@ -50,14 +54,20 @@ def show() -> None:
 def _show_visit(visit: Visit) -> Desk | None:
     """Returns the desk whose verdicts apply to the file and the labels now chosen."""
     due, visit.due = visit.due, False
-    setup, status = st.container(), st.container()
+    status, setup = (
+        st.container(),
+        st.container(),
+    )  # notices go above the button, never below the fold
     results = st.empty() if visit.result is None or due else st.container()
     with status:
         table = _read(visit)
     if isinstance(table, str):
         setup.error(escape(table), icon=":material/error:")
-        with setup.expander("Reading options"):
+        with setup.expander("Reading options", expanded=True):
             reading.show_reading(visit, None)
+        if visit.result is not None:
+            with results.container():
+                show_results(visit, visit.result, lambda: None, _EARLIER_SETTINGS)
         return None
     with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
         problem = _set_up(visit, table)
@@ -67,7 +77,7 @@ def _show_visit(visit: Visit) -> Desk | None:
     with status:
         if due and problem is not None:
             _run(visit, problem, desk)
-        _show_status(visit, problem, desk)
+        stale = _show_status(visit, problem, desk)
 
     def offer_review() -> None:
         if problem is not None and desk is not None:
@@ -77,22 +87,32 @@ def _show_visit(visit: Visit) -> Desk | None:
         if visit.result is None:
             offer_review()
         else:
-            show_results(visit, visit.result, offer_review)
+            show_results(visit, visit.result, offer_review, stale)
     return desk
 
 
-def _show_status(visit: Visit, problem: Problem | None, desk: Desk | None) -> None:
-    if visit.running:
-        visit.running = False
-        st.info("The comparison was stopped. Press **Compare methods** to start it again.")
+def _show_status(visit: Visit, problem: Problem | None, desk: Desk | None) -> str:
+    """Say if a run was stopped, or the results are out of date. Returns how they are, if so."""
+    stopped, visit.running, stale = visit.running, False, ""
     if visit.result is not None:
         ran = visit.result.problem
         if problem is None or (ran.table, ran.settings) != (problem.table, problem.settings):
-            st.info("These results are for your earlier settings. Compare again to update them.")
+            stale = _EARLIER_SETTINGS
         elif desk and not np.array_equal(ran.review.verdicts, desk.review.verdicts, equal_nan=True):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.info("These results are from before your latest verdicts.", width="stretch")
-                st.button("Update them", type="primary", on_click=visit.ask_for_comparison)
+            stale = "from before your latest verdicts"
+        elif stopped:
+            stale = "from the earlier run"
+    if stopped or stale:
+        said = "The comparison was stopped. " * stopped + f"These results are {stale}." * bool(
+            stale
+        )
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(said, width="stretch")
+            label = "Update them" if stale else "Start it again"
+            st.button(
+                label, type="primary", on_click=visit.ask_for_comparison, disabled=not problem
+            )
+    return stale
 
 
 def _offer_review(visit: Visit, problem: Problem, desk: Desk) -> None:
@@ -126,7 +146,10 @@ def _title(visit: Visit, table: Table) -> str:
 
 def _read(visit: Visit) -> Table | str:
     """The table, or why there is none."""
-    given = reading.overrides(visit)
+    try:
+        given = reading.overrides(visit)
+    except InputError as error:
+        return str(error)
 
     def read() -> Table | str:
         with st.spinner("Reading the file"), sized_job(len(visit.data) // _BYTES_A_CELL):
@@ -143,7 +166,7 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
     counts, go = st.columns([4, 1], vertical_alignment="center")
     labels, columns, how = st.tabs(["Labels", "Columns", "Reading options"])
     with labels:
-        answers = question.ask(visit, table) | question.ask_methods(visit)
+        answers = question.ask(visit, table) | question.ask_methods(visit, table)
     reading.show_preview(table)
     left, right = st.columns(2, gap="medium")
     left.caption(f"**How the file was read**\n{reading.bullets(table.notes)}")
@@ -187,12 +210,13 @@ def _run(visit: Visit, problem: Problem, desk: Desk | None) -> None:
         st.button("Stop", key="stop", icon=":material/stop:")
     try:
         with sized_job(problem.features.size):
-            visit.result = compare(
-                problem.table,
-                review=desk.review if desk else None,
-                progress=bar.progress,
-                **vars(problem.settings),
-            )
+            problem = desk.informed(problem) if desk else problem
+            if (first := first_ranking(problem, _FIRST_ROWS)) is not None:
+                st.caption(
+                    "**A first look,** by the naive classifier. The full ranking replaces it."
+                )
+                st.dataframe(first.iloc[:, : reading.PREVIEW_COLUMNS], hide_index=True)
+            visit.result = run_comparison(problem, bar.progress)
     except InputError as error:
         visit.running = False
         bar.error(escape(error), icon=":material/error:")

@@ -3,19 +3,16 @@
 from typing import Any
 
 import streamlit as st
-from starlette.formparsers import MultiPartParser
 
+from dashboard.text import escape
 from dashboard.views.your_data import state
-from pucore.data.examples import EXAMPLES
+from pucore.data.examples import EXAMPLES, Example, fetched_examples
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 
-# The server would otherwise spool any upload above 1 MB to a temporary file.
-MultiPartParser.spool_max_size = 2**40
-
 _LIMITS = (
-    f"CSV, TSV or Excel (.xlsx), up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and {MAX_COLUMNS:,} "
-    "columns. It stays in this server's memory for your visit: never on disk, and seen by no "
-    "other visitor."
+    f"CSV, Excel, Parquet, Stata or SAS, up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and "
+    f"{MAX_COLUMNS:,} columns. It stays in this server's memory until a few minutes after you "
+    "leave: never on disk, and seen by no other visitor."
 )
 
 
@@ -32,15 +29,36 @@ def _upload_key() -> str:
 
 def _take_upload() -> None:
     if (upload := st.session_state[_upload_key()]) is None:
-        state.forget()
+        state.switch_to(None)
     else:
         state.begin(upload.name, upload.getvalue())
 
 
-def _take_example(name: str) -> None:
-    # A new key empties the uploader, which would still show the previous file.
+def _empty_uploader() -> None:
+    """It would still show the previous file; a new key is the only way to clear it."""
     st.session_state["examples_opened"] = st.session_state.get("examples_opened", 0) + 1
-    example = EXAMPLES[name]
+
+
+def _go_back(visit: state.Visit) -> None:
+    _empty_uploader()
+    state.switch_to(visit)
+
+
+def show_earlier() -> None:
+    for visit in state.earlier():
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"Your earlier results for **{escape(visit.name)}** are kept.", width="content"
+            )
+            link: dict[str, Any] = {"type": "tertiary", "args": (visit,)}
+            st.button("Go back to them", f"back-{visit.number}", on_click=_go_back, **link)
+            st.button(
+                "Forget them", f"forget-{visit.number}", on_click=state.earlier().remove, **link
+            )
+
+
+def _take_example(example: Example) -> None:
+    _empty_uploader()
     state.begin(
         example.file_name,
         example.make(),
@@ -50,9 +68,8 @@ def _take_example(name: str) -> None:
     )
 
 
-def _example_button(name: str, **more: Any) -> None:
-    title = EXAMPLES[name].title
-    st.button(title, key=f"example-{name}", on_click=_take_example, args=(name,), **more)
+def _example_button(name: str, example: Example, **more: Any) -> None:
+    st.button(example.title, f"example-{name}", on_click=_take_example, args=(example,), **more)
 
 
 def choose_file() -> None:
@@ -61,7 +78,7 @@ def choose_file() -> None:
     The uploader keeps its place in both layouts, since moving it would drop an upload under way.
     An empty slot clears the welcome at once, where Streamlit would leave it up while we work.
     """
-    welcome = state.current() is None
+    welcome, examples = state.current() is None, {**EXAMPLES, **fetched_examples()}
     above = st.empty()
     left, right = st.columns([4, 6], vertical_alignment="center", gap="medium")
     with left:
@@ -71,8 +88,8 @@ def choose_file() -> None:
             horizontal=True, horizontal_alignment="right", vertical_alignment="center"
         ):
             st.caption("Examples", width="content")
-            for name, example in EXAMPLES.items():
-                _example_button(name, help=example.description)
+            for name, example in examples.items():
+                _example_button(name, example, help=example.description)
         st.empty()
         return
     above.markdown(
@@ -83,7 +100,11 @@ def choose_file() -> None:
     right.caption(_LIMITS)
     with st.container():
         st.header("No file at hand? Try an example")
-        for card, (name, example) in zip(st.columns(3, border=True), EXAMPLES.items(), strict=True):
-            with card:
-                st.markdown(example.description)
-                _example_button(name, icon=":material/play_arrow:")
+        rows = (list(examples)[: len(EXAMPLES)], list(examples)[len(EXAMPLES) :])
+        for names in filter(None, rows):
+            for card, name in zip(st.columns(len(names), border=True), names, strict=True):
+                with card:
+                    st.markdown(examples[name].description)
+                    _example_button(name, examples[name], icon=":material/play_arrow:")
+        if len(examples) == len(EXAMPLES):
+            st.caption("For real undiagnosed disease, run `pucore fetch nhanes` on this server.")

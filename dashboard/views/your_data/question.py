@@ -19,6 +19,7 @@ from pucore.tables.reading import Table
 _MARKED, _CLASSES = "Some positives are marked", "Every row has its class"
 _NONE = ""  # no column has this name
 _MOST_VALUES = 200
+_TALL = 10_000
 
 
 def _levels(visit: Visit, table: Table, column: str, purpose: str) -> Levels:
@@ -74,7 +75,9 @@ def ask(visit: Visit, table: Table) -> dict[str, Any]:
     )
     guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
     index = names.index(guess) if guess in names else 0
-    label = second.selectbox("Label column", names, index, **visit.widget("label"))
+    guessed = not preset and st.session_state.get(visit.widget("label")["key"], guess) == guess
+    title = "Label column" + " :orange-badge[a guess: please check]" * guessed
+    label = second.selectbox(title, names, index, **visit.widget("label"))
     levels = _levels(visit, table, label, "label values")
     with third:
         likely = preset["positive"] if label == preset.get("label") else levels.likely_positive()
@@ -182,8 +185,8 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
     return answers
 
 
-def ask_methods(visit: Visit) -> dict[str, Any]:
-    wide, folds, seed = st.columns([9, 2, 2], gap="medium")
+def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
+    wide, group, folds, seed = st.columns([7, 3, 1.5, 1.5], gap="medium")
     methods = wide.multiselect(
         "Methods",
         list(offered().values()),
@@ -192,8 +195,18 @@ def ask_methods(visit: Visit) -> dict[str, Any]:
         help="Networks can follow curved boundaries, but take much longer.",
         **visit.widget("methods"),
     )
+    tall = len(table.frame) > _TALL
     return {
+        "all_rows": tall and st.checkbox("Fit to all rows, which is slower", **visit.widget("all")),
         "methods": chosen(methods),
+        "group": group.selectbox(
+            "Group column",
+            list(table.frame.columns),
+            None,
+            placeholder="None",
+            help="Rows with the same value, such as one person's visits, stay in one fold.",
+            **visit.widget("group"),
+        ),
         "folds": folds.number_input(
             "Folds", 2, 20, ComparisonSettings.folds, **visit.widget("folds")
         ),

@@ -8,9 +8,11 @@ import streamlit as st
 
 from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
+from pucore._core.errors import InputError
+from pucore._core.wording import quoted
 from pucore.experiments.comparison.problem import Problem
 from pucore.tables.reading import Table
-from pucore.tables.reading.options import DECIMALS, SEPARATORS
+from pucore.tables.reading.options import DECIMALS, QUOTES, SEPARATORS
 
 PREVIEW_COLUMNS = 60
 _PREVIEW_ROWS = 100
@@ -19,10 +21,14 @@ _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shi
 _MENUS: dict[str, tuple[str, dict[str, Any]]] = {
     "separator": ("Separator", {name.capitalize(): name for name in SEPARATORS}),
     "decimal": ("Decimal mark", {name.capitalize(): name for name in DECIMALS}),
+    "quote": ("Quoting", {name.capitalize(): name for name in QUOTES}),
     "header": ("First row", {"Column names": True, "Data": False}),
+    "row_names": ("Row names", {"The first column has no name": True, "The last has none": False}),
+    "ragged": ("Ragged rows", {"Even them out": True, "Refuse them": False}),
     "day_first": ("Order of dates", {"Day first": True, "Month first": False}),
     "encoding": ("Encoding", {name: name for name in _ENCODINGS}),
 }
+_NO_WORD = "(only blanks)"
 _COUNTS = {"skip_rows": "Lines above the table", "skip_footer": "Rows below the table"}
 _KINDS = {"number": "Read as numbers", "date": "Read as dates", "text": "Read as plain text"}
 _ROLES = {
@@ -30,6 +36,7 @@ _ROLES = {
     "id": "Treat as ids",
     "category": "Use as categories",
     "number": "Use as numbers",
+    "text": "Use as free text",
 }
 
 
@@ -38,15 +45,27 @@ def _chosen(visit: Visit, name: str) -> Any:
 
 
 def _by_column(visit: Visit, prefix: str, choices: Mapping[str, str]) -> dict[str, str]:
-    return {name: kind for kind in choices for name in _chosen(visit, f"{prefix}-{kind}") or ()}
+    found: dict[str, str] = {}
+    for choice, label in choices.items():
+        for name in _chosen(visit, f"{prefix}-{choice}") or ():
+            if found.setdefault(name, choice) != choice:
+                raise InputError(
+                    f"{quoted(name)} is under both “{choices[found[name]]}” and “{label}”. Take it "
+                    "out of one."
+                )
+    return found
 
 
-def overrides(visit: Visit) -> dict[str, Any]:
-    """The arguments of ``read_table``. Their controls come later, as some need the table."""
-    given = {name: options.get(_chosen(visit, name)) for name, (_, options) in _MENUS.items()}
-    given |= {name: _chosen(visit, name) for name in (*_COUNTS, "sheet", "encoding")}
-    given["missing"] = tuple(_chosen(visit, "missing") or ()) or None
-    given["kinds"] = _by_column(visit, "kind", _KINDS) or None
+def overrides(visit: Visit, file: str = "") -> dict[str, Any]:
+    """The arguments of ``read_table``. Their controls come later, as some need the table.
+
+    ``file`` tells a second file's controls from the first's.
+    """
+    given = {name: menu.get(_chosen(visit, file + name)) for name, (_, menu) in _MENUS.items()}
+    given |= {name: _chosen(visit, file + name) for name in (*_COUNTS, "sheet", "encoding")}
+    words = _chosen(visit, f"{file}missing") or ()
+    given["missing"] = tuple("" if word == _NO_WORD else word for word in words) or None
+    given["kinds"] = _by_column(visit, f"{file}kind", _KINDS) or None
     return {name: value for name, value in given.items() if value is not None}
 
 
@@ -70,10 +89,10 @@ def show_preview(table: Table) -> None:
     st.dataframe(preview, hide_index=True, height=grid_height(preview, 4))
 
 
-def show_reading(visit: Visit, table: Table | None) -> None:
+def show_reading(visit: Visit, table: Table | None, file: str = "") -> None:
     """A control for each guess, offered even when the file could not be read."""
     st.caption("Overrule any guess here. What you leave empty is guessed.")
-    places = iter([*st.columns(4), *st.columns(4), *st.columns(4)])
+    places = (place for _ in range(4) for place in st.columns(4))
     for name, (label, options) in _MENUS.items():
         next(places).selectbox(
             label,
@@ -81,23 +100,30 @@ def show_reading(visit: Visit, table: Table | None) -> None:
             index=None,
             placeholder="Guess",
             accept_new_options=name == "encoding",
-            **visit.widget(name),
+            **visit.widget(file + name),
         )
     for name, label in _COUNTS.items():
-        next(places).number_input(label, 0, value=None, placeholder="Guess", **visit.widget(name))
+        next(places).number_input(
+            label, 0, value=None, placeholder="Guess", **visit.widget(file + name)
+        )
     next(places).multiselect(
         "Words for a missing value",
-        ["NA", "N/A", "?", "null", "-", "-999"],
+        ["NA", "N/A", "?", "null", "-", "-999", _NO_WORD],
         placeholder="The usual ones",
         accept_new_options=True,
-        **visit.widget("missing"),
+        **visit.widget(f"{file}missing"),
     )
-    names = list(_by_column(visit, "kind", _KINDS)) if table is None else list(table.frame.columns)
+    picked = (name for kind in _KINDS for name in _chosen(visit, f"{file}kind-{kind}") or ())
+    names = list(dict.fromkeys(picked) if table is None else table.frame.columns)
     for kind, label in _KINDS.items():
-        next(places).multiselect(label, names, placeholder="Guess", **visit.widget(f"kind-{kind}"))
-    sheets = table.sheets if table else list(filter(None, [_chosen(visit, "sheet")]))
+        next(places).multiselect(
+            label, names, placeholder="Guess", **visit.widget(f"{file}kind-{kind}")
+        )
+    sheets = table.sheets if table else list(filter(None, [_chosen(visit, f"{file}sheet")]))
     if len(sheets) > (table is not None):
-        next(places).selectbox("Sheet", sheets, None, placeholder="Guess", **visit.widget("sheet"))
+        next(places).selectbox(
+            "Sheet", sheets, None, placeholder="Guess", **visit.widget(f"{file}sheet")
+        )
 
 
 def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:

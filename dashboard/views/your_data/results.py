@@ -1,17 +1,19 @@
-"""Lays out a finished comparison: words first, then pictures, the ranking and the downloads."""
+"""Lays out a finished comparison: the answer, the evidence, the next step, and the rest folded."""
 
 from collections.abc import Callable
+from functools import partial
+from itertools import chain
 
 import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
 from dashboard.text import escape
-from dashboard.views.your_data.files import uploader
-from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets, grid_height
+from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
+from dashboard.views.your_data.rows import download, show_rows
+from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
-from dashboard.work import heavy_job
-from pucore._core.errors import InputError
+from dashboard.work import sized_job
 from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
@@ -25,16 +27,31 @@ from pucore.reports.commands import compare_command, file_stem
 from pucore.reports.findings import cautions
 from pucore.reports.html import findings_html, html_report, table_html
 from pucore.reports.table import ReportTable
-from pucore.tables.export import to_csv
-from pucore.tables.reading import read_table
 
-_SHOWN_ROWS = 1000
+_SHOWN_ROWS, _WHY_ROWS = 1000, 200
 _COLUMNS, _PROJECTION = "Two columns", "Projection of all columns"
 
 
-def show_results(visit: Visit, result: Comparison, offer_review: Callable[[], None]) -> None:
-    def pictures(draw: Callable[[Comparison], list[Exhibit]]) -> None:
-        _show_pictures(visit.remembered(draw.__name__, result, lambda: draw(result)))
+def show_results(
+    visit: Visit, result: Comparison, offer_review: Callable[[], None], stale: str
+) -> None:
+    """``stale`` says how the results are out of date, if they are."""
+
+    def pictures(*draws: Callable[[Comparison], list[Exhibit]]) -> None:
+        made = (visit.remembered(draw.__name__, result, partial(draw, result)) for draw in draws)
+        _show_pictures(list(chain.from_iterable(made)))
+
+    def compare_methods() -> None:
+        _show_methods(result)
+        pictures(plots.curve_pictures, plots.eta_pictures)
+        if (guesses := summary.hidden_table(result)).rows:
+            st.subheader(guesses.title)
+            _show_table(guesses)
+        pictures(plots.doubt_pictures)
+
+    def notes() -> None:
+        st.caption(bullets(result.notes))
+        st.code(compare_command(result, visit.name), language=None, wrap_lines=True)
 
     if visit.about:
         st.caption(visit.about)
@@ -42,37 +59,41 @@ def show_results(visit: Visit, result: Comparison, offer_review: Callable[[], No
     if warnings := cautions(result):
         bullet = "- " * (len(warnings) > 1)
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
-    offer_review()
-    by = _show_measured(visit, result)
-    pictures(count_pictures)
-    known = result.problem.y is not None
-    if known or not result.scored:
-        _show_methods(result)
-        pictures(plots.curve_pictures)
-        pictures(plots.eta_pictures)
-    st.header("Which columns matter")
-    pictures(plots.effect_pictures)
     if not result.scored:
-        return
-    method = _show_plane(visit, result)
-    _show_ranking(visit, result, method, by)
-    st.header("What the methods make of it")
-    if (guesses := summary.hidden_table(result)).rows:
-        _show_table(guesses)
-    pictures(plots.doubt_pictures)
-    if not known:
         _show_methods(result)
-    _show_second_file(visit, result, method)
-    with st.expander("Notes on this run, and the command that repeats it"):
-        st.caption(bullets(result.notes))
-        st.code(compare_command(result, visit.name), language=None, wrap_lines=True)
+        return
+
+    st.header("The evidence")
+    by = _show_measured(visit, result)
+    if result.problem.y is not None:
+        _show_table(summary.metrics_table(result))
+    pictures(count_pictures, plots.effect_pictures)
+
+    st.header("What to do next")
+    offer_review()
+    method = _show_ranking(visit, result, by, stale)
+
+    st.header("More")
+    with st.expander("Score another file, or save the model", visit.second is not None):
+        show_scoring(visit, result, method)
+    folded: dict[str, Callable[[], None]] = {
+        "How the methods compare": compare_methods,
+        "Where the positives are": partial(_show_plane, visit, result, method),
+        "Notes on this run, and the command that repeats it": notes,
+    }
+    for number, (title, show) in enumerate(folded.items()):
+        key = f"more-{number}"  # a fold that was left open is open on return
+        fold = st.expander(title, visit.open_folds.get(key, False), key=key, on_change="rerun")
+        visit.open_folds[key] = bool(fold.open)
+        if fold.open:  # drawn only when opened
+            with fold:
+                show()
 
 
 def _show_measured(visit: Visit, result: Comparison) -> str | None:
     """What the random checks show. Returns the column by whose groups it does so."""
     if not (result.measured and result.measured.count):
         return None
-    st.header("What the checks show")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(label := "Group the rows by", width="content")
         columns = group_columns(result.problem, result.measured)
@@ -104,41 +125,29 @@ def _show_table(table: ReportTable) -> None:
 
 
 def _show_methods(result: Comparison) -> None:
-    table = summary.metrics_table(result)
-    st.header(table.title)
-    _show_table(table)
+    if result.problem.y is None or not result.scored:
+        st.subheader((table := summary.metrics_table(result)).title)
+        _show_table(table)
     if (assumptions := summary.assumptions_table(result)).rows:
         st.subheader(assumptions.title)
         _show_table(assumptions)
     if (warnings := summary.warnings_table(result)).rows:
-        with st.expander(warnings.title, type="compact"):
-            _show_table(warnings)
+        st.subheader(warnings.title)
+        _show_table(warnings)
 
 
-def _show_plane(visit: Visit, result: Comparison) -> str:
-    """The predictions and η over a plane. Returns the method chosen for the rest of the page."""
-    st.header("Where the positives are")
-    first, second, third, fourth = st.columns(4, gap="medium")
-    ran, names = list(result.scored), list(result.problem.features.columns)
-    advised = result.outcome().name
-    method = first.selectbox(
-        "Method, here and below",
-        ran,
-        ran.index(advised),
-        format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
-        **visit.widget(f"method-{advised}"),
-    )
-    columns = telling_columns(result)
-    if (
-        columns
-        and second.selectbox("Rows laid out by", [_COLUMNS, _PROJECTION], **visit.widget("layout"))
-        == _COLUMNS
-    ):
-        across = third.selectbox("Across", names, names.index(columns[0]), **visit.widget("across"))
-        columns = (
-            across,
-            fourth.selectbox("Up", names, names.index(columns[1]), **visit.widget("up")),
+def _show_plane(visit: Visit, result: Comparison, method: str) -> None:
+    """The predictions and η over two columns, or over a projection."""
+    first, second, third = st.columns(3, gap="medium")
+    names, columns = list(plotted_columns(result).columns), telling_columns(result)
+    layouts = [_COLUMNS, _PROJECTION] if columns else [_PROJECTION]
+    layout = first.selectbox("Rows laid out by", layouts, **visit.widget("layout"))
+    if columns and layout == _COLUMNS:
+        across = second.selectbox(
+            "Across", names, names.index(columns[0]), **visit.widget("across")
         )
+        up = third.selectbox("Up", names, names.index(columns[1]), **visit.widget("up"))
+        columns = across, up
     else:
         columns = None
     _show_pictures(
@@ -148,24 +157,41 @@ def _show_plane(visit: Visit, result: Comparison) -> str:
             lambda: plots.plane_pictures(result, project(result, columns), method),
         )
     )
-    return method
 
 
-def _show_ranking(visit: Visit, result: Comparison, method: str, by: str | None) -> None:
-    st.header("Likeliest hidden positives")
-    top = visit.remembered(
-        "ranking", (result, method), lambda: summary.shown_ranking(result, method, _SHOWN_ROWS)
-    )
+def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) -> str:
+    """Returns the method that is chosen for it and for the rest of the page."""
+    st.subheader("Look first at the likeliest hidden positives")
+    ran, advised = list(result.scored), result.outcome().name
+    with st.container(horizontal=True, vertical_alignment="center"):
+        method = st.selectbox(
+            "Method, here and below",
+            ran,
+            ran.index(advised),
+            format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
+            label_visibility="collapsed",
+            width=230,
+            **visit.widget(f"method-{advised}"),
+        )
+        why = st.toggle("Show why each row is there", **visit.widget("why"))
+
+    def rank() -> pd.DataFrame:
+        with st.spinner("Ranking"), sized_job(result.problem.features.size * why):
+            return summary.shown_ranking(result, method, _WHY_ROWS if why else _SHOWN_ROWS, why)
+
+    top = visit.remembered("ranking", (result, method, why), rank)
     total, checked = result.unknown.sum(), " with no verdict" * result.problem.reviewed
     st.caption(
         f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows"
-        f"{checked}, ranked by {result.outcome(method).title}. Each was scored by a model that "
-        f"never saw it. {summary.ranking_note(result, method)}"
+        f"{checked}, ranked by {escape(result.outcome(method).title)}. Each was scored by a model "
+        f"that never saw it. {summary.ranking_note(result, method)}"
+        + " “why” names the columns whose ordinary value would lower the score most."
+        * why
     )
-    _show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
-    with st.container(horizontal=True):
-        _download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
-        _download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
+    show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
+        download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
         st.download_button(
             "Report (HTML)",
             lambda: html_report(result, visit.name, method, by),
@@ -174,47 +200,6 @@ def _show_ranking(visit: Visit, result: Comparison, method: str, by: str | None)
             on_click="ignore",
             icon=":material/description:",
         )
-
-
-def _show_rows(rows: pd.DataFrame, chance: str) -> None:
-    bar = st.column_config.ProgressColumn(format="%.3f", min_value=0, max_value=1, color="blue")
-    height = grid_height(rows, 10)
-    st.dataframe(rows, hide_index=True, height=height, column_config={chance: bar})
-
-
-def _download(label: str, name: str, ending: str, rows: Callable[[], pd.DataFrame]) -> None:
-    """A CSV file that is made only when asked for."""
-    st.download_button(
-        label,
-        lambda: to_csv(rows()),
-        f"{file_stem(name)}-{ending}.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-        type="primary" if ending == "scored" else "secondary",
-    )
-
-
-def _show_second_file(visit: Visit, result: Comparison, method: str) -> None:
-    st.header("Score another file")
-    st.caption(
-        f"{result.outcome(method).title} is refitted on all your rows and applied to new ones. "
-        "They need the same columns, but no labels."
-    )
-    if (upload := uploader("A second table", f"second-{visit.number}")) is None:
-        return
-
-    def score() -> tuple[pd.DataFrame, list[str]]:
-        with st.spinner("Scoring"), heavy_job():
-            return result.predict(read_table(upload.getvalue(), like=result.problem.table), method)
-
-    try:
-        rows, notes = visit.remembered("second", (result, method, upload.file_id), score)
-    except InputError as error:
-        st.error(escape(error))
-        return
-    added = list(rows.columns[-len(result.scores(method).columns()) :])
-    own = list(rows.columns[: -len(added)][:PREVIEW_COLUMNS])
-    _show_rows(rows.head(_SHOWN_ROWS)[added + own], added[0])
-    _download("New rows with scores", upload.name, "predicted", lambda: rows)
-    st.caption(bullets(notes))
+        if stale:
+            st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
+    return method

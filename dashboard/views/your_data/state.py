@@ -7,20 +7,23 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dashboard.state import kept
+from dashboard.text import escape
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 
 T = TypeVar("T")
-_KEY = "your_data"
+_KEY, _EARLIER = "your_data", "your_data_earlier"
+_MOST_EARLIER = 3
 
 
-@dataclass
+@dataclass(eq=False)
 class Visit:
     """One file and all that follows from it. A new file starts a new visit.
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
     ``checking`` is the problem whose rows are being checked, while that screen is open.
+    ``second`` is the name and the content of a file to score.
     """
 
     number: int
@@ -32,6 +35,8 @@ class Visit:
     running: bool = False
     result: Comparison | None = None
     checking: Problem | None = None
+    second: tuple[str, bytes] | None = field(default=None, repr=False)
+    open_folds: dict[str, bool] = field(default_factory=dict)
     _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def widget(self, name: str) -> dict[str, Any]:
@@ -56,10 +61,21 @@ def current() -> Visit | None:
     return st.session_state.get(_KEY)
 
 
+def earlier() -> list[Visit]:
+    """Files that have given way to another, and whose results are kept."""
+    return st.session_state.setdefault(_EARLIER, [])
+
+
 def begin(name: str, data: bytes, **more: Any) -> None:
     st.session_state["files_opened"] = number = st.session_state.get("files_opened", 0) + 1
-    st.session_state[_KEY] = Visit(number, name, data, **more)
+    switch_to(Visit(number, name, data, **more))
 
 
-def forget() -> None:
-    st.session_state.pop(_KEY, None)
+def switch_to(visit: Visit | None) -> None:
+    last, others = current(), [other for other in earlier() if other is not visit]
+    others += [last] if last and last.result else []
+    for dropped in others[:-_MOST_EARLIER]:
+        st.toast(
+            f"The results for {escape(dropped.name)} were dropped: only {_MOST_EARLIER} are kept."
+        )
+    st.session_state[_KEY], st.session_state[_EARLIER] = visit, others[-_MOST_EARLIER:]

@@ -5,6 +5,7 @@ from dataclasses import fields, replace
 from itertools import count
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from pucore._core.errors import InputError, check_choice, check_count
@@ -13,10 +14,10 @@ from pucore.experiments.comparison.advice import advise
 from pucore.experiments.comparison.diagnosis import diagnose, prior_curves
 from pucore.experiments.comparison.measured import measure
 from pucore.experiments.comparison.outcomes import REVIEWED, cross_validate, method_names, runs_once
-from pucore.experiments.comparison.problem import prepare
+from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
-from pucore.experiments.comparison.samples import table_sample
+from pucore.experiments.comparison.samples import affordable, table_sample
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.naming import known_method
 from pucore.tables.reading import Table, read_table
@@ -52,7 +53,14 @@ def compare(
             f"The review {listed(problem.sheets)} has no yes or no on an unlabeled row. Fill in "
             "its column “verdict” and save it, or leave it out."
         )
-    names = method_names(problem)
+    return run_comparison(problem, progress, jobs)
+
+
+def run_comparison(
+    problem: Problem, progress: Callable[[float, str], object] | None = None, jobs: int = 1
+) -> Comparison:
+    """:func:`compare`, for a problem that is prepared already."""
+    names, settings = method_names(problem), problem.settings
     # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
     known = problem.y is not None or problem.review.random
     records = {name: method for name in names if (method := known_method(name))}
@@ -65,14 +73,17 @@ def compare(
             progress(next(done) / steps, text)
 
     alone = any(method.network or method.own is not None for method in records.values())
-    outcomes, eta = cross_validate(problem, step, 1 if alone else check_count("jobs", jobs))
     sample, encoder = table_sample(problem)
+    outcomes, eta = cross_validate(problem, sample, step, 1 if alone else check_count("jobs", jobs))
     step("Testing for labeling bias")
     measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
     if measured and measured.scores:
         whole = measured.class_prior
         outcomes = [replace(o, class_prior=whole) if o.name == REVIEWED else o for o in outcomes]
-    diagnosis = diagnose(sample, encoder.terms, step, measured.bias if measured else None)
+    rows = affordable(problem, np.arange(len(sample.s)))
+    diagnosis = diagnose(
+        sample.among(rows), encoder.terms, step, measured.bias if measured else None
+    )
     advice = advise(problem, outcomes, diagnosis, measured)
     priors = {o.name: o.class_prior for o in outcomes if o.class_prior is not None}
     curves = None

@@ -116,15 +116,10 @@ def diagnose(
 
 def _one_of_each_group(sample: Sample) -> Sample:
     """Tests and intervals need independent rows."""
-    known = sample.knowledge
-    if known.groups is None:
+    if (groups := sample.knowledge.groups) is None:
         return sample
     order = make_rng(sample.seed).permutation(len(sample.s))
-    rows = np.sort(order[np.unique(known.groups[order], return_index=True)[1]])
-    review, negatives = known.review and known.review.among(rows), known.negatives
-    negatives = None if negatives is None else negatives[rows]
-    known = replace(known, groups=None, review=review, negatives=negatives)
-    return Sample(X=sample.X[rows], s=sample.s[rows], knowledge=known, seed=sample.seed)
+    return sample.among(np.sort(order[np.unique(groups[order], return_index=True)[1]]))
 
 
 def _step_sizes(Z: Matrix, terms: Sequence[Term]) -> Array:
@@ -170,6 +165,7 @@ def prior_curves(
     groups = None if problem.groups is None else problem.groups[rows]
     for test in held_out_masks(s[rows], 2, rng, groups):
         halves.append(table_sample(problem, rows[~test], rows[test & unlabeled[rows]])[0])
+    halves = halves[: 1 if len(rows) < len(s) / 4 else 2]  # of a large table, one sample will do
     called = {}
     for name in names if halves else ():
         step(f"Varying the prior: {method_title(name)}")

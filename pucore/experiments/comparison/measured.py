@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
@@ -78,5 +79,5 @@ def groups(problem: Problem, name: str) -> list[GroupShare]:
     column = group_column(problem, name)
     values = problem.table.frame[column]
     if any(known.name == column and known.role == "category" for known in problem.columns):
-        values = values.astype("str").str.removesuffix(".0")  # codes, which have no order
+        values = values.astype(TEXT).str.removesuffix(".0")  # codes, which have no order
     return shares_labeled(problem.review, values)

@@ -33,7 +33,10 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
     ]
     notes = [
         (gaps, "Blanks in {} are filled with the median of each training fold."),
-        (list(features.select_dtypes("str")), "The words of {} are used, weighted by TF-IDF."),
+        (
+            list(features.select_dtypes(exclude=["number", "category"]).columns),
+            "The words of {} are used, weighted by TF-IDF.",
+        ),
         (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
     ]
     return [note.format(listed(names)) for names, note in notes if names]

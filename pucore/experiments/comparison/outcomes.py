@@ -11,7 +11,7 @@ from pucore._core.arrays import Array, draw_seed
 from pucore._core.folds import held_out_masks
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.samples import scored_classes, table_sample
+from pucore.experiments.comparison.samples import affordable, scored_classes, table_sample
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import (
@@ -95,26 +95,30 @@ def runs_once(problem: Problem, name: str) -> bool:
 
 
 def cross_validate(
-    problem: Problem, step: Callable[[str], None], jobs: int = 1
+    problem: Problem, whole: Sample, step: Callable[[str], None], jobs: int = 1
 ) -> tuple[list[Outcome], Array | None]:
-    """The outcome of each method, and each row's true η if that is known."""
+    """The outcome of each method, and each row's true η if that is known.
+
+    ``whole`` is the sample of all the rows.
+    """
     settings, n = problem.settings, len(problem.marked)
     rng = np.random.default_rng(settings.seed)
     masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng, problem.groups)
     tallies = {name: _Tally() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
-    whole = table_sample(problem)[0]
     folded = {name: tally for name, tally in tallies.items() if not runs_once(problem, name)}
     for name in tallies.keys() - folded.keys():
         step(f"Growing the {method_title(name).lower()}")
         _run(replace(whole, X_test=whole.X), np.ones(n, dtype=bool), None, name, tallies[name])
     s = whole.s
-    del whole
     # One job runs in this thread, where the caller's watcher sees every checkpoint.
     parallel = Parallel(jobs, require="sharedmem", return_as="generator", batch_size=1)
     for number, test in enumerate(masks if folded else (), start=1):
         sample, encoder = table_sample(
-            problem, np.flatnonzero(~test), np.flatnonzero(test), draw_seed(rng)
+            problem,
+            affordable(problem, np.flatnonzero(~test)),
+            np.flatnonzero(test),
+            draw_seed(rng),
         )
         if sample.labeling is not None and eta is not None:
             eta[test] = sample.eta_test

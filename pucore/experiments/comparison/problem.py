@@ -1,6 +1,7 @@
 """Turns a table and a question into labels, features and notes, refusing what cannot work."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from pucore.tables.reading import Table
 from pucore.tables.roles import ETA_NAMES, Column, assign_roles
 
 FEWEST_LABELS = 10
+_FITTED_ROWS, _FITTED_LABELS = 12_000, 1500
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +59,10 @@ class Problem:
             else class_prior * len(s) - s.sum()
         )
         return float(np.clip(count, 0, unlabeled))
+
+    @cached_property
+    def fitted_share(self) -> float:
+        return _fitted_share(self.settings, self.marked, self.columns)
 
     @property
     def reviewed(self) -> bool:
@@ -106,6 +112,11 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     features = model_columns(table, used)
     notes += quality_notes(table, features)
     notes += grouping_notes(table, columns, features) if groups is None else []
+    if (share := _fitted_share(settings, marked, columns)) < 1:
+        notes.append(
+            f"To be quick, each fold's models learn from a random {share:.0%} of its rows, and "
+            "every row is scored. The option for all rows uses the rest too."
+        )
     for name in filter(None, [settings.follow, *settings.propensity_columns]):
         if table.column(name) not in features:
             raise InputError(
@@ -136,6 +147,14 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         review,
         groups,
     )
+
+
+def _fitted_share(settings: ComparisonSettings, marked: Array, columns: list[Column]) -> float:
+    """The share of a large table's rows that a fold's fit needs. Rare words need them all."""
+    labeled = marked.mean() * (1 - settings.pi if settings.simulate else 1)
+    enough = max(_FITTED_ROWS, _FITTED_LABELS / min(labeled, 1 - labeled), 20 * len(columns))
+    whole = settings.all_rows or any(column.role == "text" for column in columns)
+    return 1.0 if whole or len(marked) < 1.5 * enough else enough / len(marked)
 
 
 def _groups(values: pd.Series, marked: Array, folds: int, notes: list[str]) -> Array:

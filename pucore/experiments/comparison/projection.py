@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils.extmath import randomized_svd
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import check_choice
 from pucore._core.scaling import Scaler
 from pucore.experiments.comparison.result import Comparison
@@ -39,7 +39,7 @@ def sample_rows(rows: Array) -> Array:
 
 def plotted_columns(comparison: Comparison) -> pd.DataFrame:
     """The columns in use that can be an axis: all but free text."""
-    return comparison.problem.features.select_dtypes(exclude="str")
+    return comparison.problem.features.select_dtypes(["number", "category"])
 
 
 def telling_columns(comparison: Comparison) -> tuple[str, str] | None:
@@ -88,7 +88,7 @@ def _axis(name: str, values: pd.Series, rng: np.random.Generator) -> Axis:
     if values.dtype == "category":
         counts = values.value_counts()
         levels = pd.Index(list(counts[counts > 0].index[:_TICKS]))
-        places = levels.get_indexer(values.astype("str"))
+        places = levels.get_indexer(values.astype(TEXT))
         ticks = [level or "(blank)" for level in levels] + ["(other)"] * bool((places < 0).any())
         return Axis(name, np.where(places < 0, len(levels), places) + jitter, tuple(ticks))
     distinct = np.unique(values.dropna())

@@ -36,6 +36,7 @@ class ComparisonSettings:
     group : a column whose equal values mark rows that belong together, such as one person's.
     roles : "number", "category", "text", "id" or "ignore" by column name, in place of the guess.
     methods : our names, and estimators of your own: as objects, classes or "module:Class".
+    all_rows : fit to every training row of a large table, and not to a random sample of them.
     """
 
     label: str
@@ -58,6 +59,7 @@ class ComparisonSettings:
     methods: Sequence[Any] = DEFAULT_METHODS
     folds: int = 5
     seed: int = 0
+    all_rows: bool = False
 
     def __post_init__(self) -> None:
         for name in ("positive", "negative", "methods", "propensity_columns"):

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -183,7 +184,7 @@ def run_alone(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> Resul
 def _one_thread(network: bool) -> Iterator[None]:
     """Sums round differently when threads share them, and workers get unequal shares of threads."""
     with ExitStack() as stack:
-        if network:
+        if network and find_spec("torch"):
             import torch
 
             stack.callback(torch.set_num_threads, torch.get_num_threads())

@@ -23,6 +23,7 @@ DOUBTS = {
 }
 _CLIFF_RATE = 0.85
 _FAR = 0.2
+_VALLEY, _LOW_RATE = 1.0, 0.25  # to claim three hidden positives for each label takes a true valley
 _FAINT = 0.1  # a gap is no guide if h itself expects to misplace this share of the rows
 
 
@@ -34,7 +35,8 @@ def doubts_about(factors: Factors, reading: Reading, orientation: Orientation) -
     )
     h = expit(design @ reading.fit.theta[0])
     in_gap = reading.in_gap or orientation.rule == "gap"
-    plain_gap = in_gap and np.minimum(h, 1 - h).mean() < _FAINT
+    bold = reading.clearness < _VALLEY and s.mean() < _LOW_RATE * h.mean()
+    plain_gap = in_gap and np.minimum(h, 1 - h).mean() < _FAINT and not bold
     at_prior = reading.anchor is not None and not reading.in_gap
     loose, cliff = (
         not (reviewed or named or at_prior or plain_gap),

@@ -7,7 +7,7 @@ import numpy as np
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.interrupt import checkpoint
-from pucore._core.logistic import minimize_lbfgs, softplus, suits_newton
+from pucore._core.logistic import hessian_type, minimize_lbfgs, softplus, suits_newton
 from pucore.methods.lbe.likelihood import RowTerms, row_terms
 
 _BLOCK = 8192  # rows summed at once into the Hessian, which keeps them in the processor's cache
@@ -92,9 +92,11 @@ class Objective:
             in_a += self.prior_weight * gap / h.sum() * spread * (1 - 2 * h)
             hessian[:size, :size] += self.prior_weight * (1 - gap) * np.outer(pull, pull)
         in_b, across = eta * (1 - eta) - q_mirror * (1 - q_mirror), q * q_mirror - self.s
+        kind = hessian_type(self.design)
+        in_a, in_b, across = (weights.astype(kind) for weights in (in_a, in_b, across))
         for start in range(0, len(h), _BLOCK):
             rows = slice(start, start + _BLOCK)
-            block = self.design[rows]
+            block = self.design[rows].astype(kind, copy=False)
             hessian[:size, :size] += (block.T * in_a[rows]) @ block
             hessian[size:, size:] += (block.T * in_b[rows]) @ block
             hessian[size:, :size] += (block.T * across[rows]) @ block

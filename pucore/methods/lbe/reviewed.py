@@ -9,7 +9,6 @@ from scipy import sparse
 from scipy.special import expit, logit
 
 from pucore._core.arrays import Array, Matrix, Seed
-from pucore._core.errors import check_count
 from pucore._core.folds import group_codes, subsample
 from pucore._core.logistic import (
     fit_logistic,
@@ -21,7 +20,7 @@ from pucore._core.logistic import (
     with_intercept,
 )
 from pucore._core.tracing import dense
-from pucore._core.trees import TREES, LabelForest
+from pucore._core.trees import LabelForest
 from pucore.methods.base import PropensityClassifier
 from pucore.methods.forest import guessed_prior
 from pucore.methods.lbe.likelihood import row_terms
@@ -35,6 +34,7 @@ _LABELS_WORTH = 100  # verdicts, at most, unless there are more verdicts than th
 _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
 _LOOSE = 0.05  # the prior precision of an intercept
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
+_FOREST_WORTH = 20  # verdicts
 _FOLDS = 5
 _SPARSE_COLUMNS = 50
 _FEW_FOUND = 5
@@ -48,7 +48,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
 
     Parameters
     ----------
-    n_estimators : the number of trees.
+    n_estimators : the number of trees; by default 180, or 60 above 30,000 rows.
     class_prior : P(y=1). It sets the level of the chances unless a random review does.
 
     Attributes
@@ -60,7 +60,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
     bias_ : the test for labeling bias, with ``biased``, ``p_value`` and ``message``; or None.
     """
 
-    n_estimators: int = TREES
+    n_estimators: int | None = None
     class_prior: float | None = None
     random_state: Seed = None
 
@@ -81,8 +81,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         groups: ArrayLike | None = None,
     ) -> None:
         review = Review(s == 1, s == 0) if review is None else check_review(review, s)
-        trees = check_count("n_estimators", self.n_estimators)
-        self._forest = LabelForest.fit(Z, s, rng, trees, group_codes(groups, len(s)))
+        self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, group_codes(groups, len(s)))
         g, self._columns = self._forest.out_of_bag, self._forest.columns
         if sparse.issparse(
             Z
@@ -93,7 +92,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self.hidden_count_ = hidden_count(review)
         self.bias_ = measure_bias(Z, g, review, rng) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
-        self._theta[0, 0] = 1
+        self._theta[0, 0], checks = 1, review.checked.sum()
+        self._trust = checks / (checks + _FOREST_WORTH)
         if review.checked.any():
             self._fit_verdicts(design, s, review, rng)
 
@@ -124,8 +124,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self._theta = joint.fit(rows, verdicts, self._theta)
         held_out, fold = np.empty(len(checked)), np.arange(len(checked)) % _FOLDS
         for held in (fold == number for number in np.unique(fold)):
-            a, b = joint.fit(rows[~held], verdicts[~held], self._theta) @ rows[held].T
-            held_out[held] = a - softplus(b)
+            theta = joint.fit(rows[~held], verdicts[~held], self._theta)
+            held_out[held] = self._blended(rows[held, :-1], theta)
         design = with_intercept(held_out[:, None])
         self._calibration = fit_logistic_near(design, verdicts, *_CALIBRATION)
         self._calibration[0] = max(self._calibration[0], 0.1)  # few verdicts must not turn the list
@@ -166,8 +166,12 @@ class ReviewedLBEClassifier(PropensityClassifier):
         return np.column_stack([g, self._clipped(Z)])
 
     def _hidden_log_odds(self, inputs: Array) -> Array:
-        a, b = (linear_score(inputs, coef) for coef in self._theta)
-        return self._calibration[0] * (a - softplus(b)) + self._calibration[1]
+        return self._calibration[0] * self._blended(inputs, self._theta) + self._calibration[1]
+
+    def _blended(self, inputs: Array, theta: Array) -> Array:
+        """The joint fit's log-odds of being hidden; with few verdicts, nearer the forest's."""
+        a, b = (linear_score(inputs, coef) for coef in theta)
+        return self._trust * (a - softplus(b)) + (1 - self._trust) * inputs[:, 0]
 
     def _score(self, Z: Matrix) -> Array:
         hidden = self._hidden_log_odds(self._inputs(Z, self._forest.log_odds(Z)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
+from scipy import sparse
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_count
@@ -53,7 +54,14 @@ def descend_linear(
     # The columns share one scale already, so they share one second moment: a separate one for
     # each would move the weights of noise as fast as those of signal.
     adam = Adam(0.8, 0.95, 1e-12, shared=True)
+    # Sparse columns come uncentred. Their common part would then drag every score one way.
+    centre = np.append(np.ravel(Z.mean(axis=0)), 0.0) if sparse.issparse(Z) else 0 * coef
+
+    def uncentred() -> Array:
+        return np.append(coef[:-1], coef[-1] - centre @ coef)
+
     for _, rate, batch in schedule.steps(strata, rng):
         rows = design if batch.scale is None else design[batch.rows]
-        coef -= adam.step(objective(batch, rows @ coef) @ rows + decay * coef, rate)
-    return LinearScorer(coef)
+        gradient = objective(batch, rows @ uncentred()) @ rows
+        coef -= adam.step(gradient - gradient[-1] * centre + decay * coef, rate)
+    return LinearScorer(uncentred())

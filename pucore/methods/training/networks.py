@@ -49,15 +49,16 @@ def copy_module(module: object, sample: Matrix, name: str) -> nn.Module:
     if not isinstance(module, nn.Module):
         raise InputError(f"{wanted} a row; got {type(module).__name__}.")
     network = copy.deepcopy(module).float().cpu()
-    for weight in network.parameters():
-        weight.data = weight.data.contiguous()  # fused Adam needs the layout of the gradients
     try:
-        scores = predict_scores(network, sample[:2])
+        with torch.no_grad():  # this also gives lazy layers their weights
+            scores = network.eval()(to_tensor(sample[:2])).reshape(-1)
     except RuntimeError as error:
         raise InputError(f"{wanted} a row, but it failed: {error}") from error
     if len(scores) != sample[:2].shape[0]:
         raise InputError(f"{wanted} a row, but it gave {len(scores)} scores for two rows.")
-    return network
+    for weight in network.parameters():
+        weight.data = weight.data.contiguous()  # fused Adam needs the layout of the gradients
+    return network.train()
 
 
 def find_device(name: str) -> torch.device:
@@ -92,14 +93,23 @@ def to_tensor(values: Matrix, device: torch.device | None = None) -> torch.Tenso
 def predict_scores(network: nn.Module, Z: Matrix) -> Array:
     """A network's score for each row, computed in blocks.
 
-    Double precision keeps a row's score independent of the rows that are passed with it.
+    Double precision keeps a row's score independent of the rows that are passed with it. A module
+    that insists on single precision gets that.
     """
-    exact = copy.deepcopy(network).cpu().double().eval()
+    try:
+        return _scores_as(torch.float64, network, Z)
+    except RuntimeError:
+        return _scores_as(torch.float32, network, Z)
+
+
+def _scores_as(kind: torch.dtype, network: nn.Module, Z: Matrix) -> Array:
+    cast = copy.deepcopy(network).to("cpu", kind).eval()
     rows = max(1, min(8192, BLOCK_CELLS // Z.shape[1]))
     blocks = (Z[start : start + rows] for start in range(0, Z.shape[0], rows))
     with torch.no_grad():
-        scores = [exact(to_tensor(block).double()).reshape(-1) for block in blocks]
-    return torch.cat(scores).numpy()
+        return to_array(
+            torch.cat([cast(to_tensor(block).to(kind)).reshape(-1) for block in blocks])
+        )
 
 
 def to_array(values: torch.Tensor) -> Array:

@@ -1,11 +1,13 @@
 """One of Self-PU's two networks. Import this only inside a fit: it loads torch."""
 
 import copy
+from contextlib import nullcontext
 from typing import Self
 
 import numpy as np
 import torch
 from scipy.special import expit
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from pucore._core.arrays import Array, Matrix
 from pucore.methods.training.batches import Batch
@@ -44,7 +46,9 @@ class Student:
 
     def loss_gradient(self, rows: Matrix, batch: Batch, probe: Matrix | None) -> Array:
         """Score a batch and return that gradient; given ``probe`` rows, calibrate by them."""
-        g = self.trainer.forward(rows)
+        # Calibration differentiates twice, which the fused kernels of attention cannot.
+        with nullcontext() if probe is None else sdpa_kernel(SDPBackend.MATH):
+            g = self.trainer.forward(rows)
         self.p = expit(g)
         positive, negative = self.risk.weights(batch)
         marginal, trusted = positive + negative, self._trusted[batch.rows]

@@ -48,4 +48,11 @@ def fit_wrapped(
             f"{type(estimator).__name__} gives no probabilities. Wrap it in CalibratedClassifierCV."
         )
     checkpoint()
-    return WrappedScorer(seeded_clone(estimator, rng).fit(Z, s))
+    try:
+        return WrappedScorer(seeded_clone(estimator, rng).fit(Z, s))
+    except ValueError as error:
+        raise InputError(
+            f"{type(estimator).__name__} failed: {error} It gets standardised rows as an array, "
+            "with no names. Put your own transformers before this method in a pipeline, and a "
+            "MinMaxScaler(clip=True) before an estimator that needs values of at least 0."
+        ) from error

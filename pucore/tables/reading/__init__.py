@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from pucore._core.arrays import TEXT
 from pucore._core.errors import check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
 from pucore.tables.reading.charset import to_utf8
@@ -182,7 +183,7 @@ def _names_first(text: bytes, expected: set[str]) -> bool:
 
 def _cells(grid: Grid) -> pd.DataFrame:
     columns = zip(grid.names, grid.columns, strict=True)
-    return pd.DataFrame({name: pd.array(c, dtype="str") for name, c in columns}, copy=False)
+    return pd.DataFrame({name: pd.array(c, dtype=TEXT) for name, c in columns}, copy=False)
 
 
 def _kind(values: pd.Series) -> str:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore.tables.reading.layout import Grid, distinct_names
 from pucore.tables.reading.options import MAX_STORED_CELLS, check_size
@@ -101,7 +102,7 @@ def _texts(values: pd.Series) -> pa.ChunkedArray:
     if values.dtype.kind in "iuf" and not isinstance(values.dtype, pd.SparseDtype):
         texts = pa.array(values, from_pandas=True)
     else:
-        texts = pa.array(values.astype("str").mask(values.isna()), from_pandas=True)
+        texts = pa.array(values.astype(TEXT).mask(values.isna()), from_pandas=True)
     return pa.chunked_array(pc.fill_null(pa.chunked_array(texts).cast(pa.large_string()), ""))
 
 

@@ -14,7 +14,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pucore._core.arrays import Array
+from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import Doubt, counted, listed, quoted
@@ -180,7 +180,7 @@ def _as_text(column: Cells) -> Any:
             texts = texts.take(commonest)
         if matches(keys.filter(~blank), "^(true|false)$").all():
             texts = pc.utf8_capitalize(keys)
-    return pd.array(pc.if_else(blank, None, texts).take(column.codes), dtype="str")
+    return pd.array(pc.if_else(blank, None, texts).take(column.codes), dtype=TEXT)
 
 
 def convert_columns(

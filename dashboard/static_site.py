@@ -6,7 +6,6 @@ and each lesson's pictures are a plain script that it loads when that lesson ope
 
 import json
 import re
-import tomllib
 from html import escape
 from itertools import product
 from pathlib import Path
@@ -15,7 +14,7 @@ from typing import Any
 
 from latex2mathml.converter import convert
 
-from dashboard.styles import ASSETS, read_asset
+from dashboard.styles import read_asset, read_config
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.lesson import Lesson, Slider
 from pucore._core.errors import InputError
@@ -89,7 +88,7 @@ def _reference() -> str:
 
 def _colours() -> str:
     """The dashboard's two themes, under the names that its style sheets use."""
-    theme = tomllib.loads((ASSETS.parent / "theme.toml").read_text(encoding="utf-8"))
+    theme = read_config()["theme"]
     kinds = ("primary", "link", "text", "background", "border")
     light, dark = (
         "".join(f"--st-{kind}-color:{theme[mode][f'{kind}Color']};" for kind in kinds)

@@ -1,0 +1,61 @@
+"""Everything that reaches into Streamlit or Starlette, whose versions are capped for its sake.
+
+``tests/dashboard/test_patches.py`` checks that each still takes hold. Run it before raising a cap.
+"""
+
+import contextlib
+import ctypes
+import functools
+import gc
+import sys
+import threading
+import time
+
+from starlette.formparsers import MultiPartParser
+from streamlit import net_util, runtime
+
+_SWEEP_SECONDS = 15
+
+
+@functools.cache
+def apply_patches() -> None:
+    # Before it refuses a connection from a foreign page, Streamlit would ask outside hosts
+    # for this machine's addresses. No option turns that off.
+    net_util.get_external_ip = net_util.get_internal_ip = lambda: None  # type: ignore[assignment]
+
+    # The server would otherwise spool any upload above 1 MB to a temporary file.
+    MultiPartParser.spool_max_size = 2**40
+
+    # A fit would otherwise hold up each message to any browser by Python's usual 5 ms.
+    sys.setswitchinterval(0.0005)
+
+    threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
+
+
+def _keep_sweeping() -> None:
+    left: set[str] = set()
+    while True:
+        time.sleep(_SWEEP_SECONDS)
+        # Tests run pages under a stand-in for the runtime, which has no sessions to forget.
+        if runtime.exists() and type(runtime.get_instance()) is runtime.Runtime:
+            left = forget_the_departed(left)
+
+
+def forget_the_departed(earlier: set[str]) -> set[str]:
+    """Free the sessions whose time to reconnect is over, with their uploads and results.
+
+    Streamlit drops them only when another visitor leaves, and their memory only at a collection.
+    Takes and returns the ids of the sessions that are waiting.
+    """
+    manager = runtime.get_instance()._session_mgr
+    with manager._storage_lock:  # type: ignore[attr-defined]
+        cache = manager._session_storage._cache  # type: ignore[attr-defined]
+        cache.expire()
+        waiting = set(cache)
+    if earlier - waiting:
+        gc.collect()
+        if "pyarrow" in sys.modules:
+            sys.modules["pyarrow"].default_memory_pool().release_unused()
+        with contextlib.suppress(AttributeError, OSError, TypeError):  # only glibc has it
+            ctypes.CDLL(None).malloc_trim(0)
+    return waiting

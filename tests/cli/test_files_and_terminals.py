@@ -1,0 +1,182 @@
+"""Nothing is overwritten or left half written, and no terminal sees a traceback."""
+
+import codecs
+import os
+import subprocess
+import sys
+from concurrent.futures.process import BrokenProcessPool
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import install
+from pucore import InputError
+from pucore._core.files import check_outputs, write_file
+from pucore.cli import main
+from pucore.data.examples import EXAMPLES
+from pucore.tables.export import to_csv
+
+SWEEP = [
+    "sweep",
+    "--kappa",
+    "0",
+    "--pi",
+    "0.5",
+    "--seeds",
+    "1",
+    "--methods",
+    "naive",
+    "--n",
+    "100",
+    "--jobs",
+    "1",
+]
+COMPARE = [
+    "compare",
+    "t.csv",
+    "--label",
+    "diagnosed",
+    "--positive",
+    "yes",
+    "--methods",
+    "naive",
+    "--folds",
+    "2",
+]
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("t.csv").write_bytes(EXAMPLES["patients"].make())
+    return tmp_path
+
+
+def run(words, before="", **options):
+    program = f"import sys, pucore.cli\n{before}\nsys.exit(pucore.cli.main())"
+    options["env"] = os.environ | {"PYTHONPATH": str(ROOT)} | options.get("env", {})
+    return subprocess.Popen([sys.executable, "-c", program, *words], stderr=-1, **options)
+
+
+def test_a_summary_replaces_only_a_summary(capsys):
+    assert (
+        main([*SWEEP, "--export", "summary.csv"]) == main([*SWEEP, "--export", "summary.csv"]) == 0
+    )
+    assert Path("summary.csv").read_bytes().startswith(codecs.BOM_UTF8)
+    for precious in map(Path, ("t.csv", "sweep.csv")):
+        before = precious.read_bytes()
+        assert main([*SWEEP, "--out", "other.csv", "--export", str(precious)]) == 2
+        assert precious.read_bytes() == before and "overwrite" in capsys.readouterr().err
+
+
+def test_a_link_to_the_table_is_the_table():
+    os.link("t.csv", "twin.csv")
+    with pytest.raises(InputError, match="overwrite"):
+        check_outputs([Path("twin.csv")], [Path("t.csv")])
+
+
+def test_a_full_disk_leaves_the_old_file(monkeypatch, folder):
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    Path("old.csv").write_text("earlier")
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(InputError, match=r"old\.csv: No space left"):
+        write_file(Path("old.csv"), b"new")
+    assert Path("old.csv").read_text() == "earlier"
+    assert sorted(path.name for path in folder.iterdir()) == ["old.csv", "t.csv"]
+
+
+def test_a_place_that_cannot_be_written_is_refused_before_any_fit(monkeypatch, capsys):
+    def denied(**_):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", denied)
+    monkeypatch.setattr("pucore.cli.compare.compare", pytest.fail)
+    assert main([*COMPARE, "--scores", "out.csv"]) == 2
+    assert "out.csv: Permission denied" in capsys.readouterr().err
+
+
+def test_only_two_modules_write_files():
+    writers = {
+        path.name
+        for path in [*ROOT.glob("pucore/**/*.py"), *ROOT.glob("dashboard/**/*.py")]
+        if any(
+            w in path.read_text("utf-8")
+            for w in (".write_text(", ".write_bytes(", 'open("ab"', 'open("w')
+        )
+    }
+    assert writers == {"files.py", "results.py"}  # a sweep's file is only ever appended to
+
+
+@pytest.mark.parametrize("kind", [object, "category", "string"])
+def test_every_type_of_text_is_made_inert(kind):
+    assert (
+        to_csv(pd.DataFrame({"v": pd.Series(["=1+1", None], dtype=kind)})) == b'"v"\n"\'=1+1"\n\n'
+    )
+
+
+def test_a_legacy_encoding_keeps_the_columns_aligned():
+    out, _ = run(SWEEP, stdout=-1, env={"PYTHONIOENCODING": "cp1252"}).communicate()
+    head, rule = out.decode("cp1252").splitlines()[2:4]
+    assert "\\u" not in head and head.index("Naive") == rule.rindex(" ") + 1
+
+
+def test_names_cannot_steer_a_terminal(capsys):
+    Path("t.csv").write_bytes(Path("t.csv").read_bytes().replace(b"glucose", "a\u202eb".encode()))
+    assert main([*COMPARE, "--scores", "\x1b[2J.csv"]) == 0
+    assert main(["compare", "\x1b[2Jgone.csv", *COMPARE[2:]]) == 2
+    assert not {"\x1b", "\u202e"} & set("".join(capsys.readouterr()))
+
+
+def test_a_closed_pipe_is_silent():
+    with run(COMPARE, stdout=-1) as process:
+        process.stdout.close()
+        assert process.stderr.read() == b""
+
+
+@pytest.mark.parametrize(("error", "code"), [(KeyboardInterrupt, 130), (BrokenProcessPool, 2)])
+def test_an_interruption_takes_one_line(error, code, monkeypatch, capsys):
+    def interrupted(_):
+        raise error
+
+    monkeypatch.setattr("pucore.cli.import_module", interrupted)
+    assert main(SWEEP) == code and capsys.readouterr().err.count("\n") == 1
+
+
+def test_a_negative_number_is_a_value():
+    assert main([*COMPARE, "--missing", "-3.4028235e+38"]) == 0
+
+
+def test_help_loads_no_numeric_library():
+    watch = "import atexit; atexit.register(lambda: print('numpy' in sys.modules))"
+    assert run(["--help"], watch, stdout=-1).communicate()[0].split()[-1] == b"False"
+
+
+def test_without_torch_only_the_networks_fail_and_say_why():
+    block = (
+        "class NoTorch:\n"
+        "    def find_spec(self, name, *_):\n"
+        "        if name == 'torch': raise ModuleNotFoundError(name=name)\n"
+        "sys.meta_path.insert(0, NoTorch())"
+    )
+    process = run([*COMPARE, "--methods", "lbe-lf,lbe-mlp,pubn"], block, stdout=-1)
+    out = " ".join(process.communicate()[0].decode().split())
+    assert process.returncode == 0 and "Use LBE-LF" in out
+    assert "LBE-MLP failed. Networks need PyTorch" in out and "PUbN failed. Networks need" in out
+
+
+def test_the_installer_goes_on_without_torch(monkeypatch, capsys):
+    calls = []
+
+    def pip(words):
+        calls.append(words)
+        with_torch = "-e" in words and "--no-deps" not in words
+        return subprocess.CompletedProcess(words, int(with_torch))
+
+    monkeypatch.setattr(subprocess, "run", pip)
+    assert install.main([]) == 0 and "without torch" in capsys.readouterr().out
+    assert any(word.startswith("numpy") for word in calls[2])
+    assert not any(word.startswith("torch") for word in calls[2])

@@ -1,0 +1,62 @@
+"""Each patch of Streamlit or Starlette still takes hold."""
+
+import asyncio
+import tempfile
+import time
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
+
+import pytest
+from starlette.datastructures import Headers
+from starlette.formparsers import MultiPartParser
+from streamlit import config
+from streamlit.runtime.memory_session_storage import MemorySessionStorage
+from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
+from streamlit.web.server.server_util import is_url_from_allowed_origins
+
+from dashboard import patches
+
+
+@pytest.fixture(autouse=True)
+def patched():
+    patches.apply_patches()
+
+
+def test_a_foreign_page_is_refused_without_asking_any_host(monkeypatch):
+    monkeypatch.setattr("socket.socket.connect", pytest.fail)
+    monkeypatch.setattr("socket.getaddrinfo", pytest.fail)
+    assert config.get_option("server.enableCORS")
+    assert not is_url_from_allowed_origins("http://elsewhere.test")
+
+
+def test_a_departed_session_is_freed_with_no_other_visitor(monkeypatch):
+    class Session:
+        id = "gone"
+
+    storage, session = MemorySessionStorage(ttl_seconds=0.2), Session()
+    session.cycle, alive = session, weakref.ref(session)
+    storage.save(SimpleNamespace(session=session))
+    del session
+    manager = WebsocketSessionManager(storage, None, None, None)
+    monkeypatch.setattr(
+        patches.runtime, "get_instance", lambda: SimpleNamespace(_session_mgr=manager)
+    )
+    waiting = patches.forget_the_departed(set())
+    assert waiting == {"gone"} and alive()
+    time.sleep(0.25)
+    assert patches.forget_the_departed(waiting) == set() and alive() is None
+
+
+def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
+    monkeypatch.setattr(tempfile.SpooledTemporaryFile, "rollover", pytest.fail)
+    head = b'--x\r\nContent-Disposition: form-data; name="f"; filename="t.csv"\r\n\r\n'
+
+    async def body():
+        yield head + b"1,2\n" * 2**20 + b"\r\n--x--\r\n"
+
+    parser = MultiPartParser(Headers({"content-type": "multipart/form-data; boundary=x"}), body())
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop
+        form = pool.submit(asyncio.run, parser.parse()).result()
+    with form["f"].file as file:
+        assert len(file.read()) == 2**22

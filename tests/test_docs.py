@@ -1,6 +1,7 @@
 """The README's and the docs' examples run, and their links lead somewhere."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -34,3 +35,11 @@ def test_links_lead_to_a_file_and_a_heading(page):
         target = page.parent / file if file else page
         assert target.exists(), link
         assert not anchor or anchor in anchors(target), link
+
+
+def test_the_lower_bounds_are_the_versions_that_are_tested():
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]["dependencies"]
+    bounds = {re.match(r"[\w-]+>=[\d.]+", need)[0].replace(">=", "==") for need in needs}
+    tested = set(re.findall(r"^\S+==\S+", (ROOT / ".ci/oldest.txt").read_text("utf-8"), re.M))
+    torch = re.search(r"pytorch=([\d.]+)", (ROOT / ".ci/oldest").read_text("utf-8"))[1]
+    assert bounds == {*tested, f"torch=={torch}"}

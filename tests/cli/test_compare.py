@@ -41,7 +41,7 @@ def as_json(capsys, words):
 
 
 def read(name):
-    with Path(name).open(newline="", encoding="utf-8") as file:
+    with Path(name).open(newline="", encoding="utf-8-sig") as file:
         return list(csv.reader(file))
 
 

@@ -42,11 +42,10 @@ def test_the_command_given_for_a_sweep_runs_that_sweep(capsys):
         methods=["naive", "ldce(form='published', beta=0.5, ridge=1)"],
         protocol=Protocol(n=100, variance=1.7, replace=True, negatives=0.1),
     )
-    assert main([*shlex.split(sweep_command(sweep))[1:], "--jobs", "1"]) == 0
+    _, *words, file = shlex.split(sweep_command(sweep))
+    assert main([*words, file, "--jobs", "1"]) == 0
     expected = run_sweep(sweep, jobs=1)
-    assert (
-        read_results("sweep.csv").drop(columns="seconds").equals(expected.drop(columns="seconds"))
-    )
+    assert read_results(file).drop(columns="seconds").equals(expected.drop(columns="seconds"))
     printed = capsys.readouterr()
     assert f"{expected['accuracy'][[0, 2]].mean():.3f} ±" in printed.out
     assert "8 of 8 fits done" in printed.err

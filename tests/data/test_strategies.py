@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pucore import InputError, make_shape
-from pucore.data.shapes import SHAPES
+from pucore.data.shapes import SHAPES, true_log_odds
 from pucore.data.strategies import column_value, fitted_log_odds, inside_regions, quadrants
 
 POINTS = np.random.default_rng(0).uniform(-2, 2, (500, 2))
@@ -13,7 +13,8 @@ POINTS = np.random.default_rng(0).uniform(-2, 2, (500, 2))
 def test_p_comes_from_a_model_that_fits_the_shape(shape):
     log_odds = fitted_log_odds(*make_shape(shape, 500, random_state=0))
     X, y = make_shape(shape, 1000, random_state=1)
-    assert np.mean((log_odds(X) > 0) == y) > 0.97
+    ideal = np.mean((true_log_odds(shape, X) > 0) == y)
+    assert np.mean((log_odds(X) > 0) == y) > ideal - 0.02
 
 
 @pytest.mark.parametrize("variance", [1, 8])

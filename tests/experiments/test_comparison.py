@@ -13,6 +13,7 @@ from pucore.data.examples import EXAMPLES
 from pucore.experiments.comparison import outcomes
 from pucore.experiments.comparison.agreement import agreement
 from pucore.experiments.comparison.problem import prepare
+from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.metrics.pu import pu_scores
 from pucore.reports.findings import cautions, findings
@@ -79,7 +80,7 @@ def cross_validate(frame, **settings):
     problem = prepare(
         table_of(frame), ComparisonSettings(**{"methods": ["naive"], "folds": 3, **settings})
     )
-    return outcomes.cross_validate(problem, lambda step: None)[0]
+    return outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None)[0]
 
 
 def test_the_findings_name_the_bias_its_cause_and_the_method(blind):
@@ -318,5 +319,5 @@ def test_messy_public_files(shared_data, file, label, positive, rows, labeled, a
     )
     assert (len(table.frame), problem.marked.sum()) == (rows, labeled)
     assert [column.name for column in problem.columns if not column.used] == aside
-    (naive,), _ = outcomes.cross_validate(problem, lambda step: None)
+    (naive,), _ = outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None)
     assert naive.metrics["pu_auc"].mean > 0.8

@@ -109,7 +109,7 @@ def test_one_wild_cell_is_named_and_does_no_harm(survey):
     frame = survey[0].assign(x0=survey[0].x0 + 100)
     wild = frame.assign(x0=frame.x0.mask(frame.index == 11, 99999))
     clean, spoilt = (compare(f, **QUICK | {"methods": ["naive"]}) for f in (frame, wild))
-    assert any("“99999.0” in row 12" in note for note in spoilt.notes)
+    assert any("“99999” in row 12" in note for note in spoilt.notes)
     before, after = (r.outcome().metrics["pu_auc"].mean for r in (clean, spoilt))
     assert after == pytest.approx(before, abs=0.005) and not spoilt.diagnosis.bias.biased
     assert findings(spoilt)[3].headline == "Several columns matter"

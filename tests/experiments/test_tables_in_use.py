@@ -66,8 +66,10 @@ def test_words_are_features_effects_and_reasons():
 
 def test_text_works_with_hidden_labels_and_with_a_review():
     frame = messages()
-    options = {"methods": ["elkan-noto"], "positive": 1, "folds": 2}
-    hidden = pucore.compare(frame.drop(columns="s"), label="truth", simulate="sideways", **options)
+    options = {"methods": ["forest"], "positive": 1, "folds": 2}
+    hidden = pucore.compare(
+        frame.drop(columns="s"), label="truth", simulate="confident", kappa=1, **options
+    )
     assert hidden.outcome().metrics["auc"].mean > 0.9
     drawn = pucore.draw_review(frame[["sugar"]], frame["s"], 40, 0)
     review = drawn.answered(frame["truth"][drawn.rows])

@@ -11,6 +11,7 @@ from threading import Barrier
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.base import is_classifier
@@ -36,6 +37,7 @@ NEED_OTHER_LABELS = {
     "check_estimators_dtypes": "labels 1 and 2: neither means unlabeled",
     "check_fit2d_1feature": "labels 1 and 2: neither means unlabeled",
 }
+ALL_NEED_OTHER_LABELS = sklearn.__version__.startswith("1.6.")  # its checks all use 1 and 2
 
 
 def methods_with(quality):
@@ -92,8 +94,10 @@ def test_passes_scikit_learns_checks(name):
         if title == "check_classifiers_train":
             if name != "ntc":  # it takes about half of the unlabeled rows for positive
                 check(learner)  # this one demands an accuracy
+        elif title in NEED_OTHER_LABELS or ALL_NEED_OTHER_LABELS:
+            check(with_any_two_labels(model))
         else:
-            check(with_any_two_labels(model) if title in NEED_OTHER_LABELS else model)
+            check(model)
     assert seen > set(NEED_OTHER_LABELS)
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import torch
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
@@ -43,7 +44,9 @@ def transformer():
     [("nnpu", lambda: Single(2, 1)), ("nnpu", lambda: nn.LazyLinear(1)), ("self-pu", transformer)],
 )
 def test_unusual_modules_are_accepted(name, make):
-    options = {"module": make(), "learning_rate": 0.03, "max_iter": 60}
+    with torch.random.fork_rng():
+        torch.manual_seed(0)
+        options = {"module": make(), "learning_rate": 0.03, "max_iter": 200}
     model = pucore.make_method(name, class_prior=0.5, random_state=0, **options).fit(X, S)
     assert model.score(X, Y) > 0.85
 

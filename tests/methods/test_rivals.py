@@ -22,7 +22,7 @@ def test_the_forest_does_not_recall_the_labels_of_its_training_rows():
 
 
 def test_sparse_rows_are_known_again_too():
-    rows = sparse.random_array((200, 30), density=0.2, rng=0, format="csr")
+    rows = sparse.random_array((200, 30), density=0.2, random_state=0, format="csr")
     forest = LabelForest.fit(rows, 1 * (np.arange(200) < 60), np.random.default_rng(0), 30)
     np.testing.assert_allclose(forest.log_odds(rows[::-1]), forest.out_of_bag[::-1])
 

@@ -15,7 +15,7 @@ from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
 from dashboard.work import sized_job
 from pucore.experiments.comparison.measured import group_columns
-from pucore.experiments.comparison.projection import project, telling_columns
+from pucore.experiments.comparison.projection import plotted_columns, project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
 from pucore.plots.count import count_pictures

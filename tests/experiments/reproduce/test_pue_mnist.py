@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from pucore import InputError
-from pucore.experiments import trial
 from pucore.experiments.reproduce import pue_mnist
 from pucore.experiments.reproduce.request import Request
+from pucore.methods.record import Method
 from pucore.reports.reproduce.pue_mnist import report
 
 
@@ -49,7 +49,7 @@ def test_a_method_gets_biased_labels_and_the_training_rows_only(digits, monkeypa
             right = (X[:, 0] > 0.5) == (np.arange(200) < 40)
             return np.column_stack([~right, right]).astype(float)
 
-    monkeypatch.setattr(trial, "make_method", lambda *_, **__: Spy())
+    monkeypatch.setattr(Method, "build", lambda *_, **__: Spy())
     request = Request(data_dir=digits, results_dir=digits, seeds=1, methods=("nnpu", "lbe-mlp"))
     found = report(request)
     assert found.tables[0].rows[0][2].mean == 0.2

@@ -1,4 +1,4 @@
-"""A class on one server: everyone opens one lesson at once, then moves a slider now and then.
+"""A class on one server: everyone opens a page at once, then moves a slider now and then.
 
 The visitors speak Streamlit's websocket protocol, since thirty browsers would leave the server no
 processor. A move therefore ends when the whole answer has arrived, and the floor is measured in
@@ -36,6 +36,7 @@ class Visitor:
     errors: list[str] = field(default_factory=list)
     slider: Any = None
     page_hash: str = ""
+    first_answer: float | None = None  # when the linear results had come; networks follow
 
     async def ask(self, value: float | None = None) -> None:
         """Open the page, or move its first slider, without waiting for the answer."""
@@ -45,6 +46,7 @@ class Visitor:
         state.page_script_hash = self.page_hash
         if value is not None:
             state.widget_states.widgets.add(id=self.slider.id).double_array_value.data.append(value)
+        self.first_answer = None
         await self.connection.send(message.SerializeToString())
 
     async def answer(self) -> None:
@@ -62,25 +64,28 @@ class Visitor:
                     self._note(message.delta.new_element)
                 elif kind == "page_not_found":
                     self.errors.append("page not found")
-                elif (
-                    kind == "script_finished"
-                    and message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN
-                ):
-                    return
+                elif kind == "script_finished":
+                    self.first_answer = self.first_answer or time.perf_counter()
+                    if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                        return
 
     def _note(self, element: Any) -> None:
         if element.HasField("slider") and self.slider is None:
             self.slider = element.slider
+        elif element.HasField("html") and 'class="pu-scores"' in element.html.body:
+            self.first_answer = self.first_answer or time.perf_counter()
         elif element.HasField("exception"):
             self.errors.append(element.exception.message)
         elif element.HasField("alert") and element.alert.format == Alert.ERROR:
             self.errors.append(element.alert.body)
 
-    async def timed(self, value: float | None = None) -> float:
+    async def timed(self, value: float | None = None) -> tuple[float, float]:
+        """Milliseconds until the linear results, and until all."""
         start = time.perf_counter()
         await self.ask(value)
         await self.answer()
-        return 1000 * (time.perf_counter() - start)
+        assert self.first_answer is not None
+        return 1000 * (self.first_answer - start), 1000 * (time.perf_counter() - start)
 
 
 def dial(server: Server) -> Any:
@@ -95,6 +100,7 @@ class Record:
 
     openings: list[float] = field(default_factory=list)
     moves: list[float] = field(default_factory=list)
+    linear: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     memory: list[float] = field(default_factory=list)
 
@@ -105,8 +111,8 @@ async def _attend(
     rng = np.random.default_rng(seed)
     try:
         async with dial(server) as connection:
-            visitor = Visitor(connection, link, record.errors)
-            record.openings.append(await visitor.timed())
+            visitor = Visitor(connection, link.format(visitor=seed), record.errors)
+            record.openings.append((await visitor.timed())[1])
             if (slider := visitor.slider) is None:
                 record.errors.append("the page has no slider")
                 return
@@ -115,7 +121,9 @@ async def _attend(
             for move in range(moves):
                 await asyncio.sleep(start + move * pause - time.monotonic())
                 value = rng.choice(values[values != value])
-                record.moves.append(await visitor.timed(value))
+                linear, whole = await visitor.timed(value)
+                record.linear.append(linear)
+                record.moves.append(whole)
     except (OSError, WebSocketException) as error:
         record.errors.append(repr(error))
 
@@ -128,7 +136,8 @@ async def hold_class(server: Server, link: str, visitors: int, moves: int, pause
     )
     while not attending.done():
         await asyncio.wait([attending], timeout=1)
-        record.memory.append(process.memory_info().rss / 1e6)
+        family = process, *process.children()
+        record.memory.append(sum(each.memory_info().rss for each in family) / 1e6)
     attending.result()
     return record
 
@@ -149,7 +158,9 @@ def main() -> None:
     parser.add_argument(
         "--seconds", type=int, default=180, choices=range(10, 901), metavar="10-900"
     )
-    parser.add_argument("--page", default="/lessons?lesson=3", help="default: %(default)s")
+    parser.add_argument(
+        "--page", default="/?seed={visitor}", help="{visitor} is their number; default: %(default)s"
+    )
     arguments = parser.parse_args()
     by_socket, in_browser = _floors()
     with running() as server:
@@ -160,11 +171,13 @@ def main() -> None:
     for error in sorted(set(record.errors)):
         print(f"  {error}")
     if record.moves:
-        middle, slow = np.percentile(record.moves, [50, 95])
+        middle, slow = np.percentile(record.linear, [50, 95])
         print(f"Slowest opening, on a server just started: {max(record.openings):,.0f} ms")
-        print(f"Moves: median {middle:,.0f} ms, 95th percentile {slow:,.0f} ms (target: 20× floor)")
+        print(f"Linear results: median {middle:,.0f} ms, 95% within {slow:,.0f} ms (target: 15×)")
         print(f"  {slow / by_socket:.1f}× the floor by websocket, {by_socket:,.0f} ms")
         print(f"  {slow / in_browser:.1f}× the floor in Chromium, {in_browser:,.0f} ms")
+        middle, slow = np.percentile(record.moves, [50, 95])
+        print(f"With the networks: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
         sixths = (f"{part[-1]:,.0f}" for part in np.array_split(record.memory, 6) if len(part))
         print(f"Memory after each sixth of the run: {', '.join(sixths)} MB")
     raise SystemExit(bool(record.errors))

@@ -102,7 +102,7 @@ def main() -> None:
 
     floor = middle("floor", "settled")
     print("| Work | Median | One-slider app | Ratio | Target |\n|---|---|---|---|---|")
-    _report("Slider to settled page, six linear methods", middle("linear", "settled"), floor, "6×")
+    _report("Slider to settled page, six linear methods", middle("linear", "settled"), floor, "3×")
     _report("With LBE-MLP: the linear results", middle("network", "linear"), floor, "no later")
     _report("With LBE-MLP: the network", middle("network", "settled"), floor, "15×")
     _report("Command to first picture", median(t for t, _ in ours), median(bare), "3×")

@@ -32,12 +32,16 @@ def apply_patches() -> None:
     threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
 
 
+def serving() -> bool:
+    """Whether a real server runs the pages; tests run them under a stand-in for its runtime."""
+    return runtime.exists() and type(runtime.get_instance()) is runtime.Runtime
+
+
 def _keep_sweeping() -> None:
     left: set[str] = set()
     while True:
         time.sleep(_SWEEP_SECONDS)
-        # Tests run pages under a stand-in for the runtime, which has no sessions to forget.
-        if runtime.exists() and type(runtime.get_instance()) is runtime.Runtime:
+        if serving():
             left = forget_the_departed(left)
 
 

@@ -1,15 +1,26 @@
 """Scenes and fits, shared by all visitors: identical settings are computed once."""
 
+import os
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from functools import partial
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
+from dashboard.patches import serving
 from dashboard.work import background_job, holding, interruptible, quick_job
+from dashboard.worker import Unavailable, Worker
 from pucore.experiments.failures import shortfall
-from pucore.experiments.scene import Scene, SceneFit, SceneSettings, fit_scene, make_scene
+from pucore.experiments.scene import (
+    Scene,
+    SceneFit,
+    SceneSettings,
+    fit_scene,
+    fit_settings,
+    make_scene,
+)
 from pucore.methods.naming import known_method
 
 T = TypeVar("T")
@@ -52,16 +63,21 @@ _QUICK_FITS = SharedCache[SceneFit](384)
 _SLOW_FITS = SharedCache[SceneFit](48)
 _SHORTFALLS = SharedCache[float](20_000)
 _SLOW_SLOTS = threading.Semaphore(2)
+_WORKER = Worker()
 
 
 def is_slow(name: str) -> bool:
     return (method := known_method(name)) is not None and method.slow
 
 
-@contextmanager
-def _slow_job() -> Iterator[None]:
+def _slow_job(name: str, job: Callable[[], T]) -> T:
+    """On another core if one is to be had. A user's own method is known only to this process."""
+    own = (method := known_method(name)) is not None and method.own is not None
+    if serving() and not own and (os.cpu_count() or 1) > 1:
+        with suppress(Unavailable):
+            return _WORKER.run(job)
     with background_job(), holding(_SLOW_SLOTS):
-        yield
+        return job()
 
 
 def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: Any) -> Hashable:
@@ -80,8 +96,11 @@ def shared_fit(
     """The result of ``fit_scene``. Networks and trees give way to everyone's linear fits."""
 
     def compute() -> SceneFit:
+        if is_slow(name):
+            job = partial(fit_settings, settings, name, true_prior=true_prior, **options)
+            return _slow_job(name, job)
         scene = shared_scene(settings)
-        with _slow_job() if is_slow(name) else quick_job():
+        with quick_job():
             return fit_scene(scene, name, true_prior=true_prior, **options)
 
     cache = _SLOW_FITS if is_slow(name) else _QUICK_FITS
@@ -103,5 +122,5 @@ def ready_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> flo
 
 def shared_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     """One cell of the map. Only the number is kept, so that a map pushes out no one's fits."""
-    compute = _slow_job()(lambda: shortfall(settings.as_seen_by(name), name, true_prior))
-    return _SHORTFALLS.get(_fit_key(settings, name, true_prior), compute)
+    job = partial(shortfall, settings.as_seen_by(name), name, true_prior)
+    return _SHORTFALLS.get(_fit_key(settings, name, true_prior), lambda: _slow_job(name, job))

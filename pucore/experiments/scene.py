@@ -233,6 +233,11 @@ def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: An
     return _on_plane(run_trial(name, told(scene, true_prior), **options), scene.plane)
 
 
+def fit_settings(settings: SceneSettings, name: str, **options: Any) -> SceneFit:
+    """``fit_scene`` for a process that does not have the scene."""
+    return fit_scene(make_scene(settings), name, **options)
+
+
 def mirror(scene: Scene, fit: SceneFit) -> SceneFit:
     """The other reading of an LBE fit, in which h and η have traded places."""
     model = fit.model.mirrored()

@@ -164,8 +164,23 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return self.class_prior_
 
     def _scaled(self, X: Matrix) -> Matrix:
+        if self._needs_no_check(X):
+            return self._rows(X)
         check_is_fitted(self)
         return X if isinstance(X, Traced) else self._rows(self._validated(X, reset=False))
+
+    def _needs_no_check(self, X: Matrix) -> bool:
+        """scikit-learn's checks take longer than a small prediction, and would pass these rows."""
+        return (
+            type(X) is np.ndarray
+            and X.dtype == np.float64
+            and X.flags.c_contiguous
+            and X.size > 0
+            and hasattr(self, "_scaler")
+            and not hasattr(self, "feature_names_in_")
+            and X.shape[1:] == (self.n_features_in_,)
+            and bool(np.isfinite(X).all())
+        )
 
     def _rows(self, X: Matrix) -> Matrix:
         Z = self._scaler(X)

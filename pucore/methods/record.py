@@ -1,13 +1,19 @@
 """What is recorded of a method, ours or a user's own."""
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from pucore._core.arrays import Seed
 from pucore._core.errors import check_choice
 from pucore.methods.own import OwnClassifier
+
+
+@lru_cache(maxsize=256)
+def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
+    return tuple(inspect.signature(function).parameters)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,7 +37,7 @@ class Method:
     own: Any = None
 
     def accepts(self, setting: str) -> bool:
-        return setting in inspect.signature(self.estimator).parameters
+        return setting in _parameters(self.estimator)
 
     @property
     def slow(self) -> bool:
@@ -55,26 +61,24 @@ class Method:
     @property
     def takes_negatives(self) -> bool:
         """Whether ``fit`` accepts labeled negatives."""
-        return "negatives" in inspect.signature(self.estimator.fit).parameters
+        return "negatives" in _parameters(self.estimator.fit)
 
     @property
     def takes_review(self) -> bool:
         """Whether ``fit`` accepts the verdicts of a review."""
-        return "review" in inspect.signature(self.estimator.fit).parameters
+        return "review" in _parameters(self.estimator.fit)
 
     @property
     def takes_groups(self) -> bool:
         """Whether ``fit`` can be told which rows belong together."""
-        return "groups" in inspect.signature(self.estimator.fit).parameters
+        return "groups" in _parameters(self.estimator.fit)
 
     def build(
         self, *, class_prior: float | None = None, random_state: Seed = None, **settings: Any
     ) -> Any:
         """The unfitted estimator."""
         for setting in settings:
-            check_choice(
-                f"{self.name} setting", setting, inspect.signature(self.estimator).parameters
-            )
+            check_choice(f"{self.name} setting", setting, _parameters(self.estimator))
         common: dict[str, Any] = {"class_prior": class_prior, "random_state": random_state}
         if self.own is not None:
             return OwnClassifier(estimator=self.own, knowledge=settings, **common)

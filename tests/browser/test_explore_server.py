@@ -13,7 +13,8 @@ def in_own_thread(coroutine):
 
 
 def processor_seconds(server):
-    return sum(psutil.Process(server.pid).cpu_times()[:2])
+    process = psutil.Process(server.pid)
+    return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
 
 
 def test_a_small_class_gets_its_answers(server):

@@ -10,6 +10,7 @@ from dashboard.styles import use_styles
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, control, current_view
+from pucore.experiments.oracle import ORACLE
 
 
 def show() -> None:
@@ -19,7 +20,7 @@ def show() -> None:
         tab = import_module(f"{__name__}.{view.tab}")
     if view.tab == "story":
         # Fit first, so that the browser gets the page in one piece and lays it out once.
-        results.fits(view.fitted_methods)
+        results.fits([*view.fitted_methods, "naive", ORACLE])
 
     if view.present:
         use_styles("explore", "presenter")

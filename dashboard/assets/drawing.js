@@ -25,7 +25,8 @@ export function reporter() {
   let recent = [];
   return ({ setTriggerValue }, report) => {
     const time = Math.max(Date.now(), (recent.at(-1)?.[0] ?? 0) + 1);
-    recent = [...recent.slice(-19), [time, report]];
+    // Old ones are dropped, or a new session after a reconnection would take them for news.
+    recent = [...recent.filter(([then]) => time - then < 10_000), [time, report]];
     setTriggerValue("report", recent);
   };
 }

@@ -18,12 +18,14 @@ export default component("pu-panels", (root) => {
     for (const name of ["pointerdown", "keydown"]) {
       addEventListener(name, () => pressed.abort(), { capture: true, signal: pressed.signal });
     }
+    root.classList.toggle("pu-playing", leadIn.length > 0);
     for (const [index, frame] of leadIn.entries()) {
       if (pressed.signal.aborted) break;
       await showCards(frame, sources, columns);
       await new Promise((done) => setTimeout(done, frameMilliseconds(index)));
     }
     pressed.abort();
+    root.classList.remove("pu-playing");
   }
 
   return async (data, streamlit) => {

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
@@ -101,7 +102,8 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.use is not None:
         compared = [*settings.methods, *[REVIEWED] * bool(arguments.review)]
         check_choice("compared method", arguments.use, compared)
-    if arguments.save and isinstance(method_name(arguments.use or ""), OwnName):
+    usable = [method_name(arguments.use)] if arguments.use else settings.methods
+    if arguments.save and all(isinstance(name, OwnName) for name in usable):
         raise InputError("A saved model holds no code, so it cannot be your own. Use one of ours.")
     if arguments.by and not arguments.review:
         raise InputError(
@@ -117,9 +119,10 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"In the file to score: {error}") from error
         second = Inputs.of(prepare(table, settings)).matched(second)
     by = arguments.by and group_column(prepare(table, settings), arguments.by)
-    comparison = compare(
-        table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
-    )
+    with redirect_stdout(sys.stderr):  # a user's method may print
+        comparison = compare(
+            table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
+        )
     _show_progress(1, "")
 
     written = {}

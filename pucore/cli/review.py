@@ -38,9 +38,9 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(
             f"The sheet is a CSV file, which spreadsheets open. Name it {out.stem}.csv."
         )
-    if out and out.exists() and not is_blank_sheet(out):
-        raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
     table = read_table(arguments.file, **given(arguments, ReadingOptions))
+    if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
+        raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
     problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)))
     problem = with_verdicts(problem, earlier)
     sample = draw(problem, arguments.rows)

@@ -1,7 +1,7 @@
 """``pucore sweep``: run a grid of settings into a result file, and print its summary."""
 
 import argparse
-import codecs
+import re
 import sys
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -103,10 +103,10 @@ def _check_export(export: Path, arguments: argparse.Namespace) -> None:
     if not arguments.dry_run:
         export.parent.mkdir(parents=True, exist_ok=True)
         check_outputs([export], [arguments.out])
-    if export.suffix.lower() == ".csv" and export.is_file():
+    if export.is_file():
         with export.open("rb") as file:
-            start = file.read(100).removeprefix(codecs.BOM_UTF8)
-        if start and not start.startswith(b"Data,Strategy,"):
+            start = file.read(1000)
+        if start and not re.search(rb"Data(,| [|&] )Strategy", start):
             raise InputError(
                 f"--export would overwrite {export}, which is no summary. Give it another name."
             )

@@ -21,6 +21,7 @@ from pucore.experiments.scene import (
     told,
 )
 from pucore.experiments.trial import run_trial
+from pucore.methods.naive import NaiveClassifier
 from pucore.methods.naming import find_method
 from pucore.metrics.supervised import ranking_metrics
 
@@ -35,9 +36,10 @@ def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
     ideal, y = scene.ideal_accuracy, scene.y_test == 1
     if fit.error or fit.accuracy > ideal - FAR:
         return None
-    method = find_method(fit.name)
-    if SHAPES[scene.settings.shape].curved and not method.slow:
-        return "line"
+    if SHAPES[scene.settings.shape].curved and not find_method(fit.name).slow:
+        line = NaiveClassifier().fit(scene.X, scene.y).score(scene.X_test, y)
+        if line - fit.accuracy < max(ideal - line, FAR):  # the line costs more than the labels
+            return "line"
     called = fit.model.predict(scene.X_test) == 1
     if hasattr(fit.model, "mirrored"):
         swapped = fit.model.mirrored().decision_function(scene.X_test)
@@ -105,4 +107,4 @@ def shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     return ideal_accuracy(settings, sample) - run_trial(name, told(sample, true_prior)).accuracy
 
 
-_sample = lru_cache(maxsize=2)(draw_sample)
+_sample = lru_cache(maxsize=32)(draw_sample)  # a whole map, which each method goes through in turn

@@ -182,14 +182,14 @@ def _review(settings: SceneSettings, sample: Sample) -> Review | None:
     if checks := check_count("checks", settings.checks, 0):
         drawn = _order(settings.unknowing(), max(checks, MOST_CHECKS)).first(checks)
         review = drawn.answered(sample.y[drawn.rows])
-    left, rows = unlabeled & (np.arange(len(unlabeled)) < SHOWN_ROWS), []
+    left, rows = unlabeled & ~review.checked & (np.arange(len(unlabeled)) < SHOWN_ROWS), []
     for place in settings.clicks[: left.sum()]:
         rows.append(int(np.argmin(np.where(left, np.hypot(*(sample.X - place).T), np.inf))))
         left[rows[-1]] = False
     return review.with_chosen(rows, sample.y[rows])
 
 
-@lru_cache(maxsize=16)  # the design grows trees, and is the same for any number of checks
+@lru_cache(maxsize=64)  # the design grows trees, and is the same for any number of checks
 def _order(settings: SceneSettings, n: int) -> ReviewSample:
     sample = draw_sample(settings)
     return draw_review(sample.X, sample.s, n, settings.seed, negatives=sample.knowledge.negatives)

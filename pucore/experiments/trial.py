@@ -40,8 +40,12 @@ class Scores:
         return self.p_positive if self.p_hidden is None else self.p_hidden
 
     def shifted(self, shift: float) -> "Scores":
-        """With ``shift`` added to the log-odds of ``chance``, which becomes ``p_hidden``."""
-        return replace(self, p_hidden=expit(self._log_odds + shift))
+        """With ``shift`` added to the log-odds of ``chance``, which becomes ``p_hidden``.
+
+        A missing label never raises a row's chance, so ``p_positive`` rises to it if it must.
+        """
+        hidden = expit(self._log_odds + shift)
+        return Scores(np.maximum(self.p_positive, hidden), hidden, self.propensity)
 
     def shift_to(self, hidden: float, unlabeled: Array) -> float:
         """The shift after which the marked rows' chances sum to ``hidden``."""

@@ -200,7 +200,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         if np.isnan(self.class_prior_):
             self.class_prior_ = float(expit(score).mean())
         if self.class_prior is not None and not self._uses_prior:
-            self._warn("prior-unused", "It has no use for the class prior that it was given.")
+            self._warn(
+                "prior-unused", "Its own fit has no use for the class prior that it was given."
+            )
         if s.sum() < _FEWEST_LABELS:
             self._warn(
                 "few-labels", f"It rests on only {counted(s.sum(), 'label')}. Label more rows."

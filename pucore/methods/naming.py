@@ -37,7 +37,9 @@ def method_name(given: Any) -> str:
     else:
         prototype = prototype_of(given)
         kind = type(prototype)
-        shown = prototype.__repr__(10_000) if isinstance(prototype, BaseEstimator) else "()"
+        held = {} if given is kind else getattr(prototype, "__dict__", {})
+        shown = spelled("", {k: v for k, v in held.items() if isinstance(v, int | float | str)})
+        shown = prototype.__repr__(10_000) if isinstance(prototype, BaseEstimator) else shown
         settings_text = " ".join(shown[shown.find("(") :].split()).removesuffix("()")
         text = f"{kind.__module__}:{kind.__name__}{settings_text}"
     name = OwnName(text)

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from copy import deepcopy
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import Parameter, signature
@@ -15,10 +16,15 @@ from sklearn.utils.metaestimators import available_if
 
 from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError
-from pucore.methods.base import hidden_chance
+from pucore.methods.base import FitWarning, hidden_chance
 from pucore.priors import estimate_prior
 
 _TINY = 1e-12
+_ROUNDING = 0.01  # the share of rows on which predict and the chances may disagree by accident
+_OWN_THRESHOLD = FitWarning(
+    "own-threshold",
+    "Its predict does not cut its chances at ½, so they were rescaled to agree with it.",
+)
 
 
 def load_class(name: str) -> type:
@@ -91,23 +97,32 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
             model.set_params(**given, **self.knowledge)
         else:
             vars(model).update(given, **self.knowledge)
-        model.fit(X, np.asarray(y), **extras)
+        model.fit(X.copy(), np.array(y), **deepcopy(extras))  # other methods share the originals
         self.model_, self.classes_ = model, np.array([0, 1])
         self.warnings_ = [w for w in getattr(model, "warnings_", ()) if hasattr(w, "code")]
+        self._rescaled = False
+        if np.mean(self.predict(X) != (self._chance(X) > 0.5)) > _ROUNDING:
+            self._rescaled = True
+            self.warnings_.append(_OWN_THRESHOLD)
         stated = given.get("class_prior") or getattr(model, "class_prior_", None)
         self.class_prior_ = stated if isinstance(stated, float) else self._chance(X).mean()
         return self
 
     def _chance(self, X: Matrix) -> Array:
+        """Above ½ where it predicts 1, since every score and picture cuts there."""
+        own = self._own_chance(X)
+        return np.clip(own, _TINY, 1) / 2 + self.predict(X) / 2 if self._rescaled else own
+
+    def _own_chance(self, X: Matrix) -> Array:
         if hasattr(self.model_, "predict_proba"):
             return self._column("predict_proba", X)
         if hasattr(self.model_, "decision_function"):
-            return expit(self.model_.decision_function(X))
-        return 1.0 * (np.asarray(self.model_.predict(X)) == 1)
+            return expit(self.model_.decision_function(X.copy()))
+        return 1.0 * self.predict(X)
 
     def _column(self, function: str, X: Matrix) -> Array:
         """One chance for each row; of two columns, the second."""
-        values = np.asarray(getattr(self.model_, function)(X), dtype=float)
+        values = np.asarray(getattr(self.model_, function)(X.copy()), dtype=float)
         if values.ndim not in (1, 2) or len(values) != X.shape[0]:
             raise InputError(
                 f"Its {function} gave the shape {values.shape} for {X.shape[0]:,} rows. Return one "
@@ -123,7 +138,7 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
         return _log_odds(self._chance(X))
 
     def predict(self, X: Matrix) -> Array:
-        return (self._chance(X) > 0.5).astype(np.int64)
+        return (self._column("predict", X) == 1).astype(np.int64)
 
     @available_if(lambda self: hasattr(self.estimator, "predict_propensity"))
     def predict_propensity(self, X: Matrix) -> Array:

@@ -103,6 +103,7 @@ def _finds(finds: Finds) -> go.Figure:
 
 def narrowing(history: Mapping[int, Interval], planned: int) -> go.Figure:
     """The count and its interval against the number of random verdicts, up to those ``planned``."""
+    history = history if len(history) > 1 else dict.fromkeys((0, planned), history[0])
     n, counts = list(history), list(history.values())
     traces = [
         band(n, [c.low for c in counts], [c.high for c in counts], style.POSITIVE),

@@ -93,6 +93,13 @@ def _count(comparison: Comparison) -> Finding:
         if implied is not None and not count.low <= implied <= count.high:
             detail += f" They speak against the {given} that you gave: it implies {rough(implied)}."
         return Finding("Unlabeled rows", review.count_headline(count), detail, "measured")
+    if implied is not None and (found := (problem.review.verdicts == 1).sum()) > implied:
+        detail = (
+            f"Your checks have found that many already, so the {given} that you gave is wrong: it "
+            f"implies {rough(implied)}. Only a random sample can tell how many more.{truth}"
+        )
+        headline = f"At least {counted(found, 'hidden positive')}"
+        return Finding("Unlabeled rows", headline, detail, "measured")
     if implied is not None:
         detail = (
             f"That is among {unlabeled.sum():,} unlabeled rows, by the {given} that you gave. The "

@@ -69,7 +69,8 @@ def _hidden(comparison: Comparison) -> dict[str, Any]:
     if comparison.measured and (count := comparison.measured.count):
         return {**asdict(count), "basis": "review"}
     prior = comparison.problem.class_prior
-    given = prior and comparison.problem.implied_hidden(comparison.s, prior)
+    found = float((comparison.problem.review.verdicts == 1).sum())
+    given = prior and max(comparison.problem.implied_hidden(comparison.s, prior), found)
     return {"estimate": given, "low": None, "high": None, "basis": comparison.basis}
 
 

@@ -29,6 +29,8 @@ def count_headline(count: Interval) -> str:
         return f"Exactly {counted(round(count.low), 'hidden positive')}"
     if count.estimate < 0.5:
         return f"At most {counted(round(count.high), 'hidden positive')}"
+    if count.estimate <= count.low:
+        return f"At least {counted(round(count.low), 'hidden positive')}"
     about = rough(count.estimate)
     if not count.low <= float(about.replace(",", "")) <= count.high:
         about = f"{count.estimate:,.0f}"
@@ -61,8 +63,8 @@ def review_cautions(review: Review) -> list[str]:
     if sum(gaps.values()) > max(review.n_random / 20, 2) and review.random:
         which = joined([f"{n:,} {kind}" for kind, n in gaps.items() if n])
         said.append(
-            f"The review has {which} rows. The count takes them to be like the rest; if they are "
-            "more often positive, it is too low."
+            f"The review has {which} rows. The count takes them to be like the rest. It is too "
+            "low if they are more often positive, and too high if less."
         )
     return said
 

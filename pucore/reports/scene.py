@@ -21,7 +21,7 @@ _WHO_IS_LABELED = {
     "drawn": "favouring the drawn regions",
 }
 _ASSUMED = {
-    "gap": "assuming that the classes part at the gap between the clusters",
+    "gap": "assuming that the classes part at the best gap that it can find",
     "constant": "assuming that labeling is nearly uniform",
     "fewer-positives": "a guess: that the factor which calls fewer points positive is the class",
     "start": "where its training began",
@@ -103,15 +103,16 @@ def basis(scene: Scene, fit: SceneFit) -> str:
         ),
         "the true prior": fit.told_prior,
     }
-    return joined([*(words for words, given in known.items() if given), *_assumed(rule)])
+    grounds = [words for words, given in known.items() if given]
+    if rule in _ASSUMED:
+        grounds.append(_ASSUMED[rule])
+    elif rule and fit.model.orientation_.ambiguous:
+        grounds.append("a guess between the fit and its mirror")
+    return joined(grounds)
 
 
 def _rule(fit: SceneFit) -> str | None:
     return fit.model.orientation_.rule if is_lbe(fit.name) else None
-
-
-def _assumed(rule: str | None) -> list[str]:
-    return [_ASSUMED[rule]] if rule in _ASSUMED else []
 
 
 def leans_on_clusters(fit: SceneFit) -> bool:

@@ -28,11 +28,14 @@ class MeasuredBias(BiasCheck):
     telling: tuple[int, ...] = ()
 
 
-def measure_bias(Z: Matrix, g: Array, review: Review, rng: np.random.Generator) -> MeasuredBias:
+def measure_bias(
+    Z: Matrix, g: Array, review: Review, rng: np.random.Generator, groups: Array | None = None
+) -> MeasuredBias:
     """Under uniform labeling, labeled and hidden positives have one distribution. Test that.
 
     Two permutation tests on mean ranks share the level. Any bias gives the hidden positives a
-    lower held-out chance of a label ``g``; bias by a column makes that column differ most.
+    lower held-out chance of a label ``g``; bias by a column makes that column differ most. The rows
+    of one of ``groups`` are shuffled as one.
     """
     weights = design_weights(review)
     found = np.flatnonzero((review.verdicts == 1) & (weights > 0))
@@ -43,10 +46,15 @@ def measure_bias(Z: Matrix, g: Array, review: Review, rng: np.random.Generator) 
     rows = np.append(labeled, found)
     columns = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]
     ranks = rankdata(np.column_stack([g[rows], columns]), axis=0)
-    ranks = (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
     contrast = np.append(
         np.full(len(labeled), -1 / len(labeled)), weights[found] / weights[found].sum()
     )
+    if groups is not None:
+        unit = np.unique(2 * groups[rows] + (contrast > 0), return_inverse=True)[1]
+        sums = sparse.csr_array((contrast, (unit, np.arange(len(rows))))) @ ranks
+        contrast = np.bincount(unit, contrast)
+        ranks = sums / contrast[:, None]
+    ranks = (ranks - ranks.mean(axis=0)) / np.maximum(ranks.std(axis=0), 1e-9)
     contrast /= np.linalg.norm(contrast)
 
     seen, lower, farther = contrast @ ranks, 0, np.zeros(columns.shape[1])

@@ -5,7 +5,7 @@ A ``design`` cell is one word, so that a spreadsheet leaves it alone and it show
     pucore1_TABLE_NAME_SEED_SIZES_ROW_PLACE_STRATUM_CARRIED
 
 1 is the format, TABLE a digest of the labels, and SIZES the strata's sizes joined by "x". Every
-cell holds the whole design, so the lines may be sorted, deleted, or pasted into another sheet.
+cell holds the whole design, so the lines may be sorted, or pasted into another sheet.
 """
 
 import hashlib
@@ -32,7 +32,7 @@ _DESIGN = re.compile(r"pucore1_(\w{8})_(\w{8})_(\d+)_(\d+(?:x\d+)*)_(\d+)_(\d+)_
 _WORDS = {
     YES: "yes y 1 true t positive pos ja j wahr oui vrai sí si sim verdadero",
     NO: "no n 0 false f negative neg nein falsch non faux não falso",
-    UNSURE: "unsure u ? maybe unknown unclear skip na n/a nan -",
+    UNSURE: "unsure u ? maybe unknown unclear skip na n/a nan",
 }
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 
@@ -73,21 +73,31 @@ def read_sheet(review: Review, cells: pd.DataFrame, source: Source, name: str) -
     and ``verdict`` will do for those.
     """
     try:
-        return review.with_checks(_checks(review, cells, read_cells(source)))
+        pooled = review.with_checks(_checks(review, cells, read_cells(source)))
+        if pooled.n_skipped > pooled.n_random and all(c.answer == YES for c in pooled.random):
+            raise InputError(
+                "It says only yes, and most of the drawn rows in between are blank or deleted. "
+                "Keep every line, and write no for each row that you found negative."
+            )
+        return pooled
     except InputError as error:
         raise InputError(f"Cannot use the review {quoted(name)}. {error}") from error
 
 
-def is_blank_sheet(source: Source) -> bool:
-    """Whether a file is a sheet with no verdict, so that replacing it loses nothing."""
+def is_blank_sheet(source: Source, columns: Iterable[str]) -> bool:
+    """Whether a file is an untouched sheet of these columns, so that replacing it loses nothing."""
     try:
         sheet = read_cells(source)
     except InputError:
         return False
-    return set(_OWN) <= set(sheet.columns) and not sheet["verdict"].str.strip().any()
+    names = list(columns)
+    ours = set(_OWN) <= set(sheet.columns) <= {*_OWN, *names, *_names_in_sheet(names).values()}
+    return ours and not sheet["verdict"].str.strip().any()
 
 
 def _checks(review: Review, cells: pd.DataFrame, sheet: pd.DataFrame) -> list[Check]:
+    if len(sheet) == len(cells) and "row" not in map(folded, sheet.columns):  # the whole table
+        sheet = sheet.assign(row=np.arange(1, len(cells) + 1).astype(str))
     own = {folded(name): name for name in reversed(sheet.columns)}
     if absent := [name for name in _OWN[:2] if name not in own]:
         raise InputError(

@@ -101,9 +101,18 @@ class Review:
 
     @property
     def n_skipped(self) -> int:
-        """The drawn rows that were left blank though a later one was answered."""
-        reached = self._reached()
-        return sum(c.place < reached[c.design] for c in self.waiting if c.design)
+        """The drawn rows that were left blank, or deleted, between answered ones.
+
+        One long break does not count: it is where a round was left for the next.
+        """
+        skipped = 0
+        for design, last in self._reached().items():
+            drawn = [c for c in self.checks if c.design == design and c.place <= last]
+            start = min((check.place for check in drawn), default=0) - 1
+            gaps = np.diff(sorted([start, *(c.place for c in drawn if c.answer != BLANK)])) - 1
+            longest = gaps.max(initial=0)
+            skipped += int(gaps.sum() - longest * (longest >= len(design.sizes)))
+        return skipped
 
     @property
     def waiting(self) -> list[Check]:
@@ -128,18 +137,31 @@ class Review:
         return reached
 
     def with_checks(self, checks: Iterable[Check]) -> "Review":
-        """Pool more checks with these. Of two copies of one, the more decided is kept."""
-        every = replace(self, checks=(*self.checks, *checks)).checks  # refuses contradictions
+        """Pool more checks with these. Of two copies of one, the more decided is kept.
+
+        A row's verdict also settles any other check of that row.
+        """
+        pooled = replace(self, checks=(*self.checks, *checks))  # refuses contradictions
         kept: dict[tuple[Design | None, int], Check] = {}
-        for check in every:
+        for check in pooled.checks:
             held = kept.setdefault((check.design, check.row), check)
             if (check.decided, bool(check.answer)) > (held.decided, bool(held.answer)):
                 kept[check.design, check.row] = check
+        for key, check in kept.items():
+            if check.design and not check.decided and pooled.checked[check.row]:
+                answer = YES if pooled.verdicts[check.row] else NO
+                kept[key] = replace(check, answer=answer, carried=check.answer == BLANK)
         return replace(self, checks=tuple(kept.values()))
 
     def with_chosen(self, rows: Iterable[int], verdicts: Iterable[int]) -> "Review":
         """Add verdicts, 1 or 0, on rows that someone chose and that are therefore no sample."""
-        pairs = zip(rows, verdicts, strict=True)
+        pairs = list(zip(rows, verdicts, strict=True))
+        for row, verdict in pairs:
+            if not (0 <= row < len(self.unlabeled) and self.unlabeled[row] and verdict in (0, 1)):
+                raise InputError(
+                    "Give the positions of unlabeled rows, and 1 or 0 for each; got "
+                    f"{verdict!r} for position {row}."
+                )
         return self.with_checks(Check(int(row), YES if verdict else NO) for row, verdict in pairs)
 
     def with_answers(self, answers: dict[int, str]) -> "Review":

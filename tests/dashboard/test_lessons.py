@@ -90,3 +90,11 @@ def test_any_text_in_a_link_lands_on_a_step_of_the_slider(text):
 def test_the_reference_covers_the_registry():
     shown = text(visit(lesson="methods"))
     assert all(method.title in shown for method in METHODS.values())
+
+
+def test_a_lesson_is_as_it_was_left():
+    page = visit(lesson="3")
+    page.slider[0].set_value(3).run()
+    page.button_group("lesson").set_value("2").run()
+    page.button_group("lesson").set_value("3").run()
+    assert page.slider[0].value == 3

@@ -128,3 +128,12 @@ def test_the_command_runs_as_given(page, monkeypatch, tmp_path):
 def test_every_curve_has_its_own_colour():
     names = ["nnpu", "pubn", "nnpu(gamma=0.1)", "pubne", "lbe-lf", "bagging", "self-pu"]
     assert len(set(method_colors(names).values())) == len(names)
+
+
+def test_every_fit_holds_earlier_sweeps_too(page, monkeypatch):
+    shown = []
+    monkeypatch.setattr("dashboard.views.study.show_findings", lambda *given: shown.append(given))
+    choose_small(page).button[0].click().run()
+    page.number_input("seeds").set_value(1).run().button[0].click().run()
+    last, every, _ = shown[-1]
+    assert (len(last), len(every)) == (SMALL.size // 2, SMALL.size)

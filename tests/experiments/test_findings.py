@@ -6,7 +6,15 @@ import pytest
 from scipy.special import expit
 from sklearn.metrics import average_precision_score
 
-from pucore import InputError, compare, label_positives, make_gaussians, make_shape, read_table
+from pucore import (
+    InputError,
+    compare,
+    draw_review,
+    label_positives,
+    make_gaussians,
+    make_shape,
+    read_table,
+)
 from pucore.plots.count import count_pictures
 from pucore.reports.comparison import metrics_table, ranking_table
 from pucore.reports.findings import cautions, findings
@@ -126,3 +134,30 @@ def test_every_method_doubts_ten_random_labels():
     result = compare(frame, **QUICK)
     assert all({"few-labels", "no-signal"} <= outcome.doubts for outcome in result.outcomes)
     assert any("no better than chance" in caution for caution in cautions(result))
+
+
+def test_a_random_review_outranks_a_given_prior(survey):
+    frame, y = survey
+    sample = draw_review(frame.drop(columns="s"), frame.s, 100, 0)
+    options = QUICK | {"methods": ["naive"], "review": sample.answered(y[sample.rows])}
+    told, plain = (compare(frame, **options, class_prior=prior) for prior in (0.7, None))
+    assert told.outcome().class_prior == plain.outcome().class_prior < 0.4
+    assert told.measured.by_method["lbe-review"] == plain.measured.by_method["lbe-review"]
+    assert "folds" not in " ".join(told.outcome().warnings)
+
+
+def test_chosen_verdicts_can_refute_a_given_label_rate(survey):
+    frame, y = survey
+    found = pd.DataFrame({"row": np.flatnonzero(y & (frame.s == 0))[:30] + 1, "verdict": "yes"})
+    result = compare(frame, **QUICK | {"methods": ["naive"]}, label_rate=0.95, review=found)
+    assert findings(result)[0].headline == "At least 30 hidden positives"
+    assert to_dict(result)["hidden"]["estimate"] == 30
+    assert result.scores().chance[result.unknown].sum() > 1
+    assert (result.scores("naive").p_hidden <= result.scores("naive").p_positive).all()
+
+
+def test_groups_are_the_ids_as_typed(survey):
+    ids = [f"{i % 2}.{i % 24 // 2 + 1}" for i in range(1500)]  # 1.1 and 1.10 are two people
+    table = read_table(survey[0].assign(who=ids).to_csv(index=False).encode())
+    result = compare(table, **QUICK | {"methods": ["naive"]}, group="who")
+    assert len(set(result.problem.groups)) == 24

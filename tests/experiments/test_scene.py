@@ -119,7 +119,7 @@ def test_a_loop_round_negatives_alone_favours_nothing():
 
 def test_the_opening_win_is_credited_to_the_gap(scene):
     sentence = why_sentence(scene, fit_scene(scene, "lbe-lf"), fit_scene(scene, "clusters"))
-    assert "gap between the clusters; clustering alone gets 99" in sentence
+    assert "best gap that it can find; clustering alone gets 99" in sentence
 
 
 @pytest.mark.parametrize(
@@ -128,6 +128,7 @@ def test_the_opening_win_is_credited_to_the_gap(scene):
         (SceneSettings(), "lbe-lf", None),
         (SceneSettings("sites"), "lbe-lf", "mirrored"),
         (SceneSettings("circles"), "lbe-lf", "line"),
+        (SceneSettings("moons", separation=2), "lbe-lf", "mirrored"),
         (SceneSettings("xor"), "lbe-mlp", "bare"),
         (SceneSettings(strategy="uniform"), "naive", "few"),
     ],

@@ -130,3 +130,31 @@ def test_a_result_file_names_it_but_never_loads_it(mine):
 def test_what_cannot_be_a_method_is_refused_by_name(given, cause):
     with pytest.raises(pucore.InputError, match=cause):
         method_name(given)
+
+
+class Meddler:
+    """Relabels rows in place, and has a threshold of its own."""
+
+    def __init__(self, cut=0.1):
+        self.cut = cut
+
+    def fit(self, X, s):
+        self.line = LogisticRegression().fit(X, s)
+        s[self.predict(X)] = 1
+        X *= 0
+
+    def predict_proba(self, X):
+        return self.line.predict_proba(X)
+
+    def predict(self, X):
+        return self.predict_proba(X)[:, 1] > self.cut
+
+
+def test_it_is_scored_by_its_own_predictions_and_changes_no_one_elses_rows():
+    scene = make_scene(SceneSettings(strategy="uniform", n=300))
+    X, s, direct = scene.X.copy(), scene.s.copy(), Meddler()
+    fit = fit_scene(scene, method_name(Meddler()))
+    assert np.array_equal(scene.X, X) and np.array_equal(scene.s, s)
+    direct.fit(X, s)
+    assert fit.accuracy == np.mean(direct.predict(scene.X_test) == scene.y_test) > 0.9
+    assert method_name(Meddler(0.2)) != method_name(Meddler(0.3))

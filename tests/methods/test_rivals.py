@@ -24,7 +24,9 @@ def test_the_forest_does_not_recall_the_labels_of_its_training_rows():
 def test_sparse_rows_are_known_again_too():
     rows = sparse.random_array((200, 30), density=0.2, random_state=0, format="csr")
     forest = LabelForest.fit(rows, 1 * (np.arange(200) < 60), np.random.default_rng(0), 30)
-    np.testing.assert_allclose(forest.log_odds(rows[::-1]), forest.out_of_bag[::-1])
+    twins = (rows.toarray()[:, None] == rows.toarray()).all(axis=2)  # which share their mean
+    expected = twins @ forest.out_of_bag / twins.sum(axis=1)
+    np.testing.assert_allclose(forest.log_odds(rows[::-1]), expected[::-1])
 
 
 def test_the_forest_follows_a_curve_and_a_prior_sets_its_count():

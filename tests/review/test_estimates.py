@@ -117,3 +117,11 @@ def test_the_expected_finds_hold_the_real_ones_and_sharpen_with_checks(clinic):
     assert (many.low <= real).all() and (real <= many.high).all()
     assert many.expected[-1] == pytest.approx(q[left].sum())
     assert (many.high - many.low)[299] < (few.high - few.low)[299] / 2
+
+
+def test_the_band_of_all_finds_holds_the_counts_interval(clinic):
+    review = clinic.review(10)
+    count, found = hidden_count(review), np.nansum(review.verdicts)
+    chances = np.full(1500, (count.estimate - found) / (review.unlabeled.sum() - 10))
+    finds = expected_finds(review, chances)
+    assert finds.low[-1] <= count.low - found + 1 and finds.high[-1] >= count.high - found - 1

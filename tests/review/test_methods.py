@@ -74,3 +74,35 @@ def test_a_review_of_other_rows_is_refused(clinic, name):
         make_method(name).fit(clinic.X[::-1], clinic.s[::-1], review=clinic.review(20))
     with pytest.raises(InputError, match="draw_review"):
         make_method(name).fit(clinic.X, clinic.s, review=[1, 0])
+
+
+def test_a_persons_rows_are_one_witness_of_bias():
+    alarms = 0
+    for seed in range(12):
+        rng, person = np.random.default_rng(seed), np.arange(100).repeat(10)
+        traits = rng.normal(size=(100, 4))
+        y = (rng.random(100) < expit(2 * traits[:, 0]))[person]
+        s, X = (
+            y & (rng.random(100) < 0.5)[person],
+            traits[person] + 0.1 * rng.normal(size=(1000, 4)),
+        )
+        sample = draw_review(X, s, 150, seed, groups=person)
+        model = make_method("lbe-review", random_state=seed, n_estimators=20)
+        alarms += model.fit(X, s, sample.answered(y[sample.rows]), person).bias_.biased
+    assert alarms <= 2
+
+
+def test_one_verdict_silences_no_doubt_and_forty_do(clinic):
+    one, forty = (
+        make_method("lbe-lf", random_state=0).fit(clinic.X, clinic.s, clinic.review(n))
+        for n in (1, 40)
+    )
+    assert one.warnings_ and not forty.warnings_
+
+
+def test_a_review_frees_eta_only_if_something_calls_for_it(clinic):
+    s = clinic.y * (np.random.default_rng(0).random(1500) < 0.5)
+    sample = draw_review(clinic.X, s, 40, 0)
+    model = make_method("lbe-lf", random_state=0)
+    assert model.fit(clinic.X, s, sample.answered(clinic.y[sample.rows])).uniform_
+    assert not model.fit(clinic.X, clinic.s, clinic.review(40)).uniform_

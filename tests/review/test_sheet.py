@@ -121,9 +121,11 @@ def test_a_sheet_of_another_table_is_refused(clinic, cells, sheet, read):
         read(sheet, cells=cells[::-1].reset_index(drop=True))
 
 
-def test_only_a_sheet_with_no_verdict_is_blank(sheet):
+def test_only_a_sheet_with_no_verdict_is_blank(sheet, cells):
     files = sheet.assign(verdict=""), sheet, sheet.drop(columns="design").assign(verdict="")
-    assert [is_blank_sheet(f.to_csv(index=False).encode()) for f in files] == [True, False, False]
+    files += (sheet.assign(verdict="", second_opinion="yes"),)
+    blank = [is_blank_sheet(f.to_csv(index=False).encode(), cells.columns) for f in files]
+    assert blank == [True, False, False, False]
 
 
 def test_a_sheet_of_format_1_keeps_opening():
@@ -134,3 +136,38 @@ def test_a_sheet_of_format_1_keeps_opening():
     review = read_sheet(Review(labeled, ~labeled), cells, path, path.name)
     assert (review.n_random, review.n_chosen, review.n_unsure, len(review.waiting)) == (8, 1, 1, 1)
     assert hidden_count(review).estimate == pytest.approx(12.5)
+
+
+def test_a_drawn_row_that_another_file_settles_stays_in_the_sample(read, sheet):
+    open_rows = sheet.index % 3 == 1
+    for word in ("unsure", ""):
+        first = sheet.assign(verdict=sheet["verdict"].mask(open_rows, word))
+        pooled = read(first, sheet.loc[open_rows, ["row", "verdict"]])
+        assert pooled.n_chosen == 0 and hidden_count(pooled) == hidden_count(read(sheet))
+
+
+def test_deleted_lines_are_skipped_rows_but_a_round_left_half_done_has_none(read, sheet):
+    assert read(sheet.drop([3, 4, 20])).n_skipped == 3
+    assert (
+        read(sheet.assign(verdict=sheet["verdict"].mask(sheet.index // 20 == 1, ""))).n_skipped == 0
+    )
+
+
+def test_a_sheet_with_only_its_positives_is_refused(read, sheet):
+    for marked in (sheet[sheet["verdict"] == "yes"], sheet.replace({"verdict": {"no": ""}})):
+        with pytest.raises(InputError, match="write no for each"):
+            read(marked)
+
+
+def test_the_whole_table_needs_no_row_numbers(read, clinic, cells):
+    verdicts = np.full(len(cells), "", dtype=object)
+    verdicts[row := clinic.order.rows[0]] = "yes"
+    review = read(cells.drop(columns="Verdict").assign(verdict=verdicts))
+    assert np.flatnonzero(review.checked).tolist() == [row]
+
+
+@pytest.mark.parametrize(("place", "verdict"), [(0, np.nan), (0, "no"), (1, 0), (99, 1)])
+def test_chosen_verdicts_are_checked(place, verdict):
+    labeled = np.array([False, True])
+    with pytest.raises(InputError, match="unlabeled rows, and 1 or 0"):
+        Review(labeled, ~labeled).with_chosen([place], [verdict])

@@ -123,7 +123,9 @@ def _show_knowledge() -> None:
         with knows:
             for name in ("checks", "axis", "tell_prior"):
                 _control(name)
-            st.caption("LBE uses all three. Other methods use what they can.")
+            st.caption(
+                "Our LBE uses all three. Its published form and the others use what they can."
+            )
 
 
 def show_presenter_controls(view: View) -> None:

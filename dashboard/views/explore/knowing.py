@@ -11,6 +11,7 @@ from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, held_view
 from pucore.experiments.failures import how_it_fails, remedies
 from pucore.experiments.scene import SceneFit, SceneSettings
+from pucore.methods.naming import find_method
 from pucore.reports.scene import AXIS_TITLES, is_lbe
 
 _FROM = "explore_checks_from"
@@ -45,7 +46,11 @@ def show_offers(results: Results, fit: SceneFit | None) -> None:
     """One row: what would mend the fit, or else how to check a point; and a way to forget."""
     scene, now = results.scene, results.view.settings
     failure = how_it_fails(scene, fit) if fit and is_lbe(fit.name) else None
-    if fit is None or failure is None:
+    listening = any(find_method(name).takes_review for name in results.view.fitted_methods)
+    if not listening:
+        reason = "LBE as published" if results.view.published else "the chosen methods"
+        st.caption(f"Checked points are of no use to {reason}.", width="content")
+    elif fit is None or failure is None:
         st.caption("Click an unlabeled point to check its class.", width="content")
     elif failure == "line":
         methods = (*results.view.methods, "lbe-mlp")

@@ -30,6 +30,11 @@ def _open(cell: list[int]) -> None:
     choose(pi=PIS[cell[0]], separation=SEPARATIONS[cell[1]], tab="story")
 
 
+def _near(gap: float) -> bool:
+    """As printed, so that one number never has two colours."""
+    return round(gap, 2) <= FAR
+
+
 def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
     place = f"Separation {settings.separation:g}, π {settings.pi:g}"
     if gap is None or math.isnan(gap):
@@ -40,7 +45,7 @@ def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
             "about": f"{place}: {about}",
         }
     fill = style.translucent(style.BLUE, 0.22)
-    if gap >= FAR:
+    if not _near(gap):
         fill = style.translucent(style.RED, round(0.2 + 0.5 * min(gap / _WORST, 1), 2))
     points = max(round(100 * gap), 0)
     return {"text": f"{points}", "fill": fill, "about": f"{place}: {points} below the ideal"}
@@ -48,7 +53,7 @@ def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
 
 def _map(name: str, gaps: dict[SceneSettings, float | None]) -> dict[str, Any]:
     known = [gap for gap in gaps.values() if gap is not None]
-    note = f"Near the ideal in {sum(gap < FAR for gap in known)} of {len(known)}"
+    note = f"Near the ideal in {sum(map(_near, known))} of {len(known)}"
     return {
         "title": method_title(name),
         "note": note if len(known) == len(gaps) else f"{len(known)} of {len(gaps)} computed…",

@@ -48,8 +48,11 @@ def _go_on(lesson: str) -> None:
 
 
 def _open(lesson: str) -> None:
-    seed = {"seed": address()["seed"]} if "seed" in address() else {}
-    set_address({"lesson": [lesson], **seed})
+    """Go to a lesson as it was left, on the same sample."""
+    now, left = address(), st.session_state.setdefault("lessons_left", {})
+    left[_from_link(CONTENTS)] = now
+    seed = {"seed": now["seed"]} if "seed" in now else {}
+    set_address({**left.get(lesson, {}), "lesson": [lesson], **seed})
 
 
 def _from_link(control: Slider | Choice) -> Any:

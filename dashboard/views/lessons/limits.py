@@ -103,7 +103,7 @@ CHECKS = Lesson(
     controls=(Slider("checks", "Checked points", 0, 0, 100, 5),),
     picture=_checks,
     answer="A handful settles which way round it goes, because the two readings disagree nearly "
-    "everywhere. The count takes more: its interval narrows with the square root of the checks. "
+    "everywhere. The count takes more: on average, four times the checks halve its interval. "
     "That interval rests on no model, only on the draw being **random**. Points that you pick "
     "yourself can teach a classifier, but cannot count for you.",
     formula=r"\text{hidden} \approx \sum_k N_k \, \frac{m_k}{n_k}",

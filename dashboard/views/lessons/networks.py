@@ -67,8 +67,8 @@ NETWORKS = Lesson(
     ),
     picture=_line_or_network,
     answer="No. A line cannot part the two rings, so there a network is the only hope, and it "
-    "needs many points. Two blobs need no bend, and the free network spends its freedom on the "
-    "accident of which points got a label: it **overfits**. PU data make that easy, because h can "
+    "needs many points. Two blobs need no bend, and with few points the free network spends its "
+    "freedom on the accident of which got a label: it **overfits**. PU data make that easy: h can "
     "bend around labels that η should explain. Start with a line, and bend it only when you must.",
     formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b)\bigr)",
     formula_note="η has a network of the same form. Weight decay, a penalty on large weights, "

@@ -75,7 +75,7 @@ def _survey(seed: int, knowledge: str, by: str) -> Picture:
     else:
         count, low, high = figures["reviews"][knowledge]["hidden"]
         sentence = (
-            f"{knowledge} tests of undiagnosed people, drawn at random, measure about "
+            f"{knowledge} tests of people with no diagnosis, drawn at random, measure about "
             f"**{rough(count)}**, with a 95% interval of **{low:,} to {high:,}**. Each group's "
             "share has its own interval."
         )

@@ -7,7 +7,7 @@ from dashboard.state import guard_tab, kept
 from dashboard.text import escape
 from dashboard.views.study.design import choose_sweep
 from dashboard.views.study.findings import show_findings
-from dashboard.views.study.running import UNSAVED, offer_to_run
+from dashboard.views.study.running import UNSAVED, every_fit, note_saved, offer_to_run
 from dashboard.work import background_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
@@ -34,12 +34,11 @@ def show() -> None:
     )
     results = offer_to_run(choose_sweep()) if source == _RUN else _opened()
     if results is not None and not results.empty:
-        show_findings(results, on_saved=_note_saved if source == _RUN else None)
-    guard_tab("sweep", st.session_state.get(UNSAVED, False))
-
-
-def _note_saved() -> None:
-    st.session_state[UNSAVED] = False
+        if source == _RUN:
+            show_findings(results, every_fit(), note_saved)
+        else:
+            show_findings(results, results)
+    guard_tab("sweep", bool(st.session_state.get(UNSAVED)))
 
 
 def _take_upload() -> None:

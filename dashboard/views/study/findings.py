@@ -35,7 +35,9 @@ _EXPORTS = {
 }
 
 
-def show_findings(results: pd.DataFrame, on_saved: Callable[[], None] | None) -> None:
+def show_findings(
+    results: pd.DataFrame, every_fit: pd.DataFrame, on_saved: Callable[[], None] | None = None
+) -> None:
     for line in trouble(results)[:10]:
         st.warning(escape(line))
     if results["accuracy"].isna().all():
@@ -57,7 +59,7 @@ def show_findings(results: pd.DataFrame, on_saved: Callable[[], None] | None) ->
             "one is unfinished."
         )
         _show_curves(whole, shown)
-        _show_table(results, whole, on_saved)
+        _show_table(results, whole, every_fit, on_saved)
 
 
 def _slice(
@@ -101,7 +103,10 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
 
 
 def _show_table(
-    results: pd.DataFrame, shown: pd.DataFrame, on_saved: Callable[[], None] | None
+    results: pd.DataFrame,
+    shown: pd.DataFrame,
+    every_fit: pd.DataFrame,
+    on_saved: Callable[[], None] | None,
 ) -> None:
     st.header("The numbers")
     first, second = st.columns(2)
@@ -131,7 +136,7 @@ def _show_table(
         f"Table as {name}": (f"summary.{suffix}", mime, export(write))
         for name, (suffix, mime, write) in _EXPORTS.items()
     }
-    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(results).encode()))
+    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(every_fit).encode()))
     for label, (name, mime, content) in files.items():
         then: Any = on_saved if name == "sweep.csv" and on_saved else "ignore"
         row.download_button(label, content, name, mime, on_click=then, icon=":material/download:")

@@ -75,7 +75,7 @@ def _run(sweep: Sweep) -> None:
     done = _finished(sweep)
     waiting = deque(fit for fit in sweep.fits() if fit not in done)
     if waiting:
-        st.session_state[UNSAVED] = True
+        st.session_state.setdefault(UNSAVED, set()).add(sweep.protocol)
         guard_tab("sweep", True)
     status = st.empty()
     with status.container():
@@ -99,6 +99,16 @@ def _run(sweep: Sweep) -> None:
 @st.cache_resource(max_entries=8, show_spinner=False)
 def _table(name: str, folder: str) -> Benchmark:
     return load_benchmark(name, folder)
+
+
+def every_fit() -> pd.DataFrame:
+    """The fits of all this visitor's sweeps that can share a file with the last one."""
+    return as_frame(list(_finished(st.session_state["sweep_run"]).values()))
+
+
+def note_saved() -> None:
+    """Fits under another protocol were not in that file, and stay at risk."""
+    st.session_state[UNSAVED].discard(st.session_state["sweep_run"].protocol)
 
 
 def _last_results(chosen: Sweep | None) -> pd.DataFrame | None:

@@ -103,7 +103,7 @@ def choose_file() -> None:
         rows = (list(examples)[: len(EXAMPLES)], list(examples)[len(EXAMPLES) :])
         for names in filter(None, rows):
             for card, name in zip(st.columns(len(names), border=True), names, strict=True):
-                with card:
+                with card.container(height="stretch", vertical_alignment="distribute"):
                     st.markdown(examples[name].description)
                     _example_button(name, examples[name], icon=":material/play_arrow:")
         if len(examples) == len(EXAMPLES):

@@ -104,8 +104,8 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
     )
     left, right = places[1].columns(2)
     shares = {
-        "label_rate": (left, "Share of positives labeled", "The label rate, if you know it."),
-        "class_prior": (right, "Or share of rows positive", "The class prior, if you know it."),
+        "label_rate": (left, "Label rate", "The share of the positives that is labeled."),
+        "class_prior": (right, "Or class prior", "The share of all rows that is positive."),
     }
     answers: dict[str, Any] = {"truth": truth or None}
     for name, (place, label, meaning) in shares.items():

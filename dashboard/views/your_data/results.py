@@ -66,6 +66,8 @@ def show_results(
     st.header("The evidence")
     by = _show_measured(visit, result)
     if result.problem.y is not None:
+        if result.measured:  # to tell it from the table above
+            st.subheader("Scores against the true classes")
         _show_table(summary.metrics_table(result))
     pictures(count_pictures, plots.effect_pictures)
 

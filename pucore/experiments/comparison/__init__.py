@@ -1,7 +1,7 @@
 """Compares PU methods on a user's table. The page and the command both call :func:`compare`."""
 
 from collections.abc import Callable
-from dataclasses import fields, replace
+from dataclasses import fields
 from itertools import count
 from typing import Any
 
@@ -78,8 +78,8 @@ def run_comparison(
     step("Testing for labeling bias")
     measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
     if measured and measured.scores:
-        whole = measured.class_prior
-        outcomes = [replace(o, class_prior=whole) if o.name == REVIEWED else o for o in outcomes]
+        whole = measured.class_prior, measured.warnings
+        outcomes = [o.as_fitted(*whole) if o.name == REVIEWED else o for o in outcomes]
     rows = affordable(problem, np.arange(len(sample.s)))
     diagnosis = diagnose(
         sample.among(rows), encoder.terms, step, measured.bias if measured else None

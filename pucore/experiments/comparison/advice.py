@@ -61,6 +61,10 @@ def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
 
 def _by_review(ran: list[Outcome], measured: Measured) -> Advice:
     """Few verdicts are too noisy to pick a winner by, so they only say when another leads."""
+    if measured.count is None:
+        return Advice(
+            REVIEWED, "Its ranking starts from the forest's, and learns from your verdicts."
+        )
     reason = "Its chances are fitted to your verdicts."
     if not (own := measured.by_method[REVIEWED].get("review_ap")):
         return Advice(REVIEWED, reason)

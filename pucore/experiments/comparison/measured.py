@@ -1,7 +1,7 @@
 """What a review measures on a user's table: the count, the bias, the chances and the methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
@@ -10,6 +10,7 @@ from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import Scores, run_trial
+from pucore.methods.base import FitWarning
 from pucore.metrics.estimate import Estimate, Interval
 from pucore.review.bias import MeasuredBias
 from pucore.review.count import hidden_count
@@ -24,7 +25,8 @@ class Measured:
 
     Attributes
     ----------
-    scores, class_prior : from all the verdicts, and from trees that did not see a row's label.
+    scores, class_prior, warnings : from all the verdicts, and from trees that did not see a row's
+        label.
     by_method : each method's held-out scores against the verdicts.
     contrasts : each term, and by how many standard errors it is higher among the missed than
         among the labeled; the largest first. The first ``n_telling`` are beyond chance.
@@ -34,6 +36,7 @@ class Measured:
     by_method: dict[str, dict[str, Estimate]]
     scores: Scores | None = None
     class_prior: float | None = None
+    warnings: tuple[FitWarning, ...] = ()
     bias: MeasuredBias | None = None
     contrasts: tuple[tuple[Term, float], ...] = ()
     n_telling: int = 0
@@ -47,13 +50,11 @@ def measure(
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
     if (fit := run_trial(REVIEWED, sample)).error:
         return Measured(count, by_method)
-    scores, bias = fit.predict(sample.X), fit.model.bias_
-    if bias is None:
-        return Measured(count, by_method, scores, fit.class_prior)
+    fitted = Measured(count, by_method, fit.predict(sample.X), fit.class_prior, fit.warnings)
+    if (bias := fit.model.bias_) is None:
+        return fitted
     contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))
-    return Measured(
-        count, by_method, scores, fit.class_prior, bias, tuple(contrasts), len(bias.telling)
-    )
+    return replace(fitted, bias=bias, contrasts=tuple(contrasts), n_telling=len(bias.telling))
 
 
 def group_columns(problem: Problem, measured: Measured) -> list[str]:

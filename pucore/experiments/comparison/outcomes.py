@@ -1,7 +1,7 @@
 """Cross-validates the methods: every row is scored by a model that never saw it."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -64,6 +64,14 @@ class Outcome:
     @property
     def metrics(self) -> dict[str, Estimate]:
         return {metric: Estimate.of(values) for metric, values in self.by_fold.items()}
+
+    def as_fitted(self, class_prior: float | None, warnings: Sequence[FitWarning]) -> "Outcome":
+        """With the prior and the warnings of a fit to all rows, in place of the folds' own."""
+        every = [*warnings, *(w for w in (_UNSTABLE, _NO_SIGNAL) if w.code in self.codes)]
+        codes, messages = tuple(w.code for w in every), tuple(w.message for w in every)
+        return replace(
+            self, class_prior=class_prior, warnings=messages, codes=codes, doubts=frozenset(codes)
+        )
 
 
 @dataclass
@@ -206,7 +214,8 @@ def _outcome(
     warnings = tally.warnings + fits * overall
     counts = Counter(warning.code for warning in warnings).most_common()
     messages = {warning.code: warning.message for warning in reversed(warnings)}
-    if problem.class_prior is not None and name != ORACLE:
+    reviewed = name == REVIEWED and problem.reviewed  # it weighs the prior against the verdicts
+    if problem.class_prior is not None and name != ORACLE and not reviewed:
         hidden = problem.implied_hidden(s, problem.class_prior)
         scores = scores.shifted(scores.shift_to(hidden, (s == 0) & ~problem.negatives))
     return Outcome(

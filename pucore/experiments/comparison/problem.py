@@ -18,6 +18,7 @@ from pucore.review.verdicts import Review
 from pucore.tables.encoding import model_columns
 from pucore.tables.levels import Levels
 from pucore.tables.reading import Table
+from pucore.tables.reading.marks import MISSING
 from pucore.tables.roles import ETA_NAMES, Column, assign_roles
 
 FEWEST_LABELS = 10
@@ -99,7 +100,9 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     groups = None
     if settings.group is not None:
         by = table.column(settings.group)
-        groups = _groups(table.frame[by], marked, settings.folds, notes)
+        typed = table.cells[by].str.strip()  # as numbers, two ids could be one
+        named = typed.mask(typed.str.casefold().isin(["", *MISSING]))
+        groups = _groups(named, marked, settings.folds, notes)
         grouping = Column(by, "id", "it says which rows belong together")
         columns = [grouping if column.name == by else column for column in columns]
     notes += role_notes(columns)

@@ -14,10 +14,11 @@ from pucore.experiments.comparison.samples import table_sample
 from pucore.review.drawing import ReviewSample, draw_review
 from pucore.review.sheet import read_sheet, write_sheet
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Review, check_review
+from pucore.tables.export import to_csv
 from pucore.tables.reading.source import Source
 from pucore.tables.roles import holds_scores
 
-Verdicts: TypeAlias = Source | Review | Sequence[Source | Review] | None
+Verdicts: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
 
 
 def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
@@ -31,8 +32,11 @@ def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
         if isinstance(source, Review):
             review = review.with_checks(_of_this_table(source, review).checks)
             continue
+        if isinstance(source, ReviewSample):
+            raise InputError("The sample has no verdicts yet. Pass sample.answered(verdicts).")
         name = fspath(source) if isinstance(source, str | PathLike) else f"sheet-{number}.csv"
-        review = read_sheet(review, problem.table.cells, source, name)
+        sheet = to_csv(source) if isinstance(source, pd.DataFrame) else source
+        review = read_sheet(review, problem.table.cells, sheet, name)
         names.append(name)
     return replace(problem, review=review, sheets=tuple(names))
 

@@ -25,7 +25,7 @@ from pucore.review.verdicts import Review
 class LBEClassifier(BaseLBE):
     """LBE with logistic h and η. The labels leave much open, and three assumptions close it.
 
-    Each can be switched off, and yields to enough data, a prior or a review. ``orientation_``
+    Each can be switched off, and yields to enough labels or to a review. ``orientation_``
     says what a fit rests on.
 
     Parameters

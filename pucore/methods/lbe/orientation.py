@@ -65,14 +65,18 @@ def orient(factors: Factors, assumed: Assumptions, max_iter: int) -> tuple[Readi
 
 
 def _readings(factors: Factors, assumed: Assumptions, max_iter: int) -> list[Reading]:
-    """The two free fits if the labels call for them, else the even one. A gap lowers the bar."""
+    """The two free fits if labels or verdicts call for them, else the even one.
+
+    A gap lowers the bar.
+    """
 
     def read(fit: Solution, even: bool) -> Reading:
         reading = Reading(fit, even)
         return _in_gap(reading, factors, assumed, max_iter) if assumed.assume_gap else reading
 
-    told = factors.objective.verdicts is not None or assumed.eta_columns is not None
-    doubted = assumed.assume_uniform and not told
+    doubted = assumed.assume_uniform and assumed.eta_columns is None
+    if factors.free and _verdicts_prefer(factors, factors.free[0], factors.even) > _TIE:
+        doubted = False
     if factors.free and (not doubted or factors.varies(flexible=False)):
         readings = [read(fit, even=False) for fit in factors.free]
         backed = any(reading.in_gap for reading in readings)
@@ -115,10 +119,14 @@ def _at_prior(reading: Reading, factors: Factors, assumed: Assumptions, max_iter
 
 def _allowed(factors: Factors, free: Solution, held: Solution) -> bool:
     """Whether the labels, and above all the verdicts, put up with a gap."""
-    if factors.value(held) > factors.value(free) + _GAP_WORTH:
-        return False
+    tolerated = factors.value(held) <= factors.value(free) + _GAP_WORTH
+    return tolerated and _verdicts_prefer(factors, free, held) < 1
+
+
+def _verdicts_prefer(factors: Factors, fit: Solution, other: Solution) -> float:
+    """By how many nats they prefer ``fit``; 0 if there are none."""
     if (verdicts := factors.objective.verdicts) is None:
-        return True
-    scores = (fit.theta @ factors.objective.design.T for fit in (free, held))
-    before, after = (verdict_loss(a, b, verdicts) for a, b in scores)
-    return after < before + 1
+        return 0.0
+    scores = (each.theta @ factors.objective.design.T for each in (fit, other))
+    own, others = (verdict_loss(a, b, verdicts) for a, b in scores)
+    return others - own

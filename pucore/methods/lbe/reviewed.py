@@ -81,16 +81,15 @@ class ReviewedLBEClassifier(PropensityClassifier):
         groups: ArrayLike | None = None,
     ) -> None:
         review = Review(s == 1, s == 0) if review is None else check_review(review, s)
-        self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, group_codes(groups, len(s)))
+        together = group_codes(groups, len(s))
+        self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, together)
         g, self._columns = self._forest.out_of_bag, self._forest.columns
-        if sparse.issparse(
-            Z
-        ):  # a few verdicts cannot weigh thousands of words; the trees have them
+        if sparse.issparse(Z):  # few verdicts cannot weigh thousands of words; the trees have them
             filled = np.asarray((Z[:, self._columns] != 0).sum(axis=0)).ravel()
             self._columns = self._columns[np.argsort(-filled, kind="stable")[:_SPARSE_COLUMNS]]
         design = np.ascontiguousarray(with_intercept(self._inputs(Z, g)))
         self.hidden_count_ = hidden_count(review)
-        self.bias_ = measure_bias(Z, g, review, rng) if review.random else None
+        self.bias_ = measure_bias(Z, g, review, rng, together) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
         self._theta[0, 0], checks = 1, review.checked.sum()
         self._trust = checks / (checks + _FOREST_WORTH)
@@ -103,7 +102,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self._calibration[1] += shift
         self.hidden_chances_ = expit(log_odds + shift)
         positive = np.where(left, self.hidden_chances_, s + np.nan_to_num(review.verdicts))
-        if np.isnan(self.class_prior_):
+        if review.random or np.isnan(self.class_prior_):
             self.class_prior_ = float(positive.mean())
         self._eta = np.zeros(design.shape[1] - 1)
         self._eta[-1] = logit(min(s.sum() / positive.sum(), 1 - 1e-9))
@@ -138,8 +137,9 @@ class ReviewedLBEClassifier(PropensityClassifier):
             measured = max(count.estimate - found, (count.high - found) / 10)
             share = review.n_random / review.checked.sum()
             return share * measured + (1 - share) * chances.sum()
-        if self.class_prior is not None:
-            return self.class_prior_ * len(s) - s.sum() - found
+        left = self.class_prior_ * len(s) - s.sum() - found
+        if self.class_prior is not None and (left > 0 or not found):
+            return left
         if review.checked.any():
             return chances.sum()
         return guessed_prior(self._forest.out_of_bag, s) * len(s) - s.sum()

@@ -1,5 +1,6 @@
 """The values of a label column, with every spelling of one value counted together."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -12,6 +13,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import folded, joined, listed, quoted
 from pucore.tables.reading import Table
 from pucore.tables.reading.marks import MISSING
+from pucore.tables.reading.values import GENOTYPE
 from pucore.tables.roles import TRUTH_NAMES
 
 BLANK = "(blank)"
@@ -30,25 +32,26 @@ class Levels:
     @classmethod
     def of(cls, table: Table, column: str) -> Self:
         column = table.column(column)
-        typed = table.cells[column]
-        keys = table.frame[column]
-        if table.reading.kinds[column] == "text":
-            keys = keys.str.lower()
-        elif (unread := keys.isna() & typed.str.contains(r"[^\W\d]")).any():
-            # A few words in a column of 0s may be the very marks that are wanted.
-            words = typed[unread].map(folded)
-            keys = keys.astype(object).mask(unread, words.mask(words.isin(MISSING)))
-        codes, uniques = pd.factorize(keys, use_na_sentinel=False)
+        typed, read = table.cells[column], table.frame[column]
+        spelling = pd.factorize(typed)[0]
+        seen = np.unique(spelling, return_index=True)[1]
+        missing = {_key(mark) for mark in table.reading.missing or ()}
+        pairs = zip(typed.iloc[seen].tolist(), read.iloc[seen].tolist(), strict=True)
+        keys = pd.Series([_level(text, value, missing) for text, value in pairs], dtype=object)
+        levels, uniques = pd.factorize(keys, use_na_sentinel=False)
+        codes = levels[spelling]
         _, first, counts = np.unique(codes, return_index=True, return_counts=True)
         values = np.where(pd.isna(uniques), BLANK, typed.iloc[first].str.strip().to_numpy())
         order = np.argsort(-counts, kind="stable")
         return cls(column, values[order].tolist(), counts[order], np.argsort(order)[codes])
 
     def find(self, wanted: str) -> int | None:
-        """The position of a value, forgiving letter case, stray spaces, and 1 for 1.0."""
-        keys = [_key(value) for value in self.values]
-        key = _key(wanted if wanted.strip() else BLANK)
-        return keys.index(key) if key in keys else None
+        """The position of a value as typed, or of the only one that differs just in spelling."""
+        wanted = wanted.strip() or BLANK
+        if wanted in self.values:
+            return self.values.index(wanted)
+        alike = [at for at, value in enumerate(self.values) if _key(value) == _key(wanted)]
+        return alike[0] if len(alike) == 1 else None
 
     def rows_with(self, wanted: Sequence[str]) -> Array:
         """Mark the rows that hold any of the values, each of which must occur."""
@@ -82,6 +85,18 @@ class Levels:
         """A word for yes if there is one, else the rarest value."""
         filled = [value for value in self.values if value != BLANK] or [BLANK]
         return self.affirmative() or filled[-1]
+
+
+def _level(typed: str, value: object, missing: set[str | float]) -> object:
+    """What the spellings of one label share, given what the reader made of it; None if blank."""
+    if isinstance(value, str):
+        return value if GENOTYPE.fullmatch(value) else re.sub(r"^([01])\.0+$", r"\1", value.lower())
+    if re.fullmatch(r"\s*\d+\.\d*[1-9]0+\s*", typed) and not pd.isna(value):
+        return typed.strip()  # 250.10 is not 250.1
+    # A word or a 99 that was blanked among numbers may be the very mark that is wanted.
+    if pd.isna(value) and re.search(r"\w", typed) and folded(typed) not in MISSING:
+        return None if _key(typed) in missing else _key(typed)
+    return None if pd.isna(value) else value
 
 
 def _key(value: str) -> str | float:

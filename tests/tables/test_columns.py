@@ -39,6 +39,22 @@ def test_a_number_marks_however_it_is_written_and_a_rare_word_among_zeros_can_to
     assert Levels.of(table_of(v=["0"] * 50 + ["x", "X"]), "v").rows_with(["x"]).sum() == 2
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        ["250.1", "250.10", "401.9"],
+        ["AA", "Aa", "aa"],
+        [*map(str, range(1, 6)), "99"],
+        [*map(str, range(1, 15)), "99"],
+        [f"1.{k}" for k in range(1, 15)],
+    ],
+)
+def test_each_label_is_found_as_typed(values):
+    levels = Levels.of(table_of(v=values * 5), "v")
+    for value in values:
+        assert levels.rows_with([value]).tolist() == [cell == value for cell in values * 5]
+
+
 def test_the_label_and_the_truth_of_a_simulated_file_are_guessed():
     table = table_of(x1=RNG.normal(size=N), s=S, y=Y, eta=RNG.random(N))
     assert likely_label(table) == "s"

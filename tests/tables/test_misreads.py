@@ -69,6 +69,109 @@ def test_stray_quotes_among_true_ones_are_refused_with_a_way_out():
     assert len(read_table(data, quote="none").frame) == 12
 
 
+@pytest.mark.parametrize("key", ["", "r"])
+@pytest.mark.parametrize("cell", ["3 Main St, Apt 2\nSpringfield, IL", "Hi, Bob\nsee you, later"])
+@pytest.mark.parametrize("end", ["", ",yes"])
+def test_a_cell_of_several_lines_stays_one_cell(key, cell, end):
+    table = read_table(lines("n,v" + ",s" * bool(end), lambda k: f'{key}{k},"{cell}"{end}'))
+    assert table.cells["v"].tolist() == [cell] * 12
+
+
+@pytest.mark.parametrize(
+    ("header", "ends"), [('"n"\t"v"\t"s"', {}), ("n\tv\ts", {5: ""}), ("n\tv\ts", {5: "\tno\n"})]
+)
+def test_a_stray_quote_swallows_no_rows_however_untidy_they_are(header, ends):
+    cells = {1: '"fine"' if ends.get(5) else "x", 3: '"big', 8: 'wide 5"'}
+    data = lines(header, lambda k: f"{k}\t{cells.get(k, 'x')}" + ends.get(k, "\tno"))
+    with pytest.raises(InputError, match="mark on line 5 takes"):
+        read_table(data)
+
+
+@pytest.mark.parametrize(
+    ("header", "row"),
+    [
+        ("record,age,found", "{n},20,yes,seen"),
+        ("visit,age,found", "{n},20,yes,remark {n}"),
+        ('"patient","age","found"', '"P{n}",20,"yes","remark {n}"'),
+        ("sample,age,found", "S{n},20,1,3"),
+    ],
+)
+def test_an_unnamed_last_column_shifts_no_name(header, row):
+    with pytest.raises(InputError, match="option for row names"):
+        read_table(lines(header, lambda k: row.format(n=k + 1)))
+
+
+@pytest.mark.parametrize(
+    ("header", "row", "doubted"),
+    [
+        ('"id","w","found"', '"{n}",20,3,"{yes}"', False),
+        ("age\tw\tfound", "GENE{n}\t20\t3\tno{yes}", True),
+    ],
+)
+def test_row_names_from_r(header, row, doubted):
+    table = read_table(lines(header, lambda k: row.format(n=k + 1, yes="yes" * (k % 2))))
+    assert table.frame["w"].tolist() == [3] * 12
+    assert any(isinstance(note, Doubt) for note in table.notes) == doubted
+
+
+@pytest.mark.parametrize(
+    ("real", "odd", "blanked"),
+    [
+        (range(0, 4000, 100), [-9999], True),
+        (range(18, 90), [-99], True),
+        ([1, 2, 3], [-9999], True),
+        (range(90, 300, 7), [7777, 9999], True),
+        ([1, 2, 3, 4] * 10, [99], True),
+        ([9, 19, 29, 49] * 10, [999], False),
+        ([1, 2, 3, 5, 8], [99], False),
+        (range(9, 200, 10), [999], False),
+        ([4.99, 9.99, 14.99, 19.99], [99.99], False),
+    ],
+)
+def test_nines_that_stand_apart_are_doubted_and_blanked_only_on_evidence(real, odd, blanked):
+    table = column([*real, *odd] * 3)
+    assert set(table.frame["v"].dropna()) == {*real, *([] if blanked else odd)}
+    assert isinstance(table.notes[-1], Doubt)
+
+
+@pytest.mark.parametrize(
+    ("first", "later", "values"),
+    [
+        (["NA", "EMEA", "APAC"], ["NA"], ["NA"]),
+        (["DE", "FR", "other"], ["NA", "DE", "FR"], [np.nan, "DE", "FR"]),
+        (["12", "15%"], ["12%"], [12]),
+        (["12%", "15%"], ["12%", "3"], [0.12, 3]),
+        (MEASURES, [*MEASURES, "999", "999"], [*map(float, MEASURES), 999, 999]),
+    ],
+)
+def test_a_later_file_takes_no_fresh_guess(first, later, values):
+    np.testing.assert_equal(column(later, like=column(first)).frame["v"].tolist(), values)
+
+
+def test_a_later_file_with_another_decimal_mark_is_doubted():
+    table = read_table(b"a;v\n1,5;1,234\n0,2;2,125\n", like=read_table(b"a,v\n1.5,2.5\n2,3.5\n"))
+    assert table.frame["v"].tolist() == [1.234, 2.125] and isinstance(table.notes[-1], Doubt)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["139.495", "153.656", "101", "121"], [139.495, 153.656, 101, 121]),
+        (["1", "1,5", "2", "2,5", "5"], [1, 1.5, 2, 2.5, 5]),
+        ([*range(60, 90), *["90+"] * 8], [*range(60, 90), *[90] * 8]),
+        (["POS", "NEG", "NA"], ["POS", "NEG", np.nan]),
+        (["0:01:00"] * 11 + ["tbd"], [60] * 11 + [np.nan]),
+    ],
+)
+def test_a_value_changes_only_on_evidence(cells, values):
+    table = read_table(lines("n;v", lambda k: f"a;{cells[k]}", len(cells)))
+    np.testing.assert_equal(table.frame["v"].tolist(), values)
+
+
+def test_many_versions_that_merge_are_doubted():
+    assert isinstance(column([f"1.{k}" for k in range(1, 20)]).notes[-1], Doubt)
+
+
 def test_codes_for_no_data():
     cells = [*MEASURES, "-9999.0", "-9999", "NA"]
     found = column(cells)
@@ -94,6 +197,12 @@ def test_codes_for_no_data():
         ["NA", "APAC", "EMEA"],
         ["1", "2", "1,2", "3", "1,3"],
         ["<5", ">5", "5"],
+        ["1", "2", "1,2"],
+        ["1E2", "2E3", "12"],
+        ["250.1", "250.10", *(f"4{k}.9" for k in range(10, 30))],
+        ["038.9", *(f"4{k}.9" for k in range(10, 30))],
+        [*map(str, range(20)), *["refused", "pending"] * 90],
+        [*map(str, range(60, 90)), *["over 89"] * 8],
     ],
 )
 def test_codes_stay_as_typed(cells):
@@ -142,6 +251,25 @@ def test_a_legacy_encoding_is_right_or_doubted(words, encoding):
     assert encoding == "cp1250" or table.frame["v"][0] == words
 
 
+@pytest.mark.parametrize("words", [["Café", "Thé"], ["°C", "°F"], ["é", "à"], ["€", "€€"]])
+def test_a_few_western_signs_stay_western(words):
+    data = lines("n,v", lambda k: f"{k},{words[k % 2]}").decode().encode("cp1252")
+    assert read_table(data).frame["v"][:2].tolist() == words
+
+
+def test_a_merged_block_gives_its_value_to_each_row_of_data():
+    sheet = (book := openpyxl.Workbook()).active
+    for row in [["n", "site", "x"], *([k, "North", None] for k in range(6)), [], ["Source: us"]]:
+        sheet.append(row)
+    sheet.merge_cells("B2:C7")
+    sheet.merge_cells("A9:C11")
+    assert read_table(stored(book.save)).frame["site"].tolist() == ["North"] * 6
+
+
+def test_a_dataframes_own_index_is_carried():
+    assert read_table(FRAME.iloc[[2, 0]]).index.tolist() == [2, 0]
+
+
 def test_a_workbooks_own_types_are_believed():
     sheet = (book := openpyxl.Workbook()).active
     sheet.append(["site", "gravity", "seen"])
@@ -164,11 +292,31 @@ def test_a_workbooks_own_types_are_believed():
         (lines("n,kind,s", lambda k: f"{k},a,no", last='\nINFO,"Counts are rounded."'), "s", 12),
         (lines("  age   kind    s", lambda k: f"   4{k % 9}   {'big ' * (k % 2)}b   no"), "s", 12),
         (lines("site,n", lambda k: f"s{k},{k}", 6, "\nAutumn,\n\nsite,n\ns0,4\ns1,5"), "n", 8),
+        (lines("a\tb\tc\nc\td\td\n\t\tclass", lambda k: f"{k}\tf\tno"), "c", 12),
+        (lines("n,v,s", lambda k: f"{k},a,no", last="\nBy ACME Ltd, London, for all"), "s", 12),
+        (lines("n,v,s", lambda k: f"{k},a,no", last="\n© ACME, 2023\nhttps://a.org"), "s", 12),
     ],
 )
 def test_rows_that_are_not_data(data, names, rows):
     frame = read_table(data).frame
     assert (frame.columns[-1], len(frame)) == (names, rows)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("age,w,s", "\nw,age,s"),
+        ("age,w,s", "w,age,s"),
+        ("a,b,c", "\nx,y,z"),
+        ("age,s", "\nage,w,s"),
+    ],
+)
+def test_a_second_table_is_refused(first, second):
+    below = lines(second, lambda k: f"{k},{k + 30},no", 20).decode()
+    data = lines(first, lambda k: f"{k}," * first.count(",") + "no", 6, below)
+    with pytest.raises(InputError, match="A second table begins"):
+        read_table(data)
+    assert list(read_table(data, skip_rows=7).frame) == second.strip().split(",")
 
 
 def stored(write):

@@ -48,7 +48,8 @@ class Table:
     reading : the choices in force, whether given or guessed.
     sheets : the names of a workbook's sheets.
     digest : the SHA-256 of the file's unpacked bytes.
-    habits : how each column of numbers or dates is written.
+    habits : how each column is written.
+    index : a pandas DataFrame's own index, if it has no name; ``frame`` and ``cells`` count from 0.
     """
 
     frame: pd.DataFrame = field(repr=False)
@@ -59,6 +60,7 @@ class Table:
     sheets: list[str] = field(repr=False)
     digest: str = field(repr=False)
     habits: Mapping[str, Habit] = field(repr=False)
+    index: pd.Index | None = field(default=None, repr=False)
 
     @property
     def layout(self) -> Layout:
@@ -104,7 +106,9 @@ def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: A
     else:
         data = load_bytes(cast(Source, source))
         found = _from_bytes(data, given, like)
-    return _converted(found, given, like, hashlib.sha256(data).hexdigest())
+    table = _converted(found, given, like, hashlib.sha256(data).hexdigest())
+    unnamed = isinstance(source, pd.DataFrame) and not any(source.index.names)
+    return replace(table, index=cast(pd.DataFrame, source).index) if unnamed else table
 
 
 def renamed(table: Table, names: list[str], like: Layout) -> Table:
@@ -119,17 +123,16 @@ def renamed(table: Table, names: list[str], like: Layout) -> Table:
 def _converted(found: _Found, given: ReadingOptions, like: Layout | None, digest: str) -> Table:
     grid, wanted = found.grid, replace(given, **found.options)
     columns, kinds = dict(zip(grid.names, grid.columns, strict=True)), dict(found.kinds)
-    known = {name: Habit(".") for name, kind in kinds.items() if kind == "number"}
+    stored, known = {name for name, kind in kinds.items() if kind == "number"}, {}
     if like and (grid.header or len(columns) == len(like.kinds)):
         earlier = {folded(name): name for name in like.kinds}
         same = {name: earlier[folded(name)] for name in columns if folded(name) in earlier}
         kinds |= {name: like.kinds[old] for name, old in same.items()}
-        habits = {name: like.habits.get(old, Habit()) for name, old in same.items()}
-        known |= {n: replace(h, decimal=".") if n in known else h for n, h in habits.items()}
+        known = {name: like.habits.get(old, Habit()) for name, old in same.items()}
         wanted = replace(wanted, missing=like.missing if given.missing is None else given.missing)
     kinds |= {find_name(name, grid.names): kind for name, kind in given.kinds.items()}
     frame, habits, remarks = convert_columns(
-        columns, replace(wanted, kinds=kinds), known, sorted(found.exact)
+        columns, replace(wanted, kinds=kinds), known, sorted(found.exact), stored
     )
     shown = {
         name: agreed(getattr(h, name) for h in habits.values()) for name in ("decimal", "day_first")
@@ -169,7 +172,7 @@ def _from_bytes(data: bytes, given: ReadingOptions, like: Layout | None) -> _Fou
     options |= {"quote": quote, "sheet": None}
     if like and not like.header and given.header is None and not _names_first(text, expected):
         given = replace(given, header=False)  # a few rows may be too few to guess from
-    grid = find_table(rows, replace(given, **options), expected, text.startswith(b'"'))
+    grid = find_table(rows, replace(given, **options), expected, text[:65_536])
     title = _ENCODING_TITLES.get(encoding, encoding.upper())
     between = "runs of spaces" if word == "spaces" else f"a {word or quoted(separator)}"
     notes = [f"Read as {title} text, with {between} between cells.", *notes, *grid.notes]

@@ -34,6 +34,7 @@ _LEGACY = [
     *(f"cp125{n}" for n in range(8)),
     *("cp874", "koi8_r", "mac_roman", "cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"),
 ]
+_LATIN = ("cp1250", "cp1254", "cp1257", "mac-roman")
 _CONFIDENT = 0.06  # the detector gives less to a few accented names, and is then often wrong
 
 
@@ -99,9 +100,12 @@ def _detected(data: bytes) -> tuple[str, list[str]]:
     remedy = "If letters look wrong, set the encoding."
     if western == other:
         return _WESTERN, [f"The encoding is a guess, which gives {quoted(western)}. {remedy}"]
-    if guess["confidence"] >= _CONFIDENT:
+    # Western words have an accent or two among plain letters, and other scripts have runs.
+    alien = any(re.search(r"\ufffd|^(?!(.)\1*$)[^ -~]+$", word) for word, _ in pairs)
+    runs = alien or any(re.search(r"[^ -~]{4}", word) for word, _ in pairs)
+    if guess["confidence"] >= _CONFIDENT and (runs or (name in _LATIN and len(words) > 4)):
         return name, [f"The encoding is a guess, which gives {quoted(other)}. {remedy}"]
-    if any("\ufffd" in pair[0] or not re.search(r"[ -~]|^.$", pair[0]) for pair in pairs):
+    if alien:
         raise InputError(
             f"The text is neither UTF-8 nor Western European, and too short to tell; as {name} it "
             f"holds {quoted(other)}. Set the encoding (such as cp1250, mac_roman, shift_jis or "

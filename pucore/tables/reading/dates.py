@@ -58,15 +58,14 @@ def serial_dates(texts: pa.Array) -> Array:
     return np.where(serial, moments, np.datetime64("NaT"))
 
 
-def as_seconds(texts: pa.Array) -> Array | None:
-    """Times and durations such as 02:44:55 or "2 days, 20:48:00"; None if any text is not one."""
-    parts = pc.extract_regex(pc.utf8_lower(texts), _DURATION)
-    if parts.null_count or not len(texts):
-        return None
+def as_seconds(texts: pa.Array) -> Array:
+    """Times and durations such as 02:44:55 or "2 days, 20:48:00"; NaN for any other text."""
+    timed = matches(texts := pc.utf8_lower(texts), _DURATION)
+    parts = pc.extract_regex(pc.if_else(timed, texts, "0:00"), _DURATION)
     days, hours, minutes, seconds = (_number(parts.field(name)) for name in "dhms")
     half = parts.field("half")
     hours = np.where(matches(half, "m"), hours % 12, hours) + 12 * matches(half, "pm")
-    return 60 * (60 * (24 * days + hours) + minutes) + seconds
+    return np.where(timed, 60 * (60 * (24 * days + hours) + minutes) + seconds, np.nan)
 
 
 def _number(digits: pa.Array) -> Array:

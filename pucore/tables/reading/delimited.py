@@ -10,6 +10,7 @@ from typing import Any
 
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
+from pucore.tables.reading.header import is_value
 from pucore.tables.reading.options import SEPARATORS, ReadingOptions, Row, check_size
 
 _LONGEST_CELL = 2**24
@@ -40,15 +41,14 @@ def split_text(
     mark = separator = SEPARATORS.get(separator or "", separator) or _guess_separator(sample)
     if separator == SEPARATORS["spaces"]:
         text, mark = re.sub(rb" {2,}", b"\t", re.sub(rb"(?m)^ +| +(?=\r?$)", b"", text)), "\t"
-    quote = given.quote or _guess_quote(text, mark, sample)
+    dialect: dict[str, Any] = {"delimiter": mark, "skipinitialspace": _is_spaced(sample, mark)}
+    quote = given.quote or _guess_quote(text, dialect, skip)
     if quote != "double" and not given.quote:
         notes.append(f"{_QUOTING[quote]} If that is wrong, set the quoting.")
     if quote == "backslash":
         text = re.sub(rb'\\(["\\])', lambda found: b'""' if found[1] == b'"' else b"\\", text)
-    dialect: dict[str, Any] = {"delimiter": mark, "skipinitialspace": _is_spaced(sample, mark)}
     dialect |= _DIALECTS.get(quote, {})
-    trusted = bool(given.quote) or text.startswith(b'"')
-    return _rows(text, dialect, skip, trusted, notes), separator, quote
+    return _rows(text, dialect, skip, bool(given.quote), notes), separator, quote
 
 
 def _check_lines(text: bytes) -> None:
@@ -62,9 +62,9 @@ def _check_lines(text: bytes) -> None:
         start = last + 1
 
 
-def _guess_quote(text: bytes, separator: str, sample: list[str]) -> str:
+def _guess_quote(text: bytes, plain: dict[str, Any], skip: int) -> str:
     """Double quotation marks, unless the cells themselves show something else."""
-    mark = re.escape(separator.encode())
+    mark = re.escape((separator := plain["delimiter"]).encode())
 
     def holds(quote: bytes, inner: bytes) -> bool:
         cell = rb"(?m)(?:^|%s) *%s%s%s *(?:%s|\r?$)" % (mark, quote, inner, quote, mark)
@@ -87,12 +87,13 @@ def _guess_quote(text: bytes, separator: str, sample: list[str]) -> str:
         lines = list(islice((line for line in _lines(text) if "'" in line), _SAMPLE_LINES))
         if len(lines) > 1 and parses(lines, quotechar="'", skipinitialspace=True):
             return "single"
-    if b'"' in text and re.search(rb'(?m)(?:^|%s)"' % mark, text):
-        lines = [line for line in _lines(text) if line.strip()][len(sample) // 20 :]
-        if (
-            len(lines) > 4
-            and len({line.count(separator) or -i for i, line in enumerate(lines)}) == 1
-        ):
+    try:
+        if b'"' in text and re.search(rb'(?m)(?:^|%s)"' % mark, text):
+            all(_rows(text, plain, skip, False, []))
+    except InputError:
+        counts = [line.count(separator) for line in _lines(text) if line.strip()]
+        counts = counts[min(len(counts), _SAMPLE_LINES) // 20 :]  # there may be titles
+        if len(counts) > 4 and min(counts) == max(counts) > 0:
             return "none"
     return "double"
 
@@ -170,8 +171,7 @@ def _rows(
             cells = _with_inner_quotes(lines[0], separator, dialect["skipinitialspace"])
         if len(lines) > 1:
             long_rows.append(line)
-            whole = sum(each.count(separator) >= max(len(cells) - 1, 1) for each in lines)
-            if whole == len(lines) and not trusted:
+            if not trusted and _are_rows(lines, cells, separator, dialect["skipinitialspace"]):
                 raise InputError(
                     f"A quotation mark on line {line:,} takes {len(lines):,} lines that look like "
                     f"rows into one cell. {way_out} If the cell is meant, set the quoting to "
@@ -181,6 +181,20 @@ def _rows(
     if long_rows:
         count = counted(len(long_rows), "row")
         notes.append(f"Quoted cells span several lines in {count}, first on line {long_rows[0]:,}.")
+
+
+def _are_rows(lines: list[str], cells: list[str], separator: str, spaced: bool) -> bool:
+    """Whether most of the lines that gave ``cells`` are rows like it, with values where it has."""
+    between = re.escape(separator) + "(?! )" * (not spaced)  # in prose, a space follows a comma
+    rows = [re.split(between, line.replace('"', "")) for line in lines if line.strip()]
+    kinds = [None if re.search("[\r\n]", cell) else is_value(cell) for cell in cells]
+
+    def fits(row: list[str]) -> bool:
+        alike = all({a, is_value(b)} != {True, False} for a, b in zip(kinds, row, strict=False))
+        keyed = not kinds[0] or is_value(row[0]) is not None
+        return alike and keyed and len(row) >= max(len(cells) - 1, 2)
+
+    return len(rows[-1]) >= len(cells) and 2 * sum(map(fits, rows)) > len(rows)
 
 
 def _with_inner_quotes(line: str, separator: str, spaced: bool) -> list[str]:

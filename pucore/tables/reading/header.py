@@ -14,6 +14,7 @@ from pucore.tables.reading.options import ReadingOptions, Row
 # Loosely a number or a date: enough to tell a value from a column's name.
 VALUE = re.compile(r"[-+−(]?[$€£¥]?\s?[-−]?[.,]?\d[\d\s.,'’:/T+-]*(e[-+]?\d+)?\s?[%$€£)z]?", re.I)
 _UNIT = re.compile(r"[-–—=:+]+|%|\[\D*\]|\(\D*\)")  # or a rule drawn under the names
+_ROLE = re.compile(r"class|meta|ignore|continuous|discrete|string|[cdsmi]")  # as Orange writes
 _DECIMAL = re.compile(r"\d+\.?\d*")
 _YEAR = re.compile(r"(19|20)\d\d")
 _JUDGED_COLUMNS = 150  # at each end of a wide table
@@ -31,6 +32,12 @@ class _Verdict:
 
 def filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
+
+
+def is_value(cell: str) -> bool | None:
+    """True for a number or a date, False for words, and None for a missing value."""
+    cell = cell.strip().lower()
+    return None if cell in MISSING_AMONG_NUMBERS else bool(VALUE.fullmatch(cell))
 
 
 def fitted(header: list[str], width: int) -> list[str]:
@@ -82,7 +89,7 @@ def _is_title(cells: list[str], width: int) -> bool:
     return len(filled(cells)) <= few or (cells[0].startswith("#") and len(cells) != width)
 
 
-def _is_wordy(sample: list[Row], at: int, width: int) -> bool:
+def is_wordy(sample: list[Row], at: int, width: int) -> bool:
     """Whether a row has only words, where the rows below have values."""
     verdict = _judge(sample, at, width)
     return verdict.misfits > 0 and verdict.alike == 0 and verdict.odds > 2
@@ -100,14 +107,14 @@ def _first_row(sample: list[Row], width: int, header: bool | None) -> int:
     for at in range(top + 1, min(top + _LONGEST_PREAMBLE, len(sample) - 1)):
         (line, cells), first = sample[at], sample[top][1]
         whole = all(len(filled(row)) == width for _, row in sample[top:at][:4])
-        if cells == first or (at - top > 3 and whole and _is_wordy(sample[:at], top, width)):
+        if cells == first or (at - top > 3 and whole and is_wordy(sample[:at], top, width)):
             break  # a table has begun
         fuller = len(set(filled(cells))) > len(set(filled(first)))
         # A sentence may have as many commas as the table: a gap or its spaces give it away.
         prose = all(c.startswith(" ") for c in first[1:]) and not cells[-1].startswith(" ")
         apart = sample[at - 1][0] + 1 < line == sample[at + 1][0] - 1
         titled = len(filled(cells)) == width > 1 and (prose or apart or first[0].endswith(":"))
-        if (fuller or titled or len(first) != width == len(cells)) and _is_wordy(sample, at, width):
+        if (fuller or titled or len(first) != width == len(cells)) and is_wordy(sample, at, width):
             top = at
     return top
 
@@ -127,7 +134,8 @@ def _describes_columns(sample: list[Row], top: int, at: int, width: int) -> bool
     )
     if no_key and (sub_names or (at > top + 1 and verdict.alike == 0)):
         return True
-    wordy = verdict.alike == 0 and verdict.misfits >= min(2, len(cells))
+    roles = any(all(map(_ROLE.fullmatch, filled(other))) for _, other in sample[at : top + 3])
+    wordy = verdict.alike == 0 and (roles or verdict.misfits >= min(2, len(cells)))
     return wordy or all(map(_UNIT.fullmatch, cells))
 
 

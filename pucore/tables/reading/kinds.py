@@ -12,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import Array
-from pucore._core.wording import quoted
+from pucore._core.wording import Doubt, quoted
 from pucore.tables.reading.dates import as_seconds, parse_dates, serial_dates
 from pucore.tables.reading.marks import MISSING_AMONG_NUMBERS
 from pucore.tables.reading.numbers import LIMIT, Numbers, matches, parse_numbers
@@ -44,8 +44,8 @@ class Cells:
         self.counts = np.bincount(self.codes)
         self.blank = self.among({*MISSING_AMONG_NUMBERS, *(missing or ())})
         self.notes: list[str] = []
-        if kind in (None, "number"):
-            self._drop_unit()
+        if kind in (None, "number") and self._drop_unit():
+            kind = "number"
         self.kind = kind or self._guess_kind()
 
     @cached_property
@@ -70,22 +70,23 @@ class Cells:
     def _share(self, which: Array) -> float:
         return self.counts[which & ~self.blank].sum() / self.counts[~self.blank].sum()
 
-    def _drop_unit(self) -> None:
+    def _drop_unit(self) -> bool:
         """Take a unit such as "kg" off the numbers, if all have the same; make times seconds."""
         filled = self.texts.filter(~self.blank)
-        first = filled[0].as_py() if len(filled) else ""
-        if ":" in first and (seconds := as_seconds(filled)) is not None:
-            numbers = pa.array(seconds).cast(self.texts.type)
-            self.texts = pc.replace_with_mask(self.texts, ~self.blank, numbers)
-            self.notes.append(f"times are read as seconds, so {quoted(first)} is {seconds[0]:g}.")
-            return
-        found = re.fullmatch(r"[-+]?[\d.,]+( [^\d\s%]{1,10})", first)
-        if not found or (len(filled) <= FEW_LEVELS and not self.given_kind):
-            return
-        measures = matches(filled, r"^[-+]?[\d.,]+ \S+$").all()
-        if measures and pc.all(pc.ends_with(filled, found[1])).as_py():
-            self.texts = pc.replace_substring(self.texts, found[1], "")
-            self.notes.append(f"dropped the unit {quoted(found[1].strip())}.")
+        if matches(filled[: _FEW_WORDS * 3], r"^(\d+ days?,? )?\d+:\d\d").any():
+            timed = ~np.isnan(seconds := as_seconds(self.texts))
+            if timed.any() and (self.given_kind or self._share(timed) >= _MOSTLY):
+                first = f"{quoted(self.texts.filter(timed)[0].as_py())} is {seconds[timed][0]:g}"
+                self.notes.append(f"times are read as seconds, so {first}.")
+                self.texts = pc.if_else(timed, pa.array(seconds).cast(self.texts.type), self.texts)
+                return True
+        found = len(filled) and re.fullmatch(r"[-+]?[\d.,]+( [^\d\s%]{1,10})", filled[0].as_py())
+        if found and (len(filled) > FEW_LEVELS or self.given_kind):
+            measures = matches(filled, r"^[-+]?[\d.,]+ \S+$").all()
+            if measures and pc.all(pc.ends_with(filled, found[1])).as_py():
+                self.texts = pc.replace_substring(self.texts, found[1], "")
+                self.notes.append(f"dropped the unit {quoted(found[1].strip())}.")
+        return False
 
     def _guess_kind(self) -> str:
         filled = self.texts.filter(~self.blank)
@@ -97,15 +98,18 @@ class Cells:
         if len(probe) < len(filled) and parse_numbers(probe).readable.mean() <= 0.2:
             return "text"
         readable, few = self.numbers.readable, len(filled) <= FEW_LEVELS
-        if self._share(readable) >= 0.5 and (codes := self._codes(filled, few)):
+        if (share := self._share(readable)) < 0.5:
+            return "text"
+        if codes := self._codes(filled, few):
             self.notes.append(f"kept as text, since it looks like {codes}. {_AS_NUMBERS}")
             return "text"
         # A scale like 0, 1, 2, 3+ is a set of categories, not numbers with a fault.
         scale = few and (self.counts[~readable].sum() > 2 or matches(filled, LIMIT).any())
         stand_ins = np.sum(~readable) <= _FEW_WORDS and np.sum(readable) > FEW_LEVELS + _FEW_WORDS
-        if stand_ins or (self._share(readable) >= _MOSTLY and not scale):
+        amounts = matches(self.texts.filter(~readable), r"\d").any()  # such as "over 89"
+        if (stand_ins and not amounts) or (share >= _MOSTLY and not scale):
             return "number"
-        if self._share(readable) >= 0.5 and not readable.all():
+        if not readable.all():
             words = self.example(~readable)
             self.notes.append(f"read as text, since it has words like {words}. {_AS_NUMBERS}")
         return "text"
@@ -123,20 +127,26 @@ class Cells:
 
     def _codes(self, filled: pa.Array, few: bool) -> str:
         """What the digits are, if reading them as amounts would change or merge them."""
-        if matches(filled, r"^\d+(\.\d+)?$").all() and matches(filled, r"^(0\d\d|\d{17,}$)").any():
+        plain = matches(filled, r"^[A-Z]{0,2}\d+(\.\d+|E\d+)?$").all()
+        if plain and matches(filled, r"^(0\d\d|\d{17,}$)").any():
             return "codes (leading zeros, or very long)"
         lettered = self.counts[matches(self.texts, r"^[A-Z]{1,2}\d[\d.]*$")].sum()
-        if lettered > max(1, len(self.codes) / 100) or matches(filled, r"^\d+E\d+$").all():
+        powers = plain and matches(filled, r"^\d+E\d+$").mean() > 0.2
+        if lettered > max(1, len(self.codes) / 100) or powers:
             return "codes with letters"
-        if few and len(decimals := filled.filter(matches(filled, r"^\d+\.\d*[1-9]0*$"))):
-            shortest = pc.unique(pc.utf8_rtrim(decimals, "0"))
-            if len(shortest) < len(decimals):
+        decimals = filled.filter(matches(filled, r"^\d+\.\d*[1-9]0*$"))
+        if len(pc.unique(pc.utf8_rtrim(decimals, "0"))) < len(decimals):
+            if few or matches(filled, r"^\w\d\d(\.\d\d?)?$").all():  # the shape of a diagnosis
                 return "codes, such as 1.1 beside 1.10"
+            merged = "values such as 1.1 and 1.10 are read as one number."
+            self.notes.append(Doubt(f"{merged} If they are codes, set its kind to text."))
         if len(filled) <= _PROBE and matches(filled, r"^\d\d?(, ?\d\d?)*$").all():
             ticks = [list(map(int, text.split(","))) for text in filled.to_pylist()]
             alone, lists = {t[0] for t in ticks if len(t) == 1}, [t for t in ticks if len(t) > 1]
-            rising = len(lists) > 1 and all(t == sorted(set(t)) for t in lists)
-            parts = {part for t in lists for part in t}
-            if rising and (max(map(len, lists)) > 2 or len(parts - alone) < len(parts) / 4):
-                return "lists of ticked choices"
+            rising = len(lists) > 1 and all(t == sorted(t) for t in lists)
+            parts, halves = {p for t in lists for p in t}, all(t[1:] == [5] for t in lists)
+            once = all(len(set(t)) == len(t) for t in lists)
+            if once and not halves and (rising or (few and 0 not in parts)):
+                known = max(map(len, lists)) > 2 or len(parts - alone) < len(parts) / 4
+                return "lists of ticked choices" * known
         return ""

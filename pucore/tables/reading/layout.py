@@ -12,10 +12,10 @@ import pyarrow as pa
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import counted, quoted, unused_name
-from pucore.tables.reading.header import VALUE, filled, find_top, fitted
+from pucore._core.wording import Doubt, counted, quoted, unused_name
+from pucore.tables.reading.header import VALUE, filled, find_top, fitted, is_wordy
 from pucore.tables.reading.options import ReadingOptions, Row, check_size
-from pucore.tables.reading.ragged import Evener, has_row_names, uneven_header
+from pucore.tables.reading.ragged import Evener, row_names_note, uneven_header
 
 _SAMPLE_ROWS = 200
 _LONGEST_FOOTER = 10
@@ -37,10 +37,7 @@ class Grid:
 
 
 def find_table(
-    all_rows: Iterator[Row],
-    reading: ReadingOptions,
-    expected: Collection[str] = (),
-    quoted_top: bool = False,
+    all_rows: Iterator[Row], reading: ReadingOptions, expected: Collection[str], start: bytes = b""
 ) -> Grid:
     """Gather the rows into columns. ``expected`` holds folded names that the header may have."""
     rows = (row for row in all_rows if row[1] and (row[1][0].strip() or "".join(row[1]).strip()))
@@ -53,13 +50,18 @@ def find_table(
     top, body = find_top(sample, width, reading, expected)
     header, notes = sample[top] if body > top else None, []
     if top:
-        notes.append(f"Skipped {counted(top, 'row')} above the table, from {_gist(sample[0])}.")
+        note = f"Skipped {counted(top, 'row')} above the table, from {_gist(sample[0])}."
+        tops = enumerate(sample[: max(top - 3, 0)][:_LONGEST_FOOTER])
+        other = [c for at, (_, c) in tops if filled(c[1:]) and is_wordy(sample[:top], at, len(c))]
+        if other and set(filled(other[0])) & set(filled(sample[top][1])):
+            raise _second_table(sample[top])
+        notes.append(Doubt(f"{note} If they are the table, skip those below.") if other else note)
     if header is None:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")
         typed = [""] * (max(lengths) if reading.ragged else width)
     else:
         notes.append(f"Took the column names from line {header[0]}.")
-        typed = _lined_up(header, sample[body:], width, reading, quoted_top, notes)
+        typed = _lined_up(header, sample[body:], width, reading, start, notes)
         for row in sample[top + 1 : body]:
             notes.append(f"Skipped {_gist(row)}: it describes the columns.")
             pairs = zip(typed, fitted(row[1], len(typed)), strict=True)
@@ -74,12 +76,7 @@ def find_table(
 
 
 def _lined_up(
-    header: Row,
-    rows: list[Row],
-    width: int,
-    reading: ReadingOptions,
-    quoted_top: bool,
-    notes: list[str],
+    header: Row, rows: list[Row], width: int, given: ReadingOptions, start: bytes, notes: list[str]
 ) -> list[str]:
     """A name, perhaps empty, for each column. ``width`` is the commonest length of a row."""
     names = list(header[1])
@@ -91,14 +88,9 @@ def _lined_up(
         return names
     if len(names) < width - 1:
         raise uneven_header(header, width)
-    shift, whole = reading.row_names, [row for row in rows if len(row[1]) == width]
-    if has_row_names(header, whole, quoted_top) if shift is None else shift:
-        notes.append(
-            "The header is one name short, so the first column is taken for row names, as R writes "
-            "them. If the last has no name instead, turn off the option for row names."
-        )
-        return ["", *names]
-    return [*names, ""]
+    if given.row_names is None:
+        notes.append(row_names_note(header, [row for row in rows if len(row[1]) == width], start))
+    return [*names, ""] if given.row_names is False else ["", *names]
 
 
 def _reach(rows: list[Row], column: int) -> bool:
@@ -108,6 +100,13 @@ def _reach(rows: list[Row], column: int) -> bool:
 
 def _gist(row: Row) -> str:
     return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
+
+
+def _second_table(row: Row) -> InputError:
+    return InputError(
+        f"A second table begins on {_gist(row)}. Keep one table in the file, or set the rows to "
+        "skip above or below it."
+    )
 
 
 def distinct_names(cells: list[str], notes: list[str]) -> list[str]:
@@ -134,11 +133,7 @@ def _is_margin(columns: list[pa.ChunkedArray], named: list[bool], j: int) -> boo
 
 
 def _gather(
-    rows: Iterator[Row],
-    width: int,
-    header: Row | None,
-    reading: ReadingOptions,
-    notes: list[str],
+    rows: Iterator[Row], width: int, header: Row | None, reading: ReadingOptions, notes: list[str]
 ) -> tuple[list[pa.ChunkedArray], int]:
     """Move the rows into Arrow columns a block at a time, holding back a possible footer."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -173,29 +168,32 @@ def _gather(
 
 
 def _without_repeats(rows: list[Row], names: list[str]) -> list[Row]:
-    """Drop the names where they come again, and a title that stands apart above them."""
-    again = {at for at, (_, cells) in enumerate(rows) if cells == names}
-    titles = {
-        at - 1
-        for at in again
-        if at > 1 and len(filled(rows[at - 1][1])) == 1 < len(names)
-        if rows[at - 1][0] > rows[at - 2][0] + 1
-    }
-    return [row for at, row in enumerate(rows) if at not in again | titles] if again else rows
+    """Drop the names where they come again, with any title apart above them; refuse other names."""
+    dropped, named, width = set(), set(names), len(names)
+    for at, (line, cells) in enumerate(rows):
+        if cells == names:
+            titled = at > 1 and len(filled(rows[at - 1][1])) == 1 < width
+            dropped |= {at, at - (titled and rows[at - 1][0] > rows[at - 2][0] + 1)}
+        elif cells[0] in named and len(named) > 2 and set(cells) == named:
+            raise _second_table(rows[at])
+        elif 2 < at < len(rows) - 1 and rows[at - 2][0] + 2 < line == rows[at + 1][0] - 1:
+            above, words = rows[max(at - 20, 0) : at], set(filled(cells))
+            apart = not re.search("[\r\n]", "".join(above[-1][1] + above[-2][1]))
+            if apart and len(words) > max(1, width / 2) and is_wordy([rows[at], *above], 0, width):
+                raise _second_table(rows[at])
+    return [row for at, row in enumerate(rows) if at not in dropped] if dropped else rows
 
 
 def _footer(rows: list[Row], width: int) -> int:
     """How many of the last rows are totals or remarks."""
-    end = len(rows)
+    end, spaced = len(rows), any(cell.startswith(" ") for cell in rows[0][1])
     for at in range(end - 1, max(0, len(rows) - _LONGEST_FOOTER), -1):
-        words = filled(rows[at][1])
-        if (
-            len(rows[at][1]) >= width
-            or " " not in "".join(words)
-            or any(map(VALUE.fullmatch, words))
-        ):
+        words = filled(cells := rows[at][1])
+        sentence = cells[1:] and not spaced and all(re.match(r" \S", c) for c in cells[1:])
+        short = len(cells) < width and not any(map(VALUE.fullmatch, words))
+        if not re.search(r"\S \S|://|©", cells[0] if sentence else "".join(words) * short):
             break
-        if rows[at][0] > rows[at - 1][0] + 1:  # short lines of prose, after an empty one
+        if rows[at][0] > rows[at - 1][0] + 1:  # lines of prose, after an empty one
             end = at
     while end > max(1, len(rows) - _LONGEST_FOOTER):
         (before, _), (line, cells) = rows[end - 2 : end]

@@ -7,6 +7,6 @@ MISSING = frozenset(
 # Among words these may be real answers, such as "none"; among numbers or dates they cannot be.
 MISSING_AMONG_NUMBERS = MISSING | {
     *("-", "--", "–", "—", ".", "..", "none", "nil", "missing", "unknown", "n.a.", "nat"),
-    *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞"),
+    *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞", "1.#inf", "-1.#inf"),
     *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }

@@ -1,6 +1,7 @@
 """Reads numbers as people write them: either decimal mark, thousands, currency and percent."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,9 +13,9 @@ from pucore._core.arrays import Array
 _CURRENCY = r"(?:(?:US|[RAC])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _PLAIN = rf"^[-+]?(?:\d+\.?\d*|\.\d+){_EXPONENT}$"
-LIMIT = r"^(?:[<>]=?|[≤≥])\s*"
-_NO_DATA = re.compile(r"-?9{2,}[89]?(\.(9+|25))?|-?8{4,}|-32768|-3\.40\d*e\+38")
-_FAR = 3  # times the range of the other values
+LIMIT = r"^(?:[<>]=?|[≤≥])\s*|\b\+$"
+_NO_DATA = re.compile(r"-?9{2,}[89]?(\.(9+|25))?|-?7{4,}|-?8{4,}|-32768|-3\.40\d*e\+38")
+_FAR, _MANY = 3, 12  # times the range of the other values, and enough of them to show a range
 _REWRITES = (
     (LIMIT, ""),
     ("[−–]", "-"),
@@ -98,16 +99,23 @@ def _finite(values: Array) -> Array:
     return np.where(np.isfinite(values), values, np.nan)
 
 
-def far_values(values: Array, counts: Array) -> list[tuple[float, bool]]:
-    """The repeated values far outside all others, and whether each is a usual code for no data."""
+def far_values(values: Array, counts: Array) -> Iterator[tuple[float, bool]]:
+    """The values that stand apart from all others, and whether each is surely a code for no data.
+
+    Nines are a code if negative; or if rare, or above many values, unless those end in 9 too.
+    """
     distinct, at = np.unique(values[known := ~np.isnan(values)], return_inverse=True)
     times = np.bincount(at, counts[known], len(distinct))
-    outer = {*range(len(distinct))[:2], *range(len(distinct))[-2:]}
+    outer = {*range(len(distinct))[:3], *range(len(distinct))[-3:]}
     coded = {i for i in outer if _NO_DATA.fullmatch(f"{distinct[i]:.12g}")}
-    suspects = sorted(i for i in coded or outer if times[i] > (1 if coded else 4))
+    suspects = sorted(coded or (i for i in outer if times[i] > 4))
     rest = np.delete(distinct, suspects)
-    if len(rest) < (4 if coded else 12):
-        return []
-    reach = _FAR * (rest[-1] - rest[0])
-    far = (i for i in suspects if not rest[0] - reach <= distinct[i] <= rest[-1] + reach)
-    return [(float(distinct[i]), bool(coded)) for i in far]
+    for i in suspects if len(rest) > 1 else ():
+        value, span, many = float(distinct[i]), rest[-1] - rest[0], len(rest) >= _MANY
+        gap = max(rest[0] - value, value - rest[-1])
+        far, lone_sign = gap > _FAR * span, value < 0 <= rest[0] and times[i] > 1
+        if coded and value < 0 and (far or lone_sign):
+            yield value, many or times[i] > 2
+        elif times[i] > 1 and (gap > span if coded else many and far):
+            prices = np.mean([f"{other:g}".endswith("9") for other in rest[-_MANY:]]) > 0.5
+            yield value, i in coded and far and not prices and (many or 20 * times[i] < times.sum())

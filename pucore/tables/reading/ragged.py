@@ -4,33 +4,40 @@ import re
 from dataclasses import dataclass, field
 
 from pucore._core.errors import InputError
-from pucore._core.wording import counted
-from pucore.tables.reading.header import VALUE, filled
-from pucore.tables.reading.marks import MISSING_AMONG_NUMBERS
+from pucore._core.wording import Doubt, counted
+from pucore.tables.reading.header import VALUE, filled, is_value
 from pucore.tables.reading.options import Row
 
 _KEPT = 200
 _HABIT = 3  # so many short rows are a way of writing, and fewer a fault
+_KEY_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|no|nr|number|key|name|code|index|row|record|case|sample|subject|patient"
+    r"|person|participant|respondent|customer|user|item|gene))\W*$|[a-z]I[Dd]$"
+)
 
 
-def has_row_names(header: Row, rows: list[Row], quoted: bool) -> bool:
-    """R leaves out the name above its row names. Any other short header is refused."""
+def row_names_note(header: Row, rows: list[Row], start: bytes) -> str:
+    """R leaves out the name above its row names. Any other short header is refused.
+
+    ``start`` is how the file begins, which shows its quoting.
+    """
     first, last = ([cells[end].strip() for _, cells in rows] for end in (0, -1))
-    numbers = all(VALUE.fullmatch(cell) for _, cells in rows for cell in cells[1:])
-    counts = first == [str(number) for number in range(1, len(first) + 1)]
-    if (
-        len(set(first)) == len(first)
-        and all(last)
-        and not re.search(r"(?i)(^|[\W_])(id|no|nr|key|name)\W*$", header[1][0])
-        and not any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in first)
-        and (quoted or counts or (numbers and not any(map(VALUE.fullmatch, first))))
-    ):
-        return True
-    raise uneven_header(
-        header,
-        len(header[1]) + 1,
-        "Mend the header, or set the option for row names to say which column has no name.",
+    note = (
+        "The header is one name short, so the first column is taken for row names, as R writes "
+        "them. If the last has no name instead, turn off the option for row names."
     )
+    if len(set(first)) == len(first) and not any(re.fullmatch(r"-?\d*[.,]\d+", c) for c in first):
+        if re.match(rb'".*\n"\d+"(.*")?[,;\t ]-?\d', start):  # only R quotes just the first number
+            return note
+        numbers = all(VALUE.fullmatch(cell) for _, cells in rows for cell in cells[1:])
+        counts = first == [str(number) for number in range(1, len(first) + 1)]
+        words = (numbers or b"\t" in start) and not any(map(VALUE.fullmatch, first))
+        remarks = not all(last) or any(re.search(r"[^\W\d] ", cell) for cell in last)
+        like_r = start.startswith(b'"') or ((counts or words) and not remarks)
+        if like_r and not _KEY_NAME.search(header[1][0]):
+            return Doubt(note)
+    remedy = "Mend the header, or set the option for row names to say which column has no name."
+    raise uneven_header(header, len(header[1]) + 1, remedy)
 
 
 def uneven_header(
@@ -79,14 +86,10 @@ class Evener:
         if not self.allowed:
             if len(self.short) > 1 and not (self.full or self.long) and header:
                 raise uneven_header(header, len(self.short[0][1]))
-            habit = len(self.short) >= _HABIT and _kinds(self.short) <= _kinds(
-                self.full + self.long
-            )
-            if self.short and (self.ends_blank or not habit):
+            ends_blank, whole = self.ends_blank, self.full + self.long
+            if self.short and (ends_blank or not _is_habit(self.short, whole)):
                 raise self._refusal(self.short[0])
-            if self.long and self.ends_blank and not _kinds(self.long) <= _kinds(self.full):
-                raise self._refusal(self.long[0])
-            if self.long and self.ends_blank and len(self.long) < _HABIT:
+            if self.long and ends_blank and not _is_habit(self.long, self.full):
                 raise self._refusal(self.long[0])
         line = min(self.short + self.long)[0]
         return [
@@ -95,11 +98,8 @@ class Evener:
         ]
 
     def _refusal(self, row: Row) -> InputError:
-        even = (
-            ""
-            if filled(row[1][self.width :])
-            else " If only empty cells differ, allow ragged rows."
-        )
+        beyond = filled(row[1][self.width :])
+        even = " If only empty cells differ, allow ragged rows." * (not beyond)
         return InputError(
             f"Line {row[0]:,} has {counted(len(row[1]), 'cell')}, but the table has "
             f"{counted(self.width, 'column')}. Mend or delete that line; a cell that holds the "
@@ -107,7 +107,10 @@ class Evener:
         )
 
 
-def _kinds(rows: list[Row]) -> set[tuple[int, bool]]:
-    """Which columns hold values, and which hold words."""
-    cells = ((j, cell.strip().lower()) for _, row in rows for j, cell in enumerate(row))
-    return {(j, bool(VALUE.fullmatch(c))) for j, c in cells if c not in MISSING_AMONG_NUMBERS}
+def _is_habit(uneven: list[Row], others: list[Row]) -> bool:
+    """Whether there are several such rows, with values and words where the others have them."""
+    kinds, usual = (
+        {pair for _, cells in rows for pair in enumerate(map(is_value, cells))}
+        for rows in (uneven, others)
+    )
+    return len(uneven) >= _HABIT and all(kind is None for _, kind in kinds - usual)

@@ -4,9 +4,10 @@ A guess that changes a value needs evidence from the column itself. Without any,
 it was typed, and a note names the option.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -25,6 +26,7 @@ from pucore.tables.reading.numbers import LIMIT, far_values, matches, parse_numb
 from pucore.tables.reading.options import DECIMALS, ReadingOptions
 
 T = TypeVar("T")
+GENOTYPE = re.compile(r"(?i)(?:([a-z])/?\1)+")  # letter case is what tells AA, Aa and aa apart
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,8 @@ class Habit:
     decimal: str | None = None
     day_first: bool | None = None
     no_data: tuple[float, ...] = ()
+    fractions: bool | None = None  # whether 12% is 0.12
+    keeps_na: bool | None = None  # whether "NA" is a value
 
 
 def agreed(clues: Iterable[T | None]) -> T | None:
@@ -63,20 +67,27 @@ def _note_blanks(column: Cells, blank: Array, unreadable: Array | None = None) -
     if marks := [mark for mark in column.texts.filter(blank).to_pylist() if mark]:
         column.notes.append(f"{listed(marks)} read as missing.")
     if unreadable is not None and (unreadable := unreadable & ~blank).any():
-        cells, like = counted(column.counts[unreadable].sum(), "cell"), column.example(unreadable)
-        column.notes.append(f"{cells} not a {column.kind}, like {like}, left blank.")
+        count, like = column.counts[unreadable].sum(), column.example(unreadable)
+        note = f"{counted(count, 'cell')} not a {column.kind}, like {like}, left blank."
+        column.notes.append(Doubt(note) if count > len(column.codes) / 10 else note)
 
 
-def _unshown_mark(column: Cells, unsure: Array, separator: str | None, others: str | None) -> str:
+def _unshown_mark(
+    column: Cells, unsure: Array, separator: str | None, others: str | None, earlier: str | None
+) -> str:
     """The mark of a column whose every number, such as 1,234, could be read both ways.
 
-    Hundreds beside them show thousands. Otherwise a point stays a point, and a comma, which cannot
-    stay, goes by the file's ``others`` or its separator.
+    An ``earlier`` file decides, unless the file's ``others`` differ. Hundreds that lie above them
+    show thousands. Otherwise a point stays a point, and a comma, which cannot stay, goes by the
+    others or the separator.
     """
     numbers, commas = column.numbers, matches(column.texts.filter(unsure), ",").any()
     bare = np.abs(numbers.point[~numbers.ambiguous & ~column.blank & numbers.readable])
-    grouped = len(bare) > 1 and np.median(bare) >= 100
-    if grouped and (commas or others == "," or separator == ";"):
+    small = np.median(np.fmin(np.abs(numbers.point), np.abs(numbers.comma))[unsure])
+    grouped = not earlier and len(bare) > 1 and np.median(bare) >= max(100, 3 * small)
+    if earlier and others in (None, earlier):
+        mark = earlier
+    elif grouped and (commas or others == "," or separator == ";"):
         mark = "." if commas else ","
     elif commas and not others and separator not in (",", ";"):
         raise InputError(
@@ -85,40 +96,40 @@ def _unshown_mark(column: Cells, unsure: Array, separator: str | None, others: s
         )
     else:
         mark = (others or ("," if separator == ";" else ".")) if commas else "."
-    usual = mark == "." and others != "," and separator != ";"
+    usual = (others != "," and separator != ";") if mark == "." else mark == earlier
     note = f"took {column.example(unsure)} to mean {numbers.under(mark)[unsure][0]:g}."
     note += " If that is wrong, set the decimal mark."
     column.notes.append(note if usual or grouped else Doubt(note))
     return mark
 
 
-def _as_numbers(
-    column: Cells, mark: str, exact: Array, no_data: tuple[float, ...] | None
-) -> tuple[Array, tuple[float, ...]]:
-    """Each row's value, and the codes for no data, which are looked for unless given."""
-    numbers, note = column.numbers, column.notes.append
+def _as_numbers(column: Cells, habit: Habit, exact: Array, guess: bool) -> tuple[Array, Habit]:
+    """Each row's value, and the habit completed. With ``guess``, codes for no data are sought."""
+    numbers, note, mark = column.numbers, column.notes.append, habit.decimal or "."
     if numbers.needing(".").any() and numbers.needing(",").any():
         odd = numbers.needing("," if mark == "." else ".")
         note(f"mixes decimal points and commas; see {column.example(odd)}.")
     values = np.where(column.blank, np.nan, np.where(exact, numbers.point, numbers.under(mark)))
-    unreadable, codes = np.isnan(values), list(no_data or ())
+    unreadable, codes = np.isnan(values), list(habit.no_data)
     for value, coded in far_values(np.where(np.isin(values, codes), np.nan, values), column.counts):
-        cells = counted(column.counts[values == value].sum(), "cell")
-        far = f"{cells} of {value:.12g} lie far outside the rest"
-        if coded and no_data is None:
+        count = column.counts[values == value].sum()
+        far = f"{value:.12g}, in {counted(count, 'cell')}, lies far outside the rest"
+        if coded and guess:
             codes.append(value)
-            note(Doubt(f"{far}, and are read as missing. To keep them, set the missing values."))
+            note(Doubt(f"{far}, and is read as missing. To keep it, set the missing values."))
         else:
             note(Doubt(f"{far}. If that means no data, add it to the missing values."))
-    if (given := np.isin(values, no_data or ())).any():
+    if (given := np.isin(values, habit.no_data)).any():
         note(f"{column.example(given)} and its like are read as missing.")
     values[np.isin(values, codes)] = np.nan
-    if (percent := numbers.percent & ~np.isnan(values)).any():
-        if (np.abs(values[~percent]) > 1).any():
-            note("only some cells have a percent sign, so 12% is read as 12.")
-        else:
-            values[percent] /= 100
-            note("percentages are read as fractions, so 12% is 0.12.")
+    percent, fractions = numbers.percent & ~np.isnan(values), habit.fractions
+    if fractions is None:
+        fractions = not (np.abs(values[~percent]) > 1).any()
+    if percent.any() and fractions:
+        values[percent] /= 100
+        note("percentages are read as fractions, so 12% is 0.12.")
+    elif percent.any():
+        note("only some cells have a percent sign, so 12% is read as 12.")
     if numbers.currencies:
         caution = " Its amounts are not converted." if len(numbers.currencies) > 1 else ""
         note(f"dropped the currency sign {listed(numbers.currencies)}.{caution}")
@@ -126,7 +137,8 @@ def _as_numbers(
         note(f"a value beyond a limit, like {column.example(limits)}, is read as that limit.")
     _note_blanks(column, column.blank, unreadable)
     whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
-    return (values.astype(np.int64) if whole else values)[column.codes], tuple(codes)
+    habit = replace(habit, no_data=tuple(codes), fractions=fractions)
+    return (values.astype(np.int64) if whole else values)[column.codes], habit
 
 
 def _as_dates(column: Cells, day_first: bool | None, others: bool | None) -> Array | None:
@@ -155,19 +167,24 @@ def _as_dates(column: Cells, day_first: bool | None, others: bool | None) -> Arr
     return np.where(column.blank, np.datetime64("NaT"), moments)[column.codes]
 
 
-def _as_text(column: Cells) -> Any:
+def _keeps_na(column: Cells) -> bool:
+    """Whether "NA" stands among codes for places, as Namibia or North America."""
+    others = column.texts.filter(~column.among(MISSING))
+    pairs = len(others) > 1 and matches(others, "^[A-Z]{2}$").all()
+    regions = matches(others, "^(EMEA|APAC|LATAM|APJ|ANZ|MENA|EUR?|ASIA)$").any()
+    return bool((pairs or regions) and matches(column.texts, "^NA$").any())
+
+
+def _as_text(column: Cells, keeps_na: bool) -> Any:
     texts, usual = column.texts, column.missing is None
     blank = column.among(MISSING if usual else set(column.missing or ()))
-    if usual and len(others := texts.filter(~blank)) > 1 and (na := matches(texts, "^NA$")).any():
-        words = matches(others, "^(YES|TRUE|MALE)$").any()
-        if matches(others, "^[A-Z]{2,5}$").all() and not words:
-            blank = blank & ~na
-            column.notes.append("“NA” is kept as a value, since the others are codes like it.")
+    if usual and keeps_na and (na := matches(texts, "^NA$")).any():
+        blank = blank & ~na
+        column.notes.append("“NA” is kept as a value, since the others are codes like it.")
     _note_blanks(column, blank)
     if not column.given_kind and len(texts) <= max(FEW_LEVELS, len(column.codes) / 4):
         keys = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")
-        # Letter case is what tells genotypes apart: AA, Aa and aa.
-        pairs = [key[::2] == key[1::2] for key in pc.replace_substring(keys, "/", "").to_pylist()]
+        pairs = [bool(GENOTYPE.fullmatch(key)) for key in keys.to_pylist()]
         group = pc.if_else(blank, "?", pc.if_else(pairs, texts, keys)).dictionary_encode()
         counts = pd.Series(column.counts).groupby(group.indices.to_numpy())
         commonest = counts.transform("idxmax").to_numpy()
@@ -187,11 +204,12 @@ def convert_columns(
     cells: Mapping[str, pa.ChunkedArray],
     reading: ReadingOptions,
     known: Mapping[str, Habit],
-    exact: Collection[str] = (),
+    exact: Collection[str],
+    stored: Collection[str],
 ) -> tuple[pd.DataFrame, dict[str, Habit], list[str]]:
     """The typed frame, each column's habit, and the notes.
 
-    ``known`` holds habits that a column's type or an earlier file shows. The ``exact`` texts came
+    ``known`` holds an earlier file's habits. The ``exact`` texts and the ``stored`` columns came
     from cells that hold a number.
     """
     columns = []
@@ -211,19 +229,23 @@ def convert_columns(
         habit = known.get(column.name, Habit())
         if column.kind == "number":
             sure = pc.is_in(column.texts, pa.array(exact, column.texts.type)).to_numpy(False)
-            mark = DECIMALS.get(reading.decimal or "", reading.decimal)
-            mark = mark or _decimal_shown(column) or habit.decimal
+            mark = DECIMALS.get(reading.decimal or "", reading.decimal) or _decimal_shown(column)
+            mark = "." if column.name in stored else mark
             if mark is None and (unsure := column.numbers.ambiguous & ~sure).any():
-                mark = _unshown_mark(column, unsure, reading.separator, file_mark)
-            no_data = given if reading.missing is not None else habit.no_data or None
-            values, no_data = _as_numbers(column, mark or ".", sure, no_data)
-            habits[column.name] = Habit(mark, no_data=no_data)
+                mark = _unshown_mark(column, unsure, reading.separator, file_mark, habit.decimal)
+            guess = reading.missing is None and column.name not in known
+            no_data = habit.no_data if reading.missing is None else given
+            habit = replace(habit, decimal=mark or habit.decimal, no_data=no_data)
+            values, habit = _as_numbers(column, habit, sure, guess)
         elif column.kind == "date":
             clues = (reading.day_first, _order_shown(column), habit.day_first)
             order = next((clue for clue in clues if clue is not None), None)
             values = _as_dates(column, order, file_order)
-            habits[column.name] = Habit(day_first=file_order if order is None else order)
-        converted[column.name] = _as_text(column) if values is None else values
+            habit = Habit(day_first=file_order if order is None else order)
+        if values is None:
+            keeps_na = _keeps_na(column) if habit.keeps_na is None else habit.keeps_na
+            values, habit = _as_text(column, keeps_na), replace(habit, keeps_na=keeps_na)
+        converted[column.name], habits[column.name] = values, habit
         for note in column.notes:
             names_by_note[note].append(column.name)
     notes += [type(note)(f"{listed(names)}: {note}") for note, names in names_by_note.items()]

@@ -68,8 +68,8 @@ def split_sheet(data: bytes, name: str | None, skip: int) -> Sheet:
 def _rows(found: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
     """A value that is merged down a column holds for each of its rows; a merged name does not."""
     left, merged = (found.start or (0, 0))[1], defaultdict(list)
-    for (top, column), (bottom, right) in found.merged_cell_ranges or ():
-        if column == right and top > (found.start or (0, 0))[0]:
+    for (top, column), (bottom, _) in found.merged_cell_ranges or ():
+        if bottom > top > (found.start or (0, 0))[0]:
             merged[top].append((column - left, bottom))
     if merged:
         sheet.notes.append("Cells that are merged down a column give their value to each row.")
@@ -80,7 +80,7 @@ def _rows(found: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
         sheet.exact.update(filter(_THREE_DECIMALS.fullmatch, numbers))
         running = [entry for entry in running if index <= entry[1]]
         running += [(j, end, cells[j]) for j, end in merged.get(index, ()) if 0 <= j < len(cells)]
-        for j, _, text in running:
+        for j, _, text in running if any(cells) else ():
             cells[j] = text
         yield index + 1, cells
 

@@ -25,10 +25,13 @@ def inert(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.if_else(live, pc.utf8_replace_slice(texts, 0, 0, "'"), texts)
 
 
-def with_columns(cells: pd.DataFrame, added: Mapping[str, Array]) -> pd.DataFrame:
+def with_columns(
+    cells: pd.DataFrame, added: Mapping[str, Array], index: pd.Index | None = None
+) -> pd.DataFrame:
     """``cells`` and then the added columns, which give way if a name is taken."""
+    cells = cells if index is None else cells.set_axis(index)
     fresh = {unused_name(name, set(cells.columns)): values for name, values in added.items()}
-    return pd.concat([cells, pd.DataFrame(fresh, index=cells.index)], axis=1)
+    return pd.concat([cells, pd.DataFrame(fresh).set_axis(cells.index)], axis=1)
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import dump_svmlight_file
 
 from pucore.cli import main
 from pucore.experiments.reproduce.request import Request
@@ -94,3 +95,14 @@ def test_a_kept_record_is_not_computed_again(tmp_path):
     request = Request(results_dir=tmp_path / "kept")
     assert request.kept("fit", lambda: {"accuracy": 0.5}) == {"accuracy": 0.5}
     assert request.kept("fit", lambda: {"accuracy": 0.9}) == {"accuracy": 0.5}
+
+
+def test_swissprot_counts_the_hidden_positives_that_held_out_models_find(reproduce, tmp_path):
+    assert "P.gz" in reproduce("swissprot", status=2)
+    rng = np.random.default_rng(0)
+    for name, rows, words in (("P", 120, 0), ("Q", 20, 0), ("N", 160, 20)):
+        counts = np.roll(np.pad(rng.poisson(1, (rows, 20)), [(0, 0), (0, 20)]), words, axis=1)
+        dump_svmlight_file(counts, np.ones(rows), str(tmp_path / name))
+    (row,) = reproduce("swissprot", "--methods", "lbe-lf", "--json")["tables"][0]["rows"]
+    assert row["Paper"]["mean"] == 0.9477 and row["Ours"]["mean"] == 1
+    assert (row["Hidden positives found"], row["False alarms"]) == ("20", "0")

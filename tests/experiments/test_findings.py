@@ -161,3 +161,10 @@ def test_groups_are_the_ids_as_typed(survey):
     table = read_table(survey[0].assign(who=ids).to_csv(index=False).encode())
     result = compare(table, **QUICK | {"methods": ["naive"]}, group="who")
     assert len(set(result.problem.groups)) == 24
+
+
+def test_scores_come_back_under_a_dataframes_own_index(survey):
+    frame = survey[0].sample(600, replace=True, random_state=0)
+    result = compare(frame, **QUICK | {"methods": ["naive"]})
+    assert result.scored_rows().index.equals(frame.index)
+    assert result.predict(frame[:9])[0].index.equals(frame.index[:9])

@@ -95,4 +95,4 @@ class TableModel:
         table = self.inputs.matched(source, **reading)
         frame, notes = self.seen.aligned(model_columns(table, self.inputs.columns))
         scores = self.scores(self.encoder(frame))
-        return with_columns(table.cells, scores.columns()), [*table.notes, *notes]
+        return with_columns(table.cells, scores.columns(), table.index), [*table.notes, *notes]

@@ -134,7 +134,7 @@ class Comparison:
         if why:
             added["why"] = np.full(len(self.s), "", dtype=object)
             added["why"][self.unknown] = self.reasons(np.flatnonzero(self.unknown), method)
-        return with_columns(self.problem.table.cells, added)
+        return with_columns(self.problem.table.cells, added, self.problem.table.index)
 
     def expected_finds(self) -> Finds | None:
         """The positives to expect down the ranking, once a random review backs its chances."""

@@ -84,12 +84,14 @@ def line_and_network(seed, network, **controls):
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_network_helps_where_no_line_fits(seed):
+    pytest.importorskip("torch")
     line, network = line_and_network(seed, "lbe-mlp", shape="circles", points="many")
     assert network.accuracy > max(0.9, line.accuracy + 0.2)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
+    pytest.importorskip("torch")
     line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
     assert free.model.log_likelihood_[-1] > line.model.log_likelihood_[-1]
     assert free.accuracy < line.accuracy - 0.02
@@ -98,6 +100,7 @@ def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
 @pytest.mark.parametrize("shape", ["circles", "gaussians"])
 @pytest.mark.parametrize("points", ["many", "few"])
 def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
+    pytest.importorskip("torch")
     while (picture := LESSONS["6"].picture(0, shape=shape, points=points)).waiting:
         picture.train_next()
     free, line = map(float, re.findall(r"-0\.\d+", picture.sentence))

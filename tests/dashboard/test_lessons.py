@@ -36,6 +36,8 @@ def text(page):
 
 @pytest.mark.parametrize("number", list(LESSONS)[:-1])
 def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(number):
+    if number == "6":
+        pytest.importorskip("torch")
     page = visit(lesson=number)
     assert page.title[0].value == LESSONS[number].question
     assert 1 <= len(page.slider) + len(page.radio) <= 2

@@ -80,7 +80,7 @@ SAME_AS_CLEAN = {
     "remark below": (text() + "\nSource: our own records\n").encode(),
     "code fence": f"```csv\n{text()}```\n".encode(),
     "two files joined": text([HEADER, *ROWS[:2], HEADER, *ROWS[2:]]).encode(),
-    "trailing separators": text(end=",\n").encode(),
+    "trailing separators": text().replace("\n", ",\n").encode(),
     "trailing separator in the header": text([[*HEADER, ""], *ROWS]).encode(),
     "decimal commas": text(separator=";").replace(".", ",").encode(),
     "missing marks": text().replace(",,", ",?,").encode(),

@@ -49,8 +49,8 @@ def report(request: Request) -> Report:
     )
     notes = (
         f"Mean ± sd over five folds and {counted(done.seeds, 'seed')}. Labels are drawn evenly "
-        "from each training fold, and η is fitted as one constant. Supervised is a logistic "
-        "regression.",
+        "from each training fold, and η is fitted as one constant. Supervised is the better "
+        "of a line and trees.",
         *trouble(results),
         credit_line(datasets),
     )

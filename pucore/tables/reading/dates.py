@@ -37,7 +37,7 @@ _FORMS = (
 def parse_dates(texts: pa.Array) -> tuple[Array, Array]:
     """Each text's moment if the day comes first, and if the month does; NaT if it has none."""
     texts = pc.replace_substring_regex(pc.utf8_lower(texts), _WEEKDAY, "")
-    day_first = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
+    day_first = np.full(len(texts), np.datetime64("NaT", "us"), dtype="datetime64[us]")
     month_first = day_first.copy()
     for form in _FORMS:
         if (found := matches(texts, f"^{form}{_TIME}$")).any():
@@ -55,7 +55,7 @@ def serial_dates(texts: pa.Array) -> Array:
     serial = matches(texts, r"^[1-7]\d{4}(\.\d+)?$")
     days = pc.cast(pc.if_else(serial, texts, "0"), pa.float64()).to_numpy()
     moments = np.datetime64("1899-12-30", "us") + np.round(86_400 * days).astype("timedelta64[s]")
-    return np.where(serial, moments, np.datetime64("NaT"))
+    return np.where(serial, moments, np.datetime64("NaT", "us"))
 
 
 def as_seconds(texts: pa.Array) -> Array:

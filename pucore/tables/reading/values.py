@@ -164,7 +164,7 @@ def _as_dates(column: Cells, day_first: bool | None, others: bool | None) -> Arr
             f"the century is a guess: two-digit years are read as {1900 + PIVOT} to {1999 + PIVOT}."
         )
     _note_blanks(column, column.blank, np.isnat(moments))
-    return np.where(column.blank, np.datetime64("NaT"), moments)[column.codes]
+    return np.where(column.blank, np.datetime64("NaT", "us"), moments)[column.codes]
 
 
 def _keeps_na(column: Cells) -> bool:

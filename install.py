@@ -19,9 +19,10 @@ def attempts() -> list[tuple[str, list[list[str]]]]:
     here = ["-e", str(ROOT)]
     return [
         ("", [["-r", str(ROOT / "requirements.txt"), *here]]),
-        ("Some tested version has no build here, so trying others.", [here]),
+        ("The tested versions could not be installed, as pip says above. Trying others.", [here]),
         (
-            "Trying without torch. Everything but the networks will work.",
+            "Trying without torch. Everything but the networks will work; to add them later, run "
+            f"{sys.executable} -m pip install torch",
             [rest, ["--no-deps", *here]],
         ),
     ]

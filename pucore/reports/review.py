@@ -120,7 +120,8 @@ def verdict_scores_table(comparison: Comparison) -> ReportTable:
 def telling_column(comparison: Comparison) -> str | None:
     """The column in which the missed differ most from the labeled; None with no random check."""
     measured = comparison.measured
-    return group_columns(comparison.problem, measured)[0] if measured and measured.count else None
+    columns = group_columns(comparison.problem, measured) if measured and measured.count else []
+    return next(iter(columns), None)
 
 
 def groups_table(comparison: Comparison, column: str | None) -> ReportTable:

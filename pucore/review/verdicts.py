@@ -169,6 +169,15 @@ class Review:
         checks = (replace(c, answer=answers[c.row]) if c.row in answers else c for c in self.checks)
         return replace(self, checks=tuple(checks))
 
+    def ended(self) -> "Review":
+        """Without the rows that were not reached, so that the next round begins where this ends."""
+        reached = self._reached()
+        answered = (check for check in self.checks if check.answer != BLANK)
+        return replace(self, checks=()).with_checks(
+            Check(c.row, c.answer) if c.design and c.place > reached[c.design] else c
+            for c in answered
+        )
+
     def among(self, rows: Array) -> "Review":
         """The review of a random part of the table, such as a training fold."""
         position = np.full(len(self.labeled), -1)

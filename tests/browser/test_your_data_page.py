@@ -141,3 +141,13 @@ def test_verdicts_come_by_keyboard_and_outlast_settings_pages_and_files(visit, s
     upload(page, data)
     page.get_by_role("button", name="Check more rows").click()
     expect(page.get_by_text("Check 6 of 100")).to_be_visible()
+
+    page.get_by_role("button", name="End this round").click()
+    expect(page.get_by_role("button", name="Draw them at random")).to_be_visible()
+    settle(page)
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.reload()
+    with page.expect_download() as started:
+        page.locator(".pu-rescue a").click()
+    rescued = csv.DictReader(io.StringIO(started.value.path().read_text("utf-8-sig")))
+    assert [line["verdict"] for line in rescued] == ["yes", "no", "no", "unsure", "no"]

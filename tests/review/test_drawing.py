@@ -61,3 +61,13 @@ def test_contradictions_name_the_row(clinic):
     row = int(np.flatnonzero(clinic.s == 0)[0])
     with pytest.raises(InputError, match=f"both yes and no for row {row + 1}\\."):
         clinic.order.earlier.with_checks([Check(row, YES), Check(row, NO)])
+
+
+def test_the_round_after_an_ended_one_begins_with_the_rows_not_reached(clinic):
+    rows = clinic.order.rows
+    verdicts = np.where(np.arange(40) < 15, clinic.y[rows[:40]], np.nan)
+    half = clinic.order.first(40).answered(verdicts)
+    assert half.ended().n_random == 15 and not half.ended().waiting
+    assert draw_review(clinic.X, clinic.s, 5, earlier=half.ended()).rows.tolist() == list(
+        rows[15:20]
+    )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from html import escape as escape_html
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -17,6 +18,7 @@ from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, quoted
 from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import draw, evidence, true_answers
 from pucore.plots.review import narrowing
 from pucore.reports import review as words
@@ -106,9 +108,15 @@ def _undo_button(problem: Problem, desk: Desk) -> None:
 
 def _ask(problem: Problem, desk: Desk, waiting: Sequence[Check]) -> None:
     row, total = waiting[0].row, desk.n_answers + len({check.row for check in waiting})
-    st.progress(
-        desk.n_answers / total, f"Check {desk.n_answers + 1:,} of {total:,}. Stop at any time."
-    )
+    advice = "Stop at any time." if waiting[0].design else "It is a top row, and no random sample."
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.progress(desk.n_answers / total, f"Check {desk.n_answers + 1:,} of {total:,}. {advice}")
+        st.button(
+            "End this round",
+            key="end-round",
+            type="tertiary",
+            on_click=lambda: desk.keep(problem, desk.review.ended()),
+        )
     st.markdown(
         f"**Is row {row + 1:,} a positive,** like the labeled rows of "
         f"{escape(quoted(problem.settings.label))}?"
@@ -128,7 +136,8 @@ def _ask(problem: Problem, desk: Desk, waiting: Sequence[Check]) -> None:
                 help="Your column of true classes gives the remaining verdicts.",
                 on_click=lambda: _answer(problem, desk, true_answers(problem, waiting)),
             )
-    cells = evidence(problem).iloc[row].drop(problem.table.column(problem.settings.label))
+    label = problem.table.column(problem.settings.label)
+    cells = evidence(problem).iloc[row].drop(label, errors="ignore")
     st.html(_card(cells.iloc[:_SHOWN_COLUMNS]))
     if len(cells) > _SHOWN_COLUMNS:
         st.caption(f"The spreadsheet has all {len(cells):,} columns.")
@@ -143,6 +152,10 @@ def _card(cells: pd.Series) -> str:
     return f'<dl class="pu-row">{"".join(entries)}</dl>'
 
 
+def _same_labels(result: Comparison, problem: Problem) -> bool:
+    return result.problem.table is problem.table and np.array_equal(result.s, problem.marked)
+
+
 def _offer_round(visit: Visit, problem: Problem, desk: Desk) -> None:
     if desk.review.checks:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -154,15 +167,15 @@ def _offer_round(visit: Visit, problem: Problem, desk: Desk) -> None:
             "The true class of a few random rows can."
         )
 
-    def order() -> ReviewSample | None:
+    def order() -> ReviewSample | str:
         with st.spinner("Designing the sample"), sized_job(problem.features.size):
             try:
                 return draw(desk.informed(problem), _MOST_ROWS)
-            except InputError:  # every row has been drawn
-                return None
+            except InputError as error:
+                return str(error)
 
-    if (sample := visit.remembered("order", (problem, desk.review), order)) is None:
-        st.success("Every unlabeled row has been checked.")
+    if isinstance(sample := visit.remembered("order", (problem, desk.review), order), str):
+        st.info(escape(sample))
         return
     most = len(sample.rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -181,7 +194,7 @@ def _offer_round(visit: Visit, problem: Problem, desk: Desk) -> None:
             on_click=begin,
             args=(sample.first(n).checks,),
         )
-        if (result := visit.result) and result.scored and result.problem.table is problem.table:
+        if (result := visit.result) and result.scored and _same_labels(result, problem):
             ranked = result.ranked_rows()
             top = ranked[(desk.review.unlabeled & ~desk.review.checked)[ranked]][:n]
             st.button(

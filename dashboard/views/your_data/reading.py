@@ -120,10 +120,9 @@ def show_reading(visit: Visit, table: Table | None, file: str = "") -> None:
             label, names, placeholder="Guess", **visit.widget(f"{file}kind-{kind}")
         )
     sheets = table.sheets if table else list(filter(None, [_chosen(visit, f"{file}sheet")]))
-    if len(sheets) > (table is not None):
-        next(places).selectbox(
-            "Sheet", sheets, None, placeholder="Guess", **visit.widget(f"{file}sheet")
-        )
+    if table is None or len(sheets) > 1:  # a refusal names the sheets, and one can be typed
+        look: dict[str, Any] = {"placeholder": "Guess", "accept_new_options": True}
+        next(places).selectbox("Sheet", sheets, None, **look, **visit.widget(f"{file}sheet"))
 
 
 def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:

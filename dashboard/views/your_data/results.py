@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
+from dashboard.state import bound
 from dashboard.text import escape
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
 from dashboard.views.your_data.rows import download, show_rows
@@ -96,16 +97,17 @@ def _show_measured(visit: Visit, result: Comparison) -> str | None:
     """What the random checks show. Returns the column by whose groups it does so."""
     if not (result.measured and result.measured.count):
         return None
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.markdown(label := "Group the rows by", width="content")
-        columns = group_columns(result.problem, result.measured)
-        by = st.selectbox(
-            label, columns, label_visibility="collapsed", width=260, **visit.widget("by")
-        )
+    by = None
+    if columns := group_columns(result.problem, result.measured):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(label := "Group the rows by", width="content")
+            by = st.selectbox(
+                label, columns, label_visibility="collapsed", width=260, **visit.widget("by")
+            )
     _show_pictures(visit.remembered("measured", (result, by), lambda: review_pictures(result, by)))
     with st.expander("The same in numbers", type="compact"):
         tables = review.groups_table(result, by), review.finds_table(result)
-        for place, table in zip(st.columns(2, gap="large"), tables, strict=True):
+        for place, table in zip(st.columns(2, gap="large"), tables[by is None :], strict=False):
             place.html(table_html(table))
     if (scores := review.verdict_scores_table(result)).rows:
         st.subheader(scores.title)
@@ -165,15 +167,15 @@ def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) 
     """Returns the method that is chosen for it and for the rest of the page."""
     st.subheader("Look first at the likeliest hidden positives")
     ran, advised = list(result.scored), result.outcome().name
+    shown = visit.method if visit.method in ran else advised
     with st.container(horizontal=True, vertical_alignment="center"):
         method = st.selectbox(
             "Method, here and below",
             ran,
-            ran.index(advised),
             format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
             label_visibility="collapsed",
             width=230,
-            **visit.widget(f"method-{advised}"),
+            **bound(f"method-{visit.number}", shown, partial(setattr, visit, "method")),
         )
         why = st.toggle("Show why each row is there", **visit.widget("why"))
 

@@ -13,7 +13,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.experiments.comparison.problem import Problem
 from pucore.review.sheet import read_sheet
-from pucore.review.verdicts import Review
+from pucore.review.verdicts import UNSURE, Review, row_list
 
 _OUTCOME = "sheet-outcome"
 
@@ -56,6 +56,9 @@ def _take(problem: Problem, desk: Desk, key: str) -> None:
         return
     try:
         desk.keep(problem, desk.review.with_checks(theirs.checks))
+        unsure = {c.row for c in theirs.checks if c.answer == UNSURE and desk.review.checked[c.row]}
+        if unsure:
+            raise InputError(f"It says unsure for {row_list(sorted(unsure))}. The rest is in.")
         st.session_state[_OUTCOME] = "", None
     except InputError as error:
         clash = f"{quoted(upload.name)} differs from the verdicts already here. {error}"
@@ -63,6 +66,6 @@ def _take(problem: Problem, desk: Desk, key: str) -> None:
 
 
 def _overrule(problem: Problem, desk: Desk, theirs: Review) -> None:
-    answers = {check.row: check.answer for check in theirs.checks if check.decided}
+    answers = {check.row: check.answer for check in theirs.checks if check.answer}
     desk.keep(problem, desk.review.with_answers(answers).with_checks(theirs.checks))
     st.session_state[_OUTCOME] = "", None

@@ -23,7 +23,8 @@ class Visit:
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
     ``checking`` is the problem whose rows are being checked, while that screen is open.
-    ``second`` is the name and the content of a file to score.
+    ``second`` is the name and the content of a file to score, and ``method`` the one that the
+    visitor chose in place of the advised.
     """
 
     number: int
@@ -35,6 +36,8 @@ class Visit:
     running: bool = False
     result: Comparison | None = None
     checking: Problem | None = None
+    began_checking: bool = False
+    method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
     open_folds: dict[str, bool] = field(default_factory=dict)
     _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
@@ -54,7 +57,7 @@ class Visit:
         self.due = True
 
     def check(self, problem: Problem) -> None:
-        self.checking = problem
+        self.checking, self.began_checking = problem, True
 
 
 def current() -> Visit | None:
@@ -62,7 +65,7 @@ def current() -> Visit | None:
 
 
 def earlier() -> list[Visit]:
-    """Files that have given way to another, and whose results are kept."""
+    """Files that have given way to another, and whose results and settings are kept."""
     return st.session_state.setdefault(_EARLIER, [])
 
 
@@ -73,7 +76,7 @@ def begin(name: str, data: bytes, **more: Any) -> None:
 
 def switch_to(visit: Visit | None) -> None:
     last, others = current(), [other for other in earlier() if other is not visit]
-    others += [last] if last and last.result else []
+    others += [last] if last and (last.result or last.began_checking) else []
     for dropped in others[:-_MOST_EARLIER]:
         st.toast(
             f"The results for {escape(dropped.name)} were dropped: only {_MOST_EARLIER} are kept."

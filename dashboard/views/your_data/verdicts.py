@@ -1,19 +1,25 @@
 """Keeps a visitor's verdicts for as long as their session lasts, whatever else they change."""
 
 import hashlib
+import json
+from base64 import b64encode
 from dataclasses import dataclass, field, replace
+from uuid import uuid4
 
 import streamlit as st
 
 from dashboard.state import guard_tab
+from dashboard.styles import read_asset
 from dashboard.text import escape
+from pucore._core.wording import counted
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.reviewing import sheet_of
 from pucore.reports.commands import sheet_name
 from pucore.review.verdicts import BLANK, Review
 
 _KEY = "desks"
-ENDS = "Closing or reloading this tab ends them, and so does a long break in the connection."
+ENDS = "Closing this tab ends them. After a reload, or two minutes offline, you get them as a file."
+_MOST_RESCUED = 1_500_000  # bytes: a browser gives a tab about 5 MB
 
 
 @dataclass(eq=False)
@@ -71,7 +77,19 @@ def download(desk: Desk, label: str, place: str) -> None:
 
 
 def guard() -> None:
-    """Have the browser ask before it leaves, while a verdict has not been downloaded."""
+    """Have the browser ask before it leaves, while a verdict has not been downloaded.
+
+    It also gets a copy of each sheet, since a laptop that sleeps loses its session with no warning.
+    """
+    sheets = [
+        (sheet_name(d.name), counted(d.n_answers, "verdict"), b64encode(d.sheet).decode())
+        for d in _desks().values()
+        if d.n_answers and len(d.sheet) < _MOST_RESCUED
+    ]
+    visit = st.session_state.setdefault("rescue", uuid4().hex)
+    given = json.dumps([visit, sheets]).replace("<", r"\u003c")
+    script = f"<script>{read_asset('rescue.js')}(...{given})</script>"
+    st.html(f'<div class="pu-rescue"></div>{script}', unsafe_allow_javascript=True)
     guard_tab("verdicts", any(d.n_answers and d.sheet != d.saved for d in _desks().values()))
 
 

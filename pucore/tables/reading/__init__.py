@@ -10,7 +10,7 @@ import pyarrow as pa
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from pucore._core.arrays import TEXT
-from pucore._core.errors import check_choice
+from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
 from pucore.tables.reading.charset import to_utf8
 from pucore.tables.reading.delimited import split_text
@@ -162,7 +162,12 @@ def _from_bytes(data: bytes, given: ReadingOptions, like: Layout | None) -> _Fou
     if is_workbook(data):
         sheet = split_sheet(data, given.sheet, given.skip_rows or 0)
         options: dict[str, Any] = {"encoding": None, "separator": None, "sheet": sheet.name}
-        grid = find_table(sheet.rows, replace(given, **options), expected)
+        try:
+            grid = find_table(sheet.rows, replace(given, **options), expected)
+        except InputError as error:
+            others = [name for name in sheet.names if name != sheet.name]
+            way = f" Or choose another sheet than {quoted(sheet.name)}: {listed(others)}."
+            raise InputError(f"{error}{way * bool(others)}") from error
         grid = replace(grid, notes=sheet.notes + grid.notes)
         return _Found(grid, options, sheet.names, sheet.exact)
     text, encoding, notes = to_utf8(data, given.encoding, like.encoding if like else None)

@@ -21,6 +21,17 @@ from scipy.special import expit
 
 _BLOCK = 50_000  # written in blocks, since a child's peak memory starts from its parent's
 _COMMAND = "import sys, pucore.cli; sys.exit(pucore.cli.main())"
+_FIRST_RANKING = """
+import sys, time, pucore
+from pucore.experiments.comparison import ComparisonSettings, prepare, run_comparison
+from pucore.experiments.comparison.glance import first_ranking
+problem = prepare(pucore.read_table(sys.argv[1]), ComparisonSettings(label="label", positive="yes"))
+start = time.perf_counter()
+first_ranking(problem, 8)
+first = time.perf_counter() - start
+run_comparison(problem)
+print(f"{first:.2f} s, or {first / (time.perf_counter() - start):.0%} of the wait")
+"""
 _BOOSTING = """
 import sys, pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -112,6 +123,7 @@ def main() -> None:
     with table_file(rows := arguments.rows) as file:
         say("pandas and boosted trees", base := cost_of(_BOOSTING, file, f"{file}.out")[0], base)
         say(f"compare, {rows:,} × 30", ours := compared(file), base)
+        print("The page's first ranking:", cost_of(_FIRST_RANKING, file)[1].decode().strip())
         if arguments.quick:
             return
         say("with --all-rows", compared(file, "--all-rows"), base)

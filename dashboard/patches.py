@@ -26,9 +26,6 @@ def apply_patches() -> None:
     # The server would otherwise spool any upload above 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2**40
 
-    # A fit would otherwise hold up each message to any browser by Python's usual 5 ms.
-    sys.setswitchinterval(0.0005)
-
     threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
 
 

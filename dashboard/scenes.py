@@ -2,10 +2,12 @@
 
 import os
 import threading
-from collections import OrderedDict
-from collections.abc import Callable, Hashable
+import time
+from collections import OrderedDict, deque
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import count
 from typing import Any, Generic, TypeVar
 from weakref import WeakValueDictionary
 
@@ -63,21 +65,30 @@ _QUICK_FITS = SharedCache[SceneFit](384)
 _SLOW_FITS = SharedCache[SceneFit](48)
 _SHORTFALLS = SharedCache[float](20_000)
 _SLOW_SLOTS = threading.Semaphore(2)
-_WORKER = Worker()
+_SLOW_WORKER, _QUICK_WORKER = Worker(slow=True), Worker(slow=False)
+_BATCHES = SharedCache[list[SceneFit]](4)
+_PREPARED = count()
+_ASKED: deque[float] = deque(maxlen=8)
+_CROWD_SECONDS = 5.0
 
 
 def is_slow(name: str) -> bool:
     return (method := known_method(name)) is not None and method.slow
 
 
-def _slow_job(name: str, job: Callable[[], T]) -> T:
-    """On another core if one is to be had. A user's own method is known only to this process."""
+def _can_send(name: str) -> bool:
+    """Whether another core could fit it. A user's own method is known only to this process."""
     own = (method := known_method(name)) is not None and method.own is not None
-    if serving() and not own and (os.cpu_count() or 1) > 1:
-        with suppress(Unavailable):
-            return _WORKER.run(job)
-    with background_job(), holding(_SLOW_SLOTS):
-        return job()
+    return serving() and not own and (os.cpu_count() or 1) > 1
+
+
+def _slow_job(name: str, job: Callable[[], T]) -> T:
+    with holding(_SLOW_SLOTS):
+        if _can_send(name):
+            with suppress(Unavailable):
+                return _SLOW_WORKER.run(job)
+        with background_job():
+            return job()
 
 
 def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: Any) -> Hashable:
@@ -98,13 +109,44 @@ def shared_fit(
     def compute() -> SceneFit:
         if is_slow(name):
             job = partial(fit_settings, settings, name, true_prior=true_prior, **options)
-            return _slow_job(name, job)
+            return _slow_job(name, job)[0]
         scene = shared_scene(settings)
         with quick_job():
             return fit_scene(scene, name, true_prior=true_prior, **options)
 
     cache = _SLOW_FITS if is_slow(name) else _QUICK_FITS
     return cache.get(_fit_key(settings, name, true_prior, **options), compute)
+
+
+def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool) -> None:
+    """Get linear fits ready on two cores: half on each, or in a crowd all on the other.
+
+    The server's first scene is left alone, since starting a process would hold up its picture.
+    """
+    keys = {n: _fit_key(settings, n, true_prior) for n in names if _can_send(n) and not is_slow(n)}
+    missing = [name for name, key in keys.items() if _QUICK_FITS.peek(key) is None]
+    if len(missing) < 2 or next(_PREPARED) == 0:
+        return
+    sent = missing if _crowded() else missing[::2]
+
+    def fit_the_rest() -> None:
+        for name in (name for name in missing if name not in sent):
+            shared_fit(settings, name, true_prior=true_prior)
+
+    def send() -> list[SceneFit]:
+        job = partial(fit_settings, settings, *sent, true_prior=true_prior)
+        return _QUICK_WORKER.run(job, fit_the_rest)
+
+    with suppress(Unavailable):  # a class that opens one link sends one job
+        fits = _BATCHES.get(tuple(keys[name] for name in sent), send)
+        for name, fit in zip(sent, fits, strict=True):
+            _QUICK_FITS.get(keys[name], partial(lambda ready: ready, fit))
+
+
+def _crowded() -> bool:
+    """Whether scenes are asked for faster than one visitor could wait for them."""
+    _ASKED.append(now := time.monotonic())
+    return len(_ASKED) == _ASKED.maxlen and now - _ASKED[0] < _CROWD_SECONDS
 
 
 def ready_fit(

@@ -11,6 +11,7 @@ from streamlit import runtime
 from pucore._core.interrupt import checkpoint, watched_by
 
 _POLL_SECONDS = 0.02
+_WAIT_SECONDS = 0.25  # every waiter that wakes takes the interpreter from whoever is working
 _SMALL_CELLS = 30_000
 _HEAVY_SLOTS = threading.Semaphore(2)
 _QUICK_SLOT = threading.Lock()
@@ -45,7 +46,7 @@ def interruptible() -> Iterator[None]:
 @contextmanager
 def holding(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
     """Hold a lock; the wait for it passes checkpoints, so it can be interrupted too."""
-    while not lock.acquire(timeout=_POLL_SECONDS):
+    while not lock.acquire(timeout=_WAIT_SECONDS):
         checkpoint()
     try:
         yield

@@ -1,4 +1,4 @@
-"""A second process for slow fits: threads share one core, and the sliders need all of it.
+"""Another process for fits: Python's threads share one core, and the pages need all of it.
 
 ``multiprocessing`` would run the page again in its child, since Streamlit makes it ``__main__``.
 """
@@ -20,9 +20,9 @@ from pucore._core.interrupt import checkpoint, watched_by
 
 T = TypeVar("T")
 
-_POLL_SECONDS = 0.02
-_PATIENCE_SECONDS = 2.0
-_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; import dashboard.worker as w; w.work()"
+_POLL_SECONDS = 0.05
+_PATIENCE_SECONDS = 5.0
+_PROGRAM = "import sys; sys.path[:] = sys.argv[1:]; import dashboard.worker as w; w.work(%s)"
 
 
 class Unavailable(Exception):
@@ -30,19 +30,23 @@ class Unavailable(Exception):
 
 
 class Worker:
-    """Does one job at a time. It starts when first asked, and ends with this process."""
+    """Does one job at a time. It starts when first asked, and ends with this process.
 
-    def __init__(self) -> None:
+    One for ``slow`` jobs loads torch, and gives way to all other work.
+    """
+
+    def __init__(self, *, slow: bool) -> None:
+        self._program = _PROGRAM % slow
         self._turn = threading.Lock()
         self._numbers = count()
         self._process: subprocess.Popen[bytes] | None = None
         self._answers: SimpleQueue[Any] = SimpleQueue()
         self._ready = False
 
-    def run(self, job: Callable[[], T]) -> T:
+    def run(self, job: Callable[[], T], meanwhile: Callable[[], object] = lambda: None) -> T:
         """The result of a job that can be pickled. If a checkpoint raises, the job stops too."""
         give_up = time.monotonic() + _PATIENCE_SECONDS
-        while not self._turn.acquire(timeout=_POLL_SECONDS):
+        while not self._turn.acquire(timeout=5 * _POLL_SECONDS):
             checkpoint()
             if time.monotonic() > give_up:
                 raise Unavailable
@@ -50,6 +54,7 @@ class Worker:
             if not self._started():
                 raise Unavailable
             self._send((number := next(self._numbers), job))
+            meanwhile()
             return self._answer(number)
         finally:
             self._send(None)
@@ -58,7 +63,7 @@ class Worker:
     def _started(self) -> bool:
         if self._process is None or (self._ready and self._process.poll() is not None):
             self._process = subprocess.Popen(
-                [sys.executable, "-c", _PROGRAM, *sys.path, str(Path(__file__).parents[1])],
+                [sys.executable, "-c", self._program, *sys.path, str(Path(__file__).parents[1])],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 start_new_session=True,  # Ctrl+C is for the server
@@ -109,17 +114,18 @@ class _Unwanted(BaseException):
     """Any further message ends the job in hand."""
 
 
-def work() -> None:
+def work(slow: bool) -> None:
     """The worker's side. A job that raises is answered with None, and its caller repeats it."""
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # so that nothing printed is taken for an answer
-    if hasattr(os, "nice"):
+    if slow and hasattr(os, "nice"):
         os.nice(10)
     jobs = _inbox(sys.stdin.buffer, lambda: os._exit(0))
     import pucore.experiments.failures  # noqa: F401
 
-    with contextlib.suppress(ImportError):
-        import torch  # noqa: F401
+    if slow:
+        with contextlib.suppress(ImportError):
+            import torch  # noqa: F401
 
     def stop_if_unwanted() -> None:
         if not jobs.empty():

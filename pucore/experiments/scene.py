@@ -233,9 +233,10 @@ def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: An
     return _on_plane(run_trial(name, told(scene, true_prior), **options), scene.plane)
 
 
-def fit_settings(settings: SceneSettings, name: str, **options: Any) -> SceneFit:
-    """``fit_scene`` for a process that does not have the scene."""
-    return fit_scene(make_scene(settings), name, **options)
+def fit_settings(settings: SceneSettings, *names: str, **options: Any) -> list[SceneFit]:
+    """``fit_scene`` of each method, for a process that does not have the scene."""
+    scene = make_scene(settings)
+    return [fit_scene(scene, name, **options) for name in names]
 
 
 def mirror(scene: Scene, fit: SceneFit) -> SceneFit:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
-from sklearn.cluster import KMeans
+from scipy.cluster.vq import kmeans, vq
 
-from pucore._core.arrays import Array, Matrix, Seed, draw_seed
+from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count
 from pucore._core.interrupt import checkpoint
 from pucore._core.logistic import linear_score
@@ -35,12 +35,15 @@ class ClusterClassifier(PUClassifier):
         fits = []
         for _ in range(starts):
             checkpoint()
-            fits.append(KMeans(2, n_init=1, random_state=draw_seed(rng)).fit(Z))
-        best = min(fits, key=lambda fit: fit.inertia_)
-        rates = np.bincount(best.labels_, s) / np.bincount(best.labels_)
-        negative, positive = best.cluster_centers_[np.argsort(rates)]
+            far = np.sum((Z - (first := rng.choice(Z))) ** 2, axis=1)  # as in k-means++
+            start = np.array([first, rng.choice(Z, p=far / far.sum())])
+            centres = kmeans(Z, start)[0]  # scikit-learn's takes four times as long on a scene
+            fits.append((centres, *vq(Z, centres)))
+        centres, cluster, _ = min(fits, key=lambda fit: fit[2] @ fit[2])
+        rates = np.bincount(cluster, s) / np.bincount(cluster)
+        negative, positive = centres[np.argsort(rates)]
         distance = np.linalg.norm(positive - negative)
-        along = (Z - best.cluster_centers_[best.labels_]) @ (positive - negative) / distance
+        along = (Z - centres[cluster]) @ (positive - negative) / distance
         slopes = (positive - negative) / max(along.var(), distance**2 / 1000)
         self._coef = np.append(slopes, -slopes @ (positive + negative) / 2)
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from dashboard.links import TABS
 from dashboard.pages import IMPORT_LOCK
+from dashboard.scenes import prepare_fits
 from dashboard.styles import use_styles
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
@@ -20,7 +21,9 @@ def show() -> None:
         tab = import_module(f"{__name__}.{view.tab}")
     if view.tab == "story":
         # Fit first, so that the browser gets the page in one piece and lays it out once.
-        results.fits([*view.fitted_methods, "naive", ORACLE])
+        names = [*view.fitted_methods, "naive", ORACLE]
+        prepare_fits(view.settings, names, not view.estimate_prior)
+        results.fits(names)
 
     if view.present:
         use_styles("explore", "presenter")

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -56,7 +56,7 @@ class Results:
     def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
         """A picture of a method's fit, or a stand-in that shows its place in the queue."""
         if (fit := self.fit(name)) is not None:
-            return draw(self.scene, fit)
+            return _drawn(draw, self.scene, fit)
         value = "training…" if name == self.waiting[0] else "next…"
         note = "This takes a moment"
         return Panel(name, method_title(name), self.scene.plane, value, note, pending=True)
@@ -84,6 +84,11 @@ class Results:
             for step in takewhile(lambda _: time.monotonic() < turn_ends, self.more):
                 step()
             st.rerun()
+
+
+@lru_cache(maxsize=256)  # the page runs again for each network that arrives
+def _drawn(draw: Callable[[Scene, SceneFit], Panel], scene: Scene, fit: SceneFit) -> Panel:
+    return draw(scene, fit)
 
 
 def _note_drawn() -> None:

@@ -41,7 +41,8 @@ class Assumptions:
         anchor: Array | None = None,
     ) -> Objective:
         """``even`` holds η nearly constant, and ``anchor`` holds h near those coefficients."""
-        squares = design.multiply(design).sum() if sparse.issparse(design) else np.sum(design**2)
+        cells = design.data if sparse.issparse(design) else design.ravel("K")
+        squares = cells @ cells
         ridge = np.full((2, design.shape[1]), max(squares / len(s) - 1, 1) / _SPREAD**2)
         ridge *= max(1, ROWS_A_COLUMN * design.shape[1] / len(s))
         if even:

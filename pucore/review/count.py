@@ -14,6 +14,8 @@ from pucore.metrics.significance import LEVEL
 from pucore.review.drawing import ReviewSample
 from pucore.review.verdicts import YES, Review
 
+_LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
+
 
 @dataclass(frozen=True, eq=False)
 class Strata:
@@ -38,6 +40,7 @@ class Strata:
         left = np.maximum(1 - n / self.size[seen], 1e-9)
         variance = np.sum(share**2 * left * smooth * (1 - smooth) / np.maximum(n - 1, 0.5))
         size, rate = (share @ smooth) * (1 - share @ smooth) / variance, share @ (found / n)
+        size = min(size, _LARGEST_SIZE)
         ends = betaincinv(rate * size + 0.5, (1 - rate) * size + 0.5, [LEVEL / 2, 1 - LEVEL / 2])
         estimate = self.share @ np.interp(np.arange(len(self.share)), seen, found / n)
         low, high = reached * min(ends[0], rate), reached * max(ends[1], rate) + unseen

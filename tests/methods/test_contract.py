@@ -78,6 +78,11 @@ def with_any_two_labels(model):
             called = super().predict(X)
             return self.classes_[called]
 
+        def score(self, X, y):
+            return np.mean(self.predict(X) == np.asarray(y))
+
+    AnyTwoLabels.__qualname__ = "AnyTwoLabels"  # so that pickle finds it
+    globals()["AnyTwoLabels"] = AnyTwoLabels
     return AnyTwoLabels(**model.get_params(deep=False))
 
 

@@ -13,6 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
+from pucore._core.arrays import TEXT
 from pucore._core.wording import Doubt
 from pucore.tables.reading import options
 
@@ -33,7 +34,7 @@ CLEAN = pd.DataFrame(
         "joined": pd.to_datetime([row[4] for row in ROWS]).as_unit("us"),
         "label": ["yes", "no", "no", "yes", "no"],
     }
-)
+).astype(dict.fromkeys(["id", "town", "label"], TEXT))
 
 
 def text(rows=(HEADER, *ROWS), separator=",", end="\n", **dialect):

@@ -6,6 +6,7 @@ A column is reduced to its distinct texts first, so that each is parsed once.
 import re
 from functools import cached_property
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +28,10 @@ _AS_NUMBERS = "To use it as numbers, set its kind."
 def tidy(cells: pa.Array | pa.ChunkedArray) -> Any:
     """Trim texts, and give accents and no-break spaces one spelling."""
     if not pc.all(pc.string_is_ascii(cells)).as_py():
-        cells = pc.replace_substring_regex(pc.utf8_normalize(cells, "NFC"), r"\p{Zs}", " ")
+        # Older versions of pyarrow's utf8_normalize never compose.
+        composed = pa.array([normalize("NFC", cell) for cell in cells.to_pylist()], cells.type)
+        cells = pa.chunked_array(composed) if isinstance(cells, pa.ChunkedArray) else composed
+        cells = pc.replace_substring_regex(cells, r"\p{Zs}", " ")
         cells = pc.replace_substring_regex(cells, "[\u200b\ufeff]", "")
     return pc.utf8_trim_whitespace(cells)
 

@@ -22,7 +22,7 @@ def test_explore_keeps_a_hidden_setting_and_its_scene(visit, settle, go_to):
     expect(page).to_have_url(re.compile("kappa=10.5.*class_prior=0.55"))
 
     page.get_by_role("radio", name="Look closer").click()
-    page.get_by_text("x₂", exact=True).first.click()
+    page.locator(".st-key-explore_along").get_by_text("x₂", exact=True).click()
     expect(page).to_have_url(re.compile("along=x2"))
     page.get_by_role("radio", name="The story").click()
     expect(page).to_have_url(re.compile("tab=story.*along=x2"))

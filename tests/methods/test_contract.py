@@ -38,6 +38,13 @@ NEED_OTHER_LABELS = {
     "check_fit2d_1feature": "labels 1 and 2: neither means unlabeled",
 }
 ALL_NEED_OTHER_LABELS = sklearn.__version__.startswith("1.6.")  # its checks all use 1 and 2
+ON_BAD_LABELS = {
+    "check_classifier_not_supporting_multiclass",
+    "check_classifiers_regression_target",
+    "check_requires_y_none",
+    "check_supervised_y_2d",
+    "check_supervised_y_no_nan",
+}
 
 
 def methods_with(quality):
@@ -99,7 +106,7 @@ def test_passes_scikit_learns_checks(name):
         if title == "check_classifiers_train":
             if name != "ntc":  # it takes about half of the unlabeled rows for positive
                 check(learner)  # this one demands an accuracy
-        elif title in NEED_OTHER_LABELS or ALL_NEED_OTHER_LABELS:
+        elif title in NEED_OTHER_LABELS or (ALL_NEED_OTHER_LABELS and title not in ON_BAD_LABELS):
             check(with_any_two_labels(model))
         else:
             check(model)

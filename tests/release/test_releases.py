@@ -1,6 +1,6 @@
-"""What release 9938f0f offers must keep working.
+"""What each release offers must keep working.
 
-The files beside this one were written by that release. Users' programs and files look like them,
+The files beside this one were written by the releases. Users' programs and files look like them,
 so never edit or regenerate them: a later release gets files of its own.
 """
 
@@ -13,6 +13,7 @@ import pkgutil
 import re
 import runpy
 import shlex
+import shutil
 import sys
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
@@ -29,11 +30,17 @@ from pucore.evaluation.scene import make_scene
 from pucore.evaluation.sweep import Sweep, read_results, run_sweep, summary_table
 
 HERE = Path(__file__).parent
-RELEASE = json.loads((HERE / "9938f0f.json").read_text(encoding="utf-8"))
+RELEASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(HERE.glob("*.json"))}
+each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
 
 
 def each(part):
-    return pytest.mark.parametrize(("name", "released"), RELEASE[part].items(), ids=RELEASE[part])
+    cases = [
+        pytest.param(name, released, id=f"{commit}-{name}")
+        for commit, release in RELEASES.items()
+        for name, released in release.get(part, {}).items()
+    ]
+    return pytest.mark.parametrize(("name", "released"), cases)
 
 
 def arguments(function):
@@ -83,18 +90,21 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for example in EXAMPLES.values():
         (tmp_path / example.file_name).write_bytes(example.make())
+    shutil.copy(HERE / "sheet-format-1.csv", tmp_path)
     return tmp_path
 
 
-def test_the_names_in_pucore_and_of_its_methods():
-    assert set(RELEASE["all"]) <= set(pucore.__all__) <= set(dir(pucore))
-    for name, estimator in RELEASE["methods"].items():
+@each_release
+def test_the_names_in_pucore_and_of_its_methods(release):
+    assert set(release["all"]) <= set(pucore.__all__) <= set(dir(pucore))
+    for name, estimator in release["methods"].items():
         assert type(pucore.make_method(name)) is getattr(pucore, estimator)
-        assert set(RELEASE["method record"]) <= members(pucore.METHODS[name])
+        assert set(release["method record"]) <= members(pucore.METHODS[name])
 
 
-def test_every_function_takes_its_arguments():
-    for name, released in RELEASE["calls"].items():
+@each_release
+def test_every_function_takes_its_arguments(release):
+    for name, released in release["calls"].items():
         now = arguments(pkgutil.resolve_name(name))
         assert now["positional"][: len(released["positional"])] == released["positional"], name
         assert set(released["named"]) <= set(now["named"]), name
@@ -110,19 +120,20 @@ def test_a_fitted_method_has_its_attributes(name, released):
     assert set(released) <= members(model)
 
 
-def test_results_have_their_attributes(folder):
+@each_release
+def test_results_have_their_attributes(release, folder):
     namespace = {}
-    exec(RELEASE["results"]["program"], namespace)
-    for expression, released in RELEASE["results"]["members"].items():
+    exec(release["results"]["program"], namespace)
+    for expression, released in release["results"]["members"].items():
         assert set(released) <= members(eval(expression, namespace)), expression
 
 
-@pytest.mark.parametrize("function", RELEASE["keywords"])
-def test_open_keywords_are_still_known(function):
-    required = {"label": "s", "positive": 1} if function == "compare" else {}
+@each("keywords")
+def test_open_keywords_are_still_known(name, released):
+    required = {"label": "s", "positive": 1} if name == "compare" else {}
     with pytest.raises(pucore.InputError, match="Choose from") as refusal:
-        getattr(pucore, function)(b"x,s\n1,1\n", zzz=0, **required)
-    assert set(RELEASE["keywords"][function]) <= set(re.findall(r"\w+", str(refusal.value)))
+        getattr(pucore, name)(b"x,s\n1,1\n", zzz=0, **required)
+    assert set(released) <= set(re.findall(r"\w+", str(refusal.value)))
 
 
 @each("programs")
@@ -149,17 +160,24 @@ def test_json_has_its_keys(name, released, folder):
     assert set(released) <= keys(json.loads(output(name)))
 
 
+@each("counts")
+def test_a_sheet_of_format_1_gives_its_count(name, released, folder):
+    hidden = json.loads(output(name))["hidden"]
+    assert {end: hidden[end] for end in released} == pytest.approx(released)
+
+
 @each("scores")
 def test_a_file_of_scores_has_its_columns(name, released, folder):
     output(name)
     assert list(pd.read_csv("scores.csv"))[: len(released)] == released
 
 
-def test_the_routes(monkeypatch):
+@each_release
+def test_the_routes(release, monkeypatch):
     monkeypatch.setattr("streamlit.Page", lambda _, **page: page)
     routes = {"/" if page["default"] else f"/{page['url_path']}" for page in pages.make_pages()}
-    assert set(RELEASE["routes"]) <= routes
-    for number, controls in RELEASE["lessons"].items():
+    assert set(release["routes"]) <= routes
+    for number, controls in release["lessons"].items():
         now = {control.name: control for control in LESSONS[number].controls}
         for name, values in controls.items():
             assert [now[name].read(str(value)) for value in values] == values
@@ -189,3 +207,14 @@ def test_a_sweep_file_of_format_1_opens_whole_and_resumes(folder):
     resumed = read_results("old.csv")
     assert len(resumed) == len(plain) + 1
     pd.testing.assert_frame_equal(resumed[numbers][:-1], plain[numbers])
+
+
+def test_a_sweep_file_of_format_2_opens_whole_and_resumes(folder):
+    shutil.copy(HERE / "sweep-format-2.csv", "old.csv")
+    plain, counts = pd.read_csv("old.csv"), []
+    grown = Sweep(kappas=(0, 5), pis=(0.3,), seeds=1, methods=("naive", "lbe-lf", "upu"))
+    run_sweep(grown, "old.csv", jobs=1, progress=lambda done, total: counts.append(total - done))
+    resumed = read_results("old.csv")
+    assert len(resumed) == len(plain) + 2 and counts[0] == 2
+    numbers = list(plain.select_dtypes("float").dropna(axis=1))
+    pd.testing.assert_frame_equal(resumed[numbers][:-2], plain[numbers], check_dtype=False)

@@ -139,6 +139,19 @@ def test_a_sheet_comes_back_and_overrules_only_when_asked(app):
     assert (desk.review.n_random, np.nansum(desk.review.verdicts)) == (100, 0)
 
 
+def test_a_stale_button_cannot_answer_its_row_again(app):
+    from dashboard.views.your_data.checking import _answer
+
+    upload(app, simulated_file())
+    app.button("check").click().run()
+    app.button("draw").click().run()
+    control(app.button, "Yes").click().run()
+    (desk,) = app.session_state["desks"].values()
+    row = desk.answered[0]
+    _answer(app.session_state["your_data"].checking, desk, {row: "no"})
+    assert desk.review.verdicts[row] == 1 and desk.answered == [row]
+
+
 def test_results_outlast_a_wrong_file_and_an_example(app):
     upload(app, simulated_file())
     result = run_quickly(app)

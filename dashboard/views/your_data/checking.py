@@ -93,6 +93,9 @@ def _show_count(desk: Desk) -> None:
 
 
 def _answer(problem: Problem, desk: Desk, answers: dict[int, str]) -> None:
+    # The buttons of a row that has left the screen can still fire. They must change nothing.
+    waiting = {check.row for check in desk.review.checks if check.answer == BLANK}
+    answers = {row: answer for row, answer in answers.items() if row in waiting}
     desk.answered += answers
     desk.keep(problem, desk.review.with_answers(answers))
 

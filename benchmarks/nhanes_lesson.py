@@ -15,7 +15,7 @@ import pandas as pd
 import pucore
 from pucore._core.files import write_file
 from pucore.data import nhanes
-from pucore.experiments.comparison.reviewing import draw
+from pucore.experiments.comparison.samples import table_sample
 from pucore.review.count import hidden_count
 from pucore.review.groups import shares_labeled
 
@@ -55,7 +55,8 @@ def figures(path: Path) -> dict[str, Any]:
         outcome.title: round(result.problem.implied_hidden(result.s, outcome.class_prior or 0))
         for outcome in result.outcomes
     }
-    drawn, reviews = draw(result.problem, max(CHECKS)), {}
+    rows = table_sample(result.problem)[0]
+    drawn, reviews = pucore.draw_review(rows.X, rows.s, max(CHECKS), rows.seed), {}
     for sample in map(drawn.first, CHECKS):
         review = sample.answered(table.frame["truth"].to_numpy()[sample.rows])
         count = hidden_count(review)

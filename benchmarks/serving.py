@@ -1,14 +1,17 @@
 """Starts the dashboard on loopback and drives it in Chromium, for benchmarks and browser tests."""
 
+import re
 import shutil
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
@@ -32,14 +35,27 @@ SETTLED = """() =>
 class Server:
     url: str
     pid: int
+    port: int
+    printed: IO[str]
+
+    def owner_url(self, path: str = "/") -> str:
+        """A page's address with the token that the launcher printed."""
+        while not (token := re.search(r"\?token=\w+", self.printed.read())):
+            time.sleep(0.05)
+            self.printed.seek(0)
+        self.printed.seek(0)
+        return self.url + path + token[0]
 
 
 @contextmanager
-def running(command: Sequence[str] = DASHBOARD, folder: Path | None = None) -> Iterator[Server]:
-    """Run a command that takes a free port as its last argument, and wait until it listens."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+def running(
+    command: Sequence[str] = DASHBOARD, folder: Path | None = None, port: int = 0
+) -> Iterator[Server]:
+    """Run a command that takes a port as its last argument, and wait until it listens."""
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
-    process = subprocess.Popen([*command, str(port)], cwd=folder, stdout=subprocess.DEVNULL)
+    printed = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
+    process = subprocess.Popen([*command, str(port)], cwd=folder, stdout=printed)
     try:
         deadline = time.monotonic() + 90
         while True:
@@ -49,8 +65,9 @@ def running(command: Sequence[str] = DASHBOARD, folder: Path | None = None) -> I
             if process.poll() is not None or time.monotonic() > deadline:
                 raise RuntimeError(f"The server did not start: {' '.join(command)} {port}")
             time.sleep(0.01)
-        yield Server(f"http://127.0.0.1:{port}", process.pid)
+        yield Server(f"http://127.0.0.1:{port}", process.pid, port, printed)
     finally:
+        printed.close()
         process.terminate()
         try:
             process.wait(10)

@@ -46,7 +46,7 @@ def _component(script: str) -> Any:
     return st.components.v2.component(f"pucore_{script}", js=loader, isolate_styles=False)
 
 
-def _mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
+def mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
     """Hand ``data`` to the default export of ``assets/<script>.js``."""
     payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
     return _component(script)(key=key, data={"json": payload}, **callbacks)
@@ -89,9 +89,9 @@ def show_chart(
     data = {"figure": spec, "alt": alt, "name": key, "lasso": on_lasso is not None}
     data["minWidth"] = min_width
     if on_lasso is None:
-        _mount("chart", key, data)
+        mount("chart", key, data)
     else:
-        _mount("chart", key, data, on_report_change=_listener(key, on_lasso))
+        mount("chart", key, data, on_report_change=_listener(key, on_lasso))
 
 
 def show_panels(
@@ -115,7 +115,7 @@ def show_panels(
     data |= {"legend": shared_legend(panels), "announce": on_drawn is not None}
     data["clickable"] = on_click is not None
     listener = on_click and _listener(key, on_click)
-    _mount("panels", key, data, on_drawn_change=on_drawn, on_report_change=listener)
+    mount("panels", key, data, on_drawn_change=on_drawn, on_report_change=listener)
 
 
 def show_replay(replay: Replay, key: str, iteration: int = 0) -> None:
@@ -124,12 +124,12 @@ def show_replay(replay: Replay, key: str, iteration: int = 0) -> None:
     data: dict[str, Any] = {"frames": [as_cards(frame, sources) for frame in replay.frames]}
     data |= {"sources": list(sources), "legend": shared_legend(replay.frames[0])}
     data["first"] = bisect_left(replay.iterations, iteration)
-    _mount("player", key, {**data, "curve": _as_dict(replay.likelihood_figure())})
+    mount("player", key, {**data, "curve": _as_dict(replay.likelihood_figure())})
 
 
 def show_maps(data: Mapping[str, Any], key: str, on_click: Callable[[list[int]], None]) -> None:
     """Show grids of buttons, as ``assets/maps.js`` describes. ``on_click`` gets row and column."""
-    _mount("maps", key, data, on_report_change=_listener(key, on_click))
+    mount("maps", key, data, on_report_change=_listener(key, on_click))
 
 
 def offer_images(figures: Mapping[str, Figure], key: str) -> None:
@@ -139,4 +139,4 @@ def offer_images(figures: Mapping[str, Figure], key: str) -> None:
         | {"figure": _as_dict(figure)}
         for title, figure in figures.items()
     ]
-    _mount("save", key, {"figures": rows})
+    mount("save", key, {"figures": rows})

@@ -71,6 +71,12 @@ def _run(argv: Sequence[str] | None) -> int:
     )
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
     parser.add_argument(
+        "--reviews",
+        type=Path,
+        metavar="DIR",
+        help="save every visitor's reviews there, each with its table (default: only your own)",
+    )
+    parser.add_argument(
         "--method",
         action="append",
         default=[],
@@ -96,6 +102,10 @@ def _run(argv: Sequence[str] | None) -> int:
 
             print(f"Open {export_lessons(arguments.export_lessons)}, or put its folder on the web.")
             return 0
+        if arguments.reviews:
+            from dashboard.reviews import use_folder
+
+            use_folder(arguments.reviews)
         for text in arguments.method:
             from dashboard.methods import add_own
 

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
+from dashboard.owner import TOKEN, TokenToCookie
 from dashboard.pages import load_page
 from dashboard.patches import apply_patches
 from dashboard.styles import read_config
@@ -39,13 +41,14 @@ def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -
     """Run the server in this thread until it is interrupted."""
     everywhere, base_path = address in ("0.0.0.0", "::"), base_path.strip("/")
     host = "localhost" if everywhere else f"[{address}]" if ":" in address else address
-    url = f"http://{host}:{port}" + f"/{base_path}/" * bool(base_path)
+    url = f"http://{host}:{port}/" + f"{base_path}/" * bool(base_path) + f"?token={TOKEN}"
 
     @contextlib.asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
         threading.Thread(target=_warm_up, daemon=True).start()
         others = f" Others reach it at this machine's address, port {port}." if everywhere else ""
-        print(f"pucore is running at {url} (Ctrl+C stops it).{others}", flush=True)
+        print(f"pucore is running at {url} (Ctrl+C stops it).{others}")
+        print("Keep the token in that address to yourself: it opens your reviews.", flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
         yield
@@ -55,4 +58,5 @@ def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -
     options |= {"server.address": address, "server.port": port}
     options |= {"server.baseUrlPath": base_path} if base_path else {}
     with contextlib.suppress(KeyboardInterrupt):
-        st.App(Path(__file__).with_name("app.py"), lifespan=lifespan).run(config=options)
+        script, owner = Path(__file__).with_name("app.py"), Middleware(TokenToCookie, port=port)
+        st.App(script, lifespan=lifespan, middleware=[owner]).run(config=options)

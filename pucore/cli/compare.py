@@ -184,6 +184,7 @@ def _text(comparison: Comparison, method: str | None, by: str | None, why: bool)
     assumed = [f"{name}: {meaning} Assumes: {needs}" for name, meaning, needs in assumptions.rows]
     warnings = [f"{name}: {warning}" for name, warning in summary.warnings_table(comparison).rows]
     tables = [
+        review.disputes_table(comparison.problem.review),
         review.groups_table(comparison, by or review.telling_column(comparison)),
         review.finds_table(comparison),
         review.verdict_scores_table(comparison),

@@ -8,16 +8,22 @@ from pucore._core.files import check_outputs, write_file
 from pucore._core.wording import counted, printable
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.reviewing import draw, sheet_of, true_answers, with_verdicts
+from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.reports import review as words
 from pucore.reports.commands import review_follow_up
-from pucore.reports.review import count_basis, count_headline, forecast_table, review_cautions
 from pucore.reports.terminal import bullets, paragraph, wrapped
+from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
-from pucore.review.sheet import is_blank_sheet
+from pucore.review.history import Ask, Event
+from pucore.review.record import Record
+from pucore.review.sheet import is_blank_sheet, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
 from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
+from pucore.tables.reading.source import load_bytes
+
+_FILL = "Write yes, no or unsure in its column “verdict”: is the row a positive?"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -27,49 +33,102 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--rows", type=int, default=100, metavar="N", help="rows to draw (default: %(default)s)")
     add("--out", type=Path, metavar="SHEET.csv", help="the sheet; without it, only the forecast")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
+    add(
+        "--record",
+        type=Path,
+        metavar="FILE.review",
+        help="a review file to make or go on with; it keeps the table, the draws and the verdicts",
+    )
+    group = parser.add_argument_group("colleagues")
+    group.add_argument("--reviewer", default="", metavar="NAME", help="whom the sheet is for")
+    add = group.add_mutually_exclusive_group().add_argument
+    add("--second-opinion", action="store_true", help="ask again about every yes and a few noes")
+    add("--settle", action="store_true", help="list the disputed rows; this sheet settles them")
     add_reading_options(parser)
 
 
 @one_thread()
 def run(arguments: argparse.Namespace) -> None:
-    out, earlier = arguments.out, arguments.review or []
-    check_outputs([out], [arguments.file, *earlier])
+    out, path = arguments.out, arguments.record
+    earlier = [p for p in arguments.review or () if not path or p.resolve() != path.resolve()]
+    check_outputs([out, path], [arguments.file, *earlier])
     if out and out.suffix.lower() in (".xlsx", ".xls", ".ods"):
         raise InputError(
             f"The sheet is a CSV file, which spreadsheets open. Name it {out.stem}.csv."
         )
-    table = read_table(arguments.file, **given(arguments, ReadingOptions))
+    content = load_bytes(arguments.file)
+    table = read_table(content, **given(arguments, ReadingOptions))
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
         raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
     problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)))
-    problem = with_verdicts(problem, earlier)
-    sample = draw(problem, arguments.rows)
 
-    parts = [*_so_far(problem.review), wrapped(forecast_table(sample, len(sample.rows)))]
+    # All is tried on a copy in memory, so that a refused sheet leaves the review file as it was.
+    record = Record(path) if path and path.exists() else None
+    opened = TableReview.of(problem, record and Record(content=record.to_bytes()))
+    before = len(opened.history.events)
+    opened.take_all(earlier)
+    review = opened.review()
+    parts = [_so_far(review), wrapped(words.disputes_table(review))]
+    if arguments.settle:
+        sheet, task = _settle(opened, review, arguments.reviewer)
+    else:
+        sheet, task = _ask(opened, arguments, parts)
     parts.append(bullets("How the file was read", [*table.notes, *problem.notes]))
+    if path:
+        news, opened.record = opened.history.events[before:], record or opened.record
+        opened.keep_table(arguments.file.name, content)
+        if record:
+            record.add(news)
+        else:
+            opened.record.move_to(path)
+        opened.sources = [str(path)]
+        parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
     if out is None:
         parts.append("To write the rows to check, add --out SHEET.csv.")
     else:
-        drawn = Review(problem.review.labeled, problem.review.unlabeled, sample.checks)
-        task = (
-            "Write yes, no or unsure in its column “verdict”: is the row a positive? Go from the "
-            "top, and stop where you like."
-        )
-        if problem.y is not None:
-            drawn = drawn.with_answers(true_answers(problem, drawn.checks))
-            task = "The truth column has given the verdicts."
-        write_file(out, sheet_of(problem, drawn.checks))
-        wrote = paragraph(f"Wrote {counted(len(sample.rows), 'row')} to {out}. {task} Then run:")
-        parts.append(
-            f"{wrote}\n  {printable(review_follow_up(problem, str(arguments.file), str(out)))}"
-        )
+        write_file(out, sheet)
+        then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
+        parts.append(f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}")
     print("\n\n".join(filter(None, parts)))
 
 
-def _so_far(review: Review) -> list[str]:
-    if not review.checks:
-        return []
-    said = [f"Verdicts: {review.summary()}.", *review_cautions(review)]
+def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -> tuple[bytes, str]:
+    """The sheet of the next round or of second opinions, and what to do with it."""
+    events: list[Event]
+    if arguments.second_opinion:
+        events = [*second_opinions(opened.history, opened.rows, opened.problem.settings.seed)]
+        if not events:
+            raise InputError(
+                "No verdict is left to ask about again. Pass the filled sheets with --review."
+            )
+        task = (
+            f"Give its {counted(len(events), 'row')} to someone else. It shows no earlier answer. "
+            + _FILL
+        )
+    else:
+        drawn = opened.next_round(arguments.rows)
+        events = drawn.events(arguments.rows)
+        parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
+        new = f", of which the first {drawn.top_up:,} are new to the table" * bool(drawn.top_up)
+        task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
+    if arguments.out:
+        opened.record.add(events)
+    asks, answers = [event for event in events if isinstance(event, Ask)], {}
+    if opened.problem.y is not None:
+        answers, task = opened.true_answers(asks), "The truth column has given the verdicts."
+    return sheet_to_fill(opened.history, opened.rows, asks, arguments.reviewer, answers), task
+
+
+def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:
+    if not review.disputed:
+        raise InputError("No row is disputed. Pass every reviewer's sheet with --review.")
+    sheet = sheet_to_settle(opened.history, opened.rows, review.disputed, reviewer)
+    return sheet, f"It has {counted(len(review.disputed), 'disputed row')} to settle. {_FILL}"
+
+
+def _so_far(review: Review) -> str:
+    said = [f"Verdicts: {review.summary()}."] * bool(review.checks)
+    said += filter(None, [words.agreement_text(review), *review.notes])
     if count := hidden_count(review):
-        said.insert(0, f"{count_headline(count)}. {count_basis(review, count)}")
-    return [bullets("So far", said)]
+        said.insert(0, f"{words.count_headline(review, count)}. {words.count_basis(review, count)}")
+    return bullets("So far", list(dict.fromkeys([*said, *words.review_cautions(review)])))

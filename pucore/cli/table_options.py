@@ -51,12 +51,13 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         help="a column that can affect labeling, if you know that others cannot; may be repeated",
     )
     add("--group", metavar="COLUMN", help="keeps rows with one value, as of a person, in one fold")
+    add("--id", metavar="COLUMN", help="names each row, so that verdicts follow corrected rows")
     add(
         "--review",
         type=Path,
         action="append",
-        metavar="SHEET.csv",
-        help="verdicts on unlabeled rows, in a sheet from pucore review; may be repeated",
+        metavar="SHEET",
+        help="verdicts on unlabeled rows, in a sheet or a review file; may be repeated",
     )
 
 

@@ -21,6 +21,7 @@ from pucore._core.scaling import Scaler
 from pucore._core.tracing import Traced
 from pucore._core.wording import counted, listed
 from pucore.priors import estimate_prior
+from pucore.review.verdicts import check_review
 
 # A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
 # That is, unless it is wide and thin, as word counts are.
@@ -74,6 +75,9 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _fit_with(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
         """Run a fit, passing on to ``_fit`` whatever else a subclass's ``fit`` accepts."""
         X, s = self._checked(X, y)
+        if (review := extras.get("review")) is not None:
+            # A positive that a check found says nothing about who gets a label without checks.
+            s = s * ~check_review(review, s).checked
         self.classes_ = np.array([-1 if np.any(np.asarray(y) == -1) else 0, 1])
         self.converged_ = True
         self.warnings_: list[FitWarning] = []

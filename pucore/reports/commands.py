@@ -36,9 +36,9 @@ def compare_command(comparison: Comparison, file_name: str) -> str:
     return _compare_line(problem, file_name, sheets, always=("methods", "seed", "kappa", "pi"))
 
 
-def review_follow_up(problem: Problem, file_name: str, sheet: str) -> str:
-    """The ``pucore compare`` line that uses a new sheet."""
-    return _compare_line(problem, file_name, [*problem.sheets, sheet], always=())
+def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str]) -> str:
+    """The ``pucore compare`` line that uses these sheets."""
+    return _compare_line(problem, file_name, sheets, always=())
 
 
 def _compare_line(

@@ -25,7 +25,8 @@ def headline(comparison: Comparison) -> str:
         f"{settings.folds} folds",
     ]
     if comparison.problem.reviewed:
-        parts.insert(2, f"{comparison.problem.review.checked.sum():,} checked")
+        review = comparison.problem.review
+        parts.insert(2, f"{review.n_random + review.n_chosen:,} checked")
     if settings.simulate:
         strength = "" if settings.simulate == "uniform" else f"κ = {settings.kappa:g}, "
         parts.append(f"labels hidden by {settings.simulate}, {strength}π = {settings.pi:g}")
@@ -92,9 +93,9 @@ def assumptions_table(comparison: Comparison) -> ReportTable:
 
 
 def hidden_table(comparison: Comparison) -> ReportTable:
-    """Each method's own guess at the count; no rows once they are all told the prior."""
+    """Each method's own guess at the count; no rows once it is given or measured."""
     labeled, one_sample = comparison.s.sum(), not comparison.problem.settings.case_control
-    guesses = hidden_counts(comparison) if comparison.problem.class_prior is None else {}
+    guesses = hidden_counts(comparison) if comparison.basis == "assumption" else {}
     rows = tuple(
         (
             comparison.outcome(name).title,

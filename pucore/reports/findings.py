@@ -44,6 +44,7 @@ def cautions(comparison: Comparison) -> list[str]:
         if column.leak
     ]
     failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
+    doubts = [note for note in comparison.notes if isinstance(note, Doubt)]
     advised = comparison.outcome()
     own = [
         w
@@ -53,8 +54,7 @@ def cautions(comparison: Comparison) -> list[str]:
     said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
     return [
         *leaks,
-        *(note for note in comparison.notes if isinstance(note, Doubt)),
-        *review.review_cautions(comparison.problem.review),
+        *dict.fromkeys([*doubts, *review.review_cautions(comparison.problem.review)]),
         *(f"{advised.title}: {warning}" for warning in own),
         *(
             f"LBE-LF, which measured the columns' effects: {w}"
@@ -89,11 +89,13 @@ def _count(comparison: Comparison) -> Finding:
     given = "label rate" if problem.settings.label_rate else "prior"
     implied = problem.class_prior and problem.implied_hidden(comparison.s, problem.class_prior)
     if comparison.measured and (count := comparison.measured.count):
-        detail = review.count_basis(problem.review, count) + truth
+        agreed = review.agreement_text(problem.review, brief=True)
+        detail = f"{review.count_basis(problem.review, count)} {agreed}".strip() + truth
         if implied is not None and not count.low <= implied <= count.high:
             detail += f" They speak against the {given} that you gave: it implies {rough(implied)}."
-        return Finding("Unlabeled rows", review.count_headline(count), detail, "measured")
-    if implied is not None and (found := (problem.review.verdicts == 1).sum()) > implied:
+        headline = review.count_headline(problem.review, count)
+        return Finding("Unlabeled rows", headline, detail, "measured")
+    if implied is not None and (found := problem.review.n_found) > implied:
         detail = (
             f"Your checks have found that many already, so the {given} that you gave is wrong: it "
             f"implies {rough(implied)}. Only a random sample can tell how many more.{truth}"

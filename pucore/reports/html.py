@@ -38,6 +38,7 @@ def html_report(
         findings_html(comparison),
         _list(cautions(comparison), "cautions"),
         _pictures([*review_pictures(comparison, by), *count_pictures(comparison)]),
+        _section(review.disputes_table(comparison.problem.review)),
         _section(review.groups_table(comparison, by)),
         _section(review.verdict_scores_table(comparison)),
         _pictures(plots.effect_pictures(comparison)),

@@ -12,6 +12,7 @@ from pucore.metrics.pu import PU_SCORES
 from pucore.reports.comparison import metric_names
 from pucore.reports.findings import cautions, findings
 from pucore.reports.review import next_sizes, telling_column
+from pucore.review.count import too_early
 
 
 def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
@@ -67,9 +68,10 @@ def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
 
 def _hidden(comparison: Comparison) -> dict[str, Any]:
     if comparison.measured and (count := comparison.measured.count):
-        return {**asdict(count), "basis": "review"}
+        early = {"estimate": None} if too_early(comparison.problem.review) else {}
+        return {**asdict(count), **early, "basis": "review"}
     prior = comparison.problem.class_prior
-    found = float((comparison.problem.review.verdicts == 1).sum())
+    found = float(comparison.problem.review.n_found)
     given = prior and max(comparison.problem.implied_hidden(comparison.s, prior), found)
     return {"estimate": given, "low": None, "high": None, "basis": comparison.basis}
 
@@ -84,7 +86,10 @@ def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None
         "chosen": review.n_chosen,
         "unsure": review.n_unsure,
         "blank": len(review.waiting),
-        "found": int((review.verdicts == 1).sum()),
+        "found": review.n_found,
+        "disputed": len(review.disputed),
+        "disputed_rows": [row + 1 for row in review.disputed],
+        "agreement": review.agreement,
         "by": column,
         "groups": list(map(asdict, shares)),
         "next": finds and [{"rows": k, **asdict(finds.among(k))} for k in next_sizes(finds)],

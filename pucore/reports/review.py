@@ -3,17 +3,17 @@
 import math
 from dataclasses import replace
 
-from pucore._core.wording import counted, joined, printable, quoted, rough
+from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
 from pucore.experiments.comparison.measured import group_columns, groups
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
-from pucore.review.count import forecast, hidden_count
+from pucore.review.count import forecast, hidden_count, too_early
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
 from pucore.review.groups import GroupShare
 from pucore.review.scores import REVIEW_SCORES
-from pucore.review.verdicts import Review
+from pucore.review.verdicts import NO, YES, Review
 
 _PLANS = (50, 100, 300)
 _SUPPOSED_SHARES = (0.03, 0.1, 0.3)
@@ -24,9 +24,11 @@ def span(count: Interval) -> str:
     return f"{count.low:,.0f} to {count.high:,.0f}"
 
 
-def count_headline(count: Interval) -> str:
+def count_headline(review: Review, count: Interval) -> str:
     if count.low == count.high:
         return f"Exactly {counted(round(count.low), 'hidden positive')}"
+    if too_early(review):
+        return "Too early for an estimate"
     if count.estimate < 0.5:
         return f"At most {counted(round(count.high), 'hidden positive')}"
     if count.estimate <= count.low:
@@ -40,9 +42,38 @@ def count_headline(count: Interval) -> str:
 def count_basis(review: Review, count: Interval) -> str:
     """The interval, and the checks that it rests on."""
     found = len({check.row for check in review.random if review.verdicts[check.row]})
+    both = f" It covers both readings of {counted(len(review.disputed), 'disputed row')}."
     return (
         f"The 95% interval is {span(count)}, among {review.unlabeled.sum():,} unlabeled rows. "
         f"Measured by {counted(review.n_random, 'random check')}, which found {found or 'none'}."
+        + both
+        * bool(review.disputed)
+    )
+
+
+def agreement_text(review: Review, brief: bool = False) -> str:
+    """How often a second reviewer said what the first had, if any row has had two."""
+    if review.agreement is None:
+        return ""
+    rows = counted(len(review.opinions), "row")
+    said, kept = f"Reviewers agree on {review.agreement:.0%} of the {rows} checked twice.", []
+    for answer, noun in ((YES, "yeses"), (NO, "noes")):
+        first = [given for given in review.opinions.values() if given[0].answer == answer]
+        same = sum(all(opinion.answer == answer for opinion in given) for given in first)
+        kept += [f"{same:,} of the {len(first):,} first {noun}"] * bool(first)
+    return said if brief else f"{said} They confirmed {joined(kept)}."
+
+
+def disputes_table(review: Review) -> ReportTable:
+    def names(row: int, answer: str) -> str:
+        given = (o for o in review.opinions.get(row, ()) if o.answer == answer)
+        return printable(", ".join(o.reviewer + f" ({o.note})" * bool(o.note) for o in given))
+
+    return ReportTable(
+        "Disagreements to settle",
+        ("Row", "Says yes", "Says no"),
+        tuple((f"{row + 1:,}", names(row, YES), names(row, NO)) for row in review.disputed),
+        "Settle them on the page, or on the sheet from pucore review --settle.",
     )
 
 
@@ -51,15 +82,24 @@ def share_text(share: Interval) -> str:
     return ends if math.isnan(share.estimate) else f"{share.estimate:.0%} ({ends})"
 
 
-def review_cautions(review: Review) -> list[str]:
-    """What keeps the verdicts from being a clean random sample."""
-    said = []
+def review_cautions(review: Review, under_way: bool = False) -> list[str]:
+    """What keeps the verdicts from being a clean random sample.
+
+    While a round is ``under_way``, the rows that colleagues have yet to answer are not skipped.
+    """
+    said: list[str] = [note for note in review.notes if isinstance(note, Doubt)]
+    firsts = ((given[0].answer, review.verdicts[row]) for row, given in review.opinions.items())
+    if missed := sum(first == (NO, 1) for first in firsts):
+        said.append(
+            f"Second opinions turned up {counted(missed, 'positive')} among the first noes. The "
+            "noes that nobody checked again may hide more, so the count may be too low."
+        )
     if review.n_chosen and not review.random:
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"
             " but only a random sample can measure the count or the bias."
         )
-    gaps = {"unsure": review.n_unsure, "skipped": review.n_skipped}
+    gaps = {"unsure": review.n_unsure, "skipped": 0 if under_way else review.n_skipped}
     if sum(gaps.values()) > max(review.n_random / 20, 2) and review.random:
         which = joined([f"{n:,} {kind}" for kind, n in gaps.items() if n])
         said.append(
@@ -77,7 +117,7 @@ def forecast_table(sample: ReviewSample, rows: int | None = None) -> ReportTable
         f"If {share * unlabeled:,.0f} ({share:.0%}) are positive": share * unlabeled
         for share in _SUPPOSED_SHARES
     }
-    if count is not None and count.estimate:
+    if count is not None and count.estimate and not too_early(review):
         supposed = {f"If about {rough(count.estimate)} stays right": count.estimate}
     plans = sorted({min(n, unlabeled - done) for n in (*_PLANS, rows or _PLANS[0])} - {0})
     return ReportTable(

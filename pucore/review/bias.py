@@ -42,7 +42,7 @@ def measure_bias(
     if not len(found):
         message = "The random checks found no hidden positive, so bias cannot be tested yet."
         return MeasuredBias(1.0, False, message)
-    labeled = rng.permutation(np.flatnonzero(review.labeled))[:_MOST_LABELED]
+    labeled = rng.permutation(np.flatnonzero(review.labeled & ~review.checked))[:_MOST_LABELED]
     rows = np.append(labeled, found)
     columns = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]
     ranks = rankdata(np.column_stack([g[rows], columns]), axis=0)

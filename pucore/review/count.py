@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,9 +13,10 @@ from pucore._core.logistic import shift_to_sum
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.drawing import ReviewSample
-from pucore.review.verdicts import YES, Review
+from pucore.review.verdicts import NO, YES, Design, Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
+_FEWEST_CHECKS = 10  # for an estimate: one in each stratum
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,22 +49,57 @@ class Strata:
         return Interval(float(estimate), float(low), float(high))
 
 
+def _design_shares(review: Review) -> dict[Design, float]:
+    """The weight of each design that has random verdicts.
+
+    A design and its top-ups make one sample of the table. Several such samples are averaged by
+    their numbers of verdicts, leaving out any that would widen the interval by lacking many rows.
+    """
+    verdicts = Counter(c.design for c in review.random + review.random_departed if c.design)
+    named, parents = {d.name: d for d in verdicts}, {design.parent for design in verdicts}
+    samples = [[design] for design in verdicts if design.name not in parents]
+    for designs in samples:
+        while designs[-1].parent in named:
+            designs.append(named[designs[-1].parent])
+    samples.sort(key=lambda designs: -sum(design.covers for design in designs))
+    sizes = np.array([sum(verdicts[design] for design in designs) for designs in samples])
+    lacking = [1 - sum(design.covers for design in designs) for designs in samples]
+    widths = np.cumsum(sizes * lacking) / np.cumsum(sizes) + np.cumsum(sizes) ** -0.5
+    sizes[1 + np.argmin(widths) :] = 0
+    shares = dict.fromkeys(verdicts, 0.0)
+    for designs, size in zip(samples, sizes / sizes.sum(), strict=True):
+        shares |= {design: shares[design] + size for design in designs}
+    return shares
+
+
 def strata_of(review: Review, within: Array | None = None) -> tuple[Strata, Array]:
     """The strata of the random verdicts, and the stratum of each of ``review.random``.
 
-    Each design covers all the unlabeled rows, so several are averaged by their verdicts' number.
     Only the positives ``within`` the marked rows count as found.
     """
-    checks = review.random
-    designs = Counter(check.design for check in checks if check.design)
+    designs, departed = _design_shares(review), review.random_departed
     sizes = [np.array(design.sizes) for design in designs]
     first = dict(zip(designs, np.cumsum([0, *map(len, sizes)]).tolist(), strict=False))
-    index = np.array([first[check.design] + check.stratum for check in checks if check.design])
-    found = [check.answer == YES and (within is None or within[check.row]) for check in checks]
-    parts = zip(sizes, designs.values(), strict=True)
-    share = np.concatenate([size / size.sum() * n / len(checks) for size, n in parts])
+    index = np.array([first[c.design] + c.stratum for c in review.random + departed if c.design])
+    found = [c.answer == YES and (within is None or within[c.row]) for c in review.random]
+    found += [check.answer == YES and within is None for check in departed]
+    parts = zip(sizes, designs.items(), strict=True)
+    share = np.concatenate([size / size.sum() * d.holds * weight for size, (d, weight) in parts])
     counts = (np.bincount(index, weights, len(share)) for weights in (None, found))
-    return Strata(share, np.concatenate(sizes), *counts), index
+    return Strata(share / share.sum(), np.concatenate(sizes), *counts), index[: len(review.random)]
+
+
+def unsampled_rows(review: Review) -> int:
+    """How many unlabeled rows came after the random sample, and have had no top-up yet."""
+    if not review.random:
+        return 0
+    covered = sum(design.covers * weight for design, weight in _design_shares(review).items())
+    return round((1 - covered) * review.unlabeled.sum())
+
+
+def too_early(review: Review) -> bool:
+    """Whether the random checks are too few for an estimate, though they give an interval."""
+    return review.n_random < min(_FEWEST_CHECKS, review.unlabeled.sum() / 5)
 
 
 def design_weights(review: Review) -> Array:
@@ -78,28 +115,61 @@ def design_weights(review: Review) -> Array:
 def hidden_count(review: Review, within: Array | None = None) -> Interval | None:
     """The positives among the unlabeled rows, checked or not, at 95%; None with no random verdict.
 
-    Chosen rows are no sample, but what they show is known, so they bound the count. ``within``
-    marks a group of rows to count in.
+    Chosen rows are no sample, but what they show is known, so they bound the count. The interval
+    holds both readings of the disputed rows. ``within`` marks a group of rows to count in.
     """
     if not review.random:
         return None
+    return _either_way(review, lambda reading: _bounded_count(reading, within))
+
+
+def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval:
+    """From every disputed row being negative, to every one being positive."""
+    if not review.disputed:
+        return count(review)
+    fewest, most = (
+        count(review.with_answers(dict.fromkeys(review.disputed, a))) for a in (NO, YES)
+    )
+    return Interval((fewest.estimate + most.estimate) / 2, fewest.low, most.high)
+
+
+def _bounded_count(review: Review, within: Array | None) -> Interval:
     rows = review.unlabeled if within is None else review.unlabeled & within
     least = np.sum(review.verdicts[rows] == 1)
     most = rows.sum() - np.sum(review.verdicts[rows] == 0)
-    count = _as_count(strata_of(review, within)[0].rate(), review.unlabeled.sum())
+    count = _sample_count(review, within)
     return Interval(*np.clip([count.estimate, count.low, count.high], least, most).tolist())
 
 
+def _sample_count(review: Review, within: Array | None = None) -> Interval:
+    """The positives among the rows that could be drawn, less those that are no longer hidden.
+
+    Rows that came later may hold anything, and for the estimate are taken to be like the rest.
+    """
+    rate, shares = strata_of(review, within)[0].rate(), _design_shares(review)
+    figures = np.array([(d.holds, d.covers, d.no_longer_hidden) for d in shares])
+    holds, covers, left = np.array(list(shares.values())) @ figures
+    if within is not None and left:
+        finds = review.labeled & review.checked
+        left *= within[finds].mean() if finds.any() else 0
+    later = 1 - covers
+    ends = rate.estimate * (holds + later), rate.low * holds, rate.high * holds + later
+    return _as_count(Interval(*(max(end - left, 0) for end in ends)), review.unlabeled.sum())
+
+
 def count_history(review: Review, points: int = 40) -> dict[int, Interval]:
-    """The count after none, all and up to ``points`` other numbers of the random verdicts."""
-    checks, rows = review.random, int(review.unlabeled.sum())
-    sizes = np.unique(np.linspace(0, len(checks), points + 1).round()).astype(int)
-    plain = [replace(check, carried=False) for check in checks]
-    history = {0: Interval(math.nan, 0, rows)} | {
-        int(n): _as_count(strata_of(replace(review, checks=tuple(plain[:n])))[0].rate(), rows)
-        for n in sizes[1:-1]
-    }
-    return history | ({len(checks): count} if (count := hidden_count(review)) else {})
+    """The count after none, all and up to ``points`` other numbers of the random verdicts.
+
+    Along the way, the estimate is NaN while it is too early for one.
+    """
+    checks = [replace(check, carried=False) for check in review.sampled]
+    history = {0: Interval(math.nan, 0, int(review.unlabeled.sum()))}
+    for n in np.unique(np.linspace(0, len(checks), points + 1).round()).astype(int).tolist()[1:-1]:
+        departed = review.departed[: len(review.departed) * n // len(checks)]
+        part = replace(review, checks=tuple(checks[:n]), departed=departed)
+        count = _either_way(part, _sample_count)
+        history[n] = replace(count, estimate=math.nan) if too_early(part) else count
+    return history | ({review.n_random: last} if (last := hidden_count(review)) else {})
 
 
 def _as_count(rate: Interval, rows: int) -> Interval:
@@ -113,6 +183,7 @@ def forecast(sample: ReviewSample, checks: int, hidden: float) -> Interval:
     It assumes that those resemble the labeled rows. Where they do not, it will be wider.
     """
     sizes = np.array(sample.design.sizes)
+    sizes = np.ceil(sizes * sample.earlier.unlabeled.sum() / sizes.sum()).astype(int)
     log_odds = np.log(sample.resemblance + 1e-3 * sample.resemblance.max() + 1e-12)
     chance = expit(log_odds + shift_to_sum(np.repeat(log_odds, sizes), hidden))
     turns = np.arange(sizes.max() + 1)

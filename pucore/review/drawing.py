@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,6 +16,7 @@ from pucore._core.trees import LabelForest
 from pucore.review.verdicts import NO, UNSURE, YES, Check, Design, Review, check_review
 
 STRATA = 10
+NONE_LEFT = "Every unlabeled row has been drawn or checked already, so none is left."
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,22 +94,35 @@ def draw_review(
     if not (labels.any() and unlabeled.any()):
         raise InputError("A review needs some labeled positives (1) and some unlabeled rows (0).")
     earlier = Review(labels == 1, unlabeled) if earlier is None else check_review(earlier, labels)
-    seeds = [check.design.seed for check in earlier.checks if check.design]
-    seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
+    design, rows, strata, resemblance = random_order(X, earlier, random_state, groups)
+    checks = tuple(_next_checks(design, rows, strata, earlier, n))
+    if all(check.carried for check in checks):
+        raise InputError(NONE_LEFT)
+    return ReviewSample(design, checks, earlier, resemblance)
 
+
+def random_order(
+    X: Matrix, earlier: Review, random_state: Seed, groups: ArrayLike | None
+) -> tuple[Design, Array, Array, Array]:
+    """A design, the unlabeled rows in its order, their strata, and each stratum's resemblance.
+
+    On the table of the ``earlier`` checks it is their order again.
+    """
+    seeds = [c.design.seed for c in earlier.checks if c.design and c.design.seed is not None]
+    seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
     rng, frame = np.random.default_rng(seed), np.flatnonzero(earlier.unlabeled)
+    labels = earlier.labeled.astype(np.int64)
     together = group_codes(groups, len(labels))
     g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng, groups=together).out_of_bag[frame])
     strata = _strata(g, rng)
     order = _in_turn(strata, rng)
-    name = hashlib.sha256(
-        np.array([frame[order], strata[order]], dtype="<i8").tobytes()
-    ).hexdigest()[:8]
-    design = Design(name, seed, tuple(np.bincount(strata).tolist()))
-    checks = tuple(_next_checks(design, frame[order], strata[order], earlier, n))
-    if all(check.carried for check in checks):
-        raise InputError("Every unlabeled row has been drawn or checked already, so none is left.")
-    return ReviewSample(design, checks, earlier, np.bincount(strata, g) / design.sizes)
+    rows, sizes = frame[order], np.bincount(strata)
+    design = Design(order_name(rows, strata[order]), seed, tuple(sizes.tolist()))
+    return design, rows, strata[order], np.bincount(strata, g) / sizes
+
+
+def order_name(rows: Array, strata: Array) -> str:
+    return hashlib.sha256(np.array([rows, strata], dtype="<i8").tobytes()).hexdigest()[:8]
 
 
 def _strata(g: Array, rng: np.random.Generator) -> Array:
@@ -137,7 +150,8 @@ def _next_checks(
     design: Design, rows: Array, strata: Array, earlier: Review, n: int
 ) -> Iterator[Check]:
     """Go on down the order until ``n`` rows without a verdict have come up."""
-    start = 1 + max(chain([-1], (c.place for c in earlier.checks if c.design == design)))
+    places = (c.place for c in earlier.checks if c.design and c.design.name == design.name)
+    start = 1 + max(places, default=-1)
     for place in range(start, len(rows)):
         if n == 0:
             return

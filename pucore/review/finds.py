@@ -49,7 +49,7 @@ def expected_finds(review: Review, chances: Array) -> Finds | None:
     expected, margin = np.cumsum(ranked), ndtri(1 - LEVEL / 2) * np.sqrt(variance)
     ends, log_odds = [expected - margin, expected + margin], design[:, 0]
     if (count := hidden_count(review)) is not None:
-        for left in np.array([count.low, count.high]) - np.nansum(review.verdicts):
+        for left in np.array([count.low, count.high]) - review.n_found:
             ends.append(np.cumsum(expit(log_odds + shift_to_sum(log_odds, left))))
     bounded = np.clip(ends, 0, np.arange(1, len(ranked) + 1))
     return Finds(expected, np.floor(bounded.min(axis=0)), np.ceil(bounded.max(axis=0)))

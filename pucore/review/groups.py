@@ -34,7 +34,8 @@ def shares_labeled(review: Review, column: pd.Series) -> list[GroupShare]:
     shares = []
     for name, rows in _groups(column, review.labeled):
         if rows.any() and (hidden := hidden_count(review, rows)) is not None:
-            labeled, found = int(review.labeled[rows].sum()), int(np.nansum(review.verdicts[rows]))
+            labeled = int(review.labeled[rows].sum())
+            found = int(np.nansum(review.verdicts[rows & review.unlabeled]))
             totals = labeled + np.array([hidden.estimate, hidden.high, hidden.low])
             share = np.divide(labeled, totals, out=np.array([np.nan, 0, 1]), where=totals > 0)
             shares.append(GroupShare(name, labeled, found, hidden, Interval(*share.tolist())))

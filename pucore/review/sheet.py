@@ -1,87 +1,211 @@
-"""The review sheet: rows to check in a spreadsheet, each with the design that drew it.
+"""The review sheet: asks as lines for a spreadsheet, and what each line says when it comes back."""
 
-A ``design`` cell is one word, so that a spreadsheet leaves it alone and it shows no score:
-
-    pucore1_TABLE_NAME_SEED_SIZES_ROW_PLACE_STRATUM_CARRIED
-
-1 is the format, TABLE a digest of the labels, and SIZES the strata's sizes joined by "x". Every
-cell holds the whole design, so the lines may be sorted, or pasted into another sheet.
-"""
-
-import hashlib
-import math
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, folded, listed, quoted, unused_name
-from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Design, Review, row_list
+from pucore._core.wording import folded, quoted, unused_name
+from pucore.review.design_cell import CARRIED, SETTLE, DesignCell, is_design_cell, read_design_cell
+from pucore.review.history import CHOSEN, SECOND, Ask, Entry, History
+from pucore.review.rows import Rows
+from pucore.review.verdicts import BLANK, NO, UNSURE, YES
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_cells
-from pucore.tables.reading.marks import MISSING
 from pucore.tables.reading.source import Source
 
-FORMAT = 1
-_OWN = ("row", "verdict", "design")
-_DESIGN = re.compile(r"pucore1_(\w{8})_(\w{8})_(\d+)_(\d+(?:x\d+)*)_(\d+)_(\d+)_(\d+)_([01])", re.A)
+DESIGN = "design (do not delete)"
+_TAKEN = ("row", "verdict", "design", DESIGN)  # a user's column of such a name gives way
+_EXTRAS = ("reviewer", "note", "answered at", "opinions")  # these give way to a user's columns
+_ANSWER_COLUMN = re.compile(r"verdict|opinion(?!s)")
 _WORDS = {
-    YES: "yes y 1 true t positive pos ja j wahr oui vrai sí si sim verdadero",
-    NO: "no n 0 false f negative neg nein falsch non faux não falso",
+    YES: "yes y 1 true t positive pos include included relevant ja j wahr oui vrai sí si sim "
+    "verdadero",
+    NO: "no n 0 false f negative neg exclude excluded irrelevant nein falsch non faux não falso",
     UNSURE: "unsure u ? maybe unknown unclear skip na n/a nan",
 }
 _ANSWERS = {word: answer for answer, words in _WORDS.items() for word in words.split()}
 
 
-def table_digest(review: Review) -> str:
-    """Changes with the number of rows and with which are labeled, and with nothing else."""
-    return hashlib.sha256(review.labeled.astype(np.uint8).tobytes()).hexdigest()[:8]
+def _names_in_sheet(columns: Iterable[str]) -> dict[str, str]:
+    """The sheet's name for each of the table's columns."""
+    names = list(columns)
+    return {n: unused_name(n, {*names, *_TAKEN}) if folded(n) in _TAKEN else n for n in names}
 
 
-def write_sheet(review: Review, cells: pd.DataFrame, checks: Sequence[Check]) -> bytes:
-    """A CSV file with a line for each check: its row's number and ``cells``, and its verdict."""
-    digest, rows = table_digest(review), np.array([c.row for c in checks], dtype=np.int64)
-    sheet = cells.iloc[rows].rename(columns=_names_in_sheet(cells.columns))
-    sheet.insert(0, "row", rows + 1)
-    sheet["verdict"] = pd.array([check.answer for check in checks], dtype=TEXT)
-    sheet["design"] = pd.array([_design_cell(digest, check) for check in checks], dtype=TEXT)
+def _extra_name(name: str, columns: Iterable[str]) -> str:
+    return unused_name(name, set(map(folded, columns)))
+
+
+def sheet_to_fill(
+    history: History,
+    rows: Rows,
+    asks: Sequence[Ask],
+    reviewer: str = "",
+    answers: Mapping[int, str] | None = None,
+) -> bytes:
+    """A line for each ask, blank unless ``answers`` has its key.
+
+    Only a drawn row that needs no checking shows the verdict that it has already.
+    """
+    lines = []
+    for ask in compress(asks, rows.positions(ask.key for ask in asks) >= 0):
+        if ask.draw and history.answer(ask.key) not in (BLANK, UNSURE):
+            lines += _answered_lines(history, ask)
+        else:
+            answer = (answers or {}).get(ask.key, BLANK)
+            lines.append((ask, ask.purpose, Entry(ask.key, reviewer, answer, time="")))
+    return _written(history, rows, lines)
+
+
+def sheet_of_all(history: History, rows: Rows) -> bytes:
+    """The whole review: each reviewer's answers, the settlements, and the rows that wait."""
+    lines, written = [], set()
+    for ask in sorted(history.asks.values(), key=lambda ask: not ask.draw):
+        if ask.draw or (ask.key not in written and ask.purpose != SECOND):
+            blank = [(ask, ask.purpose, Entry(ask.key, "", BLANK, time=""))] * ask.open
+            lines += _answered_lines(history, ask) or blank
+            written.add(ask.key)
+    return _written(history, rows, lines)
+
+
+def sheet_to_settle(history: History, rows: Rows, disputed: list[int], reviewer: str = "") -> bytes:
+    """The disputed rows, each with what was said of it. An answer on this sheet settles it."""
+    keys = rows.keys[disputed].tolist()
+    lines = [(Ask(key, "", CHOSEN), SETTLE, Entry(key, reviewer, BLANK, time="")) for key in keys]
+    said = ["; ".join(map(opinion_text, history.opinions(key))) for key in keys]
+    return _written(history, rows, lines, opinions=said)
+
+
+def opinion_text(entry: Entry) -> str:
+    return f"{entry.reviewer} says {entry.answer}" + f" ({entry.note})" * bool(entry.note)
+
+
+def _answered_lines(history: History, ask: Ask) -> list[tuple[Ask, str, Entry]]:
+    asked = not ask.draw or history.answered_for(ask)
+    lines = [(ask, ask.purpose if asked else CARRIED, entry) for entry in history.opinions(ask.key)]
+    if settled := history.settlement(ask.key):
+        lines.append((replace(ask, draw=""), SETTLE, settled))
+    return lines
+
+
+def _written(
+    history: History, rows: Rows, lines: list[tuple[Ask, str, Entry]], **more: list[str]
+) -> bytes:
+    """A row that has left the table keeps its line, with no number and no cells."""
+    positions = rows.positions(ask.key for ask, _, _ in lines)
+    here, entries = positions >= 0, [entry for _, _, entry in lines]
+    sheet = rows.cells.reindex(positions).reset_index(drop=True)
+    sheet = sheet.rename(columns=_names_in_sheet(rows.cells.columns))
+    sheet.insert(0, "row", pd.Series(positions + 1, dtype="Int64").where(here))
+    digests = np.where(here, rows.digests[positions], [entry.key for entry in entries]).tolist()
+    designs = (
+        DesignCell(purpose, digest, history.draws.get(ask.draw), ask.place, ask.stratum)
+        for (ask, purpose, _), digest in zip(lines, digests, strict=True)
+    )
+    extras = {"note": [e.note for e in entries], "reviewer": [e.reviewer for e in entries]}
+    if any(entry.time for entry in entries):
+        extras["answered at"] = [entry.time for entry in entries]
+    added = {_extra_name(name, rows.cells.columns): cells for name, cells in more.items()}
+    added["verdict"] = [entry.answer for entry in entries]
+    added |= {_extra_name(name, rows.cells.columns): cells for name, cells in extras.items()}
+    for name, cells in (added | {DESIGN: list(map(str, designs))}).items():
+        sheet[name] = pd.array(cells, dtype=TEXT)
     return to_csv(sheet)
 
 
-def _names_in_sheet(columns: Iterable[str]) -> dict[str, str]:
-    """A user's column gives way if it is named like one of the sheet's own."""
-    names = list(columns)
-    return {n: unused_name(n, {*names, *_OWN}) if folded(n) in _OWN else n for n in names}
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """A sheet that has come back.
 
-
-def _design_cell(digest: str, check: Check) -> str:
-    if (design := check.design) is None:
-        return ""
-    parts = design.name, design.seed, "x".join(map(str, design.sizes)), check.row + 1
-    place = check.place, check.stratum, int(check.carried)
-    return "_".join(map(str, (f"pucore{FORMAT}", digest, *parts, *place)))
-
-
-def read_sheet(review: Review, cells: pd.DataFrame, source: Source, name: str) -> Review:
-    """Pool a sheet's verdicts with ``review``. ``cells`` are the table's, as typed.
-
-    A line that no design drew is a row that someone chose, so any file with the columns ``row``
-    and ``verdict`` will do for those.
+    Attributes
+    ----------
+    cells : its copy of the table's columns, under the table's names.
+    numbers : each line's position in the table as it was, or −1. With no column "row", its own.
+    designs : each line's design cell, or None for a row that someone chose.
+    answers : the words in each column of verdicts.
+    reviewers, notes, times : blank where the sheet has none.
     """
-    try:
-        pooled = review.with_checks(_checks(review, cells, read_cells(source)))
-        if pooled.n_skipped > pooled.n_random and all(c.answer == YES for c in pooled.random):
+
+    cells: pd.DataFrame
+    numbered: bool
+    numbers: np.ndarray
+    designs: list[DesignCell | None]
+    answers: dict[str, list[str]]
+    reviewers: list[str]
+    notes: list[str]
+    times: list[str]
+
+
+def read_lines(source: Source, columns: Iterable[str]) -> Lines:
+    """Read a sheet of a table with these ``columns``."""
+    sheet, names = read_cells(source), _names_in_sheet(columns)
+    spelled = {folded(name): name for name in reversed(sheet.columns)}
+    theirs = {spelled[folded(n)]: ours for ours, n in names.items() if folded(n) in spelled}
+    theirs |= {name: ours for ours, name in names.items() if name in sheet}
+    own = {folded(name): name for name in reversed(sheet.columns) if name not in theirs}
+
+    def column(name: str | None) -> list[str]:
+        return [""] * len(sheet) if name is None else sheet[name].str.strip().tolist()
+
+    designs = [read_design_cell(c) if c else None for c in column(_design_column(sheet, own))]
+    numbers = np.arange(len(sheet))
+    if "row" in own:
+        numbers = np.array(list(map(_position, column(own["row"]))), dtype=np.int64)
+    answers = dict(_answer_columns(sheet, [n for n in sheet.columns if n not in theirs], numbers))
+    if not answers or not ("row" in own or theirs or any(designs)):
+        raise InputError(
+            f"It has no column “{'row' if answers else 'verdict'}”. A sheet needs “verdict”, and "
+            "the rows' ids, their cells, or their numbers in “row”. Use one that pucore wrote, or "
+            "add them."
+        )
+    extras = (column(own.get(_extra_name(name, names))) for name in _EXTRAS[:3])
+    cells = sheet[list(theirs)].rename(columns=theirs)
+    return Lines(cells, "row" in own, numbers, designs, answers, *extras)
+
+
+def _design_column(sheet: pd.DataFrame, own: dict[str, str]) -> str | None:
+    """By its name, or else by its cells, should it have been renamed."""
+    by_cells = (name for name in own.values() if is_design_cell(sheet[name].iloc[0].strip()))
+    return own.get(DESIGN) or own.get("design") or next(by_cells, None)
+
+
+def _position(cell: str) -> int:
+    """Spreadsheets may write 1234 as 1,234 or as 1234.00."""
+    digits = re.sub(r"[,.'’\s](?=\d{3})", "", re.sub(r"[.,]0{1,2}$", "", cell))
+    if cell and not (digits.isdecimal() and 0 < int(digits[:20]) < 2**62):
+        raise InputError(
+            f"Its column “row” holds {quoted(cell)}, which is no row's number. Correct or delete "
+            "that line."
+        )
+    return int(digits or 0) - 1
+
+
+def _answer_columns(
+    sheet: pd.DataFrame, names: list[str], numbers: np.ndarray
+) -> Iterator[tuple[str, list[str]]]:
+    """The column "verdict", and any other that is named like it and holds an answer."""
+    for name in filter(lambda name: _ANSWER_COLUMN.search(folded(name)), names):
+        words = [re.sub(r"([.,]0+|[.!])$", "", folded(cell)) for cell in sheet[name]]
+        if folded(name) != "verdict" and not any(word in _ANSWERS for word in words):
+            continue
+        if odd := [line for line, word in enumerate(words) if word and word not in _ANSWERS]:
             raise InputError(
-                "It says only yes, and most of the drawn rows in between are blank or deleted. "
-                "Keep every line, and write no for each row that you found negative."
+                f"The {name} for row {numbers[odd[0]] + 1} is {quoted(sheet[name].iloc[odd[0]])}. "
+                "Write yes, no or unsure (y, n, 1, 0, include and exclude work too), or leave it "
+                "blank."
             )
-        return pooled
-    except InputError as error:
-        raise InputError(f"Cannot use the review {quoted(name)}. {error}") from error
+        yield name, [_ANSWERS.get(word, BLANK) for word in words]
+
+
+def is_sheet(cells: pd.DataFrame) -> bool:
+    """Whether a table is a review sheet that pucore wrote."""
+    return any(is_design_cell(cell.strip()) for cell in cells.iloc[0])
 
 
 def is_blank_sheet(source: Source, columns: Iterable[str]) -> bool:
@@ -90,125 +214,7 @@ def is_blank_sheet(source: Source, columns: Iterable[str]) -> bool:
         sheet = read_cells(source)
     except InputError:
         return False
-    names = list(columns)
-    ours = set(_OWN) <= set(sheet.columns) <= {*_OWN, *names, *_names_in_sheet(names).values()}
-    return ours and not sheet["verdict"].str.strip().any()
-
-
-def _checks(review: Review, cells: pd.DataFrame, sheet: pd.DataFrame) -> list[Check]:
-    if len(sheet) == len(cells) and "row" not in map(folded, sheet.columns):  # the whole table
-        sheet = sheet.assign(row=np.arange(1, len(cells) + 1).astype(str))
-    own = {folded(name): name for name in reversed(sheet.columns)}
-    if absent := [name for name in _OWN[:2] if name not in own]:
-        raise InputError(
-            f"It has no column {listed(absent)}. A sheet needs “row”, counted from 1, and "
-            "“verdict”. Use one that pucore wrote, or add them."
-        )
-    drawn = {}
-    for cell in filter(None, sheet[own["design"]].str.strip() if "design" in own else ()):
-        check = _drawn(review, cell)
-        drawn[check.design, check.row] = check
-    rows = np.array([_row(cell, len(cells)) for cell in sheet[own["row"]]], dtype=np.int64)
-    _check_cells(cells.iloc[rows], sheet)
-    answers = zip(rows.tolist(), sheet[own["verdict"]], strict=True)
-    given = [Check(row, _answer(cell, row)) for row, cell in answers]
-    known = {YES: review.labeled, NO: ~review.labeled & ~review.unlabeled}
-    for answer, other, kind in ((NO, YES, "labeled positive"), (YES, NO, "known to be negative")):
-        if wrong := [c.row for c in given if c.answer == answer and known[other][c.row]]:
-            raise InputError(
-                f"It says {answer} for {row_list(wrong)}, which the table has as {kind}. "
-                "Correct the verdict or the table."
-            )
-    settled = replace(review, checks=()).with_checks(c for c in given if review.unlabeled[c.row])
-    answer_of, sampled = {c.row: c.answer for c in settled.checks}, {row for _, row in drawn}
-    return [
-        *(replace(check, answer=answer_of.get(check.row, BLANK)) for check in drawn.values()),
-        *(check for check in settled.checks if check.answer and check.row not in sampled),
-    ]
-
-
-def _drawn(review: Review, cell: str) -> Check:
-    if (version := re.match(r"pucore(\d+)_", cell)) and version[1] != str(FORMAT):
-        raise InputError(
-            f"It has format {version[1]}, and this pucore reads format {FORMAT}. Upgrade pucore."
-        )
-    damaged = (
-        f"Its design cell {quoted(cell)} is damaged. Copy that from the sheet as it was drawn."
-    )
-    if not (parts := _DESIGN.fullmatch(cell)):
-        raise InputError(damaged)
-    digest, name, seed, sizes, row, place, stratum, carried = parts.groups()
-    design = Design(name, int(seed), tuple(map(int, sizes.split("x"))))
-    if digest != table_digest(review):
-        raise InputError(
-            "It was drawn from another table, or from this one with other rows or labels. Use the "
-            "file, the label column and the positive value that it was drawn with."
-        )
-    if sum(design.sizes) != review.unlabeled.sum():
-        raise InputError(
-            f"It was drawn from {counted(sum(design.sizes), 'unlabeled row')}, and now there are "
-            f"{review.unlabeled.sum():,}. Mark the same known negatives as then."
-        )
-    position = int(row) - 1
-    if not 0 <= position < len(review.unlabeled) or not review.unlabeled[position]:
-        raise InputError(damaged)
-    if int(stratum) >= len(design.sizes) or not all(design.sizes):
-        raise InputError(damaged)
-    return Check(position, BLANK, design, int(place), int(stratum), carried == "1")
-
-
-def _row(cell: str, rows: int) -> int:
-    """Spreadsheets may write 1234 as 1,234 or as 1234.00."""
-    digits = re.sub(r"[,.'’\s](?=\d{3})", "", re.sub(r"[.,]0{1,2}$", "", cell.strip()))
-    if not (digits.isdecimal() and 1 <= int(digits[:20]) <= rows):
-        raise InputError(
-            f"Its column “row” holds {quoted(cell)}, but the table's rows are 1 to {rows:,}. "
-            "Correct or delete that line, or use the table that the sheet was drawn from."
-        )
-    return int(digits) - 1
-
-
-def _answer(cell: str, row: int) -> str:
-    word = re.sub(r"([.,]0+|[.!])$", "", folded(cell))
-    if word and word not in _ANSWERS:
-        raise InputError(
-            f"The verdict for {row_list([row])} is {quoted(cell)}. Write yes, no or unsure (y, n, "
-            "1 and 0 work too), or leave it blank."
-        )
-    return _ANSWERS.get(word, BLANK)
-
-
-def _check_cells(cells: pd.DataFrame, sheet: pd.DataFrame) -> None:
-    """Refuse a sheet whose lines show other rows than their numbers name.
-
-    A spreadsheet rewrites dates and rounds numbers, so cells are compared loosely, and only a
-    mismatch in most of the columns that tell the rows apart counts.
-    """
-    matches = {}
-    for ours, theirs in _names_in_sheet(cells.columns).items():
-        if theirs in sheet and cells[ours].nunique() > 1:
-            by_chance = np.sum(cells[ours].value_counts(normalize=True) ** 2)
-            same = np.mean(list(map(_same_cell, cells[ours], sheet[theirs])))
-            matches[ours] = same > (1 + by_chance) / 2
-    if 2 * sum(matches.values()) < len(matches):
-        raise InputError(
-            "Its cells are not those of the rows that it names, in "
-            f"{listed([name for name, same in matches.items() if not same], 3)}. It is from "
-            "another table, or some columns were sorted without the rest. Use the table that it "
-            "was drawn from, or undo the sorting."
-        )
-
-
-def _same_cell(typed: str, found: str) -> bool:
-    """Equal as text; or as numbers, to the digits that are left; or as dates in another order."""
-    typed, found = (folded(cell).lstrip("'").replace(",", ".") for cell in (typed, found))
-    try:
-        digits = len(found.partition(".")[2])
-        return typed == found or math.isclose(
-            float(typed), float(found), rel_tol=1e-5, abs_tol=10.0**-digits / 2 + 1e-12
-        )
-    except ValueError:
-        parts = [
-            {int(part[-2:]) for part in re.findall(r"[0-9]+", c)} - {0} for c in (typed, found)
-        ]
-        return parts[0] == parts[1] != set() or {typed, found} <= {"", *MISSING}
+    names = _names_in_sheet(columns)
+    ours = {*_TAKEN, *names.values(), *(_extra_name(n, names) for n in ("reviewer", "opinions"))}
+    added = [name for name in sheet.columns if name not in ours or name == "verdict"]
+    return is_sheet(sheet) and not any(sheet[name].str.strip().any() for name in added)

@@ -1,9 +1,9 @@
-"""The record of a review: each row that was drawn or checked, and its verdict."""
+"""A review as it stands on one table: the rows that were drawn or checked, by position."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,18 +12,37 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted, joined
 
 YES, NO, UNSURE, BLANK = "yes", "no", "unsure", ""
+DISPUTED = "disputed"  # one reviewer says yes and another no
+GONE = "gone"  # the row has left the table, and the sample with it
 
 
 class Design(NamedTuple):
-    """A random order of all the unlabeled rows, which takes one from each stratum in turn.
+    """A random order of unlabeled rows, which takes one from each stratum in turn.
 
     Any stretch of it is a stratified random sample, so later rounds just go on down the order.
     ``name`` tells one order from another, and ``sizes`` counts the rows of each stratum.
+
+    The other fields matter once the table has changed. A top-up orders the rows that were added
+    after its ``parent``. The last three are multiples of today's number of unlabeled rows: how
+    many rows the strata hold, how many of those are still unlabeled, and how many are positives
+    that have been labeled or removed since.
     """
 
     name: str
-    seed: int
+    seed: int | None
     sizes: tuple[int, ...]
+    parent: str = ""
+    holds: float = 1.0
+    covers: float = 1.0
+    no_longer_hidden: float = 0.0
+
+
+class Opinion(NamedTuple):
+    """One reviewer's answer on a row."""
+
+    reviewer: str
+    answer: str
+    note: str = ""
 
 
 @dataclass(frozen=True)
@@ -49,12 +68,22 @@ class Check:
 class Review:
     """Verdicts on a table whose ``labeled`` and ``unlabeled`` rows are marked.
 
-    A row that is neither is a known negative. ``checks`` may name a row more than once.
+    A row that is neither is a known negative. scikit-learn can split a review as it splits X.
+
+    Attributes
+    ----------
+    checks : they may name a row more than once, or a row that was labeled after it was drawn.
+    departed : the drawn rows that have left the table, whose ``row`` means nothing.
+    opinions : for each row that several people gave a yes or a no, what each said, in order.
+    notes : what has changed in the table since the rows were drawn, and how sheets were read.
     """
 
     labeled: Array = field(repr=False)
     unlabeled: Array = field(repr=False)
     checks: tuple[Check, ...] = field(default=(), repr=False)
+    departed: tuple[Check, ...] = field(default=(), repr=False)
+    opinions: Mapping[int, tuple[Opinion, ...]] = field(default_factory=dict, repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         yes, no = ({c.row for c in self.checks if c.answer == answer} for answer in (YES, NO))
@@ -79,21 +108,46 @@ class Review:
 
     @cached_property
     def random(self) -> list[Check]:
-        """The verdicts that make up a random sample.
+        """The verdicts that make up a random sample."""
+        return [check for check in self.sampled if check.decided]
+
+    @cached_property
+    def sampled(self) -> list[Check]:
+        """Those, and the disputed rows of the sample.
 
         A carried one counts once the checking has reached its place, or else the rows that were
         chosen earlier would crowd an unfinished sample.
         """
-        reached = self._reached()
-        return [c for c in self.checks if c.design and c.decided and c.place <= reached[c.design]]
+        return [c for c in self._in_reach(self.checks) if c.decided or c.answer == DISPUTED]
+
+    @property
+    def random_departed(self) -> list[Check]:
+        """The verdicts that keep their place in the sample, though their rows have left."""
+        return [check for check in self._in_reach(self.departed) if check.decided]
+
+    @cached_property
+    def disputed(self) -> list[int]:
+        """The rows on which reviewers disagree. They have no verdict until someone settles it."""
+        return sorted({check.row for check in self.checks if check.answer == DISPUTED})
+
+    @property
+    def agreement(self) -> float | None:
+        """Of the rows that several people checked, the share on which they all agree."""
+        same = [len({o.answer for o in given}) == 1 for given in self.opinions.values()]
+        return float(np.mean(same)) if same else None
 
     @property
     def n_random(self) -> int:
-        return len({check.row for check in self.random})
+        return len({check.row for check in self.sampled})
 
     @property
     def n_chosen(self) -> int:
-        return int(self.checked.sum()) - self.n_random
+        return int(self.checked.sum()) + len(self.disputed) - self.n_random
+
+    @property
+    def n_found(self) -> int:
+        """The hidden positives that checks have found."""
+        return int(np.sum(self.verdicts[self.unlabeled] == 1))
 
     @property
     def n_unsure(self) -> int:
@@ -106,8 +160,9 @@ class Review:
         One long break does not count: it is where a round was left for the next.
         """
         skipped = 0
-        for design, last in self._reached().items():
-            drawn = [c for c in self.checks if c.design == design and c.place <= last]
+        for design, last in self._reached.items():
+            drawn = [c for c in self.checks + self.departed if c.design == design]
+            drawn = [check for check in drawn if check.place <= last]
             start = min((check.place for check in drawn), default=0) - 1
             gaps = np.diff(sorted([start, *(c.place for c in drawn if c.answer != BLANK)])) - 1
             longest = gaps.max(initial=0)
@@ -124,17 +179,32 @@ class Review:
         parts = {
             "on random rows": self.n_random,
             "on chosen rows, which teach the model but are no sample": self.n_chosen,
+            "of them disputed": len(self.disputed),
             "unsure": self.n_unsure,
             "still blank": len(self.waiting),
         }
         return "; ".join(f"{n:,} {kind}" for kind, n in parts.items() if n) or "none yet"
 
+    @cached_property
     def _reached(self) -> dict[Design, int]:
-        reached = {check.design: -1 for check in self.checks if check.design}
-        for check in self.checks:
-            if check.design and check.answer != BLANK and not check.carried:
-                reached[check.design] = max(reached[check.design], check.place)
+        """The last place that checking has reached in each order.
+
+        A stretch with every row answered is a sample, by whatever way the answers came.
+        """
+        drawn: dict[Design, list[Check]] = {}
+        for check in self.checks + self.departed:
+            if check.design:
+                drawn.setdefault(check.design, []).append(check)
+        reached = {}
+        for design, checks in drawn.items():
+            places = [check.place for check in checks if check.answer != BLANK]
+            if not len(checks) == len(places) == np.ptp([check.place for check in checks]) + 1:
+                places = [c.place for c in checks if c.answer != BLANK and not c.carried]
+            reached[design] = max(places, default=-1)
         return reached
+
+    def _in_reach(self, checks: Iterable[Check]) -> list[Check]:
+        return [c for c in checks if c.design and c.place <= self._reached[c.design]]
 
     def with_checks(self, checks: Iterable[Check]) -> "Review":
         """Pool more checks with these. Of two copies of one, the more decided is kept.
@@ -171,7 +241,7 @@ class Review:
 
     def ended(self) -> "Review":
         """Without the rows that were not reached, so that the next round begins where this ends."""
-        reached = self._reached()
+        reached = self._reached
         answered = (check for check in self.checks if check.answer != BLANK)
         return replace(self, checks=()).with_checks(
             Check(c.row, c.answer) if c.design and c.place > reached[c.design] else c
@@ -183,19 +253,26 @@ class Review:
         position = np.full(len(self.labeled), -1)
         position[rows] = np.arange(len(rows))
         moved = (replace(check, row=int(position[check.row])) for check in self.checks)
-        return Review(
-            self.labeled[rows], self.unlabeled[rows], tuple(c for c in moved if c.row >= 0)
-        )
+        checks = tuple(check for check in moved if check.row >= 0)
+        departed = self.departed[: round(len(self.departed) * len(rows) / len(position))]
+        return Review(self.labeled[rows], self.unlabeled[rows], checks, departed)
+
+    @property
+    def shape(self) -> tuple[int]:
+        return (len(self.labeled),)
+
+    def __getitem__(self, rows: Any) -> "Review":
+        return self.among(np.arange(len(self.labeled))[rows])
 
 
 def check_review(review: object, s: Array) -> Review:
-    """Return ``review`` if it was drawn from rows with these labels."""
+    """Return ``review`` if it is of rows with these labels. Its finds may be labeled by now."""
     if not isinstance(review, Review):
         raise InputError(
             f"review must come from draw_review(X, s).answered(verdicts); got a "
             f"{type(review).__name__}."
         )
-    if not np.array_equal(review.labeled, s == 1):
+    if review.shape != s.shape or (review.labeled != (s == 1))[review.verdicts != 1].any():
         raise InputError(
             f"The review is of a table with {counted(len(review.labeled), 'row')}, "
             f"{review.labeled.sum():,} of them labeled, and these labels differ. Pass the rows "

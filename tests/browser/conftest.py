@@ -66,7 +66,7 @@ def visit(browser, server):
         context.route(FOREIGN, refuse)
         page = context.new_page()
         page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
-        page.goto(server.url + path)
+        page.goto(path if path.startswith("http") else server.url + path)
         serving.settle(page)
         return page
 

@@ -114,7 +114,7 @@ def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit, set
     expect(page.locator(".report-findings")).to_be_visible()
 
 
-def test_verdicts_come_by_keyboard_and_outlast_settings_pages_and_files(visit, settle):
+def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(visit, go_to):
     rows, data = hostile_file(300)
     page = visit("/your-data")
     upload(page, data)
@@ -122,32 +122,24 @@ def test_verdicts_come_by_keyboard_and_outlast_settings_pages_and_files(visit, s
     page.get_by_role("button", name="Draw them at random").click()
     for key, reached in zip("ynnuyzn", (1, 2, 3, 4, 5, 6, 5), strict=True):
         expect(page.get_by_text(f"Check {reached} of 100")).to_be_visible()
-        settle(page)
+        expect(page.locator(".pu-row dt")).to_have_text(rows[0][:4])
         page.keyboard.press(key)
     expect(page.get_by_text("Measured by 4 random checks, which found 1.")).to_be_visible()
-    expect(page.locator(".pu-row dt")).to_have_text(rows[0][:4])
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
-    assert page.evaluate("Boolean(window.onbeforeunload)")
 
-    page.get_by_role("link", name="Lessons").click()
-    settle(page)
-    page.get_by_role("link", name="Your data").click()
+    go_to(page, "Lessons")
+    go_to(page, "Your data")
     page.get_by_role("button", name="Back", exact=False).click()
     expect(page.get_by_text("4 on random rows; 1 unsure")).to_be_visible()
-    settle(page)
-    upload(page, hostile_file(200)[1])
-    sheet = list(csv.DictReader(io.StringIO(download(page, "Download them").decode())))
+    sheet = list(csv.DictReader(io.StringIO(download(page, "Download").decode("utf-8-sig"))))
     assert [line["verdict"] for line in sheet[:6]] == ["yes", "no", "no", "unsure", "no", ""]
+    upload(page, hostile_file(200)[1])
+    expect(page.get_by_role("button", name="Check a sample")).to_be_visible()
     upload(page, data)
     page.get_by_role("button", name="Check more rows").click()
     expect(page.get_by_text("Check 6 of 100")).to_be_visible()
-
-    page.get_by_role("button", name="End this round").click()
-    expect(page.get_by_role("button", name="Draw them at random")).to_be_visible()
-    settle(page)
-    page.on("dialog", lambda dialog: dialog.accept())
     page.reload()
-    with page.expect_download() as started:
-        page.locator(".pu-rescue a").click()
-    rescued = csv.DictReader(io.StringIO(started.value.path().read_text("utf-8-sig")))
-    assert [line["verdict"] for line in rescued] == ["yes", "no", "no", "unsure", "no"]
+    expect(page.get_by_text("Check 6 of 100")).to_be_visible()
+    page.get_by_role("button", name="End this round").click()
+    expect(page.get_by_text("This round is done")).to_be_visible()
+    expect(page.get_by_role("button", name="Draw them at random")).to_be_visible()

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -114,3 +115,45 @@ def test_nobodys_verdicts_are_overwritten(truth, capsys, tmp_path):
     assert [main([*draw, name]) for name in ("a.csv", "t.csv", "audit.csv")] == [2, 2, 2]
     assert main(["compare", *TABLE, "--review", "a.csv", "--scores", "a.csv"]) == 2
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+
+
+def test_a_review_file_carries_a_review_through_colleagues_and_a_changed_table(truth, capsys):
+    draw = ["review", *TABLE, "--record", "r.review"]
+    assert main([*draw, "--rows", "60", "--reviewer", "Ann", "--out", "ann.csv"]) == 0
+    fill("ann.csv", truth)
+    assert main([*draw, "--review", "ann.csv", "--second-opinion", "--out", "bob.csv"]) == 0
+    assert shlex.split(capsys.readouterr().out.splitlines()[-1])[-4:] == [
+        *("--review", "r.review", "--review", "bob.csv")
+    ]
+    fill("bob.csv", np.full(len(truth), "no"))
+    kept = Path("r.review").read_bytes()
+    found = measured(capsys, "--review", "bob.csv", "--review", "r.review")
+    yeses = (pd.read_csv("ann.csv")["verdict"] == "yes").sum()
+    assert found["review"]["disputed"] == yeses
+    assert found["review"]["agreement"] == pytest.approx(10 / (10 + yeses))
+    assert main([*draw, "--review", "bob.csv", "--review", "audit.csv"]) == 2
+    assert Path("r.review").read_bytes() == kept
+
+    assert main([*draw, "--review", "bob.csv", "--settle", "--out", "settle.csv"]) == 0
+    assert "Disagreements to settle" in capsys.readouterr().out
+    fill("settle.csv", truth)
+    assert main([*draw, "--review", "settle.csv"]) == 0
+    before = measured(capsys, "--review", "ann.csv")["hidden"]
+    pd.read_csv("t.csv", dtype=str).sort_values("age").to_csv("t.csv", index=False)
+    found = measured(capsys, "--review", "r.review")
+    assert found["hidden"] == before and found["review"]["disputed"] == 0
+
+
+def test_one_verdict_gives_an_interval_but_no_estimate(truth, capsys):
+    assert main(["review", *TABLE, "--rows", "1", "--out", "a.csv"]) == 0
+    fill("a.csv", np.full(len(truth), "yes"))
+    found = measured(capsys, "--review", "a.csv")
+    assert found["hidden"]["estimate"] is None and found["hidden"]["low"] >= 1
+    assert found["findings"][0]["headline"] == "Too early for an estimate"
+
+
+def test_copies_of_labeled_rows_are_counted_in_a_warning(truth, capsys):
+    table = pd.read_csv("t.csv", dtype=str)
+    copies = table.dropna(subset="diagnosed")[:7].assign(diagnosed="", patient_id=list("abcdefg"))
+    pd.concat([table, copies]).to_csv("t.csv", index=False)
+    assert "7 unlabeled rows cannot be told from a labeled" in measured(capsys)["warnings"][0]

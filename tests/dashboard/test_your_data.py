@@ -1,13 +1,15 @@
 import io
 import json
-import re
 
 import numpy as np
 import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from dashboard import reviews
 from pucore import compare, label_positives, make_gaussians
+from pucore.cli import main
+from pucore.review.sheet import DESIGN, sheet_to_fill
 
 
 def simulated_file():
@@ -18,11 +20,17 @@ def simulated_file():
     return pd.DataFrame(columns).to_csv(index=False).encode()
 
 
-@pytest.fixture
-def app():
+def new_session(**query):
     script = "from dashboard.views.your_data import show; show()"
-    app = AppTest.from_string(script, default_timeout=120).run()
-    yield app
+    app = AppTest.from_string(script, default_timeout=120)
+    app.query_params.update(query)
+    return app.run()
+
+
+@pytest.fixture
+def app(tmp_path, monkeypatch):
+    monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path / "data"))
+    yield (app := new_session())
     assert not app.exception
 
 
@@ -41,8 +49,12 @@ def run_quickly(app):
     return app.session_state["your_data"].result
 
 
+def mounted(app):
+    return [json.loads(json.loads(c.proto.json)["json"]) for c in app.get("bidi_component")]
+
+
 def charts(app):
-    return [json.loads(json.loads(c.proto.json)["json"])["name"] for c in app.get("bidi_component")]
+    return [data["name"] for data in mounted(app) if "figure" in data]
 
 
 def unfold(app):
@@ -109,8 +121,7 @@ def test_the_truth_plays_the_reviewer_and_the_findings_are_then_measured(app):
     assert charts(app) == ["narrowing"] and not app.dataframe
     control(app.number_input, "Rows to check").set_value(40).run()
     app.button("draw").click().run()
-    card = next(html.proto.body for html in app.get("html") if "<dl" in html.proto.body)
-    assert re.findall("<dt>(.*?)</dt>", card) == ["x1", "x2"]
+    assert next(data["columns"] for data in mounted(app) if "queue" in data) == ["x1", "x2"]
     app.button("truth-answers").click().run()
     control(app.number_input, "Rows to check").set_value(10).run()
     app.button("take-top").click().run()
@@ -122,34 +133,98 @@ def test_the_truth_plays_the_reviewer_and_the_findings_are_then_measured(app):
     assert (result.problem.review.n_random, result.problem.review.n_chosen) == (40, 10)
     assert result.measured.count.low <= 50 <= result.measured.count.high
     assert {"missed", "finds"} < set(charts(app))
+    assert result.outcome("pwe").tally is before.outcome("pwe").tally
+    unfold(app)
+    assert "The methods' guesses" not in [title.value for title in app.subheader]
 
 
-def test_a_sheet_comes_back_and_overrules_only_when_asked(app):
-    upload(app, simulated_file())
+def opened(app):
+    return app.session_state["your_data"]._memory["review"][1]
+
+
+def begin(app, data=None):
+    """Draw a round, and return its sheet."""
+    upload(app, data or simulated_file())
     app.button("check").click().run()
     app.button("draw").click().run()
-    control(app.button, "Yes").click().run()
-    (desk,) = app.session_state["desks"].values()
-    sheet = pd.read_csv(io.BytesIO(desk.sheet)).assign(verdict="n")
-    upload(app, sheet.assign(design="pucore1_").to_csv(index=False).encode())
+    table = opened(app).table
+    return pd.read_csv(io.BytesIO(sheet_to_fill(table.history, table.rows, table.waiting())))
+
+
+def test_two_sheets_that_differ_give_disputes_which_are_settled_on_the_page(app, tmp_path):
+    sheet = begin(app).assign(verdict="n")
+    upload(app, sheet.assign(**{DESIGN: "p2r"}).to_csv(index=False).encode())
     assert "damaged" in app.error[0].value
     upload(app, sheet.to_csv(index=False).encode())
-    assert "both yes and no" in app.error[0].value and desk.review.n_random == 1
-    control(app.button, "Let the sheet overrule").click().run()
-    assert (desk.review.n_random, np.nansum(desk.review.verdicts)) == (100, 0)
+    assert "100 new answers" in app.success[0].value
+    sheet.loc[:1, "verdict"] = "y"
+    upload(app, sheet.to_csv(index=False).encode())
+    control(app.toggle, "Show the disagreements: 2 to settle").set_value(True).run()
+    control(app.button, "Settle as yes").click().run()
+    review = opened(app).review
+    assert (review.n_random, review.n_found, len(review.disputed)) == (100, 1, 1)
+    assert not (tmp_path / "data").exists()
 
 
-def test_a_stale_button_cannot_answer_its_row_again(app):
-    from dashboard.views.your_data.checking import _answer
+def test_a_sheet_in_place_of_its_table_is_told_where_it_goes(app):
+    sheet = begin(app)
+    upload(app := new_session(), sheet.to_csv(index=False).encode())
+    assert "not its table" in app.error[0].value
 
+
+def test_the_owners_review_is_saved_listed_resumed_and_deleted(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(reviews, "is_owner", lambda: True)
     upload(app, simulated_file())
+    control(app.number_input, "Seed").set_value(3)
+    control(app.multiselect, "Ignore").set_value(["x2"]).run()
     app.button("check").click().run()
+    assert any("with a copy of the table" in caption.value for caption in app.caption)
+    assert not (tmp_path / "data").exists()
     app.button("draw").click().run()
-    control(app.button, "Yes").click().run()
-    (desk,) = app.session_state["desks"].values()
-    row = desk.answered[0]
-    _answer(app.session_state["your_data"].checking, desk, {row: "no"})
-    assert desk.review.verdicts[row] == 1 and desk.answered == [row]
+    app.button("truth-answers").click().run()
+    (file,) = (tmp_path / "data" / "reviews").iterdir()
+
+    control((later := new_session()).button, "Continue").click().run()
+    assert later.title[0].value == "Check a sample" and opened(later).review.n_random == 100
+    later.button("leave-checking").click().run()
+    settings = [session.session_state["your_data"].problem.settings for session in (app, later)]
+    assert settings[0] == settings[1] and settings[0].seed == 3
+
+    header, *rows = simulated_file().splitlines(keepends=True)
+    upload(later := new_session(), b"".join([header, *rows[::-1]]))
+    assert (
+        opened(later).review.n_random == 100 and "200 rows moved" in opened(later).review.notes[0]
+    )
+    control(later.button, "Delete the review").click().run()
+    assert not file.exists() and not opened(later).stored.begun
+
+
+def test_a_visitors_review_is_reached_by_its_link_alone(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(reviews, "_host_folder", tmp_path)
+    begin(app)
+    link = opened(app).stored.link
+    assert [path.name for path in tmp_path.iterdir()] == [f"table-{link}.review"]
+    assert len(opened(new_session(review=link, view="check")).review.waiting) == 100
+    for guess in ("*", "../" + link, "0" * 32):
+        assert "does not have the review" in new_session(review=guess).info[0].value
+    for owner in (False, True):
+        monkeypatch.setattr(reviews, "is_owner", lambda owner=owner: owner)
+        assert "Your reviews" not in [header.value for header in new_session().header]
+
+
+def test_the_commands_review_file_opens_on_the_page_and_loads_no_code(app, tmp_path):
+    (table := tmp_path / "t.csv").write_bytes(simulated_file().replace(b",", b"!"))
+    words = ["--label", "S", "--positive", "1.0", "--separator", "!", "--label-rate", "0.5"]
+    files = ["--record", str(file := tmp_path / "t.review"), "--out", str(tmp_path / "a.csv")]
+    assert main(["review", str(table), *words, "--rows", "30", *files]) == 0
+    record = reviews.Record(file)
+    (settings := record.settings())["question"]["methods"] = ["os:system", "pwe"]
+    record.keep_settings(settings)
+    upload(app, file.read_bytes())
+    assert len(opened(app).review.waiting) == 30
+    app.button("leave-checking").click().run()
+    settings = app.session_state["your_data"].problem.settings
+    assert (settings.methods, settings.label_rate, settings.positive) == (("pwe",), 0.5, ("1",))
 
 
 def test_results_outlast_a_wrong_file_and_an_example(app):

@@ -9,6 +9,7 @@ from scipy.special import expit
 from scipy.stats import beta
 from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_score
 
+from pucore.reports.review import count_headline
 from pucore.review.bias import measure_bias
 from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
 from pucore.review.finds import expected_finds
@@ -125,3 +126,11 @@ def test_the_band_of_all_finds_holds_the_counts_interval(clinic):
     chances = np.full(1500, (count.estimate - found) / (review.unlabeled.sum() - 10))
     finds = expected_finds(review, chances)
     assert finds.low[-1] <= count.low - found + 1 and finds.high[-1] >= count.high - found - 1
+
+
+def test_there_is_no_estimate_until_each_stratum_could_have_a_verdict(clinic):
+    early, later = clinic.order.first(1).answered([1]), clinic.review(10)
+    assert count_headline(early, hidden_count(early)) == "Too early for an estimate"
+    assert count_headline(later, hidden_count(later)).startswith("About")
+    history = count_history(clinic.review(20))
+    assert [n for n, count in history.items() if np.isnan(count.estimate)] == list(range(10))

@@ -3,6 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 from scipy.special import expit
 from sklearn.metrics import average_precision_score
+from sklearn.model_selection import cross_validate
 
 from pucore import InputError, draw_review, label_positives, make_gaussians, make_method
 from pucore.methods.lbe.likelihood import row_terms
@@ -106,3 +107,25 @@ def test_a_review_frees_eta_only_if_something_calls_for_it(clinic):
     model = make_method("lbe-lf", random_state=0)
     assert model.fit(clinic.X, s, sample.answered(clinic.y[sample.rows])).uniform_
     assert not model.fit(clinic.X, clinic.s, clinic.review(40)).uniform_
+
+
+def test_scikit_learn_splits_a_review_with_the_rows(clinic):
+    review, model = clinic.review(200), make_method("lbe-review", n_estimators=20, random_state=0)
+    params = {"review": review}
+    runs = cross_validate(
+        model, clinic.X, clinic.s, cv=3, params=params, return_estimator=True, return_indices=True
+    )
+    rows = runs["indices"]["train"][0]
+    same = model.fit(clinic.X[rows], clinic.s[rows], review.among(rows))
+    np.testing.assert_array_equal(runs["estimator"][0].hidden_chances_, same.hidden_chances_)
+    np.testing.assert_array_equal(review[rows].verdicts, review.verdicts[rows])
+
+
+@pytest.mark.parametrize("name", ["lbe-review", "lbe-lf"])
+def test_labeling_the_found_positives_leaves_the_fit_as_it_was(clinic, name):
+    review = clinic.review(100)
+    fits = (
+        make_method(name, random_state=0).fit(clinic.X, s, review).predict_proba(clinic.X)
+        for s in (clinic.s, clinic.s | (review.verdicts == 1))
+    )
+    np.testing.assert_array_equal(*fits)

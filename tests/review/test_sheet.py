@@ -6,8 +6,15 @@ import pandas as pd
 import pytest
 
 from pucore import InputError
+from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
-from pucore.review.sheet import is_blank_sheet, read_sheet, write_sheet
+from pucore.review.sheet import (
+    DESIGN,
+    is_blank_sheet,
+    sheet_of_all,
+    sheet_to_fill,
+    sheet_to_settle,
+)
 from pucore.review.verdicts import Review
 
 
@@ -15,25 +22,29 @@ from pucore.review.verdicts import Review
 def cells(clinic):
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(1500) % 300, "D")
     columns = {"id": [f"{i:05d}" for i in range(1500)], "seen": days.strftime("%Y-%m-%d")}
-    return pd.DataFrame(columns | {"größe": clinic.X[:, 0], "Verdict": "=1+1"}).astype("str")
+    columns |= {"größe": clinic.X[:, 0], "Verdict": "=1+1", "s": clinic.s}
+    return pd.DataFrame(columns).astype("str")
 
 
-@pytest.fixture
-def sheet(clinic, cells):
-    """Sixty rows, with their true verdicts."""
-    written = write_sheet(clinic.order.earlier, cells, clinic.review(60).checks)
+def frame(written):
     return pd.read_csv(io.BytesIO(written), dtype=str, keep_default_na=False)
 
 
-@pytest.fixture
-def read(clinic, cells):
-    def read(*sheets, review=clinic.order.earlier, cells=cells):
-        for sheet in sheets:
-            data = sheet if isinstance(sheet, bytes) else sheet.to_csv(index=False).encode()
-            review = read_sheet(review, cells, data, "checked.csv")
-        return review
+@pytest.fixture(scope="module")
+def drawn(clinic, cells, open_review):
+    opened = open_review(cells, clinic.review(60))
+    return frame(sheet_of_all(opened.history, opened.rows)).drop(columns="answered at")
 
-    return read
+
+@pytest.fixture
+def sheet(drawn):
+    """Sixty rows, with their true verdicts."""
+    return drawn.assign(reviewer="")
+
+
+@pytest.fixture
+def read(cells, open_review):
+    return lambda *sheets, cells=cells, **more: open_review(cells, *sheets, **more).review()
 
 
 def as_workbook(sheet):
@@ -56,8 +67,10 @@ def reworded(yes, no):
     "resave",
     [
         lambda sheet: sheet.sort_values("größe"),
-        lambda sheet: sheet[sheet.columns[::-1]].assign(note="asked twice"),
-        lambda sheet: sheet[["row", "verdict", "design"]],
+        lambda sheet: sheet[sheet.columns[::-1]].assign(remark="asked twice"),
+        lambda sheet: sheet[["row", "verdict", DESIGN]],
+        lambda sheet: sheet[["verdict", DESIGN]].rename(columns={DESIGN: "keep"}),
+        lambda sheet: sheet.rename(columns=str.upper),
         lambda sheet: pd.concat([sheet, sheet[:9]]),
         as_workbook,
         as_german_excel,
@@ -65,6 +78,7 @@ def reworded(yes, no):
             reworded(*pair)
             for pair in [("Yes ", "NO"), ("y", "n"), ("1.0", "0"), ("TRUE", "FALSE")]
         ),
+        reworded("Include", "exclude"),
     ],
 )
 def test_a_sheet_survives_a_spreadsheet(clinic, sheet, read, resave):
@@ -74,7 +88,9 @@ def test_a_sheet_survives_a_spreadsheet(clinic, sheet, read, resave):
 
 
 def test_a_users_column_gives_way_and_stays_text(sheet):
-    assert list(sheet.columns) == ["row", "id", "seen", "größe", "Verdict_2", "verdict", "design"]
+    assert list(sheet.columns) == [
+        *("row", "id", "seen", "größe", "Verdict_2", "s", "verdict", "note", "reviewer", DESIGN)
+    ]
     assert set(sheet["Verdict_2"]) == {"'=1+1"}
     assert (sheet["id"].astype(int) + 1 == sheet["row"].astype(int)).all()
 
@@ -83,7 +99,10 @@ def test_a_half_done_sheet_counts_what_is_done_and_pools_with_its_later_self(cli
     half = sheet.assign(verdict=sheet["verdict"].mask(sheet.index >= 30, ""))
     assert hidden_count(read(half)) == hidden_count(clinic.review(30))
     assert len(read(half).waiting) == 30
-    assert hidden_count(read(sheet, half)) == hidden_count(clinic.review(60))
+    for pooled in (read(sheet, half), read(half, sheet)):
+        assert hidden_count(pooled) == hidden_count(clinic.review(60))
+        assert pooled.agreement is None
+    assert "The earlier verdicts there are kept" in read(sheet, half).notes[0]
 
 
 def test_rows_added_by_hand_are_chosen(clinic, sheet, read):
@@ -92,50 +111,137 @@ def test_rows_added_by_hand_are_chosen(clinic, sheet, read):
     assert (review.n_random, review.n_chosen) == (60, 5)
 
 
-def flipped(sheet):
-    return pd.concat([sheet, sheet[:1].replace({"verdict": {"yes": "no", "no": "yes"}})])
-
-
 @pytest.mark.parametrize(
     ("spoil", "cause"),
     [
-        (flipped, "both yes and no for row"),
         (lambda sheet: sheet.assign(verdict="probably"), "is “probably”"),
         (lambda sheet: sheet.drop(columns="verdict"), "no column “verdict”"),
-        (lambda sheet: sheet.assign(row="9999"), "rows are 1 to 1,500"),
-        (lambda sheet: sheet.assign(row=sorted(sheet["row"])), "sorted without the rest"),
-        (lambda sheet: sheet.assign(design=sheet["design"].str[:30]), "damaged"),
-        (lambda sheet: sheet.replace("^pucore1", "pucore2", regex=True), "format 2.*Upgrade"),
+        (lambda sheet: sheet[["verdict"]].assign(row="9999"), "rows are 1 to 1,500"),
+        (lambda sheet: sheet.assign(**{DESIGN: sorted(sheet[DESIGN])}), "sorted without the rest"),
+        (lambda sheet: sheet.assign(**{DESIGN: sheet[DESIGN].str[:-1]}), "damaged"),
+        (lambda sheet: sheet.replace("^p2", "p3", regex=True), "format 3.*Upgrade"),
     ],
 )
 def test_a_spoilt_sheet_is_refused_by_name(sheet, read, spoil, cause):
-    with pytest.raises(InputError, match=f"“checked.csv”.*{cause}"):
+    with pytest.raises(InputError, match=f"“sheet-1.csv”.*{cause}"):
         read(spoil(sheet))
 
 
-def test_a_sheet_of_another_table_is_refused(clinic, cells, sheet, read):
-    labeled = np.roll(clinic.s == 1, 1)
+def test_a_sheet_of_another_table_or_question_is_refused(clinic, cells, sheet, read):
+    with pytest.raises(InputError, match="use the label column"):
+        read(sheet, cells=cells.assign(s=(clinic.X[:, 2] > 0).astype(int)))
+    others = cells.assign(größe=clinic.X[:, 1], seen=cells["seen"].to_numpy()[::-1])
     with pytest.raises(InputError, match="another table"):
-        read(sheet, review=Review(labeled, ~labeled))
-    with pytest.raises(InputError, match="another table"):
-        read(sheet, cells=cells[::-1].reset_index(drop=True))
+        read(sheet, cells=others)
 
 
 def test_only_a_sheet_with_no_verdict_is_blank(sheet, cells):
-    files = sheet.assign(verdict=""), sheet, sheet.drop(columns="design").assign(verdict="")
-    files += (sheet.assign(verdict="", second_opinion="yes"),)
-    blank = [is_blank_sheet(f.to_csv(index=False).encode(), cells.columns) for f in files]
-    assert blank == [True, False, False, False]
+    blank = sheet.assign(verdict="")
+    files = blank, sheet, blank.drop(columns=DESIGN), blank.assign(second_opinion="yes")
+    files += (blank.assign(note="ask Ann"),)
+    found = [is_blank_sheet(f.to_csv(index=False).encode(), cells.columns) for f in files]
+    assert found == [True, False, False, False, False]
 
 
-def test_a_sheet_of_format_1_keeps_opening():
+def test_a_sheet_of_format_1_keeps_opening_and_follows_its_rows(read):
     """Two strata of 20 and 10 rows, with 1 of 4 and 3 of 4 found: 20/4 + 30/4 hidden."""
-    labeled = np.arange(40) < 10
-    cells = pd.DataFrame({"x": np.arange(40)}).astype("str")
+    cells = pd.DataFrame({"x": np.arange(40), "s": 1 * (np.arange(40) < 10)})
     path = Path(__file__).with_name("sheet-format-1.csv")
-    review = read_sheet(Review(labeled, ~labeled), cells, path, path.name)
-    assert (review.n_random, review.n_chosen, review.n_unsure, len(review.waiting)) == (8, 1, 1, 1)
-    assert hidden_count(review).estimate == pytest.approx(12.5)
+    for table in (cells, cells[::-1]):
+        review = read(path, cells=table, roles={"x": "number"})
+        assert (review.n_random, review.n_chosen, review.n_unsure) == (8, 1, 1)
+        assert len(review.waiting) == 1 and hidden_count(review).estimate == pytest.approx(12.5)
+        assert sorted(table["x"][review.verdicts == 1]) == [17, 33, 35, 38, 39]
+    with pytest.raises(InputError, match="too few of the table's columns"):
+        read(pd.read_csv(path).drop(columns="x"), cells=cells[::-1], roles={"x": "number"})
+
+
+def test_times_without_their_seconds_still_find_their_rows(read):
+    times = pd.Timestamp("2024-01-02") + pd.to_timedelta(np.arange(200) * 1931, "s")
+    cells = pd.DataFrame({"opened": times.astype(str), "n": np.arange(200) % 3, "s": 0})
+    cells.loc[:19, "s"] = 1
+    sheet = cells[50:80].assign(opened=times[50:80].strftime("%-m/%-d/%Y %-H:%M"), verdict="no")
+    assert np.flatnonzero(read(sheet, cells=cells[::-1]).checked).tolist() == list(range(120, 150))
+
+
+def test_a_file_of_ids_and_verdicts_is_enough(read, sheet, cells):
+    review = read(sheet[["id", "verdict"]].astype({"id": int}), cells=cells[::-1])
+    assert set(cells[::-1]["id"][review.checked]) == set(sheet["id"])
+
+
+def test_numbers_alone_are_refused_once_the_rows_are_known_to_have_moved(read, sheet, cells):
+    numbers = pd.DataFrame({"row": [1500 - np.argmin(cells["s"] == "1")], "verdict": "no"})
+    for sheets in ((sheet, numbers), (numbers, sheet)):
+        with pytest.raises(InputError, match="by number alone"):
+            read(*sheets, cells=cells[::-1])
+
+
+def test_a_sheet_without_its_design_does_not_spoil_the_sample(read, sheet):
+    bare = sheet.drop(columns=DESIGN)
+    assert hidden_count(read(bare)) is None
+    for intact in (sheet, sheet.assign(verdict="")):
+        assert hidden_count(read(bare, intact)) == hidden_count(read(sheet))
+
+
+def test_a_sorted_half_done_sheet_goes_on_in_the_drawn_order(open_review, cells, sheet):
+    half = sheet.assign(verdict=sheet["verdict"].mask(sheet.index >= 30, ""))
+    opened = open_review(cells, half.sort_values("größe"))
+    rows = opened.rows.positions(ask.key for ask in opened.waiting())
+    assert (rows + 1).tolist() == sheet["row"][30:].astype(int).tolist()
+
+
+def contrary(sheet, lines=5):
+    flipped = sheet["verdict"].map({"yes": "no", "no": "yes"})
+    return sheet.assign(verdict=flipped.where(sheet.index < lines, sheet["verdict"]))
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        lambda sheet: (sheet, contrary(sheet)),
+        lambda sheet: (sheet.assign(reviewer="Ann"), contrary(sheet).assign(reviewer="Bob")),
+        lambda sheet: (sheet.assign(**{"Bob's verdict": contrary(sheet)["verdict"]}),),
+        lambda sheet: (pd.concat([sheet, contrary(sheet)["verdict"]], axis=1),),
+    ],
+)
+def test_disagreements_are_disputes_and_the_interval_covers_both_readings(read, sheet, sheets):
+    review = read(*sheets(sheet))
+    assert review.disputed == sorted(sheet["row"][:5].astype(int) - 1)
+    assert (review.n_random, review.agreement) == (60, pytest.approx(55 / 60))
+    low, high = (
+        hidden_count(read(sheet.assign(verdict=sheet["verdict"].mask(sheet.index < 5, word))))
+        for word in ("no", "yes")
+    )
+    count = hidden_count(review)
+    assert (count.low, count.high) == (low.low, high.high)
+
+
+def test_a_reviewer_corrects_their_own_verdict_but_an_old_sheet_cannot_undo_that(read, sheet):
+    first, later = sheet.assign(reviewer="Ann"), contrary(sheet, 1).assign(reviewer="ann")
+    for review, note in ((read(first, later), "corrects"), (read(first, later, first), "is kept")):
+        np.testing.assert_array_equal(review.verdicts, read(later).verdicts)
+        assert not review.disputed and note in review.notes[-1]
+
+
+def test_second_opinions_are_blind_and_disputes_are_settled_by_a_sheet(open_review, cells, sheet):
+    opened = open_review(cells, sheet.assign(reviewer="Ann", note="plain to see"))
+    opened.record.add(asks := second_opinions(opened.history, opened.rows, 0))
+    again = frame(sheet_to_fill(opened.history, opened.rows, asks, "Bob"))
+    first = sheet.set_index("id")["verdict"][again["id"]]
+    assert (first == "yes").sum() == (sheet["verdict"] == "yes").sum()
+    assert (first == "no").sum() == 10 and set(again["verdict"]) == set(again["note"]) == {""}
+    assert not second_opinions(opened.history, opened.rows, 0)
+
+    opened.take(again.assign(verdict="no"), "bob.csv")
+    disputed = opened.review().disputed
+    assert len(disputed) == (first == "yes").sum()
+    to_settle = frame(sheet_to_settle(opened.history, opened.rows, disputed))
+    assert set(to_settle["opinions"]) == {"Ann says yes (plain to see); Bob says no"}
+    opened.take(to_settle.assign(verdict="yes"), "settled.csv")
+    settled, whole = opened.review(), sheet_of_all(opened.history, opened.rows)
+    assert hidden_count(settled) == hidden_count(open_review(cells, sheet).review())
+    copy = open_review(cells, whole).review()
+    assert (hidden_count(copy), copy.opinions) == (hidden_count(settled), settled.opinions)
 
 
 def test_a_drawn_row_that_another_file_settles_stays_in_the_sample(read, sheet):

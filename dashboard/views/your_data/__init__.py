@@ -1,16 +1,18 @@
 """The Your data page: a file in; a comparison of methods and a ranked list out."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dashboard.text import escape
-from dashboard.views.your_data import files, question, reading, state, verdicts
+from dashboard.views.your_data import files, question, reading, saved, state
 from dashboard.views.your_data.checking import show_checking
+from dashboard.views.your_data.keeper import show_keeper
 from dashboard.views.your_data.results import show_results
 from dashboard.views.your_data.state import Visit
-from dashboard.views.your_data.verdicts import Desk
+from dashboard.views.your_data.verdicts import OpenReview, review_for
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
@@ -20,39 +22,50 @@ from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports import comparison as summary
 from pucore.reports.html import shared_style
+from pucore.review.sheet import is_sheet
+from pucore.review.verdicts import Review
 from pucore.tables.reading import Table, read_table
 
 _FIRST_ROWS = 8
-_BYTES_A_CELL = 35  # reading this many costs about as much as fitting one cell
 # The grid's own download would skip the step that makes formulas inert.
 _STYLE = """
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 [data-testid="stMain"] h2 { padding-top: 1.4rem; }
 """
 _EARLIER_SETTINGS = "for your earlier settings"
+_A_SHEET = (
+    "This is a review's sheet, and not its table. Open the table, press “Check a sample”, and "
+    "upload the sheet under “In a spreadsheet”."
+)
 
 
 def show() -> None:
     st.html(f"<style>{shared_style()}{_STYLE}</style>")
+    saved.follow_link()
     visit = state.current()
     screen, page = st.empty(), st.empty()  # filling one clears the other at once
-    if visit is not None and visit.checking is not None:
+    opened, checking = None, False
+    if visit and visit.problem and st.query_params.get("view") == "check":
+        opened, checking = review_for(visit, visit.problem), True
         with screen.container():
-            show_checking(visit, visit.checking)
-        return
-    with page.container():
-        st.title("Your data")
-        files.choose_file()
-        kept = st.container()
-        desk = _show_visit(visit) if visit else None
-        with kept:
-            files.show_earlier()
-            verdicts.show_others(desk)
-        verdicts.guard()
+            show_checking(opened)
+    else:
+        with page.container():
+            st.title("Your data")
+            files.choose_file()
+            kept = st.container()
+            opened = _show_visit(visit) if visit else None
+            with kept:
+                files.show_earlier()
+                if visit:
+                    saved.show_saved(opened)
+    known = opened and (checking or opened.stored.begun)
+    state.go_to(opened.stored.link if opened and known else None, checking)
+    show_keeper(opened, checking)
 
 
-def _show_visit(visit: Visit) -> Desk | None:
-    """Returns the desk whose verdicts apply to the file and the labels now chosen."""
+def _show_visit(visit: Visit) -> OpenReview | None:
+    """Returns the review that applies to the file and the labels now chosen."""
     due, visit.due = visit.due, False
     status, setup = (
         st.container(),
@@ -71,34 +84,33 @@ def _show_visit(visit: Visit) -> Desk | None:
         return None
     with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
         problem = _set_up(visit, table)
-    desk = None
-    if problem is not None and not problem.settings.simulate:
-        desk = verdicts.desk_for(problem, visit.name)
+    visit.problem = None if problem is None or problem.settings.simulate else problem
+    opened = review_for(visit, visit.problem) if visit.problem else None
     with status:
         if due and problem is not None:
-            _run(visit, problem, desk)
-        stale = _show_status(visit, problem, desk)
+            _run(visit, problem, opened)
+        stale = _show_status(visit, problem, opened)
 
     def offer_review() -> None:
-        if problem is not None and desk is not None:
-            _offer_review(visit, problem, desk)
+        if opened is not None:
+            _offer_review(opened)
 
-    with results.container():
+    with status if visit.result is None and opened and opened.stored.begun else results.container():
         if visit.result is None:
             offer_review()
         else:
             show_results(visit, visit.result, offer_review, stale)
-    return desk
+    return opened
 
 
-def _show_status(visit: Visit, problem: Problem | None, desk: Desk | None) -> str:
+def _show_status(visit: Visit, problem: Problem | None, opened: OpenReview | None) -> str:
     """Say if a run was stopped, or the results are out of date. Returns how they are, if so."""
     stopped, visit.running, stale = visit.running, False, ""
     if visit.result is not None:
         ran = visit.result.problem
         if problem is None or (ran.table, ran.settings) != (problem.table, problem.settings):
             stale = _EARLIER_SETTINGS
-        elif desk and not np.array_equal(ran.review.verdicts, desk.review.verdicts, equal_nan=True):
+        elif opened and not _same_verdicts(ran.review, opened.review):
             stale = "from before your latest verdicts"
         elif stopped:
             stale = "from the earlier run"
@@ -115,25 +127,31 @@ def _show_status(visit: Visit, problem: Problem | None, desk: Desk | None) -> st
     return stale
 
 
-def _offer_review(visit: Visit, problem: Problem, desk: Desk) -> None:
+def _same_verdicts(one: Review, other: Review) -> bool:
+    alike = np.array_equal(one.verdicts, other.verdicts, equal_nan=True)
+    return alike and (one.n_random, one.opinions) == (other.n_random, other.opinions)
+
+
+def _offer_review(opened: OpenReview) -> None:
+    begun, review = opened.stored.begun, opened.review
     with st.container(horizontal=True, vertical_alignment="center", border=True):
-        if desk.n_answers:
-            text = f"**Your verdicts:** {desk.review.summary()}. {verdicts.ENDS}"
+        if begun:
+            text = f"**Your verdicts:** {review.summary()}. {escape(' '.join(review.notes))}"
         else:
             text = (
                 "**The way to know: check a sample.** A hundred random rows measure how many "
                 "positives are hidden, who is being missed, and which method is right."
             )
         st.markdown(text, width="stretch")
-        if desk.n_answers:
-            verdicts.download(desk, "Download", "offer")
+        if begun:
+            opened.download_verdicts("Download")
         st.button(
-            "Check more rows" if desk.n_answers else "Check a sample",
+            "Check more rows" if begun else "Check a sample",
             key="check",
-            type="primary" if visit.result and not desk.n_answers else "secondary",
+            type="primary" if opened.visit.result and not begun else "secondary",
             icon=":material/fact_check:",
-            on_click=visit.check,
-            args=(problem,),
+            on_click=state.go_to,
+            args=(opened.stored.link, True),
         )
 
 
@@ -152,11 +170,12 @@ def _read(visit: Visit) -> Table | str:
         return str(error)
 
     def read() -> Table | str:
-        with st.spinner("Reading the file"), sized_job(len(visit.data) // _BYTES_A_CELL):
+        with st.spinner("Reading the file"), sized_job(len(visit.data) // reading.BYTES_A_CELL):
             try:
-                return read_table(visit.data, **given)
+                table = read_table(visit.data, **given)
             except InputError as error:
                 return str(error)
+        return _A_SHEET if is_sheet(table.cells) else table
 
     return visit.remembered("table", given, read)
 
@@ -202,7 +221,7 @@ def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
         return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))
 
 
-def _run(visit: Visit, problem: Problem, desk: Desk | None) -> None:
+def _run(visit: Visit, problem: Problem, opened: OpenReview | None) -> None:
     """Compare, showing progress. Any click, Stop included, reruns the page and so ends this."""
     visit.running = True
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -210,13 +229,14 @@ def _run(visit: Visit, problem: Problem, desk: Desk | None) -> None:
         st.button("Stop", key="stop", icon=":material/stop:")
     try:
         with sized_job(problem.features.size):
-            problem = desk.informed(problem) if desk else problem
-            if (first := first_ranking(problem, _FIRST_ROWS)) is not None:
+            problem = replace(problem, review=opened.review) if opened else problem
+            measuring = problem.reviewed and visit.result
+            if not measuring and (first := first_ranking(problem, _FIRST_ROWS)) is not None:
                 st.caption(
                     "**A first look,** by the naive classifier. The full ranking replaces it."
                 )
                 st.dataframe(first.iloc[:, : reading.PREVIEW_COLUMNS], hide_index=True)
-            visit.result = run_comparison(problem, bar.progress)
+            visit.result = run_comparison(problem, bar.progress, earlier=visit.result)
     except InputError as error:
         visit.running = False
         bar.error(escape(error), icon=":material/error:")

@@ -1,81 +1,93 @@
 """The screen on which rows are checked. It shows no score, so that none can sway a verdict."""
 
-from collections.abc import Sequence
-from html import escape as escape_html
+from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
 from dashboard.styles import use_styles
 from dashboard.text import escape
-from dashboard.views.your_data import verdicts
+from dashboard.views.your_data import state
+from dashboard.views.your_data.card import reviewer_name, show_card
+from dashboard.views.your_data.colleagues import show_colleagues
 from dashboard.views.your_data.sheets import show_spreadsheet
-from dashboard.views.your_data.state import Visit
-from dashboard.views.your_data.verdicts import Desk
+from dashboard.views.your_data.verdicts import OpenReview, whereabouts
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, quoted
-from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.result import Comparison
-from pucore.experiments.comparison.reviewing import draw, evidence, true_answers
+from pucore._core.wording import Doubt, counted
+from pucore.experiments.comparison.notes import copy_notes
 from pucore.plots.review import narrowing
 from pucore.reports import review as words
 from pucore.reports.html import table_html
+from pucore.review.asking import Round, chosen_asks, end_of_round
 from pucore.review.count import count_history
-from pucore.review.drawing import ReviewSample
-from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check
+from pucore.review.history import SECOND, Event, History
 
 _MOST_ROWS = 5000
 _FIRST_ROUND = 100
-_SHOWN_COLUMNS = 200
-_SHORT_CELL = 40
-_BUTTONS = {YES: ("Yes", "Y"), NO: ("No", "N"), UNSURE: ("Unsure", "U")}
+_BLIND = (
+    "Some of your rows are second opinions. The count is hidden until you have answered them, "
+    "since it would show what was said before."
+)
 
 
-def show_checking(visit: Visit, problem: Problem) -> None:
+def show_checking(opened: OpenReview) -> None:
     use_styles("checking")
-    _show_desk(visit, problem, verdicts.desk_for(problem, visit.name))
+    opened.keep_table()
+    review, visit = opened.review, opened.visit
 
+    def leave(measure: bool) -> None:
+        visit.due = measure
+        state.go_to(opened.stored.link, checking=False)
 
-@st.fragment
-def _show_desk(visit: Visit, problem: Problem, desk: Desk) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Check a sample", width="stretch")
-        back = st.button("Back", key="leave-checking", icon=":material/arrow_back:")
-        use = st.button(
+        st.button(
+            "Back", "leave-checking", on_click=leave, args=(False,), icon=":material/arrow_back:"
+        )
+        st.button(
             "Measure with these verdicts",
             key="use-verdicts",
             type="primary",
             icon=":material/play_arrow:",
-            disabled=not desk.review.checked.any(),
+            disabled=not review.checked.any(),
+            on_click=leave,
+            args=(True,),
         )
-    if back or use:
-        visit.checking, visit.due = None, use
-        st.rerun()
     left, right = st.columns([3, 2], gap="large")
+    waiting = opened.table.waiting()
     with right:
-        _show_count(desk)
-    with left:
-        here, outside = st.tabs(["Here, one row at a time", "In a spreadsheet"])
-        waiting = [check for check in desk.review.checks if check.answer == BLANK]
-        with outside:
-            show_spreadsheet(problem, desk, bool(waiting))
-        with here:
-            if waiting:
-                _ask(problem, desk, waiting)
+        own = opened.table.history.by_reviewer.get(reviewer_name(opened), ())
+        with st.container():
+            if any(ask.purpose == SECOND and ask.key not in own for ask in waiting):
+                st.info(_BLIND, icon=":material/visibility_off:")
             else:
-                _offer_round(visit, problem, desk)
-    verdicts.guard()
+                _show_count(opened, bool(waiting))
+        if opened.stored.begun:
+            st.caption(whereabouts(opened))
+    with left:
+        trouble = st.empty()
+        if opened.error:
+            trouble.error(f"That was not saved. {escape(opened.error)}", icon=":material/error:")
+        titles = ["Here, one row at a time", "In a spreadsheet", "With colleagues"]
+        here, outside, together = st.tabs(titles)
+        with outside:
+            show_spreadsheet(opened, bool(waiting))
+        with together:
+            show_colleagues(opened)
+        with here:
+            show_card(opened)
+            with st.container():
+                (_offer_ends if waiting else _offer_round)(opened)
 
 
-def _show_count(desk: Desk) -> None:
-    review = desk.review
+def _show_count(opened: OpenReview, under_way: bool) -> None:
+    review, problem = opened.review, opened.table.problem
     with st.container(border=True, key="count"):
-        history = count_history(review)
+        history = opened.visit.remembered("count", review, lambda: count_history(review))
         if done := max(history):
-            st.subheader(words.count_headline(history[done]))
+            st.subheader(words.count_headline(review, history[done]))
             st.markdown(words.count_basis(review, history[done]))
         else:
             st.subheader("How many are hidden?")
@@ -85,129 +97,106 @@ def _show_count(desk: Desk) -> None:
             )
         figure = narrowing(history, done + len(review.waiting) or _FIRST_ROUND)
         show_chart(figure, "narrowing", alt="The interval narrows as the checks add up.")
-    for caution in words.review_cautions(review):
-        st.warning(caution)
-    if desk.n_answers:
-        verdicts.download(desk, f"Download {counted(desk.n_answers, 'verdict')}", "count")
-    st.caption(f"Verdicts outlast any change of setting, file or page. {verdicts.ENDS}")
+    copies = opened.visit.remembered(
+        "copies", problem, lambda: copy_notes(problem.features, review.labeled, review.unlabeled)
+    )
+    for caution in dict.fromkeys([*copies, *words.review_cautions(review, under_way)]):
+        st.warning(escape(caution))
+    for note in dict.fromkeys(note for note in review.notes if not isinstance(note, Doubt)):
+        st.info(escape(note))
 
 
-def _answer(problem: Problem, desk: Desk, answers: dict[int, str]) -> None:
-    # The buttons of a row that has left the screen can still fire. They must change nothing.
-    waiting = {check.row for check in desk.review.checks if check.answer == BLANK}
-    answers = {row: answer for row, answer in answers.items() if row in waiting}
-    desk.answered += answers
-    desk.keep(problem, desk.review.with_answers(answers))
+def _offer_ends(opened: OpenReview) -> None:
+    table = opened.table
 
+    def truth(history: History) -> Iterable[Event]:
+        for key, answer in table.true_answers(table.waiting()).items():
+            again = key in history.by_reviewer.get("the truth column", ())
+            yield history.entry(key, "the truth column" + ", again" * again, answer)
 
-def _undo_button(problem: Problem, desk: Desk) -> None:
-    def undo() -> None:
-        if desk.answered:
-            desk.keep(problem, desk.review.with_answers({desk.answered.pop(): BLANK}))
-
-    disabled = not desk.answered
-    st.button("Undo", key="undo", shortcut="Z", type="tertiary", on_click=undo, disabled=disabled)
-
-
-def _ask(problem: Problem, desk: Desk, waiting: Sequence[Check]) -> None:
-    row, total = waiting[0].row, desk.n_answers + len({check.row for check in waiting})
-    advice = "Stop at any time." if waiting[0].design else "It is a top row, and no random sample."
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.progress(desk.n_answers / total, f"Check {desk.n_answers + 1:,} of {total:,}. {advice}")
+    with st.container(horizontal=True):
         st.button(
             "End this round",
             key="end-round",
             type="tertiary",
-            on_click=lambda: desk.keep(problem, desk.review.ended()),
+            icon=":material/stop:",
+            help="The rows that are left come first in the next round.",
+            on_click=opened.change,
+            args=(end_of_round,),
         )
-    st.markdown(
-        f"**Is row {row + 1:,} a positive,** like the labeled rows of "
-        f"{escape(quoted(problem.settings.label))}?"
-    )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        # Each row has buttons of its own, so a key pressed twice cannot answer a row unseen.
-        for answer, (label, key) in _BUTTONS.items():
-            given = (problem, desk, {row: answer})
-            st.button(label, key=f"{answer}-{row}", shortcut=key, on_click=_answer, args=given)
-        _undo_button(problem, desk)
-        if problem.y is not None:
+        if table.problem.y is not None:
             st.button(
                 "Let the truth answer",
                 key="truth-answers",
                 type="tertiary",
                 icon=":material/fast_forward:",
                 help="Your column of true classes gives the remaining verdicts.",
-                on_click=lambda: _answer(problem, desk, true_answers(problem, waiting)),
+                on_click=opened.change,
+                args=(truth,),
             )
-    label = problem.table.column(problem.settings.label)
-    cells = evidence(problem).iloc[row].drop(label, errors="ignore")
-    st.html(_card(cells.iloc[:_SHOWN_COLUMNS]))
-    if len(cells) > _SHOWN_COLUMNS:
-        st.caption(f"The spreadsheet has all {len(cells):,} columns.")
 
 
-def _card(cells: pd.Series) -> str:
-    entries = (
-        f"<div{' class=pu-long' * (len(cell) > _SHORT_CELL)}><dt>{escape_html(str(name))}</dt>"
-        f"<dd>{escape_html(cell.strip()) or '–'}</dd></div>"
-        for name, cell in cells.items()
-    )
-    return f'<dl class="pu-row">{"".join(entries)}</dl>'
-
-
-def _same_labels(result: Comparison, problem: Problem) -> bool:
-    return result.problem.table is problem.table and np.array_equal(result.s, problem.marked)
-
-
-def _offer_round(visit: Visit, problem: Problem, desk: Desk) -> None:
-    if desk.review.checks:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown("**This round is done.** Another one pools with it.", width="stretch")
-            _undo_button(problem, desk)
-    else:
+def _offer_round(opened: OpenReview) -> None:
+    visit, table, begun = opened.visit, opened.table, opened.stored.begun
+    if not begun:
         st.markdown(
             "Labels alone cannot tell how many positives are hidden, or who is being missed. "
             "The true class of a few random rows can."
         )
+        st.caption(whereabouts(opened))
 
-    def order() -> ReviewSample | str:
-        with st.spinner("Designing the sample"), sized_job(problem.features.size):
+    def order() -> Round | str:
+        with st.spinner("Designing the sample"), sized_job(table.problem.features.size):
             try:
-                return draw(desk.informed(problem), _MOST_ROWS)
+                return table.next_round(_MOST_ROWS)
             except InputError as error:
                 return str(error)
 
-    if isinstance(sample := visit.remembered("order", (problem, desk.review), order), str):
-        st.info(escape(sample))
+    if isinstance(drawn := visit.remembered("order", opened.review, order), str):
+        st.info(escape(drawn))
         return
-    most = len(sample.rows)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        size = visit.widget(f"rows-to-check-{most}")
-        n = st.number_input(
-            "Rows to check", 1, most, min(_FIRST_ROUND, most), 10, width=160, **size
+    if drawn.top_up:
+        st.markdown(
+            f"**The table has new rows.** A top-up of {counted(drawn.top_up, 'check')} covers "
+            "them, and comes first."
         )
+    size = visit.widget(f"rows-to-check-{drawn.size}-{drawn.top_up}")
 
-        def begin(checks: Sequence[Check]) -> None:
-            desk.keep(problem, desk.review.with_checks(checks))
+    def wanted() -> int:  # as typed by now, which the last run may not have seen
+        return st.session_state[size["key"]]
 
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        first = drawn.top_up or min(_FIRST_ROUND, drawn.size)
+        n = st.number_input("Rows to check", 1, drawn.size, first, 10, width=160, **size)
         st.button(
             "Draw them at random",
             key="draw",
-            type="secondary" if desk.review.checks else "primary",
-            on_click=begin,
-            args=(sample.first(n).checks,),
+            type="secondary" if begun and not drawn.top_up else "primary",
+            on_click=opened.change,
+            args=(lambda _: drawn.events(wanted()),),
         )
-        if (result := visit.result) and result.scored and _same_labels(result, problem):
-            ranked = result.ranked_rows()
-            top = ranked[(desk.review.unlabeled & ~desk.review.checked)[ranked]][:n]
+        if len(top := _top_of_ranking(opened)):
             st.button(
                 "Take the top of the ranking",
                 key="take-top",
                 type="tertiary",
                 help="That finds more positives and teaches the model, but measures nothing.",
-                on_click=begin,
-                args=([Check(row) for row in top.tolist()],),
+                on_click=opened.change,
+                args=(lambda _: chosen_asks(table.rows, top[: wanted()]),),
             )
-    table = words.forecast_table(sample, n)
-    st.markdown(f"**{table.title}**")
-    st.html(table_html(table))
+    if not drawn.top_up:
+        forecast = words.forecast_table(drawn.plan, n)
+        st.markdown(f"**{forecast.title}**")
+        st.html(table_html(forecast))
+
+
+def _top_of_ranking(opened: OpenReview) -> list[int]:
+    """The rows that nobody has answered, as the last comparison of these labels ranked them."""
+    result, problem, rows = opened.visit.result, opened.table.problem, opened.table.rows
+    if not (result and result.scored and result.problem.table is problem.table):
+        return []
+    if not np.array_equal(result.s, problem.marked):
+        return []
+    ranked = result.ranked_rows()
+    fresh = ~np.isin(rows.keys[ranked], list(opened.table.history.answered))
+    return ranked[fresh & rows.unlabeled[ranked]][:_MOST_ROWS].tolist()

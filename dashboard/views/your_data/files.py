@@ -1,35 +1,49 @@
 """Where a file comes from: an upload, or an example."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
+from dashboard import reviews
 from dashboard.text import escape
-from dashboard.views.your_data import state
+from dashboard.views.your_data import saved, state
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
+from pucore.review.record import is_review_file
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 
 _LIMITS = (
     f"CSV, Excel, Parquet, Stata or SAS, up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and "
-    f"{MAX_COLUMNS:,} columns. It stays in this server's memory until a few minutes after you "
-    "leave: never on disk, and seen by no other visitor."
+    f"{MAX_COLUMNS:,} columns; or a review file. It stays in this server's memory until a few "
+    "minutes after you leave, and no other visitor sees it. "
 )
 
 
-def uploader(label: str, key: str, **more: Any) -> Any:
-    """Any extension is accepted, since tables come as .data, .txt and .test too."""
-    return st.file_uploader(
-        label, key=key, max_upload_size=MAX_MEGABYTES, label_visibility="collapsed", **more
-    )
+def uploader(label: str, key: str, take: Callable[[Any], object]) -> Any:
+    """``take`` gets each upload once, and None if it is removed.
+
+    Any extension is accepted, since tables come as .data, .txt and .test too.
+    """
+
+    def changed() -> None:  # Streamlit calls this again when the uploader leaves the screen
+        upload, taken = st.session_state.get(key), f"{key}-taken"
+        if st.session_state.get(taken) != (upload and upload.file_id):
+            st.session_state[taken] = upload and upload.file_id
+            take(upload)
+
+    look: dict[str, Any] = {"max_upload_size": MAX_MEGABYTES, "label_visibility": "collapsed"}
+    return st.file_uploader(label, key=key, on_change=changed, **look)
 
 
 def _upload_key() -> str:
     return f"upload-{st.session_state.get('examples_opened', 0)}"
 
 
-def _take_upload() -> None:
-    if (upload := st.session_state[_upload_key()]) is None:
+def _take_upload(upload: Any) -> None:
+    if upload is None:
         state.switch_to(None)
+    elif is_review_file(upload.getvalue()):
+        saved.open_file(upload.getvalue())
     else:
         state.begin(upload.name, upload.getvalue())
 
@@ -73,7 +87,7 @@ def _example_button(name: str, example: Example, **more: Any) -> None:
 
 
 def choose_file() -> None:
-    """The uploader and the examples; until a file is open, with a welcome around them.
+    """The uploader and the examples; until a file is open, with a welcome and the saved reviews.
 
     The uploader keeps its place in both layouts, since moving it would drop an upload under way.
     An empty slot clears the welcome at once, where Streamlit would leave it up while we work.
@@ -82,7 +96,7 @@ def choose_file() -> None:
     above = st.empty()
     left, right = st.columns([4, 6], vertical_alignment="center", gap="medium")
     with left:
-        uploader("Your table", _upload_key(), on_change=_take_upload)
+        uploader("Your table", _upload_key(), _take_upload)
     if not welcome:
         with right.container(
             horizontal=True, horizontal_alignment="right", vertical_alignment="center"
@@ -97,8 +111,10 @@ def choose_file() -> None:
         "**the unlabeled rows ranked, the likeliest positives first**. Check a random sample of "
         "them, and you also learn how many are hidden and who is being missed."
     )
-    right.caption(_LIMITS)
+    when = "only if you begin a review" if reviews.folder_for_new() else "at no time"
+    right.caption(f"{_LIMITS}It is written to disk {when}.")
     with st.container():
+        saved.show_saved(None)
         st.header("No file at hand? Try an example")
         rows = (list(examples)[: len(EXAMPLES)], list(examples)[len(EXAMPLES) :])
         for names in filter(None, rows):

@@ -1,5 +1,7 @@
 """Asks what the labels mean and what to run. The answers are the arguments of ``compare``."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any
 
 import streamlit as st
@@ -108,6 +110,7 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
         "class_prior": (right, "Or class prior", "The share of all rows that is positive."),
     }
     answers: dict[str, Any] = {"truth": truth or None}
+    answers["true_eta"] = visit.preset.get("true_eta") if truth else None
     for name, (place, label, meaning) in shares.items():
         answers[name] = _share(place, label, meaning, visit.widget(name))
     with st.expander(
@@ -186,7 +189,7 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
 
 
 def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
-    wide, group, folds, seed = st.columns([7, 3, 1.5, 1.5], gap="medium")
+    wide, ids, group, folds, seed = st.columns([7, 2.5, 2.5, 1.3, 1.3], gap="medium")
     methods = wide.multiselect(
         "Methods",
         list(offered().values()),
@@ -199,6 +202,14 @@ def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
     return {
         "all_rows": tall and st.checkbox("Fit to all rows, which is slower", **visit.widget("all")),
         "methods": chosen(methods),
+        "id": ids.selectbox(
+            "Id column",
+            list(table.frame.columns),
+            None,
+            placeholder="Guess",
+            help="It names each row, so that a verdict follows a row whose cells are corrected.",
+            **visit.widget("id"),
+        ),
         "group": group.selectbox(
             "Group column",
             list(table.frame.columns),
@@ -212,3 +223,44 @@ def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
         ),
         "seed": seed.number_input("Seed", 0, value=ComparisonSettings.seed, **visit.widget("seed")),
     }
+
+
+def offered_settings(stored: Mapping[str, Any]) -> ComparisonSettings:
+    """A review's stored question. A method that is not on offer is dropped, never loaded."""
+    known = {setting.name for setting in fields(ComparisonSettings)}
+    values = {name: value for name, value in stored.items() if name in known}
+    values["methods"] = chosen(values.get("methods", [])) or DEFAULT_METHODS
+    return ComparisonSettings(**values)
+
+
+def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
+    """Set the controls so that they give these settings again."""
+
+    def column(name: str | None) -> str | None:
+        return name and table.column(name)
+
+    def spelled(levels: Levels, values: Sequence[str]) -> list[str]:
+        return [levels.values[at] for at in map(levels.find, values) if at is not None]
+
+    levels = Levels.of(table, settings.label)
+    visit.preset = {"label": levels.column, "positive": "", "true_eta": settings.true_eta}
+    controls = {
+        "label": levels.column,
+        f"positive-{_tag(levels)}": spelled(levels, settings.positive),
+        f"negative-{_tag(levels)}": spelled(levels, settings.negative),
+        f"truth-{_tag(levels)}": column(settings.truth) or _NONE,
+        "label_rate": str(settings.label_rate or ""),
+        "class_prior": str(settings.class_prior or ""),
+        "case-control": settings.case_control,
+        "propensity-columns": list(map(column, settings.propensity_columns)),
+        "methods": list(settings.methods),
+        "all": settings.all_rows,
+        "id": column(settings.id),
+        "group": column(settings.group),
+        "folds": settings.folds,
+        "seed": settings.seed,
+    }
+    if settings.truth and settings.truth_positive is not None:
+        classes = Levels.of(table, settings.truth)
+        (controls[f"truth-positive-{_tag(classes)}"],) = spelled(classes, [settings.truth_positive])
+    visit.set_controls(controls)

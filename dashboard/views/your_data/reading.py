@@ -15,6 +15,7 @@ from pucore.tables.reading import Table
 from pucore.tables.reading.options import DECIMALS, QUOTES, SEPARATORS
 
 PREVIEW_COLUMNS = 60
+BYTES_A_CELL = 35  # reading this many costs about as much as fitting one cell
 _PREVIEW_ROWS = 100
 _MOST_NOTES = 30
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gbk")
@@ -61,12 +62,28 @@ def overrides(visit: Visit, file: str = "") -> dict[str, Any]:
 
     ``file`` tells a second file's controls from the first's.
     """
-    given = {name: menu.get(_chosen(visit, file + name)) for name, (_, menu) in _MENUS.items()}
-    given |= {name: _chosen(visit, file + name) for name in (*_COUNTS, "sheet", "encoding")}
+    given = {name: _chosen(visit, file + name) for name in (*_MENUS, *_COUNTS, "sheet")}
+    given |= {name: menu.get(given[name], given[name]) for name, (_, menu) in _MENUS.items()}
     words = _chosen(visit, f"{file}missing") or ()
     given["missing"] = tuple("" if word == _NO_WORD else word for word in words) or None
     given["kinds"] = _by_column(visit, f"{file}kind", _KINDS) or None
     return {name: value for name, value in given.items() if value is not None}
+
+
+def restore(visit: Visit, table: Table, roles: Mapping[str, str]) -> None:
+    """Set the controls to the options that a table was read with, and to its columns' roles."""
+    given = table.given
+    values = {name: getattr(given, name) for name in (*_MENUS, *_COUNTS, "sheet")}
+    values["decimal"] = {mark: word for word, mark in DECIMALS.items()}.get(
+        values["decimal"], values["decimal"]
+    )
+    for name, (_, menu) in _MENUS.items():
+        values[name] = next((title for title, v in menu.items() if v == values[name]), values[name])
+    values["missing"] = [word or _NO_WORD for word in given.missing or ()]
+    for prefix, chosen, choices in (("kind", given.kinds, _KINDS), ("role", roles, _ROLES)):
+        for choice in choices:
+            values[f"{prefix}-{choice}"] = [table.column(n) for n in chosen if chosen[n] == choice]
+    visit.set_controls({name: value for name, value in values.items() if value not in (None, [])})
 
 
 def roles(visit: Visit, table: Table) -> dict[str, str]:
@@ -99,7 +116,7 @@ def show_reading(visit: Visit, table: Table | None, file: str = "") -> None:
             list(options),
             index=None,
             placeholder="Guess",
-            accept_new_options=name == "encoding",
+            accept_new_options=name in ("encoding", "separator"),
             **visit.widget(file + name),
         )
     for name, label in _COUNTS.items():

@@ -1,5 +1,7 @@
 """Puts the fitted model to use: on a second file now, or saved for later."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -24,14 +26,12 @@ def show_scoring(visit: Visit, result: Comparison, method: str) -> None:
         f"{escape(result.outcome(method).title)} is refitted on all your rows and applied to new "
         "ones. They need the same columns, but no labels. `pucore predict` uses the saved model."
     )
-    key = f"second-{visit.number}"
 
-    def take() -> None:  # an uploader is empty after a trip to another page
-        upload = st.session_state[key]
+    def take(upload: Any) -> None:  # an uploader is empty after a trip to another page
         visit.second = upload and (upload.name, upload.getvalue())
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        uploader("A second table", key, on_change=take)
+        uploader("A second table", f"second-{visit.number}", take)
         st.download_button(
             "Save the model",
             lambda: result.model_bytes(method),

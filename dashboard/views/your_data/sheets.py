@@ -1,71 +1,66 @@
-"""A review's way out to a spreadsheet, and back."""
+"""A review's way out to a spreadsheet or a file, and back."""
 
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
 from dashboard.text import escape
-from dashboard.views.your_data import verdicts
 from dashboard.views.your_data.files import uploader
-from dashboard.views.your_data.verdicts import Desk
+from dashboard.views.your_data.verdicts import OpenReview
 from dashboard.work import background_job
 from pucore._core.errors import InputError
-from pucore._core.wording import quoted
-from pucore.experiments.comparison.problem import Problem
-from pucore.review.sheet import read_sheet
-from pucore.review.verdicts import UNSURE, Review, row_list
+from pucore._core.wording import counted, quoted
+from pucore.reports.commands import file_stem
+from pucore.review.history import Entry
+from pucore.review.record import SUFFIX
+from pucore.review.sheet import sheet_to_fill
 
-_OUTCOME = "sheet-outcome"
 
-
-def show_spreadsheet(problem: Problem, desk: Desk, waiting: bool) -> None:
+def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
+    table, stem = opened.table, file_stem(opened.visit.name)
     if waiting:
         st.markdown(
-            "Write **yes**, **no** or **unsure** in the sheet's column “verdict”, from the top. It "
-            "may come back sorted, half done, or saved as a workbook."
+            "Write **yes**, **no** or **unsure** in the sheet's column “verdict”, from the top, "
+            "and your name under “reviewer”. It may come back sorted, half done, or saved as a "
+            "workbook."
         )
-        verdicts.download(desk, "Download the sheet", "out")
+        opened.download(
+            "Download the sheet",
+            f"{stem}-to-check.csv",
+            lambda: sheet_to_fill(table.history, table.rows, table.waiting()),
+        )
     else:
-        st.markdown("Draw rows in the other tab to get a sheet, or bring back an earlier one.")
-    key = f"sheet-upload-{desk.key}"
-    uploader("A sheet with verdicts", key, on_change=lambda: _take(problem, desk, key))
+        st.markdown("Draw rows in the first tab to get a sheet, or bring back an earlier one.")
+    key = f"sheet-upload-{opened.stored.link}"
+
+    def take(upload: Any) -> None:
+        if upload:
+            st.session_state[f"{key}-outcome"] = take_sheet(opened, upload.name, upload.getvalue())
+
+    upload = uploader("A sheet with verdicts", key, take)
+    if upload and (outcome := st.session_state.get(f"{key}-outcome")):
+        taken, text = outcome
+        (st.success if taken else st.error)(escape(text))
     st.caption(
-        "Rows that you chose yourself can come in any file with the columns “row” and “verdict”, "
-        "such as the ranking with a column added."
+        "Rows that you chose yourself can come in any file that has the column “verdict” and the "
+        "rows' ids or cells, such as the ranking with a column added."
     )
-    if st.session_state[key] is None or _OUTCOME not in st.session_state:
-        return
-    error, rival = st.session_state[_OUTCOME]
-    if not error:
-        st.success(f"The sheet is in. Verdicts: {desk.review.summary()}.")
-        return
-    st.error(escape(error), icon=":material/error:")
-    if rival is not None:
-        st.button("Let the sheet overrule them", on_click=_overrule, args=(problem, desk, rival))
+    if opened.stored.begun:
+        with st.container(horizontal=True):
+            opened.download_verdicts("All verdicts, as a sheet")
+            opened.download(
+                "The review file, with the table", stem + SUFFIX, opened.stored.record.to_bytes
+            )
 
 
-def _take(problem: Problem, desk: Desk, key: str) -> None:
-    if (upload := st.session_state[key]) is None:
-        return
-    blank = replace(desk.review, checks=())
+def take_sheet(opened: OpenReview, name: str, content: bytes) -> tuple[bool, str]:
+    """Whether the file could be used, and what came of it."""
     try:
         with background_job():
-            theirs = read_sheet(blank, problem.table.cells, upload.getvalue(), upload.name)
+            taken = opened.table.take(content, name)
+        opened.stored.save()
     except InputError as error:
-        st.session_state[_OUTCOME] = str(error), None
-        return
-    try:
-        desk.keep(problem, desk.review.with_checks(theirs.checks))
-        unsure = {c.row for c in theirs.checks if c.answer == UNSURE and desk.review.checked[c.row]}
-        if unsure:
-            raise InputError(f"It says unsure for {row_list(sorted(unsure))}. The rest is in.")
-        st.session_state[_OUTCOME] = "", None
-    except InputError as error:
-        clash = f"{quoted(upload.name)} differs from the verdicts already here. {error}"
-        st.session_state[_OUTCOME] = clash, theirs
-
-
-def _overrule(problem: Problem, desk: Desk, theirs: Review) -> None:
-    answers = {check.row: check.answer for check in theirs.checks if check.answer}
-    desk.keep(problem, desk.review.with_answers(answers).with_checks(theirs.checks))
-    st.session_state[_OUTCOME] = "", None
+        return False, str(error)
+    news = counted(sum(isinstance(event, Entry) for event in taken.events), "new answer")
+    said = f"{quoted(name)} is in, with {news}. Verdicts: {opened.review.summary()}."
+    return True, " ".join([said, *taken.notes])

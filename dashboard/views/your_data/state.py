@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard.state import kept
+from dashboard.state import address, kept, set_address
 from dashboard.text import escape
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
@@ -22,7 +22,7 @@ class Visit:
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
-    ``checking`` is the problem whose rows are being checked, while that screen is open.
+    ``problem`` is the one that the settings last made, whose rows the checking screen shows.
     ``second`` is the name and the content of a file to score, and ``method`` the one that the
     visitor chose in place of the advised.
     """
@@ -35,8 +35,7 @@ class Visit:
     due: bool = False
     running: bool = False
     result: Comparison | None = None
-    checking: Problem | None = None
-    began_checking: bool = False
+    problem: Problem | None = None
     method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
     open_folds: dict[str, bool] = field(default_factory=dict)
@@ -56,8 +55,21 @@ class Visit:
     def ask_for_comparison(self) -> None:
         self.due = True
 
-    def check(self, problem: Problem) -> None:
-        self.checking, self.began_checking = problem, True
+    def forget(self, name: str) -> None:
+        self._memory.pop(name, None)
+
+    def set_controls(self, values: Mapping[str, Any]) -> None:
+        st.session_state.update({self.widget(name)["key"]: v for name, v in values.items()})
+
+
+def go_to(link: str | None, checking: bool) -> None:
+    """The address names the review and the screen, so that a reload and Back both work."""
+    st.session_state["own_link"] = link
+    query = ({"review": [link]} if link else {}) | ({"view": ["check"]} if checking else {})
+    if not (
+        query and st.query_params and query == address()
+    ):  # setting it again could undo a press of Back
+        set_address(query)
 
 
 def current() -> Visit | None:
@@ -69,14 +81,15 @@ def earlier() -> list[Visit]:
     return st.session_state.setdefault(_EARLIER, [])
 
 
-def begin(name: str, data: bytes, **more: Any) -> None:
+def begin(name: str, data: bytes, **more: Any) -> Visit:
     st.session_state["files_opened"] = number = st.session_state.get("files_opened", 0) + 1
-    switch_to(Visit(number, name, data, **more))
+    switch_to(visit := Visit(number, name, data, **more))
+    return visit
 
 
 def switch_to(visit: Visit | None) -> None:
     last, others = current(), [other for other in earlier() if other is not visit]
-    others += [last] if last and (last.result or last.began_checking) else []
+    others += [last] if last and last.result else []
     for dropped in others[:-_MOST_EARLIER]:
         st.toast(
             f"The results for {escape(dropped.name)} were dropped: only {_MOST_EARLIER} are kept."

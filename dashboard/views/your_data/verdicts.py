@@ -1,106 +1,129 @@
-"""Keeps a visitor's verdicts for as long as their session lasts, whatever else they change."""
+"""Finds the review that belongs to the table and the labels now chosen, or starts one."""
 
-import hashlib
-import json
-from base64 import b64encode
-from dataclasses import dataclass, field, replace
-from uuid import uuid4
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
-from dashboard.state import guard_tab
-from dashboard.styles import read_asset
+from dashboard import reviews
+from dashboard.owner import is_owner
+from dashboard.reviews import Stored
 from dashboard.text import escape
-from pucore._core.wording import counted
+from dashboard.views.your_data.state import Visit
+from dashboard.work import background_job
+from pucore._core.errors import InputError
 from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.reviewing import sheet_of
+from pucore.experiments.comparison.reviewing import TableReview
 from pucore.reports.commands import sheet_name
-from pucore.review.verdicts import BLANK, Review
-
-_KEY = "desks"
-ENDS = "Closing this tab ends them. After a reload, or two minutes offline, you get them as a file."
-_MOST_RESCUED = 1_500_000  # bytes: a browser gives a tab about 5 MB
+from pucore.review.history import Event, History
+from pucore.review.sheet import sheet_of_all
+from pucore.review.verdicts import Review
 
 
 @dataclass(eq=False)
-class Desk:
-    """The review of one table under one set of labels.
+class OpenReview:
+    """A stored review as one visitor has it open, on the table of their ``visit``.
 
-    ``sheet`` holds it as a file, so that it outlives the table. ``answered`` lists the rows that
-    were given a verdict here, for Undo.
+    ``misfits`` says why other reviews that they had open do not apply to it. ``error`` is why the
+    last change was not saved.
     """
 
-    key: str
-    name: str
-    review: Review
-    sheet: bytes = field(default=b"", repr=False)
-    saved: bytes = field(default=b"", repr=False)
-    answered: list[int] = field(default_factory=list)
+    visit: Visit
+    stored: Stored
+    table: TableReview
+    misfits: dict[str, str]
+    error: str = ""
+    _has_table: bool = False
 
     @property
-    def n_answers(self) -> int:
-        return len({check.row for check in self.review.checks if check.answer != BLANK})
+    def review(self) -> Review:
+        seen = self, len(self.table.history.events), len(self.table.notes)
+        return self.visit.remembered("standing", seen, self.table.review)
 
-    def keep(self, problem: Problem, review: Review) -> None:
-        self.review, self.sheet = review, sheet_of(problem, review.checks)
-        _desks()[self.key] = self
+    def keep_table(self) -> None:
+        if not self._has_table:
+            self.table.keep_table(self.visit.name, self.visit.data)
+            self._has_table = True
+            if self.stored.begun:
+                self.stored.save()
+        hold(self.stored)
 
-    def informed(self, problem: Problem) -> Problem:
-        return replace(problem, review=self.review)
+    def change(self, events: Callable[[History], Iterable[Event]]) -> None:
+        """Add to the review, or keep the reason why that failed."""
+        try:
+            with self.stored.record.lock:
+                self.stored.save()
+                self.stored.record.add(list(events(self.table.history)))
+            self.error = ""
+        except InputError as error:
+            self.error = str(error)
+
+    def download(self, label: str, name: str, make: Callable[[], bytes], **more: Any) -> None:
+        def content() -> bytes:
+            with self.stored.record.lock:
+                return make()
+
+        more = {"on_click": "ignore", "icon": ":material/download:"} | more
+        st.download_button(label, content, name, **more)
+
+    def download_verdicts(self, label: str) -> None:
+        table, name = self.table, sheet_name(self.visit.name)
+        self.download(label, name, lambda: sheet_of_all(table.history, table.rows))
 
 
-def _desks() -> dict[str, Desk]:
-    return st.session_state.setdefault(_KEY, {})
+def held() -> dict[str, Stored]:
+    """The reviews that this visitor has had open, the latest last."""
+    return st.session_state.setdefault("reviews", {})
 
 
-def desk_for(problem: Problem, file_name: str) -> Desk:
-    """The desk of this table and these labels; a new one is stored once it keeps something."""
-    review = problem.review
-    marks = review.labeled.tobytes() + review.unlabeled.tobytes()
-    key = hashlib.sha256(problem.table.digest.encode() + marks).hexdigest()[:16]
-    return _desks().get(key) or Desk(key, file_name, replace(review, checks=()))
+def hold(stored: Stored) -> None:
+    held().pop(stored.link, None)
+    held()[stored.link] = stored
 
 
-def download(desk: Desk, label: str, place: str) -> None:
-    def note_saved() -> None:
-        desk.saved = desk.sheet
+def review_for(visit: Visit, problem: Problem) -> OpenReview:
+    def find() -> OpenReview:
+        misfits: dict[str, str] = {}
+        for stored in _candidates():
+            try:
+                return OpenReview(visit, stored, TableReview.of(problem, stored.record), misfits)
+            except InputError as error:
+                misfits[stored.link] = str(error)
+        table = TableReview.of(problem)
+        return OpenReview(visit, reviews.add(table.record), table, misfits)
 
-    st.download_button(
-        label,
-        lambda: desk.sheet,
-        sheet_name(desk.name),
-        "text/csv",
-        key=f"sheet-{place}-{desk.key}",
-        on_click=note_saved,
-        icon=":material/download:",
+    with background_job():
+        return visit.remembered("review", problem, find)
+
+
+def _candidates() -> Iterator[Stored]:
+    for link in dict.fromkeys([*reversed(held()), *reviews.own_files()]):
+        try:
+            if (stored := reviews.find(link)) and stored.begun:
+                yield stored
+        except InputError:  # the list of reviews says what is wrong with it
+            continue
+
+
+def whereabouts(opened: OpenReview) -> str:
+    """Where the review is saved, or will be once it begins, as Markdown."""
+    record, begun = opened.stored.record, opened.stored.begun
+    folder = record.path.parent if record.path else None if begun else reviews.folder_for_new()
+    if folder is None:
+        return (
+            "This server writes nothing to its disk. **This browser keeps your verdicts,** with "
+            "the rows that were drawn, and they return when you open the table here again."
+        )
+    if not is_owner():
+        return (
+            f"The review {'is' if begun else 'will be'} saved on this server as you go, **with a "
+            "copy of the table.** Bookmark this page: its address is the way back, and whoever has "
+            "it can open both."
+        )
+    if begun:
+        return f"Saved as you go, with a copy of the table, in {escape(record.path)}."
+    return (
+        "Once you begin, the review is saved as you go, **with a copy of the table,** in "
+        f"{escape(folder)}."
     )
-
-
-def guard() -> None:
-    """Have the browser ask before it leaves, while a verdict has not been downloaded.
-
-    It also gets a copy of each sheet, since a laptop that sleeps loses its session with no warning.
-    """
-    sheets = [
-        (sheet_name(d.name), counted(d.n_answers, "verdict"), b64encode(d.sheet).decode())
-        for d in _desks().values()
-        if d.n_answers and len(d.sheet) < _MOST_RESCUED
-    ]
-    visit = st.session_state.setdefault("rescue", uuid4().hex)
-    given = json.dumps([visit, sheets]).replace("<", r"\u003c")
-    script = f"<script>{read_asset('rescue.js')}(...{given})</script>"
-    st.html(f'<div class="pu-rescue"></div>{script}', unsafe_allow_javascript=True)
-    guard_tab("verdicts", any(d.n_answers and d.sheet != d.saved for d in _desks().values()))
-
-
-def show_others(current: Desk | None) -> None:
-    """Offer the verdicts that do not apply to the file and the labels now chosen."""
-    for desk in _desks().values():
-        if desk is not current and desk.n_answers:
-            with st.container(horizontal=True, vertical_alignment="center", border=True):
-                st.markdown(
-                    f"**Your verdicts on {escape(desk.name)} are kept** ({desk.n_answers:,}), and "
-                    f"apply again with that file and its labels. {ENDS}",
-                    width="stretch",
-                )
-                download(desk, "Download them", "kept")

@@ -41,7 +41,8 @@ def compare(
     the next step's name. A method that fails is reported in its outcome, and the others go on.
     Up to ``jobs`` linear methods are fitted at once, in threads, with the same results.
 
-    ``review`` is a sheet of verdicts, a review from :func:`draw_review`, or a list of either.
+    ``review`` is a sheet of verdicts, a review file, a review from :func:`draw_review`, or a list
+    of these.
     """
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
@@ -57,15 +58,24 @@ def compare(
 
 
 def run_comparison(
-    problem: Problem, progress: Callable[[float, str], object] | None = None, jobs: int = 1
+    problem: Problem,
+    progress: Callable[[float, str], object] | None = None,
+    jobs: int = 1,
+    earlier: Comparison | None = None,
 ) -> Comparison:
-    """:func:`compare`, for a problem that is prepared already."""
+    """:func:`compare`, for a problem that is prepared already.
+
+    If only the verdicts differ from an ``earlier`` comparison's, only what uses them is refitted.
+    """
     names, settings = method_names(problem), problem.settings
+    reused = earlier.reusable_for(problem) if earlier and problem.reviewed else {}
     # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
     known = problem.y is not None or problem.review.random
     records = {name: method for name in names if (method := known_method(name))}
     varied = [] if known else [name for name, method in records.items() if not method.slow]
-    fits = sum(1 if runs_once(problem, name) else settings.folds for name in names)
+    fits = sum(
+        1 if runs_once(problem, name) else settings.folds for name in names if name not in reused
+    )
     done, steps = count(), fits + 2 + len(varied)
 
     def step(text: str) -> None:
@@ -74,7 +84,8 @@ def run_comparison(
 
     alone = any(method.network or method.own is not None for method in records.values())
     sample, encoder = table_sample(problem)
-    outcomes, eta = cross_validate(problem, sample, step, 1 if alone else check_count("jobs", jobs))
+    jobs = 1 if alone else check_count("jobs", jobs)
+    outcomes, eta = cross_validate(problem, sample, step, jobs, reused)
     step("Testing for labeling bias")
     measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
     if measured and measured.scores:

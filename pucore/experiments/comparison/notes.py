@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from pucore._core.arrays import Array
 from pucore._core.scaling import tame_range
 from pucore._core.wording import Doubt, counted, listed, quoted
+from pucore.review.verdicts import row_list
 from pucore.tables.encoding import MAX_LEVELS
 from pucore.tables.reading import Table
 from pucore.tables.roles import Column, repeating_subject
@@ -61,7 +63,7 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
 
 
 def grouping_notes(table: Table, columns: list[Column], features: pd.DataFrame) -> list[str]:
-    """Signs that the rows are not independent. Where columns have few values, rows must repeat."""
+    """Signs that the rows are not independent."""
     harm = "held-out scores and tests look surer than they are"
     if (name := repeating_subject(table, columns)) is not None:
         rows, groups = table.frame[name].count(), table.frame[name].nunique()
@@ -72,9 +74,7 @@ def grouping_notes(table: Table, columns: list[Column], features: pd.DataFrame) 
             )
         ]
     repeats = int(pd.util.hash_pandas_object(features, index=False).duplicated().sum())
-    if repeats < _MANY_REPEATS * len(features):
-        return []
-    if np.log(features.nunique()).sum() < np.log(100 * len(features)):
+    if repeats < _MANY_REPEATS * len(features) or _must_repeat(features):
         return []
     return [
         Doubt(
@@ -82,3 +82,25 @@ def grouping_notes(table: Table, columns: list[Column], features: pd.DataFrame) 
             f"copies, {harm}. Delete them, or name a group column that keeps them together."
         )
     ]
+
+
+def copy_notes(features: pd.DataFrame, labeled: Array, unlabeled: Array) -> list[str]:
+    """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
+    rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
+    copies = np.flatnonzero(unlabeled & np.isin(rows, rows[labeled]))
+    if not len(copies) or _must_repeat(features):
+        return []
+    return [
+        Doubt(
+            f"{counted(len(copies), 'unlabeled row')} cannot be told from a labeled row in any "
+            f"column in use: {row_list(copies.tolist())}. If those are copies, they will pass for "
+            "hidden positives. Delete them, or label them."
+        )
+    ]
+
+
+def _must_repeat(features: pd.DataFrame) -> bool:
+    """Whether the columns have so few values that rows are equal by chance."""
+    if not features.select_dtypes(exclude=["number", "category"]).empty:  # free text
+        return False
+    return bool(np.log(features.nunique()).sum() < np.log(100 * len(features)))

@@ -1,8 +1,10 @@
 """Cross-validates the methods: every row is scored by a model that never saw it."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
+from types import MappingProxyType
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -21,9 +23,11 @@ from pucore.experiments.trial import (
     run_trial,
 )
 from pucore.methods.base import FitWarning
+from pucore.methods.naming import known_method
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores
 from pucore.metrics.supervised import classification_metrics, ranking_metrics
+from pucore.review.verdicts import Review
 
 FOREST, REVIEWED = "forest", "lbe-review"
 _PROBE_ROWS = 500
@@ -45,7 +49,7 @@ class Outcome:
     """One method's out-of-fold ``scores`` and each metric's value by fold, or else its ``error``.
 
     ``doubts`` holds the codes of the warnings that most folds gave, and ``codes`` the code of each
-    of ``warnings``.
+    of ``warnings``. ``tally`` holds what the fits gave, so that they need not be repeated.
     """
 
     name: str
@@ -56,6 +60,7 @@ class Outcome:
     codes: tuple[str, ...] = ()
     doubts: frozenset[str] = frozenset()
     error: str | None = None
+    tally: "Tally | None" = field(default=None, repr=False)
 
     @property
     def title(self) -> str:
@@ -75,7 +80,7 @@ class Outcome:
 
 
 @dataclass
-class _Tally:
+class Tally:
     """What one method has given so far. ``probes`` are each fold's scores of the same rows."""
 
     columns: dict[str, Array] = field(default_factory=dict)
@@ -102,37 +107,47 @@ def runs_once(problem: Problem, name: str) -> bool:
     return name == FOREST and not (problem.settings.simulate or words)
 
 
+def uses_verdicts(name: str) -> bool:
+    return bool((method := known_method(name)) and method.takes_review)
+
+
 def cross_validate(
-    problem: Problem, whole: Sample, step: Callable[[str], None], jobs: int = 1
+    problem: Problem,
+    whole: Sample,
+    step: Callable[[str], None],
+    jobs: int = 1,
+    done: Mapping[str, Tally] = MappingProxyType({}),
 ) -> tuple[list[Outcome], Array | None]:
     """The outcome of each method, and each row's true η if that is known.
 
-    ``whole`` is the sample of all the rows.
+    ``whole`` is the sample of all the rows. The methods in ``done`` are not fitted again.
     """
     settings, n = problem.settings, len(problem.marked)
     rng = np.random.default_rng(settings.seed)
     masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng, problem.groups)
-    tallies = {name: _Tally() for name in method_names(problem)}
+    tallies = {name: done.get(name) or Tally() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
-    folded = {name: tally for name, tally in tallies.items() if not runs_once(problem, name)}
-    for name in tallies.keys() - folded.keys():
-        step(f"Growing the {method_title(name).lower()}")
-        _run(replace(whole, X_test=whole.X), np.ones(n, dtype=bool), None, name, tallies[name])
-    s = whole.s
+    # A tall table's folds take in the checked rows only for the methods that learn from them.
+    plain = replace(problem, review=Review(problem.review.labeled, problem.review.unlabeled))
+    folded: dict[Problem, list[str]] = {}
+    for name in (name for name in tallies if name not in done):
+        if runs_once(problem, name):
+            step(f"Growing the {method_title(name).lower()}")
+            _run(replace(whole, X_test=whole.X), np.ones(n, dtype=bool), None, name, tallies[name])
+        else:
+            apart = problem.reviewed and problem.fitted_share < 1 and not uses_verdicts(name)
+            folded.setdefault(plain if apart else problem, []).append(name)
     # One job runs in this thread, where the caller's watcher sees every checkpoint.
     parallel = Parallel(jobs, require="sharedmem", return_as="generator", batch_size=1)
-    for number, test in enumerate(masks if folded else (), start=1):
-        sample, encoder = table_sample(
-            problem,
-            affordable(problem, np.flatnonzero(~test)),
-            np.flatnonzero(test),
-            draw_seed(rng),
-        )
+    folds = [(number, test, draw_seed(rng)) for number, test in enumerate(masks, start=1)]
+    for (number, test, seed), (seen, names) in product(folds, folded.items()):
+        train = affordable(seen, np.flatnonzero(~test))
+        sample, encoder = table_sample(seen, train, np.flatnonzero(test), seed)
         if sample.labeling is not None and eta is not None:
             eta[test] = sample.eta_test
         probe = encoder(problem.features[:: n // _PROBE_ROWS + 1])
-        runs = parallel(delayed(_run)(sample, test, probe, *entry) for entry in folded.items())
-        for name in folded:
+        runs = parallel(delayed(_run)(sample, test, probe, name, tallies[name]) for name in names)
+        for name in names:
             step(f"Fold {number} of {len(masks)}: {method_title(name)}")
             next(runs)
             checkpoint()
@@ -140,10 +155,11 @@ def cross_validate(
         del sample
     sources = [tallies[name] for name in eta_sources(list(tallies)) if not tallies[name].error]
     shared = next((t.columns["propensity"] for t in sources if "propensity" in t.columns), None)
-    return [_outcome(problem, s, masks, shared, *entry) for entry in tallies.items()], eta
+    outcomes = [_outcome(problem, whole.s, masks, shared, *entry) for entry in tallies.items()]
+    return outcomes, eta
 
 
-def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: _Tally) -> None:
+def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: Tally) -> None:
     """Run one method's trial on one fold, and add what it gives to its tally."""
     if tally.error is not None:
         return
@@ -196,7 +212,7 @@ def eta_sources(names: list[str]) -> list[str]:
 
 
 def _outcome(
-    problem: Problem, s: Array, masks: list[Array], shared: Array | None, name: str, tally: _Tally
+    problem: Problem, s: Array, masks: list[Array], shared: Array | None, name: str, tally: Tally
 ) -> Outcome:
     if tally.error is not None:
         return Outcome(name, error=tally.error)
@@ -226,4 +242,5 @@ def _outcome(
         tuple(messages[code] + f" (In {n} of {fits} folds.)" * (n < fits) for code, n in counts),
         tuple(code for code, _ in counts),
         frozenset(code for code, n in counts if 2 * n > fits),
+        tally=tally,
     )

@@ -10,7 +10,12 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.folds import group_codes
 from pucore._core.wording import counted, folded, listed, quoted
-from pucore.experiments.comparison.notes import grouping_notes, quality_notes, role_notes
+from pucore.experiments.comparison.notes import (
+    copy_notes,
+    grouping_notes,
+    quality_notes,
+    role_notes,
+)
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.naming import known_method
 from pucore.methods.registry import METHODS
@@ -67,7 +72,7 @@ class Problem:
 
     @property
     def reviewed(self) -> bool:
-        return bool(self.review.checked.any())
+        return bool(self.review.checked.any() or self.review.disputed)
 
 
 def prepare(table: Table, settings: ComparisonSettings) -> Problem:
@@ -101,10 +106,13 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     if settings.group is not None:
         by = table.column(settings.group)
         typed = table.cells[by].str.strip()  # as numbers, two ids could be one
-        named = typed.mask(typed.str.casefold().isin(["", *MISSING]))
+        named = typed.mask(typed.str.casefold().isin(MISSING))
         groups = _groups(named, marked, settings.folds, notes)
         grouping = Column(by, "id", "it says which rows belong together")
         columns = [grouping if column.name == by else column for column in columns]
+    if settings.id is not None:
+        naming = Column(_id_column(table, settings.id, reserved), "id", "it is the id")
+        columns = [naming if column.name == naming.name else column for column in columns]
     notes += role_notes(columns)
     used = [column for column in columns if column.used]
     if not used:
@@ -114,6 +122,7 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
         )
     features = model_columns(table, used)
     notes += quality_notes(table, features)
+    notes += [] if settings.simulate else copy_notes(features, marked, ~marked & ~negatives)
     notes += grouping_notes(table, columns, features) if groups is None else []
     if (share := _fitted_share(settings, marked, columns)) < 1:
         notes.append(
@@ -158,6 +167,21 @@ def _fitted_share(settings: ComparisonSettings, marked: Array, columns: list[Col
     enough = max(_FITTED_ROWS, _FITTED_LABELS / min(labeled, 1 - labeled), 20 * len(columns))
     whole = settings.all_rows or any(column.role == "text" for column in columns)
     return 1.0 if whole or len(marked) < 1.5 * enough else enough / len(marked)
+
+
+def _id_column(table: Table, name: str, reserved: set[str]) -> str:
+    column = table.column(name)
+    cells = table.cells[column].str.strip()
+    if column in reserved:
+        raise InputError(f"{quoted(column)} holds the labels or the truth. Choose another id.")
+    if len(faults := np.flatnonzero(cells.duplicated() | (cells == ""))):
+        cell = cells.iloc[faults[0]]
+        fault = f"repeats {quoted(cell)}" if cell else "is blank"
+        raise InputError(
+            f"The id {quoted(column)} {fault} in row {faults[0] + 1:,}. Give each row an id of its "
+            "own, or leave the id out."
+        )
+    return column
 
 
 def _groups(values: pd.Series, marked: Array, folds: int, notes: list[str]) -> Array:

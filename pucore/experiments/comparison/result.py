@@ -15,7 +15,7 @@ from pucore.experiments.comparison.advice import Advice
 from pucore.experiments.comparison.diagnosis import Diagnosis, PriorCurves
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.model import Inputs, TableModel
-from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
+from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, Tally, uses_verdicts
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.reasons import reasons
 from pucore.experiments.comparison.samples import table_sample
@@ -23,7 +23,7 @@ from pucore.experiments.comparison.saving import model_bytes
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.trial import Fit, Scores, run_trial
 from pucore.review.finds import Finds, expected_finds
-from pucore.review.verdicts import BLANK, NO, YES
+from pucore.review.verdicts import BLANK, DISPUTED, NO, YES
 from pucore.tables.encoding import Seen
 from pucore.tables.export import with_columns
 from pucore.tables.reading import Table
@@ -56,7 +56,8 @@ class Comparison:
     @property
     def notes(self) -> Notes:
         """Every guess made in reading the file and in preparing its columns."""
-        verdicts = [f"Verdicts: {self.problem.review.summary()}."] * self.problem.reviewed
+        review = self.problem.review
+        verdicts = [f"Verdicts: {review.summary()}.", *review.notes] * self.problem.reviewed
         return [*self.problem.table.notes, *self.problem.notes, *verdicts]
 
     @property
@@ -84,6 +85,13 @@ class Comparison:
     def scored(self) -> dict[str, Scores]:
         """The held-out scores of each PU method that ran."""
         return {o.name: self.scores(o.name) for o in self.outcomes if o.scores and o.name != ORACLE}
+
+    def reusable_for(self, problem: Problem) -> dict[str, Tally]:
+        """The fits that other verdicts on the same table and settings leave as they are."""
+        ours = self.problem
+        if (ours.table, ours.settings) != (problem.table, problem.settings):
+            return {}
+        return {o.name: o.tally for o in self.outcomes if o.tally and not uses_verdicts(o.name)}
 
     def outcome(self, method: str | None = None) -> Outcome:
         by_name = {outcome.name: outcome for outcome in self.outcomes}
@@ -130,7 +138,9 @@ class Comparison:
         added = {**drawn, **self.scores(method).columns()}
         if self.problem.reviewed:
             verdicts = self.problem.review.verdicts
-            added["verdict"] = np.select([verdicts == 1, verdicts == 0], [YES, NO], BLANK)
+            disputed = np.isin(np.arange(len(verdicts)), self.problem.review.disputed)
+            kinds = [verdicts == 1, verdicts == 0, disputed]
+            added["verdict"] = np.select(kinds, [YES, NO, DISPUTED], BLANK)
         if why:
             added["why"] = np.full(len(self.s), "", dtype=object)
             added["why"][self.unknown] = self.reasons(np.flatnonzero(self.unknown), method)

@@ -1,80 +1,204 @@
-"""The review of a user's table: drawing its rows, and its sheets in and out."""
+"""The review of a user's table. The page, the commands and the library all work through this."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 from os import PathLike, fspath
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from pucore._core.errors import InputError
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError, check_count
+from pucore._core.wording import folded, listed, quoted
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
-from pucore.review.drawing import ReviewSample, draw_review
-from pucore.review.sheet import read_sheet, write_sheet
-from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Review, check_review
+from pucore.review.asking import Round, next_round
+from pucore.review.drawing import ReviewSample, random_order
+from pucore.review.following import follow, rekeyed, table_digest, version_of
+from pucore.review.history import Ask, History
+from pucore.review.importing import Taken, take_sheet
+from pucore.review.record import Record, is_review_file
+from pucore.review.rows import Rows, row_digests
+from pucore.review.standing import events_of, review_of
+from pucore.review.verdicts import NO, UNSURE, YES, Design, Review, check_review
 from pucore.tables.export import to_csv
-from pucore.tables.reading.source import Source
+from pucore.tables.reading.source import Source, load_bytes
 from pucore.tables.roles import holds_scores
 
 Verdicts: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
 
 
-def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
-    """Pool sheets, or reviews of the table's rows, with those that the problem has."""
-    several = isinstance(verdicts, list | tuple)
-    given: Any = verdicts if several else [] if verdicts is None else [verdicts]
-    if given:
-        _refuse_simulation(problem)
-    review, names = problem.review, list(problem.sheets)
-    for number, source in enumerate(given, start=1):
-        if isinstance(source, Review):
-            review = review.with_checks(_of_this_table(source, review).checks)
-            continue
+@dataclass(eq=False)
+class TableReview:
+    """A review's ``record``, opened on the table and the question of a ``problem``.
+
+    ``notes`` say what has changed in the table and how sheets were read, and ``sources`` name the
+    files that it took in. ``moved`` says that some rows have had more than one number.
+    """
+
+    problem: Problem
+    record: Record
+    rows: Rows
+    notes: list[str] = field(default_factory=list)
+    sources: list[str] = field(default_factory=list)
+    moved: bool = False
+
+    @classmethod
+    def of(cls, problem: Problem, record: Record | None = None) -> Self:
+        """With no ``record`` it is a new review, in memory. Nothing is written to the record."""
+        if problem.settings.simulate:
+            raise InputError(
+                "A simulation knows every row's class, so there is nothing to check. Leave out the "
+                "review, or do not simulate."
+            )
+        record = record or Record()
+        asked = record.settings().get("question", {})
+        _check_question(problem, asked)
+        followed = follow(record, _rows_of(problem, asked.get("id")))
+        return cls(problem, record, followed.rows, list(followed.notes), moved=bool(followed.moved))
+
+    @property
+    def history(self) -> History:
+        return self.record.history()
+
+    def review(self) -> Review:
+        with self.record.lock:
+            return review_of(self.history, self.rows, self.notes)
+
+    def waiting(self) -> list[Ask]:
+        """The asks that have no answer yet, and whose rows are in this table and unlabeled."""
+        with self.record.lock:
+            asks = self.history.waiting()
+        positions = self.rows.positions(ask.key for ask in asks)
+        return list(compress(asks, (positions >= 0) & self.rows.unlabeled[positions]))
+
+    def informed(self) -> Problem:
+        """The problem with the verdicts so far."""
+        return replace(self.problem, review=self.review(), sheets=tuple(self.sources))
+
+    def keep_table(self, name: str, file: bytes) -> None:
+        """Store the table, how it was read and the question, unless the record has them."""
+        if self.record.latest("digest") != table_digest(self.rows):
+            self.record.keep_version(version_of(self.rows, name), file)
+        settings = self.problem.settings
+        question = vars(settings) | {"methods": list(map(str, settings.methods))}
+        question["id"] = self.rows.id if self.rows.id_given else None
+        reading = vars(self.problem.table.given)
+        self.record.keep_settings({"question": question, "reading": reading})
+
+    def take(self, source: Source | pd.DataFrame | Review, name: str) -> Taken:
+        """Add a sheet, another review file, or a review of the rows by position."""
+        with self.record.lock:
+            taken = self._taken(source, name)
+            self.moved |= bool(taken.moved)
+            if taken.by_number and self.moved:
+                raise InputError(
+                    f"{quoted(name)} names its rows by number alone, and the table's rows have "
+                    "moved, so those could be any rows. Add the id column or the other columns."
+                )
+            self.record.add(taken.events)
+        self.notes += taken.notes
+        self.sources += [] if isinstance(source, Review) else [name]
+        return taken
+
+    def take_all(self, sources: Iterable[Any]) -> None:
+        """Review files go first, since they know the rows of their sheets best."""
+        numbered, by_number = list(enumerate(sources, start=1)), []
+        for number, source in sorted(numbered, key=lambda pair: not _is_review_path(pair[1])):
+            name = fspath(source) if isinstance(source, str | PathLike) else f"sheet-{number}.csv"
+            name = f"review {number}" if isinstance(source, Review) else name
+            by_number += [(source, name)] * self.take(source, name).by_number
+        if by_number and self.moved:  # a later sheet has shown that, so this refuses
+            self.take(*by_number[0])
+
+    def _taken(self, source: Source | pd.DataFrame | Review, name: str) -> Taken:
         if isinstance(source, ReviewSample):
             raise InputError("The sample has no verdicts yet. Pass sample.answered(verdicts).")
-        name = fspath(source) if isinstance(source, str | PathLike) else f"sheet-{number}.csv"
-        sheet = to_csv(source) if isinstance(source, pd.DataFrame) else source
-        review = read_sheet(review, problem.table.cells, sheet, name)
-        names.append(name)
-    return replace(problem, review=review, sheets=tuple(names))
+        if isinstance(source, Review):
+            return self._by_position(source, name)
+        if isinstance(source, str | PathLike) and _is_review_path(source):
+            return self._merged(Record(Path(source)))
+        content = to_csv(source) if isinstance(source, pd.DataFrame) else load_bytes(source)
+        if is_review_file(content):
+            return self._merged(Record(content=content))
+        return take_sheet(self.history, self.rows, content, name)
+
+    def _by_position(self, given: Review, name: str) -> Taken:
+        ours = self.problem.review
+        check_review(given, ours.labeled)
+        if not np.array_equal(given.labeled | given.unlabeled, ours.labeled | ours.unlabeled):
+            raise InputError("The review was drawn with other known negatives. Mark the same ones.")
+        return Taken(list(events_of(given, self.rows, self.history, name)), [])
+
+    def _merged(self, record: Record) -> Taken:
+        theirs, known = TableReview.of(self.problem, record), self.history.asks
+        events = rekeyed(theirs.history, theirs.rows, self.rows)
+        news = [e for e in events if not (isinstance(e, Ask) and e.slot in known)]
+        return Taken(news, theirs.notes, theirs.moved)
+
+    def next_round(self, n: int) -> Round:
+        """The next ``n`` random rows. They are asked once their events are added to the record."""
+        review, seed = self.review(), self.problem.settings.seed
+        with self.record.lock:
+            history = History(self.history.events)  # colleagues need not wait for the trees
+
+        def order() -> tuple[Design, Array, Array, Array]:
+            return random_order(table_sample(self.problem)[0].X, review, seed, self.problem.groups)
+
+        n = check_count("The number of rows", n)
+        return next_round(history, self.rows, review, n, seed, order)
+
+    def true_answers(self, asks: Iterable[Ask]) -> dict[int, str]:
+        """What the truth column says of each ask's row, by key; where it is blank, "unsure"."""
+        assert self.problem.y is not None
+        rows, words = self.rows.located([ask.key for ask in asks]), {1: YES, 0: NO, -1: UNSURE}
+        return {key: words[int(self.problem.y[row])] for key, row in rows if row >= 0}
 
 
-def _of_this_table(given: Review, ours: Review) -> Review:
-    if not np.array_equal(check_review(given, ours.labeled).unlabeled, ours.unlabeled):
-        raise InputError("The review was drawn with other known negatives. Mark the same ones.")
-    return given
+def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
+    """The problem with the verdicts of some sheets, review files or reviews. None is changed."""
+    several = isinstance(verdicts, list | tuple)
+    given: Any = verdicts if several else [] if verdicts is None else [verdicts]
+    if not given:
+        return problem
+    opened = TableReview.of(problem)
+    opened.take_all(given)
+    return opened.informed()
 
 
-def _refuse_simulation(problem: Problem) -> None:
-    if problem.settings.simulate:
+def _is_review_path(source: object) -> bool:
+    if not (isinstance(source, str | PathLike) and Path(source).is_file()):
+        return False
+    with Path(source).open("rb") as file:
+        return is_review_file(file.read(16))
+
+
+def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
+    """A reviewer sees every column but the truth, and the scores of an earlier run."""
+    table, label = problem.table, problem.table.column(problem.settings.label)
+    shown = [c for c in table.cells if c not in problem.answer_columns and not holds_scores(str(c))]
+    given = table.column(problem.settings.id) if problem.settings.id else earlier_id
+    named = [given, *(column.name for column in problem.columns if column.role == "id")]
+    ids = (n for n in named if n in shown and table.cells[n].str.strip().is_unique)
+    name, marks = next(ids, None), (problem.review.labeled, problem.review.unlabeled)
+    digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
+    trusted = name is not None and name == given
+    return Rows(table.cells[shown], label, *marks, digests, digests, name, trusted)
+
+
+def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:
+    def values(texts: Iterable[str]) -> set[str]:
+        return {folded(text).removesuffix(".0") for text in texts}
+
+    settings = problem.settings
+    if asked and not (
+        folded(asked["label"]) == folded(settings.label)
+        and values(asked["positive"]) & values(settings.positive)
+    ):
         raise InputError(
-            "A simulation knows every row's class, so there is nothing to check. Leave out the "
-            "review, or do not simulate."
+            f"The review asks which rows are like those with {listed(asked['positive'])} in "
+            f"{quoted(asked['label'])}. Choose that label column and value, or begin a new review."
         )
-
-
-def draw(problem: Problem, n: int) -> ReviewSample:
-    """The next ``n`` random rows, going on from the problem's review."""
-    _refuse_simulation(problem)
-    sample, _ = table_sample(problem)
-    seed, earlier = problem.settings.seed, problem.review
-    return draw_review(sample.X, sample.s, n, seed, earlier=earlier, groups=problem.groups)
-
-
-def evidence(problem: Problem) -> pd.DataFrame:
-    """The cells that a reviewer sees: all but the truth, and scores from an earlier run."""
-    cells = problem.table.cells
-    return cells[[c for c in cells if c not in problem.answer_columns and not holds_scores(str(c))]]
-
-
-def sheet_of(problem: Problem, checks: Sequence[Check]) -> bytes:
-    return write_sheet(problem.review, evidence(problem), checks)
-
-
-def true_answers(problem: Problem, checks: Sequence[Check]) -> dict[int, str]:
-    """What the truth column says of each open check; where it is blank, "unsure"."""
-    assert problem.y is not None
-    words = {1: YES, 0: NO, -1: UNSURE}
-    return {c.row: words[int(problem.y[c.row])] for c in checks if c.answer == BLANK}

@@ -34,6 +34,7 @@ class ComparisonSettings:
     negative_share : the share of negatives that the simulation labels too.
     propensity_columns : the only columns that can affect labeling, if known. For LBE and PWE.
     group : a column whose equal values mark rows that belong together, such as one person's.
+    id : a column that names each row, so that a verdict follows its row through any correction.
     roles : "number", "category", "text", "id" or "ignore" by column name, in place of the guess.
     methods : our names, and estimators of your own: as objects, classes or "module:Class".
     all_rows : fit to every training row of a large table, and not to a random sample of them.
@@ -55,6 +56,7 @@ class ComparisonSettings:
     negative_share: float = 0.0
     propensity_columns: Sequence[str] = ()
     group: str | None = None
+    id: str | None = None
     roles: Mapping[str, str] = field(default_factory=dict)
     methods: Sequence[Any] = DEFAULT_METHODS
     folds: int = 5

@@ -11,7 +11,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array, Matrix
 from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
 from pucore.methods.training.scorers import Scorer
-from pucore.review.verdicts import Review, check_review
+from pucore.review.verdicts import Review
 
 _HISTORY_NUMBERS = 10_000_000  # a larger model records only every few iterations
 
@@ -53,9 +53,9 @@ EXPLANATIONS = {
 }
 
 
-def verdicts_of(review: Review | None, s: Array) -> Array | None:
+def verdicts_of(review: Review | None) -> Array | None:
     """Each row's verdict or NaN; None if there is not one."""
-    return None if review is None or not check_review(review, s).checked.any() else review.verdicts
+    return None if review is None or not review.checked.any() else review.verdicts
 
 
 def recording_stride(parameters: int, iterations: int) -> int:

@@ -68,7 +68,7 @@ class LBEClassifier(BaseLBE):
             self.assume_gap,
             self.assume_uniform,
         )
-        self._verdicts = verdicts = verdicts_of(review, s)
+        self._verdicts = verdicts = verdicts_of(review)
         design, rows = with_intercept(Z), search_rows(s, Z.shape[1], rng)
         if verdicts is not None:
             rows = np.union1d(np.arange(len(s))[rows], np.flatnonzero(~np.isnan(verdicts)))

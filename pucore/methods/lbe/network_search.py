@@ -136,7 +136,7 @@ class Candidates:
 
     def __post_init__(self) -> None:
         s, rng = self.s, self.rng
-        self.verdicts = verdicts_of(self.review, s)
+        self.verdicts = verdicts_of(self.review)
         self.holds_out = min(s.sum(), len(s) - s.sum()) >= 25
         self.rows = self.validation = np.arange(len(s))
         if self.holds_out:

@@ -26,7 +26,7 @@ from pucore.methods.forest import guessed_prior
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count
-from pucore.review.verdicts import Review, check_review
+from pucore.review.verdicts import Review
 
 _REACH = 5.0  # in standard deviations: the linear parts see no value beyond it
 _LABEL_ROWS = 5000
@@ -80,7 +80,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         review: Review | None = None,
         groups: ArrayLike | None = None,
     ) -> None:
-        review = Review(s == 1, s == 0) if review is None else check_review(review, s)
+        review = Review(s == 1, s == 0) if review is None else review
         together = group_codes(groups, len(s))
         self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, together)
         g, self._columns = self._forest.out_of_bag, self._forest.columns
@@ -131,12 +131,12 @@ class ReviewedLBEClassifier(PropensityClassifier):
 
     def _left_to_find(self, s: Array, review: Review, chances: Array) -> float:
         """What the chances of the unchecked rows should sum to."""
-        found = np.nansum(review.verdicts)
         if (count := self.hidden_count_) is not None:
             # A sample with no positive is no proof of none. Chosen rows speak through the model.
-            measured = max(count.estimate - found, (count.high - found) / 10)
-            share = review.n_random / review.checked.sum()
+            measured = max(count.estimate - review.n_found, (count.high - review.n_found) / 10)
+            share = review.n_random / (review.n_random + review.n_chosen)
             return share * measured + (1 - share) * chances.sum()
+        found = np.nansum(review.verdicts)
         left = self.class_prior_ * len(s) - s.sum() - found
         if self.class_prior is not None and (left > 0 or not found):
             return left

@@ -1,0 +1,67 @@
+// Keeps a note of each review that this browser works on, and a copy of those that the server
+// does not save. The other half is views/your_data/keeper.py.
+import { component } from "./drawing.js";
+import { outboxOf, store, stored } from "./outbox.js";
+
+const PREFIX = "pucore/review/";
+const RETRY_MS = 3000;
+
+// A copy may be too large for localStorage, so it goes to IndexedDB.
+function copies(mode, request) {
+  return new Promise((resolve, reject) => {
+    const opening = indexedDB.open("pucore", 1);
+    opening.onupgradeneeded = () => opening.result.createObjectStore("reviews");
+    opening.onerror = () => reject(opening.error);
+    opening.onsuccess = () => {
+      const transaction = opening.result.transaction("reviews", mode);
+      const asked = request(transaction.objectStore("reviews"));
+      transaction.oncomplete = () => resolve(asked.result);
+      transaction.onabort = () => reject(transaction.error);
+      opening.result.close();
+    };
+  });
+}
+
+export default component("pu-keeper", (root) => {
+  let retry;
+
+  async function keep({ link, facts, content }) {
+    try {
+      if (content && stored(PREFIX)[link]?.edition !== facts.edition) {
+        await copies("readwrite", (all) => all.put(content, link));
+      }
+      if (!store(PREFIX + link, facts) && !facts.onDisk) throw new Error("no storage");
+      root.textContent = "";
+    } catch {
+      root.textContent =
+        "This browser cannot keep your verdicts. Download them, under “In a spreadsheet”, before you leave.";
+    }
+  }
+
+  return async function draw(data, streamlit) {
+    clearTimeout(retry);
+    for (const link of data.forget.filter((link) => link in stored(PREFIX))) {
+      store(PREFIX + link);
+      outboxOf(link).clear();
+      await copies("readwrite", (all) => all.delete(link));
+    }
+    if (data.keep) await keep(data.keep);
+
+    const known = stored(PREFIX);
+    const reviews = {};
+    for (const link of data.wanted) {
+      const content = await copies("readonly", (all) => all.get(link)).catch(() => undefined);
+      reviews[link] = [content ?? null, outboxOf(link).all()];
+    }
+    if (data.deliver) {
+      const outbox = outboxOf(data.deliver);
+      outbox.confirm(data.saved, data.keep.facts.onDisk);
+      if (outbox.unsaved.length) reviews[data.deliver] = [null, outbox.unsaved];
+    }
+    const differs = ([link, { edition }]) => data.known[link]?.edition !== edition;
+    if (Object.keys(reviews).length || Object.entries(known).some(differs)) {
+      streamlit.setTriggerValue("report", { known, reviews });
+      retry = setTimeout(() => root.isConnected && draw(data, streamlit), RETRY_MS);
+    }
+  };
+});

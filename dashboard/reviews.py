@@ -1,0 +1,124 @@
+"""Where the server keeps reviews, and who may reach them.
+
+The owner's go to a folder, and are listed for the owner. Other visitors' go to the host's folder
+if there is one, and otherwise stay in memory. Each is reached by its link, which cannot be guessed.
+"""
+
+import re
+import secrets
+import threading
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+from dashboard.owner import is_owner
+from pucore._core.errors import InputError
+from pucore.data.nhanes import data_folder
+from pucore.reports.commands import file_stem
+from pucore.review.record import SUFFIX, Record
+
+_LINK = re.compile(r"[0-9a-f]{32}")
+_LEASE_SECONDS = 600
+_host_folder: Path | None = None
+_OPEN: WeakValueDictionary[str, "Stored"] = WeakValueDictionary()  # sessions keep them alive
+_LOCK = threading.Lock()
+
+
+@dataclass(eq=False)
+class Stored:
+    """A review's record, shared by all who have it open.
+
+    ``edition`` changes with anything but a verdict from the checking card, so that a browser knows
+    when its copy is out of date.
+    """
+
+    link: str
+    record: Record
+    edition: str = ""
+    _leases: dict[str, tuple[float, set[int]]] = field(default_factory=dict)
+
+    @property
+    def begun(self) -> bool:
+        return bool(self.record.history().asks)
+
+    def save(self) -> None:
+        """Call before each change: it moves a new review to the disk, if it may be kept there."""
+        self.edition = secrets.token_hex(8)
+        if self.record.path is None and (folder := folder_for_new()):
+            try:
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            except OSError as error:
+                raise InputError(
+                    f"Cannot make the folder for reviews: {error.strerror}. Start pucore-dashboard "
+                    "with another --reviews DIR."
+                ) from error
+            stem = file_stem(self.record.latest("name"))[:40].lstrip(".")
+            self.record.move_to(folder / f"{stem}-{self.link}{SUFFIX}")
+
+    def lease(self, reviewer: str, waiting: Sequence[int], n: int) -> list[int]:
+        """The next ``n`` rows for one reviewer, so that colleagues do not check the same ones.
+
+        Once nothing else is left they get a colleague's, from the far end.
+        """
+        taken = set[int]().union(
+            *(
+                keys
+                for name, (since, keys) in self._leases.items()
+                if name != reviewer and time.monotonic() - since < _LEASE_SECONDS
+            )
+        )
+        free = [key for key in waiting if key not in taken][:n]
+        self._leases[reviewer] = time.monotonic(), set(free)
+        return free + [key for key in reversed(waiting) if key in taken][: n - len(free)]
+
+
+def use_folder(folder: Path) -> None:
+    """Let visitors' reviews be kept there. Only the launcher calls this."""
+    global _host_folder
+    folder.mkdir(0o700, parents=True, exist_ok=True)
+    _host_folder = folder.resolve()
+
+
+def _own_folder() -> Path:
+    return _host_folder / "own" if _host_folder else data_folder() / "reviews"
+
+
+def folder_for_new() -> Path | None:
+    """Where this visitor's reviews are written, if anywhere."""
+    return _own_folder() if is_owner() else _host_folder
+
+
+def is_link(text: object) -> bool:
+    return isinstance(text, str) and bool(_LINK.fullmatch(text))
+
+
+def add(record: Record, link: str | None = None) -> Stored:
+    with _LOCK:
+        link = link or secrets.token_hex(16)
+        return _OPEN.setdefault(link, Stored(link, record, secrets.token_hex(8)))
+
+
+def find(link: str) -> Stored | None:
+    if not is_link(link):
+        return None
+    if stored := _OPEN.get(link):
+        return stored
+    folders = filter(None, [_own_folder(), _host_folder])
+    paths = (path for folder in folders for path in folder.glob(f"*-{link}{SUFFIX}"))
+    return add(Record(path), link) if (path := next(paths, None)) else None
+
+
+def own_files() -> dict[str, Path]:
+    """The owner's review files by link, the last changed first. Nobody else has a list."""
+    paths = _own_folder().glob(f"*{SUFFIX}") if is_owner() else ()
+    by_time = sorted(paths, key=lambda path: -path.stat().st_mtime)
+    return {path.stem[-32:]: path for path in by_time if is_link(path.stem[-32:])}
+
+
+def delete(link: str) -> None:
+    if path := own_files().get(link):
+        path.unlink()
+    if (stored := _OPEN.get(link)) and (path or stored.record.path is None):
+        del _OPEN[link]

@@ -1,0 +1,178 @@
+"""The server's half of the checking card, whose other half is ``assets/card.js``.
+
+The card holds the next rows, and sends each verdict with its row's key and a token until it is
+confirmed. So neither a slow link nor a repeated message can put a verdict on another row.
+"""
+
+import getpass
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from dashboard.charts import mount
+from dashboard.owner import is_owner
+from dashboard.reviews import Stored
+from dashboard.views.your_data.verdicts import OpenReview
+from pucore._core.errors import InputError
+from pucore._core.wording import folded, printable, quoted
+from pucore.experiments.comparison.reviewing import TableReview
+from pucore.review.history import CHOSEN, SECOND, Entry
+from pucore.review.verdicts import BLANK, NO, UNSURE, YES
+
+_AHEAD = 30
+_SHOWN_COLUMNS = 200
+_LONGEST_NAME, _LONGEST_NOTE = 60, 2000
+
+
+@dataclass
+class CardState:
+    """What the card last reported, and the tokens of the verdicts in that report that are saved."""
+
+    reviewer: str | None = None
+    has: set[int] = field(default_factory=set)
+    wants: list[int] = field(default_factory=list)
+    search: str = ""
+    turn: str | None = None
+    saved: list[str] = field(default_factory=list)
+    error: str = ""
+    paused: bool = False
+
+
+def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[str]:
+    """Store the verdicts that a browser sent. Returns the tokens of all that are now stored."""
+    with stored.record.lock:
+        history = stored.record.history()
+        entries = [
+            history.entry(
+                verdict["key"],
+                _name(verdict["reviewer"]),
+                verdict["answer"],
+                note=str(verdict["note"])[:_LONGEST_NOTE],
+                time=datetime.fromtimestamp(verdict["time"] // 1000, UTC).isoformat(),
+                token=str(verdict["token"]),
+            )
+            for verdict in sent
+            if verdict["answer"] in (YES, NO, UNSURE, BLANK) and history.asks_of(verdict["key"])
+        ]
+        if news := [entry for entry in entries if entry.token not in history.tokens]:
+            stored.record.add(news)
+    return [entry.token for entry in entries]
+
+
+def _name(typed: object) -> str:
+    return " ".join(printable(str(typed)).split())[:_LONGEST_NAME]
+
+
+def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
+    name, known = _name(report["reviewer"]), stored.record.history().by_reviewer
+    name = next((other for other in list(known) if folded(other) == folded(name)), name)
+    state = CardState(name, set(report["has"]), report["wants"], report["search"], report["turn"])
+    sent = [
+        verdict | {"reviewer": name} if verdict["reviewer"] == report["reviewer"] else verdict
+        for verdict in report["verdicts"]
+    ]
+    try:
+        state.saved, state.paused = save_verdicts(stored, sent), report["paused"]
+    except InputError as error:
+        state.error = str(error)
+    return state
+
+
+def card_data(stored: Stored, table: TableReview, state: CardState) -> dict[str, Any]:
+    """What the card needs next. It holds no score, and nobody else's answer."""
+    with stored.record.lock:
+        history, rows = table.history, table.rows
+        mine = history.by_reviewer.get(state.reviewer or "", {})
+        waiting = {ask.key: ask for ask in table.waiting()}
+        mine_to_do = [key for key in waiting if key not in mine]
+        queue = [] if state.reviewer is None else stored.lease(state.reviewer, mine_to_do, _AHEAD)
+        latest = (entry for entry in reversed(mine.values()) if entry.key in rows.index)
+        recent = list(islice(latest, _AHEAD))
+        found = _search(table, list(mine.values()), state.search) if state.search else []
+        wanted = [*queue, *(entry.key for entry in recent + found), *state.wants]
+        lacking = {key for key in wanted if key not in state.has and history.asks_of(key)}
+        done = len(history.answered)
+    cells = rows.identity.iloc[:, :_SHOWN_COLUMNS]
+    return {
+        "queue": queue,
+        "chosen": [key for key in queue if waiting[key].purpose == CHOSEN],
+        "recent": [(entry.key, entry.answer, entry.note) for entry in recent],
+        "found": [(entry.key, entry.answer, entry.note) for entry in found],
+        "columns": list(cells.columns),
+        "moreColumns": rows.identity.shape[1] - cells.shape[1],
+        "rows": _cells(table, lacking),
+        "secondOpinions": any(ask.purpose == SECOND for ask in waiting.values()),
+        "done": done,
+        "left": len(mine_to_do),
+        "forOthers": len(waiting) - len(mine_to_do),
+        "saved": state.saved,
+        "error": state.error,
+        "search": state.search,
+    }
+
+
+def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str]]]:
+    here = [(key, row) for key, row in table.rows.located(keys) if row >= 0]
+    cells = table.rows.identity.iloc[[row for _, row in here], :_SHOWN_COLUMNS].to_numpy().tolist()
+    return [(key, row + 1, typed) for (key, row), typed in zip(here, cells, strict=True)]
+
+
+def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
+    """A reviewer's verdicts, the latest first: by the row's number, the answer, or any text."""
+    text, positions = text.strip().lower(), table.rows.positions(entry.key for entry in entries)
+    if text in (YES, NO, UNSURE):
+        fits = np.array([entry.answer == text for entry in entries], dtype=bool)
+    else:
+        fits = np.array([text in entry.note.lower() for entry in entries], dtype=bool)
+        for _, cells in table.rows.identity.iloc[positions, :_SHOWN_COLUMNS].items():
+            fits |= cells.str.lower().str.contains(text, regex=False).to_numpy()
+    numbered = (positions + 1).astype(str) == text.removeprefix("row ").replace(",", "")
+    order = [*np.flatnonzero(numbered), *np.flatnonzero(fits & ~numbered)[::-1]]
+    return [entries[at] for at in order if positions[at] >= 0][:_AHEAD]
+
+
+def _login_name() -> str:
+    with suppress(OSError, KeyError, ImportError):
+        return getpass.getuser()
+    return ""
+
+
+def _card_key(opened: OpenReview) -> str:
+    return f"card-{opened.stored.link}-{opened.visit.number}"
+
+
+def reviewer_name(opened: OpenReview) -> str:
+    return st.session_state.get(f"{_card_key(opened)}-state", CardState()).reviewer or "someone"
+
+
+@st.fragment
+def show_card(opened: OpenReview) -> None:
+    """Saving reruns only this. The rest of the screen follows when the reviewer pauses."""
+    stored, table, key = opened.stored, opened.table, _card_key(opened)
+
+    def take() -> None:
+        if report := st.session_state[key].report:
+            st.session_state[f"{key}-state"] = take_report(stored, report)
+
+    state = st.session_state.get(f"{key}-state") or CardState()
+    if state.paused:
+        state.paused = False
+        st.rerun()
+    try:
+        data = card_data(stored, table, state)
+    except InputError as error:
+        data = {"error": str(error), "saved": []}
+    data |= {
+        "review": stored.link,
+        "table": table.problem.table.digest + repr(table.problem.table.given),
+        "turn": state.turn,
+        "onDisk": stored.record.path is not None,
+        "suggestedName": _login_name() if is_owner() else "",
+        "label": quoted(table.rows.label),
+    }
+    mount("card", key, data, on_report_change=take)

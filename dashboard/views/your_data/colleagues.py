@@ -1,0 +1,93 @@
+"""Checking with others: the link to share, second opinions, and disagreements to settle."""
+
+from html import escape as escape_html
+
+import streamlit as st
+
+from dashboard.text import escape
+from dashboard.views.your_data.card import reviewer_name
+from dashboard.views.your_data.verdicts import OpenReview
+from pucore._core.wording import counted
+from pucore.reports.review import agreement_text
+from pucore.review.asking import second_opinions
+from pucore.review.history import Ask, Entry, History
+from pucore.review.verdicts import BLANK, NO, YES
+
+_SHOWN_DISPUTES = 20
+_SHOWN_COLUMNS = 200
+_SHORT_CELL = 40
+
+
+def show_colleagues(opened: OpenReview) -> None:
+    table, review = opened.table, opened.review
+    if opened.stored.record.path:
+        st.markdown(
+            "Colleagues who can reach this server can check at the same time. Each gets rows of "
+            "their own, and sees nobody else's answers. Whoever has this link can open the table."
+        )
+        st.code(f"{st.context.url}?review={opened.stored.link}&view=check", None, wrap_lines=True)
+    else:
+        st.markdown(
+            "Give each colleague a sheet, and bring them all back here. Where the server saves "
+            "reviews, colleagues can also check at the same time by a link, once one has begun."
+        )
+
+    def again(history: History) -> list[Ask]:
+        return second_opinions(history, table.rows, table.problem.settings.seed)
+
+    with opened.stored.record.lock:
+        rows = len(again(table.history))
+    st.button(
+        "Ask for a second opinion" + f" on {counted(rows, 'row')}" * bool(rows),
+        key="second-opinion",
+        icon=":material/group:",
+        disabled=not rows,
+        on_click=opened.change,
+        args=(again,),
+    )
+    st.caption(
+        "That asks someone else about every yes and a random few of the noes, on the card or by a "
+        "sheet. Where positives are rare, a few mistaken yeses can double the count."
+    )
+    if review.agreement is None:
+        return
+    st.markdown(agreement_text(review))
+    differing = [
+        row for row, given in review.opinions.items() if len({o.answer for o in given}) > 1
+    ]
+    label = f"Show the disagreements: {len(review.disputed):,} to settle, of {len(differing):,}"
+    if differing and st.toggle(label, **opened.visit.widget("disputes")):
+        for row in sorted(differing, key=lambda row: row not in review.disputed)[:_SHOWN_DISPUTES]:
+            _show_dispute(opened, row)
+
+
+def _show_dispute(opened: OpenReview, row: int) -> None:
+    rows, settled = opened.table.rows, row not in opened.review.disputed
+    key = int(rows.keys[row])
+
+    def settle(label: str, answer: str) -> None:
+        def entry(_: History) -> list[Entry]:
+            return [Entry(key, reviewer_name(opened), answer, settles=True)]
+
+        st.button(label, f"settle-{key}-{answer}", on_click=opened.change, args=(entry,))
+
+    outcome = f"settled as {opened.table.history.answer(key)}" if settled else "to settle"
+    with st.expander(escape(f"{rows.title(row)}: {outcome}").replace("row", "Row", 1), not settled):
+        said = (
+            f"{escape(given.reviewer)} says **{given.answer}**"
+            + f": {escape(given.note)}" * bool(given.note)
+            for given in opened.review.opinions[row]
+        )
+        st.markdown("  \n".join(said))
+        entries = (
+            f"<div{' class=pu-long' * (len(cell) > _SHORT_CELL)}><dt>{escape_html(str(name))}</dt>"
+            f"<dd>{escape_html(cell.strip()) or '–'}</dd></div>"
+            for name, cell in rows.identity.iloc[row, :_SHOWN_COLUMNS].items()
+        )
+        st.html(f'<dl class="pu-row">{"".join(entries)}</dl>')
+        with st.container(horizontal=True):
+            if settled:
+                settle("Open it again", BLANK)
+            else:
+                settle("Settle as yes", YES)
+                settle("Settle as no", NO)

@@ -1,0 +1,139 @@
+"""The ways back to a review: its link, the owner's list, its file, and what the browser keeps."""
+
+from collections.abc import Callable
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from dashboard import reviews
+from dashboard.reviews import Stored
+from dashboard.text import escape
+from dashboard.views.your_data import question, reading, state
+from dashboard.views.your_data.verdicts import OpenReview, held, hold
+from dashboard.work import sized_job
+from pucore._core.errors import InputError
+from pucore._core.wording import counted, quoted
+from pucore.experiments.comparison.problem import prepare
+from pucore.review.record import Record
+from pucore.tables.reading import read_table
+
+_UNKNOWN = (
+    "This server does not have the review that this address names. If it saves none, this browser "
+    "keeps them: open the same table, and your verdicts return."
+)
+
+
+def follow_link() -> None:
+    """Open the review that the address names, unless this session has been there already."""
+    link = st.query_params.get("review")
+    if not link or link in held() or link == st.session_state.get("own_link"):
+        return
+    _continue(partial(reviews.find, link), st.query_params.get("view") == "check")
+
+
+def _resume(stored: Stored) -> None:
+    """Bring back a review's table and its settings."""
+    record = stored.record
+    hold(stored)
+    if (content := record.latest("file")) is None:
+        raise InputError(f"Open {quoted(record.latest('name') or '')}, and your verdicts return.")
+    settings = record.settings()
+    with sized_job(len(content) // reading.BYTES_A_CELL):
+        table = read_table(content, **settings["reading"])
+        problem = prepare(table, question.offered_settings(settings["question"]))
+    visit = state.begin(record.latest("name"), content, problem=problem)
+    reading.restore(visit, table, problem.settings.roles)
+    question.restore(visit, table, problem.settings)
+    visit.remembered("table", reading.overrides(visit), lambda: table)
+    visit.remembered("problem", (table, problem.settings), lambda: problem)
+
+
+def open_file(content: bytes) -> None:
+    """Go on with a review file that was uploaded. It becomes a review of its own here."""
+    _continue(lambda: reviews.add(Record(content=content)))
+
+
+def _continue(find: Callable[[], Stored | None], checking: bool = True) -> None:
+    try:
+        if not (stored := find()):
+            raise InputError(_UNKNOWN)
+        _resume(stored)
+        state.go_to(stored.link, checking)
+    except InputError as error:
+        st.session_state["link_trouble"] = str(error)
+
+
+def _delete(link: str) -> None:
+    reviews.delete(link)
+    held().pop(link, None)
+    st.session_state.setdefault("forgotten", set()).add(link)
+    for visit in filter(None, [state.current(), *state.earlier()]):
+        visit.forget("review")
+
+
+def in_browser() -> dict[str, dict[str, Any]]:
+    """The reviews that this browser has been to, as it last reported them."""
+    known = st.session_state.get("in_browser", {})
+    return {link: known[link] for link in known.keys() - st.session_state.get("forgotten", set())}
+
+
+def show_saved(opened: OpenReview | None) -> None:
+    """List the visitor's reviews. With a table open, those of other tables are folded away."""
+    if trouble := st.session_state.pop("link_trouble", None):
+        st.info(escape(trouble))
+    own = reviews.own_files()
+    begun = [link for link, stored in reversed(held().items()) if _begun(stored)]
+    links = list(dict.fromkeys([*own, *begun, *sorted(in_browser())]))
+    if not links:
+        return
+    if state.current() is None:
+        st.header("Your reviews")
+    title = f"Your reviews ({len(links):,})"
+    with st.expander(title, type="compact") if state.current() else st.container():
+        for link in links:
+            with st.container(horizontal=True, vertical_alignment="center", border=True):
+                _show_entry(link, link in own, opened.misfits.get(link, "") if opened else "")
+
+
+def _begun(stored: Stored) -> bool:
+    return stored.record.path is not None or stored.begun
+
+
+def _show_entry(link: str, own: bool, misfit: str) -> None:
+    whole, on_disk = False, own
+    try:
+        if stored := reviews.find(link):
+            record, name = stored.record, stored.record.latest("name")
+            whole, on_disk = bool(record.latest("length(file)")), record.path is not None
+            facts = [counted(len(record.history().answered), "verdict")]
+            facts.append(f"label {quoted(record.settings()['question']['label'])}")
+            if record.path:
+                changed = datetime.fromtimestamp(record.path.stat().st_mtime)
+                facts.append(f"saved {changed:%d %b %Y, %H:%M}")
+        else:
+            kept = in_browser().get(link, {})
+            name, facts = kept.get("name", ""), [counted(int(kept.get("count", 0)), "verdict")]
+            on_disk = bool(kept.get("onDisk"))
+            facts += ["no longer on this server"] * on_disk
+        facts += ["kept in this browser"] * (not on_disk)
+        facts += ["open the table, and they return"] * (not whole and not on_disk)
+        text = f"**{escape(name)}** · {escape(' · '.join(facts))}"
+    except (InputError, OSError) as error:
+        text = escape(error)
+    if misfit:
+        text += f"  \n:small[Not in use here. {escape(misfit)}]"
+    st.markdown(text, width="stretch")
+    if whole:
+        find = partial(reviews.find, link)
+        st.button("Continue", f"continue-{link}", on_click=_continue, args=(find,))
+    only_listed = on_disk and not own
+    with st.popover("Forget" if only_listed else "Delete", type="tertiary", key=f"ask-{link}"):
+        st.markdown(
+            "This takes it off the list. Its link still works, if the server has it."
+            if only_listed
+            else "This deletes its verdicts and its copy of the table, for good."
+        )
+        label = "Forget it" if only_listed else "Delete the review"
+        st.button(label, f"delete-{link}", type="primary", on_click=_delete, args=(link,))

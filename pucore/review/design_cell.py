@@ -1,0 +1,92 @@
+"""The cell by which a sheet's line says which row it is, and why that row was asked about.
+
+It is one word, so that a spreadsheet leaves it alone, and each line stands by itself, so that lines
+may be sorted, deleted or pasted into another sheet. docs/review.md describes both formats.
+"""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from pucore._core.errors import InputError
+from pucore._core.wording import quoted
+from pucore.review.history import CHOSEN, RANDOM, SECOND, Draw
+
+FORMAT = 2
+CARRIED, SETTLE = "carried", "settle"
+_LETTERS = {RANDOM: "r", CARRIED: "k", CHOSEN: "c", SECOND: "s", SETTLE: "d"}
+_PURPOSES = {letter: purpose for purpose, letter in _LETTERS.items()}
+_FIRST = re.compile(r"pucore1_(\w{8})_(\w{8})_(\d+)_(\d+(?:x\d+)*)_(\d+)_(\d+)_(\d+)_([01])", re.A)
+_SECOND = re.compile(
+    r"p2([csd])([a-z\d]{1,10})"
+    r"|p2([rk])([a-z\d]{1,10})-([a-z\d]{8})((?:-[a-z\d]{0,5}){6})(?:-([a-z\d]{8}))?\.",
+    re.A,
+)
+_MOST_STRATA = 100
+
+
+@dataclass(frozen=True)
+class DesignCell:
+    """``digest`` names the row; format 1 has its ``row`` and a digest of the ``labels`` instead."""
+
+    purpose: str
+    digest: int | None = None
+    draw: Draw | None = None
+    place: int = 0
+    stratum: int = 0
+    row: int | None = None
+    labels: str | None = None
+
+    def __str__(self) -> str:
+        text = f"p{FORMAT}{_LETTERS[self.purpose]}{_short(self.digest)}"
+        if (draw := self.draw) is None:
+            return text
+        sizes = draw.table_rows, draw.table_digest, draw.total, draw.sizes[self.stratum]
+        numbers = map(_short, (*sizes, self.stratum, self.place))
+        return "-".join([text, draw.name, *numbers, *filter(None, [draw.parent])]) + "."
+
+
+def _short(number: int | None) -> str:
+    return "" if number is None else np.base_repr(number, 36).lower()
+
+
+def is_design_cell(text: str) -> bool:
+    return bool(_FIRST.fullmatch(text) or _SECOND.fullmatch(text.lower()))
+
+
+def read_design_cell(text: str) -> DesignCell:
+    version = re.match(r"pucore(\d+)_|p(\d+)[a-z]", text := text.strip().lower())
+    if version and (number := int(version[1] or version[2])) > FORMAT:
+        raise InputError(
+            f"It has format {number}, and this pucore reads formats 1 and {FORMAT}. Upgrade pucore."
+        )
+    if (cell := _first_format(text) or _second_format(text)) is None:
+        raise InputError(
+            f"Its design cell {quoted(text)} is damaged. Copy that from the sheet as it was drawn."
+        )
+    return cell
+
+
+def _first_format(text: str) -> DesignCell | None:
+    if not (parts := _FIRST.fullmatch(text)):
+        return None
+    labels, name, seed, joined, row, place, stratum, carried = parts.groups()
+    sizes = tuple(map(int, joined.split("x")))
+    if int(stratum) >= len(sizes) or not all(sizes) or not int(row):
+        return None
+    draw, purpose = Draw(name, sum(sizes), sizes, int(seed)), CARRIED if carried == "1" else RANDOM
+    return DesignCell(purpose, None, draw, int(place), int(stratum), int(row) - 1, labels)
+
+
+def _second_format(text: str) -> DesignCell | None:
+    if not (parts := _SECOND.fullmatch(text)):
+        return None
+    if parts[1]:
+        return DesignCell(_PURPOSES[parts[1]], int(parts[2], 36))
+    rows, digest, *numbers = (int(part, 36) if part else None for part in parts[6].split("-")[1:])
+    total, size, stratum, place = (-1 if number is None else number for number in numbers)
+    if not (0 < size <= total and 0 <= stratum < _MOST_STRATA and 0 <= place < total):
+        return None
+    draw = Draw(parts[5], total, (*[0] * stratum, size), None, parts[7] or "", rows, digest)
+    return DesignCell(_PURPOSES[parts[3]], int(parts[4], 36), draw, place, stratum)

@@ -1,0 +1,104 @@
+"""What a history amounts to on today's table, and what has changed in that table."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from pucore._core.wording import Doubt, counted, joined
+from pucore.review.count import unsampled_rows
+from pucore.review.frames import frames_of
+from pucore.review.history import CHOSEN, RANDOM, Ask, Draw, Entry, Event, History
+from pucore.review.rows import Rows
+from pucore.review.verdicts import BLANK, DISPUTED, GONE, NO, YES, Check, Opinion, Review
+
+_NAMED = 20
+
+
+def review_of(history: History, rows: Rows, notes: Iterable[str] = ()) -> Review:
+    """Each verdict on its row. Where the table itself gives a drawn row's class, that stands."""
+    drawn = list(_drawn(history, rows))
+    checks = [check for check in drawn if check.row >= 0]
+    checks += _chosen(history, rows, {check.row for check in checks})
+    opinions = {}
+    for key, row in rows.located(history.entries):
+        given = [entry for entry in history.opinions(key) if entry.answer in (YES, NO)]
+        if row >= 0 and len(given) > 1:
+            opinions[row] = tuple(Opinion(e.reviewer, e.answer, e.note) for e in given)
+    departed = tuple(check for check in drawn if check.row < 0)
+    review = Review(rows.labeled, rows.unlabeled, tuple(checks), departed, opinions)
+    return replace(review, notes=(*notes, *_changes(history, rows, review)))
+
+
+def _drawn(history: History, rows: Rows) -> Iterator[Check]:
+    frames, asks = frames_of(history, rows), [ask for ask in history.asks.values() if ask.draw]
+    for ask, row in zip(asks, rows.positions(ask.key for ask in asks).tolist(), strict=True):
+        answer, frame = history.answer(ask.key), frames[ask.draw]
+        if row < 0 and not (frame.keeps_departed and answer):
+            answer = GONE
+        elif row >= 0 and not rows.unlabeled[row]:
+            answer = YES if rows.labeled[row] else NO
+        carried = answer != BLANK and not history.answered_for(ask)
+        if answer or ask.open:
+            yield Check(row, answer, frame.design, ask.place, ask.stratum, carried)
+
+
+def _chosen(history: History, rows: Rows, drawn: set[int]) -> Iterator[Check]:
+    asked = dict.fromkeys(
+        ask.key for ask in history.asks.values() if ask.open or history.answer(ask.key)
+    )
+    for key, row in rows.located(asked):
+        answer = history.answer(key)
+        found = rows.labeled[row] and answer == YES
+        if row >= 0 and row not in drawn and (rows.unlabeled[row] or found):
+            yield Check(row, answer)
+
+
+def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
+    keys = [key for key in history.entries if history.answer(key) and history.asks_of(key)]
+    lost, found, overruled = [], 0, []
+    for key, row in rows.located(keys):
+        if row < 0:
+            lost.append(history.asks_of(key)[0].title)
+        elif not rows.unlabeled[row]:
+            answer = history.answer(key)
+            found += bool(rows.labeled[row] and answer == YES)
+            overruled += [rows.title(row)] * (answer == (NO if rows.labeled[row] else YES))
+    if lost:
+        way = " Name an id column to follow rows whose cells were corrected." * (rows.id is None)
+        yield Doubt(
+            f"{counted(len(lost), 'checked row')} could not be identified in this table: "
+            f"{joined(lost, _NAMED)}, as numbered when drawn. No other row gets those verdicts, "
+            f"and they apply again if their rows return.{way}"
+        )
+    if found:
+        yield (
+            f"The table now labels {counted(found, 'positive')} that checks found. The sample "
+            "keeps them, but they no longer count as hidden."
+        )
+    if overruled:
+        yield Doubt(
+            f"The table's label now contradicts the verdict on {joined(overruled, _NAMED)}. The "
+            "label is taken to be right."
+        )
+    if later := unsampled_rows(review):
+        yield Doubt(
+            f"The random sample does not cover {counted(later, 'unlabeled row')}, added since it "
+            "was drawn. The count's interval allows for anything there until a top-up is checked."
+        )
+
+
+def events_of(review: Review, rows: Rows, history: History, reviewer: str) -> Iterator[Event]:
+    """What a review by position adds to the history of the same rows, as one reviewer's."""
+    for design in dict.fromkeys(check.design for check in review.checks if check.design):
+        name, seed, sizes, parent = design[:4]
+        yield Draw(name, sum(sizes), sizes, seed, parent, len(rows.keys), rows.digest())
+    for check in review.checks:
+        key, draw = int(rows.keys[check.row]), check.design.name if check.design else ""
+        purpose = RANDOM if draw else CHOSEN
+        yield Ask(key, rows.title(check.row), purpose, draw, check.place, check.stratum)
+        if check.answer == DISPUTED:
+            for opinion in review.opinions.get(check.row, ()):
+                yield Entry(key, *opinion, draw=draw)
+        elif check.answer != BLANK:
+            # A later round repeats the earlier verdicts, which makes them no second opinion.
+            same = (e.reviewer for e in history.opinions(key) if e.answer == check.answer)
+            yield Entry(key, next(same, reviewer), check.answer, draw=draw * (not check.carried))

@@ -1,0 +1,187 @@
+"""Checking rows as people do: quickly, on a slow link, together, and through failures."""
+
+import os
+import random
+import signal
+from contextlib import ExitStack
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from benchmarks import serving
+from benchmarks.slow_link import slow_link
+from pucore.review.record import Record
+
+ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
+# Notes the name on the screen as each key goes down, before the page can react to it.
+WATCH = """window.seen = []; addEventListener("keydown", ({ key }) =>
+    seen.push([key, document.querySelector(".pu-row dd")?.textContent]), true)"""
+
+
+def table(n=600, columns=2):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(n, columns)).round(3)).add_prefix("x")
+    frame.insert(0, "name", [f"P{k:04d}" for k in rng.permutation(n)])
+    return frame.assign(diagnosed=1 * (frame["x0"] + rng.normal(size=n) > 1.2))
+
+
+def upload(page, frame):
+    file = {"name": "t.csv", "mimeType": "text/csv", "buffer": frame.to_csv(index=False).encode()}
+    page.locator("input[type=file]").first.set_input_files(file)
+
+
+def begin(page, frame, rows):
+    upload(page, frame)
+    page.get_by_role("button", name="Check a sample").click()
+    page.get_by_role("spinbutton", name="Rows to check").fill(str(rows))
+    page.get_by_role("button", name="Draw them at random").click()
+    expect(page.get_by_text(f"Check 1 of {rows}.")).to_be_visible()
+
+
+def press(page, key):
+    """Returns the name that was on the screen."""
+    page.wait_for_function("document.querySelector('.pu-row dd')")
+    page.keyboard.press(key)
+    return page.evaluate("seen.at(-1)[1]")
+
+
+def watched(page):
+    page.add_init_script(WATCH)
+    page.evaluate(WATCH)
+    return page
+
+
+def saved(page):
+    expect(page.locator(".pu-saving")).to_contain_text("All")
+
+
+def stored(folder):
+    """Each reviewer's answers and notes, by the name in the row."""
+    record = Record(next(folder.rglob("*.review")))
+    version = next(record.versions())
+    names = dict(zip(version.keys.tolist(), version.cells["name"], strict=True))
+    return {
+        reviewer: {names[key]: entry.answer + entry.note for key, entry in entries.items()}
+        for reviewer, entries in record.history().by_reviewer.items()
+    }
+
+
+def dashboard(folder=None, port=0):
+    reviews = ("--reviews", str(folder)) if folder else ()
+    return serving.running((*serving.DASHBOARD[:-1], *reviews, "--port"), port=port)
+
+
+def test_200_quick_verdicts_outlast_a_slow_link_a_reload_and_a_killed_server(visit, tmp_path):
+    rng, given = random.Random(0), {}
+
+    def answer_until(total):
+        while len(given) < total:
+            if given and rng.random() < 0.1:
+                for _ in range(min(rng.randint(1, 3), len(given))):
+                    press(page, "z")
+                    expect(page.locator(".pu-row dd").first).to_have_text(given.popitem()[0])
+            key = rng.choice("ynnu")
+            assert (name := press(page, key)) not in given
+            given[name] = ANSWERS[key]
+
+    with ExitStack() as stack:
+        server = stack.enter_context(dashboard(tmp_path))
+        link = stack.enter_context(slow_link(server.port))
+        page = watched(visit(server.owner_url("/your-data").replace(server.url, link)))
+        assert "token" not in page.url
+        begin(page, table(), 220)
+        answer_until(70)
+        page.reload()
+        answer_until(130)
+        saved(page)
+        confirmed = dict(given)
+        os.kill(server.pid, signal.SIGKILL)
+        assert list(stored(tmp_path).values()) == [confirmed]
+        for _ in range(5):
+            given[press(page, "n")] = "no"
+        expect(page.get_by_text("5 not yet saved")).to_be_visible()
+        server = stack.enter_context(dashboard(tmp_path, server.port))
+        saved(page)
+        expect(page.get_by_role("dialog")).to_have_count(0)
+        answer_until(200)
+        saved(page)
+        assert list(stored(tmp_path).values()) == [given]
+
+        following = page.locator(".pu-row dd").first.inner_text()
+        page.close()
+        expect(visit(f"{server.url}/your-data").get_by_text("Your reviews")).to_have_count(0)
+        page = visit(server.owner_url("/your-data"))
+        page.get_by_role("button", name="Continue").click()
+        expect(page.get_by_text("Check 201 of 220.")).to_be_visible()
+        expect(page.locator(".pu-row dd").first).to_have_text(following)
+        page.go_back()
+        expect(page.get_by_role("button", name="Check more rows")).to_be_visible()
+
+
+def test_colleagues_stray_keys_notes_and_corrections(visit, tmp_path):
+    def introduce(page, name):
+        page.get_by_label("Checking as").fill(name)
+        page.keyboard.press("Enter")
+        return watched(page)
+
+    with dashboard(tmp_path) as server:
+        ann = visit(f"{server.url}/your-data")
+        begin(ann, table(), 80)
+        introduce(ann, "Ann").wait_for_selector(".pu-row dd")
+        for _ in range(10):  # held down
+            ann.keyboard.down("n")
+        ann.keyboard.up("n")
+        hers = {ann.evaluate("seen[0][1]"): "no"}
+        ann.get_by_role("tab", name="In a spreadsheet").click()
+        expect(ann.get_by_role("button", name="Download the sheet")).to_be_visible()
+        ann.keyboard.press("y")
+        ann.get_by_role("tab", name="Here").click()
+        ann.get_by_label("Note", exact=True).press_sequentially("any day now\n")
+        hers[noted := press(ann, "y")] = "yesany day now"
+
+        bob = introduce(visit(ann.url), "Bob")
+        his = {press(bob, "n"): "no" for _ in range(8)}
+        hers |= {press(ann, "y"): "yes" for _ in range(3)}
+        ann.get_by_text("Your earlier verdicts").click()
+        ann.get_by_label("Search your verdicts").fill("day")
+        expect(ann.locator(".pu-earlier button")).to_have_count(1)
+        ann.locator(".pu-earlier button").click()
+        assert press(ann, "u") == noted
+        hers[noted] = "unsureany day now"
+        saved(ann), saved(bob)
+        assert stored(tmp_path) == {"Ann": hers, "Bob": his} and not hers.keys() & his.keys()
+
+        ann.get_by_role("button", name="End this round").click()
+        expect(ann.get_by_text("This round is done")).to_be_visible()
+        ann.get_by_role("tab", name="With colleagues").click()
+        ann.get_by_role("button", name="Ask for a second opinion on 12 rows").click()
+        expect(ann.get_by_role("button", name="Ask for a second opinion")).to_be_disabled()
+        bob.reload()
+        expect(bob.get_by_text("The count is hidden")).to_be_visible()
+        assert {press(bob, "n") for _ in range(4)} == hers.keys() - {noted}
+        expect(bob.get_by_text("Your part is done")).to_be_visible()
+        expect(bob.get_by_text("both readings of 3 disputed rows")).to_be_visible()
+
+
+def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypatch):
+    monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path))
+    frame = table(150, columns=2000)
+    with dashboard() as server:
+        page = watched(visit(f"{server.url}/your-data"))
+        begin(page, frame, 40)
+        given = [press(page, key) for key in "ynn"]
+        saved(page)
+        page.wait_for_function("Object.keys(localStorage).some((key) => key.includes('/review/'))")
+        os.kill(server.pid, signal.SIGKILL)
+        given.append(press(page, "y"))
+        following = page.locator(".pu-row dd").first.inner_text()
+    with dashboard(port=server.port):
+        expect(page.get_by_text("kept in this browser · open the table")).to_be_visible()
+        upload(page, frame[::-1])
+        page.get_by_role("button", name="Check more rows").click()
+        expect(page.get_by_text("Measured by 4 random checks, which found 2.")).to_be_visible()
+        expect(page.locator(".pu-row dd").first).to_have_text(following)
+        press(page, "z")
+        expect(page.locator(".pu-row dd").first).to_have_text(given[-1])
+    assert not list(tmp_path.iterdir())

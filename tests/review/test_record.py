@@ -1,0 +1,104 @@
+"""The review file keeps what it has confirmed, whatever happens next."""
+
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pytest
+
+from pucore import InputError
+from pucore.review.history import Ask, Entry, History
+from pucore.review.record import Record
+
+WRITER = """
+import sys
+from pathlib import Path
+from pucore import InputError
+from pucore.review.history import Entry
+from pucore.review.record import Record
+
+record, name, n = Record(Path(sys.argv[1])), sys.argv[2], int(sys.argv[3])
+if name == "cramped":
+    import resource
+    resource.setrlimit(resource.RLIMIT_FSIZE, (record.path.stat().st_size + 8192,) * 2)
+print("ready", flush=True)
+sys.stdin.readline()
+try:
+    for key in range(n):
+        record.add([Entry(key, name, "yes", "a note " * 20)])
+        print(key, flush=True)
+except InputError as error:
+    sys.exit(str(error))
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    Record().move_to(path := tmp_path / "a.review")
+    return path
+
+
+def writers(path, n, *names):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    command = sys.executable, "-c", WRITER, path
+    started = [subprocess.Popen([*command, name, str(n)], text=True, **pipes) for name in names]
+    for process in started:
+        assert process.stdout.readline() == "ready\n"
+    for process in started:
+        print(file=process.stdin, flush=True)
+    return started
+
+
+def test_two_writers_lose_nothing_and_a_killed_one_nothing_that_it_confirmed(path):
+    ann, bob = writers(path, 150, "Ann", "Bob")
+    confirmed = {int(bob.stdout.readline()) for _ in range(60)}
+    bob.kill()
+    confirmed |= set(map(int, bob.communicate()[0].split()))
+    assert ann.communicate()[1] == ""
+    stored = Record(path).history().by_reviewer
+    assert list(stored["Ann"]) == list(range(150)) and confirmed <= set(stored["Bob"])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it limits a file's size as POSIX does")
+def test_a_full_disk_is_named_and_loses_nothing(path):
+    confirmed, error = writers(path, 10_000, "cramped")[0].communicate()
+    assert "“a.review” cannot be written: the disk is full" in error
+    assert list(Record(path).history().entries) == list(map(int, confirmed.split())) != []
+
+
+def test_a_verdict_that_is_sent_twice_is_stored_once_with_who_and_when(path):
+    record, first = Record(path), Entry(7, "Ann", "yes", "plain", time="2026-01-02T03:04:05+00:00")
+    record.add([first, Entry(7, "Ann", "no"), first])
+    history = Record(path).history()
+    assert history.entries[7][0] == first and history.answer(7) == "no"
+
+
+def test_an_undo_is_one_more_entry_and_puts_the_row_back_in_its_place():
+    history = History(Ask(key, "", draw="d", place=key) for key in range(3))
+    history.add([Entry(0, "Ann", "yes"), Entry(1, "Ann", "no"), Entry(0, "Ann", "")])
+    assert [ask.key for ask in history.waiting()] == [0, 2] and len(history.entries[0]) == 2
+
+
+def test_only_its_owner_can_read_it_and_it_overwrites_nothing(path):
+    assert sys.platform == "win32" or path.stat().st_mode & 0o777 == 0o600
+    with pytest.raises(InputError, match="Cannot write"):
+        Record().move_to(path)
+    assert list(path.parent.iterdir()) == [path]
+
+
+@pytest.mark.parametrize(
+    ("statement", "cause"),
+    [
+        ("PRAGMA user_version = 2", "format 2.*Upgrade"),
+        ("PRAGMA application_id = 0", "no review"),
+        ("INSERT INTO draws VALUES (1, '{', NULL, NULL)", "damaged"),
+    ],
+)
+def test_a_foreign_or_damaged_file_is_refused_by_name(path, statement, cause):
+    with closing(sqlite3.connect(path)) as database, database:
+        database.execute(statement)
+    with pytest.raises(InputError, match=f"“a.review”.*{cause}"):
+        Record(path).history()
+    with pytest.raises(InputError, match="damaged"):
+        Record(content=path.read_bytes()[:5000]).history()

@@ -11,18 +11,14 @@ from benchmarks.serving import chromium, running, settle
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
-_REVIEW = (
-    "Check against the truth",
-    "Check a sample",
-    "Draw them",
-    "Let the truth",
-    "Measure with",
-)
+_BEGIN = ("Check against the truth", "Check a sample", "Draw them", "Let the truth")
+_BUTTONS = {"your-data": (*_BEGIN, "Measure with"), "checking": (*_BEGIN, "Draw them")}
 # The address and the theme.
 SHOTS: dict[str, tuple[str, Literal["light", "dark"]]] = {
     "explore": ("/", "light"),
     "draw": (f"/?tab=draw&{_DRAWING}", "dark"),
     "your-data": ("/your-data", "light"),
+    "checking": ("/your-data", "light"),
     "lessons": ("/lessons?lesson=3&kappa=6", "light"),
 }
 
@@ -40,7 +36,7 @@ def main() -> None:
             page = browser.new_page(viewport={"width": 1280, "height": 820}, color_scheme=theme)
             page.goto(server.url + path)
             settle(page)
-            for button in _REVIEW if name == "your-data" else ():
+            for button in _BUTTONS.get(name, ()):
                 page.get_by_role("button", name=button).click()
                 settle(page)
             image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")

@@ -33,6 +33,11 @@ const FRAME = `
     <div></div>
   </details>`;
 
+// A server that has restarted ignores the card until the whole page has run again. Streamlit runs
+// it when the browser's history moves, which must not cut short a run that is merely slow.
+const isIdle = () => document.querySelector(".stApp")?.dataset.testScriptState !== "running";
+const rerunPage = () => dispatchEvent(new PopStateEvent("popstate"));
+
 const number = (value) => value.toLocaleString("en-US");
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
@@ -75,7 +80,14 @@ export default component("pu-check", (root) => {
       wants: near.filter((key) => !cells.has(key)),
       search: search.value.trim(),
     });
-    timer = setTimeout(() => (report(paused), render()), RETRY_MS);
+    timer = setTimeout(() => root.isConnected && retry(paused), RETRY_MS);
+  }
+
+  function retry(paused) {
+    const idle = isIdle();
+    report(paused);
+    if (idle) rerunPage();
+    render();
   }
 
   function give(key, answer, text) {

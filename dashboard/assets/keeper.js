@@ -48,6 +48,7 @@ export default component("pu-keeper", (root) => {
     if (data.keep) await keep(data.keep);
 
     const known = stored(PREFIX);
+    for (const [link, facts] of Object.entries(known)) facts.count += outboxOf(link).unsaved.length;
     const reviews = {};
     for (const link of data.wanted) {
       const content = await copies("readonly", (all) => all.get(link)).catch(() => undefined);

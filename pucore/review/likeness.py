@@ -11,6 +11,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from pucore._core.arrays import TEXT, Array
 from pucore.tables.reading.dates import parse_dates, serial_dates
@@ -46,18 +47,16 @@ class Likeness:
 def likeness(old: pd.Series, new: pd.Series) -> Likeness:
     """Compare as typed; or as text, numbers or dates, if more of the old cells are found so."""
     (old_codes, old_texts), (new_codes, new_texts) = (pd.factorize(c) for c in (old, new))
-    best, most = None, -1
-    for reading in _readings(pd.Series(old_texts, dtype=TEXT), pd.Series(new_texts, dtype=TEXT)):
-        if (found := int(reading.found().sum())) > most:
-            best, most = reading, found
-        if most == len(old_texts):
-            break
-    assert best is not None
+    distinct = pd.Series(old_texts, dtype=TEXT), pd.Series(new_texts, dtype=TEXT)
+    best = _coded(distinct)
+    one_holds_the_other = best.found().sum() == min(map(len, distinct))
+    if not one_holds_the_other or np.ptp([texts.str.len().mean() for texts in distinct]) > 0.5:
+        best = max(_readings(*distinct), key=lambda reading: reading.found().sum())
     return Likeness(best.old[old_codes], best.new[new_codes], best.rounded)
 
 
 def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
-    """Numbers come first where they were rounded: some would match others exactly by chance."""
+    """In a tie the first counts. Rounded numbers lead, as some would match others by chance."""
     texts = _plain(old), _plain(new)
     pairs = list(product(_numbers(texts[0]), _numbers(texts[1])))
     for values in pairs:
@@ -66,6 +65,8 @@ def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
     yield _coded((old, new))
     yield _coded(texts)
     yield from (_coded(texts, values) for values in pairs)
+    if any(not np.isnan(np.concatenate(values)).any() for values in pairs):  # so no dates
+        return
     for values in product(_moments(texts[0]), _moments(texts[1])):
         for unit in (_DAY, _MINUTE, 1):
             if unit == 1 or any(not np.nansum(seconds % unit) for seconds in values):
@@ -74,8 +75,9 @@ def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
 
 
 def _plain(cells: pd.Series) -> pd.Series:
+    cells = pd.Series(pc.utf8_normalize(pa.array(cells), "NFKC"), dtype=TEXT)
     text = cells.str.replace(r"\s+", " ", regex=True).str.strip().str.lstrip("'").str.lower()
-    text = text.str.normalize("NFKC").replace({"true": "1", "false": "0"})
+    text = text.mask(text == "true", "1").mask(text == "false", "0")
     return text.mask(text.isin(MISSING), "")
 
 

@@ -75,6 +75,9 @@ def dashboard(folder=None, port=0):
 def test_200_quick_verdicts_outlast_a_slow_link_a_reload_and_a_killed_server(visit, tmp_path):
     rng, given = random.Random(0), {}
 
+    def decided():
+        return sum(answer != "unsure" for answer in given.values())
+
     def answer_until(total):
         while len(given) < total:
             if given and rng.random() < 0.1:
@@ -95,6 +98,8 @@ def test_200_quick_verdicts_outlast_a_slow_link_a_reload_and_a_killed_server(vis
         page.reload()
         answer_until(130)
         saved(page)
+        expect(page.get_by_text(f"Measured by {decided()} random checks")).to_be_visible()
+        serving.settle(page)
         confirmed = dict(given)
         os.kill(server.pid, signal.SIGKILL)
         assert list(stored(tmp_path).values()) == [confirmed]
@@ -162,6 +167,7 @@ def test_colleagues_stray_keys_notes_and_corrections(visit, tmp_path):
         assert {press(bob, "n") for _ in range(4)} == hers.keys() - {noted}
         expect(bob.get_by_text("Your part is done")).to_be_visible()
         expect(bob.get_by_text("both readings of 3 disputed rows")).to_be_visible()
+        serving.settle(bob)
 
 
 def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypatch):
@@ -184,4 +190,5 @@ def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypa
         expect(page.locator(".pu-row dd").first).to_have_text(following)
         press(page, "z")
         expect(page.locator(".pu-row dd").first).to_have_text(given[-1])
+        serving.settle(page)
     assert not list(tmp_path.iterdir())

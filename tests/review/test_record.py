@@ -4,7 +4,10 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 
 from pucore import InputError
@@ -102,3 +105,14 @@ def test_a_foreign_or_damaged_file_is_refused_by_name(path, statement, cause):
         Record(path).history()
     with pytest.raises(InputError, match="damaged"):
         Record(content=path.read_bytes()[:5000]).history()
+
+
+@pytest.mark.parametrize("name", ["review-format-1.review", "sheet-format-2.csv"])
+def test_stored_reviews_keep_opening(open_review, name):
+    """Ann and Bob differ on two rows, of which one is settled. Never write these files again."""
+    table = pd.DataFrame({"id": [f"P{k}" for k in range(60)], "x": np.arange(60) % 13 / 4})
+    table["s"] = 1 * (np.arange(60) % 5 == 0)
+    review = open_review(table[::-1], Path(__file__).with_name(name)).review()
+    assert (review.n_random, review.n_found, len(review.waiting)) == (20, 4, 4)
+    assert (len(review.disputed), review.agreement) == (1, 0.5)
+    assert [opinion.note for opinion in review.opinions[review.disputed[0]]] == ["größer", ""]

@@ -143,7 +143,7 @@ def _login_name() -> str:
 
 
 def _card_key(opened: OpenReview) -> str:
-    return f"card-{opened.stored.link}-{opened.visit.number}"
+    return f"card-{opened.stored.link}"
 
 
 def reviewer_name(opened: OpenReview) -> str:

@@ -111,8 +111,8 @@ def choose_file() -> None:
         "**the unlabeled rows ranked, the likeliest positives first**. Check a random sample of "
         "them, and you also learn how many are hidden and who is being missed."
     )
-    when = "only if you begin a review" if reviews.folder_for_new() else "at no time"
-    right.caption(f"{_LIMITS}It is written to disk {when}.")
+    unless = ", unless you begin a review" * bool(reviews.folder_for_new())
+    right.caption(f"{_LIMITS}It is never written to disk{unless}.")
     with st.container():
         saved.show_saved(None)
         st.header("No file at hand? Try an example")

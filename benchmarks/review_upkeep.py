@@ -1,0 +1,127 @@
+"""Whether the count's interval holds with reviewers who err, and with a table that changes.
+
+``--data`` is a folder with ``natural/diabetes.csv.gz`` and ``natural/kidney.csv.gz`` in it.
+"""
+
+import argparse
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+import pucore
+from benchmarks.lbe_accuracy import each, run_parts, show
+from pucore.experiments.comparison.problem import Problem, prepare
+from pucore.experiments.comparison.reviewing import TableReview
+from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.review.asking import second_opinions
+from pucore.review.count import hidden_count
+from pucore.review.history import Entry
+from pucore.review.sheet import sheet_of_all
+
+_CHECKS = 300
+_FALSE_YESES, _MISSES = 0.03, 0.1
+
+
+@cache
+def _survey(data: Path, condition: str) -> pd.DataFrame:
+    return pd.read_csv(data / "natural" / f"{condition}.csv.gz")
+
+
+def _problem(frame: pd.DataFrame, seed: int) -> Problem:
+    settings = ComparisonSettings(
+        label="diagnosed", positive=1, truth="truth", id="seqn", seed=seed
+    )
+    return prepare(pucore.read_table(frame), settings)
+
+
+def _answer(opened: TableReview, name: str, rng: np.random.Generator | None = None) -> int:
+    """Answer all that waits: truly, or with ``rng`` as someone who errs. Returns how many."""
+    truths, history = opened.true_answers(opened.waiting()), opened.history
+    for key, truth in truths.items():
+        wrong = rng is not None and rng.random() < (_MISSES if truth == "yes" else _FALSE_YESES)
+        opened.record.add([history.entry(key, name, "yes" if (truth == "yes") != wrong else "no")])
+    return len(truths)
+
+
+def _draw(opened: TableReview, n: int) -> None:
+    opened.record.add(opened.next_round(n).events(n))
+
+
+def _judged(opened: TableReview, stage: str, checks: int) -> dict[tuple[str, str], float]:
+    count, y = hidden_count(opened.review()), opened.problem.y
+    assert count is not None and y is not None
+    hidden = y[opened.rows.unlabeled].sum()
+    figures = {
+        "Covers": count.low <= hidden <= count.high,
+        "Estimate over truth": count.estimate / hidden,
+        "Width over truth": (count.high - count.low) / hidden,
+        "Extra checks": checks,
+    }
+    return {(stage, name): float(value) for name, value in figures.items()}
+
+
+def _with_errors(data: Path, seed: int) -> dict[Any, float]:
+    opened, rng = (
+        TableReview.of(_problem(_survey(data, "diabetes"), seed)),
+        np.random.default_rng(seed),
+    )
+    _draw(opened, _CHECKS)
+    _answer(opened, "first", rng)
+    found = _judged(opened, "One reviewer", 0)
+    opened.record.add(second_opinions(opened.history, opened.rows, seed))
+    again = _answer(opened, "second", rng)
+    found |= _judged(opened, "Second opinions, disputes open", again)
+    disputed, y = opened.review().disputed, opened.problem.y
+    assert y is not None
+    rulings = ((int(opened.rows.keys[row]), "yes" if y[row] else "no") for row in disputed)
+    opened.record.add(Entry(key, "third", answer, settles=True) for key, answer in rulings)
+    return found | _judged(opened, "Disputes settled truly", again + len(disputed))
+
+
+def _report(title: str, runs: pd.DataFrame) -> None:
+    means = pd.Series(runs.mean().to_dict()).unstack(sort=False)
+    show(f"{title}, {len(runs)} reviews", means.rename_axis("Stage"))
+
+
+def errors(options: argparse.Namespace) -> None:
+    runs = each(partial(_with_errors, options.data), range(20 * options.seeds))
+    _report("Diabetes, with reviewers who give 3% false yeses and 10% misses", runs)
+
+
+def _next_month(data: Path, seed: int) -> dict[Any, float]:
+    """The oldest fifth of the people arrive later, so the new rows are unlike the first."""
+    whole, found = _survey(data, "kidney"), {}
+    first = whole[whole["age"] <= whole["age"].quantile(0.8)]
+    opened = TableReview.of(_problem(first, seed))
+    opened.keep_table("first.csv", b"")
+    _draw(opened, _CHECKS)
+    _answer(opened, "first")
+    finds = first.index[opened.review().verdicts == 1]
+    tables = {
+        "Longer, finds labeled": pd.concat([first, whole.drop(first.index)]).assign(
+            diagnosed=lambda table: table["diagnosed"].mask(table.index.isin(finds), 1)
+        ),
+        "Only those over 40": first[first["age"] > 40].sample(frac=1, random_state=seed),
+    }
+    sources = {"file": opened.record.to_bytes(), "sheet": sheet_of_all(opened.history, opened.rows)}
+    for change, table in tables.items():
+        problem = _problem(table, seed)
+        for kind, source in sources.items():
+            (later := TableReview.of(problem)).take(source, kind)
+            found |= _judged(later, f"{change}; {kind}", 0)
+            if len(table) > len(first):
+                _draw(later, later.next_round(_CHECKS).top_up)
+                found |= _judged(later, f"The same, topped up; {kind}", _answer(later, "first"))
+    return found
+
+
+def changes(options: argparse.Namespace) -> None:
+    runs = each(partial(_next_month, options.data), range(5 * options.seeds))
+    _report("Kidney disease, after the table has changed", runs)
+
+
+if __name__ == "__main__":
+    run_parts(__doc__, errors, changes)

@@ -85,7 +85,8 @@ def test_200_quick_verdicts_outlast_a_slow_link_a_reload_and_a_killed_server(vis
                     press(page, "z")
                     expect(page.locator(".pu-row dd").first).to_have_text(given.popitem()[0])
             key = rng.choice("ynnu")
-            assert (name := press(page, key)) not in given
+            name = press(page, key)
+            assert name not in given
             given[name] = ANSWERS[key]
 
     with ExitStack() as stack:

@@ -6,6 +6,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -79,14 +80,20 @@ class _Reviewer:
         history, first = record.history(), self.table.waiting()[:earlier]
         record.add([history.entry(ask.key, "Ann", "no") for ask in first])
         record.move_to(path)
-        self.stored, self.has = Stored("", record), []
+        self.stored, self.has = Stored("", record), list[int]()
         self.queue = [self.table.waiting()[0].key]
 
     def save_one(self) -> float:
         """The milliseconds until the verdict is on the disk and the card's next rows are ready."""
         verdict = {"key": self.queue[0], "reviewer": "Ann", "answer": "yes", "note": ""}
+        verdict["first"] = True
         verdict |= {"time": 1000 * time.time(), "token": str(self.queue[0])}
-        report = {"reviewer": "Ann", "verdicts": [verdict], "has": self.has, "wants": []}
+        report: dict[str, Any] = {
+            "reviewer": "Ann",
+            "verdicts": [verdict],
+            "has": self.has,
+            "wants": [],
+        }
         report |= {"search": "", "turn": "", "paused": False}
         start = time.perf_counter()
         data = card_data(self.stored, self.table, take_report(self.stored, report))

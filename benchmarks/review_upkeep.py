@@ -93,7 +93,7 @@ def errors(options: argparse.Namespace) -> None:
 
 def _next_month(data: Path, seed: int) -> dict[Any, float]:
     """The oldest fifth of the people arrive later, so the new rows are unlike the first."""
-    whole, found = _survey(data, "kidney"), {}
+    whole, found = _survey(data, "kidney"), dict[Any, float]()
     first = whole[whole["age"] <= whole["age"].quantile(0.8)]
     opened = TableReview.of(_problem(first, seed))
     opened.keep_table("first.csv", b"")

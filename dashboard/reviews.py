@@ -43,6 +43,11 @@ class Stored:
     def begun(self) -> bool:
         return bool(self.record.history().asks)
 
+    @property
+    def deleted(self) -> bool:
+        path = self.record.path
+        return _OPEN.get(self.link) is not self or (path is not None and not path.exists())
+
     def save(self) -> None:
         """Call before each change: it moves a new review to the disk, if it may be kept there."""
         self.edition = secrets.token_hex(8)
@@ -104,7 +109,7 @@ def find(link: str) -> Stored | None:
     if not is_link(link):
         return None
     if stored := _OPEN.get(link):
-        return stored
+        return None if stored.deleted else stored
     folders = filter(None, [_own_folder(), _host_folder])
     paths = (path for folder in folders for path in folder.glob(f"*-{link}{SUFFIX}"))
     return add(Record(path), link) if (path := next(paths, None)) else None

@@ -54,6 +54,7 @@ export default component("pu-check", (root) => {
   let turn, introduced; // the last report's name, and the first one's for this reviewer
   let ready = false; // whether the server's rows are this reviewer's
   let uncounted = false; // whether the count beside the card lacks a saved verdict
+  let notice = "";
   let lastClick = 0;
   let unsavedSince;
 
@@ -91,7 +92,7 @@ export default component("pu-check", (root) => {
   }
 
   function give(key, answer, text) {
-    outbox.add({ key, reviewer, answer, note: text });
+    outbox.add({ key, reviewer, answer, note: text, first: !mine().get(key)?.answer });
     unsavedSince ??= Date.now();
   }
 
@@ -124,6 +125,7 @@ export default component("pu-check", (root) => {
     } else {
       return;
     }
+    notice = "";
     render();
     report();
   }
@@ -154,7 +156,7 @@ export default component("pu-check", (root) => {
     part(".pu-saving").textContent = unsaved ? `${number(unsaved)} not yet saved` : done ? safe : "";
     const waits = outbox.atRisk ? "Keep this tab open" : "This browser keeps your verdicts, and sends them again";
     const cause = data.error || (late ? "The server is not answering." : "");
-    part(".pu-trouble").textContent = cause && `${cause} ${waits} until they are saved.`;
+    part(".pu-trouble").textContent = cause ? `${cause} ${waits} until they are saved.` : notice;
 
     renderRow(row);
     renderEarlier(answered);
@@ -233,7 +235,14 @@ export default component("pu-check", (root) => {
     if (height && bottom > 0 && top < innerHeight && !covered) press(event.key.toLowerCase());
   }
 
+  // Another tab may have answered rows in the meantime.
+  function onFocus() {
+    if (!root.isConnected) removeEventListener("focus", onFocus);
+    else if (ready) report();
+  }
+
   addEventListener("keydown", onKey);
+  addEventListener("focus", onFocus);
   for (const button of root.querySelectorAll("[data-press]")) {
     button.onclick = ({ detail, timeStamp }) => {
       if (detail < 2 || timeStamp - lastClick > DOUBLE_CLICK_MS) press(button.dataset.press);
@@ -258,7 +267,12 @@ export default component("pu-check", (root) => {
     ready = Boolean(data.turn?.startsWith(introduced));
     if (wasReady && !ready) report(); // the server has restarted, and knows no reviewer
     if (ready && !data.left && !outbox.unsaved.length && !correcting && !reopened.length) show(undefined);
-    if (ready && shown === undefined) advance();
+    const answeredElsewhere = !correcting && mine().get(shown)?.answer;
+    if (ready && (shown === undefined || answeredElsewhere)) advance();
+    for (const key of news.answeredBefore ?? []) {
+      trail = trail.filter((step) => step.key !== key);
+      notice = `You had answered row ${number(cells.get(key).number)} in another tab. That verdict is kept; you can correct it under “Your earlier verdicts”.`;
+    }
     if (data.turn === turn && !outbox.unsaved.length) {
       clearTimeout(timer);
       if (shown && !cells.has(shown)) report();

@@ -13,11 +13,12 @@ from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports import review as words
 from pucore.reports.commands import review_follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
-from pucore.review.asking import second_opinions
+from pucore.review.asking import end_of_round, second_opinions
 from pucore.review.count import hidden_count
 from pucore.review.history import Ask, Event
+from pucore.review.placing import place
 from pucore.review.record import Record
-from pucore.review.sheet import is_blank_sheet, sheet_to_fill, sheet_to_settle
+from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
 from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
@@ -67,6 +68,9 @@ def run(arguments: argparse.Namespace) -> None:
     opened = TableReview.of(problem, record and Record(content=record.to_bytes()))
     before = len(opened.history.events)
     opened.take_all(earlier)
+    if record and out and out.exists():  # the blank sheet that it replaces gives its rows back
+        keys = set(place(read_lines(out, opened.rows), opened.history, opened.rows).keys)
+        opened.record.add([ask for ask in end_of_round(opened.history) if ask.key in keys])
     review = opened.review()
     parts = [_so_far(review), wrapped(words.disputes_table(review))]
     if arguments.settle:
@@ -111,8 +115,9 @@ def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -
         parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
         new = f", of which the first {drawn.top_up:,} are new to the table" * bool(drawn.top_up)
         task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
-    if arguments.out:
-        opened.record.add(events)
+    if not arguments.out:
+        return b"", task
+    opened.record.add(events)
     asks, answers = [event for event in events if isinstance(event, Ask)], {}
     if opened.problem.y is not None:
         answers, task = opened.true_answers(asks), "The truth column has given the verdicts."

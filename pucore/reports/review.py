@@ -55,10 +55,10 @@ def agreement_text(review: Review, brief: bool = False) -> str:
     """How often a second reviewer said what the first had, if any row has had two."""
     if review.agreement is None:
         return ""
-    rows = counted(len(review.opinions), "row")
+    rows = counted(len(review.checked_twice), "row")
     said, kept = f"Reviewers agree on {review.agreement:.0%} of the {rows} checked twice.", []
     for answer, noun in ((YES, "yeses"), (NO, "noes")):
-        first = [given for given in review.opinions.values() if given[0].answer == answer]
+        first = [given for given in review.checked_twice if given[0].answer == answer]
         same = sum(all(opinion.answer == answer for opinion in given) for given in first)
         kept += [f"{same:,} of the {len(first):,} first {noun}"] * bool(first)
     return said if brief else f"{said} They confirmed {joined(kept)}."

@@ -10,9 +10,9 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, joined, listed, quoted
 from pucore.review.history import Draw, Event, History
-from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, spread
+from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, pair_twins, stayed
 from pucore.review.record import Record, Version
-from pucore.review.rows import Rows, distinct_keys
+from pucore.review.rows import Rows, distinct_keys, remedy
 from pucore.review.verdicts import YES
 
 
@@ -62,7 +62,7 @@ def follow(record: Record, rows: Rows) -> Followed:
         where = f" Its values in {listed(differing, 3)} are not this table's." * bool(differing)
         raise InputError(
             f"The review is of {quoted(version.name)}, and only {counted(known, 'row')} "
-            f"of that can be identified here.{where} Use that table, or name the id column."
+            f"of that can be identified here.{where} {remedy(rows)}"
         )
     keys[keys < 0] = distinct_keys(rows.digests[keys < 0], taken=keys[keys >= 0])
     moved = int(np.sum((positions >= 0) & (positions != version.positions)))
@@ -72,14 +72,24 @@ def follow(record: Record, rows: Rows) -> Followed:
 
 def _positions(version: Version, matcher: Matcher, history: History) -> Array:
     """Among identical rows, one that was found to be positive takes a twin that is now labeled."""
-    found, rows = matcher.identified(), matcher.rows
+    rows = matcher.rows
+    if matcher.shares_too_few(version.cells.shape[1]):
+        return np.full(len(version.keys), ABSENT)
+    found = matcher.identified()
     earlier = np.where(version.positions < len(rows.keys), version.positions, ABSENT)
     unchanged = matcher.agreement(earlier) == 1
     if matcher.columns and unchanged[found != ABSENT].all():  # nothing has moved
         found = np.where(found == AMBIGUOUS, earlier, found)
-    finds = [key for key in history.entries if history.answer(key) == YES]
-    order = np.where(version.labeled, 2, np.isin(version.keys, finds))
-    return np.maximum(spread(found, rows, earlier, order), ABSENT)
+    if np.array_equal(stayed(found, earlier, rows), found >= 0):
+        return np.where(found >= 0, earlier, ABSENT)
+    positions, labeled = np.full(len(found), ABSENT), np.flatnonzero(version.labeled & (found >= 0))
+    positions[labeled] = pair_twins(found, labeled, np.flatnonzero(rows.labeled), rows)
+    finds = np.isin(version.keys, [key for key in history.entries if history.answer(key) == YES])
+    rest = np.flatnonzero((found >= 0) & (positions < 0))
+    rest = rest[np.lexsort((finds[rest], version.labeled[rest]))]
+    free = np.argsort(rows.labeled, kind="stable")
+    positions[rest] = pair_twins(found, rest, free[~np.isin(free, positions)], rows)
+    return positions
 
 
 def _changes(version: Version, positions: Array, matcher: Matcher, moved: int) -> tuple[str, ...]:

@@ -139,6 +139,9 @@ def _from_numbers(draw: Draw, asks: list[Ask], history: History, rows: Rows) -> 
         left += sum(history.answer(ask.key) == YES for ask, g in zip(asks, gone, strict=True) if g)
     held = draw.total - lost + keeps * gone.sum()
     sampled = np.bincount(strata[~gone | keeps], minlength=len(sizes))
-    sizes = np.maximum(np.diff(np.round(np.cumsum([0, *sizes]) * held / sizes.sum())), sampled)
+    drawn = np.bincount(strata, minlength=len(sizes))
+    # Each stratum shrinks as its sample did, since the rows that left may be of one kind.
+    stayed = np.cumsum([0, *(sizes * (sampled + 0.01) / (drawn + 0.01))])
+    sizes = np.maximum(np.diff(np.round(stayed * held / stayed[-1])), sampled)
     covered = min(draw.total - lost - decided, rows.unlabeled.sum())
     return Frame(_design(draw, rows, sizes.astype(np.int64), covered, left), None, keeps)

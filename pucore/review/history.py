@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from uuid import uuid4
 
 from pucore._core.arrays import Array
+from pucore._core.wording import folded
 from pucore.review.verdicts import BLANK, DISPUTED, NO, UNSURE, YES
 
 RANDOM, CHOSEN, SECOND = "random", "chosen", "second"
@@ -164,6 +165,10 @@ class History:
         if {YES, NO} <= given:
             return DISPUTED
         return next((answer for answer in (YES, NO, UNSURE) if answer in given), BLANK)
+
+    def spelling_of(self, reviewer: str) -> str:
+        """The name as the history has it, if it differs only in letter case or spacing."""
+        return next((n for n in list(self.by_reviewer) if folded(n) == folded(reviewer)), reviewer)
 
     def asks_of(self, key: int) -> list[Ask]:
         return [self.asks[slot] for slot in self._slots.get(key, ())]

@@ -6,6 +6,7 @@ or written decimals and dates in another country's way.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -33,6 +34,11 @@ class Likeness:
     old: Array
     new: Array
     rounded: bool = False
+
+    @cached_property
+    def by_chance(self) -> float:
+        """How often two rows of the new column have the same cell."""
+        return float(np.sum(pd.Series(self.new).value_counts(normalize=True) ** 2))
 
     def same(self, rows: Array) -> Array:
         """Whether each old cell is the same as the new cell in its row; False for row −1."""

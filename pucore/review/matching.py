@@ -20,6 +20,7 @@ from pucore.review.rows import Rows
 
 ABSENT, AMBIGUOUS = -1, -2
 _FEWEST_RENUMBERED = 3
+_NEARLY_ALL = 0.8
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,15 +31,29 @@ class Matcher:
     rows: Rows
 
     @cached_property
-    def columns(self) -> dict[str, Likeness]:
-        """The columns that both have, by today's names."""
+    def shared(self) -> dict[str, str]:
+        """The lines' name for each of today's columns that they have."""
         theirs = {folded(str(name)): name for name in self.lines.columns}
+        ours = self.rows.identity.columns
+        names = ((n, n if n in self.lines else theirs.get(folded(n))) for n in ours)
+        return {name: own for name, own in names if own is not None}
+
+    @cached_property
+    def columns(self) -> dict[str, Likeness]:
+        """The shared columns that tell rows apart, which a stamp on every row does not."""
         found = {}
-        for name, cells in self.rows.identity.items():
+        for name, own in self.shared.items():
             checkpoint()
-            if (own := name if name in self.lines else theirs.get(folded(str(name)))) is not None:
-                found[str(name)] = likeness(self.lines[own], cells)
+            old, new = self.lines[own], self.rows.cells[name]
+            stamp = (old == old.iloc[0]).all() and (new == new.iloc[0]).all()
+            if not stamp and name not in self.rows.ignored:
+                found[name] = likeness(old, new)
         return found
+
+    def shares_too_few(self, columns: int) -> bool:
+        """Whether a table of so many columns has too few of them here to be this table."""
+        enough = 2 if self.rows.id_given else columns // 2 + 1
+        return len(self.shared) < min(enough, columns)
 
     def agreement(self, positions: Array, names: Iterable[str] | None = None) -> Array:
         """The share of each line's cells that the row at its position has too."""
@@ -49,8 +64,7 @@ class Matcher:
         """The columns in which the lines are hardly more like their rows than like any."""
         placed, names = positions >= 0, []
         for name, column in self.columns.items():
-            by_chance = np.sum(pd.Series(column.new).value_counts(normalize=True) ** 2)
-            if placed.any() and column.same(positions)[placed].mean() < (1 + by_chance) / 2:
+            if placed.any() and column.same(positions)[placed].mean() < (1 + column.by_chance) / 2:
                 names.append(name)
         return names
 
@@ -77,14 +91,23 @@ class Matcher:
         if 2 * len(self.differing(by_id)) > len(others):
             by_id[:] = ABSENT  # another table, which happens to have the same ids
         if not self.rows.id_given:
-            by_id[self.agreement(by_id, others) < 0.5] = ABSENT
-            if self._may_be_renumbered(name):
-                elsewhere = self._lookup(others)
-                moved = missing & (elsewhere != ABSENT)
-                renumbered = moved.sum() >= max(_FEWEST_RENUMBERED, missing.sum() / 2)
-                by_id = elsewhere if renumbered else np.where(moved, AMBIGUOUS, by_id)
+            by_id = self._by_guessed_id(name, others, by_id, missing)
         free = missing & ~np.isin(by_id, found[found >= 0])
         return np.where(free, by_id, found)
+
+    def _by_guessed_id(self, name: str, others: list[str], by_id: Array, missing: Array) -> Array:
+        """Keep a match only if the other cells bear it out, each by how much it tells."""
+        same = np.array([self.columns[other].same(by_id) for other in others])
+        tells = np.array([1 - self.columns[other].by_chance for other in others]) + 1e-9
+        borne_out = tells @ same / tells.sum()
+        if not self._may_be_renumbered(name):
+            return np.where(borne_out >= 0.5, by_id, ABSENT)
+        elsewhere = self._lookup(others)
+        moved = missing & (elsewhere != ABSENT)
+        if moved.sum() >= max(_FEWEST_RENUMBERED, missing.sum() / 2):
+            return elsewhere
+        one_cell = (np.sum(~same, axis=0) == 1) & (borne_out >= 0.5)
+        return np.where((one_cell | (borne_out >= _NEARLY_ALL)) & ~moved, by_id, ABSENT)
 
     def _may_be_renumbered(self, name: str) -> bool:
         """Whether the ids only count the rows, or are all new, as when each export makes them."""
@@ -114,23 +137,19 @@ class Matcher:
         return found[inverse.ravel()]
 
 
-def spread(found: Array, rows: Rows, earlier: Array, order: Array) -> Array:
-    """Give each line a row of its own, where ``found`` names only the first of several twins.
+def stayed(found: Array, earlier: Array, rows: Rows) -> Array:
+    """Marks the lines whose row, or a twin of it, is still at its ``earlier`` position."""
+    return (found >= 0) & (earlier >= 0) & (rows.twins[found] == rows.twins[earlier])
 
-    If nothing has moved, each keeps its ``earlier`` position. Otherwise the lines, sorted by
-    ``order``, take the unlabeled twins and then the labeled ones.
+
+def pair_twins(found: Array, lines: Array, free: Array, rows: Rows) -> Array:
+    """Give ``lines`` in turn one of the ``free`` rows each, among the twins of the row found.
+
+    Returns a position for each of them, or ABSENT where the twins have run out.
     """
-    placed, inside = found >= 0, (earlier >= 0) & (earlier < len(rows.keys))
-    stayed = placed & inside & (rows.twins[found * placed] == rows.twins[earlier * inside])
-    if np.array_equal(stayed, placed):
-        return np.where(placed, earlier, found)
-    lines = np.flatnonzero(placed)[np.argsort(order[placed], kind="stable")]
-    free = np.argsort(rows.labeled, kind="stable")
 
     def numbered(twins: Array) -> pd.MultiIndex:
         return pd.MultiIndex.from_arrays([twins, pd.Series(twins).groupby(twins).cumcount()])
 
     taken = numbered(rows.twins[free]).get_indexer(numbered(rows.twins[found[lines]]))
-    positions = found.copy()
-    positions[lines] = np.where(taken >= 0, free[taken], ABSENT)
-    return positions
+    return np.append(free, ABSENT)[taken]

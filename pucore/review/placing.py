@@ -10,9 +10,10 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import listed
 from pucore.review.history import History
-from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, spread
-from pucore.review.rows import Rows
+from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, pair_twins, stayed
+from pucore.review.rows import Rows, remedy
 from pucore.review.sheet import Lines
+from pucore.review.verdicts import YES
 
 _UNSORT = "some columns were sorted without the rest"
 
@@ -43,26 +44,27 @@ def place(lines: Lines, history: History, rows: Rows) -> Placement:
     named = np.where(known >= 0, rows.positions(known), by_digest)
     found = np.where(known >= 0, ABSENT, matcher.identified())
     _check_alignment(lines, matcher, named)
+    by_cells_alone = any(lines.designs) and matcher.shared and (named < 0).all()
+    if by_cells_alone and matcher.shares_too_few(lines.n_columns):
+        raise InputError(f"It has the columns of another table. {remedy(rows)}")
     found = np.where(named >= 0, named, found)
 
     earlier = np.where(numbers < len(rows.keys), numbers, -1)
-    stayed = (
-        (found >= 0) & (earlier >= 0) & (rows.twins[found % len(rows.keys)] == rows.twins[earlier])
-    )
+    in_place = stayed(found, earlier, rows)
     same_labels = {cell.labels for cell in lines.designs if cell and cell.labels} <= {_labels(rows)}
-    if unmoved := np.array_equal(stayed, found >= 0):
-        found = np.where(stayed & (known < 0), earlier, found)
+    if unmoved := np.array_equal(in_place, found >= 0):
+        found = np.where(in_place & (known < 0), earlier, found)
         if same_labels and (lines.numbered or len(numbers) == len(rows.keys)):
             fits = _fit_their_numbers(lines, matcher, found, earlier)
             found = np.where(fits & (digests < 0) & (known < 0), earlier, found)
     else:
-        found = _spread_twins(found, named < 0, numbers, rows)
+        found = _spread_twins(found, named, lines, rows)
     found = np.maximum(found, -1)
     _check_table(lines, matcher, found, earlier)
 
     contents = pd.util.hash_pandas_object(lines.cells.assign(row=numbers), index=False).to_numpy()
     own = np.select([known >= 0, digests >= 0], [known, digests], (contents >> 16).astype(np.int64))
-    moved = 0 if unmoved or not lines.numbered else len(set(found[(found >= 0) & ~stayed]))
+    moved = 0 if unmoved or not lines.numbered else len(set(found[(found >= 0) & ~in_place]))
     by_number = not matcher.columns and not (named >= 0).any()
     return Placement(found, np.where(found >= 0, rows.keys[found], own).tolist(), moved, by_number)
 
@@ -114,14 +116,21 @@ def _fit_their_numbers(lines: Lines, matcher: Matcher, found: Array, earlier: Ar
     return (found < 0) & (earlier >= 0) & (agreement >= np.where(drawn, 0.5, 1))
 
 
-def _spread_twins(found: Array, by_cells: Array, numbers: Array, rows: Rows) -> Array:
-    """Lines with different numbers but the same cells are about different rows."""
-    has_twin = np.bincount(rows.twins)[rows.twins[found % len(rows.keys)]] > 1
-    lines = np.flatnonzero((found >= 0) & by_cells & has_twin)
-    distinct, first, inverse = np.unique(numbers[lines], return_index=True, return_inverse=True)
-    found = found.copy()
-    found[lines] = spread(found[lines[first]], rows, np.full(len(first), -1), distinct)[inverse]
-    return found
+def _spread_twins(found: Array, named: Array, lines: Lines, rows: Rows) -> Array:
+    """Lines with the same cells are about different rows if their numbers differ.
+
+    Only a line that says yes may be about a twin that has a label.
+    """
+    has_twin = (found >= 0) & (np.bincount(rows.twins)[rows.twins[found]] > 1)
+    says_yes = np.any(np.array(list(lines.answers.values())) == YES, axis=0)
+    loose = has_twin & ((named < 0) | (rows.labeled[found] & ~says_yes))
+    placed = np.where(loose, ABSENT, found)
+    for chosen, allowed in ((loose & ~says_yes, ~rows.labeled), (loose & says_yes, True)):
+        free = np.flatnonzero(allowed & ~np.isin(np.arange(len(rows.keys)), placed))
+        free = free[np.argsort(rows.labeled[free], kind="stable")]
+        _, first, inverse = np.unique(lines.numbers[chosen], return_index=True, return_inverse=True)
+        placed[chosen] = pair_twins(found, np.flatnonzero(chosen)[first], free, rows)[inverse]
+    return placed
 
 
 def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -> None:
@@ -133,7 +142,10 @@ def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -
             f"Its column “row” holds {beyond[0] + 1 or 'a blank'}, but the table's rows are 1 to "
             f"{length:,}. Correct or delete that line, or use the table that it was drawn from."
         )
-    if np.mean(found >= 0) > 0.5 * length / then or np.sum(found < 0) == then - length < len(found):
+    # Where rows often repeat, another table has many of them too.
+    repeated = np.mean(np.bincount(matcher.rows.twins)[matcher.rows.twins] > 1)
+    needed = min(0.5 + repeated / 2, 0.8) * length / then
+    if np.mean(found >= 0) > needed or np.sum(found < 0) == then - length < len(found):
         return
     if np.mean(matcher.by_cells == AMBIGUOUS) > 0.5:
         raise InputError(
@@ -144,6 +156,5 @@ def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -
     where = f" Their values in {listed(differing, 3)} are not the table's." * bool(differing)
     raise InputError(
         f"Only {np.sum(found >= 0):,} of its {len(found):,} lines show a row of this table.{where} "
-        f"It is from another table, or {_UNSORT}. Use the table that it was drawn from, or name "
-        "the id column."
+        f"It is from another table, or {_UNSORT}. {remedy(matcher.rows)}"
     )

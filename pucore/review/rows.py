@@ -25,6 +25,8 @@ class Rows:
     digests : each row's digest of its own cells, which a sheet carries.
     keys : each row's name in a history. It is the row's digest when the review first saw it.
     id, id_given : a column that names the rows, and whether the user said so.
+    ignored : columns that the user has set aside, which may change without a row changing.
+    hidden : the table's other columns, such as the truth.
     """
 
     cells: pd.DataFrame
@@ -35,6 +37,8 @@ class Rows:
     keys: Array
     id: str | None = None
     id_given: bool = False
+    ignored: tuple[str, ...] = ()
+    hidden: tuple[str, ...] = ()
 
     @cached_property
     def identity(self) -> pd.DataFrame:
@@ -71,6 +75,12 @@ class Rows:
     def digest(self, rows: Array | slice = slice(None)) -> int:
         """A digest of some rows, in whatever order they come."""
         return int(self.marks[rows].sum() % _DIGEST_SIZE)
+
+
+def remedy(rows: Rows) -> str:
+    """What to do when a review's rows are not found in a table."""
+    way = "name the id column, or " * (not rows.id_given)
+    return f"Use that table. If it is this one, {way}set the columns that changed to be ignored."
 
 
 def row_title(number: int | None, name: str | None) -> str:

@@ -18,6 +18,7 @@ from pucore.review.verdicts import BLANK, NO, UNSURE, YES
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_cells
 from pucore.tables.reading.source import Source
+from pucore.tables.roles import holds_scores
 
 DESIGN = "design (do not delete)"
 _TAKEN = ("row", "verdict", "design", DESIGN)  # a user's column of such a name gives way
@@ -126,6 +127,8 @@ class Lines:
     Attributes
     ----------
     cells : its copy of the table's columns, under the table's names.
+    n_columns : how many columns it has, besides its own and the label.
+    scored : whether it is a file of pucore's scores, which repeats the verdicts of that time.
     numbers : each line's position in the table as it was, or −1. With no column "row", its own.
     designs : each line's design cell, or None for a row that someone chose.
     answers : the words in each column of verdicts.
@@ -133,6 +136,8 @@ class Lines:
     """
 
     cells: pd.DataFrame
+    n_columns: int
+    scored: bool
     numbered: bool
     numbers: np.ndarray
     designs: list[DesignCell | None]
@@ -142,9 +147,13 @@ class Lines:
     times: list[str]
 
 
-def read_lines(source: Source, columns: Iterable[str]) -> Lines:
-    """Read a sheet of a table with these ``columns``."""
-    sheet, names = read_cells(source), _names_in_sheet(columns)
+def read_lines(source: Source, rows: Rows) -> Lines:
+    sheet, names = read_cells(source), _names_in_sheet(rows.cells.columns)
+    scored = any(map(holds_scores, sheet.columns))
+    sheet = sheet.drop(columns=list(set(rows.hidden) - set(_TAKEN)), errors="ignore")
+    if DESIGN in sheet:  # the table may have gained a column that is named like the sheet's own
+        gained = [n for n in names if folded(n) in _EXTRAS and f"{folded(n)}_2" not in sheet]
+        names = {ours: name for ours, name in names.items() if ours not in gained}
     spelled = {folded(name): name for name in reversed(sheet.columns)}
     theirs = {spelled[folded(n)]: ours for ours, n in names.items() if folded(n) in spelled}
     theirs |= {name: ours for ours, name in names.items() if name in sheet}
@@ -166,7 +175,9 @@ def read_lines(source: Source, columns: Iterable[str]) -> Lines:
         )
     extras = (column(own.get(_extra_name(name, names))) for name in _EXTRAS[:3])
     cells = sheet[list(theirs)].rename(columns=theirs)
-    return Lines(cells, "row" in own, numbers, designs, answers, *extras)
+    others = [n for n in sheet.columns if n not in answers and folded(n) not in _TAKEN + _EXTRAS]
+    n_columns = len(others) - (rows.label in cells)
+    return Lines(cells, n_columns, scored, "row" in own, numbers, designs, answers, *extras)
 
 
 def _design_column(sheet: pd.DataFrame, own: dict[str, str]) -> str | None:
@@ -191,7 +202,7 @@ def _answer_columns(
 ) -> Iterator[tuple[str, list[str]]]:
     """The column "verdict", and any other that is named like it and holds an answer."""
     for name in filter(lambda name: _ANSWER_COLUMN.search(folded(name)), names):
-        words = [re.sub(r"([.,]0+|[.!])$", "", folded(cell)) for cell in sheet[name]]
+        words = [re.sub(r"([.,]0+|[.!]|^disputed)$", "", folded(cell)) for cell in sheet[name]]
         if folded(name) != "verdict" and not any(word in _ANSWERS for word in words):
             continue
         if odd := [line for line, word in enumerate(words) if word and word not in _ANSWERS]:

@@ -81,8 +81,9 @@ def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
         )
     if later := unsampled_rows(review):
         yield Doubt(
-            f"The random sample does not cover {counted(later, 'unlabeled row')}, added since it "
-            "was drawn. The count's interval allows for anything there until a top-up is checked."
+            f"The random sample does not cover {counted(later, 'row')} that joined the unlabeled "
+            "ones after it was drawn. The count's interval allows for anything there until a "
+            "top-up is checked."
         )
 
 

@@ -13,6 +13,7 @@ from pucore._core.wording import counted, joined
 
 YES, NO, UNSURE, BLANK = "yes", "no", "unsure", ""
 DISPUTED = "disputed"  # one reviewer says yes and another no
+COPY = ", another copy"  # ends the name of a sheet that may only be an earlier one, edited
 GONE = "gone"  # the row has left the table, and the sample with it
 
 
@@ -131,9 +132,17 @@ class Review:
         return sorted({check.row for check in self.checks if check.answer == DISPUTED})
 
     @property
+    def checked_twice(self) -> list[tuple[Opinion, ...]]:
+        """The opinions on each row that is known to have had several reviewers."""
+        apart = (
+            tuple(o for o in given if COPY not in o.reviewer) for given in self.opinions.values()
+        )
+        return [given for given in apart if len(given) > 1]
+
+    @property
     def agreement(self) -> float | None:
         """Of the rows that several people checked, the share on which they all agree."""
-        same = [len({o.answer for o in given}) == 1 for given in self.opinions.values()]
+        same = [len({o.answer for o in given}) == 1 for given in self.checked_twice]
         return float(np.mean(same)) if same else None
 
     @property

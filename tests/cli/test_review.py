@@ -157,3 +157,12 @@ def test_copies_of_labeled_rows_are_counted_in_a_warning(truth, capsys):
     copies = table.dropna(subset="diagnosed")[:7].assign(diagnosed="", patient_id=list("abcdefg"))
     pd.concat([table, copies]).to_csv("t.csv", index=False)
     assert "7 unlabeled rows cannot be told from a labeled" in measured(capsys)["warnings"][0]
+
+
+def test_a_blank_sheet_that_is_replaced_gives_its_rows_back(truth, capsys):
+    draw = ["review", *TABLE, "--record", "r.review", "--out", "a.csv", "--rows"]
+    assert main([*draw, "20"]) == 0
+    first = pd.read_csv("a.csv")["row"]
+    assert main([*draw, "2"]) == 0
+    assert fill("a.csv", truth) == set(first[:2] - 1)
+    assert main(["review", *TABLE, "--review", "a.csv"]) == 0

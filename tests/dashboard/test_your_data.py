@@ -7,6 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from dashboard import reviews
+from dashboard.views.your_data.card import save_verdicts
 from pucore import compare, label_positives, make_gaussians
 from pucore.cli import main
 from pucore.review.sheet import DESIGN, sheet_to_fill
@@ -197,6 +198,20 @@ def test_the_owners_review_is_saved_listed_resumed_and_deleted(app, tmp_path, mo
     )
     control(later.button, "Delete the review").click().run()
     assert not file.exists() and not opened(later).stored.begun
+    assert "has been deleted" in app.run().info[0].value and app.title[0].value == "Your data"
+
+
+def test_a_stale_card_in_another_tab_changes_no_verdict_but_a_correction_does(app):
+    begin(app)
+    stored, key = opened(app).stored, opened(app).table.waiting()[0].key
+
+    def send(answer, first):
+        verdict = {"key": key, "reviewer": "Ann", "answer": answer, "note": "", "time": 0}
+        kept = save_verdicts(stored, [verdict | {"first": first, "token": f"{answer}{first}"}])
+        return kept, stored.record.history().answer(key)
+
+    sent = [send("yes", True), send("no", True), send("no", False)]
+    assert sent == [([], "yes"), ([key], "yes"), ([], "no")]
 
 
 def test_a_visitors_review_is_reached_by_its_link_alone(app, tmp_path, monkeypatch):

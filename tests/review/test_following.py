@@ -219,3 +219,36 @@ def test_a_file_is_refused_for_another_table_or_question(begun, open_review):
     record.keep_settings({"question": {"label": "ill", "positive": ["yes"]}})
     with pytest.raises(InputError, match="“yes” in “ill”"):
         open_review(saved(table), record=record)
+
+
+@pytest.mark.parametrize("source", [1, 2], ids=["sheet", "file"])
+def test_a_table_that_shares_only_its_ids_is_refused(begun, open_review, source):
+    other = begun[True][0][["visit_id", "s"]].assign(amount=np.arange(400) % 17)
+    for given_id in (None, "visit_id"):
+        with pytest.raises(InputError, match="Use that table"):
+            open_review(saved(other), begun[True][source], id=given_id)
+
+
+def test_an_id_that_only_counts_is_not_borne_out_by_flags_that_are_nearly_always_off(open_review):
+    rng = np.random.default_rng(0)
+    flags = pd.DataFrame(1 * (rng.random((200, 8)) < 0.03)).add_prefix("flag")
+    table = flags.assign(a=rng.normal(size=200), b=rng.normal(size=200), s=1 * (flags.index < 30))
+    sheet = table.assign(id=range(1, 201))[[n in (50, 60, 70, 198) for n in range(200)]]
+    review = open_review(
+        table.drop(198).assign(id=range(1, 200)), sheet.assign(verdict="no")
+    ).review()
+    assert np.flatnonzero(review.checked).tolist() == [50, 60, 70]
+
+
+@pytest.mark.parametrize("source", [1, 2], ids=["sheet", "file"])
+def test_new_and_ignored_columns_may_change_throughout(begun, open_review, source):
+    table, asked = begun[False][0], begun[False][3]
+    later = table.assign(note=table["who"] % 7, clinic=table["clinic"] + "2")[::-1]
+    review = open_review(saved(later), begun[False][source], roles={"clinic": "ignore"}).review()
+    assert set(later.index[review.checked]) == set(asked)
+
+
+def test_a_stamp_on_every_row_identifies_none(open_review):
+    table = visits(100).drop(columns="visit_id")
+    sheet = saved(table[table["s"] == 0][:9].assign(exported="May", verdict="no"))
+    assert open_review(saved(table.assign(exported="June")), sheet).review().n_chosen == 9

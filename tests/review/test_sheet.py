@@ -277,3 +277,33 @@ def test_chosen_verdicts_are_checked(place, verdict):
     labeled = np.array([False, True])
     with pytest.raises(InputError, match="unlabeled rows, and 1 or 0"):
         Review(labeled, ~labeled).with_chosen([place], [verdict])
+
+
+def test_an_unsigned_sheet_that_is_edited_is_no_second_reviewer(open_review, cells, sheet):
+    opened = open_review(cells)
+    opened.take(sheet.assign(verdict=sheet["verdict"].mask(sheet.index > 50, "unsure")), "a.csv")
+    opened.take(contrary(sheet, 1), "a.csv")
+    review = opened.review()
+    assert (review.n_random, len(review.disputed), review.agreement) == (60, 1, None)
+    assert len(second_opinions(opened.history, opened.rows, 0)) > 10
+
+
+def test_a_file_of_scores_only_repeats_the_verdicts_that_it_was_given(read, sheet):
+    scored = sheet.drop(columns=[DESIGN, "reviewer"]).assign(p_positive=0.5)
+    assert read(sheet.assign(reviewer="Ann"), scored).agreement is None
+
+
+def test_two_settlements_that_differ_leave_the_row_disputed(open_review, cells, sheet):
+    opened = open_review(cells, sheet, contrary(sheet))
+    to_settle = frame(sheet_to_settle(opened.history, opened.rows, opened.review().disputed))
+    left = []
+    for name, answer in (("Cat", "yes"), ("Dan", "no"), ("Eve", "no")):
+        opened.take(to_settle.assign(reviewer=name, verdict=answer), f"{name}.csv")
+        left.append(len(opened.review().disputed))
+    assert left == [0, 5, 0]
+
+
+def test_the_truth_is_no_reviewer_whatever_its_name(clinic, cells, read):
+    table = cells.drop(columns="Verdict").assign(expert_opinion=clinic.y)
+    filled = table[table["s"] == "0"][:40].assign(verdict="no")
+    assert not read(filled, cells=table, truth="expert_opinion").opinions

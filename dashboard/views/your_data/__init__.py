@@ -41,6 +41,7 @@ _A_SHEET = (
 
 def show() -> None:
     st.html(f"<style>{shared_style()}{_STYLE}</style>")
+    saved.drop_deleted()
     saved.follow_link()
     visit = state.current()
     screen, page = st.empty(), st.empty()  # filling one clears the other at once

@@ -19,7 +19,7 @@ from dashboard.owner import is_owner
 from dashboard.reviews import Stored
 from dashboard.views.your_data.verdicts import OpenReview
 from pucore._core.errors import InputError
-from pucore._core.wording import folded, printable, quoted
+from pucore._core.wording import printable, quoted
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.review.history import CHOSEN, SECOND, Entry
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
@@ -39,29 +39,38 @@ class CardState:
     search: str = ""
     turn: str | None = None
     saved: list[str] = field(default_factory=list)
+    answered_before: list[int] = field(default_factory=list)
     error: str = ""
     paused: bool = False
 
 
-def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[str]:
-    """Store the verdicts that a browser sent. Returns the tokens of all that are now stored."""
+def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[int]:
+    """Store the verdicts that a browser sent, each once.
+
+    A card may show a row that its reviewer has answered in another tab. That verdict is kept, and
+    the keys of such rows are returned.
+    """
+    entries, standing, kept = [], {}, []
     with stored.record.lock:
         history = stored.record.history()
-        entries = [
-            history.entry(
-                verdict["key"],
-                _name(verdict["reviewer"]),
-                verdict["answer"],
-                note=str(verdict["note"])[:_LONGEST_NOTE],
-                time=datetime.fromtimestamp(verdict["time"] // 1000, UTC).isoformat(),
-                token=str(verdict["token"]),
-            )
-            for verdict in sent
-            if verdict["answer"] in (YES, NO, UNSURE, BLANK) and history.asks_of(verdict["key"])
-        ]
-        if news := [entry for entry in entries if entry.token not in history.tokens]:
-            stored.record.add(news)
-    return [entry.token for entry in entries]
+        for verdict in sent:
+            key, name, answer = verdict["key"], _name(verdict["reviewer"]), verdict["answer"]
+            valid = answer in (YES, NO, UNSURE, BLANK) and history.asks_of(key)
+            if not valid or verdict["token"] in history.tokens:
+                continue
+            if (key, name) not in standing:
+                earlier = history.by_reviewer.get(name, {}).get(key)
+                standing[key, name] = earlier.answer if earlier else BLANK
+            if verdict["first"] and standing[key, name] not in (BLANK, answer):
+                kept.append(key)
+                continue
+            standing[key, name] = answer
+            time = datetime.fromtimestamp(verdict["time"] // 1000, UTC).isoformat()
+            note, token = str(verdict["note"])[:_LONGEST_NOTE], str(verdict["token"])
+            entries.append(history.entry(key, name, answer, note=note, time=time, token=token))
+        if entries:
+            stored.record.add(entries)
+    return kept
 
 
 def _name(typed: object) -> str:
@@ -69,15 +78,14 @@ def _name(typed: object) -> str:
 
 
 def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
-    name, known = _name(report["reviewer"]), stored.record.history().by_reviewer
-    name = next((other for other in list(known) if folded(other) == folded(name)), name)
+    name = _name(report["reviewer"])
     state = CardState(name, set(report["has"]), report["wants"], report["search"], report["turn"])
-    sent = [
-        verdict | {"reviewer": name} if verdict["reviewer"] == report["reviewer"] else verdict
-        for verdict in report["verdicts"]
-    ]
     try:
-        state.saved, state.paused = save_verdicts(stored, sent), report["paused"]
+        state.reviewer = stored.record.history().spelling_of(name)
+        own = {"reviewer": state.reviewer}
+        sent = [v | own if v["reviewer"] == report["reviewer"] else v for v in report["verdicts"]]
+        state.answered_before = save_verdicts(stored, sent)
+        state.saved, state.paused = [verdict["token"] for verdict in sent], report["paused"]
     except InputError as error:
         state.error = str(error)
     return state
@@ -111,6 +119,7 @@ def card_data(stored: Stored, table: TableReview, state: CardState) -> dict[str,
         "left": len(mine_to_do),
         "forOthers": len(waiting) - len(mine_to_do),
         "saved": state.saved,
+        "answeredBefore": state.answered_before,
         "error": state.error,
         "search": state.search,
     }
@@ -160,7 +169,7 @@ def show_card(opened: OpenReview) -> None:
             st.session_state[f"{key}-state"] = take_report(stored, report)
 
     state = st.session_state.get(f"{key}-state") or CardState()
-    if state.paused:
+    if state.paused or stored.deleted:
         state.paused = False
         st.rerun()
     try:

@@ -49,9 +49,8 @@ def show_colleagues(opened: OpenReview) -> None:
         "That asks someone else about every yes and a random few of the noes, on the card or by a "
         "sheet. Where positives are rare, a few mistaken yeses can double the count."
     )
-    if review.agreement is None:
-        return
-    st.markdown(agreement_text(review))
+    if review.agreement is not None:
+        st.markdown(agreement_text(review))
     differing = [
         row for row, given in review.opinions.items() if len({o.answer for o in given}) > 1
     ]

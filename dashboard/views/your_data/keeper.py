@@ -26,7 +26,7 @@ from pucore.tables.reading.options import MAX_MEGABYTES
 def show_keeper(opened: OpenReview | None, checking: bool) -> None:
     """Off the checking screen it also delivers any verdict that the card left unsent."""
     session = st.session_state
-    if session.pop("keeper_news", False):
+    if session.pop("keeper_news", False) or (opened and opened.stored.deleted):
         st.rerun()
     data: dict[str, Any] = {"forget": sorted(session.get("forgotten", ()))}
     data |= {"known": session.get("in_browser", {}), "saved": session.get("keeper_saved", [])}
@@ -75,7 +75,8 @@ def _take(checking: bool) -> None:
                 plain = zlib.decompressobj().decompress(b64decode(content), MAX_MEGABYTES * 2**20)
                 stored = reviews.add(Record(content=plain), link)
             if stored:
-                session["keeper_saved"] += save_verdicts(stored, verdicts)
+                save_verdicts(stored, verdicts)
+                session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
                 if link not in held() and (visit := state.current()):
                     hold(stored)
                     visit.forget("review")

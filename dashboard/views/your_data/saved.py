@@ -25,6 +25,17 @@ _UNKNOWN = (
 )
 
 
+def drop_deleted() -> None:
+    """Let go of any review that was deleted in another tab, or whose file has gone."""
+    for link in [link for link, stored in held().items() if stored.deleted]:
+        _let_go(link)
+        state.go_to(None, checking=False)
+        st.session_state["link_trouble"] = (
+            "The review that you had open has been deleted, or its file was moved. If it was "
+            "moved, upload it to go on."
+        )
+
+
 def follow_link() -> None:
     """Open the review that the address names, unless this session has been there already."""
     link = st.query_params.get("review")
@@ -67,8 +78,12 @@ def _continue(find: Callable[[], Stored | None], checking: bool = True) -> None:
 
 def _delete(link: str) -> None:
     reviews.delete(link)
-    held().pop(link, None)
     st.session_state.setdefault("forgotten", set()).add(link)
+    _let_go(link)
+
+
+def _let_go(link: str) -> None:
+    held().pop(link, None)
     for visit in filter(None, [state.current(), *state.earlier()]):
         visit.forget("review")
 

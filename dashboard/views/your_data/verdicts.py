@@ -94,6 +94,8 @@ def review_for(visit: Visit, problem: Problem) -> OpenReview:
         return OpenReview(visit, reviews.add(table.record), table, misfits)
 
     with background_job():
+        if visit.remembered("review", problem, find).stored.deleted:
+            visit.forget("review")
         return visit.remembered("review", problem, find)
 
 

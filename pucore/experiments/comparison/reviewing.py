@@ -81,7 +81,8 @@ class TableReview:
 
     def keep_table(self, name: str, file: bytes) -> None:
         """Store the table, how it was read and the question, unless the record has them."""
-        if self.record.latest("digest") != table_digest(self.rows):
+        no_file = self.record.latest("length(file)") is None
+        if no_file or self.record.latest("digest") != table_digest(self.rows):
             self.record.keep_version(version_of(self.rows, name), file)
         settings = self.problem.settings
         question = vars(settings) | {"methods": list(map(str, settings.methods))}
@@ -186,7 +187,11 @@ def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
     name, marks = next(ids, None), (problem.review.labeled, problem.review.unlabeled)
     digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
     trusted = name is not None and name == given
-    return Rows(table.cells[shown], label, *marks, digests, digests, name, trusted)
+    ignored = (table.column(n) for n, role in problem.settings.roles.items() if role == "ignore")
+    hidden = tuple(column for column in table.cells.columns if column not in shown)
+    return Rows(
+        table.cells[shown], label, *marks, digests, digests, name, trusted, tuple(ignored), hidden
+    )
 
 
 def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:

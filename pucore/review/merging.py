@@ -1,0 +1,115 @@
+"""Whose a sheet's answers are, and how they stand to those that a history has already."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from uuid import uuid4
+
+import pandas as pd
+
+from pucore._core.wording import Doubt, joined, quoted, unused_name
+from pucore.review.design_cell import CARRIED, SETTLE
+from pucore.review.history import SECOND, Entry, History, now
+from pucore.review.placing import Placement
+from pucore.review.rows import Rows
+from pucore.review.sheet import Lines
+from pucore.review.verdicts import BLANK, COPY, NO, YES
+
+_UNSIGNED = "the sheet "  # begins the name of a reviewer who gave none
+_NOTES = {
+    "corrected": "{sheet} corrects its reviewer's verdict on {rows}.",
+    "blank": "{sheet} is blank for {rows}. The earlier verdicts there are kept, since a blank "
+    "takes nothing back.",
+    "outdated": Doubt(
+        "{sheet} has a verdict on {rows} that its reviewer has since changed or taken back. The "
+        "later one is kept."
+    ),
+    "contested": Doubt("{sheet} settles {rows} otherwise than someone else did, so that is open."),
+    "copy": Doubt(
+        "{sheet} differs on {rows} from an earlier sheet of that name. Neither is signed, so both "
+        "answers are kept until someone settles it."
+    ),
+}
+
+
+def sheet_entries(
+    lines: Lines, placed: Placement, kept: list[int], history: History, rows: Rows, name: str
+) -> tuple[list[Entry], list[str]]:
+    """The answers that are news, and what was done with those that differ from earlier ones."""
+    given = list(_given(lines, placed, kept, history, name))
+    entries, keys = [], defaultdict(set)
+    for entry in given:
+        kind = _kind(entry, history)
+        keys["copy" if kind == "new" and COPY in entry.reviewer else kind].add(entry.key)
+        entries += [entry] * (kind in ("new", "corrected", "contested"))
+        entries += [replace(entry, answer=BLANK, token=uuid4().hex)] * (kind == "contested")
+    firsts = (
+        n for n in kept if not (cell := lines.designs[n]) or cell.purpose not in (SECOND, SETTLE)
+    )
+    blank = {placed.keys[line] for line in firsts} - {entry.key for entry in given}
+    keys["blank"] = {key for key in blank if history.answer(key) and not lines.scored}
+    notes = []
+    for kind, note in _NOTES.items():
+        if titles := [rows.title(row) for row in sorted(rows.positions(keys[kind])) if row >= 0]:
+            notes.append(type(note)(note.format(sheet=quoted(name), rows=joined(titles))))
+    return entries, notes
+
+
+def _given(
+    lines: Lines, placed: Placement, kept: list[int], history: History, name: str
+) -> Iterator[Entry]:
+    """Each answer once, under its reviewer. Further columns of verdicts are other people's."""
+    given: dict[tuple[int, str, bool], Entry] = {}
+    times = pd.to_datetime(pd.Series(lines.times), errors="coerce", utc=True, format="ISO8601")
+    for further, (column, answers) in enumerate(lines.answers.items()):
+        unsigned = _unsigned(lines, placed, answers, history, name + f", {column}" * bool(further))
+        for line in kept:
+            cell, key, answer = lines.designs[line], placed.keys[line], answers[line]
+            if answer == BLANK or (lines.scored and answer == history.answer(key)):
+                continue
+            signed, note = ("", "") if further else (lines.reviewers[line], lines.notes[line])
+            reviewer, settles = history.spelling_of(signed), bool(cell and cell.purpose == SETTLE)
+            if not reviewer:
+                earlier = history.by_reviewer.get(unsigned, {}).get(key)
+                reviewer = unsigned + COPY * bool(earlier and {earlier.answer, answer} == {YES, NO})
+            while (twin := given.get((key, reviewer, settles))) and twin.answer != answer:
+                reviewer += ", another line"
+            asked = cell.draw.name if cell and cell.draw and cell.purpose != CARRIED else ""
+            time = now() if pd.isna(times[line]) else times[line].isoformat()
+            if not (twin and twin.draw):
+                given[key, reviewer, settles] = Entry(
+                    key, reviewer, answer, note, asked, settles, time
+                )
+    return iter(given.values())
+
+
+def _kind(entry: Entry, history: History) -> str:
+    """Whether it is "new", "corrected", "outdated", "contested" or "known"."""
+    own = [e for e in history.entries.get(entry.key, ()) if e.reviewer == entry.reviewer]
+    if not (earlier := [other for other in own if other.settles == entry.settles]):
+        ruling = history.settlement(entry.key)
+        return "contested" if entry.settles and ruling and ruling.answer != entry.answer else "new"
+    if earlier[-1].answer != entry.answer:
+        return "outdated" if any(e.answer == entry.answer for e in earlier) else "corrected"
+    has_draw = entry.draw in ("", *(other.draw for other in earlier))
+    return "known" if has_draw and entry.note in ("", *(e.note for e in earlier)) else "new"
+
+
+def _unsigned(
+    lines: Lines, placed: Placement, answers: list[str], history: History, name: str
+) -> str:
+    """The reviewer of the lines that name nobody.
+
+    Each unsigned sheet is another person's, unless it has an earlier one's name, or repeats that
+    with no yes turned into a no. A second opinion is never the first reviewer's.
+    """
+    again = any(cell and cell.purpose == SECOND for cell in lines.designs)
+    said = {key: answer for key, answer in zip(placed.keys, answers, strict=True) if answer}
+    for reviewer, theirs in history.by_reviewer.items():
+        both = said.keys() & theirs.keys()
+        same = Counter(len({theirs[key].answer, said[key]} & {YES, NO}) < 2 for key in both)
+        first = again and any(history.opinions(key)[0].reviewer == reviewer for key in both)
+        repeats = reviewer == _UNSIGNED + name or (same[True] and not same[False])
+        if reviewer.startswith(_UNSIGNED) and COPY not in reviewer and repeats and not first:
+            return reviewer
+    return unused_name(_UNSIGNED + name, history.by_reviewer)

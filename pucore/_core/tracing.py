@@ -34,7 +34,7 @@ def single(Z: Matrix) -> Matrix:
     return rows
 
 
-def digests(rows: Matrix, factors: Array) -> Array:
+def _digests(rows: Matrix, factors: Array) -> Array:
     """A 64-bit digest of the exact values of each row in single precision."""
     if not sparse.issparse(rows):
         return np.einsum("ij,j->i", rows.view(np.uint32), factors)
@@ -44,7 +44,7 @@ def digests(rows: Matrix, factors: Array) -> Array:
 
 def _recall(rows: Matrix, factors: Array, keys: Array, scores: Array, otherwise: Array) -> Array:
     """The stored score of each row whose digest is among the sorted ``keys``."""
-    found = digests(rows, factors)
+    found = _digests(rows, factors)
     place = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
     return np.where(keys[place] == found, scores[place], otherwise)
 
@@ -83,7 +83,7 @@ STEPS: Mapping[str, Callable[..., Any]] = {
     "dense": _dense,
     "single": single,
     "trees": _trees,
-    "recall": _recall,
+    "recall": _recall,  # no longer written, but older forests use it
 }
 
 

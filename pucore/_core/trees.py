@@ -25,7 +25,7 @@ from pucore._core.logistic import (
     shift_to_sum,
     with_intercept,
 )
-from pucore._core.tracing import Traced, digests, single
+from pucore._core.tracing import Traced, single
 
 _TREES, _TALL = 180, 30_000
 _MOST_OF_A_KIND = 3000  # labeled rows, and unlabeled rows, that one tree sees
@@ -45,7 +45,6 @@ class LabelForest:
     ----------
     out_of_bag : the log-odds of g on each training row, by members that did not see it.
     line_out_of_bag : the same by the logistic regression alone.
-    keys, key_scores : a digest of each distinct training row, in order, and its held-out log-odds.
     """
 
     groves: list[list[Any]]
@@ -55,8 +54,6 @@ class LabelForest:
     labeled_share: float
     out_of_bag: Array
     line_out_of_bag: Array
-    keys: Array
-    key_scores: Array
 
     @classmethod
     def fit(
@@ -83,26 +80,15 @@ class LabelForest:
         weights[:-1] = np.maximum(weights[:-1], 1e-3)
         weights[-1] = shift_to_sum(members[:, :-1] @ weights[:-1], s.sum())
         blend = members @ weights
-        keys, twin = np.unique(digests(rows, _factors(len(columns))), return_inverse=True)
-        key_scores = np.bincount(twin, blend) / np.bincount(twin)
-        groves = [random_trees, greedy_trees]
-        return cls(groves, line, weights, columns, share, blend, by_line, keys, key_scores)
+        return cls([random_trees, greedy_trees], line, weights, columns, share, blend, by_line)
 
     def log_odds(self, Z: Matrix) -> Any:
-        """Of g. A training row keeps its held-out score, or trees would recall its label."""
-        factors = _factors(len(self.columns))
+        """Of g, by every member. On a training row, some of the trees recall its label."""
         if isinstance(Z, Traced):
             rows = Z[:, self.columns].then("single")
-            fresh = self._blend(rows, (rows.then("trees", *_flat(grove)) for grove in self.groves))
-            return rows.then("recall", factors, self.keys, self.key_scores, fresh)
+            return self._blend(rows, (rows.then("trees", *_flat(grove)) for grove in self.groves))
         rows = single(Z[:, self.columns])
-        keys = digests(rows, factors)
-        place = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
-        scores, new = self.key_scores[place], np.flatnonzero(self.keys[place] != keys)
-        if len(new):
-            rows = single(rows[new])
-            scores[new] = self._blend(rows, (_mean_of(grove, rows) for grove in self.groves))
-        return scores
+        return self._blend(rows, (_mean_of(grove, rows) for grove in self.groves))
 
     def _blend(self, rows: Matrix, by_trees: Iterable[Any]) -> Array:
         members = _members(self.labeled_share, *by_trees, linear_score(rows, self.line))
@@ -170,10 +156,6 @@ def _members(share: float, *scores: Array) -> Array:
     margin = 0.05 * min(share, 1 - share)
     chances = np.column_stack([*by_trees, expit(by_line)])
     return logit((chances + margin) / (1 + 2 * margin))
-
-
-def _factors(columns: int) -> Array:
-    return np.random.default_rng(0).integers(2**63, size=columns, dtype=np.uint64) | 1
 
 
 def _flat(trees: list[Any]) -> tuple[Array, ...]:

@@ -66,7 +66,7 @@ def _misses_a_bare_cluster(scene: Scene, fit: SceneFit) -> bool:
     clusters = connected_components(joined)[1]
     centres = shape.positive * scene.settings.separation / PAPER_SEPARATION
     cluster = clusters[cdist(scene.X[positive], centres).argmin(axis=1)]
-    labeled, called = scene.s[positive], fit.model.predict(scene.X[positive])
+    labeled, called = scene.s[positive], fit.training_scores(scene.X).p_positive[positive] > 0.5
     return any(
         labeled[cluster == number].mean() < _BARE and called[cluster == number].mean() < 0.5
         for number in np.unique(cluster)

@@ -19,6 +19,7 @@ from pucore.methods.naming import find_method, known_method
 from pucore.methods.registry import METHODS
 from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
 
+FAILURES = (Exception, SystemExit)  # a user's method may call sys.exit
 _POOLED = FitWarning(
     "case-control",
     "It has no case-control form, so the two samples were pooled. Trust its ranking more than "
@@ -96,6 +97,17 @@ class Fit:
             getattr(self.model, name)(X) if hasattr(self.model, name) else None
             for name in ("predict_hidden", "predict_propensity")
         )
+        return self._scores(positive, hidden, eta)
+
+    def training_scores(self, X: Array) -> Scores:
+        """Score the rows that it was fitted to: held out, if the model would recall them."""
+        model = self.model
+        if not hasattr(model, "held_out_scores_"):
+            return self.predict(X)
+        eta = model.predict_propensity(X) if hasattr(model, "predict_propensity") else None
+        return self._scores(expit(model.held_out_scores_), model.hidden_chances_, eta)
+
+    def _scores(self, positive: Array, hidden: Array | None, eta: Array | None) -> Scores:
         scores = Scores(hidden if self.pooled and hidden is not None else positive, hidden, eta)
         if not all(np.isfinite(values).all() for values in scores.columns().values()):
             raise InputError("Its scores are not finite. Look for extreme values in the columns.")
@@ -106,7 +118,7 @@ def run_trial(name: str, sample: Sample, **options: Any) -> Fit:
     """Fit and score. A failure is returned, not raised, so that it costs no other method."""
     try:
         return score_fit(fit_method(name, sample, **options), sample)
-    except Exception as error:
+    except FAILURES as error:
         return Fit(name, method_title(name), error=describe_failure(error))
 
 
@@ -138,7 +150,8 @@ def score_fit(fit: Fit, sample: Sample) -> Fit:
     """Add the scores of the sample's test rows, and whatever its truth allows to be measured."""
     if sample.X_test is None:
         return fit
-    scores, y = fit.predict(sample.X_test), sample.y_test
+    score = fit.training_scores if sample.X_test is sample.X else fit.predict
+    scores, y = score(sample.X_test), sample.y_test
     fit = replace(fit, held_out=scores)
     if y is None or not (known := y >= 0).any():
         return fit
@@ -161,7 +174,7 @@ def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
     assert sample.y is not None and fit.class_prior is not None
     review, left = sample.knowledge.review, sample.s == 0
     left = left if review is None else left & ~review.checked
-    scores = fit.predict(sample.X)
+    scores = fit.training_scores(sample.X)
     if (chance := scores.p_hidden) is None:  # it takes labeling to be uniform
         rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
         chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
@@ -177,6 +190,6 @@ def method_title(text: str) -> str:
     return f"{title} ({rest}" if bracket else title
 
 
-def describe_failure(error: Exception) -> str:
+def describe_failure(error: BaseException) -> str:
     text = " ".join(str(error).split())
     return text if isinstance(error, InputError) else f"{type(error).__name__}: {text}"

@@ -200,7 +200,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def _check_fit(self, Z: Matrix, s: Array) -> None:
         """Fill in a missing prior, and warn of the faults that any method can have."""
-        score = self._score(Z)
+        score = self.held_out_scores_ if hasattr(self, "held_out_scores_") else self._score(Z)
         if np.isnan(self.class_prior_):
             self.class_prior_ = float(expit(score).mean())
         if self.class_prior is not None and not self._uses_prior:

@@ -19,7 +19,8 @@ class ForestClassifier(PUClassifier):
     """Ranks rows by g = P(s=1|x), from two kinds of trees blended with a line.
 
     The odds that an unlabeled row is positive are taken to be a multiple of the odds of g, as
-    under uniform labeling. A training row is scored by the members that did not see it.
+    under uniform labeling. Trees recall the labels of their training rows, so rank those rows by
+    ``hidden_chances_``, and keep the ``predict`` functions for new ones.
 
     Parameters
     ----------
@@ -28,7 +29,8 @@ class ForestClassifier(PUClassifier):
 
     Attributes
     ----------
-    hidden_chances_ : P(y=1 | x, s=0) for each training row.
+    hidden_chances_ : P(y=1 | x, s=0) for each training row, by the members that did not see it.
+    held_out_scores_ : the decision function of each training row, by the same members.
     """
 
     n_estimators: int | None = None
@@ -50,10 +52,13 @@ class ForestClassifier(PUClassifier):
             self.class_prior_ = guessed_prior(log_odds, s)
         self._shift = shift_to_sum(log_odds[s == 0], self.class_prior_ * len(s) - s.sum())
         self.hidden_chances_ = expit(log_odds + self._shift)
+        self.held_out_scores_ = self._of_positive(log_odds)
 
     def _score(self, Z: Matrix) -> Array:
-        """The log-odds of g + (1 − g)·q."""
-        of_label = self._forest.log_odds(Z)
+        return self._of_positive(self._forest.log_odds(Z))
+
+    def _of_positive(self, of_label: Array) -> Array:
+        """The log-odds of g + (1 − g)·q, from those of g."""
         return np.logaddexp(of_label, of_label + self._shift + softplus(of_label))
 
     def predict_hidden(self, X: Matrix) -> Array:

@@ -2,31 +2,23 @@
 
 import numpy as np
 import pytest
-from scipy import sparse
 from scipy.special import expit
 from sklearn.feature_selection import mutual_info_classif
 from sklearn.metrics import roc_auc_score
 
 from pucore import label_positives, make_gaussians, make_method, make_shape
-from pucore._core.trees import LabelForest
 from pucore.methods.ntc import information
 
 
-def test_the_forest_does_not_recall_the_labels_of_its_training_rows():
+@pytest.mark.parametrize("name", ["forest", "lbe-review"])
+def test_trees_predict_by_the_row_alone_and_keep_held_out_scores_apart(name):
     rng = np.random.default_rng(0)
     X, s = rng.normal(size=(600, 4)), rng.random(600) < 0.3
-    model = make_method("forest", random_state=0).fit(X, s)
-    np.testing.assert_allclose(model.predict_hidden(X), model.hidden_chances_)
-    assert roc_auc_score(s, model.decision_function(X)) < 0.56
-    assert roc_auc_score(s, model.decision_function(X + 1e-4)) > 0.7
-
-
-def test_sparse_rows_are_known_again_too():
-    rows = sparse.random_array((200, 30), density=0.2, random_state=0, format="csr")
-    forest = LabelForest.fit(rows, 1 * (np.arange(200) < 60), np.random.default_rng(0), 30)
-    twins = (rows.toarray()[:, None] == rows.toarray()).all(axis=2)  # which share their mean
-    expected = twins @ forest.out_of_bag / twins.sum(axis=1)
-    np.testing.assert_allclose(forest.log_odds(rows[::-1]), expected[::-1])
+    model = make_method(name, random_state=0).fit(X, s)
+    np.testing.assert_allclose(model.predict_proba(X + 1e-6), model.predict_proba(X), atol=0.01)
+    assert roc_auc_score(s, model.decision_function(X)) > 0.7
+    assert roc_auc_score(s, model.held_out_scores_) < 0.56
+    assert roc_auc_score(s, model.hidden_chances_) < 0.56
 
 
 def test_the_forest_follows_a_curve_and_a_prior_sets_its_count():
@@ -34,7 +26,7 @@ def test_the_forest_follows_a_curve_and_a_prior_sets_its_count():
     s = label_positives(X, y, "uniform", pi=0.6, random_state=0).s
     model = make_method("forest", class_prior=0.5, random_state=0).fit(X, s)
     assert model.score(*make_shape("circles", random_state=1)) > 0.96
-    assert model.predict_hidden(X)[s == 0].sum() == pytest.approx(y[s == 0].sum())
+    assert model.hidden_chances_[s == 0].sum() == pytest.approx(y[s == 0].sum())
 
 
 def test_clusters_needs_the_labels_only_for_a_name():

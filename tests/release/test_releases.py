@@ -218,3 +218,10 @@ def test_a_sweep_file_of_format_2_opens_whole_and_resumes(folder):
     assert len(resumed) == len(plain) + 2 and counts[0] == 2
     numbers = list(plain.select_dtypes("float").dropna(axis=1))
     pd.testing.assert_frame_equal(resumed[numbers][:-2], plain[numbers], check_dtype=False)
+
+
+def test_a_saved_forest_gives_its_old_scores_on_training_rows_and_on_new_ones():
+    expected = pd.read_csv(HERE / "forest-format-1.csv")
+    scored, _ = pucore.load_model(HERE / "forest-format-1.pucore").predict(expected[["a", "b"]])
+    for name in ("p_positive", "p_hidden"):
+        assert scored[name].tolist() == pytest.approx(expected[name].tolist())

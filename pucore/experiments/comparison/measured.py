@@ -50,7 +50,8 @@ def measure(
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
     if (fit := run_trial(REVIEWED, sample)).error:
         return Measured(count, by_method)
-    fitted = Measured(count, by_method, fit.predict(sample.X), fit.class_prior, fit.warnings)
+    scores = fit.training_scores(sample.X)
+    fitted = Measured(count, by_method, scores, fit.class_prior, fit.warnings)
     if (bias := fit.model.bias_) is None:
         return fitted
     contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))

@@ -17,6 +17,7 @@ from pucore.experiments.comparison.samples import affordable, scored_classes, ta
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import (
+    FAILURES,
     Scores,
     describe_failure,
     method_title,
@@ -98,6 +99,16 @@ def method_names(problem: Problem) -> list[str]:
     return names if problem.y is None else [*names, ORACLE]
 
 
+def count_to_meet(problem: Problem, name: str, s: Array) -> float | None:
+    """The number of hidden positives to which a given prior scales a method's chances, if any.
+
+    ``lbe-review`` weighs the prior against the verdicts by itself.
+    """
+    if problem.class_prior is None or name == ORACLE or (name == REVIEWED and problem.reviewed):
+        return None
+    return problem.implied_hidden(s, problem.class_prior)
+
+
 def runs_once(problem: Problem, name: str) -> bool:
     """The forest scores each row by trees without it, so it needs no folds if labels are fixed.
 
@@ -169,7 +180,7 @@ def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: Tal
         return
     try:
         tally.probes += [] if probe is None else [fit.predict(probe).p_positive]
-    except Exception as error:  # one method's failure must not cost the others
+    except FAILURES as error:  # one method's failure must not cost the others
         tally.error = describe_failure(error)
     for column, values in fit.held_out.columns().items():
         tally.columns.setdefault(column, np.empty(len(test)))[test] = values
@@ -230,9 +241,7 @@ def _outcome(
     warnings = tally.warnings + fits * overall
     counts = Counter(warning.code for warning in warnings).most_common()
     messages = {warning.code: warning.message for warning in reversed(warnings)}
-    reviewed = name == REVIEWED and problem.reviewed  # it weighs the prior against the verdicts
-    if problem.class_prior is not None and name != ORACLE and not reviewed:
-        hidden = problem.implied_hidden(s, problem.class_prior)
+    if (hidden := count_to_meet(problem, name, s)) is not None:
         scores = scores.shifted(scores.shift_to(hidden, (s == 0) & ~problem.negatives))
     return Outcome(
         name,

@@ -17,7 +17,7 @@ MOST_REASONS = 3
 _MINOR = 0.2  # of the row's strongest reason
 _FAINT = 0.01  # in log-odds
 _BLOCK, _ORDINARY_ROWS = 500, 2000
-_NUDGE = 1 + 1e-6  # the forest knows its training rows; the changed ones are new, and so is this
+_TRIED_WORDS = 30
 
 
 def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
@@ -28,24 +28,40 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
     columns = defaultdict(list)
     for j, term in enumerate(encoder.terms[: encoder.n_plain]):
         columns[term.column].append(j)
+    lean = _lean(model, problem, usual)
     said: list[str] = []
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
-        X, cells = encoder(features.iloc[block]) * _NUDGE, problem.table.cells.iloc[block]
+        X, cells = encoder(features.iloc[block]), problem.table.cells.iloc[block]
         own = _log_odds(model, X)
         found: list[list[tuple[float, str]]] = [[] for _ in block]
         for name, places in columns.items():
-            drops = own - _log_odds(model, _with_values(X, places, ordinary[places] * _NUDGE))
+            drops = own - _log_odds(model, _with_values(X, places, ordinary[places]))
             for each, drop, cell in zip(found, drops, cells[name], strict=True):
                 each.append((drop, f"{name}: {cell.strip()[:30] or 'blank'}"))
         if sparse.issparse(X):
-            at, word = X[:, encoder.n_plain :].nonzero()
-            word += encoder.n_plain
+            at, word = _telling_words(X, encoder.n_plain, lean)
             for row, j, score in zip(at, word, _without(model, X[at], word), strict=True):
                 term = encoder.terms[j]
                 found[row].append((own[row] - score, f"{term.column}: {quoted(term.levels[0])}"))
         said += map(_strongest, found)
     return said
+
+
+def _lean(model: TableModel, problem: Problem, usual: Array) -> Array:
+    """How much each term's mean differs between labeled rows and ``usual`` ones."""
+    labeled = np.flatnonzero(problem.marked)[:_ORDINARY_ROWS]
+    means = (model.encoder(problem.features.iloc[rows]).mean(axis=0) for rows in (labeled, usual))
+    return np.ravel(np.subtract(*means))
+
+
+def _telling_words(X: Matrix, first: int, lean: Array) -> tuple[Array, Array]:
+    """The rows and terms of the words to try. Trying all would cost a text's length squared."""
+    words = sparse.coo_array(X[:, first:])
+    order = np.lexsort((-words.data * lean[first + words.col], words.row))
+    rows = words.row[order]
+    tried = order[np.arange(len(order)) - np.searchsorted(rows, rows) < _TRIED_WORDS]
+    return words.row[tried], first + words.col[tried]
 
 
 def _log_odds(model: TableModel, X: Matrix) -> Array:

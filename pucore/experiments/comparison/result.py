@@ -15,7 +15,13 @@ from pucore.experiments.comparison.advice import Advice
 from pucore.experiments.comparison.diagnosis import Diagnosis, PriorCurves
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.model import Inputs, TableModel
-from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, Tally, uses_verdicts
+from pucore.experiments.comparison.outcomes import (
+    REVIEWED,
+    Outcome,
+    Tally,
+    count_to_meet,
+    uses_verdicts,
+)
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.reasons import reasons
 from pucore.experiments.comparison.samples import table_sample
@@ -182,11 +188,11 @@ class Comparison:
             sample, encoder = table_sample(problem)
             if (fit := run_trial(name, sample)).error:
                 raise InputError(f"{fit.title} could not be fitted to all the rows. {fit.error}")
-            reviewed = name == REVIEWED and problem.reviewed
-            if problem.class_prior is not None and not reviewed:
-                hidden = problem.implied_hidden(self.s, problem.class_prior)
-                shift = fit.predict(sample.X).shift_to(hidden, self.unlabeled)
-            basis = "given" if shift is not None else self.basis if reviewed else "assumption"
+            if (hidden := count_to_meet(problem, name, self.s)) is not None:
+                shift = fit.training_scores(sample.X).shift_to(hidden, self.unlabeled)
+            basis = (
+                "given" if shift is not None else self.basis if name == REVIEWED else "assumption"
+            )
             parts = Inputs.of(problem), encoder, Seen.of(problem.features), fit.predict, shift
             self._refits[name] = TableModel(str(name), basis, *parts), fit
         return self._refits[name]

@@ -54,7 +54,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
     Attributes
     ----------
     hidden_chances_ : P(y=1 | x, s=0) for each training row, from trees that did not see its
-        label.
+        label. Rank those rows by it, and keep the ``predict`` functions for new ones.
+    held_out_scores_ : the decision function of each training row, from the same trees.
     hidden_count_ : the positives among the unlabeled rows, with ``estimate``, ``low`` and ``high``
         at 95%. It rests on the random verdicts alone, and is None without any.
     bias_ : the test for labeling bias, with ``biased``, ``p_value`` and ``message``; or None.
@@ -109,6 +110,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         if review.checked.any():
             ridge = _H_RIDGE * len(self._columns)
             self._eta = fit_logistic(design[:, 1:], s, positive, ridge=ridge)
+        self.held_out_scores_ = log_odds + shift + softplus(self._propensity_score(Z))
         self._doubt(review)
 
     def _fit_verdicts(

@@ -10,6 +10,7 @@ import pandas as pd
 import pucore
 from benchmarks import lbe_cases as cases
 from benchmarks import wide_cases
+from benchmarks.broad_cases import broad_cases
 from benchmarks.lbe_accuracy import PIS, each, measure, run_parts, show
 from benchmarks.lbe_cases import STRATEGIES, Blob, Case
 from pucore._core.arrays import Array
@@ -65,6 +66,25 @@ def warnings(options: argparse.Namespace) -> None:
         for name, found in runs.items()
     }
     show("Warnings", pd.DataFrame(rows).T.rename_axis("Data"))
+
+
+def _against_naive(case: wide_cases.WideCase) -> dict[str, float]:
+    model = pucore.LBEClassifier(random_state=case.seed).fit(case.X, case.s)
+    naive = pucore.NaiveClassifier().fit(case.X, case.s).score(case.X, case.y)
+    accuracy, warned = model.score(case.X, case.y), bool(model.warnings_)
+    bad = accuracy < naive - 0.15
+    return {
+        **{"naive": naive, "lbe-lf": accuracy, "Warned": warned},
+        **{"15 points below naive": bad, "And silent": bad and not warned},
+    }
+
+
+def broad(options: argparse.Namespace) -> None:
+    """Accuracy on the rows fitted, and how often a fit is far worse than none without a warning."""
+    tables = {"13 tables": wide_cases.tuning_tables, "Set aside": wide_cases.held_out_tables}
+    runs = {n: each(_against_naive, broad_cases(load(options.data))) for n, load in tables.items()}
+    means = {f"{name} ({len(fits)})": fits.astype(float).mean() for name, fits in runs.items()}
+    show("The broad protocol", pd.DataFrame(means).T.rename_axis("Data"))
 
 
 def covered(effects: Effects, truth: Blob) -> tuple[Array, bool]:
@@ -124,4 +144,4 @@ def bias(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, warnings, coverage, bias)
+    run_parts(__doc__, warnings, broad, coverage, bias)

@@ -105,12 +105,12 @@ def test_the_ceiling_bends_with_the_classes_and_the_forest_is_advised():
     assert result.advice.method == "forest"
 
 
-def test_lbe_is_advised_where_a_gap_shows_the_bias():
+def test_the_forest_is_advised_even_where_a_gap_shows_the_bias():
     X, y = make_gaussians(600, random_state=0)
     frame = frame_of(X, s=label_positives(X, y, "sideways", random_state=0).s)
     result = compare(frame, **QUICK | {"methods": ["forest", "lbe-lf"]})
-    assert result.advice.method == "lbe-lf"
-    assert y[result.ranked_rows()[:170]].mean() > 0.97
+    assert result.advice.method == "forest" and "see LBE-LF's ranking" in result.advice.reason
+    assert y[result.ranked_rows("lbe-lf")[:170]].mean() > 0.97
 
 
 def test_one_wild_cell_is_named_and_does_no_harm(survey):

@@ -104,24 +104,26 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
 
 
 def _without_truth(sound: list[Outcome], diagnosis: Diagnosis) -> Advice:
-    """The labels can judge a ranking only if they are fair, so a plain bias comes first."""
-    by_name = {outcome.name: outcome for outcome in sound}
-    lbe, orientation = by_name.get(EFFECTS_METHOD), diagnosis.orientation
-    biased = diagnosis.bias and diagnosis.bias.biased and diagnosis.on_labeling
-    if biased and orientation and lbe and not (lbe.doubts - {"case-control"} or diagnosis.warnings):
-        reason = "The labeling looks biased, so rows unlike the labeled ones may be positive too."
-        return Advice(lbe.name, f"{reason} {orientation.explanation}")
+    """The forest, since labels alone cannot show that another method ranks hidden rows better."""
     modelling = [outcome for outcome in sound if "log_likelihood" in outcome.by_fold]
-    if diagnosis.bias and diagnosis.bias.biased and modelling and FOREST not in by_name:
+    biased = bool(diagnosis.bias and diagnosis.bias.biased)
+    limit = (
+        "It finds hidden positives that resemble the labeled ones; it would miss a kind that "
+        "never gets a label."
+    )
+    if any(outcome.name == FOREST for outcome in sound):
+        reason = (
+            "Labels alone cannot show that another method ranks better, and trees assume least."
+        )
+        sure = any(o.name == EFFECTS_METHOD and not o.doubts for o in sound)
+        also = " The labeling looks biased, so see LBE-LF's ranking too, which can reach those."
+        return Advice(FOREST, f"{reason} {limit}" + also * (biased and sure))
+    if biased and modelling:
         reason = "The labeling looks biased, and it models that bias."
         return Advice(_highest(modelling, "log_likelihood").name, reason, "log_likelihood")
     best = _highest(sound, "pu_auc")
-    if (forest := by_name.get(FOREST)) and forest is not best:
-        clear = paired_p_value(best.by_fold["pu_auc"], forest.by_fold["pu_auc"]) < LEVEL
-        best = best if clear else forest
     reason = (
-        "No method is clearly better at ranking held-out labeled rows above the unlabeled ones "
-        f"(PU AUC {best.metrics['pu_auc'].mean:.2f}). That finds hidden positives that resemble "
-        "the labeled ones; it would miss a kind that never gets a label."
+        "It is best at ranking held-out labeled rows above the unlabeled ones "
+        f"(PU AUC {best.metrics['pu_auc'].mean:.2f})."
     )
-    return Advice(best.name, reason, "pu_auc")
+    return Advice(best.name, f"{reason} {limit}", "pu_auc")

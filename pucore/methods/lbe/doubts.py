@@ -17,6 +17,9 @@ DOUBTS = {
     f"cases are labeled. How many positives lie beyond is a guess. {_WAY_OUT}",
     "no-gap": "No clear gap in the data marks where the classes part, so how many rows it calls "
     f"positive rests on its assumptions alone. {_WAY_OUT}",
+    "doubtful-gap": "It takes a gap in the data for the edge of the positives, which makes most "
+    "rows positive, or favours rows unlike the labeled ones. The gap may part two kinds of "
+    f"negative instead. {_WAY_OUT}",
     "prior-far": "The prior asks for far more or fewer positives than the labels suggest, and "
     "which rows those are is an extrapolation. Checking enough rows would settle it.",
     "weak-signal": "The labels are too few, or too hard to predict, to pin down h and η. "
@@ -24,6 +27,7 @@ DOUBTS = {
 }
 _CLIFF_RATE = 0.85
 _FAR = 0.2
+_MOST = 0.6  # the share of the rows beyond which a gap claims suspiciously many
 _VALLEY, _LOW_RATE = 1.0, 0.25  # to claim three hidden positives for each label takes a true valley
 _FAINT = 0.1  # a gap is no guide if h itself expects to misplace this share of the rows
 
@@ -39,6 +43,7 @@ def doubts_about(factors: Factors, reading: Reading, orientation: Orientation) -
     bold = reading.clearness < _VALLEY and s.mean() < _LOW_RATE * h.mean()
     plain_gap = in_gap and np.minimum(h, 1 - h).mean() < _FAINT and not bold
     at_prior = reading.anchor is not None and not reading.in_gap
+    unchecked_gap = plain_gap and not (reviewed or named or at_prior)
     loose = not (reviewed or named or at_prior or plain_gap)
     cliff = s.mean() > _CLIFF_RATE * h.mean()
     learned = len(s) * (reading.fit.log_likelihood + entr(s.mean()) + entr(1 - s.mean()))
@@ -47,6 +52,7 @@ def doubts_about(factors: Factors, reading: Reading, orientation: Orientation) -
         "mirror-ambiguous": orientation.ambiguous,
         "label-cliff": loose and cliff,
         "no-gap": loose and not cliff and not orientation.ambiguous,
+        "doubtful-gap": unchecked_gap and (h.mean() > _MOST or np.corrcoef(h, s)[0, 1] < 0),
         "prior-far": at_prior and (reading.moved > _FAR or bold) and not reviewed,
         "weak-signal": learned < by_chance and not reviewed,
     }

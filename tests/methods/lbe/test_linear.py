@@ -14,6 +14,7 @@ from benchmarks.lbe_cases import (
     gaussian_cases,
     table_cases,
 )
+from pucore.data.benchmarks import load_benchmark
 from pucore.metrics.supervised import eta_error
 
 
@@ -205,3 +206,23 @@ def test_each_assumption_can_be_switched_off():
     assert default.uniform_ and default.orientation_.rule == "constant" and not free.uniform_
     priors = [fit(case.X, case.s, typical_label_rate=c).class_prior_ for c in (1, None, 0.1)]
     assert priors == sorted(priors) and np.ptp(priors) < 0.1
+
+
+def test_a_gap_between_two_kinds_of_negative_is_doubted():
+    """The positives touch one kind of negative, and the only clear gap lies beyond both."""
+    rng = np.random.default_rng(0)
+    centres = np.repeat([[3.0, 0], [0, 0], [-9, 0]], [300, 400, 300], axis=0)
+    X, y = centres + rng.normal(size=centres.shape), 1 * (np.arange(1000) < 300)
+    model = fit(X, pucore.label_positives(X, y, "uniform", pi=0.6, random_state=0).s)
+    assert model.orientation_.rule == "gap" and "doubtful-gap" in codes(model)
+
+
+@pytest.mark.parametrize(
+    ("name", "swap", "strategy", "pi"),
+    [("segment", 0, "confident", 0.2), ("ring", 1, "boundary", 0.6)],
+)
+def test_a_fit_that_a_false_gap_turns_inside_out_warns(shared_data, name, swap, strategy, pi):
+    table = load_benchmark(name, shared_data / "tables")
+    X, y = table.X, table.y ^ swap
+    model = fit(X, pucore.label_positives(X, y, strategy, 10, pi, random_state=0).s)
+    assert "doubtful-gap" in codes(model)

@@ -4,9 +4,13 @@ import os
 import stat
 import tempfile
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 from pucore._core.errors import InputError
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet")
+_STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
@@ -28,19 +32,32 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
             raise _refusal(path, error) from error
 
 
-def write_file(path: Path, content: bytes) -> None:
-    """Write all of ``content``, or else leave whatever was there."""
+def check_csv_names(paths: Iterable[Path | None]) -> None:
+    """Refuse a name that promises another format than the CSV that would be written."""
+    for path in filter(None, paths):
+        if path.suffix.lower() in _NOT_CSV:
+            raise InputError(
+                f"{path.name} would be a CSV file, which spreadsheets open too. Name it "
+                f"{path.stem}.csv."
+            )
+
+
+def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+    """Write all of ``content``, or else leave whatever was there. A new file gets ``mode``."""
     if _is_stream(path):
-        path.write_bytes(content)
+        with open(_own_output(path) or path, "wb", closefd=not _own_output(path)) as stream:
+            stream.write(content)
         return
     target = path.resolve()
     aside = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
     try:
-        with aside.open("xb") as file:
+        replaces = target.exists()
+        opener = partial(os.open, mode=0o600 if replaces else mode)
+        with open(aside, "xb", opener=opener) as file:
             file.write(content)
             file.flush()
             os.fsync(file.fileno())
-        if target.exists():
+        if replaces:
             aside.chmod(stat.S_IMODE(target.stat().st_mode))
         aside.replace(target)
     except OSError as error:
@@ -50,9 +67,14 @@ def write_file(path: Path, content: bytes) -> None:
             aside.unlink()
 
 
+def _own_output(path: Path) -> int | None:
+    """The number of the standard stream that a path names, wherever a shell has sent that."""
+    return _STREAMS.get(path.as_posix())
+
+
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device, which renaming would replace and not write to."""
-    return path.exists() and not path.is_file()
+    """A pipe, a device or a standard stream, which renaming would replace and not write to."""
+    return bool(_own_output(path)) or (path.exists() and not path.is_file())
 
 
 def _same_file(path: Path, other: Path) -> bool:

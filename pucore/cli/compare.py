@@ -7,7 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
-from pucore._core.files import check_outputs, write_file
+from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import printable
 from pucore.cli.batch import names
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
@@ -93,6 +93,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 @one_thread()
 def run(arguments: argparse.Namespace) -> None:
+    with redirect_stdout(sys.stderr):  # a user's method may print, whenever it is called
+        comparison, text = _compare(arguments)
+    print(text)
+    if not comparison.scored:
+        raise InputError(f"Every method failed. {comparison.outcomes[0].error}")
+
+
+def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
+    """Compare, write the files, and return what to print."""
     options = given(arguments, ComparisonSettings)
     settings = ComparisonSettings(**options)
     if not settings.simulate and (unused := options.keys() & {"kappa", "pi"}):
@@ -119,10 +128,9 @@ def run(arguments: argparse.Namespace) -> None:
             raise InputError(f"In the file to score: {error}") from error
         second = Inputs.of(prepare(table, settings)).matched(second)
     by = arguments.by and group_column(prepare(table, settings), arguments.by)
-    with redirect_stdout(sys.stderr):  # a user's method may print
-        comparison = compare(
-            table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
-        )
+    comparison = compare(
+        table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
+    )
     _show_progress(1, "")
 
     written = {}
@@ -142,19 +150,18 @@ def run(arguments: argparse.Namespace) -> None:
     if arguments.report:
         from pucore.reports.html import html_report  # Plotly is slow to import
 
-        page = html_report(comparison, arguments.file.name, arguments.use, by)
+        page = html_report(comparison, arguments.file.name, arguments.use, by, arguments.why)
         write_file(arguments.report, page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
         extra = {"written": written, **({"prediction_notes": notes} if second else {})}
-        print(json.dumps(to_dict(comparison, by) | extra, indent=2, allow_nan=False))
-    else:
-        closing = [printable(f"Wrote the {what} to {path}.") for what, path in written.items()]
-        parts = [
-            *_text(comparison, arguments.use, by, arguments.why),
-            bullets("The file to score", notes),
-        ]
-        print("\n\n".join(filter(None, [*parts, "\n".join(closing)])))
+        return comparison, json.dumps(to_dict(comparison, by) | extra, indent=2, allow_nan=False)
+    closing = [printable(f"Wrote the {what} to {path}.") for what, path in written.items()]
+    parts = [
+        *_text(comparison, arguments.use, by, arguments.why),
+        bullets("The file to score", notes),
+    ]
+    return comparison, "\n\n".join(filter(None, [*parts, "\n".join(closing)]))
 
 
 def _check_outputs(arguments: argparse.Namespace) -> None:
@@ -171,6 +178,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     inputs = [arguments.file, arguments.predict, *(arguments.review or ())]
     outputs = [arguments.scores, arguments.report, arguments.predictions, arguments.save]
     check_outputs(outputs, inputs)
+    check_csv_names([arguments.scores, arguments.predictions])
 
 
 def _show_progress(share: float, step: str) -> None:

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pucore._core.files import check_outputs, write_file
+from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import Doubt, counted
 from pucore.cli.table_options import add_reading_options, given, one_thread
 from pucore.experiments.comparison.saving import load_model
@@ -30,6 +30,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 @one_thread()
 def run(arguments: argparse.Namespace) -> None:
     check_outputs([arguments.out], [arguments.model, arguments.file])
+    check_csv_names([arguments.out])
     model = load_model(arguments.model)
     scored, notes = model.predict(arguments.file, **given(arguments, ReadingOptions))
     write_file(arguments.out, to_csv(scored))

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pucore._core.errors import InputError
-from pucore._core.files import check_outputs, write_file
+from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, printable
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.problem import prepare
@@ -53,10 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     out, path = arguments.out, arguments.record
     earlier = [p for p in arguments.review or () if not path or p.resolve() != path.resolve()]
     check_outputs([out, path], [arguments.file, *earlier])
-    if out and out.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        raise InputError(
-            f"The sheet is a CSV file, which spreadsheets open. Name it {out.stem}.csv."
-        )
+    check_csv_names([out])
     content = load_bytes(arguments.file)
     table = read_table(content, **given(arguments, ReadingOptions))
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):

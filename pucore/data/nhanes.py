@@ -8,7 +8,7 @@ import io
 import os
 import zlib
 from collections.abc import Callable
-from http.client import HTTPException
+from http.client import HTTPException, IncompleteRead
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -79,6 +79,8 @@ def _download(address: str, variables: list[str]) -> pd.DataFrame:
     try:
         with urlopen(address, timeout=60) as response:
             content = response.read(_MOST_BYTES)
+            if missing := getattr(response, "length", None):  # read(n) does not check this
+                raise IncompleteRead(content, missing)
     except (HTTPException, OSError, ValueError) as error:
         raise InputError(
             f"Could not download {address} ({error}). Check the connection and try again, or name "

@@ -36,7 +36,7 @@ def load_class(name: str) -> type:
         sys.path.append(here)
     try:
         found = getattr(import_module(module), attribute)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"Cannot load {name} ({type(error).__name__}: {error}). Put {module}.py in the current "
             "folder, and check that it imports and defines that class."

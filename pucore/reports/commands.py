@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, fields
 from pathlib import Path, PurePath
+from typing import Any
 
 from pucore.data.shapes import SHAPES
 from pucore.experiments.comparison.problem import Problem
@@ -29,20 +30,24 @@ _ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
 _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
-def compare_command(comparison: Comparison, file_name: str) -> str:
-    """The ``pucore compare`` line that gives these numbers again."""
+def compare_command(comparison: Comparison, file_name: str, **shown: Any) -> str:
+    """The ``pucore compare`` line that gives these numbers again, with the flags ``shown``."""
     problem = comparison.problem
     sheets = problem.sheets or [sheet_name(file_name)] * problem.reviewed
-    return _compare_line(problem, file_name, sheets, always=("methods", "seed", "kappa", "pi"))
+    return _compare_line(problem, file_name, sheets, ("methods", "seed", "kappa", "pi"), shown)
 
 
 def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str]) -> str:
     """The ``pucore compare`` line that uses these sheets."""
-    return _compare_line(problem, file_name, sheets, always=())
+    return _compare_line(problem, file_name, sheets, (), {})
 
 
 def _compare_line(
-    problem: Problem, file_name: str, sheets: Sequence[str], always: Sequence[str]
+    problem: Problem,
+    file_name: str,
+    sheets: Sequence[str],
+    always: Sequence[str],
+    shown: dict[str, Any],
 ) -> str:
     settings, given = problem.settings, problem.table.given
     chosen = {
@@ -51,7 +56,7 @@ def _compare_line(
         if (value := getattr(settings, field.name)) != field.default or field.name in always
         if settings.simulate or field.name not in _SIMULATION_ONLY
     }
-    chosen |= vars(given) | {"review": sheets}
+    chosen |= vars(given) | {"review": sheets} | shown
     if "methods" in chosen:
         chosen["methods"] = ",".join(settings.methods)
     words = {mark: word for word, mark in SEPARATORS.items()}

@@ -27,12 +27,17 @@ _PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
 
 
 def html_report(
-    comparison: Comparison, file_name: str, method: str | None = None, by: str | None = None
+    comparison: Comparison,
+    file_name: str,
+    method: str | None = None,
+    by: str | None = None,
+    why: bool = False,
 ) -> str:
     """The findings, the figures, the top of the ranking by ``method``, and how to rerun it.
 
-    ``by`` is the column whose groups a review measures.
+    ``by`` is the column whose groups a review measures, and ``why`` adds each row's reasons.
     """
+    command = compare_command(comparison, file_name, use=method, by=by, why=why or None)
     by = by or review.telling_column(comparison)
     parts = [
         findings_html(comparison),
@@ -53,7 +58,7 @@ def html_report(
             _pictures(plots.plane_pictures(comparison, where, method)),
             _section(summary.hidden_table(comparison)),
             _pictures(plots.doubt_pictures(comparison)),
-            _section(summary.ranking_table(comparison, method, _TOP_ROWS, _TOP_COLUMNS)),
+            _section(summary.ranking_table(comparison, method, _TOP_ROWS, _TOP_COLUMNS, why)),
         ]
     versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
     files = resources.files(__package__)
@@ -63,7 +68,7 @@ def html_report(
         headline=escape(summary.headline(comparison)),
         body="\n".join(parts),
         notes=_list(comparison.notes, "notes"),
-        command=escape(compare_command(comparison, file_name)),
+        command=escape(command),
         digest=comparison.problem.table.digest,
         versions=versions,
         plotly=get_plotlyjs(),

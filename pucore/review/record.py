@@ -6,13 +6,11 @@ and several processes may write at once.
 
 import io
 import json
-import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import astuple, dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +19,7 @@ import pandas as pd
 
 from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
+from pucore._core.files import write_file
 from pucore._core.wording import quoted
 from pucore.review.history import Ask, Draw, Entry, Event, History, now
 
@@ -92,23 +91,11 @@ class Record:
 
     def move_to(self, path: Path) -> None:
         """Go from memory to a new file, which only its owner may read. It appears whole or not."""
-        aside = path.with_name(f".{os.urandom(8).hex()}.part")
-        try:
-            with self.lock:
-                with open(aside, "xb", opener=partial(os.open, mode=0o600)) as file:
-                    file.write(self.to_bytes())
-                    file.flush()
-                    os.fsync(file.fileno())
-                if path.exists():
-                    raise FileExistsError("someone else has just made it")
-                self.path, self._memory = aside.rename(path), None
-        except OSError as error:
-            raise InputError(
-                f"Cannot write {path}: {error.strerror or error}. Free some space, or choose "
-                "another place."
-            ) from error
-        finally:
-            aside.unlink(missing_ok=True)
+        with self.lock:
+            if path.exists():
+                raise InputError(f"Cannot write {path}: it exists already. Choose another name.")
+            write_file(path, self.to_bytes(), mode=0o600)
+            self.path, self._memory = path, None
 
     def to_bytes(self) -> bytes:
         with self._connected() as database:

@@ -11,13 +11,14 @@ from pucore.data.examples import fetched_examples
 
 
 @contextmanager
-def mirror(answer):
+def mirror(answer, missing=0):
     """A server on loopback. ``answer`` gives a path's bytes, or None."""
 
     class Files(BaseHTTPRequestHandler):
         def do_GET(self):
             content = answer(self.path)
             self.send_response(404 if content is None else 200)
+            self.send_header("Content-Length", str(len(content or b"") + missing))
             self.end_headers()
             self.wfile.write(content or b"")
 
@@ -65,6 +66,12 @@ def test_a_failed_download_names_the_file_and_writes_nothing(content, cause, tmp
     error = capsys.readouterr().err
     assert cause in error and "DEMO_I.xpt" in error
     assert not list(tmp_path.iterdir())
+
+
+def test_a_download_that_is_cut_between_two_records_is_refused(capsys):
+    with mirror(lambda _: b" " * 800, missing=80) as url:
+        assert main(["fetch", "nhanes", "--url", url]) == 2
+    assert "Could not download" in capsys.readouterr().err
 
 
 def test_the_filtration_rate_at_the_formulas_knots():

@@ -1,6 +1,7 @@
 """Nothing is overwritten or left half written, and no terminal sees a traceback."""
 
 import codecs
+import json
 import os
 import subprocess
 import sys
@@ -180,3 +181,75 @@ def test_the_installer_goes_on_without_torch(monkeypatch, capsys):
     assert install.main([]) == 0 and "without torch" in capsys.readouterr().out
     assert any(word.startswith("numpy") for word in calls[2])
     assert not any(word.startswith("torch") for word in calls[2])
+
+
+NOISY = """
+import sys
+import numpy as np
+print("loading")
+
+class Chatty:
+    def fit(self, X, s):
+        self.mean = X[s == 1].mean(axis=0)
+
+    def predict(self, X):
+        print("predicting")
+        return 1 * (X[:, 1] > self.mean[1])
+
+class Quitter(Chatty):
+    def fit(self, X, s):
+        sys.exit(0)
+"""
+
+
+def test_an_own_method_can_neither_spoil_the_json_nor_end_the_command(capsys):
+    Path("noisy_methods.py").write_text(NOISY, encoding="utf-8")
+    both = ["--methods", "noisy_methods:Chatty,noisy_methods:Quitter"]
+    assert main([*COMPARE, *both, "--json", "--why", "--scores", "s.csv"]) == 0
+    errors = [method["error"] for method in json.loads(capsys.readouterr().out)["methods"]]
+    assert errors == [None, "SystemExit: 0"]
+    assert main([*COMPARE, "--methods", "noisy_methods:Quitter"]) == 2
+    assert "Every method failed" in capsys.readouterr().err
+
+
+def test_scores_are_not_written_under_a_workbooks_name(capsys):
+    assert main([*COMPARE, "--scores", "s.xlsx"]) == 2
+    assert "Name it s.csv" in capsys.readouterr().err and not Path("s.xlsx").exists()
+
+
+def test_the_reports_command_repeats_how_it_was_shown():
+    assert main([*COMPARE, "--why", "--use", "naive", "--report", "r.html"]) == 0
+    assert "--use naive --why" in Path("r.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(os.name != "posix", reason="it uses POSIX's files and limits")
+class TestOnPosix:
+    def test_standard_output_that_is_sent_to_a_log_is_added_to_it(self):
+        Path("log").write_text("earlier\n", encoding="utf-8")
+        with Path("log").open("ab") as log, run([*COMPARE, "--scores", "/dev/stdout"], stdout=log):
+            pass
+        assert Path("log").read_text(encoding="utf-8").startswith('earlier\n"patient_id"')
+
+    def test_a_private_file_is_private_while_it_is_replaced(self, monkeypatch):
+        (private := Path("private")).touch(0o600)
+        modes = []
+        monkeypatch.setattr(os, "fsync", lambda file: modes.append(os.fstat(file).st_mode & 0o777))
+        write_file(private, b"rows")
+        assert modes == [0o600]
+
+    def test_a_sweep_whose_last_line_does_not_fit_says_so(self):
+        assert main([*SWEEP, "--out", "whole.csv"]) == 0
+        most = Path("whole.csv").stat().st_size - 30
+        limit = f"import resource; resource.setrlimit(resource.RLIMIT_FSIZE, ({most}, {most}))"
+        process = run(SWEEP, limit, stdout=subprocess.PIPE)
+        assert b"File too large" in process.communicate()[1] and process.returncode == 2
+
+
+def test_a_sweep_says_what_it_ignores_and_what_it_mixes(capsys):
+    table = pd.read_csv("t.csv")
+    table[["age", "glucose"]].assign(y=1 * (table["hba1c"] > 6)).to_csv("mine.csv", index=False)
+    assert main([*SWEEP, "--data", "mine", "--data-dir", ".", "--separation", "2"]) == 0
+    assert "--separation applies to shapes only, so not to mine" in capsys.readouterr().err
+    Path("old.csv").write_bytes((ROOT / "tests/release/sweep-format-1.csv").read_bytes())
+    assert main([*SWEEP, "--n", "1000", "--methods", "lbe-lf", "--out", "old.csv"]) == 0
+    assert "begun by an older pucore" in capsys.readouterr().err

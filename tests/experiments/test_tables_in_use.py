@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+import tracemalloc
 import zipfile
 from pathlib import Path
 
@@ -215,3 +216,26 @@ def test_a_scorer_picks_the_sane_setting(name):
 def test_an_estimator_names_the_column_that_is_text():
     with pytest.raises(pucore.InputError, match="“town” holds text"):
         pucore.NaiveClassifier().fit(patients()[["sugar", "town"]], patients()["s"])
+
+
+def test_a_saved_model_whose_columns_were_renamed_in_one_place_is_refused():
+    def rename(document, _):
+        document["inputs"]["columns"][0]["name"] = "other"
+
+    with pytest.raises(pucore.InputError, match="damaged"):
+        pucore.load_model(changed((HERE / "model-format-1.pucore").read_bytes(), rename))
+
+
+def test_the_reasons_of_long_texts_take_memory_in_proportion():
+    rng, s = np.random.default_rng(0), np.arange(60) < 20
+    words = [" ".join(f"w{k}" for k in rng.integers(3000, size=1500)) for _ in s]
+    frame = pd.DataFrame({"text": words, "s": s})
+    frame.loc[:24, "text"] += " heron" * 9
+    options = {"methods": ["naive"], "folds": 2, "roles": {"text": "text"}}
+    result = pucore.compare(frame, label="s", positive=True, **options)
+    result.model()
+    tracemalloc.start()
+    said = result.reasons(np.arange(20, 60))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert all(why.startswith("text: “heron”") for why in said[:5]) and peak < 100e6

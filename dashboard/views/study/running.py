@@ -91,7 +91,9 @@ def _run(sweep: Sweep) -> None:
                 table = None
                 if fit.dataset not in SHAPES:
                     table = _table(fit.dataset, os.environ["PUCORE_DATA_DIR"])
-                done[fit] = run_alone(fit, sweep.protocol, table)
+                row = run_alone(fit, sweep.protocol, table)
+                # Asking the session again ends a stopped run here, so the count shown is final.
+                _finished(sweep)[fit] = row
         time.sleep(0.03)  # lets a visitor who waits for the slot take it
     status.empty()
 

@@ -109,6 +109,11 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
     terms = tuple(Term(**term | {"levels": tuple(term["levels"])}) for term in encoder["terms"])
     scaler, steps = _scaler(document["scaler"]), document["scores"]
 
+    needed, seen = {column.name for column in columns}, document["seen"]
+    used = {*(term.column for term in terms), *seen["levels"], *seen["ranges"]}
+    if not used <= needed <= set(layout["kinds"]):
+        raise ValueError("its parts name different columns")
+
     def score_rows(X: Matrix) -> Scores:
         return Scores(**dict(zip(steps, program.run(scaler(X), list(steps.values())), strict=True)))
 
@@ -126,7 +131,7 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
             tuple(inputs["answers"]),
         ),
         Encoder(terms, encoder["scaler"] and _scaler(encoder["scaler"])),
-        Seen(**document["seen"]),
+        Seen(**seen),
         score_rows,
         document["shift"] and float(document["shift"]),
     )

@@ -117,13 +117,15 @@ def resumed(
             f"{getattr(protocol, name)}. Use that setting to resume it, or choose another file."
         )
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("ab", buffering=0) as file:
+    with path.open("ab") as file:
         file.truncate(content.rfind(b"\n") + 1 if begun else 0)
         if not begun:
             file.write(_HEADERS[version].encode())
+            file.flush()
 
         def append(row: ResultRow) -> ResultRow:
             file.write(_line(row, version).encode())
+            file.flush()  # it raises if the disk takes only part of the line
             return row if version == FORMAT else row | _NOT_IN_FIRST | {"format": version}
 
         yield done, append

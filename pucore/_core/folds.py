@@ -44,8 +44,8 @@ def subsample(s: Array, limit: int, rng: np.random.Generator) -> tuple[Array, Ar
     scarce, common = sorted((np.flatnonzero(s == 1), np.flatnonzero(s == 0)), key=len)
     few = min(len(scarce), limit // 2)
     picks = [rng.choice(scarce, few, replace=False), rng.choice(common, limit - few, replace=False)]
-    stands_for = np.repeat([len(scarce) / few, len(common) / (limit - few)], [few, limit - few])
-    return np.concatenate(picks), stands_for
+    row_weights = np.repeat([len(scarce) / few, len(common) / (limit - few)], [few, limit - few])
+    return np.concatenate(picks), row_weights
 
 
 def group_codes(groups: ArrayLike | None, rows: int) -> Array | None:

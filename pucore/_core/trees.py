@@ -75,8 +75,8 @@ class LabelForest:
         greedy_trees, by_greedy = _grow(DecisionTreeRegressor, 3, greedy, rows, s, groups, rng)
         line, by_line = _fit_line(with_intercept(rows), s, groups, rng)
         members = with_intercept(_members(share, by_random, by_greedy, by_line))
-        some, stands_for = subsample(s, _BLEND_ROWS, rng)
-        weights = fit_logistic_near(members[some], s[some], *_BLEND, stands_for)
+        some, row_weights = subsample(s, _BLEND_ROWS, rng)
+        weights = fit_logistic_near(members[some], s[some], *_BLEND, row_weights)
         weights[:-1] = np.maximum(weights[:-1], 1e-3)
         weights[-1] = shift_to_sum(members[:, :-1] @ weights[:-1], s.sum())
         blend = members @ weights
@@ -118,9 +118,9 @@ def _grow(
                 pools = [members[half[members]] for members in kinds]
             draws = zip(pools, sizes, strict=True)
             bag = np.concatenate([rng.choice(p, min(n, len(p)), replace=False) for p, n in draws])
-            stands_for = (np.bincount(s) / np.maximum(np.bincount(s[bag], minlength=2), 1))[s[bag]]
+            row_weights = (np.bincount(s) / np.maximum(np.bincount(s[bag], minlength=2), 1))[s[bag]]
             tree = kind(min_samples_leaf=leaf, max_features="sqrt", random_state=draw_seed(rng))
-            trees.append(tree.fit(rows[bag], s[bag], stands_for))
+            trees.append(tree.fit(rows[bag], s[bag], row_weights))
             unseen = np.ones(len(s))
             unseen[bag if groups is None else half] = 0
             total += unseen * tree.predict(rows, check_input=False)
@@ -140,13 +140,13 @@ def _fit_line(
     design: Matrix, s: Array, groups: Array | None, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """A logistic regression, and each row's log-odds from a fit without it."""
-    some, stands_for = subsample(s, _BLEND_ROWS, rng)
+    some, row_weights = subsample(s, _BLEND_ROWS, rng)
     sample, labels = design[some], s[some]
-    line = fit_logistic(sample, labels, stands_for)
+    line = fit_logistic(sample, labels, row_weights)
     scores = design @ line
     for held in held_out_masks(labels, 5, rng, None if groups is None else groups[some]):
         rows = some[held] if groups is None else np.isin(groups, groups[some[held]])
-        scores[rows] = design[rows] @ fit_logistic(sample, labels, stands_for * ~held, start=line)
+        scores[rows] = design[rows] @ fit_logistic(sample, labels, row_weights * ~held, start=line)
     return line, scores
 
 

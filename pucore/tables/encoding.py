@@ -24,6 +24,7 @@ MAX_CELLS = 250_000_000
 _FEWEST_ROWS = 5  # a category that is rarer in training is pooled with the other rare ones
 _DIRECTIONS = 30
 _BLANK = ""  # no category is the empty text, which is read as missing
+_SAME_ANSWERS = ({"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"})
 
 
 def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
@@ -181,6 +182,9 @@ class Seen:
         frame, notes = frame.copy(deep=False), []
         for name, known in self.levels.items():
             spellings = {folded(level).rstrip("."): level for level in known}
+            if all(len(same & spellings.keys()) == 1 for same in _SAME_ANSWERS):
+                for same in _SAME_ANSWERS:
+                    spellings |= dict.fromkeys(same, spellings[(same & spellings.keys()).pop()])
             spellings |= {level: level for level in known}
             respelled = {
                 level: spellings.get(level) or spellings.get(folded(level).rstrip("."), level)
@@ -191,8 +195,17 @@ class Seen:
                 {level or "(blank)" for level in set(respelled.values()) - set(known)}
             ):
                 notes.append(f"{quoted(name)}: the model never saw {listed(new)}.")
+            if len(frame) > 1 and (frame[name] == _BLANK).all():
+                notes.append(Doubt(f"{quoted(name)} is blank in every row here."))
         for name, (low, high) in self.ranges.items():
             values, span = frame[name], high - low
+            if len(values) > 1 and values.isna().all():
+                notes.append(
+                    Doubt(
+                        f"{quoted(name)} is blank in every row here, so the scores take its usual "
+                        "value for all of them."
+                    )
+                )
             far = (values < low - span) | (values > high + span)
             # Fractions where there were percentages fall just below the range, and bunch up.
             shrunk = len(values) > 1 and low > 0 and values.max() < low / 2

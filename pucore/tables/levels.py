@@ -107,8 +107,8 @@ def _key(value: str) -> str | float:
         return text.rstrip(".") or text
 
 
-def likely_label(table: Table) -> str:
-    """The column most likely to hold labels: one named so, else the last with two values."""
+def likely_label(table: Table) -> str | None:
+    """The column most likely to hold labels, if any: one named so, or the last with two values."""
     names = list(table.frame.columns)
     names = [name for name in names if folded(name) not in set(TRUTH_NAMES) - {"y"}] or names
     head = table.frame.head(20_000)
@@ -122,7 +122,7 @@ def likely_label(table: Table) -> str:
     two_valued = [n for n in two_valued if head[n].nunique(dropna=False) > 1 or n == names[-1]]
     at_edge = [name for name in (names[-1], names[0]) if name in two_valued]
     at_edge.sort(key=lambda name: bool(head[name].isna().any()) and head[name].nunique() > 1)
-    return (named or at_edge or two_valued[::-1] or names[::-1])[0]
+    return next(iter(named or at_edge or two_valued[::-1]), None)
 
 
 def likely_truth(table: Table, labels: Levels) -> str | None:

@@ -57,11 +57,13 @@ def assign_roles(
     labels: Answer,
     given: Mapping[str, str],
     truth: Answer | None = None,
+    decided: Answer | None = None,
 ) -> list[Column]:
     """The roles of the columns ``names``, those in ``given`` being the user's choice.
 
-    A column that gives the ``labels`` away is set aside or flagged. One that gives the ``truth``
-    away is only flagged, since knowing the truth must not change what the methods see.
+    A column that gives the ``labels`` away is set aside or flagged, and so is one that tells which
+    rows are ``decided`` either way. One that gives the ``truth`` away is only flagged, since
+    knowing the truth must not change what the methods see.
     """
     chosen = {table.column(name): check_choice("role", role, ROLES) for name, role in given.items()}
     columns = []
@@ -78,6 +80,8 @@ def assign_roles(
             found = Column(name, "id", f"its long numbers all differ and tell nothing. {_IF_NOT}")
         if found.used:
             found = _by_name(found, values, labels[1]) or _leak(found, values, labels) or found
+        if found.used and not found.leak and decided:
+            found = _leak(found, values, decided) or found
         if found.used and not found.leak and truth and (leak := _leak(found, values, truth)):
             found = replace(leak, role=found.role)
         if chosen.get(name, found.role) != found.role:
@@ -115,14 +119,18 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         span = filled.max() - filled.min() + 1
         ordered = filled.is_monotonic_increasing or filled.is_monotonic_decreasing
         alike = filled.min() >= 1e6 and len(f"{filled.min():.0f}") == len(f"{filled.max():.0f}")
-        counts = span <= (2 if ordered else 1) * distinct or (ordered and name == "column_1")
+        # Measurements that were packed this closely would be expected to tie a dozen times.
+        counts = span <= distinct**2 / 25 or (ordered and name == "column_1")
         if distinct == len(values) and (counts or (alike and re.search(r"(?i)number|_no$", name))):
             return Column(name, "id", "it numbers the rows")
     return Column(name, "number")
 
 
 def _is_prose(texts: pd.Series) -> bool:
-    return bool(texts.head(1000).str.count(r"[^\W\d]{2}\S*\s").mean() >= 2)
+    first = texts.head(1000).str
+    return bool(
+        first.count(r"[^\W\d]{2}\S*\s").mean() >= 2 or first.count(words.UNSPACED).mean() >= 8
+    )
 
 
 def _is_serial(values: pd.Series, answer: Array) -> bool:

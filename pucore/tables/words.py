@@ -1,5 +1,6 @@
 """Free text as TF-IDF weights."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -11,6 +12,17 @@ from sklearn.preprocessing import normalize
 MAX_WORDS = 20_000
 _TOKENS = r"(?u)\b\w\w+\b"  # saved models count on this, whatever scikit-learn's default becomes
 _RAREST = 1 / 5000
+# Thai, Lao, Burmese, Khmer, Japanese and Chinese, which put no spaces between words.
+UNSPACED = "[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]"
+
+
+def _tokens(text: str) -> list[str]:
+    """The words, and in a script without spaces each pair of neighbouring characters too.
+
+    A pair is marked with dots, so that it is never counted as a whole word of the same characters.
+    """
+    pairs = [] if text.isascii() else re.findall(f"(?=({UNSPACED}{{2}}))", text)
+    return [*re.findall(_TOKENS, text), *(f"…{pair}…" for pair in pairs)]
 
 
 def vocabulary(texts: pd.Series, rows: int = 0) -> dict[str, float]:
@@ -20,7 +32,7 @@ def vocabulary(texts: pd.Series, rows: int = 0) -> dict[str, float]:
     """
     fewest = 2 + round(_RAREST * len(texts)) + (rows > len(texts))
     learner = TfidfVectorizer(
-        token_pattern=_TOKENS, min_df=fewest, max_df=0.95, max_features=MAX_WORDS
+        tokenizer=_tokens, token_pattern=None, min_df=fewest, max_df=0.95, max_features=MAX_WORDS
     )
     try:
         learner.fit(texts)
@@ -31,7 +43,9 @@ def vocabulary(texts: pd.Series, rows: int = 0) -> dict[str, float]:
 
 def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:
     """(1 + log count) × idf, with each row scaled to length 1."""
-    counter = CountVectorizer(token_pattern=_TOKENS, vocabulary=list(idf), dtype=np.float64)
+    counter = CountVectorizer(
+        tokenizer=_tokens, token_pattern=None, vocabulary=list(idf), dtype=np.float64
+    )
     counts = sparse.csr_array(counter.transform(texts))
     counts.data = (1 + np.log(counts.data)) * np.array(list(idf.values()))[counts.indices]
     return normalize(counts)

@@ -18,8 +18,8 @@ def test_folds_split_the_rows_with_both_kinds_on_both_sides(unlabeled, labeled):
 
 
 @given(sizes, sizes, st.integers(2, 100))
-def test_a_subsample_stands_for_both_kinds_of_row(unlabeled, labeled, limit):
+def test_the_weights_of_a_subsample_add_up_to_both_kinds_of_row(unlabeled, labeled, limit):
     s = np.repeat([0, 1], [unlabeled, labeled])
-    rows, stands_for = subsample(s, limit, np.random.default_rng(0))
+    rows, row_weights = subsample(s, limit, np.random.default_rng(0))
     assert len(set(rows)) == len(rows) == min(limit, len(s))
-    assert_allclose(np.bincount(s[rows], stands_for), [unlabeled, labeled])
+    assert_allclose(np.bincount(s[rows], row_weights), [unlabeled, labeled])

@@ -278,3 +278,10 @@ def test_a_second_workbooks_sheet_can_be_chosen(app):
     upload(app, book.getvalue(), index=1)
     control(app.selectbox, "Sheet").set_value("small").run()
     assert len(app.dataframe[-1].value) == 2
+
+
+def test_a_table_with_no_likely_label_column_is_asked_for_one(app):
+    upload(app, b"age,visits\n" + b"".join(b"%d,%d\n" % (20 + k % 17, k % 5) for k in range(60)))
+    assert "Choose the label column" in app.error[0].value and app.button("compare").disabled
+    control(app.selectbox, "Label column").set_value("visits").run()
+    assert not app.error and not app.button("compare").disabled

@@ -239,3 +239,38 @@ def test_the_reasons_of_long_texts_take_memory_in_proportion():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert all(why.startswith("text: “heron”") for why in said[:5]) and peak < 100e6
+
+
+def test_text_without_spaces_is_text():
+    rng, y = np.random.default_rng(0), np.arange(200) < 60
+    common = ["研究", "方法", "结果", "数据", "分析", "模型", "样本", "比较"]
+    texts = [
+        "".join(rng.permutation([*rng.choice(common, 12), *["湿地", "鹭鸟"] * 2 * int(k)]))
+        for k in y
+    ]
+    frame = pd.DataFrame({"abstract": texts, "s": np.arange(200) < 30})
+    result = pucore.compare(frame, label="s", positive=True, methods=["naive"], folds=2)
+    assert y[result.ranked_rows()[:30]].mean() > 0.8
+
+
+def test_a_column_that_is_filled_only_on_decided_rows_is_set_aside():
+    rng, decision = np.random.default_rng(0), np.repeat(["1", "0", ""], [30, 40, 130])
+    frame = pd.DataFrame({"x": rng.normal(size=200), "decision": decision})
+    frame["minutes"] = np.where(decision == "", np.nan, rng.random(200))
+    result = pucore.compare(frame, label="decision", positive=1, methods=["naive"], folds=2)
+    assert list(result.problem.features) == ["x"] and "by where it is blank" in " ".join(
+        result.notes
+    )
+
+
+def test_a_later_file_may_spell_true_as_1_and_is_warned_of_a_blank_column():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"x": rng.normal(size=200), "online": rng.random(200) < 0.5})
+    frame["s"] = frame["online"] & (rng.random(200) < 0.5)
+    model = pucore.compare(frame, label="s", positive=True, methods=["naive"], folds=2).model()
+    words, digits, blank = (
+        model.predict(b"x,online\n" + rows)
+        for rows in (b"1,True\n2,False\n", b"1,1\n2,0\n", b",True\n,False\n")
+    )
+    assert words[0]["p_positive"].tolist() == digits[0]["p_positive"].tolist()
+    assert "“x” is blank in every row" in blank[1][-1]

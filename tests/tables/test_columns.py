@@ -72,6 +72,7 @@ def test_the_label_and_the_truth_of_a_simulated_file_are_guessed():
         ("ticked", RNG.choice(["x", ""], N), "category", False),
         ("customerId", RNG.permutation(90_000)[:N], "id", False),
         ("n", RNG.permutation(N) + 1000, "id", False),
+        ("seqn", 83_732 + np.arange(N) * 37 % (3 * N), "id", False),
         ("code", [f"A-{k}" for k in range(N)], "id", False),
         ("remark", [f"rang back on day {k}" for k in range(N)], "ignore", False),
         ("note", [f"rang about {k % 7}0 items on day {k}" for k in range(N)], "text", False),

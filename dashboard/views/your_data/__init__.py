@@ -217,6 +217,8 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
 
 
 def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
+    if "label" not in answers:
+        raise InputError("Choose the label column: the one that marks the known positives.")
     settings = ComparisonSettings(**answers)
     with background_job():
         return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))

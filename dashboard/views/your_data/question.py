@@ -76,10 +76,16 @@ def ask(visit: Visit, table: Table) -> dict[str, Any]:
         **visit.widget("kind"),
     )
     guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
-    index = names.index(guess) if guess in names else 0
-    guessed = not preset and st.session_state.get(visit.widget("label")["key"], guess) == guess
+    index = names.index(guess) if guess in names else None
+    guessed = (
+        bool(guess)
+        and not preset
+        and st.session_state.get(visit.widget("label")["key"], guess) == guess
+    )
     title = "Label column" + " :orange-badge[a guess: please check]" * guessed
-    label = second.selectbox(title, names, index, **visit.widget("label"))
+    label = second.selectbox(title, names, index, placeholder="Choose", **visit.widget("label"))
+    if label is None:
+        return {}
     levels = _levels(visit, table, label, "label values")
     with third:
         likely = preset["positive"] if label == preset.get("label") else levels.likely_positive()

@@ -101,7 +101,10 @@ def prepare(table: Table, settings: ComparisonSettings) -> Problem:
     if settings.true_eta is not None and eta is None:
         raise InputError("A column of true η needs a column of true classes too. Name both.")
     names = [name for name in table.frame.columns if name not in reserved]
-    columns = assign_roles(table, names, labels, settings.roles, truths)
+    filled, decided = ~levels.blank, None
+    if min(np.sum(filled & ~marked), np.sum(~filled)) >= FEWEST_LABELS:
+        decided = levels.column, filled.astype(np.int64)
+    columns = assign_roles(table, names, labels, settings.roles, truths, decided)
     groups = None
     if settings.group is not None:
         by = table.column(settings.group)

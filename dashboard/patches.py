@@ -29,24 +29,20 @@ def apply_patches() -> None:
     threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
 
 
-def serving() -> bool:
-    """Whether a real server runs the pages; tests run them under a stand-in for its runtime."""
-    return runtime.exists() and type(runtime.get_instance()) is runtime.Runtime
-
-
 def _keep_sweeping() -> None:
-    left: set[str] = set()
+    waiting: set[str] = set()
     while True:
         time.sleep(_SWEEP_SECONDS)
-        if serving():
-            left = forget_the_departed(left)
+        # Tests run the pages under a mock of the runtime, which has no sessions.
+        if runtime.exists() and type(runtime.get_instance()) is runtime.Runtime:
+            waiting = free_expired_sessions(waiting)
 
 
-def forget_the_departed(earlier: set[str]) -> set[str]:
+def free_expired_sessions(earlier: set[str]) -> set[str]:
     """Free the sessions whose time to reconnect is over, with their uploads and results.
 
     Streamlit drops them only when another visitor leaves, and their memory only at a collection.
-    Takes and returns the ids of the sessions that are waiting.
+    No public call expires them. Takes and returns the ids of those that may still reconnect.
     """
     manager = runtime.get_instance()._session_mgr
     with manager._storage_lock:  # type: ignore[attr-defined]

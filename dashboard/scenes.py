@@ -1,19 +1,19 @@
 """Scenes and fits, shared by all visitors: identical settings are computed once."""
 
 import os
-import threading
 import time
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Hashable, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import suppress
 from functools import partial
-from itertools import count
-from typing import Any, Generic, TypeVar
-from weakref import WeakValueDictionary
+from typing import Any, TypeVar
 
-from dashboard.patches import serving
-from dashboard.work import background_job, holding, interruptible, quick_job
-from dashboard.worker import Unavailable, Worker
+import streamlit as st
+
+from dashboard.cache import CACHE
+from dashboard.work import background_job, quick_job, result_of
+from dashboard.worker import Workers
 from pucore.experiments.failures import shortfall
 from pucore.experiments.scene import (
     Scene,
@@ -27,49 +27,9 @@ from pucore.methods.naming import known_method
 
 T = TypeVar("T")
 
-
-class SharedCache(Generic[T]):
-    """Keeps the ``size`` most recently used results.
-
-    While one visitor computes a result, the others who want it wait. If that visitor leaves, one
-    of them takes over. Unlike Streamlit's caches, it can be asked without starting the work.
-    """
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._results: OrderedDict[Hashable, T] = OrderedDict()
-        self._computing: WeakValueDictionary[Hashable, threading.Lock] = WeakValueDictionary()
-        self._guard = threading.Lock()
-
-    def peek(self, key: Hashable) -> T | None:
-        with self._guard:
-            if key in self._results:
-                self._results.move_to_end(key)
-            return self._results.get(key)
-
-    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
-        with self._guard:
-            computing = self._computing.setdefault(key, threading.Lock())
-        with interruptible(), holding(computing):
-            if (result := self.peek(key)) is None:
-                result = compute()
-                with self._guard:
-                    self._results[key] = result
-                    if len(self._results) > self._size:
-                        self._results.popitem(last=False)
-            return result
-
-
-_SCENES = SharedCache[Scene](64)
-_QUICK_FITS = SharedCache[SceneFit](384)
-_SLOW_FITS = SharedCache[SceneFit](48)
-_SHORTFALLS = SharedCache[float](20_000)
-_SLOW_SLOTS = threading.Semaphore(2)
-_SLOW_WORKER, _QUICK_WORKER = Worker(slow=True), Worker(slow=False)
-_BATCHES = SharedCache[list[SceneFit]](4)
-_PREPARED = count()
-_ASKED: deque[float] = deque(maxlen=8)
-_CROWD_SECONDS = 5.0
+_QUICK_WORKERS, _SLOW_WORKERS = Workers(1, slow=False), Workers(2, slow=True)
+_CROWD, _CROWD_SECONDS = 8, 5.0  # more new scenes than a lone visitor asks for in that time
+_REQUEST_TIMES: deque[float] = deque(maxlen=_CROWD)
 
 
 def is_slow(name: str) -> bool:
@@ -77,18 +37,17 @@ def is_slow(name: str) -> bool:
 
 
 def _can_send(name: str) -> bool:
-    """Whether another core could fit it. A user's own method is known only to this process."""
+    """Workers serve only a real visitor's request, and do not know a user's own methods."""
     own = (method := known_method(name)) is not None and method.own is not None
-    return serving() and not own and (os.cpu_count() or 1) > 1
+    return st.runtime.exists() and bool(st.context.headers) and not own and os.cpu_count() != 1
 
 
 def _slow_job(name: str, job: Callable[[], T]) -> T:
-    with holding(_SLOW_SLOTS):
-        if _can_send(name):
-            with suppress(Unavailable):
-                return _SLOW_WORKER.run(job)
-        with background_job():
-            return job()
+    if _can_send(name):
+        with suppress(BrokenExecutor), _SLOW_WORKERS.running(job) as future:
+            return result_of(future)
+    with background_job():
+        return job()
 
 
 def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: Any) -> Hashable:
@@ -98,55 +57,19 @@ def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: An
 
 def shared_scene(settings: SceneSettings) -> Scene:
     """The scene of these settings. It is shared, so do not change its arrays."""
-    return _SCENES.get(settings, quick_job()(lambda: make_scene(settings)))
+    return CACHE.get(settings, quick_job()(lambda: make_scene(settings)), kilobytes=300)
 
 
 def shared_fit(
     settings: SceneSettings, name: str, *, true_prior: bool = True, **options: Any
 ) -> SceneFit:
     """The result of ``fit_scene``. Networks and trees give way to everyone's linear fits."""
-
-    def compute() -> SceneFit:
-        if is_slow(name):
-            job = partial(fit_settings, settings, name, true_prior=true_prior, **options)
-            return _slow_job(name, job)[0]
-        scene = shared_scene(settings)
-        with quick_job():
-            return fit_scene(scene, name, true_prior=true_prior, **options)
-
-    cache = _SLOW_FITS if is_slow(name) else _QUICK_FITS
-    return cache.get(_fit_key(settings, name, true_prior, **options), compute)
-
-
-def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool) -> None:
-    """Get linear fits ready on two cores: half on each, or in a crowd all on the other.
-
-    The server's first scene is left alone, since starting a process would hold up its picture.
-    """
-    keys = {n: _fit_key(settings, n, true_prior) for n in names if _can_send(n) and not is_slow(n)}
-    missing = [name for name, key in keys.items() if _QUICK_FITS.peek(key) is None]
-    if len(missing) < 2 or next(_PREPARED) == 0:
-        return
-    sent = missing if _crowded() else missing[::2]
-
-    def fit_the_rest() -> None:
-        for name in (name for name in missing if name not in sent):
-            shared_fit(settings, name, true_prior=true_prior)
-
-    def send() -> list[SceneFit]:
-        job = partial(fit_settings, settings, *sent, true_prior=true_prior)
-        return _QUICK_WORKER.run(job, fit_the_rest)
-
-    with suppress(Unavailable):  # a class that opens one link sends one job
-        fits = _BATCHES.get(tuple(keys[name] for name in sent), send)
-        for name, fit in zip(sent, fits, strict=True):
-            _QUICK_FITS.get(keys[name], partial(lambda ready: ready, fit))
-
-
-def _crowded() -> bool:
-    """Whether scenes are asked for faster than one visitor could wait for them."""
-    _ASKED.append(now := time.monotonic())
-    return len(_ASKED) == _ASKED.maxlen and now - _ASKED[0] < _CROWD_SECONDS
+    key = _fit_key(settings, name, true_prior, **options)
+    if is_slow(name):
+        job = partial(fit_settings, settings, name, true_prior=true_prior, **options)
+        return CACHE.get(key, lambda: _slow_job(name, job)[0], kilobytes=1000)
+    fit = partial(fit_scene, shared_scene(settings), name, true_prior=true_prior, **options)
+    return CACHE.get(key, quick_job()(fit))
 
 
 def ready_fit(
@@ -154,15 +77,38 @@ def ready_fit(
 ) -> SceneFit | None:
     """Like :func:`shared_fit`, but None for a slow method that has not been trained yet."""
     if is_slow(name):
-        return _SLOW_FITS.peek(_fit_key(settings, name, true_prior, **options))
+        return CACHE.peek(_fit_key(settings, name, true_prior, **options))
     return shared_fit(settings, name, true_prior=true_prior, **options)
 
 
+def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool) -> None:
+    """Cache a scene's linear fits. A worker does half, or all when many visitors are asking.
+
+    The server's first scene starts no worker, since that would delay the first picture.
+    """
+    keys = {n: _fit_key(settings, n, true_prior) for n in names if not is_slow(n) and _can_send(n)}
+    with CACHE.locked(tuple(keys.values())):  # a class that opens one link sends one job
+        if len(missing := [name for name in keys if CACHE.peek(keys[name]) is None]) < 2:
+            return
+        _REQUEST_TIMES.append(now := time.monotonic())
+        if len(_REQUEST_TIMES) == 1 or not _QUICK_WORKERS.ready():
+            return
+        crowded = sum(now - then < _CROWD_SECONDS for then in _REQUEST_TIMES) == _CROWD
+        sent, kept = (missing, []) if crowded else (missing[::2], missing[1::2])
+        job = partial(fit_settings, settings, *sent, true_prior=true_prior)
+        with suppress(BrokenExecutor), _QUICK_WORKERS.running(job) as future:
+            for name in kept:
+                shared_fit(settings, name, true_prior=true_prior)
+            for name, fit in zip(sent, result_of(future), strict=True):
+                CACHE.put(keys[name], fit)
+
+
 def ready_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float | None:
-    return _SHORTFALLS.peek(_fit_key(settings, name, true_prior))
+    return CACHE.peek(("shortfall", _fit_key(settings, name, true_prior)))
 
 
 def shared_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     """One cell of the map. Only the number is kept, so that a map pushes out no one's fits."""
+    key = "shortfall", _fit_key(settings, name, true_prior)
     job = partial(shortfall, settings.as_seen_by(name), name, true_prior)
-    return _SHORTFALLS.get(_fit_key(settings, name, true_prior), lambda: _slow_job(name, job))
+    return CACHE.get(key, lambda: _slow_job(name, job), kilobytes=1)

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import signal
 import threading
 import webbrowser
 from collections.abc import AsyncIterator, Iterator, Mapping
@@ -54,6 +55,8 @@ def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -
         yield
 
     apply_patches()
+    # Exit as after Ctrl+C, so that the executors shut down and release their semaphores.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = {**dict(_flattened(read_config())), **_OPTIONS}
     options |= {"server.address": address, "server.port": port}
     options |= {"server.baseUrlPath": base_path} if base_path else {}

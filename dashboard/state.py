@@ -10,7 +10,12 @@ from typing import Any
 import streamlit as st
 
 Query = Mapping[str, Sequence[str]]
-_GUARD = "<script>window.onbeforeunload = %s;</script>"
+_GUARD = """<script>
+window.onbeforeunload = %s;
+document.onclick = ({target}) => {
+  if (target.closest(".st-key-%s button")) window.onbeforeunload = null;
+};
+</script>"""
 
 
 def kept(key: str) -> dict[str, Any]:
@@ -49,10 +54,11 @@ def _noted(query: Query) -> Query:
     return query
 
 
-def guard_tab(work: str, at_risk: bool) -> None:
-    """Have the browser ask before it reloads or leaves, while any ``work`` is not downloaded."""
-    risks = st.session_state.setdefault("at-risk", {})
-    if at_risk or risks:
-        risks[work] = at_risk
-        handler = "(event) => event.preventDefault()" if any(risks.values()) else "null"
-        st.html(_GUARD % handler, unsafe_allow_javascript=True)
+def guard_tab(unsaved: bool, saved_by: str = "") -> None:
+    """Have the browser ask before it reloads or leaves, while work is ``unsaved``.
+
+    A download does not rerun the page, so the browser itself stops asking after a click on the
+    button whose key is ``saved_by``.
+    """
+    handler = "(event) => event.preventDefault()" if unsaved else "null"
+    st.html(_GUARD % (handler, saved_by), unsafe_allow_javascript=True)

@@ -1,14 +1,17 @@
-"""Shares one server among many visitors: work stops when unwanted, and big jobs give way."""
+"""Shares the server's own process among visitors: unwanted work stops, and big jobs give way."""
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager
+from typing import TypeVar
 
 import streamlit as st
-from streamlit import runtime
 
-from pucore._core.interrupt import checkpoint, watched_by
+from pucore._core.interrupt import watched_by
+
+T = TypeVar("T")
 
 _POLL_SECONDS = 0.02
 _WAIT_SECONDS = 0.25  # every waiter that wakes takes the interpreter from whoever is working
@@ -19,62 +22,47 @@ _QUICK_SLOT = threading.Lock()
 
 def _stop_if_unwanted() -> None:
     # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
-    if runtime.exists():
+    if st.runtime.exists():
         st.session_state.get("anything")
-
-
-def _now_and_then(*actions: Callable[[], object]) -> Callable[[], None]:
-    due = 0.0
-
-    def callback() -> None:
-        nonlocal due
-        if time.monotonic() >= due:
-            for action in actions:
-                action()
-            due = time.monotonic() + _POLL_SECONDS
-
-    return callback
-
-
-@contextmanager
-def interruptible() -> Iterator[None]:
-    """End the library's work inside the block when the visitor moves a control or leaves."""
-    with watched_by(_now_and_then(_stop_if_unwanted)):
-        yield
 
 
 @contextmanager
 def holding(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
-    """Hold a lock; the wait for it passes checkpoints, so it can be interrupted too."""
+    """Hold a lock. The wait for it ends if the visitor moves a control or leaves."""
     while not lock.acquire(timeout=_WAIT_SECONDS):
-        checkpoint()
+        _stop_if_unwanted()
     try:
         yield
     finally:
         lock.release()
 
 
+def result_of(future: Future[T]) -> T:
+    """Wait for a worker's result, unless the visitor moves a control or leaves."""
+    while not wait([future], _WAIT_SECONDS).done:
+        _stop_if_unwanted()
+    return future.result()
+
+
+def background_job(*, pause: bool = True) -> AbstractContextManager[None]:
+    """Work that ends when it is unwanted, and pauses briefly while anyone's slider is waiting."""
+    due = 0.0
+
+    def check() -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            _stop_if_unwanted()
+            if pause and _QUICK_SLOT.acquire(timeout=5 * _POLL_SECONDS):
+                _QUICK_SLOT.release()
+            due = time.monotonic() + _POLL_SECONDS
+
+    return watched_by(check)
+
+
 @contextmanager
 def quick_job() -> Iterator[None]:
-    """Work that a slider waits for, a fraction of a second long.
-
-    Such jobs go one at a time: Python's threads share one interpreter, so running them together
-    would only make each finish last.
-    """
-    with interruptible(), holding(_QUICK_SLOT):
-        yield
-
-
-def _give_way() -> None:
-    """Pause while a quick job runs, though never so long that a busy class stops us for good."""
-    if _QUICK_SLOT.acquire(timeout=5 * _POLL_SECONDS):
-        _QUICK_SLOT.release()
-
-
-@contextmanager
-def background_job() -> Iterator[None]:
-    """Interruptible work that pauses at its checkpoints while anyone's slider is waiting."""
-    with watched_by(_now_and_then(_stop_if_unwanted, _give_way)):
+    """Work that a slider waits for. One runs at a time, as threads only slow each other."""
+    with holding(_QUICK_SLOT), background_job(pause=False):
         yield
 
 
@@ -86,7 +74,7 @@ def heavy_job() -> Iterator[None]:
         _HEAVY_SLOTS.release()
     else:
         notice.info("Two other big jobs are running on this server. Yours starts when one ends.")
-    with background_job(), holding(_HEAVY_SLOTS):
+    with holding(_HEAVY_SLOTS), background_job():
         notice.empty()
         yield
 

@@ -31,6 +31,7 @@ _BARE = 0.02  # a cluster with a smaller share of labels has next to none
 _LOPSIDED = 3  # errors of one kind outnumber the others this many times
 
 
+@lru_cache(maxsize=32)  # it may fit a line, and a page asks twice each time that it is drawn
 def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
     """None for a good fit; else "line", "mirrored", "bare", "few", "many" or "askew"."""
     ideal, y = scene.ideal_accuracy, scene.y_test == 1

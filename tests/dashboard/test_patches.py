@@ -30,7 +30,7 @@ def test_a_foreign_page_is_refused_without_asking_any_host(monkeypatch):
     assert not is_url_from_allowed_origins("http://elsewhere.test")
 
 
-def test_a_departed_session_is_freed_with_no_other_visitor(monkeypatch):
+def test_an_expired_session_is_freed_with_no_other_visitor(monkeypatch):
     class Session:
         id = "gone"
 
@@ -42,10 +42,10 @@ def test_a_departed_session_is_freed_with_no_other_visitor(monkeypatch):
     monkeypatch.setattr(
         patches.runtime, "get_instance", lambda: SimpleNamespace(_session_mgr=manager)
     )
-    waiting = patches.forget_the_departed(set())
+    waiting = patches.free_expired_sessions(set())
     assert waiting == {"gone"} and alive()
     time.sleep(0.25)
-    assert patches.forget_the_departed(waiting) == set() and alive() is None
+    assert patches.free_expired_sessions(waiting) == set() and alive() is None
 
 
 def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):

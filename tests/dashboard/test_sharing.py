@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 
 from dashboard import work
-from dashboard.scenes import SharedCache, ready_fit, shared_fit
+from dashboard.cache import SharedCache
+from dashboard.scenes import ready_fit, shared_fit
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 
@@ -19,7 +20,7 @@ def leave():
 
 
 def test_thirty_visitors_share_one_computation():
-    cache, calls, everyone = SharedCache(4), [], threading.Barrier(30)
+    cache, calls, everyone = SharedCache(100), [], threading.Barrier(30)
 
     def compute():
         calls.append(threading.Event().wait(0.1))
@@ -34,10 +35,17 @@ def test_thirty_visitors_share_one_computation():
 
 
 def test_the_least_recently_used_result_goes():
-    cache = SharedCache(2)
+    cache = SharedCache(100)
     for key in "abac":
         cache.get(key, key.upper)
     assert [cache.peek(key) for key in "abc"] == ["A", None, "C"]
+
+
+def test_a_large_result_pushes_out_several_small_ones():
+    cache = SharedCache(4)
+    for key, kilobytes in zip("aabcd", (1, 1, 1, 1, 3), strict=True):
+        cache.put(key, key.upper(), kilobytes)
+    assert [cache.peek(key) for key in "abcd"] == [None, None, "C", "D"]
 
 
 @pytest.mark.parametrize("name", ["lbe-lf", "lbe-mlp"])

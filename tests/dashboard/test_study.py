@@ -135,5 +135,11 @@ def test_every_fit_holds_earlier_sweeps_too(page, monkeypatch):
     monkeypatch.setattr("dashboard.views.study.show_findings", lambda *given: shown.append(given))
     choose_small(page).button[0].click().run()
     page.number_input("seeds").set_value(1).run().button[0].click().run()
-    last, every, _ = shown[-1]
-    assert (len(last), len(every)) == (SMALL.size // 2, SMALL.size)
+    last, every = shown[-1]
+    assert (len(last), len(every())) == (SMALL.size // 2, SMALL.size)
+
+
+def test_every_fit_is_gathered_only_at_a_click_that_reruns_nothing(page):
+    choose_small(page).button[0].click().run()
+    assert page.session_state["sweep_saved"] == {}
+    assert page.download_button[-1].proto.ignore_rerun

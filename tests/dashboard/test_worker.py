@@ -1,71 +1,105 @@
 import os
-import signal
+import subprocess
+import sys
 import time
+from collections import deque
+from concurrent.futures import BrokenExecutor
 from functools import partial
-from itertools import count
+from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 
 from dashboard import scenes
-from dashboard.worker import Unavailable, Worker
-from pucore._core.interrupt import watched_by
+from dashboard.worker import Workers
 from pucore.experiments.scene import SceneSettings, fit_settings
 
 
-class Left(BaseException):
-    pass
-
-
-def wait_for(worker):
-    for _ in range(1200):
-        try:
-            return worker.run(os.getpid)
-        except Unavailable:
-            time.sleep(0.1)
-    pytest.fail("the worker never started")
+def run(workers, job):
+    with workers.running(job) as future:
+        return future.result(120)
 
 
 @pytest.fixture(scope="module")
-def worker():
-    worker = Worker(slow=True)
-    wait_for(worker)
-    yield worker
-    os.kill(wait_for(worker), signal.SIGTERM)
+def workers():
+    workers = Workers(1, slow=False)
+    workers.ready()
+    yield workers
+    psutil.Process(run(workers, os.getpid)).kill()
 
 
-def test_another_process_gives_the_same_fit(worker):
+@pytest.fixture
+def sending(workers, monkeypatch):
+    """The pages' fits go to these workers, as they do on a server."""
+    run(workers, os.getpid)
+    monkeypatch.setattr(scenes, "_can_send", lambda _: True)
+    monkeypatch.setattr(scenes, "_QUICK_WORKERS", workers)
+    monkeypatch.setattr(scenes, "_SLOW_WORKERS", workers)
+
+
+def test_another_process_gives_the_same_fit(workers):
     job = partial(fit_settings, SceneSettings(n=100), "lbe-mlp")
-    assert worker.run(os.getpid) != os.getpid()
-    assert np.allclose(worker.run(job)[0].score, job()[0].score)
+    assert run(workers, os.getpid) != os.getpid()
+    assert np.allclose(run(workers, job)[0].score, job()[0].score)
 
 
-def test_a_job_that_is_left_stops_and_the_next_gets_its_own_answer(worker):
-    def leave():
-        raise Left
+def test_a_job_that_is_left_stops_and_one_left_in_the_queue_never_begins(workers, tmp_path):
+    def endless():
+        (tmp_path / "first").touch()
+        fit_settings(SceneSettings(n=200), "lbe-lf-paper", max_iter=10**8, tol=0)
 
-    endless = partial(fit_settings, SceneSettings(n=200), "lbe-lf-paper", max_iter=10**8, tol=0)
-    with pytest.raises(Left), watched_by(leave):
-        worker.run(endless)
-    assert worker.run(partial(abs, -3)) == 3
-
-
-def test_printing_failing_and_dying_lose_no_later_answer(worker):
-    assert worker.run(partial(print, "noise")) is None
-    for job in (partial(int, "x"), partial(os._exit, 1)):
-        with pytest.raises(Unavailable):
-            worker.run(job)
-        wait_for(worker)
-        assert worker.run(partial(abs, -4)) == 4
+    with workers.running(endless) as future, workers.running((tmp_path / "second").touch):
+        while not (tmp_path / "first").exists() and not future.done():
+            time.sleep(0.05)
+    assert run(workers, partial(abs, -3)) == 3
+    assert future.exception() is not None and not (tmp_path / "second").exists()
 
 
-@pytest.mark.parametrize("crowded", [False, True])
-def test_prepared_fits_are_the_librarys_wherever_they_ran(worker, monkeypatch, crowded):
-    replaced = {"_QUICK_WORKER": worker, "_PREPARED": count(1), "_can_send": lambda _: True}
-    for name, value in (replaced | {"_crowded": lambda: crowded}).items():
-        monkeypatch.setattr(scenes, name, value)
-    settings, names = SceneSettings(n=200, seed=4321 + crowded), ("nnpu", "pwe", "lbe-lf")
+def test_a_failing_job_raises_and_a_dead_worker_is_replaced(workers):
+    for job, error in ((partial(int, "x"), ValueError), (partial(os._exit, 1), BrokenExecutor)):
+        with pytest.raises(error):
+            run(workers, job)
+        assert run(workers, partial(abs, -4)) == 4
+
+
+def test_a_worker_killed_while_starting_is_replaced():
+    workers, earlier = Workers(1, slow=False), set(psutil.Process().children())
+    with workers.running(partial(time.sleep, 600)) as future:
+        max(set(psutil.Process().children()) - earlier, key=psutil.Process.create_time).kill()
+        assert isinstance(future.exception(120), BrokenExecutor)
+    psutil.Process(run(workers, os.getpid)).kill()
+
+
+def test_workers_end_when_the_server_is_killed():
+    program = (
+        "import os, dashboard.worker as w; workers = w.Workers(1, slow=False)\n"
+        "with workers.running(os.getpid) as job: print(job.result(), flush=True)\n"
+        "os._exit(1)"
+    )
+    # The output is complete only when every process that inherited it has ended.
+    root, command = Path(__file__).parents[2], [sys.executable, "-c", program]
+    assert int(subprocess.run(command, cwd=root, capture_output=True, timeout=300).stdout) > 0
+
+
+def test_the_server_does_a_job_whose_worker_died(sending):
+    server = os.getpid()
+    assert scenes._slow_job("forest", lambda: os.getpid() == server or os._exit(1)) is True
+
+
+@pytest.mark.parametrize(("recent", "fitted_here"), [(1, ["pwe"]), (8, [])])
+def test_prepared_fits_are_the_librarys_wherever_they_ran(
+    sending, monkeypatch, recent, fitted_here
+):
+    def fit_here(scene, name, **options):
+        here.append(name)
+        return fit_settings(scene.settings, name, **options)[0]
+
+    here, settings = [], SceneSettings(n=200, seed=4321 + recent)
+    names = ("nnpu", "pwe", "lbe-lf")
+    monkeypatch.setattr(scenes, "_REQUEST_TIMES", deque([np.inf] * recent, maxlen=8))
+    monkeypatch.setattr(scenes, "fit_scene", fit_here)
     scenes.prepare_fits(settings, names, true_prior=False)
-    monkeypatch.setattr(scenes, "fit_scene", None)  # so that nothing can be fitted now
     for name, direct in zip(names, fit_settings(settings, *names, true_prior=False), strict=True):
         assert np.allclose(scenes.shared_fit(settings, name, true_prior=False).score, direct.score)
+    assert here == fitted_here

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 import streamlit as st
 
+from dashboard.cache import CACHE
 from dashboard.charts import show_panels
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_fit, shared_scene
@@ -56,7 +57,8 @@ class Results:
     def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
         """A picture of a method's fit, or a stand-in that shows its place in the queue."""
         if (fit := self.fit(name)) is not None:
-            return _drawn(draw, self.scene, fit)
+            # Cached, because the page runs again for each network that arrives.
+            return CACHE.get((draw, self.scene, fit), lambda: draw(self.scene, fit))
         value = "training…" if name == self.waiting[0] else "next…"
         note = "This takes a moment"
         return Panel(name, method_title(name), self.scene.plane, value, note, pending=True)
@@ -84,11 +86,6 @@ class Results:
             for step in takewhile(lambda _: time.monotonic() < turn_ends, self.more):
                 step()
             st.rerun()
-
-
-@lru_cache(maxsize=256)  # the page runs again for each network that arrives
-def _drawn(draw: Callable[[Scene, SceneFit], Panel], scene: Scene, fit: SceneFit) -> Panel:
-    return draw(scene, fit)
 
 
 def _note_drawn() -> None:

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 from scipy.special import expit
 
+from dashboard.cache import CACHE
 from dashboard.links import View
-from dashboard.scenes import SharedCache, shared_fit, shared_scene
+from dashboard.scenes import shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Choice, Lesson, Picture, Slider
 from dashboard.work import quick_job
 from pucore._core.wording import counted, joined
-from pucore.experiments.rounds import Round, scored_rounds
+from pucore.experiments.rounds import scored_rounds
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirror
 from pucore.methods.lbe.clues import Clues, find_clues
 from pucore.plots import plane, style
@@ -20,13 +21,13 @@ _EM = "lbe-lf-paper"
 _SUSPECTED = replace(plane.HIDDEN, label="Suspected positive", color=style.RED)
 _KAPPAS = {"mild": 2.0, "strong": 10.0}
 _OTHER_SAMPLES = 4
-_HISTORIES = SharedCache[list[Round]](4)
 
 
 def _rounds(seed: int, rounds: int, bias: str) -> Picture:
     settings = SceneSettings(kappa=_KAPPAS[bias], pi=0.5, seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, _EM)
-    history = _HISTORIES.get(settings, quick_job()(lambda: scored_rounds(scene, fit)))
+    score = quick_job()(lambda: scored_rounds(scene, fit))
+    history = CACHE.get(("rounds", settings), score, kilobytes=10_000)
     last = len(history) - 1
     now, labeled = history[min(rounds, last)], scene.labeling.s == 1
     suspected = ~labeled & (now.hidden > 0.5)

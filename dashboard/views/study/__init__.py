@@ -3,11 +3,11 @@
 import pandas as pd
 import streamlit as st
 
-from dashboard.state import guard_tab, kept
+from dashboard.state import kept
 from dashboard.text import escape
 from dashboard.views.study.design import choose_sweep
-from dashboard.views.study.findings import show_findings
-from dashboard.views.study.running import UNSAVED, every_fit, note_saved, offer_to_run
+from dashboard.views.study.findings import EVERY_FIT, show_findings
+from dashboard.views.study.running import every_fit, guard_unsaved_fits, offer_to_run
 from dashboard.work import background_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
@@ -34,11 +34,8 @@ def show() -> None:
     )
     results = offer_to_run(choose_sweep()) if source == _RUN else _opened()
     if results is not None and not results.empty:
-        if source == _RUN:
-            show_findings(results, every_fit(), note_saved)
-        else:
-            show_findings(results, results)
-    guard_tab("sweep", bool(st.session_state.get(UNSAVED)))
+        show_findings(results, every_fit() if source == _RUN else lambda: results)
+    guard_unsaved_fits(EVERY_FIT if source == _RUN else "")
 
 
 def _take_upload() -> None:

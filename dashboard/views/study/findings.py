@@ -28,6 +28,7 @@ from pucore.reports.sweep import summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
 from pucore.tables.export import marked
 
+EVERY_FIT = "every_fit"  # the key of that download button
 _EXPORTS = {
     "CSV": ("csv", "text/csv", ReportTable.to_csv),
     "Markdown": ("md", "text/markdown", ReportTable.to_markdown),
@@ -35,9 +36,7 @@ _EXPORTS = {
 }
 
 
-def show_findings(
-    results: pd.DataFrame, every_fit: pd.DataFrame, on_saved: Callable[[], None] | None = None
-) -> None:
+def show_findings(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) -> None:
     for line in trouble(results)[:10]:
         st.warning(escape(line))
     if results["accuracy"].isna().all():
@@ -59,7 +58,7 @@ def show_findings(
             "one is unfinished."
         )
         _show_curves(whole, shown)
-        _show_table(results, whole, every_fit, on_saved)
+        _show_table(results, whole, every_fit)
 
 
 def _slice(
@@ -103,10 +102,7 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
 
 
 def _show_table(
-    results: pd.DataFrame,
-    shown: pd.DataFrame,
-    every_fit: pd.DataFrame,
-    on_saved: Callable[[], None] | None,
+    results: pd.DataFrame, shown: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]
 ) -> None:
     st.header("The numbers")
     first, second = st.columns(2)
@@ -136,10 +132,10 @@ def _show_table(
         f"Table as {name}": (f"summary.{suffix}", mime, export(write))
         for name, (suffix, mime, write) in _EXPORTS.items()
     }
-    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(every_fit).encode()))
+    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(every_fit()).encode()))
     for label, (name, mime, content) in files.items():
-        then: Any = on_saved if name == "sweep.csv" and on_saved else "ignore"
-        row.download_button(label, content, name, mime, on_click=then, icon=":material/download:")
+        key, icon = EVERY_FIT if name == "sweep.csv" else name, ":material/download:"
+        row.download_button(label, content, name, mime, key=key, on_click="ignore", icon=icon)
     st.caption(
         "The files cover every data set and strategy. `pucore sweep` resumes from “Every fit”, "
         "and this page opens it."

@@ -3,6 +3,7 @@
 import os
 import time
 from collections import deque
+from collections.abc import Callable
 
 import pandas as pd
 import streamlit as st
@@ -19,7 +20,6 @@ from pucore.experiments.sweep.runner import run_alone
 from pucore.reports.commands import sweep_command
 
 MAX_SECONDS = 120  # by the rough estimate
-UNSAVED = "sweep_unsaved"
 _TURN_SECONDS = 1.0
 
 
@@ -75,8 +75,7 @@ def _run(sweep: Sweep) -> None:
     done = _finished(sweep)
     waiting = deque(fit for fit in sweep.fits() if fit not in done)
     if waiting:
-        st.session_state.setdefault(UNSAVED, set()).add(sweep.protocol)
-        guard_tab("sweep", True)
+        guard_tab(True)
     status = st.empty()
     with status.container():
         bar, notice = st.progress(0.0), st.empty()
@@ -103,14 +102,28 @@ def _table(name: str, folder: str) -> Benchmark:
     return load_benchmark(name, folder)
 
 
-def every_fit() -> pd.DataFrame:
-    """The fits of all this visitor's sweeps that can share a file with the last one."""
-    return as_frame(list(_finished(st.session_state["sweep_run"]).values()))
+def every_fit() -> Callable[[], pd.DataFrame]:
+    """A function that gathers all the visitor's fits that can share a file with the last sweep.
+
+    Streamlit calls it at a click on the download, in a thread that cannot reach the session.
+    """
+    sweep = st.session_state["sweep_run"]
+    done, saved = _finished(sweep), st.session_state.setdefault("sweep_saved", {})
+
+    def gather() -> pd.DataFrame:
+        saved[sweep.protocol] = len(rows := list(done.values()))
+        return as_frame(rows)
+
+    return gather
 
 
-def note_saved() -> None:
-    """Fits under another protocol were not in that file, and stay at risk."""
-    st.session_state[UNSAVED].discard(st.session_state["sweep_run"].protocol)
+def guard_unsaved_fits(download: str) -> None:
+    """``download`` is the key of the button that saves the last sweep's fits, if one is shown."""
+    if fits := st.session_state.get("sweep_fits"):
+        saved = st.session_state.get("sweep_saved", {})
+        unsaved = {protocol for protocol in fits if len(fits[protocol]) > saved.get(protocol, 0)}
+        others = unsaved - {st.session_state["sweep_run"].protocol}  # that file leaves them out
+        guard_tab(bool(unsaved), "" if others else download)
 
 
 def _last_results(chosen: Sweep | None) -> pd.DataFrame | None:

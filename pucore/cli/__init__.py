@@ -32,7 +32,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         _run(words, alone=argv is None)
         sys.stdout.flush()
-    except BrokenPipeError:  # the reader has had enough, as head does
+    except BrokenPipeError:  # the program reading our output, such as head, has closed it
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except KeyboardInterrupt:
@@ -57,7 +57,7 @@ def _run(words: list[str], alone: bool) -> None:
             module.configure(command)
             command.set_defaults(run=module.run)
     if alone:
-        gc.freeze()  # modules live for ever, so collections need not walk them
+        gc.freeze()  # saves time: garbage collection then skips the imported modules
     arguments = parser.parse_args(words)
     arguments.run(arguments)
 
@@ -68,7 +68,7 @@ def _end(message: str, code: int) -> int:
 
 
 def _speak_any_encoding() -> None:
-    """Where an encoding lacks a sign, one of equal width stands in, to keep columns aligned."""
+    """Replace a sign that the terminal cannot encode with one ASCII sign, to keep alignment."""
     codecs.register_error("pucore-plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

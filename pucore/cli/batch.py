@@ -3,20 +3,21 @@
 import argparse
 import re
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 
-def add_machine_options(parser: argparse.ArgumentParser) -> None:
-    """Where the tables are, and how many cores to use."""
-    parser.add_argument(
+def add_machine_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
+    """Add where the tables are and how many cores to use. The result adds to the same group."""
+    add = parser.add_argument_group("where it runs").add_argument
+    add(
         "--data-dir",
         type=Path,
         metavar="DIR",
         help="folder of tables named NAME.csv.gz (default: download them from OpenML)",
     )
-    parser.add_argument(
-        "--jobs", type=int, default=-1, metavar="N", help="worker processes (default: all cores)"
-    )
+    add("--jobs", type=int, default=-1, metavar="N", help="worker processes (default: all cores)")
+    return add
 
 
 def names(text: str) -> tuple[str, ...]:

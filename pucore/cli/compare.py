@@ -37,7 +37,13 @@ _TOP_ROWS = 10
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    add_table_options(parser)
+    add = add_table_options(parser)
+    choices = f"from {', '.join(METHODS)}, or your own as module:Class"
+    choices += f" (default: {','.join(DEFAULT_METHODS)})"
+    add("--methods", type=names, metavar="a,b", help=choices)
+    add("--scores", type=Path, metavar="OUT.csv", help="write every row with out-of-fold scores")
+    add("--report", type=Path, metavar="OUT.html", help="write a self-contained report")
+    add("--json", action="store_true", help="print one JSON object in place of the text")
 
     add = parser.add_argument_group("hiding labels, when every row has its class").add_argument
     add("--simulate", metavar="STRATEGY", help=", ".join(TABLE_STRATEGIES))
@@ -57,9 +63,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--negative-share", type=float, metavar="S", help="share of negatives to label too")
 
     add = parser.add_argument_group("the comparison").add_argument
-    choices = f"from {', '.join(METHODS)}, or your own as module:Class"
-    choices += f" (default: {','.join(DEFAULT_METHODS)})"
-    add("--methods", type=names, metavar="a,b", help=choices)
     add("--folds", type=int, metavar="N", help=f"default: {ComparisonSettings.folds}")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
     add("--all-rows", action="store_true", help="fit to all of a large table, not to a sample")
@@ -71,14 +74,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="linear methods fitted at once (default: 2)",
     )
 
-    add = parser.add_argument_group("output").add_argument
-    add("--json", action="store_true", help="print one JSON object in place of the text")
-    add("--scores", type=Path, metavar="OUT.csv", help="write every row with out-of-fold scores")
-    add("--report", type=Path, metavar="OUT.html", help="write a self-contained report")
+    add = parser.add_argument_group("more output").add_argument
     add("--predict", type=Path, metavar="FILE", help="score a second file with the fitted model")
-    add(
-        "--predictions", type=Path, metavar="OUT.csv", help="where (default: FILE-scored.csv, here)"
-    )
+    add("--predictions", type=Path, metavar="OUT.csv", help="its output (default: FILE-scored.csv)")
     add("--save", type=Path, metavar="MODEL", help="write the fitted model, for pucore predict")
     add("--why", action="store_true", help="give the columns that put each ranked row there")
     add(
@@ -121,7 +119,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     _check_outputs(arguments)
     table = read_table(arguments.file, **given(arguments, ReadingOptions))
     second = None
-    if arguments.predict:  # before the long wait, so that a fault in it costs nothing
+    if arguments.predict:  # read it first, so that a faulty file fails before the long fit
         try:
             second = read_table(arguments.predict, like=table, separator=arguments.separator)
         except InputError as error:

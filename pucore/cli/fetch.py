@@ -26,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
             f"{printable(str(path))}: {len(table):,} rows, {labeled:,} labeled, "
             f"{positives - labeled:,} hidden"
         )
-    print(nhanes.CREDIT)
+    print(nhanes.VISITS, nhanes.CREDIT, sep="\n")
     usual = os.path.realpath(folder) == os.path.realpath(nhanes.data_folder())
     where = "" if usual else f", once PUCORE_DATA_DIR is {shlex.quote(str(folder.resolve()))}"
     print(f"The dashboard's page Your data offers them as examples{where}.")

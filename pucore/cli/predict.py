@@ -20,6 +20,7 @@ _BASES = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s MODEL FILE --out OUT.csv [options]"
     add = parser.add_argument
     add("model", type=Path, metavar="MODEL", help="a file from pucore compare --save")
     add("file", type=Path, metavar="FILE", help="a table with the same columns; it needs no labels")

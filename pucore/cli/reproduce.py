@@ -12,14 +12,15 @@ from pucore.reports.reproduce import EXPERIMENTS, reproduce
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s EXPERIMENT [options]"
     parser.add_argument(
         "experiment",
         choices=EXPERIMENTS,
         metavar="EXPERIMENT",
         help="; ".join(f"{name} ({summary})" for name, summary in EXPERIMENTS.items()),
     )
-    add_machine_options(parser)
-    parser.add_argument(
+    add = add_machine_options(parser)
+    add(
         "--results-dir",
         type=Path,
         metavar="DIR",

@@ -28,17 +28,16 @@ _FILL = "Write yes, no or unsure in its column “verdict”: is the row a posit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.epilog = "With --truth, that column gives the verdicts, so that you can watch the loop."
-    add_table_options(parser)
-    add = parser.add_argument_group("the sample").add_argument
+    parser.epilog = "With --truth, that column fills in the verdicts, so you can try a review."
+    add = add_table_options(parser)
     add("--rows", type=int, default=100, metavar="N", help="rows to draw (default: %(default)s)")
-    add("--out", type=Path, metavar="SHEET.csv", help="the sheet; without it, only the forecast")
+    add("--out", type=Path, metavar="SHEET.csv", help="the sheet to write (default: only forecast)")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
     add(
         "--record",
         type=Path,
         metavar="FILE.review",
-        help="a review file to make or go on with; it keeps the table, the draws and the verdicts",
+        help="a review file to create or continue; it keeps the table, the draws and the verdicts",
     )
     group = parser.add_argument_group("colleagues")
     group.add_argument("--reviewer", default="", metavar="NAME", help="whom the sheet is for")

@@ -45,7 +45,7 @@ _AXES = {
     "pis": (numbers, "shares of the positives left unlabeled"),
     "methods": (
         names,
-        "methods, oracle, the like of 'nnpu(gamma=0.001)', or your own as module:Class",
+        "names such as nnpu, 'nnpu(gamma=0.001)' or oracle, or your own as module:Class",
     ),
     "separations": (numbers, "distances between a shape's classes"),
     "class_priors": (numbers, "shares of a shape's rows that are positive"),
@@ -62,8 +62,8 @@ _PROTOCOL = {
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    default = Sweep()
-    grid = parser.add_argument_group("the grid", "Lists are separated by commas.")
+    parser.usage, default = "%(prog)s [options]", Sweep()
+    grid = parser.add_argument_group("common options", "Lists are separated by commas.")
     for axis, (kind, text) in _AXES.items():
         values = getattr(default, axis)
         text += f" (default: {comma_list(values)})"
@@ -73,6 +73,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     grid.add_argument(
         "--seeds", type=int, default=default.seeds, help="how many (default: %(default)s)"
     )
+    grid.add_argument(
+        "--out",
+        type=Path,
+        default=Path("sweep.csv"),
+        metavar="FILE",
+        help="the result file; if it exists, the sweep resumes (default: %(default)s)",
+    )
+    grid.add_argument("--dry-run", action="store_true", help="only say how many fits there are")
     shared = parser.add_argument_group("the protocol", "One result file holds one protocol.")
     for name, value in asdict(default.protocol).items():
         if isinstance(value, bool):
@@ -80,16 +88,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         else:
             text = f"{_PROTOCOL[name]} (default: {value:g})"
             shared.add_argument(flag_for(name), type=type(value), default=value, help=text)
-    parser.add_argument(
-        "--out",
-        type=Path,
-        default=Path("sweep.csv"),
-        metavar="FILE",
-        help="the result file; if it exists, the sweep resumes (default: %(default)s)",
-    )
-    add_machine_options(parser)
-    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    parser.add_argument("--dry-run", action="store_true", help="only say how many fits there are")
     summary = parser.add_argument_group("the summary")
     summary.add_argument(
         "--metric", choices=METRICS, default="accuracy", help="(default: %(default)s)"
@@ -100,6 +98,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     summary.add_argument(
         "--export", type=Path, metavar="FILE", help="also write it to a .csv, .md or .tex file"
     )
+    add = add_machine_options(parser)
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
 def _check_export(export: Path, arguments: argparse.Namespace) -> None:

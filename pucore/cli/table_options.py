@@ -2,7 +2,7 @@
 
 import argparse
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import fields
 from pathlib import Path
@@ -23,18 +23,27 @@ def _pair(text: str) -> tuple[str, str]:
     return column, choice
 
 
-def add_table_options(parser: argparse.ArgumentParser) -> None:
-    """The file, and what is known of its rows."""
+def add_table_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
+    """Add the file and what is known of its rows. The result adds further common options."""
+    parser.usage = "%(prog)s FILE --label COLUMN --positive VALUE [options]"
     parser.add_argument(
         "file", type=Path, metavar="FILE", help="CSV, a workbook, Parquet, Stata or SAS"
     )
+    common = parser.add_argument_group("common options").add_argument
+    common("--label", required=True, metavar="COLUMN", help="the column that marks positives")
+    common("--positive", required=True, **_MANY, help="its value for a positive; may be repeated")
+    common("--truth", metavar="COLUMN", help="true classes, used only to score")
+    common(
+        "--review",
+        type=Path,
+        action="append",
+        metavar="SHEET",
+        help="verdicts on unlabeled rows, in a sheet or a review file; may be repeated",
+    )
 
-    add = parser.add_argument_group("labels").add_argument
-    add("--label", required=True, metavar="COLUMN", help="the column that marks positives")
-    add("--positive", required=True, **_MANY, help="its value for a positive; may be repeated")
-    add("--negative", **_MANY, help="its value for a known negative, which PUbN learns from")
-    add("--truth", metavar="COLUMN", help="true classes, used only to score")
-    add("--truth-positive", metavar="VALUE", help="its positive value (default: the labeled rows')")
+    add = parser.add_argument_group("what else you know about the rows").add_argument
+    add("--negative", **_MANY, help="the label of a known negative, which PUbN learns from")
+    add("--truth-positive", metavar="VALUE", help="a positive's truth (default: the labeled rows')")
     add("--true-eta", metavar="COLUMN", help="true η, used only to score (default: 'eta')")
     add("--class-prior", type=float, metavar="A", help="the share of rows that is positive")
     add("--label-rate", type=float, metavar="C", help="or the share of positives that is labeled")
@@ -50,21 +59,16 @@ def add_table_options(parser: argparse.ArgumentParser) -> None:
         metavar="COLUMN",
         help="a column that can affect labeling, if you know that others cannot; may be repeated",
     )
-    add("--group", metavar="COLUMN", help="keeps rows with one value, as of a person, in one fold")
+    add("--group", metavar="COLUMN", help="keeps rows that share a value in the same fold")
     add("--id", metavar="COLUMN", help="names each row, so that verdicts follow corrected rows")
-    add(
-        "--review",
-        type=Path,
-        action="append",
-        metavar="SHEET",
-        help="verdicts on unlabeled rows, in a sheet or a review file; may be repeated",
-    )
+    return common
 
 
 def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> None:
     switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
     pairs: dict[str, Any] = {"action": "append", "type": _pair}
-    add = parser.add_argument_group("reading, in place of the guesses").add_argument
+    about = "pucore guesses these and reports its guesses. Set one to correct it."
+    add = parser.add_argument_group("reading the file", about).add_argument
     add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
     add("--separator", metavar="S", help=f"{', '.join(SEPARATORS)}, or a character")
     add("--quote", metavar="KIND", help=f"how cells are quoted: {', '.join(QUOTES)}")
@@ -72,8 +76,8 @@ def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> 
     add("--skip-rows", type=int, metavar="N", help="lines above the table")
     add("--skip-footer", type=int, metavar="N", help="rows at the end that are not data")
     add("--header", **switch, help="whether the first row names the columns")
-    add("--row-names", **switch, help="whether a header one name short lacks the first name")
-    add("--ragged", **switch, help="whether rows may differ in the empty cells at their end")
+    add("--row-names", **switch, help="whether the first column has no name in the header")
+    add("--ragged", **switch, help="whether rows may lack empty cells at their end, or add some")
     add("--decimal", metavar="MARK", help="point or comma")
     add("--day-first", **switch, help="whether 01/02/2024 is in February")
     add(
@@ -98,7 +102,7 @@ def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
 
 @contextmanager
 def one_thread() -> Iterator[None]:
-    """The dashboard computes on one thread, and the last digits of a sum depend on their number."""
+    """Use one thread, as the dashboard does, so that both give the same last digits."""
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # for torch, which loads later if at all
     with threadpool_limits(1):
         yield

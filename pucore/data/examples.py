@@ -91,7 +91,7 @@ def fetched_examples() -> dict[str, Example]:
         condition: Example(
             f"Undiagnosed {words}",
             f"Real adults. Some were told that they have {words}, and an examination gives the "
-            f"truth, which can play the reviewer. {nhanes.CREDIT}",
+            f"truth, which can play the reviewer. {nhanes.VISITS} {nhanes.CREDIT}",
             path.name,
             path.read_bytes,
             {"label": "diagnosed", "positive": "1", "truth": "truth"},

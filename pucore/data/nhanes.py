@@ -19,6 +19,10 @@ from pucore._core.errors import InputError
 from pucore._core.files import check_outputs, write_file
 
 CREDIT = "Data: NHANES 2015–18, by the US National Center for Health Statistics."
+VISITS = (
+    "The column visits is not a count. It codes bands of visits to a doctor in a year: 0 is none, "
+    "1 is one, 2 is 2–3, 3 is 4–5, 4 is 6–7, 5 is 8–9, 6 is 10–12, 7 is 13–15 and 8 is 16 or more."
+)
 URL = "https://wwwn.cdc.gov/Nchs/Data/Nhanes/Public"
 CONDITIONS = {"diabetes": "diabetes", "kidney": "kidney disease"}
 _CYCLES = {"I": 2015, "J": 2017}

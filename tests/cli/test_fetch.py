@@ -49,6 +49,7 @@ def test_the_surveys_files_give_the_known_tables(shared_data, capsys):
     said = capsys.readouterr().out
     assert "9,422 rows, 1,448 labeled, 315 hidden" in said
     assert "9,422 rows, 368 labeled, 1,449 hidden" in said
+    assert "8 is 16 or more" in said
     assert list(fetched_examples()) == ["diabetes", "kidney"]
     for condition in nhanes.CONDITIONS:
         known = pd.read_csv(shared_data / "natural" / f"{condition}.csv.gz")

@@ -12,7 +12,7 @@ from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, eta_source
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
-from pucore.reports.table import Cell, ReportTable
+from pucore.reports.table import Cell, ReportTable, lbe_note
 
 
 def headline(comparison: Comparison) -> str:
@@ -75,7 +75,7 @@ def metrics_table(comparison: Comparison) -> ReportTable:
         "Scores against the true classes" if known else "Scores that need no true classes",
         ("Method", *titles, *["p"] * tests, "Remarks"),
         tuple(map(row, comparison.outcomes)),
-        note,
+        f"{note} {lbe_note(outcome.name for outcome in comparison.outcomes)}".strip(),
     )
 
 

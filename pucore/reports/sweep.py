@@ -23,7 +23,7 @@ from pucore.experiments.sweep.summary import (
 from pucore.experiments.trial import method_title
 from pucore.methods.registry import METHODS
 from pucore.metrics.significance import LEVEL
-from pucore.reports.table import Cell, ReportTable
+from pucore.reports.table import Cell, ReportTable, lbe_note
 
 _TITLES = {
     "eta_error": "Error of η on the positives",
@@ -67,7 +67,7 @@ def summary_table(
         _TITLES.get(metric) or f"{METRICS[metric]} on test rows",
         ("Data", "Strategy", *(AXES[axis][0] for axis in axes), *map(method_title, methods)),
         tuple(rows),
-        (note + credit_line(results["dataset"].unique())).strip(),
+        " ".join(f"{note}{lbe_note(methods)} {credit_line(results['dataset'].unique())}".split()),
     )
 
 

@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
@@ -153,6 +153,16 @@ class Report:
     def to_dict(self) -> dict[str, Any]:
         tables = [table.to_dict() for table in self.tables]
         return {"title": self.title, "tables": tables, "notes": list(filter(None, self.notes))}
+
+
+def lbe_note(methods: Iterable[str]) -> str:
+    """The note for a table of these methods, if one could be mistaken for the paper's LBE."""
+    if {"lbe-lf", "lbe-mlp"}.isdisjoint(text.partition("(")[0] for text in methods):
+        return ""
+    return (
+        "pucore's default LBE-LF and LBE-MLP add assumptions of their own. They are not the "
+        "paper's Algorithm 1, which is lbe-lf-paper and lbe-mlp-paper."
+    )
 
 
 def _paragraphs(*parts: str) -> str:

@@ -1,13 +1,14 @@
 """The experiments of the LBE and PUe papers, with our figures beside theirs."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
 
 from pucore._core.errors import check_choice
 from pucore.experiments.reproduce.request import Request
 from pucore.reports.reproduce import constant_eta, gaussians, pue_mnist, swissprot, tables
-from pucore.reports.table import Report
+from pucore.reports.table import Report, lbe_note
 
 EXPERIMENTS: Mapping[str, str] = MappingProxyType(
     {
@@ -31,4 +32,7 @@ _REPORTS: Mapping[str, Callable[[Request], Report]] = {
 
 def reproduce(experiment: str, request: Request | None = None) -> Report:
     """Run one of ``EXPERIMENTS``, and set our figures beside the paper's."""
-    return _REPORTS[check_choice("experiment", experiment, EXPERIMENTS)](request or Request())
+    request = request or Request()
+    report = _REPORTS[check_choice("experiment", experiment, EXPERIMENTS)](request)
+    note = lbe_note(request.methods or ["lbe-lf"])  # every whole experiment includes LBE
+    return replace(report, notes=(*report.notes, note))

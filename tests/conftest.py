@@ -1,6 +1,4 @@
 import os
-import sys
-from importlib.util import find_spec
 from pathlib import Path
 
 # Test workers share the cores, and threads only slow down problems this small.
@@ -23,28 +21,13 @@ def shared_data():
     return folder
 
 
-if find_spec("torch") is None:  # it has no build for the newest Python, nor for some machines
-
-    class TorchWatcher:
-        """Notes whether the test in hand has asked for torch."""
-
-        asked = False
-
-        def find_spec(self, name, *_):
-            self.asked |= name == "torch"
-
-    sys.meta_path.insert(0, watcher := TorchWatcher())
-
-    def skipped_if_it_needs_torch(report):
-        if report.failed and watcher.asked:
-            report.outcome, report.longrepr = "skipped", (report.fspath, 0, "it needs torch")
-        watcher.asked = False
-        return report
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_makereport():
-        return skipped_if_it_needs_torch((yield))
-
-    @pytest.hookimpl(wrapper=True)
-    def pytest_make_collect_report():
-        return skipped_if_it_needs_torch((yield))
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """Where torch is not installed, skip a test only if importing torch is what stopped it."""
+    try:
+        return (yield)
+    except (ImportError, ValueError) as error:
+        cause = error.__cause__ or error
+        if isinstance(cause, ModuleNotFoundError) and cause.name == "torch":
+            pytest.importorskip("torch")
+        raise

@@ -8,7 +8,14 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Bad data or settings. The message names the cause and the way out."""
+    """Bad data or settings. The message names the cause and the way out.
+
+    Examples
+    --------
+    >>> pucore.make_method("nnpuu")
+    Traceback (most recent call last):
+    pucore._core.errors.InputError: Unknown method 'nnpuu'. Did you mean ...
+    """
 
 
 def check_number(

@@ -14,7 +14,7 @@ from pucore._core.errors import InputError, check_choice, check_number
 from pucore.data import strategies
 from pucore.data.strategies import STRATEGIES, Field, Region
 
-# A larger κ would only lose the draw's noise, and the sum of η, to rounding.
+# κ is capped here, since rounding would otherwise remove the draw's noise and distort η.
 _STRONGEST = 1e9
 
 
@@ -68,6 +68,13 @@ def label_positives(
     groups : for ``subgroup``, each row's group; by default, four quadrants of the positives.
     shares : for ``subgroup``, the share of the labels that goes to each of ``groups``. It takes
         the place of ``kappa``.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> labeling = pucore.label_positives(X, y, "boundary", kappa=10, pi=0.6, random_state=0)
+    >>> print(labeling.s.sum(), "of", y.sum())
+    40 of 100
     """
     X, y = _checked(X, y)
     check_choice("strategy", strategy, STRATEGIES)
@@ -112,6 +119,12 @@ def label_negatives(
     """Mark a ``share`` of the negatives as known, preferring those that ``sideways`` would.
 
     The result is a boolean for each row, as the ``negatives`` argument of PUbN's ``fit`` expects.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> print(pucore.label_negatives(X, y, share=0.1, random_state=0).sum())
+    10
     """
     X, y = _checked(X, y)
     negative = y == 0

@@ -80,6 +80,12 @@ def make_shape(
     ``variance`` multiplies the variance of the shape's noise. ``separation`` is the distance
     between the Gaussians' centres, and stretches the other shapes in proportion. A share
     ``class_prior`` of the rows is positive, to the nearest row.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_shape("moons", 200, class_prior=0.3, random_state=0)
+    >>> print(X.shape, y.sum())
+    (200, 2) 60
     """
     positive, negative, noise = _layout(shape, variance, separation, class_prior)
     n = check_count("n", n, 2)
@@ -97,7 +103,14 @@ def make_gaussians(
     class_prior: float = 0.5,
     random_state: Seed = None,
 ) -> tuple[Array, Array]:
-    """Draw the LBE paper's data: positives around (2.7, 0) and negatives around (−2.7, 0)."""
+    """Draw the LBE paper's data: positives around (2.7, 0) and negatives around (−2.7, 0).
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> print(X.shape, y.sum())
+    (200, 2) 100
+    """
     return make_shape(
         "gaussians",
         n,

@@ -33,6 +33,14 @@ class BaggingPUClassifier(PUClassifier):
     ----------
     oob_scores_ : each training row's mean vote from the classifiers that never saw it; NaN if all
         of them did, as they usually do a labeled row.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.BaggingPUClassifier(n_estimators=10, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     estimator: Any = None

@@ -15,10 +15,18 @@ from pucore.methods.base import PUClassifier
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class ClusterClassifier(PUClassifier):
-    """2-means, of whose clusters the one with the larger share of labels is called positive.
+    """Splits the rows by 2-means, and calls the cluster with the larger share of labels positive.
 
     The score is the log-odds of two round Gaussians of equal weight at the centres. ``n_init``
     starts are tried. ``class_prior`` is not used.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.ClusterClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     n_init: int = 5

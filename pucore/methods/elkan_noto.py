@@ -33,6 +33,14 @@ class ElkanNotoClassifier(PUClassifier):
     Attributes
     ----------
     label_frequency_ : c = P(s=1|y=1); NaN under ``case_control``.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.ElkanNotoClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     estimator: Any = None

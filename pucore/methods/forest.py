@@ -1,4 +1,4 @@
-"""Trees that learn who gets a label: the ranking to beat on a real table."""
+"""Trees that learn who gets a label: the default ranking for a real table."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -16,10 +16,10 @@ from pucore.methods.base import PUClassifier
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class ForestClassifier(PUClassifier):
-    """Ranks rows by g = P(s=1|x), from two kinds of trees blended with a line.
+    """Ranks rows by g = P(s=1|x), from a blend of trees and a logistic regression.
 
     The odds that an unlabeled row is positive are taken to be a multiple of the odds of g, as
-    under uniform labeling. Trees recall the labels of their training rows, so rank those rows by
+    under uniform labeling. Trees memorise the labels of their training rows, so rank those rows by
     ``hidden_chances_``, and keep the ``predict`` functions for new ones.
 
     Parameters
@@ -31,6 +31,14 @@ class ForestClassifier(PUClassifier):
     ----------
     hidden_chances_ : P(y=1 | x, s=0) for each training row, by the members that did not see it.
     held_out_scores_ : the decision function of each training row, by the same members.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.ForestClassifier(random_state=0).fit(X, s)
+    >>> y[s == 0][model.hidden_chances_[s == 0].argsort()[-5:]]  # the five likeliest
+    array([1, 1, 1, 1, 1])
     """
 
     n_estimators: int | None = None

@@ -35,6 +35,14 @@ class LDCEClassifier(PUClassifier):
     max_iter : the most alternations between the centroid and the weights.
     case_control : True if the unlabeled rows are a separate sample of the whole population.
     class_prior : P(y=1). If None, it is estimated by BBE.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.LDCEClassifier(class_prior=0.5, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     form: str = "corrected"
@@ -87,7 +95,7 @@ class LDCEClassifier(PUClassifier):
             shape = np.linalg.inv(root.T @ root + 1e-4 * np.eye(design.shape[1]))
             shape[-1, -1] = 0.0  # the constant column has no variance, and would swamp the rest
             divisor = np.copysign(max(abs(1 - 2 * hidden), 1e-3), 1 - 2 * hidden)
-        # Labeled rows bear the hinge, unless they lie outside the sample; unlabeled rows bear φ/2.
+        # Labeled rows get the hinge loss, except under case-control; unlabeled rows get φ/2.
         both_sides = (1 - s) * (1 - q) / (2 * len(unlabeled))
         margins = np.array([both_sides + s * q / s.sum(), both_sides])
         return CentroidProblem(design, len(s) * margins, centre, shape, (1 - q) / (2 * divisor))

@@ -17,6 +17,13 @@ class NaiveClassifier(PUClassifier):
 
     It estimates P(s=1|x) = h(x)η(x) and reports that as h(x). Given the true classes in place
     of s, it is the supervised model.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, pi=0.2, random_state=0).s
+    >>> pucore.NaiveClassifier().fit(X, s).predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     ridge: float = 1.0

@@ -1,8 +1,8 @@
-"""From what a user calls a method to its record.
+"""Finds a method's record from its name.
 
-A plain string only ever finds one of ours. A user's own code is loaded in one place,
-:func:`method_name`, and then travels inside its name. So text from a link, an upload or a result
-file can name a class, and still never load it.
+Only :func:`method_name` loads a user's code, and it attaches the record to the name that it
+returns. The other lookups find only built-in methods for a plain string, so text from a link, an
+upload or a result file can never load a class.
 """
 
 import ast
@@ -24,10 +24,10 @@ class OwnName(str):
 
 
 def method_name(given: Any) -> str:
-    """The name of a method that the person who started the program gave.
+    """The name of a method. This may import code, so never pass it a visitor's input.
 
-    That is one of our names, which passes as it is; "module:Class" with any literal settings in
-    brackets; or an estimator or its class.
+    ``given`` is a built-in name, which is returned unchanged; "module:Class", with any literal
+    settings in brackets; or an estimator or its class.
     """
     if isinstance(given, OwnName) or (isinstance(given, str) and ":" not in given.split("(")[0]):
         return given
@@ -37,11 +37,13 @@ def method_name(given: Any) -> str:
     else:
         prototype = prototype_of(given)
         kind = type(prototype)
-        held = {} if given is kind else getattr(prototype, "__dict__", {})
-        shown = spelled("", {k: v for k, v in held.items() if isinstance(v, int | float | str)})
-        shown = prototype.__repr__(10_000) if isinstance(prototype, BaseEstimator) else shown
-        settings_text = " ".join(shown[shown.find("(") :].split()).removesuffix("()")
-        text = f"{kind.__module__}:{kind.__name__}{settings_text}"
+        if isinstance(prototype, BaseEstimator):  # its repr names the settings that were changed
+            shown = " ".join(prototype.__repr__(10_000).split()).removesuffix("()")
+        else:
+            held = {} if given is kind else getattr(prototype, "__dict__", {})
+            simple = {k: v for k, v in held.items() if isinstance(v, int | float | str)}
+            shown = spelled(kind.__name__, simple)
+        text = f"{kind.__module__}:{kind.__name__}{''.join(shown.partition('(')[1:])}"
     name = OwnName(text)
     name.method = Method(
         name=text,
@@ -73,6 +75,12 @@ def make_method(
 
     A method that needs the class prior and is given none estimates it. A name such as
     "mine:MyModel" imports your own class.
+
+    Examples
+    --------
+    >>> model = pucore.make_method("nnpu", class_prior=0.3, loss="logistic")
+    >>> type(model).__name__, model.class_prior
+    ('NNPUClassifier', 0.3)
     """
     method = find_method(method_name(name))
     return method.build(class_prior=class_prior, random_state=random_state, **settings)
@@ -93,6 +101,6 @@ def split_settings(text: str) -> tuple[str, dict[str, Any]]:
 
 
 def spelled(name: str, settings: dict[str, Any]) -> str:
-    """The inverse, in one spelling, so that a resumed sweep recognises it."""
+    """Write "name(setting=value, ...)" in sorted order, so that a resumed sweep recognises it."""
     listed = ", ".join(f"{key}={value!r}" for key, value in sorted(settings.items()))
     return f"{name}({listed})" if settings else name

@@ -16,6 +16,14 @@ class NNPUClassifier(TrainedClassifier):
     Such a step raises that estimate, at ``gamma`` times the usual gradient. ``loss`` is "sigmoid",
     whose scores are not calibrated, or "logistic". The other settings are those of
     :class:`~pucore.methods.training.classifier.TrainedClassifier`.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.NNPUClassifier(class_prior=0.5, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     loss: str = "sigmoid"

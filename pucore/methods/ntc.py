@@ -14,9 +14,18 @@ _NEIGHBOURS, _THRESHOLDS = 3, 100
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class NTCClassifier(NaiveClassifier):
-    """NTC-τMI: moves the naive log-odds z by the t that makes 1[z > t] tell most about z.
+    """NTC-τMI: the naive classifier, with its threshold chosen by mutual information.
 
-    That is judged on the unlabeled rows. ``threshold_`` is t, and ``class_prior`` is not used.
+    ``threshold_`` is the t that maximises the mutual information between the naive log-odds z and
+    1[z > t] on the unlabeled rows. ``class_prior`` is not used.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.NTCClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
@@ -26,7 +35,7 @@ class NTCClassifier(NaiveClassifier):
 
 
 def best_threshold(z: Array) -> float:
-    """Of evenly spaced thresholds on sorted scores, among those that could beat an even split."""
+    """The best of evenly spaced thresholds on sorted scores, tried only near the median."""
     n, k = len(z), _NEIGHBOURS
     below = np.arange(k + 1, n - k)
     if not len(below):
@@ -39,7 +48,7 @@ def best_threshold(z: Array) -> float:
 
 
 def information(z: Array, below: int) -> float:
-    """The nearest-neighbour estimate (Ross, 2014) of what a split of sorted scores tells of them.
+    """The mutual information of sorted scores and a split, by nearest neighbours (Ross, 2014).
 
     Only the k rows on each side of the split can have a row of the other side among their nearest.
     """

@@ -17,6 +17,14 @@ class PGlinClassifier(PropensityClassifier):
     """Splits r = P(s=1|x) as if η = k·h and h reached 1: k = max r, η = √(k·r) and h = √(r/k).
 
     r is a logistic regression whose L2 penalty is ``ridge``. ``class_prior`` is not used.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "confident", random_state=0).s
+    >>> model = pucore.PGlinClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     ridge: float = 1.0

@@ -30,6 +30,14 @@ class PUbNClassifier(TrainedClassifier):
     loss : "logistic" or "sigmoid".
 
     The other settings are those of :class:`~pucore.methods.training.classifier.TrainedClassifier`.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.PUbNClassifier(class_prior=0.5, random_state=0)
+    >>> model.fit(X, s, negatives=pucore.label_negatives(X, y, random_state=0)).predict([[3, 0]])
+    array([1])
     """
 
     hidden: Sequence[int] = (32, 32)
@@ -89,6 +97,14 @@ class PUbNeClassifier(InverseWeightedClassifier, PUbNClassifier):
 
     The negatives get a propensity model of their own. It takes the settings of
     :class:`PUbNClassifier` and of :class:`~pucore.methods.pue.InverseWeightedClassifier`.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.PUbNeClassifier(class_prior=0.5, random_state=0)
+    >>> model.fit(X, s, negatives=pucore.label_negatives(X, y, random_state=0)).predict([[3, 0]])
+    array([1])
     """
 
     def _label_weights(

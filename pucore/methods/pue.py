@@ -129,6 +129,14 @@ class UPUeClassifier(InverseWeightedClassifier):
 
     ``normalize=False`` replaces α·ω by 1/(n·e), which trusts the scale of e and not the prior. The
     other settings are those of :class:`InverseWeightedClassifier` and of uPU.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.UPUeClassifier(class_prior=0.5, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     normalize: bool = True
@@ -154,7 +162,16 @@ class UPUeClassifier(InverseWeightedClassifier):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class NNPUeClassifier(UPUeClassifier):
-    """:class:`UPUeClassifier` with nnPU's correction, whose settings are ``beta`` and ``gamma``."""
+    """:class:`UPUeClassifier` with nnPU's correction, whose settings are ``beta`` and ``gamma``.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.NNPUeClassifier(class_prior=0.5, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
+    """
 
     beta: float = 0.0
     gamma: float = 1.0
@@ -185,7 +202,7 @@ class _EtaScorer:
 
 @dataclass(frozen=True)
 class _OddsScorer:
-    """Under case-control sampling the odds of s, not its chance, count the labels per row."""
+    """Under case-control sampling, the propensity is the odds of s and not its probability."""
 
     model: Scorer
 

@@ -25,6 +25,14 @@ class PUSBClassifier(TrainedClassifier):
     cross-validation unless ``weight_decay`` is given; a network, or ``loss="sigmoid"``, is trained
     by nnPU's rule. The other settings are those of
     :class:`~pucore.methods.training.classifier.TrainedClassifier`.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "confident", random_state=0).s
+    >>> model = pucore.PUSBClassifier(class_prior=0.5, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     loss: str = "logistic"

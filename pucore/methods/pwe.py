@@ -31,6 +31,14 @@ class PWEClassifier(PropensityClassifier):
     max_iter, tol : EM ends after this many rounds, or when a round gains less than ``tol`` in
         mean penalised log-likelihood. ``log_likelihood_`` holds that quantity for each round.
     class_prior : P(y=1). The weights are scaled to it, or else h is moved to it.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "confident", random_state=0).s
+    >>> model = pucore.PWEClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]]), model.predict_propensity(X).shape
+    (array([1, 0]), (200,))
     """
 
     ridge: float = 1.0
@@ -46,7 +54,7 @@ class PWEClassifier(PropensityClassifier):
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")
         max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol, 0)
-        rows, stands_for = subsample(s, _EM_ROWS, rng)
+        rows, row_weights = subsample(s, _EM_ROWS, rng)
         names = list(getattr(self, "feature_names_in_", []))
         columns = column_positions(self.propensity_columns, Z.shape[1], names)
         design = for_eta = with_intercept(Z[rows])
@@ -54,7 +62,7 @@ class PWEClassifier(PropensityClassifier):
             for_eta = with_intercept(
                 Z[rows] @ sparse.diags_array(np.isin(np.arange(Z.shape[1]), columns) * 1.0)
             )
-        em = _EM(design, for_eta, s[rows], stands_for, ridge)
+        em = _EM(design, for_eta, s[rows], row_weights, ridge)
         coefs = em.start()
         curve = [em.log_likelihood(coefs)]
         self.converged_ = False
@@ -119,7 +127,7 @@ class _EM:
         )
 
     def accelerated_round(self, coefs: Array) -> tuple[Array, float]:
-        """Two steps, a leap along them, and a third (SQUAREM); a leap that loses is dropped."""
+        """SQUAREM: two steps, an extrapolation and a third step, kept only if that is no worse."""
         first = self.step(coefs)
         second = self.step(first)
         move, bend = first - coefs, second - 2 * first + coefs

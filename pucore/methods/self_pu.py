@@ -34,6 +34,14 @@ class SelfPUClassifier(TrainedClassifier):
         is no self-calibration.
 
     The other settings are those of :class:`~pucore.methods.training.classifier.TrainedClassifier`.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> model = pucore.SelfPUClassifier(class_prior=0.5, max_iter=20, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]])
+    array([1, 0])
     """
 
     hidden: Sequence[int] = (32, 32)

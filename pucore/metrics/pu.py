@@ -91,6 +91,14 @@ def pu_scorer(name: str = "pu_auc", *, case_control: bool = False) -> Callable[.
 
     Higher is better, so the weighted risk is negated; it takes the model's own η, and like the
     log-likelihood needs a method that estimates one.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> score = pucore.pu_scorer("pu_auc")
+    >>> print(score(pucore.NaiveClassifier().fit(X, s), X, s) > 0.7)
+    True
     """
     return partial(_scored, check_choice("PU score", name, PU_SCORES), case_control)
 

@@ -35,6 +35,13 @@ def estimate_prior(
 
     ``case_control`` says that the unlabeled rows are a sample of the whole population and that
     the labeled rows were collected separately. Otherwise all rows form one sample.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(2000, random_state=0)  # half of the rows are positive
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> round(pucore.estimate_prior(X, s, random_state=0), 1)
+    0.5
     """
     share_of_unlabeled = PRIOR_ESTIMATORS[check_choice("estimator", estimator, PRIOR_ESTIMATORS)]
     X, s = check_rows(X, s)

@@ -1,4 +1,4 @@
-"""Draws the rows to check, so that few checks tell much."""
+"""Draws a stratified random sample of unlabeled rows to check."""
 
 import hashlib
 from collections.abc import Iterator
@@ -74,13 +74,21 @@ def draw_review(
     """Draw ``n`` unlabeled rows at random, for someone to check; all of them if there are fewer.
 
     The rows are cut into strata by how much they resemble the labeled ones. Those that do are
-    drawn more often, and every estimate from the review weighs that back out.
+    drawn more often, and every estimate from the review is weighted to correct for that.
 
     Parameters
     ----------
     earlier : a review of the same table to go on from. Its rows are not drawn again.
     negatives : True for each row known to be negative. Those are not drawn, nor counted.
     groups : the same value for rows that belong together, such as one person's.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> sample = pucore.draw_review(X, s, 40, random_state=0)
+    >>> print(sample.answered(y[sample.rows]).n_random)  # here y plays the person who checks
+    40
     """
     X, labels = check_rows(X, s)
     labels, n = as_binary(labels, "a labeled positive"), check_count("The number of rows", n)
@@ -106,7 +114,7 @@ def random_order(
 ) -> tuple[Design, Array, Array, Array]:
     """A design, the unlabeled rows in its order, their strata, and each stratum's resemblance.
 
-    On the table of the ``earlier`` checks it is their order again.
+    If the table is that of the ``earlier`` checks, their order is reused.
     """
     seeds = [c.design.seed for c in earlier.checks if c.design and c.design.seed is not None]
     seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
@@ -128,8 +136,8 @@ def order_name(rows: Array, strata: Array) -> str:
 def _strata(g: Array, rng: np.random.Generator) -> Array:
     """Cut the rows, sorted by g, into strata of equal total weight ½ + √(g / mean g).
 
-    The root is Neyman's allocation for rare positives in proportion to g. The half guards the
-    rows that look nothing like the labeled ones, where a biased labeling hides its misses.
+    The root is Neyman's allocation for rare positives in proportion to g. The half ensures
+    checks of rows unlike the labeled ones, where biased labeling leaves hidden positives.
     """
     order = np.lexsort((rng.random(len(g)), g))
     weight = 0.5 + np.sqrt(g[order] / max(g.mean(), 1e-12))
@@ -139,7 +147,7 @@ def _strata(g: Array, rng: np.random.Generator) -> Array:
 
 
 def _in_turn(strata: Array, rng: np.random.Generator) -> Array:
-    """A random row of each stratum, then another, each turn shuffled so that it gives no hint."""
+    """Take a random row from each stratum in rounds, shuffled so that order reveals no stratum."""
     turn = np.empty(len(strata))
     for stratum in np.unique(strata):
         turn[strata == stratum] = rng.permutation(np.sum(strata == stratum))

@@ -2,15 +2,15 @@
 
 import numpy as np
 import pytest
-import torch
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.model_selection import GridSearchCV
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import MinMaxScaler
-from torch import nn
 
 import pucore
+
+torch = pytest.importorskip("torch")
 
 X, Y = pucore.make_gaussians(200, random_state=0)
 S = pucore.label_positives(X, Y, "uniform", random_state=0).s
@@ -27,21 +27,29 @@ def test_labels_of_one_and_minus_one_score_as_one_and_zero_do():
         np.testing.assert_allclose(signed, plain)
 
 
-class Single(nn.Linear):
+class Single(torch.nn.Linear):
     def forward(self, rows):
         return super().forward(rows.float())
 
 
 def transformer():
-    layer = nn.TransformerEncoderLayer(4, 2, 8, dropout=0.0, batch_first=True)
-    return nn.Sequential(
-        nn.Linear(2, 8), nn.Unflatten(1, (2, 4)), layer, nn.Flatten(), nn.Linear(8, 1)
+    layer = torch.nn.TransformerEncoderLayer(4, 2, 8, dropout=0.0, batch_first=True)
+    return torch.nn.Sequential(
+        torch.nn.Linear(2, 8),
+        torch.nn.Unflatten(1, (2, 4)),
+        layer,
+        torch.nn.Flatten(),
+        torch.nn.Linear(8, 1),
     )
 
 
 @pytest.mark.parametrize(
     ("name", "make"),
-    [("nnpu", lambda: Single(2, 1)), ("nnpu", lambda: nn.LazyLinear(1)), ("self-pu", transformer)],
+    [
+        ("nnpu", lambda: Single(2, 1)),
+        ("nnpu", lambda: torch.nn.LazyLinear(1)),
+        ("self-pu", transformer),
+    ],
 )
 def test_unusual_modules_are_accepted(name, make):
     with torch.random.fork_rng():

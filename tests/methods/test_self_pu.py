@@ -2,7 +2,6 @@ import copy
 
 import numpy as np
 import pytest
-import torch
 from numpy.testing import assert_allclose
 from scipy.special import expit
 from scipy.stats import bernoulli
@@ -13,6 +12,8 @@ from pucore.methods.training.networks import make_mlp, predict_scores
 from pucore.methods.training.risk import Risk, marginal_weights
 from pucore.methods.training.students import Student, entropy_gradient
 from pucore.methods.training.trainer import NetworkTrainer
+
+torch = pytest.importorskip("torch")
 
 SHORT = {"hidden": (8,), "max_iter": 80, "class_prior": 0.5, "random_state": 0}
 OFF = {"self_paced": False, "self_calibrated": False, "self_distilled": False}

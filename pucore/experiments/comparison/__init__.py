@@ -43,6 +43,14 @@ def compare(
 
     ``review`` is a sheet of verdicts, a review file, a review from :func:`draw_review`, or a list
     of these.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_breast_cancer
+    >>> table = load_breast_cancer(as_frame=True).frame
+    >>> result = pucore.compare(table, label="target", positive=0, methods=["forest"])
+    >>> result.advice.method, len(result.ranking(rows=10))
+    ('forest', 10)
     """
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])

@@ -23,26 +23,35 @@ from pucore.review.verdicts import Review
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class LBEClassifier(BaseLBE):
-    """LBE with logistic h and η. The labels leave much open, and three assumptions close it.
+    """LBE with logistic h and η, plus three assumptions, since labels cannot determine both.
 
-    Each can be switched off, and yields to enough labels or to a review. ``orientation_``
-    says what a fit rests on.
+    Each assumption can be switched off, and enough labels or a review overrule it.
+    ``orientation_`` says how the fit told h from η. The paper's Algorithm 1 is
+    :class:`PaperLBEClassifier`.
 
     Parameters
     ----------
     propensity_columns : the columns that can affect labeling, as positions or names. None means
         all, and [] a constant η.
     assume_uniform : keep η nearly constant unless the labels clearly call for more.
-    assume_gap : the classes part where the rows thin out, if they do so near the last labels.
+    assume_gap : put the boundary in a sparse region, if there is one near where labels end.
     typical_label_rate : a weak guess at the share of positives that is labeled, or None.
     max_iter : the most Newton steps from each start.
-    class_prior : P(y=1), if known. It tells h from η, and holds the mean of h.
-    random_state : picks the rows that a large table is searched on.
+    class_prior : P(y=1), if known. It tells h from η, and constrains the mean of h.
+    random_state : picks the sample of a large table on which the starts are compared.
 
     Attributes
     ----------
     coef_, intercept_ : the log-odds of h, in the units of X.
     propensity_coef_, propensity_intercept_ : the same for η.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "sideways", random_state=0).s
+    >>> model = pucore.LBEClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]]), model.predict_propensity(X).shape
+    (array([1, 0]), (200,))
     """
 
     propensity_columns: Sequence[int | str] | None = None
@@ -54,7 +63,7 @@ class LBEClassifier(BaseLBE):
     random_state: Seed = None
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
-        """Fit to the labels s. A ``review`` of these rows outranks every rule of orientation."""
+        """Fit to the labels s. A ``review`` of these rows decides which factor is h."""
         return self._fit_with(X, y, review=review)
 
     def _fit(
@@ -106,7 +115,7 @@ class LBEClassifier(BaseLBE):
         return (self._refit(Z[rows], s[rows], rows) for rows in resamples)
 
     def _refit(self, Z: Matrix, s: Array, rows: Array) -> tuple[Array, float]:
-        """θ and mean h on other scaled rows, with the orientation held and the gap found anew."""
+        """Refit θ and the mean of h on other scaled rows, keeping which factor is h."""
         design, way = with_intercept(Z), -1 if self._is_mirror else 1
         even, anchor = self._reading.even, self._reading.anchor
         if self._reading.in_gap and anchor is not None:

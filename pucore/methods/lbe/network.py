@@ -57,6 +57,14 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
     The paper picks ``weight_decay`` from 0.1 to 0.0001 by accuracy on true classes, which a
     method may not see, so it is a plain setting here. EM stops when an iteration changes the
     mean log-likelihood by less than ``tol``. See :class:`BaseNetworkLBE` for the other settings.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "confident", random_state=0).s
+    >>> model = pucore.PaperLBENetworkClassifier(max_iter=20, random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]]), model.predict_propensity(X).shape
+    (array([1, 0]), (200,))
     """
 
     _uses_prior = False
@@ -105,7 +113,7 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
 
 
 class LBENetworkClassifier(BaseNetworkLBE):
-    """LBE with a network for each of h and η, which bend only as far as the labels call for.
+    """LBE with a network for each of h and η, which stay linear unless the labels need curves.
 
     It trains two candidates and compares them on held-out labels: networks that correct the
     ``lbe-lf`` fit, and networks from scratch, which must do clearly better to be kept. With your
@@ -113,6 +121,14 @@ class LBENetworkClassifier(BaseNetworkLBE):
 
     ``weight_decay`` and ``learning_rate`` follow by default from the number of rows and weights.
     See :class:`BaseNetworkLBE` for the other settings. ``began_at_line_`` says which was kept.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "sideways", random_state=0).s
+    >>> model = pucore.LBENetworkClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]]), model.predict_propensity(X).shape
+    (array([1, 0]), (200,))
     """
 
     def __init__(
@@ -145,7 +161,7 @@ class LBENetworkClassifier(BaseNetworkLBE):
         self.random_state = random_state
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
-        """Fit to the labels s. A ``review`` of these rows outranks every rule of orientation."""
+        """Fit to the labels s. A ``review`` of these rows decides which factor is h."""
         return self._fit_with(X, y, review=review)
 
     def _train(

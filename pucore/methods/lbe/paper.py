@@ -28,6 +28,14 @@ class PaperLBEClassifier(BaseLBE):
     m_steps, learning_rate : the number and size of the Adam steps in one M-step.
     tol : EM stops when an iteration changes the mean log-likelihood by less.
     class_prior : only reported back; the algorithm has no use for it.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "confident", random_state=0).s
+    >>> model = pucore.PaperLBEClassifier(random_state=0).fit(X, s)
+    >>> model.predict([[3, 0], [-3, 0]]), model.predict_propensity(X).shape
+    (array([1, 0]), (200,))
     """
 
     _uses_prior = False

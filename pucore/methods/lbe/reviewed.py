@@ -1,4 +1,4 @@
-"""LBE for real tables: trees learn who gets a label, and a review says what that hides."""
+"""LBE for real tables: trees model the labels, and a review corrects for their bias."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
@@ -28,13 +28,13 @@ from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count
 from pucore.review.verdicts import Review
 
-_REACH = 5.0  # in standard deviations: the linear parts see no value beyond it
+_REACH = 5.0  # the linear parts clip each column at this many standard deviations
 _LABEL_ROWS = 5000
-_LABELS_WORTH = 100  # verdicts, at most, unless there are more verdicts than that
+_LABELS_WORTH = 100  # the labels weigh at most this many verdicts, or all of them if more
 _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
 _LOOSE = 0.05  # the prior precision of an intercept
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
-_FOREST_WORTH = 20  # verdicts
+_FOREST_WORTH = 20  # with this many verdicts, the joint fit and the forest weigh the same
 _FOLDS = 5
 _SPARSE_COLUMNS = 50
 _FEW_FOUND = 5
@@ -59,6 +59,15 @@ class ReviewedLBEClassifier(PropensityClassifier):
     hidden_count_ : the positives among the unlabeled rows, with ``estimate``, ``low`` and ``high``
         at 95%. It rests on the random verdicts alone, and is None without any.
     bias_ : the test for labeling bias, with ``biased``, ``p_value`` and ``message``; or None.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, random_state=0).s
+    >>> sample = pucore.draw_review(X, s, 160, random_state=0)  # all the unlabeled rows
+    >>> model = pucore.ReviewedLBEClassifier().fit(X, s, review=sample.answered(y[sample.rows]))
+    >>> round(model.hidden_count_.estimate)
+    60
     """
 
     n_estimators: int | None = None
@@ -85,7 +94,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         together = group_codes(groups, len(s))
         self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, together)
         g, self._columns = self._forest.out_of_bag, self._forest.columns
-        if sparse.issparse(Z):  # few verdicts cannot weigh thousands of words; the trees have them
+        if sparse.issparse(Z):  # verdicts are too few to fit every word, so keep the commonest
             filled = np.asarray((Z[:, self._columns] != 0).sum(axis=0)).ravel()
             self._columns = self._columns[np.argsort(-filled, kind="stable")[:_SPARSE_COLUMNS]]
         design = np.ascontiguousarray(with_intercept(self._inputs(Z, g)))
@@ -119,9 +128,9 @@ class ReviewedLBEClassifier(PropensityClassifier):
         """Fit h and η, then learn from held-out verdicts how far to believe their chances."""
         checked = rng.permutation(np.flatnonzero(review.checked))
         rows, verdicts = design[checked], review.verdicts[checked]
-        sampled, stands_for = subsample(s, _LABEL_ROWS, rng)
+        sampled, row_weights = subsample(s, _LABEL_ROWS, rng)
         worth = max(_LABELS_WORTH, len(checked)) / min(s.sum(), len(s) - s.sum())
-        joint = JointLikelihood(design[sampled], s[sampled], stands_for * min(worth, 1))
+        joint = JointLikelihood(design[sampled], s[sampled], row_weights * min(worth, 1))
         self._theta = joint.fit(rows, verdicts, self._theta)
         held_out, fold = np.empty(len(checked)), np.arange(len(checked)) % _FOLDS
         for held in (fold == number for number in np.unique(fold)):
@@ -129,12 +138,14 @@ class ReviewedLBEClassifier(PropensityClassifier):
             held_out[held] = self._blended(rows[held, :-1], theta)
         design = with_intercept(held_out[:, None])
         self._calibration = fit_logistic_near(design, verdicts, *_CALIBRATION)
-        self._calibration[0] = max(self._calibration[0], 0.1)  # few verdicts must not turn the list
+        # Keep the slope positive, so that a few verdicts cannot reverse the ranking.
+        self._calibration[0] = max(self._calibration[0], 0.1)
 
     def _left_to_find(self, s: Array, review: Review, chances: Array) -> float:
         """What the chances of the unchecked rows should sum to."""
         if (count := self.hidden_count_) is not None:
-            # A sample with no positive is no proof of none. Chosen rows speak through the model.
+            # Expect some positives even if the sample had none. Verdicts on rows that were not
+            # drawn at random count only through the model's chances.
             measured = max(count.estimate - review.n_found, (count.high - review.n_found) / 10)
             share = review.n_random / (review.n_random + review.n_chosen)
             return share * measured + (1 - share) * chances.sum()

@@ -2,12 +2,12 @@ import copy
 
 import numpy as np
 import pytest
-import torch
 from sklearn.datasets import load_digits
-from torch import nn
 
 import pucore
 from benchmarks.lbe_cases import shape_cases
+
+torch = pytest.importorskip("torch")
 
 NETWORKS = ["lbe-mlp", "lbe-mlp-paper"]
 
@@ -55,8 +55,14 @@ def test_a_convolutional_module_stands_in_and_is_left_unchanged(name):
     X, y = X[digit < 2] / 16, digit[digit < 2]
     s = pucore.label_positives(X, y, "uniform", pi=0.3, random_state=0).s
     torch.manual_seed(0)
-    layers = nn.Conv2d(1, 4, 3), nn.ReLU(), nn.Dropout(0.1), nn.Flatten(), nn.Linear(144, 1)
-    module = nn.Sequential(nn.Unflatten(1, (1, 8, 8)), *layers)
+    layers = (
+        torch.nn.Conv2d(1, 4, 3),
+        torch.nn.ReLU(),
+        torch.nn.Dropout(0.1),
+        torch.nn.Flatten(),
+        torch.nn.Linear(144, 1),
+    )
+    module = torch.nn.Sequential(torch.nn.Unflatten(1, (1, 8, 8)), *layers)
     before = copy.deepcopy(module.state_dict())
     settings = {"batch_size": 64, "max_iter": 8, "standardize": False, "random_state": 0}
     model = pucore.make_method(name, h_module=module, eta_module=module, **settings)
@@ -69,7 +75,12 @@ def test_a_convolutional_module_stands_in_and_is_left_unchanged(name):
 @pytest.mark.parametrize("name", NETWORKS)
 @pytest.mark.parametrize(
     "setting",
-    [{"hidden": 5}, {"device": "abacus"}, {"h_module": nn.Linear(7, 1)}, {"weight_decay": -1}],
+    [
+        {"hidden": 5},
+        {"device": "abacus"},
+        {"h_module": torch.nn.Linear(7, 1)},
+        {"weight_decay": -1},
+    ],
 )
 def test_bad_settings_are_named(name, setting):
     X, _, s = moons()
@@ -87,7 +98,10 @@ def test_idle_columns_cost_nothing(shape, spread):
 
 
 @pytest.mark.parametrize("kappa", [2, 10])
-def test_it_finds_both_halves_of_xor_or_warns(kappa):
+def test_it_finds_the_labeled_half_of_xor_and_warns_that_the_other_has_few_labels(kappa):
+    """The upper positive cluster gets over 90% of the labels, and the lower one is missed."""
     for case in shape_cases("xor", ("sideways",), seeds=2, kappa=kappa):
         model = pucore.make_method("lbe-mlp", random_state=0).fit(case.X, case.s)
-        assert model.score(case.X_test, case.y_test) > 0.95 or model.warnings_
+        missed = (case.y_test == 1) & (case.X_test[:, 1] < 0)
+        assert model.score(case.X_test[~missed], case.y_test[~missed]) > 0.97
+        assert "bare-clusters" in [warning.code for warning in model.warnings_]

@@ -2,6 +2,7 @@
 
 import argparse
 import io
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
@@ -11,15 +12,31 @@ from benchmarks.serving import chromium, running, settle
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
-_BEGIN = ("Check against the truth", "Check a sample", "Draw them", "Let the truth")
-_BUTTONS = {"your-data": (*_BEGIN, "Measure with"), "checking": (*_BEGIN, "Draw them")}
-# The address and the theme.
-SHOTS: dict[str, tuple[str, Literal["light", "dark"]]] = {
-    "explore": ("/", "light"),
-    "draw": (f"/?tab=draw&{_DRAWING}", "dark"),
-    "your-data": ("/your-data", "light"),
-    "checking": ("/your-data", "light"),
-    "lessons": ("/lessons?lesson=3&kappa=6", "light"),
+_MIRRORED = "/?strategy=boundary&pi=0.95&separation=3"
+_DRAW = ("Check against the truth", "Check a sample", "Draw them")
+
+
+@dataclass(frozen=True)
+class Shot:
+    """Open ``path``, press ``buttons``, scroll to ``heading``, and keep ``height`` pixels."""
+
+    path: str
+    height: int
+    buttons: tuple[str, ...] = ()
+    heading: str | None = None
+    theme: Literal["light", "dark"] = "light"
+
+
+SHOTS = {
+    "explore": Shot("/", 545),
+    "mirrored": Shot(_MIRRORED, 568),
+    "mended": Shot(_MIRRORED, 560, ("Check 20 random points",)),
+    "draw": Shot(f"/?tab=draw&{_DRAWING}", 730, theme="dark"),
+    "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
+    "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
+    "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
+    "checking": Shot("/your-data", 610, _DRAW),
+    "your-data": Shot("/your-data", 600, (*_DRAW, "Let the truth", "Measure with")),
 }
 
 
@@ -32,14 +49,20 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     with running() as server, chromium() as browser:
         for name in names:
-            path, theme = SHOTS[name]
-            page = browser.new_page(viewport={"width": 1280, "height": 820}, color_scheme=theme)
-            page.goto(server.url + path)
+            shot = SHOTS[name]
+            page = browser.new_page(
+                viewport={"width": 1280, "height": 820}, color_scheme=shot.theme
+            )
+            page.goto(server.url + shot.path)
             settle(page)
-            for button in _BUTTONS.get(name, ()):
+            for button in shot.buttons:
                 page.get_by_role("button", name=button).click()
                 settle(page)
+            if shot.heading:
+                page.get_by_role("heading", name=shot.heading).evaluate("h => h.scrollIntoView()")
+                settle(page)
             image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+            image = image.crop((0, 0, image.width, shot.height))
             page.close()
             file = FOLDER / f"{name}.png"
             image.quantize(256, Image.Quantize.MAXCOVERAGE, kmeans=2000).save(file, optimize=True)

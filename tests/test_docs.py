@@ -1,10 +1,17 @@
 """The README's and the docs' examples run, and their links lead somewhere."""
 
 import re
+import shlex
+import subprocess
+import sys
 import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
+
+import pucore
+from pucore.cli import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -26,6 +33,41 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     for example in examples(page):
         exec(compile(example, page.name, "exec"), namespace)
     assert len(namespace) > 2
+
+
+def comparable(text):
+    """The text on one line. Other versions than the pinned ones may draw other random numbers."""
+    pins = (ROOT / "requirements.txt").read_text("utf-8").split()
+    pinned = all(f"{name}=={version(name)}" in pins for name in ("numpy", "scipy", "scikit-learn"))
+    return " ".join((text if pinned else re.sub(r"\d+", "0", text)).split())
+
+
+def run_shell(code):
+    for program, *arguments in map(shlex.split, code.splitlines()):
+        if program == "pucore":
+            assert main(arguments) == 0
+        else:
+            assert program == "python"
+            subprocess.run([sys.executable, *arguments], check=True)
+
+
+@pytest.mark.parametrize("language", ["python", "sh"])
+def test_the_readmes_examples_print_what_it_shows(language, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    readme = (ROOT / "README.md").read_text("utf-8")
+    shown = re.findall(rf"^```{language}\n([^`]*)```\n\n```text\n([^`]*)```", readme, re.M)
+    assert shown
+    for code, output in shown:
+        if language == "sh":
+            run_shell(code)
+        else:
+            exec(code, {})
+        assert comparable(output) in comparable(capsys.readouterr().out)
+
+
+def test_the_readme_counts_the_methods():
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    assert f"library of {len(pucore.METHODS)} methods" in readme
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

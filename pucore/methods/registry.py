@@ -37,7 +37,8 @@ _LBE = (
 )
 _NO_OVERLAP = "The classes hardly overlap, and every kind of positive has some labels."
 _OVERLAP = (
-    "The classes overlap: the propensity model learns h·η, so the weights erase the class signal."
+    "The classes overlap. The model of η then learns h·η instead, so the weights cancel the "
+    "difference between the classes."
 )
 _PUE = (
     "Wang, Chen, Guo and Wang (2023), PUe: Biased Positive-Unlabeled Learning Enhancement by "
@@ -50,17 +51,21 @@ _METHODS = [
         title="Naive",
         description="Logistic regression that treats every unlabeled row as negative.",
         assumption="There are no hidden positives.",
-        fails_when="Many positives are unlabeled: it learns who gets a label, not who is positive.",
-        source="The usual point of comparison.",
+        fails_when="Many positives are unlabeled. It then learns which rows get a label, and not "
+        "which are positive.",
+        source="It is the usual baseline.",
         estimator=NaiveClassifier,
     ),
     Method(
         name="forest",
         title="Forest",
-        description="Trees, blended with a line, learn who gets a label and rank the rows by that. "
-        "Each training row is scored by trees that did not see it.",
+        description="A blend of trees and a logistic regression predicts which rows have a label, "
+        "and ranks the rows by that. pucore advises it when you have only labels. Its predictions "
+        "are for new rows: trees memorise their training rows, so rank those by the held-out "
+        "scores in `hidden_chances_`.",
         assumption="Hidden positives resemble the labeled ones.",
-        fails_when="A kind of positive hardly ever gets a label: it is ranked with the negatives.",
+        fails_when="One kind of positive hardly ever gets a label. That kind is then ranked among "
+        "the negatives.",
         source="Breiman (2001), Random Forests; Geurts, Ernst and Wehenkel (2006), Extremely "
         "Randomized Trees. The blend is ours.",
         estimator=ForestClassifier,
@@ -69,18 +74,19 @@ _METHODS = [
     Method(
         name="clusters",
         title="Clusters",
-        description="Splits the rows in two by 2-means, and calls the cluster with the larger "
-        "share of labels positive. Where it does well, the labels were hardly needed.",
+        description="Splits the rows into two clusters by k-means, and calls the one with the "
+        "larger share of labels positive. If it does well, the problem hardly needed the labels.",
         assumption="The two largest clusters are the two classes.",
         fails_when="The rows cluster by something else, or not at all.",
-        source="A baseline.",
+        source="It is a simple baseline.",
         estimator=ClusterClassifier,
     ),
     Method(
         name="elkan-noto",
         title="Elkan–Noto",
-        description="Learns who gets a label, then corrects that by one constant, the chance of a "
-        "label. This is the paper's second form, which refits with reweighted unlabeled rows.",
+        description="Predicts each row's chance of having a label, and divides that by one "
+        "constant, a positive's chance of a label. This is the paper's second form, which then "
+        "refits with weights on the unlabeled rows.",
         assumption=f"{_UNIFORM} The classes hardly overlap.",
         fails_when="Labeling is biased, or the classes overlap, which makes the constant too low.",
         source="Elkan and Noto (2008), Learning Classifiers from Only Positive and Unlabeled Data.",
@@ -89,9 +95,9 @@ _METHODS = [
     Method(
         name="bagging",
         title="Bagging PU",
-        description="Averages many classifiers, each trained on the labeled rows against an equal "
-        "random draw of unlabeled ones. The average ranks rows but is not h; a class prior, if "
-        "given, sets the threshold.",
+        description="Averages many classifiers, each trained to tell the labeled rows from an "
+        "equally large random sample of unlabeled ones. The average ranks the rows, but does not "
+        "estimate h. If you give a class prior, it sets the threshold.",
         assumption=_UNIFORM,
         fails_when="Labeling is biased, or most unlabeled rows are positive and no prior is given.",
         source="Mordelet and Vert (2014), A Bagging SVM to Learn from Positive and Unlabeled "
@@ -114,8 +120,9 @@ _METHODS = [
     Method(
         name="nnpu",
         title="nnPU",
-        description="uPU that steps back whenever its estimate of the negatives' loss falls below "
-        "zero. Its scores are not calibrated probabilities.",
+        description="Works like uPU, but reverses its gradient step whenever the estimated loss "
+        "on the negatives falls below zero, which is a sign of overfitting. Its scores are not "
+        "calibrated probabilities.",
         assumption=_UNIFORM,
         fails_when="The labeled positives are unlike the hidden ones, or the prior is wrong.",
         source="Kiryo, Niu, du Plessis and Sugiyama (2017), Positive-Unlabeled Learning with "
@@ -126,9 +133,10 @@ _METHODS = [
     Method(
         name="ldce",
         title="LDCE",
-        description="A hinge-loss classifier that needs only the centroid of the unlabeled rows. "
-        "This is a corrected form, reconstructed without the paper's text: the published centroid "
-        "is biased, and remains an option.",
+        description="Minimises a bound on the hinge loss, in which the unknown classes enter only "
+        "through one mean vector (the centroid). The published estimate of that is biased, so "
+        "ours corrects it and keeps the original as an option. We reconstructed the method "
+        "without the paper's text.",
         assumption=f"{_UNIFORM} The boundary is linear.",
         fails_when="Labeling bias moves the mean of the labeled rows, or the prior is wrong.",
         source="Gong, Shi, Liu, Zhang, Yang and Tao (2021), Loss Decomposition and Centroid "
@@ -139,10 +147,12 @@ _METHODS = [
     Method(
         name="pusb",
         title="PUSB",
-        description="Ranks rows by how much they resemble the labeled ones, and calls the top "
-        "share positive, as many as the class prior says. Its scores are not calibrated.",
+        description="Ranks the rows by how much they resemble the labeled ones, and calls the "
+        "highest positive, as many as the class prior implies. Its scores are not calibrated "
+        "probabilities.",
         assumption=_ORDER,
-        fails_when="Labeling follows something other than the class, or the prior is wrong.",
+        fails_when="Labeling depends on something other than the chance of being positive, or the "
+        "prior is wrong.",
         source="Kato, Teshima and Honda (2019), Learning from Positive and Unlabeled Data with a "
         "Selection Bias.",
         estimator=PUSBClassifier,
@@ -151,22 +161,23 @@ _METHODS = [
     Method(
         name="ntc",
         title="NTC",
-        description="Ranks rows as the naive classifier does, and moves its threshold to where a "
-        "split of the unlabeled rows' scores tells most about them (NTC-τMI). That is near their "
-        "middle.",
+        description="Ranks the rows as the naive classifier does, but chooses the threshold that "
+        "maximises mutual information on the unlabeled rows (NTC-τMI). That threshold is near the "
+        "middle of their scores.",
         assumption=_ORDER,
-        fails_when="Labeling follows something other than the class, or far from half of the "
-        "unlabeled rows are positive.",
+        fails_when="Labeling depends on something other than the chance of being positive, or the "
+        "share of positives among the unlabeled rows is far from a half.",
         source="Teisseyre, Martens, Bekker and Davis (2025), at AISTATS.",
         estimator=NTCClassifier,
     ),
     Method(
         name="pglin",
         title="PGlin",
-        description="Learns who gets a label by logistic regression, and splits that chance into h "
-        "and η by a square root.",
+        description="Predicts each row's chance of having a label by logistic regression. That "
+        "chance is h·η, and a square root recovers both factors.",
         assumption="η is a multiple of h, and some row is surely positive.",
-        fails_when="Labeling is uniform, or follows something other than the class.",
+        fails_when="Labeling is uniform, or depends on something other than the chance of being "
+        "positive.",
         source="Gerych, Hartvigsen, Buquicchio, Agu and Rundensteiner (2022), Recovering the "
         "Propensity Score from Biased Positive Unlabeled Data.",
         estimator=PGlinClassifier,
@@ -174,8 +185,9 @@ _METHODS = [
     Method(
         name="pwe",
         title="PWE",
-        description="Estimates η by EM (SAR-EM), then counts each labeled row as 1/η positives. "
-        "Ours scales those counts to the number of positives that EM found.",
+        description="Estimates η by expectation maximisation (SAR-EM), then refits with each "
+        "labeled row counted as 1/η positives. Our version scales those counts to sum to the "
+        "number of positives that the first step estimated.",
         assumption="h and η are logistic, and every positive has some chance of a label.",
         fails_when="Some positives have almost no chance of a label, or h and η trade places.",
         source="Bekker, Robberechts and Davis (2019), Beyond the Selected Completely At Random "
@@ -186,22 +198,22 @@ _METHODS = [
         name="lbe-lf",
         title="LBE-LF",
         description="Learns the classifier h and the labeling bias η together, as two logistic "
-        "functions. The labels leave much open, so it adds three assumptions to the published "
-        "method, and says which one a fit rests on.",
-        assumption=f"{_LOGISTIC_FACTORS} Until data or knowledge say otherwise: labeling is "
-        "nearly uniform, the classes part at a gap in the data, and about half of the positives "
+        "functions. It is not the paper's Algorithm 1: many answers can fit the same labels, so "
+        "it adds three assumptions, and reports which one decided the fit.",
+        assumption=f"{_LOGISTIC_FACTORS} Unless the data or your knowledge contradict it, "
+        "labeling is nearly uniform, a gap separates the classes, and about half of the positives "
         "have a label.",
-        fails_when="The boundary is curved, or the classes overlap, so that nothing marks where "
-        "they part or says which factor is h.",
+        fails_when="The true boundary is curved, or the classes overlap. With overlap, nothing "
+        "shows where the boundary lies, or which factor is h and which is η.",
         source=_LBE,
         estimator=LBEClassifier,
     ),
     Method(
         name="lbe-mlp",
         title="LBE-MLP",
-        description="Learns h and η together, as two small networks. It starts from LBE-LF. Where "
-        "the labels follow three columns or fewer it also leans on clustering (HDBSCAN), which is "
-        "what finds the moons and the circles.",
+        description="Learns h and η together, as two small networks, starting from the LBE-LF "
+        "fit. If the labels depend on three columns or fewer, it also uses clustering (HDBSCAN), "
+        "which is how it finds curved classes such as the moons and the circles.",
         assumption=f"{_SMOOTH_FACTORS} A dense cluster has one class.",
         fails_when="Labels are few, or a whole region of positives has none.",
         source=_LBE,
@@ -211,21 +223,22 @@ _METHODS = [
     Method(
         name="lbe-review",
         title="LBE-Review",
-        description="Trees learn who gets a label, and the verdicts on a random sample of "
-        "unlabeled rows turn that into h, η and chances that come true. With no review it only "
-        "ranks.",
+        description="Trees predict which rows have a label. A review, which gives the true class "
+        "of a random sample of unlabeled rows, then turns those predictions into h, η and "
+        "calibrated probabilities. Without a review, it only ranks the rows.",
         assumption="The verdicts are right, and the checked rows were drawn at random.",
         fails_when="The review finds hardly any hidden positive, or who gets a label depends on "
         "the columns in a way that is far from logistic.",
-        source="Ours: the likelihood of Gong et al. (2022), with a second phase of sampling.",
+        source="The method is ours. It adds a second phase of sampling to the likelihood of Gong "
+        "et al. (2022).",
         estimator=ReviewedLBEClassifier,
         trees=True,
     ),
     Method(
         name="lbe-lf-paper",
         title="LBE-LF (as published)",
-        description="The paper's Algorithm 1 with logistic h and η, and nothing added: EM with "
-        "Adam, starting from the naive classifier.",
+        description="This is the paper's Algorithm 1 with logistic h and η, and nothing added. It "
+        "runs expectation maximisation with Adam, starting from the naive classifier.",
         assumption=_LOGISTIC_FACTORS,
         fails_when="Its single start leads to a poor optimum, or h and η trade places.",
         source=_LBE,
@@ -234,10 +247,11 @@ _METHODS = [
     Method(
         name="lbe-mlp-paper",
         title="LBE-MLP (as published)",
-        description="The paper's Algorithm 1 with a network for each of h and η, and nothing "
-        "added.",
+        description="This is the paper's Algorithm 1 with one network for h and one for η, and "
+        "nothing added.",
         assumption=_SMOOTH_FACTORS,
-        fails_when="h stays near its naive start, having learned who gets a label.",
+        fails_when="h stays close to the naive classifier that it starts from, and so predicts "
+        "which rows get a label.",
         source=_LBE,
         estimator=PaperLBENetworkClassifier,
         network=True,
@@ -245,8 +259,8 @@ _METHODS = [
     Method(
         name="upue",
         title="uPUe",
-        description="uPU with each labeled row weighted by the inverse of its propensity, which a "
-        "first network estimates. A reconstruction from the paper's supplement.",
+        description="Works like uPU, but weights each labeled row by 1/η, which a separate "
+        "network estimates first. We reconstructed it from the paper's supplement.",
         assumption=_NO_OVERLAP,
         fails_when=f"{_OVERLAP} Like uPU, it can also overfit.",
         source=_PUE,
@@ -257,8 +271,8 @@ _METHODS = [
     Method(
         name="nnpue",
         title="nnPUe",
-        description="nnPU with each labeled row weighted by the inverse of its propensity, which a "
-        "first network estimates. A reconstruction from the paper's supplement.",
+        description="Works like nnPU, but weights each labeled row by 1/η, which a separate "
+        "network estimates first. We reconstructed it from the paper's supplement.",
         assumption=_NO_OVERLAP,
         fails_when=_OVERLAP,
         source=_PUE,
@@ -269,11 +283,12 @@ _METHODS = [
     Method(
         name="pubn",
         title="PUbN",
-        description="Also learns from labeled negatives, which may be of only some kinds. It finds "
-        "the rows that no label resembles, and takes them for the other negatives. It works with "
-        "no negatives too.",
+        description="Also learns from labeled negatives, even if they cover only some kinds of "
+        "negative. It treats the rows that resemble no labeled row as the other kinds. It works "
+        "without labeled negatives too.",
         assumption=f"{_UNIFORM} The labeled negatives may be biased.",
-        fails_when="The positives' labels are biased: the kinds without labels become negatives.",
+        fails_when="The labeling of the positives is biased. Kinds of positive that have no "
+        "labels are then treated as negatives.",
         source="Hsieh, Niu and Sugiyama (2019), Classification from Positive, Unlabeled and Biased "
         "Negative Data.",
         estimator=PUbNClassifier,
@@ -283,9 +298,9 @@ _METHODS = [
     Method(
         name="pubne",
         title="PUbNe",
-        description="PUbN with the labeled positives and negatives weighted by inverse "
-        "propensities. A reconstruction: giving the negatives a propensity model of their own, and "
-        "weighting both of PUbN's steps, are our choices.",
+        description="Works like PUbN, but weights each labeled positive and negative by the "
+        "inverse of its chance of a label. This is a reconstruction: we chose to model that "
+        "chance separately for the negatives, and to weight both of PUbN's steps.",
         assumption=_NO_OVERLAP,
         fails_when=_OVERLAP,
         source=_PUE,
@@ -296,9 +311,9 @@ _METHODS = [
     Method(
         name="self-pu",
         title="Self-PU",
-        description="Two nnPU networks that come to trust their surest rows, reweight the rest and "
-        "learn from each other. A reconstruction: where the authors use true or test labels, ours "
-        "uses held-out PU rows.",
+        description="Trains two nnPU networks, which gradually treat their most confident "
+        "predictions as labels, reweight the other rows, and learn from each other. This is a "
+        "reconstruction: where the authors use true or test labels, we use held-out PU rows.",
         assumption=_UNIFORM,
         fails_when="Labeling is biased, since it then reinforces its early mistakes.",
         source="Chen, Chen, Chen, Yuan, Gong, Chen and Wang (2020), Self-PU: Self Boosted and "

@@ -20,7 +20,7 @@ _NOES_ASKED_AGAIN, _FEWEST_NOES = 0.1, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Round:
+class NextRows:
     """The next rows of the random sample, of which the first ``top_up`` are new to the table.
 
     ``needs_answer`` is False for an ask whose row has a verdict already, or has left the table.
@@ -51,7 +51,7 @@ def next_round(
     n: int,
     seed: int,
     order: Callable[[], tuple[Design, Array, Array, Array]],
-) -> Round:
+) -> NextRows:
     """Go on down the review's orders, keeping the same share of each drawn.
 
     ``order`` makes a new order of all the unlabeled rows. It is called only if the history does
@@ -89,7 +89,7 @@ def next_round(
         raise InputError(NONE_LEFT)
     design = Design(draws[0].name, draws[0].seed, draws[0].sizes)
     plan = ReviewSample(design, (), review, np.array(draws[0].resemblance))
-    return Round(tuple(new), tuple(asks), tuple(needed), min(due, len(seen)), plan)
+    return NextRows(tuple(new), tuple(asks), tuple(needed), min(due, len(seen)), plan)
 
 
 def _stored(

@@ -20,7 +20,7 @@ from pucore.experiments.comparison.notes import copy_notes
 from pucore.plots.review import narrowing
 from pucore.reports import review as words
 from pucore.reports.html import table_html
-from pucore.review.asking import Round, chosen_asks, end_of_round
+from pucore.review.asking import NextRows, chosen_asks, end_of_round
 from pucore.review.count import count_history
 from pucore.review.history import SECOND, Event, History
 
@@ -145,7 +145,7 @@ def _offer_round(opened: OpenReview) -> None:
         )
         st.caption(whereabouts(opened))
 
-    def order() -> Round | str:
+    def order() -> NextRows | str:
         with st.spinner("Designing the sample"), sized_job(table.problem.features.size):
             try:
                 return table.next_round(_MOST_ROWS)

@@ -5,7 +5,7 @@ from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix
 from pucore.methods.lbe.base import Stage
-from pucore.methods.lbe.network_pair import History, NetworkPair
+from pucore.methods.lbe.network_pair import NetworkPair, StageLog
 
 _M_STEPS = 10
 
@@ -23,7 +23,7 @@ def train_by_em(
 ) -> tuple[list[Stage], int, bool]:
     """Return the stages, the number of EM iterations, and whether they converged."""
     h, eta = pair.trainers(Z, rng, decay)
-    history, rows = History(h, eta, max_iter), np.arange(len(s))
+    history, rows = StageLog(h, eta, max_iter), np.arange(len(s))
 
     for batch in pair.iteration(rows, Z.shape[1], 2 * max_iter, rng):  # the naive start
         h.step((expit(h.forward(Z[batch])) - s[batch]) / len(batch), rate)

@@ -66,7 +66,7 @@ class NetworkPair:
         return (rows[batch.rows] for batch in batches(len(rows), count, -(-steps // count), rng))
 
 
-class History:
+class StageLog:
     """The stages of a fit. Large networks keep only every few, and always the latest."""
 
     def __init__(self, h: NetworkTrainer, eta: NetworkTrainer, iterations: int) -> None:

@@ -23,7 +23,7 @@ from pucore.methods.lbe.islands import (
 )
 from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
-from pucore.methods.lbe.network_pair import History, NetworkPair
+from pucore.methods.lbe.network_pair import NetworkPair, StageLog
 from pucore.methods.training.scorers import ColumnScorer, LinearScorer
 from pucore.review.verdicts import Review
 
@@ -215,7 +215,7 @@ class Candidates:
         rate = speed * min(0.05, self.h.size**-0.5)
         rate = rate if self.learning_rate is None else self.learning_rate
         self.rate = check_number("learning_rate", rate, 0, ends="(]")
-        self.history = History(self.h, self.eta, self.max_iter)
+        self.history = StageLog(self.h, self.eta, self.max_iter)
 
     def _descend(self, iterations: int, islands: Array, anchor: Array | None, slack: float) -> Run:
         """Return the latest iteration whose held-out objective is within ``slack`` of the best."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pucore._core.arrays import TEXT, Array
 from pucore._core.wording import folded, quoted
+from pucore.tables.reading.dates import seconds
 
 _KEY_BITS = 48  # a browser holds such a number exactly
 _DIGEST_SIZE = 36**4
@@ -115,7 +116,7 @@ def distinct_keys(keys: Array, taken: Array | None = None) -> Array:
 def _hashes(column: pd.Series) -> Array:
     """The same for 7, 7.0 and "007", and for one moment at any resolution."""
     if column.dtype.kind == "M":
-        column = (column - pd.Timestamp(0)) / pd.Timedelta(seconds=1)
+        column = seconds(column)
     elif column.dtype.kind not in "iuf":
         column = column.astype(TEXT).fillna("")
         if not column.str.fullmatch(r"[0-9]{1,15}").all():

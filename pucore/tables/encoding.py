@@ -17,6 +17,7 @@ from pucore._core.scaling import Scaler
 from pucore._core.wording import Doubt, folded, listed, quoted
 from pucore.tables import words
 from pucore.tables.reading import Table
+from pucore.tables.reading.dates import seconds
 from pucore.tables.roles import Column
 
 MAX_LEVELS = 30
@@ -39,7 +40,7 @@ def model_columns(table: Table, columns: Sequence[Column]) -> pd.DataFrame:
                 values = values.astype(float).astype(TEXT).str.removesuffix(".0")
             found[column.name] = values.astype(TEXT).fillna(_BLANK).astype("category")
         elif values.dtype.kind == "M":
-            found[column.name] = (values - pd.Timestamp(0)) / pd.Timedelta(days=1)
+            found[column.name] = seconds(values) / 86_400
         else:
             found[column.name] = values.astype(float)
     return pd.DataFrame(found, copy=False)

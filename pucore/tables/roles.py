@@ -65,7 +65,7 @@ def assign_roles(
     rows are ``decided`` either way. One that gives the ``truth`` away is only flagged, since
     knowing the truth must not change what the methods see.
     """
-    chosen = {table.column(name): check_choice("role", role, ROLES) for name, role in given.items()}
+    chosen = chosen_roles(table, given)
     columns = []
     for name in names:
         checkpoint()
@@ -89,6 +89,15 @@ def assign_roles(
             found = Column(name, chosen[name], reason, found.leak)
         columns.append(found)
     return columns
+
+
+def chosen_roles(table: Table, given: Mapping[str, str]) -> dict[str, str]:
+    """The user's roles by column. A vector's name means every one of its positions."""
+    chosen: dict[str, str] = {}
+    for name, role in given.items():
+        parts = [n for n in table.frame.columns if re.sub(r"\[\d+\]$", "", n) == name]
+        chosen |= dict.fromkeys(parts or [table.column(name)], check_choice("role", role, ROLES))
+    return chosen
 
 
 def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
@@ -135,9 +144,11 @@ def _is_prose(texts: pd.Series) -> bool:
 
 def _is_serial(values: pd.Series, answer: Array) -> bool:
     """Distinct whole numbers of one great length, unrelated to the labels, are ids."""
-    if values.dtype.kind != "i" or len(values) < 30 or not values.is_unique:
+    if values.dtype.kind == "M" or len(values) < 30 or not values.is_unique:
         return False
-    low, high = values.min(), values.max()
+    if (values.to_numpy() % 1).any():
+        return False
+    low, high = int(values.min()), int(values.max())
     unrelated = abs(np.corrcoef(values.rank(), answer)[0, 1]) < 3 / np.sqrt(len(values))
     return bool(
         low >= 10**5 and len(str(low)) == len(str(high)) and unrelated and (values % 10).any()

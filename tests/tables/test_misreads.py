@@ -1,18 +1,14 @@
 """Ordinary files that a bolder reader would get wrong in silence."""
 
-import bz2
 import csv
 import datetime
 import gzip
 import io
-import lzma
 import tracemalloc
-import zipfile
 
 import numpy as np
 import openpyxl
 import pandas as pd
-import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -21,7 +17,6 @@ from pucore import InputError, read_table
 from pucore._core.wording import Doubt
 
 MEASURES = [f"{10 + 0.7 * k:.1f}" for k in range(30)]
-FRAME = pd.DataFrame({"town": ["Genève", "Oslo", "Graz"], "dose": [1.005, 0.0, np.nan]})
 
 
 def column(cells, **options):
@@ -119,6 +114,7 @@ def test_row_names_from_r(header, row, doubted):
     [
         (range(0, 4000, 100), [-9999], True),
         (range(18, 90), [-99], True),
+        (range(18, 90), [-777], True),
         ([1, 2, 3], [-9999], True),
         (range(90, 300, 7), [7777, 9999], True),
         ([1, 2, 3, 4] * 10, [99], True),
@@ -150,7 +146,7 @@ def test_a_later_file_takes_no_fresh_guess(first, later, values):
 
 def test_a_later_file_with_another_decimal_mark_is_doubted():
     table = read_table(b"a;v\n1,5;1,234\n0,2;2,125\n", like=read_table(b"a,v\n1.5,2.5\n2,3.5\n"))
-    assert table.frame["v"].tolist() == [1.234, 2.125] and isinstance(table.notes[-1], Doubt)
+    assert table.frame["v"].tolist() == [1.234, 2.125] and isinstance(table.notes[-2], Doubt)
 
 
 @pytest.mark.parametrize(
@@ -180,8 +176,6 @@ def test_codes_for_no_data():
     assert column(cells, missing=[]).frame["v"].min() == -9999
     assert column(["-9999", "11"], like=found).frame["v"].isna().tolist() == [True, False]
     assert "No cell holds" in column(MEASURES, missing=[-1]).notes[-1]
-    odd = column([*MEASURES, *["-777"] * 5])
-    assert odd.frame["v"].min() == -777 and isinstance(odd.notes[-1], Doubt)
     with pytest.raises(InputError, match="must be a list"):
         column(cells, missing=-9999)
 
@@ -191,6 +185,8 @@ def test_codes_for_no_data():
     [
         ["1.2.10", "2.4.11", "3.1.12"],
         ["1E2", "2E3", "4E5"],
+        ["Marketing 2021", "Junior 2020"],
+        ["1:10", "1:20", "1:100"],
         ["250.1", "250.10", "401.9"],
         ["038.9", "401.9", "428.0"],
         ["AA", "Aa", "aa", "Bb"],
@@ -222,6 +218,7 @@ def test_many_odd_cells_do_not_cost_a_measurement(cell, value):
         ("17JAN2023:00:00:00", None),
         ("Tuesday, January 17, 2023", None),
         ("20230117", None),
+        ("2023-01-17 00:00:00 CEST", None),
         ("44943", "date"),
     ],
 )
@@ -232,29 +229,28 @@ def test_more_forms_of_a_date(cell, kind):
 
 def test_times_and_centuries():
     assert column(["01:00:05", "1 day, 0:00:00"]).frame["v"].tolist() == [3605, 86400]
+    assert column(["0001-01-01", "9999-12-31"]).frame["v"].dt.year.tolist() == [1, 9999]
     born = column(["5/28/39", "1/17/05"])
     assert born.frame["v"].dt.year.tolist() == [1939, 2005] and "century" in born.notes[-1]
 
 
 @pytest.mark.parametrize(
-    ("words", "encoding"),
+    ("words", "encoding", "enough"),
     [
-        ("Иван Москва", "cp1251"),
-        ("北京 上海 年龄", "gbk"),
-        ("Köln São", "cp1252"),
-        ("Łódź", "cp1250"),
+        ("Иван Москва", "cp1251", True),
+        ("北京 上海 年龄", "gbk", True),
+        ("Köln São", "cp1252", True),
+        ("Łódź", "cp1250", True),
+        ("°C", "cp1252", False),
+        ("女", "shift_jis", False),
     ],
 )
-def test_a_legacy_encoding_is_right_or_doubted(words, encoding):
-    table = read_table(lines("n,v", lambda k: f"{k},{words}").decode().encode(encoding))
-    assert table.frame["v"][0] == words or any(isinstance(note, Doubt) for note in table.notes)
-    assert encoding == "cp1250" or table.frame["v"][0] == words
-
-
-@pytest.mark.parametrize("words", [["Café", "Thé"], ["°C", "°F"], ["é", "à"], ["€", "€€"]])
-def test_a_few_western_signs_stay_western(words):
-    data = lines("n,v", lambda k: f"{k},{words[k % 2]}").decode().encode("cp1252")
-    assert read_table(data).frame["v"][:2].tolist() == words
+def test_a_legacy_encoding_is_a_guess_that_can_be_overridden(words, encoding, enough):
+    data = lines("BMI,v", lambda k: f"{k},{words}").decode().encode(encoding)
+    table = read_table(data)
+    assert any(isinstance(note, Doubt) and "--encoding" in note for note in table.notes)
+    assert not enough or table.frame["v"][0] == words
+    assert read_table(data, encoding=encoding).frame["v"][0] == words
 
 
 def test_a_merged_block_gives_its_value_to_each_row_of_data():
@@ -263,11 +259,8 @@ def test_a_merged_block_gives_its_value_to_each_row_of_data():
         sheet.append(row)
     sheet.merge_cells("B2:C7")
     sheet.merge_cells("A9:C11")
-    assert read_table(stored(book.save)).frame["site"].tolist() == ["North"] * 6
-
-
-def test_a_dataframes_own_index_is_carried():
-    assert read_table(FRAME.iloc[[2, 0]]).index.tolist() == [2, 0]
+    book.save(written := io.BytesIO())
+    assert read_table(written.getvalue()).frame["site"].tolist() == ["North"] * 6
 
 
 def test_a_workbooks_own_types_are_believed():
@@ -294,6 +287,8 @@ def test_a_workbooks_own_types_are_believed():
         (lines("site,n", lambda k: f"s{k},{k}", 6, "\nAutumn,\n\nsite,n\ns0,4\ns1,5"), "n", 8),
         (lines("a\tb\tc\nc\td\td\n\t\tclass", lambda k: f"{k}\tf\tno"), "c", 12),
         (lines("n,v,s", lambda k: f"{k},a,no", last="\nBy ACME Ltd, London, for all"), "s", 12),
+        (lines("n,v,s", lambda k: f"{k},a,no", last="*** End of report ***"), "s", 12),
+        (lines("n,v,s\n,mg,", lambda k: f"{k},{k}.5,no"), "s", 12),
         (lines("n,v,s", lambda k: f"{k},a,no", last="\n© ACME, 2023\nhttps://a.org"), "s", 12),
     ],
 )
@@ -319,39 +314,17 @@ def test_a_second_table_is_refused(first, second):
     assert list(read_table(data, skip_rows=7).frame) == second.strip().split(",")
 
 
-def stored(write):
-    write(written := io.BytesIO())
-    return written.getvalue()
+@pytest.mark.parametrize("last", ["Mean Girls,2004,97", "Total Recall,1990,113", "Total,,9"])
+def test_no_word_makes_a_row_a_total(last):
+    data = lines("film,year,minutes", lambda k: f"Film {k},{1990 + k},{90 + k}", last=last)
+    assert len(read_table(data).frame) == 13
 
 
-def as_zip(file):
-    with zipfile.ZipFile(file, "w") as archive:
-        archive.writestr("data/t.csv", FRAME.to_csv(index=False))
-        archive.writestr("__MACOSX/._t.csv", "")
-
-
-@pytest.mark.parametrize(
-    "source",
-    [
-        FRAME,
-        FRAME.set_index("town"),
-        pa.table(FRAME),  # as polars hands its frames over
-        stored(FRAME.to_parquet),
-        stored(FRAME.to_feather),
-        stored(lambda file: FRAME.to_stata(file, write_index=False)),
-        stored(lambda file: FRAME.to_stata(file, write_index=False, version=118)),
-        stored(as_zip),
-        *(pack.compress(FRAME.to_csv(index=False).encode()) for pack in (bz2, lzma)),
-    ],
-    ids=lambda source: repr(source)[:12],
-)
-def test_each_format_gives_the_same_table(source):
-    pd.testing.assert_frame_equal(read_table(source).frame, FRAME, check_dtype=False)
-
-
-def test_a_sas_transport_file_keeps_its_zeros(shared_data):
-    frame = read_table(shared_data / "natural" / "nhanes-raw" / "HUQ_J.xpt.gz").frame
-    assert frame["HUQ051"].min() == 0
+def test_no_word_makes_a_file_an_archive():
+    assert read_table(b"n,v\n1,".ljust(256, b"x") + b"mustard\n2,cress").frame["n"].tolist() == [
+        1,
+        2,
+    ]
 
 
 def test_an_endless_line_is_refused_cheaply():

@@ -3,7 +3,6 @@ import datetime
 import gzip
 import io
 import json
-import zipfile
 
 import numpy as np
 import openpyxl
@@ -62,7 +61,7 @@ def column(cells, separator=";", **overrides):
 SAME_AS_CLEAN = {
     **{f"separator {mark!r}": text(separator=mark).encode() for mark in ",;\t|"},
     **{f"line end {end!r}": text(end=end).encode() for end in ("\r\n", "\r", "\r\r\n")},
-    **{name: text().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be", "cp1252")},
+    **{name: text().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-be")},
     "gzip": gzip.compress(text().encode()),
     "decomposed accents": text().replace("ö", "o\u0308").encode(),
     "all quoted": text(quoting=csv.QUOTE_ALL).encode(),
@@ -136,7 +135,8 @@ def test_numbers_as_people_write_them(cells, values):
 def test_an_ambiguous_number_needs_evidence_from_its_own_column():
     table = read_table(b"a;b\n1.005;0,5\n2.500;1")
     assert table.frame["a"].tolist() == [1.005, 2.5]
-    assert isinstance(table.notes[-1], Doubt) and "set the decimal mark" in table.notes[-1]
+    assert isinstance(table.notes[-2], Doubt) and "set the decimal mark" in table.notes[-2]
+    assert read_table(b"a\tb\n1,005\t0,5\n2,500\t1").frame["a"].tolist() == [1.005, 2.5]
     assert column(["1.234", "950", "700"]).frame["v"].tolist() == [1234, 950, 700]
     with pytest.raises(InputError, match=r"“1,234” in row 1 is ambiguous.*decimal mark"):
         column(["1,234", "12"], "\t")
@@ -231,12 +231,6 @@ def test_a_second_file_is_read_like_the_first():
     assert read_table("Анна,3\n".encode("cp1251"), like=first).frame.iloc[0].tolist() == ["Анна", 3]
 
 
-def zipped(name, content):
-    with zipfile.ZipFile(written := io.BytesIO(), "w") as archive:
-        archive.writestr(name, content)
-    return written.getvalue()
-
-
 def far_corner():
     book = openpyxl.Workbook()
     book.active["A1"] = book.active["XFD1048576"] = 1
@@ -249,9 +243,8 @@ REFUSED = {
     "no rows": b" \n,,\n",
     "no rows of data": b"a,b,c\n",
     "binary file": np.random.default_rng(0).bytes(2000),
-    "a PDF": b"%PDF-1.7\n",
+    "application/pdf": b"%PDF-1.7\n",
     "JSON": b'[{"a": 1, "b": 2}]',
-    "zip archive that holds nothing": zipped("folder/", ""),
     "an SPSS file": b"$FL2@(#) IBM",
     "workbook is damaged": workbook(a=[[1]])[:500],
     "reaches to row 1,048,576": far_corner(),
@@ -260,13 +253,12 @@ REFUSED = {
     "Line 3 has 4 cells": b"a,b,label\n1,2,\n1,5,2,\n3,4,yes\n",
     "Line 2 has 2 cells": b"a,b,c\n1,2\n4,5,6\n7,8,9\n",
     "Line 4 has 1 cell": b"a,b,c\n1,2,3\n4,5,6\n7",
-    "header on line 1 names 4 columns": b"a,b,c,d\n1,2,3\n4,5,6\n",
+    "Line 2 has 3 cells, but the table has 4": b"a,b,c,d\n1,2,3\n4,5,6\n",
     "header on line 1 names 3 columns": b"a,b,c\n1,2,3,4,5\n4,5,6,7,8\n",
     "header on line 1 names 2 columns": b"a,b\n1,200,0\n1,300,1\n",
-    "mark on line 2 is never closed": b'a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n',
-    "Line 3 is not valid utf-8": "a,b\nÄÖÜ,1\n".encode() + b"\xe9,2\n",
-    "neither UTF-8 nor Western": "id,sex\n1,女\n2,男\n".encode("shift_jis"),
-    "5,001 columns": b"," * 5000 + b"a\n",
+    "mark on line 2 takes 3 lines": b'a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n',
+    "RIS": b"TY  - JOUR\nTI  - Screening, again\nER  - \n",
+    "more than 5,000 columns": b"," * 5000 + b"a\n",
 }
 
 
@@ -274,6 +266,11 @@ REFUSED = {
 def test_a_refusal_names_its_cause(cause):
     with pytest.raises(InputError, match=cause):
         read_table(REFUSED[cause])
+
+
+def test_a_wrong_encoding_is_refused_at_its_line():
+    with pytest.raises(InputError, match="Line 3 is not valid utf-8"):
+        read_table("a,b\nÄÖÜ,1\n".encode() + b"\xe9,2\n", encoding="utf-8")
 
 
 def test_limits_apply_to_unpacked_bytes_and_to_rows(monkeypatch):

@@ -49,7 +49,7 @@ def compare(
     >>> from sklearn.datasets import load_breast_cancer
     >>> table = load_breast_cancer(as_frame=True).frame
     >>> result = pucore.compare(table, label="target", positive=0, methods=["forest"])
-    >>> result.advice.method, len(result.ranking(rows=10))
+    >>> result.advice.method, len(result.ranking(top=10))
     ('forest', 10)
     """
     for name in options:

@@ -15,7 +15,7 @@ from pucore._core.errors import InputError, check_count
 from pucore._core.wording import folded, listed, quoted
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
-from pucore.review.asking import Round, next_round
+from pucore.review.asking import NextRows, next_round
 from pucore.review.drawing import ReviewSample, random_order
 from pucore.review.following import follow, rekeyed, table_digest, version_of
 from pucore.review.history import Ask, History
@@ -26,7 +26,7 @@ from pucore.review.standing import events_of, review_of
 from pucore.review.verdicts import NO, UNSURE, YES, Design, Review, check_review
 from pucore.tables.export import to_csv
 from pucore.tables.reading.source import Source, load_bytes
-from pucore.tables.roles import holds_scores
+from pucore.tables.roles import chosen_roles, holds_scores
 
 Verdicts: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
 
@@ -140,7 +140,7 @@ class TableReview:
         news = [e for e in events if not (isinstance(e, Ask) and e.slot in known)]
         return Taken(news, theirs.notes, theirs.moved)
 
-    def next_round(self, n: int) -> Round:
+    def next_round(self, n: int) -> NextRows:
         """The next ``n`` random rows. They are asked once their events are added to the record."""
         review, seed = self.review(), self.problem.settings.seed
         with self.record.lock:
@@ -187,7 +187,9 @@ def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
     name, marks = next(ids, None), (problem.review.labeled, problem.review.unlabeled)
     digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
     trusted = name is not None and name == given
-    ignored = (table.column(n) for n, role in problem.settings.roles.items() if role == "ignore")
+    ignored = (
+        n for n, role in chosen_roles(table, problem.settings.roles).items() if role == "ignore"
+    )
     hidden = tuple(column for column in table.cells.columns if column not in shown)
     return Rows(
         table.cells[shown], label, *marks, digests, digests, name, trusted, tuple(ignored), hidden

@@ -23,7 +23,7 @@ from pucore.experiments.comparison.model import Inputs, TableModel
 from pucore.experiments.trial import Fit, Scores
 from pucore.tables.encoding import Encoder, Seen, Term
 from pucore.tables.reading import Layout
-from pucore.tables.reading.values import Habit
+from pucore.tables.reading.values import Notation
 from pucore.tables.roles import Column
 
 FORMAT = 1
@@ -68,7 +68,17 @@ def model_bytes(model: TableModel, fit: Fit) -> bytes:
 
 
 def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
-    """Open a model that ``Comparison.save`` or ``--save`` wrote. Its ``predict`` scores a table."""
+    """Open a model that ``Comparison.save`` or ``--save`` wrote. Its ``predict`` scores a table.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> table = load_iris(as_frame=True).frame
+    >>> pucore.compare(table, label="target", positive=1, methods=["naive"]).save("iris.pucore")
+    >>> scored, notes = pucore.load_model("iris.pucore").predict(table.head(3))
+    >>> len(scored)
+    3
+    """
     in_memory = isinstance(path_or_bytes, bytes)
     name = "The file" if in_memory else str(path_or_bytes)
     try:
@@ -104,7 +114,9 @@ def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
 
 def _model(document: dict[str, Any], program: Program) -> TableModel:
     inputs, layout, encoder = document["inputs"], document["inputs"]["layout"], document["encoder"]
-    habits = {n: Habit(**h | {"no_data": tuple(h["no_data"])}) for n, h in layout["habits"].items()}
+    habits = {
+        n: Notation(**h | {"no_data": tuple(h["no_data"])}) for n, h in layout["habits"].items()
+    }
     columns = tuple(Column(**column) for column in inputs["columns"])
     terms = tuple(Term(**term | {"levels": tuple(term["levels"])}) for term in encoder["terms"])
     scaler, steps = _scaler(document["scaler"]), document["scores"]

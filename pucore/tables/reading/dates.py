@@ -1,4 +1,7 @@
-"""Reads dates, with or without a time, both day first and month first."""
+"""Reads dates both day first and month first, and times of day."""
+
+from contextlib import suppress
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -6,88 +9,70 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import Array
-from pucore.tables.reading.numbers import matches
+from pucore.tables.reading.numbers import as_floats, matches, rewritten
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY, _YEAR = r"(?P<day>\d\d?)(?:st|nd|rd|th)?", r"(?P<year>\d{4}|\d\d)"
-_TIME = (
-    r"(?:,?[ t:](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?"
-)
-_EITHER_ORDER = rf"(?P<day>\d\d?)[-/.](?P<month>\d\d?)[-/.]{_YEAR}"
-_WEEKDAY = r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +"
 SHORT_YEAR = r"^\d\d?[-/. ]?(\d\d?|[A-Za-z]+)[-/. ]\d\d($|[ ,:])"
-_DURATION = (
-    r"^(?:(?P<d>\d+) days?,? )?(?P<h>\d+):(?P<m>[0-5]\d)"
-    r"(?::(?P<s>[0-5]\d(?:\.\d+)?))? ?(?P<half>[ap]m)?$"
+ZONE = r"(?:[A-Z]{2,4}T|[A-Z][a-z]+/[\w/]+)"
+CLOCK = r"(?i)^(\d+ days?,? )?\d+:[0-5]\d(:[0-5]\d(\.\d+)?)? ?([ap]m)?$"
+_PARTS = (
+    r"^(?i:(?:mon|tue|wed|thu|fri|sat|sun)(?:\w*day|s|rs?)?\.?,? +)?(?P<date>[\w ,./-]{6,20}?)"
+    rf"(?:,?(?: at)?[ Tt:](?P<time>\d\d?:\d\d[\d:.]*(?i: ?[ap]m)?) ?(?:(?i:z|utc|gmt)|{ZONE})?"
+    r"(?:(?P<sign>[-+])(?P<offset>\d\d(?::?\d\d)?))?)?$|"
 )
-PIVOT = 30  # as in Excel, two-digit years from this one on are in the 1900s
-_FORMS = (
-    r"(?P<year>(?:19|20)\d\d)(?P<month>\d\d)(?P<day>\d\d)",
-    r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
-    _EITHER_ORDER,
-    rf"{_DAY}\.?[- /]?{_MONTH},?[- /]?{_YEAR}",
-    rf"{_MONTH} {_DAY},? {_YEAR}",
-    r"(?P<year>(?:19|20)\d\d)-(?P<month>\d\d)",
-    rf"{_MONTH}[- ](?P<year>\d{{4}})",
+# These bring a date to one of the formats. As in Excel, the years 30 to 99 are in the 1900s.
+_REWRITES = (
+    (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (r"^((?:19|20)\d\d-\d\d)$", r"\1-01"),
+    (r"(\d)(?:st|nd|rd|th)\b|(sep)t\b", r"\1\2"),
+    (r"[-/., ]*([a-z]+)[-/., ]*", r" \1 "),
+    (r"[/.] ?", "-"),
+    (r"^ |,( )", r"\1"),
+    (r"^(\d\d?[- ]\w+[- ]|[a-z]+ \d+ )([0-2]\d)$", r"\120\2"),
+    (r"^(\d\d?[- ]\w+[- ]|[a-z]+ \d+ )([3-9]\d)$", r"\119\2"),
 )
+_FORMATS = ("%Y-%m-%d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%b %Y", "%B %Y")
 
 
-def parse_dates(texts: pa.Array) -> tuple[Array, Array]:
-    """Each text's moment if the day comes first, and if the month does; NaT if it has none."""
-    texts = pc.replace_substring_regex(pc.utf8_lower(texts), _WEEKDAY, "")
-    day_first = np.full(len(texts), np.datetime64("NaT", "us"), dtype="datetime64[us]")
-    month_first = day_first.copy()
-    for form in _FORMS:
-        if (found := matches(texts, f"^{form}{_TIME}$")).any():
-            struct = pc.extract_regex(texts.filter(found), f"^{form}{_TIME}$")
-            parts = {field.name: struct.field(field.name) for field in struct.type}
-            day_first[found] = month_first[found] = _moments(parts)
-            if form == _EITHER_ORDER:
-                swapped = {**parts, "day": parts["month"], "month": parts["day"]}
-                month_first[found] = _moments(swapped)
-    return day_first, month_first
+def parse_dates(texts: pa.Array) -> list[Array]:
+    """Each text's moment if the day comes first, and if the month does; NaT if it has none.
+
+    A time with an offset is moved to UTC. A zone's name is ignored, since CST is three zones.
+    """
+    date, time, sign, offset = pc.extract_regex(texts, _PARTS).flatten()
+    dates = pc.utf8_lower(date).dictionary_encode()
+    spelled = rewritten(dates.dictionary, _REWRITES).to_pylist()
+    offset = rewritten(offset, [(r"^(\d\d)$", r"\100"), (r"^(\d\d):?", r"\1:")])
+    time, offset = (as_seconds(rewritten(part, [("^$", "0:00")])) for part in (time, offset))
+    time = np.round(1e6 * (time + np.where(matches(sign, "-"), offset, -offset))).astype("m8[us]")
+    sure, *orders = (_days(spelled, *each) for each in (_FORMATS, ["%d-%m-%Y"], ["%m-%d-%Y"]))
+    return [np.fmin(sure, days)[dates.indices] + time for days in orders]
+
+
+def _days(texts: list[str], *formats: str) -> Array:
+    """The standard library's parser takes every year, where older pandas stops at 2262."""
+    days = np.full(len(texts), np.datetime64("NaT", "us"))
+    for form in formats:
+        for at in np.flatnonzero(np.isnat(days)):
+            with suppress(ValueError):
+                days[at] = datetime.strptime(texts[at], form)
+    return days
 
 
 def serial_dates(texts: pa.Array) -> Array:
     """Spreadsheets' day numbers, from 1927 on, as moments; NaT for any other text."""
-    serial = matches(texts, r"^[1-7]\d{4}(\.\d+)?$")
-    days = pc.cast(pc.if_else(serial, texts, "0"), pa.float64()).to_numpy()
-    moments = np.datetime64("1899-12-30", "us") + np.round(86_400 * days).astype("timedelta64[s]")
-    return np.where(serial, moments, np.datetime64("NaT", "us"))
+    days = as_floats(pc.if_else(matches(texts, r"^[1-7]\d{4}(\.\d+)?$"), texts, None))
+    return np.datetime64("1899-12-30", "us") + np.round(86_400 * days).astype("m8[s]")
 
 
 def as_seconds(texts: pa.Array) -> Array:
-    """Times and durations such as 02:44:55 or "2 days, 20:48:00"; NaN for any other text."""
-    timed = matches(texts := pc.utf8_lower(texts), _DURATION)
-    parts = pc.extract_regex(pc.if_else(timed, texts, "0:00"), _DURATION)
-    days, hours, minutes, seconds = (_number(parts.field(name)) for name in "dhms")
-    half = parts.field("half")
-    hours = np.where(matches(half, "m"), hours % 12, hours) + 12 * matches(half, "pm")
-    return np.where(timed, 60 * (60 * (24 * days + hours) + minutes) + seconds, np.nan)
+    """Times and durations such as 2:44 pm or "2 days, 20:48:00"; NaN for any other text."""
+    times = pc.utf8_lower(pc.if_else(matches(texts, CLOCK), texts, "")).dictionary_encode()
+    clock = rewritten(times.dictionary, ((r" ?[ap]m$", ""), (r"(^| )(\d+:\d\d)$", r"\1\2:00")))
+    seconds = pd.to_timedelta(clock.to_pylist(), errors="coerce").total_seconds().to_numpy()
+    am, pm = (matches(times.dictionary, half) for half in ("am", "pm"))
+    return np.where(am | pm, seconds % 43_200 + 43_200 * pm, seconds)[times.indices]
 
 
-def _number(digits: pa.Array) -> Array:
-    return pc.cast(pc.if_else(pc.equal(digits, ""), "0", digits), pa.float64()).to_numpy()
-
-
-def _moments(parts: dict[str, pa.Array]) -> Array:
-    """Assemble the parts; a time with an offset is moved to UTC."""
-
-    def number(name: str) -> Array:
-        return _number(parts[name])
-
-    named = pc.index_in(parts["month"], pa.array(_MONTHS))
-    month = number("month") if named.null_count else named.to_numpy() + 1
-    year = number("year")
-    year = np.where(year < 100, year + np.where(year < PIVOT, 2000, 1900), year)
-    day = number("day") if "day" in parts else 1
-    dates = pd.to_datetime(
-        pd.DataFrame({"year": year, "month": month, "day": day}), errors="coerce"
-    )
-    hour = np.where(matches(parts["half"], "m"), number("hour") % 12, number("hour"))
-    hour += 12 * matches(parts["half"], "pm")
-    offset = 60 * number("zone") + np.copysign(number("zone_minute"), number("zone"))
-    seconds = 60 * (60 * hour + number("minute") - offset) + number("second")
-    return dates.to_numpy("datetime64[us]") + np.round(1e6 * seconds).astype("timedelta64[us]")
+def seconds(moments: pd.Series) -> pd.Series:
+    """Seconds since 1970. In pandas' own nanoseconds, the year 9999 would overflow."""
+    return (moments - pd.Timestamp(0).as_unit("us")).dt.total_seconds()

@@ -10,16 +10,11 @@ from pucore._core.errors import InputError, check_choice, check_count
 MAX_MEGABYTES = 250
 MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
+SAMPLE_ROWS = 200  # the rows at the top, from which the layout is guessed
 MAX_STORED_CELLS = 50_000_000  # of a sheet or a binary table, whose size in bytes says little
 
-SEPARATORS = {
-    "comma": ",",
-    "semicolon": ";",
-    "tab": "\t",
-    "pipe": "|",
-    "space": " ",
-    "spaces": "  ",
-}
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
+SEPARATORS |= {"space": " ", "spaces": "  "}
 QUOTES = ("double", "single", "backslash", "none")
 DECIMALS = {"point": ".", "comma": ","}
 KINDS = ("number", "date", "text")
@@ -92,17 +87,15 @@ class ReadingOptions:
 
 
 def check_size(*, size: int = 0, rows: int = 0, columns: int = 0) -> None:
-    """Refuse a file of more bytes, rows or columns than the limits."""
-    if size > MAX_MEGABYTES * 2**20:
-        raise InputError(
-            f"The file holds more than {MAX_MEGABYTES} MB of data, which is the limit. "
-            "Keep fewer rows or columns."
-        )
-    if rows > MAX_ROWS:
-        raise InputError(
-            f"The file has more than {MAX_ROWS:,} rows, which is the limit. Use a sample of them."
-        )
-    if columns > MAX_COLUMNS:
-        raise InputError(
-            f"The file has {columns:,} columns, and the limit is {MAX_COLUMNS:,}. Keep fewer."
-        )
+    """Refuse more bytes, rows or columns than the limits, or more cells if both are given."""
+    for count, limit, what in (
+        (size / 2**20, MAX_MEGABYTES, "MB of data"),
+        (rows, MAX_ROWS, "rows"),
+        (columns, MAX_COLUMNS, "columns"),
+        (rows * columns, MAX_STORED_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise InputError(
+                f"The table has more than {limit:,} {what}, which is the limit. Keep fewer rows or "
+                "columns."
+            )

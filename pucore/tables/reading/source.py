@@ -1,6 +1,7 @@
-"""Gets a file's bytes and unpacks them. Nothing is written to disk."""
+"""Gets a file's bytes, unpacks them and decodes them. Nothing is written to disk."""
 
 import bz2
+import codecs
 import gzip
 import io
 import lzma
@@ -13,74 +14,103 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
 from pucore._core.errors import InputError
-from pucore._core.wording import listed
+from pucore._core.wording import Doubt, listed, quoted
 from pucore.tables.reading import options
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
 
 _PACKED: dict[bytes, tuple[str, Callable[[BinaryIO], Any]]] = {
-    rb"\x1f\x8b": ("gzip", gzip.open),
-    rb"BZh\d1AY&SY": ("bzip2", bz2.open),
-    rb"\xfd7zXZ": ("xz", lzma.open),
-    rb"PK\x03\x04": ("zip", lambda file: _only_member(file)),
+    rb"\x1f\x8b": ("gzip file", gzip.open),
+    rb"BZh\d1AY&SY": ("bzip2 file", bz2.open),
+    rb"\xfd7zXZ": ("xz file", lzma.open),
+    rb"PK\x03\x04": ("zip file or workbook", lambda file: _only_member(file)),
 }
-_DAMAGE = (zlib.error, lzma.LZMAError, zipfile.BadZipFile)
-_WORKBOOK_PART = re.compile(r"(.*/)?workbook\.(xml|bin)|content\.xml")
+_DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_OTHER_FORMATS = {
+    r"(?i)\s*<(!doctype|html|table|\?xml)": "HTML or XML",
+    r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
+    r"(.*\n){0,9}(TY  |PMID)- .*\n[A-Z][A-Z\d]  - ": "a list of references (RIS or MEDLINE)",
+    r"\$FL[23]@\(#\)": "an SPSS file",
+    r"RD[AX][23]\n|X\n\x00\x00\x00": "an R data file",
+}
+_UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_LEGACY = [*(f"cp125{n}" for n in range(8)), "cp874", "koi8-r", "mac-roman"]
+_LEGACY += ["cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"]
 
 
 def load_bytes(source: Source) -> bytes:
     """The contents of a path, of bytes or of an open binary file, unpacked."""
-    most = options.MAX_MEGABYTES * 2**20 + 1
     if isinstance(source, str | os.PathLike):
         try:
-            options.check_size(size=Path(source).stat().st_size)
             with Path(source).open("rb") as file:
-                data = _read_at_most(file, most)
+                return load_bytes(file)
         except OSError as error:
-            raise InputError(
-                f"Cannot read {os.fspath(source)[:200]!r}: {error.strerror}. Check the path."
-            ) from error
-    elif isinstance(source, bytes | bytearray | memoryview):
-        data = bytes(source)
-    elif isinstance(source, io.BufferedIOBase | io.RawIOBase):
-        data = _read_at_most(source, most)
-    else:
-        raise InputError(
-            f"Pass a path, bytes, a binary file or a DataFrame; got {type(source).__name__}."
-        )
+            path = os.fspath(source)[:200]
+            raise InputError(f"Cannot read {path!r}: {error.strerror}. Check the path.") from error
+    if not isinstance(source, bytes | bytearray | memoryview | io.BufferedIOBase | io.RawIOBase):
+        kind = type(source).__name__
+        raise InputError(f"Pass a path, bytes, a binary file or a DataFrame; got {kind}.")
+    data = _contents(source) if isinstance(source, io.IOBase) else bytes(source)
     options.check_size(size=len(data))
     for pattern, (kind, unpack) in _PACKED.items():
-        if re.match(pattern, data):
-            try:
-                inner = unpack(io.BytesIO(data))
-                data = data if inner is None else _read_at_most(inner, most)
-            except (OSError, EOFError, RuntimeError, *_DAMAGE) as error:
-                what = "zip file or workbook" if kind == "zip" else f"{kind} file"
-                raise InputError(
-                    f"The {what} is damaged, cut short or locked. Save it again."
-                ) from error
-            options.check_size(size=len(data))
+        try:
+            if re.match(pattern, data) and (inner := unpack(io.BytesIO(data))):
+                data = _contents(inner)
+        except _DAMAGE as error:
+            fault = f"The {kind} is damaged, cut short or locked. Save it again."
+            raise InputError(fault) from error
     return data
 
 
+def _contents(file: Any) -> bytes:
+    kept = io.BytesIO()
+    while block := file.read(2**20):
+        options.check_size(size=kept.write(block) and kept.tell())
+    return kept.getvalue()
+
+
 def _only_member(file: BinaryIO) -> IO[bytes] | None:
-    """The one file in a zip archive; None for a workbook, which is such an archive too."""
+    """The one table in a zip archive; None for a workbook, which is such an archive too."""
     archive = zipfile.ZipFile(file)
-    names = [n for n in archive.namelist() if not re.search(r"(^|/)(\.|__MACOSX|$)", n)]
-    if any(map(_WORKBOOK_PART.fullmatch, names)):
+    litter = r"(?i)(^|/)(\.[^./]|__MACOSX|thumbs\.db$|desktop\.ini$|$)"
+    names = [name for name in archive.namelist() if not re.search(litter, name)]
+    if any(re.fullmatch(r"(.*/)?workbook\.(xml|bin)|content\.xml", name) for name in names):
         return None
-    tables = [n for n in names if not re.search(r"(?i)(^|/)(readme|licen[cs]e)[^/]*$", n)]
-    if len(tables) != 1:
-        kind = "a Word or PowerPoint file" if "[Content_Types].xml" in names else "a zip archive"
+    tables = [n for n in names if not re.search(r"(?i)(^|/)(readme|licen[cs]e)(\.\w+)?$", n)]
+    if len(tables := tables or names) != 1:
         raise InputError(
-            f"This is {kind} that holds {listed(names, 3) or 'nothing'}, and not one table. Take "
-            "the table out of it."
+            f"This is a zip archive that holds {listed(names, 3) or 'nothing'}, and not one table. "
+            "Take the table out of it."
         )
     return archive.open(tables[0])
 
 
-def _read_at_most(file: BinaryIO | io.BufferedIOBase | io.RawIOBase, most: int) -> bytes:
-    kept = io.BytesIO()
-    while kept.tell() < most and (block := file.read(2**20)):
-        kept.write(block)
-    return kept.getvalue()
+def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[bytes, str, list[str]]:
+    """The text as UTF-8, its encoding, and any note. An ``earlier`` file's encoding is a hint."""
+    import chardet
+
+    start, notes = data[:2048].removeprefix(codecs.BOM_UTF8).decode("latin-1"), list[str]()
+    kind = next((k for pattern, k in _OTHER_FORMATS.items() if re.match(pattern, start)), None)
+    if not (found := encoding) and not kind:
+        guess = chardet.detect(
+            re.sub(rb"\A[A-Z]{2}", b"", data),  # it would take a first column BMI for a bitmap
+            max_bytes=len(data) + 1,
+            include_encodings=[*_UNICODE, *([earlier] if earlier else _LEGACY)],
+            prefer_superset=False,
+        )
+        found, kind = guess["encoding"], f"a binary file ({guess['mime_type']})"
+    if not found or (encoding and kind):
+        raise InputError(f"This is {kind}, not a table. Save the table as CSV, .xlsx or Parquet.")
+    found = codecs.lookup(found).name.replace("ascii", "utf-8")
+    try:
+        text = data.decode(found)
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise InputError(
+            f"Line {line:,} is not valid {found} text. Set the encoding, or save the file as UTF-8."
+        ) from error
+    guessed = not (encoding or found.startswith("utf"))
+    if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
+        note = f"The encoding is a guess, which gives {quoted(word[0])}."
+        notes.append(Doubt(f"{note} If letters look wrong, set the encoding (--encoding)."))
+    return data if found == "utf-8" else text.encode(), found, notes

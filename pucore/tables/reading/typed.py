@@ -3,48 +3,78 @@
 import io
 import re
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pucore._core.arrays import TEXT
+from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
+from pucore._core.wording import quoted
 from pucore.tables.reading.layout import Grid, distinct_names
-from pucore.tables.reading.options import MAX_STORED_CELLS, check_size
+from pucore.tables.reading.numbers import as_floats
+from pucore.tables.reading.options import check_size
+
+_TYPES = ("timestamp", "date", "boolean", "integer", "floating", "decimal", "duration")
 
 
-def _parquet(file: io.BytesIO) -> pd.DataFrame:
+def _parquet(data: bytes) -> pa.Table:
+    """Repeated texts are measured before they are spelled out, since they can fill the memory."""
     from pyarrow.parquet import ParquetFile
 
-    stored = ParquetFile(file)
-    _check_shape(stored.metadata.num_rows, stored.metadata.num_columns)
-    return stored.read().to_pandas()
+    about = (file := ParquetFile(pa.py_buffer(data))).metadata
+    check_size(rows=about.num_rows, columns=about.num_columns)
+    texts = [c.path for c in file.schema if c.physical_type == "BYTE_ARRAY" and c.path == c.name]
+    packed, size = ParquetFile(pa.py_buffer(data), read_dictionary=texts), 0
+    for batch in packed.iter_batches(4096, columns=texts):
+        for column in (c for c in batch.columns if pa.types.is_dictionary(c.type)):
+            size += pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
+        check_size(size=size)
+    return file.read()
 
 
-def _stata(file: io.BytesIO) -> pd.DataFrame:
-    try:
-        return pd.read_stata(io.BytesIO(file.getvalue()))
-    except ValueError:  # value labels that repeat cannot be categories
-        return pd.read_stata(file, convert_categoricals=False)
+def _arrow(data: bytes) -> pa.Table:
+    from pyarrow.dataset import IpcFileFormat
+
+    file = IpcFileFormat().make_fragment(pa.py_buffer(data))
+    check_size(rows=file.count_rows(), columns=len(file.physical_schema))
+    return pa.ipc.open_file(data).read_all()
 
 
-def _transport(file: io.BytesIO) -> pd.DataFrame:
-    """pandas reads this format's zero as 16⁻⁶⁵."""
-    return pd.read_sas(file, format="xport", encoding="latin-1").replace(16.0**-65, 0.0)
+def _stata(data: bytes) -> pd.DataFrame:
+    """A column takes its value labels if most of its values have one, and they all differ."""
+    reader: Any = pd.read_stata(io.BytesIO(data), iterator=True)
+    frame, labels = reader.read(convert_categoricals=False), reader.value_labels()
+    for name, key in zip(frame.columns, reader._lbllist, strict=True):  # nothing public links them
+        values = frame[name].dropna().unique() if key in labels else ()
+        named = {value: labels[key].get(value) for value in values}
+        words = {value: word or f"{value:g}" for value, word in named.items()}
+        if 2 * sum(map(bool, named.values())) >= len(named) == len(set(words.values())) > 0:
+            frame[name] = frame[name].map(words).astype("category")
+    return frame
 
 
-_FORMATS: dict[bytes, tuple[str, Callable[[io.BytesIO], Any]]] = {
-    rb"PAR1\x15": ("Parquet", _parquet),
-    rb"ARROW1\x00": ("Arrow", pd.read_feather),
-    rb"<stata_dta>|[f-s][\x01\x02]\x01[\x00-\x01]": ("Stata", _stata),
-    rb"HEADER RECORD\*+LIB": ("SAS transport", _transport),
-    rb"\x00{12}\xc2\xea\x81\x60": (
-        "SAS",
-        lambda file: pd.read_sas(file, format="sas7bdat", encoding="infer"),
-    ),
+def _transport(data: bytes) -> pd.DataFrame:
+    """pandas takes blanks in a short last row for padding, and reads a zero as 16⁻⁶⁵."""
+    reader: Any = pd.read_sas(io.BytesIO(data), format="xport", encoding="latin-1", iterator=True)
+    reader.nobs = -((reader.record_start - len(data.rstrip(b" "))) // reader.record_length)
+    return reader.read().replace(16.0**-65, 0.0)
+
+
+def _sas(data: bytes) -> pd.DataFrame:
+    return pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding="infer")
+
+
+_FORMATS: dict[bytes, tuple[str, Callable[[bytes], Any]]] = {
+    rb"PAR1\x15": ("a Parquet", _parquet),
+    rb"ARROW1\x00": ("an Arrow", _arrow),
+    rb"<stata_dta>|[f-s][\x01\x02]\x01[\x00-\x01]": ("a Stata", _stata),
+    rb"HEADER RECORD\*+LIB": ("a SAS transport", _transport),
+    rb"\x00{12}\xc2\xea\x81\x60": ("a SAS", _sas),
 }
 
 
@@ -53,63 +83,113 @@ def is_frame(source: object) -> bool:
     return isinstance(source, pd.DataFrame) or hasattr(source, "__arrow_c_stream__")
 
 
-def stored_frame(data: bytes) -> tuple[pd.DataFrame, str] | None:
-    """The table in a binary file and the format's name, if it is one of these formats."""
+def stored_grid(data: bytes) -> Grid | None:
+    """The table in a binary file, if it has one of these formats."""
     for pattern, (kind, read) in _FORMATS.items():
-        if re.match(pattern, data):
-            try:
+        try:
+            if re.match(pattern, data):
                 with warnings.catch_warnings(action="ignore"):
-                    return read(io.BytesIO(data)), kind
-            except InputError:
-                raise
-            except Exception as error:  # each library has its own ways to fail
-                raise InputError(
-                    f"This {kind} file is damaged, or of a version that cannot be read. Save the "
-                    "table as CSV."
-                ) from error
+                    return frame_grid(read(data), f"Read as {kind} file.")
+        except InputError:
+            raise
+        except Exception as error:  # each library has its own ways to fail
+            fault = f"This is {kind} file that is damaged, or of a version that cannot be read."
+            raise InputError(f"{fault} Save the table as CSV.") from error
     return None
 
 
-def frame_grid(source: Any) -> tuple[Grid, dict[str, str]]:
-    """Every cell as text, and the kind of each column whose type settles it."""
-    frame = source if isinstance(source, pd.DataFrame) else _through_arrow(source)
-    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
-        levels = [name for name in frame.index.names if name in frame.columns]
-        frame = frame.reset_index(drop=bool(levels), allow_duplicates=True)
-    if frame.empty:
-        raise InputError("The table has no rows of data, or no columns. Check what made it.")
-    check_size(rows=len(frame), columns=frame.shape[1])
-    parts = (name if isinstance(name, tuple) else (name,) for name in frame.columns)
-    notes: list[str] = []
-    names = distinct_names([" ".join(map(str, name)) for name in parts], notes)
-    columns = dict(zip(names, (values for _, values in frame.items()), strict=True))
-    kinds = {
-        name: "text" if values.dtype == "category" else "date" if kind == "M" else "number"
-        for name, values in columns.items()
-        if (kind := values.dtype.kind) in "iufM" or values.dtype == "category"
-    }
-    return Grid(names, list(map(_texts, columns.values())), True, 0, 0, notes), kinds
-
-
-def _through_arrow(source: Any) -> pd.DataFrame:
+def frame_grid(source: Any, note: str) -> Grid:
+    """A frame's columns as Arrow arrays. An index that has a name, or holds words, is one too."""
     try:
-        return pa.table(source).to_pandas(integer_object_nulls=True)
+        own = isinstance(source, pd.DataFrame)
+        frame = source.copy() if own else pa.table(source).to_pandas(types_mapper=pd.ArrowDtype)
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"Pass a whole table; got a {type(source).__name__}.") from error
+    if any(frame.index.names) or frame.index.dtype.kind not in "iu":
+        twice = any(name in frame.columns for name in frame.index.names)
+        frame = frame.reset_index(drop=twice, allow_duplicates=True)
+    if frame.empty:
+        raise InputError("The table has no rows of data, or no columns. Check what made it.")
+    check_size(rows=len(frame))
+    check_size(columns=frame.shape[1])
+    parts, notes = (name if isinstance(name, tuple) else (name,) for name in frame.columns), [note]
+    names = distinct_names([" ".join(map(str, name)) for name in parts], notes)
+    columns = {name: _array(name, frame.iloc[:, j], notes) for j, name in enumerate(names)}
+    options = {"separator": ",", "header": True, "skip_rows": 0, "skip_footer": 0}
+    return Grid(columns, notes, options)
 
 
-def _texts(values: pd.Series) -> pa.ChunkedArray:
-    if values.dtype.kind in "iuf" and not isinstance(values.dtype, pd.SparseDtype):
-        texts = pa.array(values, from_pandas=True)
-    else:
-        texts = pa.array(values.astype(TEXT).mask(values.isna()), from_pandas=True)
-    return pa.chunked_array(pc.fill_null(pa.chunked_array(texts).cast(pa.large_string()), ""))
+def _array(name: str, values: pd.Series, notes: list[str]) -> pa.ChunkedArray:
+    try:
+        array = pa.chunked_array(pa.array(values, from_pandas=True))
+    except (pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed or foreign objects
+        return _spelled(values)
+    if isinstance(array.type, pa.ExtensionType):
+        return _spelled(values)
+    try:
+        return array.cast(pa.large_string()) if "binary" in str(array.type).split("<")[0] else array
+    except pa.ArrowInvalid:
+        notes.append(f"{quoted(name)} holds binary data, and is left blank.")
+        return pa.chunked_array(pa.nulls(len(array), pa.large_string()))
 
 
-def _check_shape(rows: int, columns: int) -> None:
-    check_size(rows=rows, columns=columns)
-    if rows * columns > MAX_STORED_CELLS:
-        raise InputError(
-            f"The table has {rows:,} × {columns:,} cells, and the limit is {MAX_STORED_CELLS:,}. "
-            "Keep fewer rows or columns."
-        )
+def _spelled(values: pd.Series) -> pa.ChunkedArray:
+    texts = values.astype(str).astype(TEXT).mask(values.isna().to_numpy(bool))
+    return pa.chunked_array(pa.array(texts, from_pandas=True)).cast(pa.large_string())
+
+
+def stored_values(array: pa.ChunkedArray, kind: str | None) -> Array | None:
+    """A typed column's values, with time spans as seconds; None for text or another ``kind``."""
+    is_ = {name for name in _TYPES if getattr(pa.types, f"is_{name}")(array.type)}
+    if is_ & {"timestamp", "date"} and kind in (None, "date"):
+        return array.cast(pa.timestamp("us"), safe=False).to_numpy()
+    if "boolean" in is_ and kind in (None, "text") and not array.null_count:
+        return array.to_numpy()
+    if kind not in (None, "number") or not is_ & {"integer", "floating", "decimal", "duration"}:
+        return None
+    if "duration" in is_:
+        return array.to_numpy() / np.timedelta64(1, "s")
+    if "integer" in is_ and not array.null_count and pc.max(array).as_py() < 2**63:
+        return array.to_numpy().astype(np.int64)
+    return as_floats(array)
+
+
+def as_text(array: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells of any column as text, with every digit of a whole number."""
+    if pa.types.is_dictionary(array.type):
+        return as_text(array.cast(array.type.value_type))
+    if pa.types.is_floating(array.type):
+        wide = array.cast(pa.float64())
+        whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less(pc.abs(wide), 2.0**63))
+        digits = pc.if_else(whole, wide, 0.0).cast(pa.int64()).cast(pa.large_string())
+        array = pc.if_else(whole, digits, array.cast(pa.large_string()))
+    elif pa.types.is_temporal(array.type) or pa.types.is_boolean(array.type):
+        array = _spelled(array.to_pandas())
+    elif pa.types.is_nested(array.type):
+        array = _spelled(pd.Series(array.to_pylist(), dtype=object))
+    return array.cast(pa.large_string()).fill_null("")
+
+
+def spread_vectors(grid: Grid, whole: Collection[str]) -> None:
+    """Replace each column of equally long lists of numbers by a column for each position.
+
+    The columns named in ``whole`` are left as they are.
+    """
+    columns: dict[str, pa.ChunkedArray] = {}
+    for name, lists in grid.columns.items():
+        parts = {name: lists}
+        if lists.type == pa.large_string() and re.match(r"\[\s*-?\d.*\s", lists[0].as_py() or ""):
+            lists = pc.if_else(pc.equal(lists, ""), None, lists)
+            lists = pc.split_pattern_regex(pc.utf8_trim(lists, "[] \n"), r"[,\s]+")
+        with suppress(pa.ArrowException):  # raised for anything but lists of numbers
+            size, *others = pc.list_value_length(lists).drop_null().unique().to_pylist() or [0]
+            if size and not others and name not in whole:
+                check_size(rows=len(lists), columns=size)
+                flat = pc.list_flatten(lists)
+                flat = flat if pa.types.is_floating(flat.type) else flat.cast(pa.float64())
+                valid = lists.is_valid().to_numpy()
+                starts = pa.array(size * (np.cumsum(valid) - 1), mask=~valid)
+                parts = {f"{name}[{k}]": flat.take(pc.add(starts, k)) for k in range(size)}
+                grid.notes.append(f"{quoted(name)} holds vectors, and is now {size:,} columns.")
+        columns |= parts
+    grid.columns = columns

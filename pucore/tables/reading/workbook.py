@@ -1,115 +1,82 @@
-"""Turns one sheet of an Excel or OpenDocument workbook into rows of text."""
+"""Reads one sheet of an Excel or OpenDocument workbook."""
 
 import datetime
 import io
 import re
 import zipfile
 import zlib
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import listed, quoted
-from pucore.tables.reading.options import MAX_COLUMNS, MAX_STORED_CELLS, Row, check_size
+from pucore.tables.reading.layout import Grid, find_table
+from pucore.tables.reading.options import MAX_STORED_CELLS, ReadingOptions, Row, check_size
 
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _XML_OVERHEAD = 5  # a sheet's XML is about this many times the size of the same table as CSV
-_FILLED_CELL = re.compile(rb'\br="([A-Z]{1,3})(\d+)"[^>/]*>')
 _EMPTIEST, _SMALL_SHEET = 0.02, 2_000_000  # a large sheet with a smaller share filled has a stray
-_THREE_DECIMALS = re.compile(r"-?\d{1,3}\.\d{3}")
-_DAMAGED = "The workbook is damaged, cut short or locked by a password. Save it again, or as CSV."
 
 
-@dataclass
-class Sheet:
-    """Rows of text, the sheet's name, and all the sheets' names.
-
-    As the rows are read, ``exact`` gathers the number cells whose text could be misread.
-    """
-
-    name: str
-    names: list[str]
-    notes: list[str]
-    rows: Iterator[Row] = field(init=False)
-    exact: set[str] = field(default_factory=set)
-
-
-def is_workbook(data: bytes) -> bool:
-    return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
-
-
-def split_sheet(data: bytes, name: str | None, skip: int) -> Sheet:
-    """A sheet after its first ``skip`` rows: by default the visible one with the most cells."""
+def read_sheet(data: bytes, given: ReadingOptions, expected: Collection[str]) -> Grid:
+    """The table on the sheet that is named, or else on the visible one with the most cells."""
     try:
-        if data.startswith(b"PK"):
-            _check_extent(data)
+        _check_extent(data)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = book.sheet_names
-        if name is None:
-            shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-            sheets = map(book.get_sheet_by_name, shown or names)
-            found = max(sheets, key=lambda s: s.height * s.width, default=None)
-        else:
-            found = book.get_sheet_by_name(check_choice("sheet", name, names))
+        shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        wanted = [check_choice("sheet", given.sheet, names)] if given.sheet else shown or names
+        sheet = max(map(book.get_sheet_by_name, wanted or [""]), key=lambda s: s.height * s.width)
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(_DAMAGED) from error
-    if found is None:
-        raise InputError(_DAMAGED)
-    others = [other for other in names if other != found.name]
-    note = f"Read the sheet {quoted(found.name)}{f', not {listed(others)}' if others else ''}."
-    sheet = Sheet(found.name, names, [note])
-    sheet.rows = islice(_rows(found, sheet), skip, None)
-    return sheet
+        fault = "The workbook is damaged, cut short or locked by a password."
+        raise InputError(f"{fault} Save it again, or as CSV.") from error
+    others, exact = listed([name for name in names if name != sheet.name]), set[str]()
+    notes = [f"Read the sheet {quoted(sheet.name)}{others and f', not {others}'}."]
+    rows = islice(_rows(sheet, exact), given.skip_rows, None)
+    try:
+        grid = find_table(rows, replace(given, separator=None), expected)
+    except InputError as error:
+        way = others and f" Or choose another sheet than {quoted(sheet.name)}: {others}."
+        raise InputError(f"{error}{way}") from error
+    options = grid.options | {"encoding": None, "separator": None, "sheet": sheet.name}
+    return Grid(grid.columns, notes + grid.notes, options, names, exact)
 
 
-def _rows(found: CalamineSheet, sheet: Sheet) -> Iterator[Row]:
+def _rows(sheet: CalamineSheet, exact: set[str]) -> Iterator[Row]:
     """A value that is merged down a column holds for each of its rows; a merged name does not."""
-    left, merged = (found.start or (0, 0))[1], defaultdict(list)
-    for (top, column), (bottom, _) in found.merged_cell_ranges or ():
-        if bottom > top > (found.start or (0, 0))[0]:
-            merged[top].append((column - left, bottom))
-    if merged:
-        sheet.notes.append("Cells that are merged down a column give their value to each row.")
-    running: list[tuple[int, int, str]] = []
-    for index, row in enumerate(found.iter_rows() if found.height else ()):
-        cells = list(map(_as_text, row))
-        numbers = (text for text, cell in zip(cells, row, strict=True) if isinstance(cell, float))
-        sheet.exact.update(filter(_THREE_DECIMALS.fullmatch, numbers))
-        running = [entry for entry in running if index <= entry[1]]
-        running += [(j, end, cells[j]) for j, end in merged.get(index, ()) if 0 <= j < len(cells)]
-        for j, _, text in running if any(cells) else ():
-            cells[j] = text
-        yield index + 1, cells
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if top > (sheet.start or (0, 0))[0] else ():
+            if column < len(row) and any(cell != "" for cell in row):
+                row[column] = rows[top][column]
+    for line, row in enumerate(rows, 1):
+        exact.update(str(cell) for cell in row if type(cell) is float and str(cell)[-4:-3] == ".")
+        yield line, list(map(_as_text, row[(sheet.start or (0, 0))[1] :]))
 
 
 def _check_extent(data: bytes) -> None:
     """Measure the sheets first: the parser allots memory to every cell up to the farthest one."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        check_size(size=sum(part.file_size for part in archive.infolist()) // _XML_OVERHEAD)
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
-            rows = columns = count = 0
-            with archive.open(name) as part:
-                tail = b""
-                while block := part.read(2**20):
-                    if cells := _FILLED_CELL.findall(tail + block):
-                        letters, numbers = zip(*cells, strict=True)
-                        rows, count = max(rows, *map(int, set(numbers))), count + len(cells)
-                        columns = max(columns, *map(_column_number, set(letters)))
-                    tail = block[-200:]
-            most = min(MAX_STORED_CELLS, max(_SMALL_SHEET, count / _EMPTIEST))
-            if columns > MAX_COLUMNS or rows * columns > most:
-                raise InputError(
-                    f"A sheet reaches to row {rows:,} and column {columns:,}, with about {count:,} "
-                    "cells filled, which is too much to read. Delete any stray cells, or save the "
-                    "table as CSV."
-                )
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+    if not data.startswith(b"PK"):
+        return
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_size(size=sum(part.file_size for part in archive.infolist()) // _XML_OVERHEAD)
+    for part in (archive.open(name) for name in archive.namelist() if "worksheets/" in name):
+        rows, columns, count, tail = 0, 0, 0, b""
+        while block := part.read(2**20):
+            block, tail = tail + block, block[-200:]
+            if cells := re.findall(rb'\br="([A-Z]{1,3})(\d+)"[^>/]*>', block):
+                letters, numbers = map(set, zip(*cells, strict=True))
+                last = max(letters, key=lambda name: (len(name), name))[::-1]
+                columns = max(columns, sum((c - ord("@")) * 26**k for k, c in enumerate(last)))
+                rows, count = max(rows, *map(int, numbers)), count + len(cells)
+        if rows * columns > min(MAX_STORED_CELLS, max(_SMALL_SHEET, count / _EMPTIEST)):
+            raise InputError(
+                f"A sheet reaches to row {rows:,} and column {columns:,}, with about {count:,} "
+                "cells filled, which is too much to read. Delete stray cells, or save it as CSV."
+            )
 
 
 def _as_text(cell: object) -> str:

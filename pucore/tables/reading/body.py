@@ -1,0 +1,142 @@
+"""Gathers the rows below the header into columns, and sets aside the totals and remarks."""
+
+from collections.abc import Iterator
+from itertools import islice, pairwise
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from pucore._core.errors import InputError
+from pucore._core.interrupt import checkpoint
+from pucore._core.wording import Doubt, counted, quoted
+from pucore.tables.reading.header import evidence
+from pucore.tables.reading.marks import filled, fitted, is_value
+from pucore.tables.reading.numbers import parse_numbers
+from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
+
+_LONGEST_FOOTER = 10
+_BLOCK_CELLS = 200_000
+_FOOTER = "If it lies below the table, set the rows to skip there (--skip-footer)."
+
+
+def gist(row: Row) -> str:
+    return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
+
+
+def second_table(row: Row) -> InputError:
+    remedy = "Keep one table in the file, or set the rows to skip above or below it."
+    return InputError(f"A second table begins on {gist(row)}. {remedy}")
+
+
+def gather(
+    rows: Iterator[Row], width: int, header: list[str], given: ReadingOptions, notes: list[str]
+) -> tuple[list[pa.ChunkedArray], int]:
+    """The columns, and how many rows below them were skipped. Rows move to Arrow in blocks."""
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    size, held = max(1000, _BLOCK_CELLS // width), max(given.skip_footer or 0, _LONGEST_FOOTER)
+    block = list(islice(rows, size + held))
+    sample = block[: min(SAMPLE_ROWS, max(len(block) - held, len(block) // 2))]
+    lengths, count, skipped = _lengths_allowed(block[:SAMPLE_ROWS], width, given), 0, []
+    while block:
+        checkpoint()
+        more, footer = list(islice(rows, size)), given.skip_footer
+        footer = _remarks(block, sample, width) if footer is None else footer
+        kept = block[: (end := size if more else max(len(block) - footer, 0))]
+        if header and not given.header:
+            kept = _without_names(kept, header, sample, notes)
+        for line, cells in (row for row in kept if len(row[1]) != width):
+            if len(cells) not in lengths or filled(cells[width:]):
+                raise InputError(
+                    f"Line {line:,} has {counted(len(cells), 'cell')}, but the table has "
+                    f"{counted(width, 'column')}. Mend that line, or set the quoting if a cell "
+                    f"holds the separator. If only empty cells differ, allow ragged rows. {_FOOTER}"
+                )
+        check_size(rows=(count := count + len(kept)))
+        flat = pa.array([cell for _, c in kept for cell in fitted(c, width)], pa.large_string())
+        for j, column in enumerate(chunks):
+            column.append(flat.take(np.arange(j, len(flat), width)))
+        skipped, block = block[end:], block[end:] + more if more else []
+    if not count:
+        raise InputError("The file has column names but no rows of data. Check its export.")
+    columns = list(map(pa.chunked_array, chunks))
+    if given.skip_footer is None and kept:
+        if _is_total(kept[-1][1], columns):
+            skipped, columns = [kept[-1], *skipped], [column[:-1] for column in columns]
+        elif sample and 2 * len(filled(kept[-1][1])) <= min(len(filled(c)) for _, c in sample):
+            notes.append(Doubt(f"The last row, {gist(kept[-1])}, is mostly empty. {_FOOTER}"))
+    notes += [f"Skipped {gist(row)}, below the table." for row in skipped[:_LONGEST_FOOTER]]
+    return columns, len(skipped)
+
+
+def _lengths_allowed(sample: list[Row], width: int, given: ReadingOptions) -> range:
+    """Rows may differ in the empty cells at their end, unless that could hide a moved value.
+
+    They may leave some out if several do and none writes one. They may add some if none ends in
+    one, since a value that a stray separator pushed along would then show.
+    """
+    blank_ends = any(len(cells) == width and not cells[-1].strip() for _, cells in sample)
+    short = sum(len(cells) < width for _, cells in sample) > 2 and not blank_ends
+    short &= any(len(cells) >= width for _, cells in sample)
+    # Between spaces an empty cell leaves no trace, so it may be missing anywhere.
+    ragged = False if given.separator in (" ", "spaces") else given.ragged
+    short, long = (short, not blank_ends) if ragged is None else (ragged, ragged)
+    return range(1 if short else width, 2**31 if long else width + 1)
+
+
+def _without_names(
+    rows: list[Row], names: list[str], sample: list[Row], notes: list[str]
+) -> list[Row]:
+    """Drop the header where it comes again, as in joined files, and refuse another table's."""
+    named, width, titles = set(names), len(names), set()
+    for ((before, above), row), (after, _) in zip(pairwise(rows), rows[2:], strict=False):
+        again = row[1][0] in named and set(row[1]) == named and len(row[1]) == width > 1
+        if again and row[1] != names:
+            raise second_table(row)
+        if again and len(filled(above)) == 1 and is_value(above[0]) is False:
+            titles.add(before)
+        if not again and before + 1 < row[0] == after - 1 and not any(map(is_value, row[1])):
+            words, data = evidence(row[1], sample[:20], width)
+            if words and not data and 2 * len(filled(row[1])) > max(width, 2):
+                raise second_table(row)
+    kept = [row for row in rows if row[1] != names and row[0] not in titles]
+    if len(kept) < len(rows):
+        notes.append(
+            f"Skipped {counted(len(rows) - len(kept), 'row')} of repeated titles or names."
+        )
+    return kept
+
+
+def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
+    """How many of the last rows are words that do not have the shape of a row of the table."""
+    fewest, end = min((len(filled(cells)) for _, cells in sample), default=0), len(rows)
+    regular = all(len(cells) >= width for _, cells in sample)
+    padded = not sample or sample[0][1][-1].startswith(" ")  # else only a sentence has ", "
+    for at in range(end - 1, max(end - _LONGEST_FOOTER, len(sample)) - 1, -1):
+        (before, _), (line, cells) = rows[at - 1], rows[at]
+        words, data = evidence(cells, sample, width)
+        sparse, short = len(filled(cells)) < fewest, regular and len(cells) < width
+        prose = cells[1:] and not padded and all(cell.startswith(" ") for cell in cells[1:])
+        if (data and not prose) or not (sparse or short or prose):
+            break
+        if line > before + 1 or (end == at + 1 and len(filled(cells)) == 1 and (short or words)):
+            end = at
+    return len(rows) - end
+
+
+def _is_total(cells: list[str], columns: list[pa.ChunkedArray]) -> bool:
+    """Whether each number in the last row is the sum or the mean of those above, once rounded.
+
+    One must be over twice the largest number above it, so that chance cannot explain the match.
+    """
+    large = False
+    for column in (column for cell, column in zip(cells, columns, strict=False) if is_value(cell)):
+        for values in parse_numbers(pc.utf8_trim_whitespace(column.combine_chunks())):
+            last, rest = values[-1], values[:-1][~np.isnan(values[:-1])]
+            decimals = next((d for d in range(9) if round(last, d) == last), 9)
+            if len(rest) and min(abs(last - rest.sum()), abs(last - rest.mean())) < 10.0**-decimals:
+                large |= abs(last) > 2 * np.abs(rest).max() + 1e-9 and len(rest) > 3
+                break
+        else:
+            return False
+    return large

@@ -1,0 +1,101 @@
+"""Tables whose columns have types already, and files that are not plain text."""
+
+import bz2
+import decimal
+import gzip
+import io
+import lzma
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+from pucore import InputError, compare, read_table
+from pucore.tables.reading import options
+
+FRAME = pd.DataFrame({"town": ["Genève", "Oslo", "Graz"], "dose": [1.005, 0.0, np.nan]})
+
+
+def stored(write, **how):
+    write(written := io.BytesIO(), **how)
+    return written.getvalue()
+
+
+def zipped(name, *litter):
+    with zipfile.ZipFile(written := io.BytesIO(), "w") as archive:
+        for member in (name, *litter):
+            archive.writestr(member, FRAME.to_csv(index=False))
+    return written.getvalue()
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        FRAME,
+        FRAME.set_index("town"),
+        pa.table(FRAME),  # as polars hands its frames over
+        stored(FRAME.to_parquet),
+        stored(FRAME.to_feather),
+        *(stored(FRAME.to_stata, write_index=False, version=version) for version in (114, 118)),
+        zipped("./t.csv", "__MACOSX/._t.csv", "Thumbs.db", "README.txt"),
+        zipped("licenses.csv"),
+        *(pack.compress(FRAME.to_csv(index=False).encode()) for pack in (bz2, lzma)),
+    ],
+    ids=lambda source: repr(source)[:12],
+)
+def test_each_format_gives_the_same_table(source):
+    pd.testing.assert_frame_equal(read_table(source).frame, FRAME, check_dtype=False)
+
+
+def test_an_archive_must_hold_one_table():
+    with pytest.raises(InputError, match=r"zip archive that holds “a.csv”.*“b.csv”"):
+        read_table(zipped("a.csv", "b.csv"))
+
+
+def test_typed_values_pass_through_whatever_an_earlier_file_was_like():
+    spans, ids = pd.to_timedelta([-90, 5], unit="s"), [10**17 + 1, 10**17 + 2]
+    frame = pd.DataFrame({"v": [decimal.Decimal("1.250")] * 2, "span": spans, "id": ids}, [7, 3])
+    table = read_table(frame, like=read_table(b"v;w\n1,5;2\n2,5;3\n"))
+    assert table.frame.to_dict("list") == {"v": [1.25, 1.25], "span": [-90, 5], "id": ids}
+    assert table.cells["id"].tolist() == list(map(str, ids)) and table.index.tolist() == [7, 3]
+    assert read_table(pd.DataFrame({"id": [12345678901.0]})).cells["id"][0] == "12345678901"
+
+
+def test_vectors_are_features_and_binary_data_is_set_aside():
+    X = np.random.default_rng(0).normal(size=(200, 3))
+    frame = pd.DataFrame(
+        {"v": list(X), "shape": b"\xff\x01", "s": X[:, 2] > 1, "age": X[:, 0] ** 2}
+    )
+    table = read_table(stored(frame.to_parquet))
+    np.testing.assert_array_equal(table.frame[["v[0]", "v[1]", "v[2]"]], X)
+    assert any("binary data" in note for note in table.notes)
+    result = compare(table, label="s", positive="True", methods=["naive"], roles={"v": "ignore"})
+    assert [column.name for column in result.problem.columns if column.used] == ["age"]
+
+
+def test_each_stata_column_takes_its_own_labels_or_none():
+    frame = pd.DataFrame({"ill": [0, 1, 1, 0], "age": [31, 45, 90, 52], "why": [1, 2, 3, 1]})
+    labels = {"ill": {0: "No", 1: "Yes"}, "age": {90: "90+"}, "why": {1: "a", 2: "b", 3: "b"}}
+    table = read_table(stored(frame.to_stata, write_index=False, value_labels=labels))
+    assert table.frame.iloc[2].tolist() == ["Yes", 90, 3]
+
+
+def test_a_sas_transport_file_keeps_its_zeros_and_a_last_row_that_ends_blank(shared_data):
+    folder = shared_data / "natural" / "nhanes-raw"
+    assert read_table(folder / "HUQ_J.xpt.gz").frame["HUQ051"].min() == 0
+    data = gzip.decompress((folder / "GHB_J.xpt.gz").read_bytes())  # 1,040 bytes, then rows of 16
+    assert len(read_table(data[: 1040 + 9 * 16 + 8] + b" " * 8).frame) == 10
+
+
+@pytest.mark.parametrize(
+    ("write", "cell", "limit"),
+    [("to_feather", 0, "1,000 cells"), ("to_parquet", "x" * 2000, "1 MB")],
+)
+def test_a_small_file_cannot_unpack_past_the_limits(monkeypatch, write, cell, limit):
+    monkeypatch.setattr(options, "MAX_STORED_CELLS", 1000)
+    monkeypatch.setattr(options, "MAX_MEGABYTES", 1)
+    frame = pd.DataFrame({"a": [cell] * (900 if cell else 1100)})
+    with pytest.raises(InputError, match=f"more than {limit}"):
+        read_table(stored(getattr(frame, write)))

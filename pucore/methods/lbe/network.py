@@ -1,6 +1,7 @@
 """LBE-MLP, as published and with our defaults. torch is loaded only when one is fitted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from pucore.methods.lbe.network_pair import NetworkPair
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class BaseNetworkLBE(BaseLBE):
     """The settings that both network forms have.
 
@@ -30,12 +32,16 @@ class BaseNetworkLBE(BaseLBE):
     standardize : False passes the columns on as they came, which suits images.
     """
 
-    hidden: Sequence[int]
-    h_module: Any
-    eta_module: Any
-    max_iter: int
-    batch_size: int | None
-    device: str
+    hidden: Sequence[int] = (16,)
+    h_module: Any = None
+    eta_module: Any = None
+    propensity_columns: Sequence[int | str] | None = None
+    max_iter: int = 24
+    batch_size: int | None = None
+    device: str = "cpu"
+    standardize: bool = True
+    class_prior: float | None = None
+    random_state: Seed = None
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator, **extras: Any) -> None:
         from pucore.methods.lbe.network_pair import NetworkPair
@@ -51,6 +57,7 @@ class BaseNetworkLBE(BaseLBE):
         raise NotImplementedError
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class PaperLBENetworkClassifier(BaseNetworkLBE):
     """LBE with a network for each of h and η, by the paper's Algorithm 1 with nothing added.
 
@@ -67,38 +74,13 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
     (array([1, 0]), (200,))
     """
 
-    _uses_prior = False
+    hidden: Sequence[int] = (10,)
+    weight_decay: float = 1e-3
+    learning_rate: float = 0.01
+    max_iter: int = 100
+    tol: float = 1e-4
 
-    def __init__(
-        self,
-        *,
-        hidden: Sequence[int] = (10,),
-        h_module: Any = None,
-        eta_module: Any = None,
-        propensity_columns: Sequence[int | str] | None = None,
-        weight_decay: float = 1e-3,
-        learning_rate: float = 0.01,
-        max_iter: int = 100,
-        batch_size: int | None = None,
-        tol: float = 1e-4,
-        device: str = "cpu",
-        standardize: bool = True,
-        class_prior: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.hidden = hidden
-        self.h_module = h_module
-        self.eta_module = eta_module
-        self.propensity_columns = propensity_columns
-        self.weight_decay = weight_decay
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.batch_size = batch_size
-        self.tol = tol
-        self.device = device
-        self.standardize = standardize
-        self.class_prior = class_prior
-        self.random_state = random_state
+    _uses_prior = False
 
     def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         from pucore.methods.lbe.network_em import train_by_em
@@ -112,6 +94,7 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
         self.orientation_ = self._orientation_by_start()
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class LBENetworkClassifier(BaseNetworkLBE):
     """LBE with a network for each of h and η, which stay linear unless the labels need curves.
 
@@ -131,34 +114,8 @@ class LBENetworkClassifier(BaseNetworkLBE):
     (array([1, 0]), (200,))
     """
 
-    def __init__(
-        self,
-        *,
-        hidden: Sequence[int] = (16,),
-        h_module: Any = None,
-        eta_module: Any = None,
-        propensity_columns: Sequence[int | str] | None = None,
-        weight_decay: float | None = None,
-        learning_rate: float | None = None,
-        max_iter: int = 24,
-        batch_size: int | None = None,
-        device: str = "cpu",
-        standardize: bool = True,
-        class_prior: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.hidden = hidden
-        self.h_module = h_module
-        self.eta_module = eta_module
-        self.propensity_columns = propensity_columns
-        self.weight_decay = weight_decay
-        self.learning_rate = learning_rate
-        self.max_iter = max_iter
-        self.batch_size = batch_size
-        self.device = device
-        self.standardize = standardize
-        self.class_prior = class_prior
-        self.random_state = random_state
+    weight_decay: float | None = None
+    learning_rate: float | None = None
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
         """Fit to the labels s. A ``review`` of these rows decides which factor is h."""

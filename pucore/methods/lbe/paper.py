@@ -1,6 +1,7 @@
 """LBE-LF exactly as published: Algorithm 1, EM whose M-step is taken with Adam."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import expit
@@ -15,6 +16,7 @@ from pucore.methods.training.adam import Adam
 from pucore.methods.training.scorers import LinearScorer
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class PaperLBEClassifier(BaseLBE):
     """LBE with logistic h and η, by the paper's Algorithm 1 with nothing added.
 
@@ -38,26 +40,15 @@ class PaperLBEClassifier(BaseLBE):
     (array([1, 0]), (200,))
     """
 
-    _uses_prior = False
+    propensity_columns: Sequence[int | str] | None = None
+    max_iter: int = 100
+    m_steps: int = 20
+    learning_rate: float = 0.01
+    tol: float = 1e-4
+    class_prior: float | None = None
+    random_state: Seed = None
 
-    def __init__(
-        self,
-        *,
-        propensity_columns: Sequence[int | str] | None = None,
-        max_iter: int = 100,
-        m_steps: int = 20,
-        learning_rate: float = 0.01,
-        tol: float = 1e-4,
-        class_prior: float | None = None,
-        random_state: Seed = None,
-    ) -> None:
-        self.propensity_columns = propensity_columns
-        self.max_iter = max_iter
-        self.m_steps = m_steps
-        self.learning_rate = learning_rate
-        self.tol = tol
-        self.class_prior = class_prior
-        self.random_state = random_state
+    _uses_prior = False
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         max_iter = check_count("max_iter", self.max_iter)

@@ -32,6 +32,13 @@ first = time.perf_counter() - start
 run_comparison(problem)
 print(f"{first:.2f} s, or {first / (time.perf_counter() - start):.0%} of the wait")
 """
+_FRAME = """
+import sys, timeit, pandas as pd, pucore
+frame = pd.read_csv(sys.argv[1], parse_dates=["joined"]).drop(columns=["id", "amount", "comment"])
+works = lambda: pucore.read_table(frame), frame.to_csv
+taking, writing = (min(timeit.repeat(work, number=1, repeat=3)) for work in works)
+print(f"{taking:.2f} s, or {taking / writing:.0%} of writing it as CSV")
+"""
 _BOOSTING = """
 import sys, pandas as pd
 from sklearn.ensemble import HistGradientBoostingClassifier
@@ -124,6 +131,7 @@ def main() -> None:
         say("pandas and boosted trees", base := cost_of(_BOOSTING, file, f"{file}.out")[0], base)
         say(f"compare, {rows:,} × 30", ours := compared(file), base)
         print("The page's first ranking:", cost_of(_FIRST_RANKING, file)[1].decode().strip())
+        print("Taking a DataFrame:", cost_of(_FRAME, file)[1].decode().strip())
         if arguments.quick:
             return
         say("with --all-rows", compared(file, "--all-rows"), base)

@@ -1,7 +1,7 @@
 """Tells which cells of two copies of a column are the same, after a spreadsheet has saved one.
 
 It may have changed letter case, dropped leading zeros, rounded numbers, cut the seconds off times,
-or written decimals and dates in another country's way.
+garbled accented letters, or written decimals and dates in another country's way.
 """
 
 from collections.abc import Iterator
@@ -70,6 +70,9 @@ def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
             yield _coded(texts, values, margin)
     yield _coded((old, new))
     yield _coded(texts)
+    masked = [cells.str.replace(r"[^ -~]", "?", regex=True) for cells in texts]
+    if all(a.nunique() == b.nunique() for a, b in zip(masked, texts, strict=True)):
+        yield _coded((masked[0], masked[1]))
     yield from (_coded(texts, values) for values in pairs)
     if any(not np.isnan(np.concatenate(values)).any() for values in pairs):  # so no dates
         return

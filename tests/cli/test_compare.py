@@ -24,7 +24,7 @@ def rows(tmp_path, monkeypatch):
             f"{i:05d}",
             f"{a:.2f}",
             f"{b:.2f}",
-            ["NA", "=1+1", " é "][i % 3],
+            ["NA", "=1+1", " très tôt "][i % 3],
             " Yes" * (ill & i % 2),
             str(ill),
         ]

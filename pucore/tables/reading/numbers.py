@@ -68,7 +68,10 @@ def blank_codes(
     codes = pd.to_numeric(pd.Series(list(given)), errors="coerce").dropna().astype(float).tolist()
     if (blank := np.isin(values, codes)).any():
         notes.append(f"{values[blank][0]:.12g} and its like are read as missing.")
-    distinct, times = np.unique(values[~blank & ~np.isnan(values)], return_counts=True)
+    kept = values[~blank & ~np.isnan(values)]
+    ends = (kept.min(), kept.max()) if len(kept) else ()
+    suspect = any(_NO_DATA.fullmatch(f"{end:.12g}") for end in ends)  # sorting is slow
+    distinct, times = np.unique(kept if suspect else [], return_counts=True)
     outer = sorted({*range(len(distinct))[:3], *range(len(distinct))[-3:]})
     coded = [i for i in outer if _NO_DATA.fullmatch(f"{distinct[i]:.12g}")]
     for i in coded if len(rest := np.delete(distinct, coded)) > 1 else ():

@@ -31,7 +31,7 @@ class NTCClassifier(NaiveClassifier):
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         super()._fit(Z, s, rng)
         self.threshold_ = best_threshold(np.sort(linear_score(Z, self._coef)[s == 0]))
-        self._coef[-1] -= self.threshold_
+        self._coef[-1] -= self.threshold_ + 1e-9  # rounding must not decide a row at the threshold
 
 
 def best_threshold(z: Array) -> float:

@@ -173,7 +173,7 @@ def main() -> None:
     if record.moves:
         middle, slow = np.percentile(record.linear, [50, 95])
         print(f"Slowest opening, on a server just started: {max(record.openings):,.0f} ms")
-        print(f"Linear results: median {middle:,.0f} ms, 95% within {slow:,.0f} ms (target: 15×)")
+        print(f"Linear results: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
         print(f"  {slow / by_socket:.1f}× the floor by websocket, {by_socket:,.0f} ms")
         print(f"  {slow / in_browser:.1f}× the floor in Chromium, {in_browser:,.0f} ms")
         middle, slow = np.percentile(record.moves, [50, 95])

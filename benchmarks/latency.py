@@ -81,8 +81,8 @@ def time_start(browser: Browser, command: Sequence[str], first_sight: str) -> tu
     return 1000 * elapsed, torch
 
 
-def _report(work: str, time: float, floor: float, target: str) -> None:
-    print(f"| {work} | {time:,.0f} ms | {floor:,.0f} ms | {time / floor:.1f}× | {target} |")
+def _report(work: str, time: float, floor: float) -> None:
+    print(f"| {work} | {time:,.0f} ms | {floor:,.0f} ms | {time / floor:.1f}× |")
 
 
 def main() -> None:
@@ -101,11 +101,11 @@ def main() -> None:
         return median(move[moment] for move in timings[page])
 
     floor = middle("floor", "settled")
-    print("| Work | Median | One-slider app | Ratio | Target |\n|---|---|---|---|---|")
-    _report("Slider to settled page, six linear methods", middle("linear", "settled"), floor, "3×")
-    _report("With LBE-MLP: the linear results", middle("network", "linear"), floor, "no later")
-    _report("With LBE-MLP: the network", middle("network", "settled"), floor, "15×")
-    _report("Command to first picture", median(t for t, _ in ours), median(bare), "3×")
+    print("| Work | Median | One-slider app | Ratio |\n|---|---|---|---|")
+    _report("Slider to settled page, six linear methods", middle("linear", "settled"), floor)
+    _report("With LBE-MLP: the linear results", middle("network", "linear"), floor)
+    _report("With LBE-MLP: the network", middle("network", "settled"), floor)
+    _report("Command to first picture", median(t for t, _ in ours), median(bare))
     moves = timings["linear"] + timings["network"]
     blanks, jumps = (sum(move[fault] for move in moves) for fault in ("blanks", "jumps"))
     print(f"\nFrames with a blank picture: {blanks:.0f}. With a moved picture: {jumps:.0f}.")

@@ -1,4 +1,4 @@
-"""LBE's accuracy targets, and what each of its assumptions buys.
+"""LBE's accuracy, and what each of its assumptions buys.
 
 The parts on tables need ``--data``, a folder with ``benchmarks/`` and ``messy/`` in it. The
 comparison with pulearn needs the ``peers`` extra.

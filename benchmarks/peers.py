@@ -59,9 +59,9 @@ def main() -> None:
     for name, table in five_tables(options.data).items() if options.data else ():
         every[name] = list(table_cases({name: table}, STRATEGIES[:3], options.repeats))
     races: list[tuple[str, str, Callable[..., Array], dict[str, list[Case]], bool]] = [
-        ("nnpu against pulearn, true prior (target: 3×)", "nnpu", pulearn_nnpu, every, True),
+        ("nnpu against pulearn, true prior", "nnpu", pulearn_nnpu, every, True),
         ("nnpu against pulearn, each estimating the prior", "nnpu", pulearn_nnpu, every, False),
-        ("lbe-lf against pu-toolbox (target: 5×)", "lbe-lf", pu_toolbox_lbe, plane, False),
+        ("lbe-lf against pu-toolbox", "lbe-lf", pu_toolbox_lbe, plane, False),
     ]
     warnings.filterwarnings("ignore", module="pulearn|pu_toolbox|sklearn")
     with threadpool_limits(1):

@@ -367,3 +367,30 @@ def test_no_row_is_lost_or_shifted_without_a_note(rows, styles, separator, after
     found = table.cells.reindex(columns=["id", "age", "ill"]).to_numpy().tolist()
     said = " ".join(table.notes)
     assert found == meant or "span several lines" in said or "set the quoting" in said
+
+
+@pytest.mark.parametrize("first", ["S0,refused,refused", "Avon,<0.5,<0.1", "Avon,ND,ND"])
+def test_a_first_row_with_words_among_its_numbers_is_kept(first):
+    rows = [first, *(f"S{k},{k}.1,{k}.3" for k in range(1, 29)), "S29,ND,2.5"]
+    assert len(read_table(lines("site,lead,zinc", rows.__getitem__, 30)).frame) == 30
+
+
+@pytest.mark.parametrize(
+    ("last", "rows"), [("Sum,66\nMean,5.5", 12), ("Mean,5.5\nSum,66", 12), ("Zoe,\nSum,66", 13)]
+)
+def test_a_sum_and_a_mean_are_both_skipped(last, rows):
+    assert len(read_table(lines("who,visits", lambda k: f"p{k},{k}", last=last)).frame) == rows
+
+
+def test_a_power_is_not_read_as_more_digits():
+    assert column(["10²", "10³", "5"] * 3).frame["v"][0] == "10²"
+
+
+def test_a_year_and_month_draw_no_note_on_the_century():
+    assert not any("century" in note for note in column(["2020-01", "2020-02"]).notes)
+
+
+def test_a_row_of_zeros_above_a_total_is_kept():
+    assert (
+        len(read_table(lines("who,ill", lambda k: f"p{k},{int(k < 5)}", last="Sum,5")).frame) == 12
+    )

@@ -6,6 +6,7 @@ import gzip
 import io
 import lzma
 import zipfile
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -99,3 +100,41 @@ def test_a_small_file_cannot_unpack_past_the_limits(monkeypatch, write, cell, li
     frame = pd.DataFrame({"a": [cell] * (900 if cell else 1100)})
     with pytest.raises(InputError, match=f"more than {limit}"):
         read_table(stored(getattr(frame, write)))
+
+
+@pytest.mark.parametrize(
+    ("values", "cells"),
+    [
+        (pd.cut([1, 9], [0, 5, 10]), ["(0, 5]", "(5, 10]"]),
+        (pd.Categorical([b"\xff", b"a"]), ["", ""]),
+        ([date(2020, 1, 1), datetime(2020, 1, 1, 5)], ["2020-01-01", "2020-01-01 05:00:00"]),
+    ],
+)
+def test_bins_bytes_and_dates_beside_times_are_read(values, cells):
+    assert read_table(pd.DataFrame({"v": values})).cells["v"].tolist() == cells
+
+
+@pytest.mark.skipif(not hasattr(pa, "uuid"), reason="This version of pyarrow has no UUIDs.")
+def test_uuids_tensors_and_endless_dates_are_read():
+    columns = {
+        "id": pa.array([b"\xc8" * 16] * 2, pa.uuid()),
+        "v": pa.FixedShapeTensorArray.from_numpy_ndarray(np.eye(2)),
+        "end": pa.array([2**31 - 1, 0], pa.date32()),
+    }
+    frame = read_table(pa.table(columns)).frame
+    assert frame["id"][0].startswith("c8c8c8c8-") and frame["v[1]"].tolist() == [0, 1]
+    assert frame["end"].isna().tolist() == [True, False]
+
+
+@pytest.mark.parametrize("first", [2**53 + 1, -(10**18) - 1])
+def test_long_whole_numbers_beside_blanks_keep_every_digit(first):
+    frame = pd.DataFrame({"id": pd.array([first, None, first + 2]), "age": [30, 41, 52]})
+    for source in (frame, frame.to_csv(index=False).encode()):
+        assert read_table(source).frame["id"].dropna().tolist() == [str(first), str(first + 2)]
+
+
+@pytest.mark.parametrize("blank", [None, []])
+def test_any_row_may_lack_its_vector(blank):
+    frame = pd.DataFrame({"age": [30, 41, 52], "v": [blank, [1.5, 2], [3, 4]]})
+    for source in (frame, frame.to_csv(index=False, na_rep="NA").encode()):
+        np.testing.assert_array_equal(read_table(source).frame["v[1]"], [np.nan, 2, 4])

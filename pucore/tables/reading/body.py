@@ -61,8 +61,8 @@ def gather(
         raise InputError("The file has column names but no rows of data. Check its export.")
     columns = list(map(pa.chunked_array, chunks))
     if given.skip_footer is None and kept:
-        if _is_total(kept[-1][1], columns):
-            skipped, columns = [kept[-1], *skipped], [column[:-1] for column in columns]
+        if n := next((n for n in (2, 1) if n <= len(kept) and _are_totals(kept[-n:], columns)), 0):
+            skipped, columns = [*kept[-n:], *skipped], [column[:-n] for column in columns]
         elif sample and 2 * len(filled(kept[-1][1])) <= min(len(filled(c)) for _, c in sample):
             notes.append(Doubt(f"The last row, {gist(kept[-1])}, is mostly empty. {_FOOTER}"))
     notes += [f"Skipped {gist(row)}, below the table." for row in skipped[:_LONGEST_FOOTER]]
@@ -124,19 +124,21 @@ def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
     return len(rows) - end
 
 
-def _is_total(cells: list[str], columns: list[pa.ChunkedArray]) -> bool:
-    """Whether each number in the last row is the sum or the mean of those above, once rounded.
+def _are_totals(rows: list[Row], columns: list[pa.ChunkedArray]) -> bool:
+    """Whether each number in the last rows is the sum or the mean of those above, once rounded.
 
     One must be over twice the largest number above it, so that chance cannot explain the match.
+    A row of zeros is never a total.
     """
-    large = False
-    for column in (column for cell, column in zip(cells, columns, strict=False) if is_value(cell)):
+    large, n = False, len(rows)
+    places = [(k, j) for k in range(n) for j, cell in enumerate(rows[k][1]) if is_value(cell)]
+    for k, column in ((k, columns[j]) for k, j in places):
         for values in parse_numbers(pc.utf8_trim_whitespace(column.combine_chunks())):
-            last, rest = values[-1], values[:-1][~np.isnan(values[:-1])]
+            last, rest = values[k - n], values[:-n][~np.isnan(values[:-n])]
             decimals = next((d for d in range(9) if round(last, d) == last), 9)
             if len(rest) and min(abs(last - rest.sum()), abs(last - rest.mean())) < 10.0**-decimals:
                 large |= abs(last) > 2 * np.abs(rest).max() + 1e-9 and len(rest) > 3
                 break
         else:
             return False
-    return large
+    return large and len({k for k, j in places if rows[k][1][j].strip("0., ")}) == n

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pucore._core.arrays import Array
 from pucore.tables.reading.numbers import as_floats, matches, rewritten
 
-SHORT_YEAR = r"^\d\d?[-/. ]?(\d\d?|[A-Za-z]+)[-/. ]\d\d($|[ ,:])"
+SHORT_YEAR = r"^\d\d?([-/. ]\d\d?|[-/. ]?[A-Za-z]+)[-/. ]\d\d($|[ ,:])"
 ZONE = r"(?:[A-Z]{2,4}T|[A-Z][a-z]+/[\w/]+)"
 CLOCK = r"(?i)^(\d+ days?,? )?\d+:[0-5]\d(:[0-5]\d(\.\d+)?)? ?([ap]m)?$"
 _PARTS = (

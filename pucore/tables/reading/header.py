@@ -23,11 +23,17 @@ def evidence(row: list[str], others: list[Row], width: int) -> tuple[int, int]:
     words = data = 0
     for cell, column in ((folded(cell), column[-60:]) for cell, column in pairs if cell.strip()):
         kinds = list(map(is_value, column))
-        if is_value(cell) is False and kinds.count(True) >= max(kinds.count(False), 1):
+        # A word that recurs below any second header, like ND, is data. So is S1 above S2.
+        word = is_value(cell) is False and cell not in map(folded, column[2:])
+        if word and kinds.count(True) >= max(kinds.count(False), 1):
             words += 1
-        elif is_value(cell) or cell in map(folded, column):
+        elif is_value(cell) or _shape(cell) in map(_shape, column):
             data += 1
     return words, data
+
+
+def _shape(cell: str) -> str:
+    return re.sub(r"\d+", "0", folded(cell))
 
 
 def _is_header(row: list[str], below: list[Row], width: int) -> bool:
@@ -75,7 +81,8 @@ def _describes_columns(row: list[str], below: list[Row], width: int) -> bool:
     """Whether a row holds units, roles or more names. One word among numbers may be a fault."""
     words, data = evidence(row, below, width)
     no_key = not row[0].strip() and all(cells[0].strip() for _, cells in below)
-    if any(map(is_value, cells := filled(row))):
+    cells = filled(row)
+    if any(is_value(cell.lstrip("<>=≤≥")) for cell in cells):
         return False
     wordy = words >= min(2, len(cells)) or all(map(_DESCRIPTION.fullmatch, cells))
     return (wordy and not data) or (no_key and words > 0)

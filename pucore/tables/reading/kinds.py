@@ -101,6 +101,8 @@ class Cells:
     def _codes(self, few: bool) -> str:
         """Why the digits are not amounts, if reading them so would change or merge them."""
         texts = self._filled
+        if matches(texts, r"^-?(\d{17,}|9\d{15})$").any() and matches(texts, r"^-?\d+$").all():
+            return "it looks like codes, with more digits than a number can keep"
         if matches(texts, r"^[A-Z]{0,2}\d+(\.\d+|E\d+)?$").all():
             lettered = self._share(matches(self.texts, r"^[A-Z]|^\d+E\d+$")) * len(self.codes)
             padded = matches(texts, r"^(0\d\d|\d{17,}$)").any()

@@ -46,6 +46,7 @@ def parse_numbers(texts: pa.Array) -> tuple[Array, Array]:
         point, grouped = as_floats(texts), matches(texts, r"^[-+]?[1-9]\d?\d?\.\d\d\d$")
         comma = np.round(1000 * np.where(grouped, point, np.nan))
         return point, np.where(matches(texts, r"\."), comma, point)
+    texts = rewritten(texts, [(r"\p{No}", "^")])  # normalizing would turn 10² into 102
     texts = rewritten(pc.utf8_normalize(texts, "NFKC"), _REWRITES)
     return _read(texts, ".", ","), _read(texts, ",", ".")
 

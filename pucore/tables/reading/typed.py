@@ -16,10 +16,12 @@ from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.tables.reading.layout import Grid, distinct_names
-from pucore.tables.reading.numbers import as_floats
-from pucore.tables.reading.options import check_size
+from pucore.tables.reading.marks import MISSING
+from pucore.tables.reading.numbers import as_floats, matches
+from pucore.tables.reading.options import SAMPLE_ROWS, check_size
 
 _TYPES = ("timestamp", "date", "boolean", "integer", "floating", "decimal", "duration")
+_VECTOR, _NO_VECTOR = r"^\[\s*-?\d.*\s", pa.array([*MISSING, "none", "[]"])
 
 
 def _parquet(data: bytes) -> pa.Table:
@@ -52,7 +54,7 @@ def _stata(data: bytes) -> pd.DataFrame:
     for name, key in zip(frame.columns, reader._lbllist, strict=True):  # nothing public links them
         values = frame[name].dropna().unique() if key in labels else ()
         named = {value: labels[key].get(value) for value in values}
-        words = {value: word or f"{value:g}" for value, word in named.items()}
+        words = {value: word or str(value).removesuffix(".0") for value, word in named.items()}
         if 2 * sum(map(bool, named.values())) >= len(named) == len(set(words.values())) > 0:
             frame[name] = frame[name].map(words).astype("category")
     return frame
@@ -85,6 +87,7 @@ def is_frame(source: object) -> bool:
 
 def stored_grid(data: bytes) -> Grid | None:
     """The table in a binary file, if it has one of these formats."""
+    pa.array(pd.PeriodIndex([], freq="D"))  # pandas teaches Arrow its own types on first use
     for pattern, (kind, read) in _FORMATS.items():
         try:
             if re.match(pattern, data):
@@ -102,7 +105,7 @@ def frame_grid(source: Any, note: str) -> Grid:
     """A frame's columns as Arrow arrays. An index that has a name, or holds words, is one too."""
     try:
         own = isinstance(source, pd.DataFrame)
-        frame = source.copy() if own else pa.table(source).to_pandas(types_mapper=pd.ArrowDtype)
+        frame = source.copy() if own else pa.table(source).to_pandas(types_mapper=_dtype)
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"Pass a whole table; got a {type(source).__name__}.") from error
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
@@ -119,15 +122,22 @@ def frame_grid(source: Any, note: str) -> Grid:
     return Grid(columns, notes, options)
 
 
+def _dtype(kind: pa.DataType) -> pd.ArrowDtype | None:
+    """An extension type, such as a UUID or a period, has its own way to become pandas values."""
+    return None if isinstance(kind, pa.BaseExtensionType) else pd.ArrowDtype(kind)
+
+
 def _array(name: str, values: pd.Series, notes: list[str]) -> pa.ChunkedArray:
     try:
         array = pa.chunked_array(pa.array(values, from_pandas=True))
     except (pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed or foreign objects
         return _spelled(values)
-    if isinstance(array.type, pa.ExtensionType):
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
+    mixed = (kind, values.dtype) == (pa.date32(), object) and len({*map(type, values.dropna())}) > 1
+    if mixed or isinstance(kind, pa.BaseExtensionType):  # Arrow would cut times among dates off
         return _spelled(values)
     try:
-        return array.cast(pa.large_string()) if "binary" in str(array.type).split("<")[0] else array
+        return array.cast(pa.large_string()) if "binary" in str(kind).split("<")[0] else array
     except pa.ArrowInvalid:
         notes.append(f"{quoted(name)} holds binary data, and is left blank.")
         return pa.chunked_array(pa.nulls(len(array), pa.large_string()))
@@ -142,7 +152,9 @@ def stored_values(array: pa.ChunkedArray, kind: str | None) -> Array | None:
     """A typed column's values, with time spans as seconds; None for text or another ``kind``."""
     is_ = {name for name in _TYPES if getattr(pa.types, f"is_{name}")(array.type)}
     if is_ & {"timestamp", "date"} and kind in (None, "date"):
-        return array.cast(pa.timestamp("us"), safe=False).to_numpy()
+        moments = array.cast(pa.timestamp("us"), safe=False).to_numpy()
+        endless = np.abs(moments.astype("M8[Y]").astype(np.int64)) > 10_000  # a database's infinity
+        return np.where(endless, np.datetime64("NaT", "us"), moments)
     if "boolean" in is_ and kind in (None, "text") and not array.null_count:
         return array.to_numpy()
     if kind not in (None, "number") or not is_ & {"integer", "floating", "decimal", "duration"}:
@@ -151,7 +163,8 @@ def stored_values(array: pa.ChunkedArray, kind: str | None) -> Array | None:
         return array.to_numpy() / np.timedelta64(1, "s")
     if "integer" in is_ and not array.null_count and pc.max(array).as_py() < 2**63:
         return array.to_numpy().astype(np.int64)
-    return as_floats(array)
+    values = as_floats(array)  # longer whole numbers stay text, which keeps every digit
+    return values if kind or "floating" in is_ or not (np.abs(values) >= 2**53).any() else None
 
 
 def as_text(array: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -164,7 +177,7 @@ def as_text(array: pa.ChunkedArray) -> pa.ChunkedArray:
         digits = pc.if_else(whole, wide, 0.0).cast(pa.int64()).cast(pa.large_string())
         array = pc.if_else(whole, digits, array.cast(pa.large_string()))
     elif pa.types.is_temporal(array.type) or pa.types.is_boolean(array.type):
-        array = _spelled(array.to_pandas())
+        array = _spelled(array.to_pandas(date_as_object=False))
     elif pa.types.is_nested(array.type):
         array = _spelled(pd.Series(array.to_pylist(), dtype=object))
     return array.cast(pa.large_string()).fill_null("")
@@ -178,16 +191,16 @@ def spread_vectors(grid: Grid, whole: Collection[str]) -> None:
     columns: dict[str, pa.ChunkedArray] = {}
     for name, lists in grid.columns.items():
         parts = {name: lists}
-        if lists.type == pa.large_string() and re.match(r"\[\s*-?\d.*\s", lists[0].as_py() or ""):
-            lists = pc.if_else(pc.equal(lists, ""), None, lists)
+        if lists.type == pa.large_string() and matches(lists[:SAMPLE_ROWS], _VECTOR).any():
+            lists = pc.if_else(pc.is_in(pc.utf8_lower(lists), _NO_VECTOR), None, lists)
             lists = pc.split_pattern_regex(pc.utf8_trim(lists, "[] \n"), r"[,\s]+")
         with suppress(pa.ArrowException):  # raised for anything but lists of numbers
-            size, *others = pc.list_value_length(lists).drop_null().unique().to_pylist() or [0]
-            if size and not others and name not in whole:
+            lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
+            size, valid = int(lengths.max()), lengths > 0
+            if size and (lengths[valid] == size).all() and name not in whole:
                 check_size(rows=len(lists), columns=size)
                 flat = pc.list_flatten(lists)
                 flat = flat if pa.types.is_floating(flat.type) else flat.cast(pa.float64())
-                valid = lists.is_valid().to_numpy()
                 starts = pa.array(size * (np.cumsum(valid) - 1), mask=~valid)
                 parts = {f"{name}[{k}]": flat.take(pc.add(starts, k)) for k in range(size)}
                 grid.notes.append(f"{quoted(name)} holds vectors, and is now {size:,} columns.")

@@ -62,10 +62,12 @@ class Stored:
             stem = file_stem(self.record.latest("name"))[:40].lstrip(".")
             self.record.move_to(folder / f"{stem}-{self.link}{SUFFIX}")
 
-    def lease(self, reviewer: str, waiting: Sequence[int], n: int) -> list[int]:
+    def lease(
+        self, reviewer: str, waiting: Sequence[int], n: int, borrow: bool = True
+    ) -> list[int]:
         """The next ``n`` rows for one reviewer, so that colleagues do not check the same ones.
 
-        Once nothing else is left they get a colleague's, from the far end.
+        Once nothing else is left they ``borrow`` a colleague's, from the far end.
         """
         taken = set[int]().union(
             *(
@@ -76,7 +78,7 @@ class Stored:
         )
         free = [key for key in waiting if key not in taken][:n]
         self._leases[reviewer] = time.monotonic(), set(free)
-        return free + [key for key in reversed(waiting) if key in taken][: n - len(free)]
+        return free + [key for key in reversed(waiting) if borrow and key in taken][: n - len(free)]
 
 
 def use_folder(folder: Path) -> None:

@@ -4,6 +4,7 @@ from pucore._core.errors import InputError
 from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
 from pucore.experiments.comparison.saving import load_model
+from pucore.experiments.screening import Screening
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
@@ -56,6 +57,7 @@ __all__ = [
     "PaperLBEClassifier",
     "PaperLBENetworkClassifier",
     "ReviewedLBEClassifier",
+    "Screening",
     "SelfPUClassifier",
     "UPUClassifier",
     "UPUeClassifier",

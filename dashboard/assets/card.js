@@ -142,9 +142,10 @@ export default component("pu-check", (root) => {
     root.dataset.correcting = correcting;
     root.dataset.unsaved = outbox.unsaved.length;
 
-    const advice = data.chosen?.includes(shown) ? "It is a top row, and no random sample." : "Stop at any time.";
-    part(".pu-progress span").textContent = left > 0 ? `Check ${number(done + 1)} of ${number(total)}. ${advice}` : "";
-    Object.assign(part("progress"), { max: total || 1, value: done || 0, hidden: !(left > 0) });
+    const advice = data.chosen?.includes(shown) ? " It is a top row, and no random sample." : "";
+    const outOf = data.finding ? "" : ` of ${number(total || 0)}`;
+    part(".pu-progress span").textContent = left > 0 ? `Check ${number(done + 1)}${outOf}.${advice}` : "";
+    Object.assign(part("progress"), { max: total || 1, value: done || 0, hidden: data.finding || !(left > 0) });
     const [first, rest] = question(row, here(shown));
     part(".pu-question").replaceChildren(Object.assign(document.createElement("strong"), { textContent: first }), rest);
     part("[data-press=z]").disabled = !trail.length && ![...answered.keys()].some(here);
@@ -169,7 +170,8 @@ export default component("pu-check", (root) => {
     if (data.forOthers) {
       return ["Your part is done.", ` A second opinion on ${counted(data.forOthers, "row")} must be someone else's: give them the link or a sheet, or let them type their name above.`];
     }
-    return root.dataset.state === "done" ? ["This round is done.", " Another one pools with it."] : ["", ""];
+    if (root.dataset.state !== "done") return ["", ""];
+    return data.finding ? ["", ""] : ["This round is done.", " Another one pools with it."];
   }
 
   function renderRow(row) {

@@ -43,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--methods", type=names, metavar="a,b", help=choices)
     add("--scores", type=Path, metavar="OUT.csv", help="write every row with out-of-fold scores")
     add("--report", type=Path, metavar="OUT.html", help="write a self-contained report")
+    add("--no-rows", action="store_true", help="leave the 50 top rows' cells out of the report")
     add("--json", action="store_true", help="print one JSON object in place of the text")
 
     add = parser.add_argument_group("hiding labels, when every row has its class").add_argument
@@ -94,7 +95,7 @@ def run(arguments: argparse.Namespace) -> None:
     with redirect_stdout(sys.stderr):  # a user's method may print, whenever it is called
         comparison, text = _compare(arguments)
     print(text)
-    if not comparison.scored:
+    if not (comparison.scored or comparison.problem.too_few_labels):
         raise InputError(f"Every method failed. {comparison.outcomes[0].error}")
 
 
@@ -125,7 +126,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
         second = Inputs.of(prepare(table, settings)).matched(second)
-    by = arguments.by and group_column(prepare(table, settings), arguments.by)
+    by = arguments.by and group_column(prepare(table, settings, True), arguments.by)
     comparison = compare(
         table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
     )
@@ -148,13 +149,16 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     if arguments.report:
         from pucore.reports.html import html_report  # Plotly is slow to import
 
-        page = html_report(comparison, arguments.file.name, arguments.use, by, arguments.why)
+        shown = arguments.use, by, arguments.why, not arguments.no_rows
+        page = html_report(comparison, arguments.file.name, *shown)
         write_file(arguments.report, page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
         extra = {"written": written, **({"prediction_notes": notes} if second else {})}
         return comparison, json.dumps(to_dict(comparison, by) | extra, indent=2, allow_nan=False)
     closing = [printable(f"Wrote the {what} to {path}.") for what, path in written.items()]
+    if arguments.report and comparison.scored and not arguments.no_rows:
+        closing.append("The report shows the cells of the top 50 rows; --no-rows leaves them out.")
     parts = [
         *_text(comparison, arguments.use, by, arguments.why),
         bullets("The file to score", notes),
@@ -194,8 +198,8 @@ def _text(comparison: Comparison, method: str | None, by: str | None, why: bool)
         review.groups_table(comparison, by or review.telling_column(comparison)),
         review.finds_table(comparison),
         review.verdict_scores_table(comparison),
-        summary.metrics_table(comparison),
     ]
+    tables += [] if comparison.problem.too_few_labels else [summary.metrics_table(comparison)]
     if comparison.scored:
         ids = sum(column.role == "id" for column in comparison.problem.columns)
         top = summary.ranking_table(comparison, method, _TOP_ROWS, min(ids, 2), why)

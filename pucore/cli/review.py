@@ -3,15 +3,17 @@
 import argparse
 from pathlib import Path
 
-from pucore._core.errors import InputError
+from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, printable
+from pucore.cli import find
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
+from pucore.experiments.comparison.finding import TRUTH, found_rows
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports import review as words
-from pucore.reports.commands import review_follow_up
+from pucore.reports.commands import find_follow_up, review_follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
 from pucore.review.asking import end_of_round, second_opinions
 from pucore.review.count import hidden_count
@@ -20,17 +22,19 @@ from pucore.review.placing import place
 from pucore.review.record import Record
 from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
+from pucore.tables.export import to_csv
 from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import load_bytes
 
+_ROWS = 100
 _FILL = "Write yes, no or unsure in its column “verdict”: is the row a positive?"
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With --truth, that column fills in the verdicts, so you can try a review."
     add = add_table_options(parser)
-    add("--rows", type=int, default=100, metavar="N", help="rows to draw (default: %(default)s)")
+    add("--rows", type=int, metavar="N", help=f"default: {_ROWS}, or {find.ROWS} with --find")
     add("--out", type=Path, metavar="SHEET.csv", help="the sheet to write (default: only forecast)")
     add("--seed", type=int, metavar="N", help=f"default: {ComparisonSettings.seed}")
     add(
@@ -39,6 +43,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="FILE.review",
         help="a review file to create or continue; it keeps the table, the draws and the verdicts",
     )
+    add = parser.add_argument_group("screening").add_argument
+    add("--find", action="store_true", help="find the positives, in place of counting them")
+    target = f"the share of all positives to find, or 'none' (default: {find.RECALL})"
+    add("--recall", type=find.recall, metavar="R", help=target)
+    add("--found", type=Path, metavar="OUT.csv", help="write the positives found so far")
     group = parser.add_argument_group("colleagues")
     group.add_argument("--reviewer", default="", metavar="NAME", help="whom the sheet is for")
     add = group.add_mutually_exclusive_group().add_argument
@@ -51,13 +60,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out, path = arguments.out, arguments.record
     earlier = [p for p in arguments.review or () if not path or p.resolve() != path.resolve()]
-    check_outputs([out, path], [arguments.file, *earlier])
-    check_csv_names([out])
+    check_outputs([out, path, arguments.found], [arguments.file, *earlier])
+    check_csv_names([out, arguments.found])
     content = load_bytes(arguments.file)
     table = read_table(content, **given(arguments, ReadingOptions))
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
         raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
-    problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)))
+    if arguments.rows is not None:
+        check_count("The number of rows", arguments.rows)
+    finding = arguments.find or arguments.recall is not None
+    reviewing = finding or bool(earlier or path)
+    problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)), reviewing)
 
     # All is tried on a copy in memory, so that a refused sheet leaves the review file as it was.
     record = Record(path) if path and path.exists() else None
@@ -71,11 +84,17 @@ def run(arguments: argparse.Namespace) -> None:
     parts = [_so_far(review), wrapped(words.disputes_table(review))]
     if arguments.settle:
         sheet, task = _settle(opened, review, arguments.reviewer)
+    elif finding := finding and not arguments.second_opinion:
+        asks, said = find.screen(opened, arguments)
+        parts = [*said, bullets("Notes", _notes(review)), parts[1]]
+        sheet, task = _to_screen(opened, asks, arguments.reviewer)
     else:
         sheet, task = _ask(opened, arguments, parts)
     parts.append(bullets("How the file was read", [*table.notes, *problem.notes]))
     if path:
-        news, opened.record = opened.history.events[before:], record or opened.record
+        news, aim = opened.history.events[before:], opened.record.settings()
+        opened.record = record or opened.record
+        opened.record.keep_settings(aim)
         opened.keep_table(arguments.file.name, content)
         if record:
             record.add(news)
@@ -83,11 +102,21 @@ def run(arguments: argparse.Namespace) -> None:
             opened.record.move_to(path)
         opened.sources = [str(path)]
         parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
+    if arguments.found:
+        write_file(arguments.found, to_csv(found := found_rows(opened)))
+        parts.append(paragraph(f"Wrote {counted(len(found), 'positive')} to {arguments.found}."))
     if out is None:
         parts.append("To write the rows to check, add --out SHEET.csv.")
+    elif not sheet:
+        then = review_follow_up(problem, str(arguments.file), opened.sources)
+        parts.append(f"No more rows need checking. For the report, run:\n  {printable(then)}")
     else:
         write_file(out, sheet)
         then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
+        if finding and problem.y is None and not arguments.settle:
+            sheets = [*([] if path else opened.sources), str(out)]
+            more = {"recall": arguments.recall, "record": path, "out": "NEXT.csv"}
+            then = find_follow_up(problem, str(arguments.file), sheets, **more)
         parts.append(f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}")
     print("\n\n".join(filter(None, parts)))
 
@@ -106,8 +135,8 @@ def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -
             + _FILL
         )
     else:
-        drawn = opened.next_round(arguments.rows)
-        events = drawn.events(arguments.rows)
+        drawn = opened.next_round(n := arguments.rows or _ROWS)
+        events = drawn.events(n)
         parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
         new = f", of which the first {drawn.top_up:,} are new to the table" * bool(drawn.top_up)
         task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
@@ -120,6 +149,16 @@ def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -
     return sheet_to_fill(opened.history, opened.rows, asks, arguments.reviewer, answers), task
 
 
+def _to_screen(opened: TableReview, asks: list[Ask], reviewer: str) -> tuple[bytes, str]:
+    answers, task = {}, f"It has {counted(len(asks), 'row')} to check. {_FILL}"
+    if opened.problem.y is not None:
+        answers, reviewer = opened.true_answers(asks), TRUTH
+        task = "The truth column has given the verdicts."
+    return sheet_to_fill(
+        opened.history, opened.rows, asks, reviewer, answers
+    ) if asks else b"", task
+
+
 def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:
     if not review.disputed:
         raise InputError("No row is disputed. Pass every reviewer's sheet with --review.")
@@ -129,7 +168,11 @@ def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, 
 
 def _so_far(review: Review) -> str:
     said = [f"Verdicts: {review.summary()}."] * bool(review.checks)
-    said += filter(None, [words.agreement_text(review), *review.notes])
     if count := hidden_count(review):
         said.insert(0, f"{words.count_headline(review, count)}. {words.count_basis(review, count)}")
-    return bullets("So far", list(dict.fromkeys([*said, *words.review_cautions(review)])))
+    return bullets("So far", [*said, *_notes(review)])
+
+
+def _notes(review: Review) -> list[str]:
+    said = words.agreement_text(review), *review.notes, *words.review_cautions(review)
+    return list(dict.fromkeys(filter(None, said)))

@@ -15,13 +15,17 @@ from pucore.data import nhanes
 
 @dataclass(frozen=True)
 class Example:
-    """A file, what it shows, and the arguments of ``compare`` that suit it."""
+    """A file, what it shows, and the arguments of ``compare`` that suit it.
+
+    A ``screened`` one is for watching the truth answer a screening.
+    """
 
     title: str
     description: str
     file_name: str
     make: Callable[[], bytes]
     settings: Mapping[str, Any]
+    screened: bool = False
 
 
 def _patients(n: int = 2000) -> pd.DataFrame:
@@ -45,6 +49,11 @@ def _patients(n: int = 2000) -> pd.DataFrame:
             "has_condition": np.where(ill, "yes", "no"),
         }
     )
+
+
+def _five_known(patients: pd.DataFrame) -> pd.DataFrame:
+    diagnosed = patients["diagnosed"]
+    return patients.assign(diagnosed=diagnosed.where((diagnosed == "yes").cumsum() <= 5, ""))
 
 
 def _tumours() -> pd.DataFrame:
@@ -73,6 +82,15 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
             "patients-audited.csv",
             lambda: _csv(_patients()),
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+        ),
+        "screening": Example(
+            "Watch it find them",
+            "Those patients again, with only five diagnosed. The truth plays the reviewer, while "
+            "pucore finds the others and says when to stop.",
+            "patients-five-known.csv",
+            lambda: _csv(_five_known(_patients())),
+            {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+            screened=True,
         ),
         "tumours": Example(
             "Hide labels yourself",

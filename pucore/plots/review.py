@@ -13,6 +13,7 @@ from pucore.plots.exhibit import GUIDE, Exhibit, band, short, titled
 from pucore.plots.style import base_layout
 from pucore.review.finds import Finds
 from pucore.review.groups import GroupShare
+from pucore.review.verdicts import Review
 
 _HEIGHT = 320
 _CURVE_POINTS = 200
@@ -20,7 +21,7 @@ _CURVE_POINTS = 200
 
 def review_pictures(comparison: Comparison, column: str | None) -> list[Exhibit]:
     """Who is being missed, by the groups of ``column``, and what further checks would find."""
-    pictures, problem = [], comparison.problem
+    pictures, problem = screening_pictures(comparison), comparison.problem
     if column and (shares := groups(problem, column)):
         caption = (
             "Measured by the random checks, with 95% intervals. The dotted line is the share over "
@@ -38,6 +39,14 @@ def review_pictures(comparison: Comparison, column: str | None) -> list[Exhibit]
         title = "What the next checks would find"
         pictures.append(Exhibit("finds", title, caption, _finds(finds)))
     return pictures
+
+
+def screening_pictures(comparison: Comparison) -> list[Exhibit]:
+    if not (comparison.measured and (progress := comparison.measured.progress)):
+        return []
+    figure = finds_so_far(comparison.problem.review, progress.left.estimate)
+    caption = "The dotted line is what checking at random would have found, by the estimated count."
+    return [Exhibit("found", "Positives found as the checks went on", caption, figure)]
 
 
 def _shares(shares: Sequence[GroupShare], column: str) -> go.Figure:
@@ -99,6 +108,25 @@ def _finds(finds: Finds) -> go.Figure:
         ),
     ]
     return _from_zero(traces, "Rows checked from the top of the ranking", "Positives found")
+
+
+def finds_so_far(review: Review, left: float) -> go.Figure:
+    """The finds against the checks, beside checking at random if ``left`` positives remain."""
+    turns = [turn.row for turn in review.turns if turn.row >= 0]
+    order = np.append(np.setdiff1d(np.flatnonzero(review.checked), turns), turns).astype(np.int64)
+    order = order[review.checked[order] & review.unlabeled[order]]
+    found, checks = np.append(0, np.cumsum(review.verdicts[order])), len(order)
+    k = np.unique(np.linspace(0, checks, 2 * _CURVE_POINTS).round()).astype(int)
+    by_chance = (found[-1] + left) * checks / review.unlabeled.sum()
+    traces = [
+        go.Scatter(x=[0, checks], y=[0, by_chance], line=GUIDE, name="Checking at random"),
+        go.Scatter(x=k, y=found[k], line={"color": style.POSITIVE, "width": 3}, name="Found"),
+    ]
+    figure = _from_zero(traces, "Checks", "Positives found")
+    figure.update_traces(mode="lines", hovertemplate="%{y:,.0f} in %{x:,} checks<extra></extra>")
+    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"}
+    ranges = {"xaxis_range": [0, max(checks, 10)], "yaxis_range": [0, max(1.08 * found[-1], 5)]}
+    return figure.update_layout(height=250, showlegend=True, legend=legend, **ranges)
 
 
 def narrowing(history: Mapping[int, Interval], planned: int) -> go.Figure:

@@ -42,6 +42,12 @@ def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str]) ->
     return _compare_line(problem, file_name, sheets, (), {})
 
 
+def find_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:
+    """The ``pucore review`` line that goes on screening after these sheets."""
+    line = _compare_line(problem, file_name, sheets, (), {"find": True, **more})
+    return line.replace("compare", "review", 1)
+
+
 def _compare_line(
     problem: Problem,
     file_name: str,

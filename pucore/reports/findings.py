@@ -9,7 +9,7 @@ from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.significance import p_text
-from pucore.reports import review
+from pucore.reports import review, screening
 
 _DRIVERS = 3
 _NEXT_ROWS = 100
@@ -30,9 +30,14 @@ class Finding:
 
 def findings(comparison: Comparison) -> list[Finding]:
     """The method to use, the hidden positives, the labeling and the class; a known count first."""
-    method, count = _method(comparison), _count(comparison)
-    first = [method, count] if comparison.basis == "assumption" else [count, method]
-    return [*first, _labeling(comparison), _class(comparison)]
+    method, count = _method(comparison), count_finding(comparison)
+    if comparison.problem.too_few_labels:
+        return [count, labeling_finding(comparison)]
+    screened = comparison.measured and comparison.measured.progress
+    first = (
+        [method, count] if comparison.basis == "assumption" and not screened else [count, method]
+    )
+    return [*first, labeling_finding(comparison), _class(comparison)]
 
 
 def cautions(comparison: Comparison) -> list[str]:
@@ -45,6 +50,8 @@ def cautions(comparison: Comparison) -> list[str]:
     ]
     failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
     doubts = [note for note in comparison.notes if isinstance(note, Doubt)]
+    if comparison.problem.too_few_labels:
+        failed = [f"No methods were compared. {comparison.problem.too_few_labels}"]
     advised = comparison.outcome()
     own = [
         w
@@ -81,16 +88,27 @@ def _method(comparison: Comparison) -> Finding:
     return Finding("Method", headline, detail, "measured" if measured else "assumed")
 
 
-def _count(comparison: Comparison) -> Finding:
+def count_finding(comparison: Comparison) -> Finding:
     problem, unlabeled = comparison.problem, comparison.unlabeled
     truth = ""
     if problem.y is not None and (problem.y[unlabeled] >= 0).all():
         truth = f" In truth there are {problem.y[unlabeled].sum():,}."
     given = "label rate" if problem.settings.label_rate else "prior"
     implied = problem.class_prior and problem.implied_hidden(comparison.s, problem.class_prior)
+    if comparison.measured and (progress := comparison.measured.progress):
+        said = [screening.left_text(progress), screening.recall_text(progress)]
+        said.append(screening.target_text(progress, problem.review))
+        if count := comparison.measured.count:
+            said.append(f"By the random sample, {review.left_text(problem.review, count).lower()}")
+        truth = truth.replace("there are", "the hidden positives number")
+        detail = " ".join(filter(None, said)) + truth
+        return Finding("Unlabeled rows", screening.found_headline(progress), detail, "measured")
     if comparison.measured and (count := comparison.measured.count):
         agreed = review.agreement_text(problem.review, brief=True)
         detail = f"{review.count_basis(problem.review, count)} {agreed}".strip() + truth
+        if problem.review.n_chosen:
+            detail += f" In all, {problem.review.n_found:,} have been found."
+            detail += f" {review.left_text(problem.review, count)}"
         if implied is not None and not count.low <= implied <= count.high:
             detail += f" They speak against the {given} that you gave: it implies {rough(implied)}."
         headline = review.count_headline(problem.review, count)
@@ -141,8 +159,10 @@ def _drivers(effects: Sequence[Effect]) -> str:
     return joined([effect.term.phrase(effect.interval.estimate > 0) for effect in clear])
 
 
-def _labeling(comparison: Comparison) -> Finding:
+def labeling_finding(comparison: Comparison) -> Finding:
     diagnosis = comparison.diagnosis
+    if comparison.measured and (by_finds := _labeling_by_finds(comparison.measured)):
+        return by_finds
     if comparison.measured and comparison.measured.bias:
         return _measured_labeling(comparison, comparison.measured)
     if (bias := diagnosis.bias) is None:
@@ -161,6 +181,19 @@ def _labeling(comparison: Comparison) -> Finding:
         "class that is shaped like a band or a corner would look the same."
     )
     return Finding("Labeling", "The labeling looks biased", detail, "assumed")
+
+
+def _labeling_by_finds(measured: Measured) -> Finding | None:
+    """What a screening's finds show, unless a random sample has shown the bias already."""
+    if not (progress := measured.progress) or (measured.bias and measured.bias.biased):
+        return None
+    where = joined([term.phrase(contrast > 0) for term, contrast in measured.missed[:_DRIVERS]])
+    said = [f"The labels missed more positives where {where}."] * bool(where)
+    said += [screening.unlike_text(progress)] * progress.bias_shows
+    if where or progress.bias_shows:
+        return Finding("Labeling", "The labeling is biased", " ".join(said), "measured")
+    said.insert(0, "So far, the positives found cannot be told from the labeled ones.")
+    return Finding("Labeling", "The finds show no bias yet", " ".join(said), "measured")
 
 
 def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:

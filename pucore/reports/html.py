@@ -1,6 +1,8 @@
 """A comparison as one HTML file that needs no network and no other file."""
 
+import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from html import escape
 from importlib import metadata, resources
 from string import Template
@@ -14,14 +16,16 @@ from pucore.metrics.estimate import Estimate
 from pucore.plots import comparison as plots
 from pucore.plots.count import count_pictures
 from pucore.plots.exhibit import Exhibit
-from pucore.plots.review import review_pictures
+from pucore.plots.review import review_pictures, screening_pictures
 from pucore.reports import comparison as summary
 from pucore.reports import review
 from pucore.reports.commands import compare_command
-from pucore.reports.findings import cautions, findings
+from pucore.reports.findings import cautions, count_finding, findings
+from pucore.reports.first_page import first_page
 from pucore.reports.table import ReportTable
 
-_TOP_ROWS = 50
+TOP_ROWS = 50
+_NAMES_A_ROW = re.compile(r"\b(rows?|line) \d|could not be identified")
 _TOP_COLUMNS = 12
 _PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
 
@@ -32,42 +36,59 @@ def html_report(
     method: str | None = None,
     by: str | None = None,
     why: bool = False,
+    rows: bool = True,
 ) -> str:
-    """The findings, the figures, the top of the ranking by ``method``, and how to rerun it.
+    """A page in plain words, then the findings, the figures and the top of ``method``'s ranking.
 
     ``by`` is the column whose groups a review measures, and ``why`` adds each row's reasons.
+    Without ``rows``, nothing shows or names a single row of the table.
     """
-    command = compare_command(comparison, file_name, use=method, by=by, why=why or None)
-    by = by or review.telling_column(comparison)
+    shown = {"use": method, "by": by, "why": why or None, "rows": None if rows else False}
+    command = compare_command(comparison, file_name, **shown)
+    by, first = by or review.telling_column(comparison), screening_pictures(comparison)
+    if not rows and (measured := comparison.measured) and measured.progress:
+        unnamed = replace(measured, progress=replace(measured.progress, names_rows=False))
+        comparison = replace(comparison, measured=unnamed)
+
+    def sayable(notes: Sequence[str]) -> list[str]:
+        return [note for note in notes if rows or not _NAMES_A_ROW.search(note)]
+
     parts = [
         findings_html(comparison),
-        _list(cautions(comparison), "cautions"),
-        _pictures([*review_pictures(comparison, by), *count_pictures(comparison)]),
-        _section(review.disputes_table(comparison.problem.review)),
+        _list(sayable(cautions(comparison)), "cautions"),
+        _pictures([*review_pictures(comparison, by)[len(first) :], *count_pictures(comparison)]),
+        _section(review.disputes_table(comparison.problem.review)) * rows,
         _section(review.groups_table(comparison, by)),
         _section(review.verdict_scores_table(comparison)),
         _pictures(plots.effect_pictures(comparison)),
-        _section(summary.metrics_table(comparison)),
-        _section(summary.assumptions_table(comparison)),
-        _section(summary.warnings_table(comparison)),
-        _pictures([*plots.curve_pictures(comparison), *plots.eta_pictures(comparison)]),
     ]
+    if not comparison.problem.too_few_labels:
+        tables = summary.metrics_table, summary.assumptions_table, summary.warnings_table
+        parts += [_section(table(comparison)) for table in tables]
+        parts += [_pictures([*plots.curve_pictures(comparison), *plots.eta_pictures(comparison)])]
     if comparison.scored:
+        parts += [_section(summary.hidden_table(comparison))]
+        parts += [_pictures(plots.doubt_pictures(comparison))]
+    if comparison.scored and rows:
         where = project(comparison, telling_columns(comparison))
         parts += [
             _pictures(plots.plane_pictures(comparison, where, method)),
-            _section(summary.hidden_table(comparison)),
-            _pictures(plots.doubt_pictures(comparison)),
-            _section(summary.ranking_table(comparison, method, _TOP_ROWS, _TOP_COLUMNS, why)),
+            _section(summary.ranking_table(comparison, method, TOP_ROWS, _TOP_COLUMNS, why)),
         ]
+    paragraphs = (
+        f"<section><h2>{title}</h2><p>{escape(text)}</p></section>"
+        for title, text in first_page(comparison).items()
+    )
     versions = ", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES)
     files = resources.files(__package__)
     return Template(files.joinpath("report.html").read_text(encoding="utf-8")).substitute(
         shared_style=shared_style(),
         name=escape(file_name),
         headline=escape(summary.headline(comparison)),
+        answer=escape(count_finding(comparison).headline),
+        first_page="".join(paragraphs) + _pictures(first),
         body="\n".join(parts),
-        notes=_list(comparison.notes, "notes"),
+        notes=_list(sayable(comparison.notes), "notes"),
         command=escape(command),
         digest=comparison.problem.table.digest,
         versions=versions,

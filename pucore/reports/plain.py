@@ -12,7 +12,7 @@ from pucore.metrics.pu import PU_SCORES
 from pucore.reports.comparison import metric_names
 from pucore.reports.findings import cautions, findings
 from pucore.reports.review import next_sizes, telling_column
-from pucore.review.count import too_early
+from pucore.review.count import still_hidden, too_early
 
 
 def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
@@ -67,13 +67,23 @@ def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
 
 
 def _hidden(comparison: Comparison) -> dict[str, Any]:
-    if comparison.measured and (count := comparison.measured.count):
-        early = {"estimate": None} if too_early(comparison.problem.review) else {}
-        return {**asdict(count), **early, "basis": "review"}
-    prior = comparison.problem.class_prior
-    found = float(comparison.problem.review.n_found)
-    given = prior and max(comparison.problem.implied_hidden(comparison.s, prior), found)
-    return {"estimate": given, "low": None, "high": None, "basis": comparison.basis}
+    """The count includes the positives ``found``, and ``remaining`` leaves them out."""
+    problem, measured = comparison.problem, comparison.measured
+    found, basis, left = (
+        problem.review.n_found,
+        "review",
+        dict.fromkeys(("estimate", "low", "high")),
+    )
+    if measured and measured.progress:
+        left = asdict(measured.progress.left)
+    elif measured and measured.count:
+        left = asdict(still_hidden(problem.review, measured.count))
+        left |= {"estimate": None} if too_early(problem.review) else {}
+    elif (basis := comparison.basis) == "given" and (prior := problem.class_prior):
+        left["estimate"] = max(problem.implied_hidden(comparison.s, prior) - found, 0.0)
+    count = {name: None if value is None else value + found for name, value in left.items()}
+    recall = measured.progress.recall if measured and measured.progress else None
+    return count | {"basis": basis, "found": found, "remaining": left, "recall": recall}
 
 
 def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None:

@@ -8,7 +8,7 @@ from pucore.experiments.comparison.measured import group_columns, groups
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
-from pucore.review.count import forecast, hidden_count, too_early
+from pucore.review.count import forecast, hidden_count, still_hidden, too_early
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
 from pucore.review.groups import GroupShare
@@ -48,6 +48,14 @@ def count_basis(review: Review, count: Interval) -> str:
         f"Measured by {counted(review.n_random, 'random check')}, which found {found or 'none'}."
         + both
         * bool(review.disputed)
+    )
+
+
+def left_text(review: Review, count: Interval) -> str:
+    left = still_hidden(review, count)
+    about = "" if too_early(review) else f"About {rough(left.estimate)} "
+    return (
+        f"{about}({span(left)}) are still hidden." if about else f"{span(left)} are still hidden."
     )
 
 
@@ -94,7 +102,7 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
             f"Second opinions turned up {counted(missed, 'positive')} among the first noes. The "
             "noes that nobody checked again may hide more, so the count may be too low."
         )
-    if review.n_chosen and not review.random:
+    if review.n_chosen and not (review.random or review.turns):
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"
             " but only a random sample can measure the count or the bias."

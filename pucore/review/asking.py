@@ -57,7 +57,8 @@ def next_round(
     ``order`` makes a new order of all the unlabeled rows. It is called only if the history does
     not hold its own, and on an unchanged table it gives the earlier one again.
     """
-    frames, latest = frames_of(history, rows), list(history.draws.values())[-1:]
+    frames = frames_of(history, rows)
+    latest = [draw for draw in history.draws.values() if not draw.finds][-1:]
     draws = lineage(history, latest[0])[::-1] if latest else []
     drawn = {draw.name: sum(a.draw == draw.name for a in history.asks.values()) for draw in draws}
     share = drawn[draws[0].name] / draws[0].total if draws else 0.0

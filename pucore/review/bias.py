@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
+from scipy.special import ndtri
 from scipy.stats import rankdata
 
 from pucore._core.arrays import Array, Matrix
@@ -14,7 +15,7 @@ from pucore.review.count import design_weights
 from pucore.review.verdicts import Review
 
 _SHUFFLES, _AT_ONCE = 4000, 500
-_MOST_LABELED = 2000
+_MOST_LABELED, _FEWEST_TO_COMPARE = 2000, 10
 
 
 @dataclass(frozen=True)
@@ -79,3 +80,19 @@ def measure_bias(
         )
     telling = [j for j in np.argsort(-np.abs(seen[1:])).tolist() if p_values[1 + j] < LEVEL]
     return MeasuredBias(p_value, p_value < LEVEL, message, tuple(seen[1:].tolist()), tuple(telling))
+
+
+def find_contrasts(X: Array, review: Review) -> list[tuple[int, float]]:
+    """The columns whose ranks differ beyond chance between the finds and the labeled rows.
+
+    Each comes with how many standard errors it is higher among the finds, the largest first. The
+    comparison is fair only once most positives are found, since the clearest are found first.
+    """
+    found, labeled = review.verdicts == 1, review.labeled & ~review.checked
+    if min(found.sum(), labeled.sum()) < _FEWEST_TO_COMPARE or not X.shape[1]:
+        return []
+    ranks, side = rankdata(X[found | labeled], axis=0), found[found | labeled]
+    error = np.maximum(ranks.std(axis=0), 1e-9) * np.sqrt(1 / side.sum() + 1 / np.sum(~side))
+    z = (ranks[side].mean(axis=0) - ranks[~side].mean(axis=0)) / error
+    beyond = -ndtri(LEVEL / 2 / X.shape[1])
+    return [(j, float(z[j])) for j in np.argsort(-np.abs(z)).tolist() if abs(z[j]) > beyond]

@@ -123,6 +123,11 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
     return _either_way(review, lambda reading: _bounded_count(reading, within))
 
 
+def still_hidden(review: Review, count: Interval) -> Interval:
+    """The count without the positives that checks have found."""
+    return Interval(*(end - review.n_found for end in (count.estimate, count.low, count.high)))
+
+
 def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval:
     """From every disputed row being negative, to every one being positive."""
     if not review.disputed:

@@ -11,16 +11,16 @@ import numpy as np
 
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
-from pucore.review.history import CHOSEN, RANDOM, SECOND, Draw
+from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Draw
 
 FORMAT = 2
 CARRIED, SETTLE = "carried", "settle"
-_LETTERS = {RANDOM: "r", CARRIED: "k", CHOSEN: "c", SECOND: "s", SETTLE: "d"}
+_LETTERS = {RANDOM: "r", CARRIED: "k", CHOSEN: "c", SECOND: "s", SETTLE: "d", FIND: "f"}
 _PURPOSES = {letter: purpose for purpose, letter in _LETTERS.items()}
 _FIRST = re.compile(r"pucore1_(\w{8})_(\w{8})_(\d+)_(\d+(?:x\d+)*)_(\d+)_(\d+)_(\d+)_([01])", re.A)
 _SECOND = re.compile(
     r"p2([csd])([a-z\d]{1,10})"
-    r"|p2([rk])([a-z\d]{1,10})-([a-z\d]{8})((?:-[a-z\d]{0,5}){6})(?:-([a-z\d]{8}))?\.",
+    r"|p2([rkf])([a-z\d]{1,10})-([a-z\d]{8})((?:-[a-z\d]{0,5}){6})(?:-([a-z\d]{8}))?\.",
     re.A,
 )
 _MOST_STRATA = 100
@@ -28,7 +28,10 @@ _MOST_STRATA = 100
 
 @dataclass(frozen=True)
 class DesignCell:
-    """``digest`` names the row; format 1 has its ``row`` and a digest of the ``labels`` instead."""
+    """``digest`` names the row; format 1 has its ``row`` and a digest of the ``labels`` instead.
+
+    A screening's line has a ``frame`` and a ``pool``, and looks the same for a random row.
+    """
 
     purpose: str
     digest: int | None = None
@@ -37,13 +40,17 @@ class DesignCell:
     stratum: int = 0
     row: int | None = None
     labels: str | None = None
+    frame: Draw | None = None
+    pool: int = 0
 
     def __str__(self) -> str:
         text = f"p{FORMAT}{_LETTERS[self.purpose]}{_short(self.digest)}"
-        if (draw := self.draw) is None:
+        if (draw := self.draw or self.frame) is None:
             return text
-        sizes = draw.table_rows, draw.table_digest, draw.total, draw.sizes[self.stratum]
-        numbers = map(_short, (*sizes, self.stratum, self.place))
+        size = self.pool or draw.sizes[self.stratum]
+        stratum = (self.stratum + (self.digest or 0)) % 2 if self.frame else self.stratum
+        sizes = draw.table_rows, draw.table_digest, draw.total, size
+        numbers = map(_short, (*sizes, stratum, self.place))
         return "-".join([text, draw.name, *numbers, *filter(None, [draw.parent])]) + "."
 
 
@@ -86,7 +93,11 @@ def _second_format(text: str) -> DesignCell | None:
         return DesignCell(_PURPOSES[parts[1]], int(parts[2], 36))
     rows, digest, *numbers = (int(part, 36) if part else None for part in parts[6].split("-")[1:])
     total, size, stratum, place = (-1 if number is None else number for number in numbers)
-    if not (0 < size <= total and 0 <= stratum < _MOST_STRATA and 0 <= place < total):
+    purpose, key = _PURPOSES[parts[3]], int(parts[4], 36)
+    if not (0 < size <= total and 0 <= stratum < _MOST_STRATA and place >= 0):
         return None
+    if purpose == FIND:
+        frame = Draw(parts[5], total, (total,), None, "", rows, digest, finds=True)
+        return DesignCell(FIND, key, None, place, (stratum + key) % 2, frame=frame, pool=size)
     draw = Draw(parts[5], total, (*[0] * stratum, size), None, parts[7] or "", rows, digest)
-    return DesignCell(_PURPOSES[parts[3]], int(parts[4], 36), draw, place, stratum)
+    return DesignCell(purpose, key, draw, place, stratum) if place < total else None

@@ -35,7 +35,7 @@ class Frame:
 def frames_of(history: History, rows: Rows) -> dict[str, Frame]:
     frames: dict[str, Frame] = {}
     for draw in sorted(history.draws.values(), key=lambda d: len(lineage(history, d))):
-        asks = [ask for ask in history.asks.values() if ask.draw == draw.name]
+        asks = [ask for ask in history.asks.values() if draw.name in (ask.draw, ask.frame)]
         earlier = [frames[other.name] for other in lineage(history, draw)[1:]]
         if draw.keys is not None:
             frames[draw.name] = _from_order(draw, history, rows)

@@ -15,7 +15,7 @@ from pucore._core.arrays import Array
 from pucore._core.wording import folded
 from pucore.review.verdicts import BLANK, DISPUTED, NO, UNSURE, YES
 
-RANDOM, CHOSEN, SECOND = "random", "chosen", "second"
+RANDOM, CHOSEN, SECOND, FIND = "random", "chosen", "second", "find"
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +28,7 @@ class Draw:
     total : the number of rows that could be drawn.
     table_rows, table_digest : the length of the table then and a digest of its rows, if known.
     keys, strata, resemblance : the whole order and each stratum's mean chance of a label, if known.
+    finds : whether it only lists the rows among which a screening picks, in no random order.
     """
 
     name: str
@@ -40,6 +41,7 @@ class Draw:
     keys: Array | None = field(default=None, repr=False)
     strata: Array | None = field(default=None, repr=False)
     resemblance: tuple[float, ...] = ()
+    finds: bool = False
 
     def with_more(self, other: "Draw") -> "Draw":
         """What two accounts of one draw say together."""
@@ -53,10 +55,11 @@ class Draw:
 
 @dataclass(frozen=True)
 class Ask:
-    """A row that was put to the reviewers: at RANDOM, as CHOSEN, or for a SECOND opinion.
+    """A row that was put to the reviewers: at RANDOM, as CHOSEN, for a SECOND opinion, or to FIND.
 
     ``title`` names the row for people, should it leave the table. An ask that is not ``open`` was
-    dropped with the rest of its round.
+    dropped with the rest of its round. An ask to FIND has a ``frame`` in place of a draw, a
+    ``pool`` and a ``place`` as a turn has, and the ``stratum`` 1 if it is a random row.
     """
 
     key: int
@@ -66,6 +69,8 @@ class Ask:
     place: int = 0
     stratum: int = 0
     open: bool = True
+    frame: str = ""
+    pool: int = 0
 
     @property
     def slot(self) -> tuple[str, int]:
@@ -147,6 +152,10 @@ class History:
                 self._waiting[slot] = turn
             else:
                 self._waiting.pop(slot, None)
+
+    @property
+    def screened(self) -> bool:
+        return any(draw.finds for draw in self.draws.values())
 
     def opinions(self, key: int) -> list[Entry]:
         """Each reviewer's latest answer on a row, in the order in which they first gave one."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, quoted
-from pucore.review.history import CHOSEN, RANDOM, SECOND, Ask, Draw, Event, History
+from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Ask, Draw, Event, History
 from pucore.review.merging import sheet_entries
 from pucore.review.placing import Placement, place
 from pucore.review.rows import Rows, row_title
@@ -83,7 +83,7 @@ def _about_unlabeled_rows(lines: Lines, placed: Placement, rows: Rows) -> list[i
 
 def _draws(lines: Lines, placed: Placement, rows: Rows, history: History) -> Iterator[Draw]:
     """Where no row has moved, the table of that time is the top of today's."""
-    draws = History(cell.draw for cell in lines.designs if cell and cell.draw).draws
+    draws = History(filter(None, (cell.draw or cell.frame for cell in lines.designs if cell))).draws
     here = placed.positions[placed.positions >= 0]
     could_be_drawn = np.cumsum(rows.unlabeled | np.isin(np.arange(len(rows.keys)), here))
     for draw in draws.values():
@@ -109,6 +109,9 @@ def _asks(
         ask = Ask(key, title if row >= 0 or number or name else f"line {line + 2}", CHOSEN)
         if cell and cell.draw:
             ask = Ask(key, ask.title, RANDOM, cell.draw.name, cell.place, cell.stratum)
+        elif cell and cell.frame:
+            ask = Ask(key, ask.title, FIND, "", cell.place, cell.stratum)
+            ask = replace(ask, frame=cell.frame.name, pool=cell.pool)
         elif cell and cell.purpose == SECOND:
             ask = replace(ask, purpose=SECOND)
         elif history.asks_of(key):

@@ -38,7 +38,7 @@ CREATE TABLE versions (
 CREATE TABLE draws (id INTEGER PRIMARY KEY, json TEXT, keys BLOB, strata BLOB);
 CREATE TABLE asks (
     id INTEGER PRIMARY KEY, key INTEGER, title TEXT, purpose TEXT, draw TEXT, place INTEGER,
-    stratum INTEGER, open INTEGER
+    stratum INTEGER, open INTEGER, frame TEXT, pool INTEGER
 );
 CREATE TABLE verdicts (
     id INTEGER PRIMARY KEY, key INTEGER, reviewer TEXT, answer TEXT, note TEXT, draw TEXT,
@@ -122,13 +122,15 @@ class Record:
                 database.execute(f"INSERT OR IGNORE INTO {table} VALUES (NULL, {marks})", values)
 
     def settings(self) -> dict[str, Any]:
-        """How the table was read, and the question asked, as last stored."""
+        """How the table was read, the question asked and the review's aim, as last stored."""
         with self._connected() as database:
             last = database.execute("SELECT json FROM settings ORDER BY id DESC").fetchone()
             return json.loads(last[0]) if last else {}
 
     def keep_settings(self, settings: dict[str, Any]) -> None:
-        if json.loads(text := json.dumps(settings)) != self.settings():
+        """Store these, beside the earlier settings of other names."""
+        earlier = self.settings()
+        if json.loads(text := json.dumps(earlier | settings)) != earlier:
             with self._connected() as database:
                 database.execute("INSERT INTO settings VALUES (NULL, ?, ?)", (now(), text))
 

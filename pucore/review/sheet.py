@@ -68,7 +68,7 @@ def sheet_of_all(history: History, rows: Rows) -> bytes:
     """The whole review: each reviewer's answers, the settlements, and the rows that wait."""
     lines, written = [], set()
     for ask in sorted(history.asks.values(), key=lambda ask: not ask.draw):
-        if ask.draw or (ask.key not in written and ask.purpose != SECOND):
+        if ask.draw or ask.frame or (ask.key not in written and ask.purpose != SECOND):
             blank = [(ask, ask.purpose, Entry(ask.key, "", BLANK, time=""))] * ask.open
             lines += _answered_lines(history, ask) or blank
             written.add(ask.key)
@@ -91,7 +91,7 @@ def _answered_lines(history: History, ask: Ask) -> list[tuple[Ask, str, Entry]]:
     asked = not ask.draw or history.answered_for(ask)
     lines = [(ask, ask.purpose if asked else CARRIED, entry) for entry in history.opinions(ask.key)]
     if settled := history.settlement(ask.key):
-        lines.append((replace(ask, draw=""), SETTLE, settled))
+        lines.append((replace(ask, draw="", frame=""), SETTLE, settled))
     return lines
 
 
@@ -106,7 +106,11 @@ def _written(
     sheet.insert(0, "row", pd.Series(positions + 1, dtype="Int64").where(here))
     digests = np.where(here, rows.digests[positions], [entry.key for entry in entries]).tolist()
     designs = (
-        DesignCell(purpose, digest, history.draws.get(ask.draw), ask.place, ask.stratum)
+        DesignCell(
+            *(purpose, digest, history.draws.get(ask.draw), ask.place, ask.stratum),
+            frame=history.draws.get(ask.frame),
+            pool=ask.pool,
+        )
         for (ask, purpose, _), digest in zip(lines, digests, strict=True)
     )
     extras = {"note": [e.note for e in entries], "reviewer": [e.reviewer for e in entries]}

@@ -1,13 +1,15 @@
 """What a history amounts to on today's table, and what has changed in that table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import cast
 
 from pucore._core.wording import Doubt, counted, joined
 from pucore.review.count import unsampled_rows
-from pucore.review.frames import frames_of
-from pucore.review.history import CHOSEN, RANDOM, Ask, Draw, Entry, Event, History
+from pucore.review.frames import Frame, frames_of
+from pucore.review.history import CHOSEN, FIND, RANDOM, Ask, Draw, Entry, Event, History
 from pucore.review.rows import Rows
+from pucore.review.turns import next_turns, turns_of
 from pucore.review.verdicts import BLANK, DISPUTED, GONE, NO, YES, Check, Opinion, Review
 
 _NAMED = 20
@@ -15,7 +17,8 @@ _NAMED = 20
 
 def review_of(history: History, rows: Rows, notes: Iterable[str] = ()) -> Review:
     """Each verdict on its row. Where the table itself gives a drawn row's class, that stands."""
-    drawn = list(_drawn(history, rows))
+    frames = frames_of(history, rows)
+    drawn = list(_drawn(history, rows, frames))
     checks = [check for check in drawn if check.row >= 0]
     checks += _chosen(history, rows, {check.row for check in checks})
     opinions = {}
@@ -25,11 +28,18 @@ def review_of(history: History, rows: Rows, notes: Iterable[str] = ()) -> Review
             opinions[row] = tuple(Opinion(e.reviewer, e.answer, e.note) for e in given)
     departed = tuple(check for check in drawn if check.row < 0)
     review = Review(rows.labeled, rows.unlabeled, tuple(checks), departed, opinions)
+    days = sorted(entry.time[:10] for entries in history.entries.values() for entry in entries)
+    review = replace(
+        review,
+        turns=tuple(turns_of(history, rows, frames)),
+        reviewers={name: len(given) for name, given in history.by_reviewer.items() if given},
+        days=(*days[:1], *days[-1:]),
+    )
     return replace(review, notes=(*notes, *_changes(history, rows, review)))
 
 
-def _drawn(history: History, rows: Rows) -> Iterator[Check]:
-    frames, asks = frames_of(history, rows), [ask for ask in history.asks.values() if ask.draw]
+def _drawn(history: History, rows: Rows, frames: Mapping[str, Frame]) -> Iterator[Check]:
+    asks = [ask for ask in history.asks.values() if ask.draw]
     for ask, row in zip(asks, rows.positions(ask.key for ask in asks).tolist(), strict=True):
         answer, frame = history.answer(ask.key), frames[ask.draw]
         if row < 0 and not (frame.keeps_departed and answer):
@@ -79,6 +89,12 @@ def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
             f"The table's label now contradicts the verdict on {joined(overruled, _NAMED)}. The "
             "label is taken to be right."
         )
+    drawn = sum(ask.stratum for ask in history.asks.values() if ask.purpose == FIND)
+    if void := drawn - sum(turn.at_random for turn in review.turns):
+        yield Doubt(
+            f"The bound on the positives left cannot use {counted(void, 'random check')}, since "
+            "the table has changed in a way that only a review file can follow."
+        )
     if later := unsampled_rows(review):
         yield Doubt(
             f"The random sample does not cover {counted(later, 'row')} that joined the unlabeled "
@@ -92,6 +108,14 @@ def events_of(review: Review, rows: Rows, history: History, reviewer: str) -> It
     for design in dict.fromkeys(check.design for check in review.checks if check.design):
         name, seed, sizes, parent = design[:4]
         yield Draw(name, sum(sizes), sizes, seed, parent, len(rows.keys), rows.digest())
+    if review.turns and not any(ask.purpose == FIND for ask in history.asks.values()):
+        start = Review(review.labeled, review.unlabeled)
+        frame, *asks = next_turns(
+            History(), rows, start, {t.row: t.at_random for t in review.turns}
+        )
+        yield frame
+        for ask, turn in zip(asks, review.turns, strict=True):
+            yield replace(cast(Ask, ask), pool=turn.pool, place=turn.place)
     for check in review.checks:
         key, draw = int(rows.keys[check.row]), check.design.name if check.design else ""
         purpose = RANDOM if draw else CHOSEN

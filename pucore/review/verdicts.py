@@ -65,6 +65,23 @@ class Check:
         return self.answer in (YES, NO)
 
 
+class Turn(NamedTuple):
+    """A row that a screening asked about, picked from a ``pool`` of so many unasked rows.
+
+    ``place`` counts the rows that had been asked about before it, by the screening or otherwise.
+    Since then, so many unlabeled rows have been ``added`` that may be positive, and so many have
+    been labeled or ``removed``. ``row`` is −1 if it has left the table itself.
+    """
+
+    row: int
+    answer: str
+    at_random: bool
+    pool: int
+    place: int
+    added: int = 0
+    removed: int = 0
+
+
 @dataclass(frozen=True, eq=False)
 class Review:
     """Verdicts on a table whose ``labeled`` and ``unlabeled`` rows are marked.
@@ -77,6 +94,9 @@ class Review:
     departed : the drawn rows that have left the table, whose ``row`` means nothing.
     opinions : for each row that several people gave a yes or a no, what each said, in order.
     notes : what has changed in the table since the rows were drawn, and how sheets were read.
+    turns : the rows that a screening asked about, in order. They are among the checks, as chosen.
+    target : the recall that the screening is to reach, if it has one.
+    reviewers, days : how many rows each person has answered, and the first and the last day.
     """
 
     labeled: Array = field(repr=False)
@@ -85,6 +105,10 @@ class Review:
     departed: tuple[Check, ...] = field(default=(), repr=False)
     opinions: Mapping[int, tuple[Opinion, ...]] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    turns: tuple[Turn, ...] = field(default=(), repr=False)
+    target: float | None = field(default=None, repr=False)
+    reviewers: Mapping[str, int] = field(default_factory=dict, repr=False)
+    days: tuple[str, ...] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
         yes, no = ({c.row for c in self.checks if c.answer == answer} for answer in (YES, NO))
@@ -106,6 +130,14 @@ class Review:
     def checked(self) -> Array:
         """Marks the rows that have a verdict."""
         return ~np.isnan(self.verdicts)
+
+    @cached_property
+    def unasked(self) -> Array:
+        """Marks the unlabeled rows that have no answer of any kind, and no turn in a screening."""
+        rows = [check.row for check in self.checks if check.answer != BLANK]
+        unasked = self.unlabeled.copy()
+        unasked[rows + [turn.row for turn in self.turns if turn.row >= 0]] = False
+        return unasked
 
     @cached_property
     def random(self) -> list[Check]:
@@ -185,9 +217,10 @@ class Review:
 
     def summary(self) -> str:
         """Which verdicts there are, in words."""
+        chosen = "on chosen rows, which teach the model but are no sample"
         parts = {
             "on random rows": self.n_random,
-            "on chosen rows, which teach the model but are no sample": self.n_chosen,
+            f"from screening, with {self.n_found:,} found" if self.turns else chosen: self.n_chosen,
             "of them disputed": len(self.disputed),
             "unsure": self.n_unsure,
             "still blank": len(self.waiting),

@@ -49,3 +49,20 @@ def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:
     counts = sparse.csr_array(counter.transform(texts))
     counts.data = (1 + np.log(counts.data)) * np.array(list(idf.values()))[counts.indices]
     return normalize(counts)
+
+
+def stems_and_pairs(texts: pd.DataFrame) -> sparse.csr_matrix:
+    """TF-IDF weights for screening, of each row's text columns as one text.
+
+    Words are cut to six letters, which joins most of their inflections in any European language.
+    Pairs of neighbouring words count too.
+    """
+    learner = TfidfVectorizer(
+        tokenizer=lambda text: [word[:6] for word in _tokens(text)],
+        token_pattern=None,
+        ngram_range=(1, 2),
+        min_df=2,
+        max_features=10 * MAX_WORDS,
+        sublinear_tf=True,
+    )
+    return learner.fit_transform(map(" ".join, texts.itertuples(index=False)))

@@ -1,22 +1,25 @@
 """The Your data page: a file in; a comparison of methods and a ranked list out."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
 from dashboard.text import escape
-from dashboard.views.your_data import files, question, reading, saved, state
+from dashboard.views.your_data import files, finding, question, reading, saved, state
 from dashboard.views.your_data.checking import show_checking
 from dashboard.views.your_data.keeper import show_keeper
 from dashboard.views.your_data.results import show_results
+from dashboard.views.your_data.rows import download
 from dashboard.views.your_data.state import Visit
 from dashboard.views.your_data.verdicts import OpenReview, review_for
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.experiments.comparison import run_comparison
+from pucore.experiments.comparison.finding import found_rows
 from pucore.experiments.comparison.glance import first_ranking
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.settings import ComparisonSettings
@@ -46,6 +49,8 @@ def show() -> None:
     visit = state.current()
     screen, page = st.empty(), st.empty()  # filling one clears the other at once
     opened, checking = None, False
+    if visit and visit.watch:
+        _begin_watching(visit)
     if visit and visit.problem and st.query_params.get("view") == "check":
         opened, checking = review_for(visit, visit.problem), True
         with screen.container():
@@ -63,6 +68,15 @@ def show() -> None:
     known = opened and (checking or opened.stored.begun)
     state.go_to(opened.stored.link if opened and known else None, checking)
     show_keeper(opened, checking)
+
+
+def _begin_watching(visit: Visit) -> None:
+    """Open an example on the screening screen, where the truth will answer."""
+    if visit.problem is None:
+        table, settings = read_table(visit.data), ComparisonSettings(**visit.preset)
+        visit.problem = prepare(table, settings)
+        finding.aim(opened := review_for(visit, visit.problem), True)
+        state.go_to(opened.stored.link, True)
 
 
 def _show_visit(visit: Visit) -> OpenReview | None:
@@ -96,12 +110,17 @@ def _show_visit(visit: Visit) -> OpenReview | None:
         if opened is not None:
             _offer_review(opened)
 
-    with status if visit.result is None and opened and opened.stored.begun else results.container():
+    with status if visit.result is None and opened and _is_next(opened) else results.container():
         if visit.result is None:
             offer_review()
         else:
             show_results(visit, visit.result, offer_review, stale)
     return opened
+
+
+def _is_next(opened: OpenReview) -> bool:
+    """Whether the review, and not a comparison, is the next step on a table with no results."""
+    return opened.stored.begun or bool(opened.table.problem.too_few_labels)
 
 
 def _show_status(visit: Visit, problem: Problem | None, opened: OpenReview | None) -> str:
@@ -134,26 +153,43 @@ def _same_verdicts(one: Review, other: Review) -> bool:
 
 
 def _offer_review(opened: OpenReview) -> None:
-    begun, review = opened.stored.begun, opened.review
+    def go(finds: bool) -> None:
+        finding.aim(opened, finds)
+        state.go_to(opened.stored.link, True)
+
+    begun, review, few = opened.stored.begun, opened.review, opened.table.problem.too_few_labels
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         if begun:
             text = f"**Your verdicts:** {review.summary()}. {escape(' '.join(review.notes))}"
+        elif few:
+            text = (
+                f"**With {counted(review.labeled.sum(), 'labeled row')}, start by finding more.** "
+                "That is too few to compare methods, but enough to screen the table."
+            )
         else:
             text = (
-                "**The way to know: check a sample.** A hundred random rows measure how many "
-                "positives are hidden, who is being missed, and which method is right."
+                "**The way to know is to check rows.** A hundred random ones count the hidden "
+                "positives and show who is being missed. Or check the likeliest, until nearly all "
+                "are found."
             )
         st.markdown(text, width="stretch")
         if begun:
-            opened.download_verdicts("Download")
-        st.button(
-            "Check more rows" if begun else "Check a sample",
-            key="check",
-            type="primary" if opened.visit.result and not begun else "secondary",
-            icon=":material/fact_check:",
-            on_click=state.go_to,
-            args=(opened.stored.link, True),
-        )
+            opened.download_verdicts("All verdicts")
+        if review.n_found:
+            found = partial(found_rows, opened.table)
+            download("The positives found", opened.visit.name, "found", found)
+        if not few or begun:
+            st.button(
+                "Check more rows" if begun else "Check a sample",
+                key="check",
+                type="primary" if opened.visit.result and not begun else "secondary",
+                icon=":material/fact_check:",
+                on_click=state.go_to if begun else go,
+                args=(opened.stored.link, True) if begun else (False,),
+            )
+        if not (begun and finding.is_finding(opened)):
+            look: dict[str, Any] = {"type": "primary" if few else "secondary", "args": (True,)}
+            st.button("Find them", key="find", icon=":material/search:", on_click=go, **look)
 
 
 def _title(visit: Visit, table: Table) -> str:
@@ -210,7 +246,7 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
         type="primary",
         icon=":material/play_arrow:",
         width="stretch",
-        disabled=problem is None,
+        disabled=problem is None or bool(problem.too_few_labels),
         on_click=visit.ask_for_comparison,
     )
     return problem
@@ -221,7 +257,8 @@ def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
         raise InputError("Choose the label column: the one that marks the known positives.")
     settings = ComparisonSettings(**answers)
     with background_job():
-        return visit.remembered("problem", (table, settings), lambda: prepare(table, settings))
+        ready = partial(prepare, table, settings, reviewing=True)
+        return visit.remembered("problem", (table, settings), ready)
 
 
 def _run(visit: Visit, problem: Problem, opened: OpenReview | None) -> None:
@@ -233,7 +270,7 @@ def _run(visit: Visit, problem: Problem, opened: OpenReview | None) -> None:
     try:
         with sized_job(problem.features.size):
             problem = replace(problem, review=opened.review) if opened else problem
-            measuring = problem.reviewed and visit.result
+            measuring = problem.too_few_labels or (problem.reviewed and visit.result)
             if not measuring and (first := first_ranking(problem, _FIRST_ROWS)) is not None:
                 st.caption(
                     "**A first look,** by the naive classifier. The full ranking replaces it."

@@ -17,11 +17,12 @@ import streamlit as st
 from dashboard.charts import mount
 from dashboard.owner import is_owner
 from dashboard.reviews import Stored
+from dashboard.views.your_data.finding import AHEAD, feed_card, is_finding
 from dashboard.views.your_data.verdicts import OpenReview
 from pucore._core.errors import InputError
 from pucore._core.wording import printable, quoted
 from pucore.experiments.comparison.reviewing import TableReview
-from pucore.review.history import CHOSEN, SECOND, Entry
+from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
 
 _AHEAD = 30
@@ -50,14 +51,17 @@ def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[int]:
     A card may show a row that its reviewer has answered in another tab. That verdict is kept, and
     the keys of such rows are returned.
     """
-    entries, standing, kept = [], {}, []
+    entries, standing, kept = list[Event](), {}, []
     with stored.record.lock:
         history = stored.record.history()
         for verdict in sent:
             key, name, answer = verdict["key"], _name(verdict["reviewer"]), verdict["answer"]
-            valid = answer in (YES, NO, UNSURE, BLANK) and history.asks_of(key)
+            # A screening asks as it goes, so a browser's copy of it may lack the latest asks.
+            asked = history.asks_of(key)
+            valid = answer in (YES, NO, UNSURE, BLANK) and (asked or history.screened)
             if not valid or verdict["token"] in history.tokens:
                 continue
+            entries += [] if asked else [Ask(key, "a row", CHOSEN)]
             if (key, name) not in standing:
                 earlier = history.by_reviewer.get(name, {}).get(key)
                 standing[key, name] = earlier.answer if earlier else BLANK
@@ -91,14 +95,18 @@ def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
     return state
 
 
-def card_data(stored: Stored, table: TableReview, state: CardState) -> dict[str, Any]:
+def card_data(
+    stored: Stored, table: TableReview, state: CardState, finding: bool = False
+) -> dict[str, Any]:
     """What the card needs next. It holds no score, and nobody else's answer."""
     with stored.record.lock:
         history, rows = table.history, table.rows
         mine = history.by_reviewer.get(state.reviewer or "", {})
         waiting = {ask.key: ask for ask in table.waiting()}
         mine_to_do = [key for key in waiting if key not in mine]
-        queue = [] if state.reviewer is None else stored.lease(state.reviewer, mine_to_do, _AHEAD)
+        ahead, queue = AHEAD if finding else _AHEAD, []
+        if state.reviewer is not None:
+            queue = stored.lease(state.reviewer, mine_to_do, ahead)
         latest = (entry for entry in reversed(mine.values()) if entry.key in rows.index)
         recent = list(islice(latest, _AHEAD))
         found = _search(table, list(mine.values()), state.search) if state.search else []
@@ -108,6 +116,7 @@ def card_data(stored: Stored, table: TableReview, state: CardState) -> dict[str,
     cells = rows.identity.iloc[:, :_SHOWN_COLUMNS]
     return {
         "queue": queue,
+        "finding": finding,
         "chosen": [key for key in queue if waiting[key].purpose == CHOSEN],
         "recent": [(entry.key, entry.answer, entry.note) for entry in recent],
         "found": [(entry.key, entry.answer, entry.note) for entry in found],
@@ -173,7 +182,13 @@ def show_card(opened: OpenReview) -> None:
         state.paused = False
         st.rerun()
     try:
-        data = card_data(stored, table, state)
+        if (
+            (finding := is_finding(opened))
+            and state.reviewer is not None
+            and table.history.screened
+        ):
+            feed_card(opened, state.reviewer)
+        data = card_data(stored, table, state, finding)
     except InputError as error:
         data = {"error": str(error), "saved": []}
     data |= {

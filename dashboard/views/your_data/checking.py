@@ -1,14 +1,16 @@
 """The screen on which rows are checked. It shows no score, so that none can sway a verdict."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 import streamlit as st
 
 from dashboard.charts import show_chart
+from dashboard.state import bound
 from dashboard.styles import use_styles
 from dashboard.text import escape
-from dashboard.views.your_data import state
+from dashboard.views.your_data import finding, state
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
 from dashboard.views.your_data.sheets import show_spreadsheet
@@ -16,6 +18,7 @@ from dashboard.views.your_data.verdicts import OpenReview, whereabouts
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, counted
+from pucore.experiments.comparison.finding import TRUTH
 from pucore.experiments.comparison.notes import copy_notes
 from pucore.plots.review import narrowing
 from pucore.reports import review as words
@@ -26,6 +29,10 @@ from pucore.review.history import SECOND, Event, History
 
 _MOST_ROWS = 5000
 _FIRST_ROUND = 100
+_ONE_LOOK = (
+    "The interval is for one look. Stop when your time is up or it is narrow enough, and not "
+    "because the count looks high or low. “Find them” gives a bound that you may watch."
+)
 _BLIND = (
     "Some of your rows are second opinions. The count is hidden until you have answered them, "
     "since it would show what was said before."
@@ -41,8 +48,10 @@ def show_checking(opened: OpenReview) -> None:
         visit.due = measure
         state.go_to(opened.stored.link, checking=False)
 
+    if finds := finding.is_finding(opened):
+        finding.stop_if_reached(opened)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.title("Check a sample", width="stretch")
+        st.title("Find the positives" if finds else "Check a sample", width="stretch")
         st.button(
             "Back", "leave-checking", on_click=leave, args=(False,), icon=":material/arrow_back:"
         )
@@ -56,14 +65,26 @@ def show_checking(opened: OpenReview) -> None:
             args=(True,),
         )
     left, right = st.columns([3, 2], gap="large")
-    waiting = opened.table.waiting()
+    waiting, play = opened.table.waiting(), False
     with right:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.segmented_control(
+                "What is the review for?",
+                [False, True],
+                format_func=["Count them", "Find them"].__getitem__,
+                required=True,
+                label_visibility="collapsed",
+                **bound(f"aim-{opened.stored.link}", finds, partial(finding.aim, opened)),
+            )
+            if finds:
+                finding.show_target(opened)
         own = opened.table.history.by_reviewer.get(reviewer_name(opened), ())
-        with st.container():
+        with (panel := st.empty()).container():
             if any(ask.purpose == SECOND and ask.key not in own for ask in waiting):
                 st.info(_BLIND, icon=":material/visibility_off:")
             else:
-                _show_count(opened, bool(waiting))
+                finding.show_progress(opened) if finds else _show_count(opened)
+                _show_notes(opened, bool(waiting))
         if opened.stored.begun:
             st.caption(whereabouts(opened))
     with left:
@@ -72,18 +93,23 @@ def show_checking(opened: OpenReview) -> None:
             trouble.error(f"That was not saved. {escape(opened.error)}", icon=":material/error:")
         titles = ["Here, one row at a time", "In a spreadsheet", "With colleagues"]
         here, outside, together = st.tabs(titles)
-        with outside:
-            show_spreadsheet(opened, bool(waiting))
-        with together:
-            show_colleagues(opened)
         with here:
             show_card(opened)
             with st.container():
-                (_offer_ends if waiting else _offer_round)(opened)
+                if finds:
+                    play = finding.offer_steps(opened)
+                else:
+                    (_offer_ends if waiting else _offer_round)(opened)
+        with outside:
+            show_spreadsheet(opened, bool(opened.table.waiting()))
+        with together:
+            show_colleagues(opened)
+    if play:
+        finding.play(opened, panel)
 
 
-def _show_count(opened: OpenReview, under_way: bool) -> None:
-    review, problem = opened.review, opened.table.problem
+def _show_count(opened: OpenReview) -> None:
+    review = opened.review
     with st.container(border=True, key="count"):
         history = opened.visit.remembered("count", review, lambda: count_history(review))
         if done := max(history):
@@ -97,6 +123,11 @@ def _show_count(opened: OpenReview, under_way: bool) -> None:
             )
         figure = narrowing(history, done + len(review.waiting) or _FIRST_ROUND)
         show_chart(figure, "narrowing", alt="The interval narrows as the checks add up.")
+        st.caption(_ONE_LOOK)
+
+
+def _show_notes(opened: OpenReview, under_way: bool) -> None:
+    review, problem = opened.review, opened.table.problem
     copies = opened.visit.remembered(
         "copies", problem, lambda: copy_notes(problem.features, review.labeled, review.unlabeled)
     )
@@ -111,8 +142,8 @@ def _offer_ends(opened: OpenReview) -> None:
 
     def truth(history: History) -> Iterable[Event]:
         for key, answer in table.true_answers(table.waiting()).items():
-            again = key in history.by_reviewer.get("the truth column", ())
-            yield history.entry(key, "the truth column" + ", again" * again, answer)
+            again = key in history.by_reviewer.get(TRUTH, ())
+            yield history.entry(key, TRUTH + ", again" * again, answer)
 
     with st.container(horizontal=True):
         st.button(

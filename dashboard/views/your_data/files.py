@@ -78,7 +78,8 @@ def _take_example(example: Example) -> None:
         example.make(),
         preset=example.settings,
         about=example.description,
-        due=True,
+        due=not example.screened,
+        watch=example.screened,
     )
 
 

@@ -21,12 +21,12 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
 from pucore.plots.count import count_pictures
 from pucore.plots.exhibit import Exhibit
-from pucore.plots.review import review_pictures
+from pucore.plots.review import review_pictures, screening_pictures
 from pucore.reports import comparison as summary
 from pucore.reports import review
 from pucore.reports.commands import compare_command, file_stem
 from pucore.reports.findings import cautions
-from pucore.reports.html import findings_html, html_report, table_html
+from pucore.reports.html import TOP_ROWS, findings_html, html_report, table_html
 from pucore.reports.table import ReportTable
 
 _SHOWN_ROWS, _WHY_ROWS = 1000, 200
@@ -60,6 +60,13 @@ def show_results(
     if warnings := cautions(result):
         bullet = "- " * (len(warnings) > 1)
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
+    if result.problem.too_few_labels:
+        st.header("The evidence")
+        pictures(screening_pictures)
+        st.header("What to do next")
+        offer_review()
+        _offer_report(visit, result, None, None)
+        return
     if not result.scored:
         _show_methods(result)
         return
@@ -96,6 +103,7 @@ def show_results(
 def _show_measured(visit: Visit, result: Comparison) -> str | None:
     """What the random checks show. Returns the column by whose groups it does so."""
     if not (result.measured and result.measured.count):
+        _show_pictures(screening_pictures(result))
         return None
     by = None
     if columns := group_columns(result.problem, result.measured):
@@ -196,14 +204,23 @@ def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) 
     with st.container(horizontal=True, vertical_alignment="center"):
         download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
         download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
-        st.download_button(
+        if stale:
+            st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
+    _offer_report(visit, result, method, by)
+    return method
+
+
+def _offer_report(visit: Visit, result: Comparison, method: str | None, by: str | None) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button, label = st.container(width="content"), f"Include the top {TOP_ROWS} rows' cells"
+        rows = bool(result.scored) and st.toggle(
+            f"{label}, which may be personal data", True, **visit.widget("report-rows")
+        )
+        button.download_button(
             "Report (HTML)",
-            lambda: html_report(result, visit.name, method, by),
+            lambda: html_report(result, visit.name, method, by, rows=rows or not result.scored),
             f"{file_stem(visit.name)}-report.html",
             "text/html",
             on_click="ignore",
             icon=":material/description:",
         )
-        if stale:
-            st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
-    return method

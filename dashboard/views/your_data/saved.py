@@ -53,7 +53,7 @@ def _resume(stored: Stored) -> None:
     settings = record.settings()
     with sized_job(len(content) // reading.BYTES_A_CELL):
         table = read_table(content, **settings["reading"])
-        problem = prepare(table, question.offered_settings(settings["question"]))
+        problem = prepare(table, question.offered_settings(settings["question"]), reviewing=True)
     visit = state.begin(record.latest("name"), content, problem=problem)
     reading.restore(visit, table, problem.settings.roles)
     question.restore(visit, table, problem.settings)

@@ -22,6 +22,7 @@ class Visit:
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
+    With ``watch``, an example opens on the screening screen.
     ``problem`` is the one that the settings last made, whose rows the checking screen shows.
     ``second`` is the name and the content of a file to score, and ``method`` the one that the
     visitor chose in place of the advised.
@@ -33,6 +34,7 @@ class Visit:
     preset: Mapping[str, Any] = field(default_factory=dict)
     about: str = ""
     due: bool = False
+    watch: bool = False
     running: bool = False
     result: Comparison | None = None
     problem: Problem | None = None

@@ -38,7 +38,8 @@ class OpenReview:
 
     @property
     def review(self) -> Review:
-        seen = self, len(self.table.history.events), len(self.table.notes)
+        seen: tuple[object, ...] = self, len(self.table.history.events), len(self.table.notes)
+        seen += (self.stored.record.settings().get("recall"),)
         return self.visit.remembered("standing", seen, self.table.review)
 
     def keep_table(self) -> None:
@@ -49,11 +50,13 @@ class OpenReview:
                 self.stored.save()
         hold(self.stored)
 
-    def change(self, events: Callable[[History], Iterable[Event]]) -> None:
-        """Add to the review, or keep the reason why that failed."""
+    def change(self, events: Callable[[History], Iterable[Event]], begins: bool = True) -> None:
+        """Add to the review, or keep the reason why that failed. Only what ``begins`` it is a cause
+        to write a new file."""
         try:
             with self.stored.record.lock:
-                self.stored.save()
+                if begins or self.stored.begun:
+                    self.stored.save()
                 self.stored.record.add(list(events(self.table.history)))
             self.error = ""
         except InputError as error:

@@ -10,10 +10,16 @@ import pandas as pd
 
 from pucore._core.errors import InputError, check_choice, check_count
 from pucore._core.wording import listed
-from pucore.experiments.comparison.advice import advise
-from pucore.experiments.comparison.diagnosis import diagnose, prior_curves
+from pucore.experiments.comparison.advice import Advice, advise
+from pucore.experiments.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.experiments.comparison.measured import measure
-from pucore.experiments.comparison.outcomes import REVIEWED, cross_validate, method_names, runs_once
+from pucore.experiments.comparison.outcomes import (
+    REVIEWED,
+    Outcome,
+    cross_validate,
+    method_names,
+    runs_once,
+)
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
@@ -55,8 +61,8 @@ def compare(
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
     settings = ComparisonSettings(label=label, positive=positive, **options)
-    problem = prepare(table if isinstance(table, Table) else read_table(table), settings)
-    problem = with_verdicts(problem, review)
+    table = table if isinstance(table, Table) else read_table(table)
+    problem = with_verdicts(prepare(table, settings, review is not None), review)
     if problem.sheets and not problem.reviewed:
         raise InputError(
             f"The review {listed(problem.sheets)} has no yes or no on an unlabeled row. Fill in "
@@ -75,6 +81,8 @@ def run_comparison(
 
     If only the verdicts differ from an ``earlier`` comparison's, only what uses them is refitted.
     """
+    if problem.too_few_labels and not problem.settings.simulate:
+        return _review_alone(problem)
     names, settings = method_names(problem), problem.settings
     reused = earlier.reusable_for(problem) if earlier and problem.reviewed else {}
     # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
@@ -113,3 +121,14 @@ def run_comparison(
     return Comparison(
         problem, sample.s, negatives, eta, outcomes, diagnosis, advice, curves, measured
     )
+
+
+def _review_alone(problem: Problem) -> Comparison:
+    """What the verdicts show on a table with too few labels to cross-validate methods."""
+    if not problem.reviewed:
+        raise InputError(problem.too_few_labels)
+    sample, encoder = table_sample(problem)
+    skipped = [Outcome(REVIEWED, error=problem.too_few_labels)]
+    results = Diagnosis(), Advice(None, problem.too_few_labels), None
+    measured = measure(problem, sample, encoder.terms, [])
+    return Comparison(problem, sample.s, problem.negatives, None, skipped, *results, measured)

@@ -5,18 +5,22 @@ from dataclasses import dataclass, replace
 
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
+from pucore._core.tracing import dense
 from pucore._core.wording import quoted
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.sample import Sample
+from pucore.experiments.search import Progress, Search
 from pucore.experiments.trial import Scores, run_trial
 from pucore.methods.base import FitWarning
 from pucore.metrics.estimate import Estimate, Interval
-from pucore.review.bias import MeasuredBias
+from pucore.review.bias import MeasuredBias, find_contrasts
 from pucore.review.count import hidden_count
 from pucore.review.groups import GroupShare, shares_labeled
 from pucore.review.scores import review_scores
 from pucore.tables.encoding import Term
+
+_MOSTLY_FOUND = 0.25  # the most that may be left, as a share of those found
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +34,8 @@ class Measured:
     by_method : each method's held-out scores against the verdicts.
     contrasts : each term, and by how many standard errors it is higher among the missed than
         among the labeled; the largest first. The first ``n_telling`` are beyond chance.
+    progress : where a screening stands. Once it has found most positives, ``missed`` holds the
+        terms in which its finds differ from the labeled rows, as ``contrasts`` does.
     """
 
     count: Interval | None
@@ -40,6 +46,8 @@ class Measured:
     bias: MeasuredBias | None = None
     contrasts: tuple[tuple[Term, float], ...] = ()
     n_telling: int = 0
+    progress: Progress | None = None
+    missed: tuple[tuple[Term, float], ...] = ()
 
 
 def measure(
@@ -48,10 +56,20 @@ def measure(
     review, seed = problem.review, problem.settings.seed
     count = hidden_count(review)
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
-    if (fit := run_trial(REVIEWED, sample)).error:
-        return Measured(count, by_method)
+    fitted = Measured(count, by_method)
+    if review.turns:
+        search = Search.of(problem.features, sample.s, seed)
+        search.learn(review)
+        fitted = replace(fitted, progress=(progress := search.described(review)))
+        if progress.left.estimate <= _MOSTLY_FOUND * progress.found:
+            plain = dense(sample.X[:, : sum(term.kind != "word" for term in terms)])
+            fitted = replace(
+                fitted, missed=tuple((terms[j], z) for j, z in find_contrasts(plain, review))
+            )
+    if problem.too_few_labels or (fit := run_trial(REVIEWED, sample)).error:
+        return fitted
     scores = fit.training_scores(sample.X)
-    fitted = Measured(count, by_method, scores, fit.class_prior, fit.warnings)
+    fitted = replace(fitted, scores=scores, class_prior=fit.class_prior, warnings=fit.warnings)
     if (bias := fit.model.bias_) is None:
         return fitted
     contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))

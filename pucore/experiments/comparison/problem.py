@@ -71,15 +71,22 @@ class Problem:
         return _fitted_share(self.settings, self.marked, self.columns)
 
     @property
+    def too_few_labels(self) -> str:
+        """Why methods cannot be compared on a table that can only be screened; otherwise blank."""
+        few = self.marked.sum() < max(FEWEST_LABELS, self.settings.folds)
+        return _too_few(int(self.marked.sum()), self.settings) if few else ""
+
+    @property
     def reviewed(self) -> bool:
         return bool(self.review.checked.any() or self.review.disputed)
 
 
-def prepare(table: Table, settings: ComparisonSettings) -> Problem:
+def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False) -> Problem:
+    """With ``reviewing``, one labeled row is enough: screening needs no more."""
     levels = Levels.of(table, settings.label)
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)
-    notes = [_check_labels(levels, marked, negatives, settings)]
+    notes = [_check_labels(levels, marked, negatives, settings, reviewing)]
     labels, truths = (levels.column, marked.astype(np.int64)), None
     y, eta, reserved = None, None, {levels.column}
     if settings.simulate:
@@ -200,7 +207,7 @@ def _groups(values: pd.Series, marked: Array, folds: int, notes: list[str]) -> A
 
 
 def _check_labels(
-    levels: Levels, marked: Array, negatives: Array, settings: ComparisonSettings
+    levels: Levels, marked: Array, negatives: Array, settings: ComparisonSettings, reviewing: bool
 ) -> str:
     """Refuse labels that nothing can be learned from; say in words what the others mean."""
     name, rest = quoted(levels.column), ~marked & ~negatives
@@ -218,12 +225,8 @@ def _check_labels(
             f"All rows are labeled in column {name}, so none is left to learn from or to rank. "
             "Add the unlabeled rows to the file, or choose another column or value."
         )
-    if labels < fewest:
-        remedy = "Lower pi" if settings.simulate else "Label more rows"
-        raise InputError(
-            f"Too few labels: {counted(labels, 'labeled row')}, and a comparison needs at least "
-            f"{fewest}. {remedy}, or choose another value."
-        )
+    if labels < (1 if reviewing and not settings.simulate else fewest):
+        raise InputError(_too_few(labels, settings))
     if rest.sum() < fewest:
         raise InputError(
             f"Nearly all rows are labeled: only {rest.sum()} are not, and a comparison needs at "
@@ -245,6 +248,14 @@ def _check_labels(
         return f"{name}: positive {levels.summary(marked)}; negative {levels.summary(rest)}."
     known = f"; known negative {levels.summary(negatives)}" if negatives.any() else ""
     return f"{name}: labeled {levels.summary(marked)}{known}; unlabeled {levels.summary(rest)}."
+
+
+def _too_few(labels: int, settings: ComparisonSettings) -> str:
+    remedy = "Lower pi" if settings.simulate else "Label more rows or find more by screening"
+    return (
+        f"Too few labels: {counted(labels, 'labeled row')}, and a comparison needs at least "
+        f"{max(FEWEST_LABELS, settings.folds)}. {remedy}, or choose another value."
+    )
 
 
 def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) -> float | None:

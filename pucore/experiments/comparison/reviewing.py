@@ -66,7 +66,8 @@ class TableReview:
 
     def review(self) -> Review:
         with self.record.lock:
-            return review_of(self.history, self.rows, self.notes)
+            review = review_of(self.history, self.rows, self.notes)
+            return replace(review, target=self.record.settings().get("recall"))
 
     def waiting(self) -> list[Ask]:
         """The asks that have no answer yet, and whose rows are in this table and unlabeled."""
@@ -132,13 +133,19 @@ class TableReview:
         check_review(given, ours.labeled)
         if not np.array_equal(given.labeled | given.unlabeled, ours.labeled | ours.unlabeled):
             raise InputError("The review was drawn with other known negatives. Mark the same ones.")
+        self._take_target(given.target)
         return Taken(list(events_of(given, self.rows, self.history, name)), [])
 
     def _merged(self, record: Record) -> Taken:
         theirs, known = TableReview.of(self.problem, record), self.history.asks
         events = rekeyed(theirs.history, theirs.rows, self.rows)
         news = [e for e in events if not (isinstance(e, Ask) and e.slot in known)]
+        self._take_target(record.settings().get("recall"))
         return Taken(news, theirs.notes, theirs.moved)
+
+    def _take_target(self, recall: float | None) -> None:
+        if recall and "recall" not in self.record.settings():
+            self.record.keep_settings({"recall": recall})
 
     def next_round(self, n: int) -> NextRows:
         """The next ``n`` random rows. They are asked once their events are added to the record."""

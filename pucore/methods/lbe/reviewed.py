@@ -1,5 +1,6 @@
 """LBE for real tables: trees model the labels, and a review corrects for their bias."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -28,13 +29,13 @@ from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count
 from pucore.review.verdicts import Review
 
-_REACH = 5.0  # the linear parts clip each column at this many standard deviations
+REACH = 5.0  # the linear parts clip each column at this many standard deviations
 _LABEL_ROWS = 5000
 _LABELS_WORTH = 100  # the labels weigh at most this many verdicts, or all of them if more
 _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
 _LOOSE = 0.05  # the prior precision of an intercept
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
-_FOREST_WORTH = 20  # with this many verdicts, the joint fit and the forest weigh the same
+FOREST_WORTH = 20  # with this many verdicts, the joint fit and the forest weigh the same
 _FOLDS = 5
 _SPARSE_COLUMNS = 50
 _FEW_FOUND = 5
@@ -102,7 +103,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self.bias_ = measure_bias(Z, g, review, rng, together) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
         self._theta[0, 0], checks = 1, review.checked.sum()
-        self._trust = checks / (checks + _FOREST_WORTH)
+        self._trust = checks / (checks + FOREST_WORTH)
         if review.checked.any():
             self._fit_verdicts(design, s, review, rng)
 
@@ -128,9 +129,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         """Fit h and η, then learn from held-out verdicts how far to believe their chances."""
         checked = rng.permutation(np.flatnonzero(review.checked))
         rows, verdicts = design[checked], review.verdicts[checked]
-        sampled, row_weights = subsample(s, _LABEL_ROWS, rng)
-        worth = max(_LABELS_WORTH, len(checked)) / min(s.sum(), len(s) - s.sum())
-        joint = JointLikelihood(design[sampled], s[sampled], row_weights * min(worth, 1))
+        joint = JointLikelihood.of(design.__getitem__, s, len(checked), rng)
         self._theta = joint.fit(rows, verdicts, self._theta)
         held_out, fold = np.empty(len(checked)), np.arange(len(checked)) % _FOLDS
         for held in (fold == number for number in np.unique(fold)):
@@ -172,7 +171,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
             )
 
     def _clipped(self, Z: Matrix) -> Array:
-        return np.clip(dense(Z[:, self._columns]), -_REACH, _REACH)
+        return np.clip(dense(Z[:, self._columns]), -REACH, REACH)
 
     def _inputs(self, Z: Matrix, g: Array) -> Array:
         """The forest's log-odds ``g``, and the columns."""
@@ -206,6 +205,15 @@ class JointLikelihood:
     design: Array
     s: Array
     weights: Array
+
+    @classmethod
+    def of(
+        cls, design: Callable[[Array], Array], s: Array, verdicts: int, rng: np.random.Generator
+    ) -> Self:
+        """On a sample of the labels, beside so many ``verdicts``. ``design`` gives some rows'."""
+        sampled, row_weights = subsample(s, _LABEL_ROWS, rng)
+        worth = max(_LABELS_WORTH, verdicts) / min(s.sum(), len(s) - s.sum())
+        return cls(design(sampled), s[sampled], row_weights * min(worth, 1))
 
     def loss(self, flat: Array, rows: Array, verdicts: Array) -> tuple[float, Array]:
         """The negative log-posterior of θ, and its gradient."""

@@ -1,0 +1,158 @@
+"""Screening on the checking screen: its target, its progress, and the rows that feed the card."""
+
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import streamlit as st
+
+from dashboard.charts import show_chart
+from dashboard.state import bound
+from dashboard.text import escape
+from dashboard.views.your_data.rows import download
+from dashboard.views.your_data.verdicts import OpenReview, whereabouts
+from dashboard.work import background_job, sized_job
+from pucore.experiments.comparison.finding import (
+    TableScreening,
+    found_rows,
+    set_aim,
+    waiting_turns,
+)
+from pucore.experiments.search import Progress
+from pucore.plots.review import finds_so_far
+from pucore.reports import screening as words
+from pucore.reports.html import table_html
+from pucore.review.asking import end_of_round
+from pucore.review.history import FIND
+
+AHEAD, _FEWEST_AHEAD = 12, 8  # more rows on the card would be rows that the model chose too early
+_DEFAULT_TARGET, _NO_TARGET = 0.95, 0.0
+_ROUND_SECONDS = 0.25  # of the truth's answers, so that the eye can follow them
+_LEARNERS = ThreadPoolExecutor(2, "pucore-screening")
+
+
+def is_finding(opened: OpenReview) -> bool:
+    """A table with too few labels to compare methods on is screened, until the user says no."""
+    unsaid = bool(opened.table.problem.too_few_labels or opened.table.history.screened)
+    return opened.stored.record.settings().get("finding", unsaid)
+
+
+def _target(opened: OpenReview) -> float | None:
+    return opened.stored.record.settings().get("recall", _DEFAULT_TARGET)
+
+
+def aim(opened: OpenReview, finding: bool, target: float | None = None) -> None:
+    """Switch between finding and counting, or change the target. It begins no review."""
+    recall = _target(opened) if target is None else target or None
+    opened.change(lambda _: set_aim(opened.table, finding, recall), begins=False)
+
+
+def _screening(opened: OpenReview) -> TableScreening:
+    def learn() -> TableScreening:
+        with st.spinner("Learning from the labels"), sized_job(opened.table.problem.features.size):
+            return TableScreening.of(opened.table)
+
+    return opened.visit.remembered("screening", opened, learn)
+
+
+def feed_card(opened: OpenReview, reviewer: str) -> None:
+    """Keep rows ready for one reviewer, by the model as it is, and refit that in the background."""
+    screening, table = _screening(opened), opened.table
+    with opened.stored.record.lock:
+        waiting = [ask.key for ask in waiting_turns(table)]
+        ready = len(opened.stored.lease(reviewer, waiting, AHEAD, borrow=False))
+        if ready < _FEWEST_AHEAD and (events := screening.next_rows(AHEAD - ready)):
+            opened.change(lambda _: events)
+    learning: Future[None] | None = st.session_state.get("learning")
+    if learning is None or learning.done():
+        st.session_state["learning"] = _LEARNERS.submit(
+            lambda: screening.search.learn(table.review())
+        )
+
+
+def _progress(opened: OpenReview) -> Progress:
+    search = _screening(opened).search
+    inputs = opened.review, id(search.chances)
+    return opened.visit.remembered("progress", inputs, lambda: search.described(opened.review))
+
+
+def show_target(opened: OpenReview) -> None:
+    def name(recall: float) -> str:
+        return f"Target recall: {words.percent(recall)}" if recall else "No target: only find"
+
+    target = _target(opened) or _NO_TARGET
+    st.selectbox(
+        "Target recall",
+        [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET],
+        format_func=name,
+        label_visibility="collapsed",
+        width=200,
+        **bound(f"recall-{opened.stored.link}", target, lambda new: aim(opened, True, new)),
+    )
+
+
+def stop_if_reached(opened: OpenReview) -> None:
+    """Take the waiting rows off the card. They return if the target is raised."""
+    if waiting_turns(opened.table) and _progress(opened).reached:
+        opened.change(lambda past: [ask for ask in end_of_round(past) if ask.purpose == FIND])
+
+
+def show_progress(opened: OpenReview, key: str = "finds") -> None:
+    progress, review = _progress(opened), opened.review
+    with st.container(border=True):
+        if not review.turns:
+            st.subheader("What will it take?")
+            search = _screening(opened).search
+            st.html(table_html(words.cost_table(search, review, _target(opened))))
+            return
+        st.subheader(words.found_headline(progress))
+        st.markdown(f"{words.left_text(progress)} {words.recall_text(progress)}")
+        if advice := words.target_text(progress, review):
+            (st.success if progress.reached else st.markdown)(f"**{advice}**")
+        figure = finds_so_far(review, progress.left.estimate)
+        show_chart(figure, key, alt="The positives found against the checks made.")
+        if unlike := words.unlike_text(progress):
+            st.caption(escape(unlike))
+
+
+def offer_steps(opened: OpenReview) -> bool:
+    """Offer to begin, or to take the finds. Returns whether the truth is to answer."""
+    table, begun = opened.table, bool(opened.review.turns)
+
+    def begin() -> None:
+        aim(opened, True)
+        opened.change(lambda _: _screening(opened).next_rows(AHEAD))
+
+    if not begun:
+        st.markdown(
+            "pucore shows you the likeliest rows, and learns from each answer. Once the finds thin "
+            "out, it mixes in random rows, which prove how many are left. **Recall** is the share "
+            "of all positives that is known, and pucore tells you when your target is reached."
+        )
+        st.caption(whereabouts(opened))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if not begun:
+            st.button("Start finding", "start-finding", type="primary", on_click=begin)
+        elif opened.review.n_found:
+            download("The positives found", opened.visit.name, "found", lambda: found_rows(table))
+        if table.problem.y is None or (begun and _progress(opened).reached):
+            return False
+        return st.button(
+            "Let the truth answer",
+            key="truth-finds",
+            type="tertiary",
+            icon=":material/fast_forward:",
+            help="Your column of true classes plays the reviewer. Press anything to stop it.",
+            on_click=None if begun else begin,
+        )
+
+
+def play(opened: OpenReview, place: "st.delta_generator.DeltaGenerator") -> None:
+    """Show the progress in ``place`` while the truth answers. Any click ends it."""
+    with background_job():
+        started = time.monotonic()
+        for number, _ in enumerate(_screening(opened).played()):
+            opened.stored.save()
+            with place.container():
+                show_progress(opened, f"finds-{number}")
+            time.sleep(max(0, started + number * _ROUND_SECONDS - time.monotonic()))
+    st.rerun()

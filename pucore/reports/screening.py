@@ -1,0 +1,99 @@
+"""A screening in sentences and tables."""
+
+import math
+
+from pucore._core.wording import counted, rough
+from pucore.experiments.search import Progress, Search
+from pucore.reports.table import ReportTable
+from pucore.review.pace import plan
+from pucore.review.verdicts import Review, row_list
+
+TARGETS = (0.8, 0.9, 0.95, 0.99)
+_SUPPOSED_SHARES = (0.02, 0.05, 0.2)
+_FEWEST_CHECKS = 10  # for an estimate
+_FEWEST_RANDOM = 30  # for the estimate to rest on more than the model
+
+
+def percent(recall: float) -> str:
+    """Rounded down, since it is a guarantee."""
+    return f"{math.floor(1000 * recall + 1e-9) / 10:g}%"
+
+
+def found_headline(progress: Progress) -> str:
+    found = counted(progress.found, "positive") if progress.found else "no positive"
+    return f"Found {found} in {counted(progress.checks, 'check')}"
+
+
+def left_text(progress: Progress) -> str:
+    """How many are left, and what each figure rests on."""
+    left = progress.left
+    if not left.high:
+        return "None is left, with 95% confidence." if progress.random else "None is left."
+    most = f"at most {left.high:,.0f}"
+    if progress.checks < _FEWEST_CHECKS:
+        return f"It is too early to say how many are left: {most}, which is every other row."
+    about = "Probably none is" if left.estimate < 1 else f"About {rough(left.estimate)} more are"
+    about = about.replace("About 1 more are", "About 1 more is")
+    if not progress.random:
+        return (
+            f"{about} left, by the model's guess; and {most}, which is every other row. Only "
+            "random checks lower that bound."
+        )
+    guess = ", by the model's guess" * (progress.random < _FEWEST_RANDOM)
+    basis = counted(progress.random, "random check")
+    return f"{about} left{guess}; and {most}, with 95% confidence, measured by {basis}."
+
+
+def recall_text(progress: Progress) -> str:
+    return f"That guarantees a recall of {percent(progress.recall)}, the labeled rows included."
+
+
+def target_text(progress: Progress, review: Review) -> str:
+    """Whether to go on, and for how long."""
+    if progress.target is None or progress.plan is None:
+        return ""
+    target = f"target of {percent(progress.target)}"
+    if progress.reached:
+        return f"The {target} is reached, so you can stop."
+    unclear = review.n_unsure + len(review.disputed)
+    rows = counted(unclear, "unsure or disputed row")
+    doubt = f" The bound takes {rows} for positive, so settling them helps." * bool(unclear)
+    if not (left := int((review.unlabeled & ~review.checked).sum()) - unclear):
+        return f"Every row has been checked, but the {target} is not reached.{doubt}"
+    more = rough(min(max(progress.plan.checks, 1), left))
+    return f"Checks still needed for the {target}: roughly {more}, of {left:,} rows left.{doubt}"
+
+
+def unlike_text(progress: Progress) -> str:
+    """The finds that resemble no labeled row, the latest first."""
+    if not (rows := progress.unlike):
+        return ""
+    are = "is" if len(rows) == 1 else "are"
+    said = f"Of the finds, {len(rows):,} {are} unlike every labeled row"
+    said += f": {row_list([*rows])}." if progress.names_rows else "."
+    if progress.bias_shows:
+        return f"{said} That is more than fair labeling explains, so the labels missed their kind."
+    return f"{said} That may be the labeling bias showing, but chance would give about as many."
+
+
+def status(progress: Progress, review: Review) -> list[str]:
+    said = f"{found_headline(progress)}. {left_text(progress)} {recall_text(progress)}"
+    return list(filter(None, [said, target_text(progress, review), unlike_text(progress)]))
+
+
+def cost_table(search: Search, review: Review, target: float | None = None) -> ReportTable:
+    """The checks that each target would take, before there are verdicts to estimate from."""
+    chances = search.chances[review.unlabeled & ~review.checked]
+    supposed = [max(1, round(share * len(chances))) for share in _SUPPOSED_SHARES]
+    rows = tuple(
+        (percent(recall), *(rough(plan(review, chances, n, recall).checks) for n in supposed))
+        for recall in sorted({*TARGETS, target or TARGETS[0]})
+    )
+    return ReportTable(
+        "Checks that a target is likely to cost",
+        ("Recall", *(f"If {n:,} are hidden" for n in supposed)),
+        rows,
+        f"These are rough forecasts, out of {len(chances):,} rows. Most positives turn up early; "
+        "the rest of the checks prove that few are left. When positives are rare, any sound proof "
+        "takes most of the rows.",
+    )

@@ -28,9 +28,9 @@ class Example:
     screened: bool = False
 
 
-def _patients(n: int = 2000) -> pd.DataFrame:
+def _patients(n: int = 2000, seed: int = 0) -> pd.DataFrame:
     """A condition shows in two blood tests; whether it is found depends on visits and insurance."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     ill = rng.random(n) < 0.3
     visits = rng.poisson(4, n)
     insured = rng.random(n) < 0.6
@@ -84,11 +84,11 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
         ),
         "screening": Example(
-            "Watch it find them",
-            "Those patients again, with only five diagnosed. The truth plays the reviewer, while "
+            "Watch a screening",
+            "1,000 other patients, of whom five are diagnosed. The truth plays the reviewer, while "
             "pucore finds the others and says when to stop.",
             "patients-five-known.csv",
-            lambda: _csv(_five_known(_patients())),
+            lambda: _csv(_five_known(_patients(1000, seed=1))),
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
             screened=True,
         ),

@@ -7,6 +7,7 @@ from pucore._core.wording import Doubt, counted, joined, quoted, rough
 from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD, Effect
 from pucore.experiments.comparison.measured import Measured
+from pucore.experiments.comparison.problem import FEWEST_LABELS
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.significance import p_text
 from pucore.reports import review, screening
@@ -51,7 +52,10 @@ def cautions(comparison: Comparison) -> list[str]:
     failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
     doubts = [note for note in comparison.notes if isinstance(note, Doubt)]
     if comparison.problem.too_few_labels:
-        failed = [f"No methods were compared. {comparison.problem.too_few_labels}"]
+        failed = [
+            f"No methods were compared, since that takes {FEWEST_LABELS} labeled rows. To compare "
+            "them, label the positives found in your table."
+        ]
     advised = comparison.outcome()
     own = [
         w

@@ -29,19 +29,17 @@ def left_text(progress: Progress) -> str:
     left = progress.left
     if not left.high:
         return "None is left, with 95% confidence." if progress.random else "None is left."
-    most = f"at most {left.high:,.0f}"
-    if progress.checks < _FEWEST_CHECKS:
-        return f"It is too early to say how many are left: {most}, which is every other row."
+    bound = f"The only sure bound is {left.high:,.0f}, since no random row has been checked yet."
+    if progress.checks < _FEWEST_CHECKS and not progress.random:
+        return f"It is too early to say how many are left. {bound}"
     about = "Probably none is" if left.estimate < 1 else f"About {rough(left.estimate)} more are"
     about = about.replace("About 1 more are", "About 1 more is")
     if not progress.random:
-        return (
-            f"{about} left, by the model's guess; and {most}, which is every other row. Only "
-            "random checks lower that bound."
-        )
+        return f"{about} left, by the model's guess. {bound}"
     guess = ", by the model's guess" * (progress.random < _FEWEST_RANDOM)
     basis = counted(progress.random, "random check")
-    return f"{about} left{guess}; and {most}, with 95% confidence, measured by {basis}."
+    most = f"At most {left.high:,.0f} can be, with 95% confidence, as measured by {basis}."
+    return f"{about} left{guess}. {most}"
 
 
 def recall_text(progress: Progress) -> str:

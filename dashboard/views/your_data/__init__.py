@@ -72,11 +72,9 @@ def show() -> None:
 
 def _begin_watching(visit: Visit) -> None:
     """Open an example on the screening screen, where the truth will answer."""
-    if visit.problem is None:
-        table, settings = read_table(visit.data), ComparisonSettings(**visit.preset)
-        visit.problem = prepare(table, settings)
-        finding.aim(opened := review_for(visit, visit.problem), True)
-        state.go_to(opened.stored.link, True)
+    table, settings = read_table(visit.data), ComparisonSettings(**visit.preset)
+    visit.problem, visit.watch = prepare(table, settings, reviewing=True), False
+    state.go_to(review_for(visit, visit.problem).stored.link, True)
 
 
 def _show_visit(visit: Visit) -> OpenReview | None:

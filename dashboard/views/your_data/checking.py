@@ -65,7 +65,7 @@ def show_checking(opened: OpenReview) -> None:
             args=(True,),
         )
     left, right = st.columns([3, 2], gap="large")
-    waiting, play = opened.table.waiting(), False
+    waiting = opened.table.waiting()
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.segmented_control(
@@ -87,7 +87,12 @@ def show_checking(opened: OpenReview) -> None:
                 _show_notes(opened, bool(waiting))
         if opened.stored.begun:
             st.caption(whereabouts(opened))
-    with left:
+    slot = left.empty()
+    if finds and st.session_state.get(finding.PLAY):
+        slot.info("Your column of true classes is answering.", icon=":material/fast_forward:")
+        left.button("Stop", "stop-truth", icon=":material/stop:")
+        finding.play(opened, panel)
+    with slot.container():
         trouble = st.empty()
         if opened.error:
             trouble.error(f"That was not saved. {escape(opened.error)}", icon=":material/error:")
@@ -97,15 +102,15 @@ def show_checking(opened: OpenReview) -> None:
             show_card(opened)
             with st.container():
                 if finds:
-                    play = finding.offer_steps(opened)
+                    finding.offer_steps(opened)
                 else:
                     (_offer_ends if waiting else _offer_round)(opened)
         with outside:
+            if finds:
+                finding.offer_sheet_rows(opened)
             show_spreadsheet(opened, bool(opened.table.waiting()))
         with together:
             show_colleagues(opened)
-    if play:
-        finding.play(opened, panel)
 
 
 def _show_count(opened: OpenReview) -> None:

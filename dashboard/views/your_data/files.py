@@ -110,7 +110,8 @@ def choose_file() -> None:
     above.markdown(
         "Bring a table in which some positives are marked and the rest is unknown. You get back "
         "**the unlabeled rows ranked, the likeliest positives first**. Check a random sample of "
-        "them, and you also learn how many are hidden and who is being missed."
+        "them, and you learn how many are hidden and who is being missed. Or check the likeliest, "
+        "until pucore can say that nearly all are found."
     )
     unless = ", unless you begin a review" * bool(reviews.folder_for_new())
     right.caption(f"{_LIMITS}It is never written to disk{unless}.")

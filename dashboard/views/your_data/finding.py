@@ -4,6 +4,7 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts import show_chart
 from dashboard.state import bound
@@ -25,6 +26,7 @@ from pucore.review.asking import end_of_round
 from pucore.review.history import FIND
 
 AHEAD, _FEWEST_AHEAD = 12, 8  # more rows on the card would be rows that the model chose too early
+PLAY, _SHEET_ROWS = "truth-finds", 50
 _DEFAULT_TARGET, _NO_TARGET = 0.95, 0.0
 _ROUND_SECONDS = 0.25  # of the truth's answers, so that the eye can follow them
 _LEARNERS = ThreadPoolExecutor(2, "pucore-screening")
@@ -54,6 +56,11 @@ def _screening(opened: OpenReview) -> TableScreening:
     return opened.visit.remembered("screening", opened, learn)
 
 
+def _ask(opened: OpenReview, n: int) -> None:
+    aim(opened, True)
+    opened.change(lambda _: _screening(opened).next_rows(n))
+
+
 def feed_card(opened: OpenReview, reviewer: str) -> None:
     """Keep rows ready for one reviewer, by the model as it is, and refit that in the background."""
     screening, table = _screening(opened), opened.table
@@ -70,9 +77,15 @@ def feed_card(opened: OpenReview, reviewer: str) -> None:
 
 
 def _progress(opened: OpenReview) -> Progress:
-    search = _screening(opened).search
-    inputs = opened.review, id(search.chances)
-    return opened.visit.remembered("progress", inputs, lambda: search.described(opened.review))
+    """By a model that knows every verdict, so that the results will give the same figures."""
+    search, review = _screening(opened).search, opened.review
+
+    def describe() -> Progress:
+        with background_job():
+            search.learn(review)
+        return search.described(review)
+
+    return opened.visit.remembered("progress", review, describe)
 
 
 def show_target(opened: OpenReview) -> None:
@@ -114,13 +127,11 @@ def show_progress(opened: OpenReview, key: str = "finds") -> None:
             st.caption(escape(unlike))
 
 
-def offer_steps(opened: OpenReview) -> bool:
-    """Offer to begin, or to take the finds. Returns whether the truth is to answer."""
+def offer_steps(opened: OpenReview) -> None:
     table, begun = opened.table, bool(opened.review.turns)
 
     def begin() -> None:
-        aim(opened, True)
-        opened.change(lambda _: _screening(opened).next_rows(AHEAD))
+        _ask(opened, AHEAD)
 
     if not begun:
         st.markdown(
@@ -129,24 +140,38 @@ def offer_steps(opened: OpenReview) -> bool:
             "of all positives that is known, and pucore tells you when your target is reached."
         )
         st.caption(whereabouts(opened))
+    elif not table.waiting():
+        st.markdown(
+            "**No row is waiting.** Press “Measure with these verdicts” for the findings and the "
+            "report, or raise the target to go on."
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         if not begun:
             st.button("Start finding", "start-finding", type="primary", on_click=begin)
         elif opened.review.n_found:
             download("The positives found", opened.visit.name, "found", lambda: found_rows(table))
-        if table.problem.y is None or (begun and _progress(opened).reached):
-            return False
-        return st.button(
-            "Let the truth answer",
-            key="truth-finds",
-            type="tertiary",
-            icon=":material/fast_forward:",
-            help="Your column of true classes plays the reviewer. Press anything to stop it.",
-            on_click=None if begun else begin,
-        )
+        if table.problem.y is not None and not (begun and _progress(opened).reached):
+            st.button(
+                "Let the truth answer",
+                key=PLAY,
+                type="tertiary",
+                icon=":material/fast_forward:",
+                help="Your column of true classes plays the reviewer.",
+                on_click=None if begun else begin,
+            )
 
 
-def play(opened: OpenReview, place: "st.delta_generator.DeltaGenerator") -> None:
+def offer_sheet_rows(opened: OpenReview) -> None:
+    st.button(
+        f"Add {_SHEET_ROWS} rows to the sheet",
+        "sheet-rows",
+        help="The model learns only when a sheet comes back, so short sheets find more.",
+        on_click=_ask,
+        args=(opened, _SHEET_ROWS),
+    )
+
+
+def play(opened: OpenReview, place: DeltaGenerator) -> None:
     """Show the progress in ``place`` while the truth answers. Any click ends it."""
     with background_job():
         started = time.monotonic()

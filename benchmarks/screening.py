@@ -32,14 +32,24 @@ _SHARES, _RECALL = (0.8, 0.95), 0.95
 _ROWS_ASKED, _PAPERS_ASKED = 20, 10
 
 
-def _screened(case: WideCase | Papers, recall: float | None, share: float = 1) -> Array:
-    """The classes in the order asked, until it is done or, with no recall, has found a share."""
+def _screened(
+    case: WideCase | Papers,
+    recall: float | None,
+    share: float = 1,
+    errors: list[float] | None = None,
+) -> Array:
+    """The classes in the order asked, until it is done or, with no recall, has found a share.
+
+    ``errors`` gets the estimate of those left over the truth, once half of them are found.
+    """
     screening, found = pucore.Screening(case.X, case.s, recall, case.seed), list[int]()
-    wanted = np.inf if recall else share * case.y[case.s == 0].sum()
-    while not screening.done and sum(found) < wanted:
+    hidden = case.y[case.s == 0].sum()
+    while not screening.done and (recall or sum(found) < share * hidden):
         rows = screening.ask(_PAPERS_ASKED if isinstance(case, Papers) else _ROWS_ASKED)
         screening.tell(rows, case.y[rows])
         found += case.y[rows].tolist()
+        if errors == [] and 2 * sum(found) >= hidden:
+            errors.append((screening.remaining.estimate + 1) / (hidden - sum(found) + 1))
     return np.array(found)
 
 
@@ -68,7 +78,8 @@ def _found_in_papers(case: Papers) -> dict[str, Any]:
 
 def _stopped(case: WideCase | Papers) -> dict[str, Any]:
     labeled, rows, positives = case.s.sum(), np.sum(case.s == 0), case.y.sum()
-    ours, ranked = _screened(case, _RECALL), _screened(case, None)
+    errors: list[float] = []
+    ours, ranked = _screened(case, _RECALL, errors=errors), _screened(case, None)
     ranked = np.append(ranked, np.zeros(rows - len(ranked), dtype=int))
     theirs = ranked[: hypergeometric_stop(ranked, rows, labeled, _RECALL, _ROWS_ASKED)]
     return {
@@ -76,6 +87,7 @@ def _stopped(case: WideCase | Papers) -> dict[str, Any]:
         "Checked, hypergeometric": len(theirs) / rows,
         "Short": labeled + ours.sum() < _RECALL * positives,
         "Short, hypergeometric": labeled + theirs.sum() < _RECALL * positives,
+        "Estimate within 2×, halfway": bool(errors) and 0.5 <= errors[0] <= 2,
     }
 
 
@@ -108,7 +120,7 @@ def papers(options: argparse.Namespace) -> None:
 
 def stopping(options: argparse.Namespace) -> None:
     suites: dict[str, list[Any]] = dict(_wide(options, 7))
-    suites["A missed kind"] = [_with_a_missed_kind(c) for cases in suites.values() for c in cases]
+    suites["A missed kind"] = [_with_a_missed_kind(c) for c in suites["13 tables"]]
     suites["Literature"] = list(literature(options.data))[::3]
     means = {f"{name} ({len(c)})": each(_stopped, c).mean() for name, c in suites.items()}
     show(f"Stopping at a recall of {_RECALL:.0%}", pd.DataFrame(means).T.rename_axis("Data"))

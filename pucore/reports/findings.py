@@ -61,6 +61,7 @@ def cautions(comparison: Comparison) -> list[str]:
         w
         for w, code in zip(advised.warnings, advised.codes, strict=True)
         if code not in COUNT_DOUBTS
+        and not (code == "no-review" and comparison.problem.review.turns)
     ]
     said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
     return [

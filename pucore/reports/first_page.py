@@ -85,8 +85,8 @@ def _assumed(comparison: Comparison) -> str:
     if measured and measured.progress:
         return (
             f"{said} The “at most” and the recall rest only on rows drawn at random. They hold "
-            "with 95% confidence, however poor the computer's ranking was and whenever the checking "
-            "stopped. The “about” also leans on that ranking, and can be far off."
+            "with 95% confidence, however poor the computer's ranking was and whenever the "
+            "checking stopped. The “about” also leans on that ranking, and can be far off."
         )
     if measured and measured.count:
         unsure = " Rows with no clear answer are taken to be like the rest." * bool(review.n_unsure)

@@ -14,7 +14,8 @@ from pucore.plots.style import base_layout
 
 def count_pictures(comparison: Comparison) -> list[Exhibit]:
     """The curve with each method's guess on it, while nothing better is known."""
-    if comparison.basis != "assumption" or comparison.problem.settings.case_control:
+    problem = comparison.problem
+    if comparison.basis != "assumption" or problem.settings.case_control or problem.review.turns:
         return []
     labeled, guesses = comparison.s.sum(), hidden_counts(comparison)
     rates = {name: labeled / (labeled + count) for name, count in guesses.items()}

@@ -4,6 +4,7 @@ import os
 import random
 import signal
 from contextlib import ExitStack
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
@@ -193,3 +194,38 @@ def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypa
         expect(page.locator(".pu-row dd").first).to_have_text(given[-1])
         serving.settle(page)
     assert not list(tmp_path.iterdir())
+
+
+def test_two_people_screen_from_one_label_until_the_target_is_reached(visit, tmp_path):
+    frame = table(260)
+    ill = set(frame["name"][frame["x0"] > 0.8])
+    frame["diagnosed"] = 1 * (frame["x0"] == frame["x0"].max())
+    with dashboard(tmp_path) as server:
+        ann = watched(visit(f"{server.url}/your-data"))
+        upload(ann, frame)
+        ann.get_by_role("button", name="Find them").click()
+        expect(ann.get_by_text("What will it take?")).to_be_visible()
+        ann.get_by_role("combobox", name="Target recall").click()
+        ann.get_by_role("option", name="80%").click()
+        serving.settle(ann)
+        assert not list(tmp_path.iterdir())
+        ann.get_by_role("button", name="Start finding").click()
+        expect(ann.get_by_text("Check 1.")).to_be_visible()
+        bob, given = watched(visit(ann.url)), []
+        shown = "document.querySelector('.pu-row dd')?.textContent"
+        reached = "document.body.innerText.includes('is reached, so') && 'reached'"
+        for page in cycle([ann] * 3 + [bob]):
+            if (name := page.wait_for_function(f"{shown} || {reached}").json_value()) == "reached":
+                break
+            page.keyboard.press("y" if name in ill else "n")
+            given.append(name)
+        saved(ann), saved(bob)
+        answers = list(stored(tmp_path).values())
+        assert len(answers) == 2 and len(given) < 200
+        assert all((a == "yes") == (name in ill) for own in answers for name, a in own.items())
+        assert len(found := ill & {*answers[0], *answers[1]}) + 1 >= 0.8 * len(ill)
+        ann.reload()
+        expect(ann.get_by_text(f"Found {len(found)} positives in")).to_be_visible()
+        with ann.expect_download() as download:
+            ann.get_by_role("button", name="The positives found").click()
+        assert set(pd.read_csv(download.value.path())["name"]) == found

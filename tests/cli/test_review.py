@@ -166,3 +166,46 @@ def test_a_blank_sheet_that_is_replaced_gives_its_rows_back(truth, capsys):
     assert main([*draw, "2"]) == 0
     assert fill("a.csv", truth) == set(first[:2] - 1)
     assert main(["review", *TABLE, "--review", "a.csv"]) == 0
+
+
+def test_a_screening_goes_on_by_sheets_after_a_count(truth, capsys):
+    assert main(["review", *TABLE, "--rows", "40", "--out", "0.csv"]) == 0
+    asked = fill("0.csv", truth)
+    line = ["review", *TABLE, "--review", "0.csv", "--recall", "0.7", "--out", "NEXT.csv"]
+    for number in range(1, 9):
+        capsys.readouterr()
+        assert main([*(w.replace("NEXT", str(number)) for w in line), "--rows", "120"]) == 0
+        line = shlex.split((said := capsys.readouterr().out).splitlines()[-1])[1:]
+        assert ("likely to cost" in said) == (number == 1)
+        if line[0] == "compare":
+            break
+        assert not asked & (more := fill(f"{number}.csv", truth))
+        asked |= more
+    assert "target of 70% is reached" in said and not Path(f"{number}.csv").exists()
+    hidden = measured(capsys, *line[1 + len(TABLE) :])["hidden"]
+    assert hidden["found"] == np.sum(truth[list(asked)] == "yes") and hidden["recall"] >= 0.7
+    assert hidden["high"] == hidden["found"] + hidden["remaining"]["high"] >= 356
+
+
+def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(truth, capsys):
+    Path("t.csv").write_bytes(EXAMPLES["screening"].make())
+    table = [*TABLE, "--truth", "has_condition"]
+    assert main(["review", *table, "--find", "--out", "a.csv", "--found", "found.csv"]) == 0
+    assert "target of 95% is reached" in capsys.readouterr().out
+    found, rows = pd.read_csv("found.csv"), pd.read_csv("t.csv")
+    assert (rows["has_condition"][found["row"] - 1] == "yes").all()
+    assert len(found) + 5 >= 0.95 * (rows["has_condition"] == "yes").sum()
+    assert main(["compare", *table, "--review", "a.csv", "--report", "r.html"]) == 0
+    first = Path("r.html").read_text(encoding="utf-8").split("<article>")[1].split("</article>")[0]
+    assert f"found {len(found)} hidden positives" in first and "from the truth column" in first
+
+
+def test_a_report_can_leave_every_row_out(truth, capsys):
+    assert main(["review", *TABLE, "--find", "--rows", "30", "--out", "a.csv"]) == 0
+    fill("a.csv", truth)
+    ids = pd.read_csv("t.csv", dtype=str)["patient_id"]
+    for flags, shown in (([], 50), (["--no-rows"], 0)):
+        measured(capsys, "--review", "a.csv", "--report", "r.html", *flags)
+        body = Path("r.html").read_text(encoding="utf-8").split("<body>")[1]
+        assert sum(f"<td>{name}</td>" in body for name in ids) == shown
+        assert ("Each row is coloured" in body) == (not flags) == ("--no-rows" not in body)

@@ -285,3 +285,19 @@ def test_a_table_with_no_likely_label_column_is_asked_for_one(app):
     assert "Choose the label column" in app.error[0].value and app.button("compare").disabled
     control(app.selectbox, "Label column").set_value("visits").run()
     assert not app.error and not app.button("compare").disabled
+
+
+def test_the_truth_plays_a_screening_and_the_user_may_switch_to_counting(app, monkeypatch):
+    monkeypatch.setattr("dashboard.views.your_data.finding._ROUND_SECONDS", 0)
+    app.button("example-screening").click().run()
+    control(app.selectbox, "Target recall").select(0.8).run()
+    app.button("truth-finds").click().run()
+    assert "target of 80% is reached" in app.success[0].value and charts(app) == ["finds"]
+    found = next(heading.value for heading in app.subheader if heading.value.startswith("Found"))
+    app.button_group[0].set_value(False).run()
+    app.button("draw").click().run()
+    app.button("truth-answers").click().run()
+    assert any("Measured by" in text.value for text in app.markdown)
+    app.button("use-verdicts").click().run()
+    progress = app.session_state["your_data"].result.measured.progress
+    assert progress.reached and progress.found >= int(found.split()[1])

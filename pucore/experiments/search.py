@@ -34,8 +34,9 @@ class Progress:
     """Where a screening stands: the positives ``found`` by so many ``checks``, and those ``left``.
 
     ``recall`` is the one that is guaranteed, and ``plan`` what the ``target`` should still take.
-    ``random`` counts the checks on which the guarantee rests. ``unlike`` holds the finds that are
-    unlike every labeled row, the latest first, and ``bias_shows`` if they are too many for chance.
+    A find still counts once the table labels it. ``random`` counts the checks on which the
+    guarantee rests. ``unlike`` holds the finds that are unlike every labeled row, the latest first,
+    and ``bias_shows`` if they are too many for chance.
     """
 
     checks: int
@@ -91,7 +92,7 @@ class Search:
         left = remaining(review, chances.sum())
         random = sum(turn.at_random and review.checked[turn.row] for turn in review.turns)
         ahead = None if target is None else plan(review, chances, left.estimate, target)
-        counts = int(review.checked.sum()), int(random), review.n_found
+        counts = int(review.checked.sum()), int(random), int(np.sum(review.verdicts == 1))
         return Progress(*counts, left, recall_at_least(review, left), target, ahead)
 
     def described(self, review: Review) -> Progress:

@@ -114,10 +114,10 @@ def finds_so_far(review: Review, left: float) -> go.Figure:
     """The finds against the checks, beside checking at random if ``left`` positives remain."""
     turns = [turn.row for turn in review.turns if turn.row >= 0]
     order = np.append(np.setdiff1d(np.flatnonzero(review.checked), turns), turns).astype(np.int64)
-    order = order[review.checked[order] & review.unlabeled[order]]
+    order = order[review.checked[order]]
     found, checks = np.append(0, np.cumsum(review.verdicts[order])), len(order)
     k = np.unique(np.linspace(0, checks, 2 * _CURVE_POINTS).round()).astype(int)
-    by_chance = (found[-1] + left) * checks / review.unlabeled.sum()
+    by_chance = (found[-1] + left) * checks / np.sum(review.unlabeled | review.checked)
     traces = [
         go.Scatter(x=[0, checks], y=[0, by_chance], line=GUIDE, name="Checking at random"),
         go.Scatter(x=k, y=found[k], line={"color": style.POSITIVE, "width": 3}, name="Found"),

@@ -61,7 +61,6 @@ def cautions(comparison: Comparison) -> list[str]:
         w
         for w, code in zip(advised.warnings, advised.codes, strict=True)
         if code not in COUNT_DOUBTS
-        and not (code == "no-review" and comparison.problem.review.turns)
     ]
     said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
     return [
@@ -166,7 +165,7 @@ def _drivers(effects: Sequence[Effect]) -> str:
 
 def labeling_finding(comparison: Comparison) -> Finding:
     diagnosis = comparison.diagnosis
-    if comparison.measured and (by_finds := _labeling_by_finds(comparison.measured)):
+    if comparison.measured and (by_finds := _labeling_by_finds(comparison, comparison.measured)):
         return by_finds
     if comparison.measured and comparison.measured.bias:
         return _measured_labeling(comparison, comparison.measured)
@@ -188,7 +187,7 @@ def labeling_finding(comparison: Comparison) -> Finding:
     return Finding("Labeling", "The labeling looks biased", detail, "assumed")
 
 
-def _labeling_by_finds(measured: Measured) -> Finding | None:
+def _labeling_by_finds(comparison: Comparison, measured: Measured) -> Finding | None:
     """What a screening's finds show, unless a random sample has shown the bias already."""
     if not (progress := measured.progress) or (measured.bias and measured.bias.biased):
         return None
@@ -197,6 +196,9 @@ def _labeling_by_finds(measured: Measured) -> Finding | None:
     said += [screening.unlike_text(progress)] * progress.bias_shows
     if where or progress.bias_shows:
         return Finding("Labeling", "The labeling is biased", " ".join(said), "measured")
+    if min(comparison.s.sum(), progress.found) < FEWEST_LABELS:
+        detail = f"That takes {FEWEST_LABELS} labeled rows and as many finds to compare."
+        return Finding("Labeling", "Bias is not known", detail)
     said.insert(0, "So far, the positives found cannot be told from the labeled ones.")
     return Finding("Labeling", "The finds show no bias yet", " ".join(said), "measured")
 

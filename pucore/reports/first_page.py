@@ -1,5 +1,7 @@
 """The report's first page, for a reader who has never heard of PU learning."""
 
+import numpy as np
+
 from pucore._core.wording import counted, joined, listed, printable, quoted, rough
 from pucore.experiments.comparison.result import Comparison
 from pucore.reports import review as count_words
@@ -55,10 +57,8 @@ def _checked(review: Review) -> str:
 
 def _found_and_left(comparison: Comparison) -> tuple[str, str]:
     review, measured = comparison.problem.review, comparison.measured
-    known = review.labeled.sum() + review.n_found
-    found = (
-        f"The checks found {counted(review.n_found, 'hidden positive')}, so {known:,} are known."
-    )
+    known, finds = review.labeled.sum() + review.n_found, int(np.sum(review.verdicts == 1))
+    found = f"The checks found {counted(finds, 'hidden positive')}, so {known:,} are known."
     if measured and (progress := measured.progress):
         share = f"So at least {screening.percent(progress.recall)} of all the positives are known"
         target = screening.target_text(progress, review)
@@ -75,7 +75,9 @@ def _found_and_left(comparison: Comparison) -> tuple[str, str]:
 
 def _missed(comparison: Comparison) -> str:
     if (finding := labeling_finding(comparison)).basis != "measured":
-        return "This is not known. It takes more checks to compare the missed with the labeled."
+        return (
+            "This is not known. Too few positives are labeled or found for the two to be compared."
+        )
     return f"{finding.headline}. {finding.detail}"
 
 

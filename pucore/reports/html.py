@@ -10,6 +10,7 @@ from string import Template
 import plotly.io
 from plotly.offline import get_plotlyjs
 
+from pucore._core.wording import counted
 from pucore.experiments.comparison.projection import project, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
@@ -25,7 +26,8 @@ from pucore.reports.first_page import first_page
 from pucore.reports.table import ReportTable
 
 TOP_ROWS = 50
-_NAMES_A_ROW = re.compile(r"\b(rows?|line) \d|could not be identified")
+_LOST = "could not be identified"
+_NAMES_A_ROW = re.compile(rf"\b(rows?|line) \d|{_LOST}|contradicts the verdict")
 _TOP_COLUMNS = 12
 _PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
 
@@ -51,7 +53,11 @@ def html_report(
         comparison = replace(comparison, measured=unnamed)
 
     def sayable(notes: Sequence[str]) -> list[str]:
-        return [note for note in notes if rows or not _NAMES_A_ROW.search(note)]
+        said = [note for note in notes if rows or not _NAMES_A_ROW.search(note)]
+        kept_back = [note for note in notes if note not in said]
+        lost = [note.split(":")[0] + "." for note in kept_back if _LOST in note]
+        more = f"Left out for naming single rows: {counted(len(kept_back), 'note')}."
+        return [*said, *lost, *[more] * bool(kept_back)]
 
     parts = [
         findings_html(comparison),

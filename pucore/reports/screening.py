@@ -29,7 +29,7 @@ def left_text(progress: Progress) -> str:
     left = progress.left
     if not left.high:
         return "None is left, with 95% confidence." if progress.random else "None is left."
-    bound = f"The only sure bound is {left.high:,.0f}, since no random row has been checked yet."
+    bound = f"Until the screening's random rows lower it, the sure bound is {left.high:,.0f}."
     if progress.checks < _FEWEST_CHECKS and not progress.random:
         return f"It is too early to say how many are left. {bound}"
     about = "Probably none is" if left.estimate < 1 else f"About {rough(left.estimate)} more are"

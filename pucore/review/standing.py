@@ -92,7 +92,8 @@ def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
     drawn = sum(ask.stratum for ask in history.asks.values() if ask.purpose == FIND)
     if void := drawn - sum(turn.at_random for turn in review.turns):
         yield Doubt(
-            f"The bound on the positives left cannot use {counted(void, 'random check')}, since "
+            f"The bound on the positives left cannot use {counted(void, 'random check')}. Either "
+            "a sheet or some of its lines are missing, or two sheets were drawn side by side, or "
             "the table has changed in a way that only a review file can follow."
         )
     if later := unsampled_rows(review):

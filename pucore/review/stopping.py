@@ -62,8 +62,7 @@ class RandomRows:
         # A positive that was later labeled or removed was in the pool, but is no longer hidden.
         most = most + earlier(here & ~no) + added - from_then_on(~here & yes)
         fewest = fewest + earlier(here & yes) - np.maximum(removed, from_then_on(~here & ~no))
-        sound = at_random.astype(bool) & (others >= 0)
-        return cls(*(part[sound] for part in (pool, fewest, most, yes, no)))
+        return cls(*(part[at_random.astype(bool)] for part in (pool, fewest, most, yes, no)))
 
     def wealth(self, hidden: float, factors: Array = FEWER) -> Array:
         """The logarithm of each bet's wealth after each row, with every doubt going against it."""

@@ -7,13 +7,16 @@ import numpy as np
 
 from pucore.review.drawing import order_name
 from pucore.review.frames import Frame, frames_of
-from pucore.review.history import FIND, Ask, Draw, Event, History
+from pucore.review.history import FIND, SECOND, Ask, Draw, Event, History
 from pucore.review.rows import Rows
 from pucore.review.verdicts import BLANK, NO, YES, Review, Turn
 
 
 def turns_of(history: History, rows: Rows, frames: Mapping[str, Frame]) -> Iterator[Turn]:
-    """A random row proves nothing if it is no longer known which rows it was drawn from."""
+    """A random row proves nothing if it is no longer known which rows it was drawn from.
+
+    Nor does it after a gap in the places, since deleted lines may have been the positives.
+    """
     asks = sorted((a for a in history.asks.values() if a.purpose == FIND), key=lambda a: a.place)
     noes = rows.positions(key for key in history.entries if history.answer(key) == NO)
     possible = rows.unlabeled & ~np.isin(np.arange(len(rows.keys)), noes)
@@ -25,11 +28,14 @@ def turns_of(history: History, rows: Rows, frames: Mapping[str, Frame]) -> Itera
         for name in {ask.frame for ask in asks} & frames.keys()
         if (members := frames[name].members) is not None
     }
-    for ask, row in zip(asks, rows.positions(ask.key for ask in asks).tolist(), strict=True):
+    others = len(_answered_apart(history))
+    positions = rows.positions(ask.key for ask in asks).tolist()
+    for number, (ask, row) in enumerate(zip(asks, positions, strict=True)):
         answer = history.answer(ask.key)
         if row >= 0 and not rows.unlabeled[row]:
             answer = YES if rows.labeled[row] else NO
-        at_random = bool(ask.stratum) and ask.frame in changes
+        in_order = 0 <= ask.place - number <= others
+        at_random = bool(ask.stratum) and ask.frame in changes and in_order
         yield Turn(row, answer, at_random, ask.pool, ask.place, *changes.get(ask.frame, ()))
 
 
@@ -42,8 +48,10 @@ def next_turns(
         for name, frame in frames_of(history, rows).items()
         if frame.members is not None and frame.members[rows.unlabeled].all()
     )
-    frame = next((draw for draw in whole if draw.finds), None) or _frame(rows)
+    same = (draw for draw in whole if draw.finds and draw.total == rows.unlabeled.sum())
+    frame = next(same, None) or _frame(rows)
     asked = {check.row for check in review.checks if check.answer != BLANK}
+    asked &= set(rows.positions(_answered_apart(history)).tolist())
     others = len(asked - {turn.row for turn in review.turns})
     place = max([len(review.turns) + others, *(turn.place + 1 for turn in review.turns[-1:])])
     pool, events = int(review.unasked.sum()), list[Event]()
@@ -52,6 +60,12 @@ def next_turns(
         ask = Ask(int(rows.keys[row]), rows.title(row), FIND, "", place + at, int(at_random))
         events.append(replace(ask, frame=frame.name, pool=pool - at))
     return events
+
+
+def _answered_apart(history: History) -> set[int]:
+    """The rows that have had an answer for some other purpose than screening."""
+    asks = history.asks.values()
+    return {ask.key for ask in asks if ask.purpose not in (FIND, SECOND)} & history.entries.keys()
 
 
 def _frame(rows: Rows) -> Draw:

@@ -223,7 +223,8 @@ def test_two_people_screen_from_one_label_until_the_target_is_reached(visit, tmp
         answers = list(stored(tmp_path).values())
         assert len(answers) == 2 and len(given) < 200
         assert all((a == "yes") == (name in ill) for own in answers for name, a in own.items())
-        assert len(found := ill & {*answers[0], *answers[1]}) + 1 >= 0.8 * len(ill)
+        found = ill & {*answers[0], *answers[1]}
+        assert len(found) + 1 >= 0.8 * len(ill)
         ann.reload()
         expect(ann.get_by_text(f"Found {len(found)} positives in")).to_be_visible()
         with ann.expect_download() as download:

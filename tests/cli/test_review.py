@@ -179,7 +179,8 @@ def test_a_screening_goes_on_by_sheets_after_a_count(truth, capsys):
         assert ("likely to cost" in said) == (number == 1)
         if line[0] == "compare":
             break
-        assert not asked & (more := fill(f"{number}.csv", truth))
+        more = fill(f"{number}.csv", truth)
+        assert not asked & more
         asked |= more
     assert "target of 70% is reached" in said and not Path(f"{number}.csv").exists()
     hidden = measured(capsys, *line[1 + len(TABLE) :])["hidden"]

@@ -70,7 +70,8 @@ def test_unanswered_rows_come_again_and_a_verdict_can_be_corrected():
     screening.tell(rows[:3], [1, np.nan, 1])
     screening.tell(rows[2], 0)
     assert screening.found == 1 and screening.ask(2).tolist() == rows[3:].tolist()
-    assert len(rest := screening.ask(100)) == 26
+    rest = screening.ask(100)
+    assert len(rest) == 26
     screening.tell(rest, 0 * rest)
     assert screening.done and screening.remaining.high == 1 and not len(screening.ask(5))
 

@@ -109,3 +109,23 @@ def test_rows_that_left_cost_a_sheet_its_proof_but_not_a_review_file(open_review
     by_sheet = open_review(shorter, sheet, truth="y").review()
     assert remaining(by_sheet, 0).high == (by_sheet.unlabeled & ~by_sheet.checked).sum()
     assert any("only a review file can follow" in note for note in by_sheet.notes)
+
+
+def test_deleting_the_finds_from_a_sheet_does_not_lower_the_bound(open_review, finished):
+    table, _, sheet, before = finished
+    sheet = pd.read_csv(io.BytesIO(sheet), dtype=str)
+    review = open_review(table, sheet[sheet["verdict"] == "no"], truth="y").review()
+    assert remaining(review, 0).high > before.n_found
+    assert any("lines are missing" in note for note in review.notes)
+
+
+def test_rows_that_were_away_during_the_proof_are_not_covered_by_it(open_review, clinic):
+    table = pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s, y=clinic.y)
+    record = Record()
+    for version, checks in ((table, 10), (table.head(1000), None)):
+        opened = open_review(version, record=record, truth="y")
+        opened.keep_table("t.csv", b"")
+        set_aim(opened, True, 0.8)
+        assert list(TableScreening.of(opened).played(checks))
+    review = open_review(table, record=record, truth="y").review()
+    assert remaining(review, 0).high >= np.sum((review.unlabeled & ~review.checked)[1000:])

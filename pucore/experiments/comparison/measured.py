@@ -69,7 +69,8 @@ def measure(
     if problem.too_few_labels or (fit := run_trial(REVIEWED, sample)).error:
         return fitted
     scores = fit.training_scores(sample.X)
-    fitted = replace(fitted, scores=scores, class_prior=fit.class_prior, warnings=fit.warnings)
+    warnings = tuple(w for w in fit.warnings if not (review.turns and w.code == "no-review"))
+    fitted = replace(fitted, scores=scores, class_prior=fit.class_prior, warnings=warnings)
     if (bias := fit.model.bias_) is None:
         return fitted
     contrasts = sorted(zip(terms, bias.contrasts, strict=False), key=lambda pair: -abs(pair[1]))

@@ -106,6 +106,11 @@ def table_file(rows: int, columns: int = 30) -> Iterator[str]:
         yield str(file)
 
 
+def screened(file: str) -> Cost:
+    options = ["--label", "label", "--positive", "yes", "--find", "--out", f"{file}.sheet.csv"]
+    return cost_of(_COMMAND, "review", file, *options)[0]
+
+
 def compared(file: str, *more: str) -> Cost:
     options = ["--label", "label", "--positive", "yes", "--scores", f"{file}.out", "--json"]
     cost, output = cost_of(_COMMAND, "compare", file, *options, *more)
@@ -130,6 +135,7 @@ def main() -> None:
     with table_file(rows := arguments.rows) as file:
         say("pandas and boosted trees", base := cost_of(_BOOSTING, file, f"{file}.out")[0], base)
         say(f"compare, {rows:,} × 30", ours := compared(file), base)
+        say("review --find, against that", screened(file), ours)
         print("The page's first ranking:", cost_of(_FIRST_RANKING, file)[1].decode().strip())
         print("Taking a DataFrame:", cost_of(_FRAME, file)[1].decode().strip())
         if arguments.quick:

@@ -12,6 +12,7 @@ from sklearn.preprocessing import normalize
 
 from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import check_number
+from pucore._core.tracing import single
 from pucore.methods.finder import Finder
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
@@ -68,7 +69,7 @@ class Search:
     def of(cls, X: Matrix | pd.DataFrame, s: Array, seed: int) -> Self:
         """``X`` is a table's model columns or a matrix. A sparse one is taken to count words."""
         if not isinstance(X, pd.DataFrame):
-            columns, words = (None, normalize(X)) if sparse.issparse(X) else (X, None)
+            columns, words = (None, normalize(single(X))) if sparse.issparse(X) else (X, None)
             return cls(Finder(columns, words, s, seed), seed)
         plain = X.drop(
             columns=(texts := [name for name, cells in X.items() if cells.dtype == TEXT])

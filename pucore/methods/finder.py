@@ -20,6 +20,7 @@ from pucore._core.logistic import (
     with_intercept,
 )
 from pucore._core.scaling import Scaler
+from pucore._core.tracing import single
 from pucore._core.trees import LabelForest
 from pucore.methods.lbe.reviewed import FOREST_WORTH, REACH, JointLikelihood
 
@@ -47,9 +48,9 @@ class Finder:
     def __init__(self, columns: Array | None, words: Matrix | None, s: Array, seed: int) -> None:
         self._s, self._seed, self._words, self._columns = s, seed, words, None
         if columns is not None:
-            Z = Scaler.fit(columns)(columns)
+            Z = single(Scaler.fit(columns)(columns))
             forest = LabelForest.fit(Z, s, np.random.default_rng(seed))
-            self._columns = np.clip(Z[:, forest.columns], -REACH, REACH).astype(np.float32, "C")
+            self._columns = single(np.clip(Z[:, forest.columns], -REACH, REACH))
             self._of_label = forest.out_of_bag
             self._theta = np.zeros((2, len(forest.columns) + 2))
             self._theta[0, 0] = 1

@@ -30,7 +30,7 @@ def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
             lambda: sheet_to_fill(table.history, table.rows, table.waiting()),
         )
     else:
-        st.markdown("Draw rows in the first tab to get a sheet, or bring back an earlier one.")
+        st.markdown("No row is waiting, so there is no sheet to fill in. You can return one here.")
     key = f"sheet-upload-{opened.stored.link}"
 
     def take(upload: Any) -> None:

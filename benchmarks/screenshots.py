@@ -35,8 +35,8 @@ SHOTS = {
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
     "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
-    "checking": Shot("/your-data", 610, _DRAW),
-    "screening": Shot("/your-data", 700, ("Watch a screening", "Let the truth")),
+    "checking": Shot("/your-data", 655, _DRAW),
+    "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 600, (*_DRAW, "Let the truth", "Measure with")),
 }
 

@@ -20,10 +20,10 @@ from pucore.review.count import hidden_count
 from pucore.review.history import Ask, Event
 from pucore.review.placing import place
 from pucore.review.record import Record
-from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
+from pucore.review.sheet import is_blank_sheet, is_sheet, read_lines, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
 from pucore.tables.export import to_csv
-from pucore.tables.reading import read_table
+from pucore.tables.reading import read_cells, read_table
 from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import load_bytes
 
@@ -66,6 +66,8 @@ def run(arguments: argparse.Namespace) -> None:
     table = read_table(content, **given(arguments, ReadingOptions))
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
         raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
+    if (found_file := arguments.found) and found_file.exists() and is_sheet(read_cells(found_file)):
+        raise InputError(f"{found_file} is a sheet, and may hold verdicts. Choose another name.")
     if arguments.rows is not None:
         check_count("The number of rows", arguments.rows)
     finding = arguments.find or arguments.recall is not None

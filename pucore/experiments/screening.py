@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from pucore._core.arrays import Array, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
-from pucore.experiments.search import Progress, Search, check_recall
+from pucore.experiments.search import ScreeningProgress, Search, check_recall
 from pucore.methods.base import as_pu_data
 from pucore.metrics.estimate import Interval
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Review, Turn
@@ -107,7 +107,7 @@ class Screening:
             self._turns[row] = self._turns[row]._replace(answer=answer)
         vars(self).pop("review", None)
 
-    def _progress(self) -> Progress:
+    def _progress(self) -> ScreeningProgress:
         self._search.learn(self.review)
         return replace(self._search.progress(self.review, None), target=self.recall)
 

@@ -31,7 +31,7 @@ def check_recall(recall: float | None) -> float | None:
 
 
 @dataclass(frozen=True)
-class Progress:
+class ScreeningProgress:
     """Where a screening stands: the positives ``found`` by so many ``checks``, and those ``left``.
 
     ``recall`` is the one that is guaranteed, and ``plan`` what the ``target`` should still take.
@@ -88,15 +88,15 @@ class Search:
             self.chances = self.finder.chances(known := _known(review))
             self._learned = np.nan_to_num(known, nan=-1)
 
-    def progress(self, review: Review, target: float | None) -> Progress:
+    def progress(self, review: Review, target: float | None) -> ScreeningProgress:
         chances = self.chances[review.unlabeled & ~review.checked]
         left = remaining(review, chances.sum())
         random = sum(turn.at_random and review.checked[turn.row] for turn in review.turns)
         ahead = None if target is None else plan(review, chances, left.estimate, target)
         counts = int(review.checked.sum()), int(random), int(np.sum(review.verdicts == 1))
-        return Progress(*counts, left, recall_at_least(review, left), target, ahead)
+        return ScreeningProgress(*counts, left, recall_at_least(review, left), target, ahead)
 
-    def described(self, review: Review) -> Progress:
+    def described(self, review: Review) -> ScreeningProgress:
         """The progress towards the review's own target, with the finds that stand out."""
         found = [turn.row for turn in review.turns[::-1] if turn.answer == YES and turn.row >= 0]
         found = [row for row in found if review.unlabeled[row]][:_MOST_FINDS]

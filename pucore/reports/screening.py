@@ -3,7 +3,7 @@
 import math
 
 from pucore._core.wording import counted, rough
-from pucore.experiments.search import Progress, Search
+from pucore.experiments.search import ScreeningProgress, Search
 from pucore.reports.table import ReportTable
 from pucore.review.pace import plan
 from pucore.review.verdicts import Review, row_list
@@ -19,12 +19,12 @@ def percent(recall: float) -> str:
     return f"{math.floor(1000 * recall + 1e-9) / 10:g}%"
 
 
-def found_headline(progress: Progress) -> str:
+def found_headline(progress: ScreeningProgress) -> str:
     found = counted(progress.found, "positive") if progress.found else "no positive"
     return f"Found {found} in {counted(progress.checks, 'check')}"
 
 
-def left_text(progress: Progress) -> str:
+def left_text(progress: ScreeningProgress) -> str:
     """How many are left, and what each figure rests on."""
     left = progress.left
     if not left.high:
@@ -42,11 +42,11 @@ def left_text(progress: Progress) -> str:
     return f"{about} left{guess}. {most}"
 
 
-def recall_text(progress: Progress) -> str:
+def recall_text(progress: ScreeningProgress) -> str:
     return f"That guarantees a recall of {percent(progress.recall)}, the labeled rows included."
 
 
-def target_text(progress: Progress, review: Review) -> str:
+def target_text(progress: ScreeningProgress, review: Review) -> str:
     """Whether to go on, and for how long."""
     if progress.target is None or progress.plan is None:
         return ""
@@ -62,7 +62,7 @@ def target_text(progress: Progress, review: Review) -> str:
     return f"Checks still needed for the {target}: roughly {more}, of {left:,} rows left.{doubt}"
 
 
-def unlike_text(progress: Progress) -> str:
+def unlike_text(progress: ScreeningProgress) -> str:
     """The finds that resemble no labeled row, the latest first."""
     if not (rows := progress.unlike):
         return ""
@@ -74,7 +74,7 @@ def unlike_text(progress: Progress) -> str:
     return f"{said} That may be the labeling bias showing, but chance would give about as many."
 
 
-def status(progress: Progress, review: Review) -> list[str]:
+def status(progress: ScreeningProgress, review: Review) -> list[str]:
     said = f"{found_headline(progress)}. {left_text(progress)} {recall_text(progress)}"
     return list(filter(None, [said, target_text(progress, review), unlike_text(progress)]))
 

@@ -193,6 +193,7 @@ def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(
     table = [*TABLE, "--truth", "has_condition"]
     assert main(["review", *table, "--find", "--out", "a.csv", "--found", "found.csv"]) == 0
     assert "target of 95% is reached" in capsys.readouterr().out
+    assert main(["review", *table, "--find", "--found", "a.csv"]) == 2
     found, rows = pd.read_csv("found.csv"), pd.read_csv("t.csv")
     assert (rows["has_condition"][found["row"] - 1] == "yes").all()
     assert len(found) + 5 >= 0.95 * (rows["has_condition"] == "yes").sum()

@@ -109,7 +109,7 @@ def test_a_misreading_is_explained_and_can_be_overruled(app):
     upload(app, b"a\ts\n1,234\t1\n2,500\t0\n")
     assert "ambiguous" in app.error[0].value
     control(app.selectbox, "Decimal mark").set_value("Comma").run()
-    assert "Too few labels" in app.error[0].value
+    assert "Nearly all rows are labeled" in app.error[0].value
     assert app.button("compare").disabled
     upload(app, b"")
     assert "empty" in app.error[0].value

@@ -297,7 +297,8 @@ def test_pu_scores_at_their_known_values():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_each_example_uses_every_column_but_its_id(name):
     example = EXAMPLES[name]
-    problem = prepare(read_table(example.make()), ComparisonSettings(**example.settings))
+    settings = ComparisonSettings(**example.settings)
+    problem = prepare(read_table(example.make()), settings, example.screened)
     assert {column.name for column in problem.columns if not column.used} <= {"patient_id"}
 
 

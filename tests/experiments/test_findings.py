@@ -43,8 +43,9 @@ def test_labels_alone_give_a_ranking_and_neither_a_count_nor_a_chance(survey):
     quarter = float(f"{survey[0].s.sum() / 4:.2g}")
     assert f"If 80% of the positives are labeled, about {quarter:.0f};" in count.detail
     assert "labels alone cannot tell" in labeling.detail and "p =" not in labeling.detail
-    nothing = {"estimate": None, "low": None, "high": None, "basis": "assumption"}
-    assert to_dict(result)["hidden"] == nothing
+    nothing = {"estimate": None, "low": None, "high": None}
+    rest = {"basis": "assumption", "found": 0, "remaining": nothing, "recall": None}
+    assert to_dict(result)["hidden"] == nothing | rest
     assert ranking_table(result, None, 5, 0).columns == ("rank", "row", "score")
     curve, *marks = count_pictures(result)[0].figure.data
     assert len(marks) == 3

@@ -172,7 +172,7 @@ def _offer_review(opened: OpenReview) -> None:
             )
         st.markdown(text, width="stretch")
         if begun:
-            opened.download_verdicts("All verdicts")
+            opened.download_verdicts("Download verdicts")
         if review.n_found:
             found = partial(found_rows, opened.table)
             download("The positives found", opened.visit.name, "found", found)

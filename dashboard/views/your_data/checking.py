@@ -49,7 +49,7 @@ def show_checking(opened: OpenReview) -> None:
         state.go_to(opened.stored.link, checking=False)
 
     if finds := finding.is_finding(opened):
-        finding.stop_if_reached(opened)
+        finding.keep_to_target(opened)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Find the positives" if finds else "Check a sample", width="stretch")
         st.button(

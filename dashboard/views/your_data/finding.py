@@ -18,7 +18,7 @@ from pucore.experiments.comparison.finding import (
     set_aim,
     waiting_turns,
 )
-from pucore.experiments.search import Progress
+from pucore.experiments.search import ScreeningProgress
 from pucore.plots.review import finds_so_far
 from pucore.reports import screening as words
 from pucore.reports.html import table_html
@@ -76,11 +76,11 @@ def feed_card(opened: OpenReview, reviewer: str) -> None:
         )
 
 
-def _progress(opened: OpenReview) -> Progress:
+def _progress(opened: OpenReview) -> ScreeningProgress:
     """By a model that knows every verdict, so that the results will give the same figures."""
     search, review = _screening(opened).search, opened.review
 
-    def describe() -> Progress:
+    def describe() -> ScreeningProgress:
         with background_job():
             search.learn(review)
         return search.described(review)
@@ -103,8 +103,10 @@ def show_target(opened: OpenReview) -> None:
     )
 
 
-def stop_if_reached(opened: OpenReview) -> None:
-    """Take the waiting rows off the card. They return if the target is raised."""
+def keep_to_target(opened: OpenReview) -> None:
+    """Once the target is reached, take the waiting rows off the card until it is raised."""
+    if "recall" not in opened.stored.record.settings():  # a screening that came in sheets has none
+        aim(opened, True)
     if waiting_turns(opened.table) and _progress(opened).reached:
         opened.change(lambda past: [ask for ask in end_of_round(past) if ask.purpose == FIND])
 

@@ -10,7 +10,7 @@ from pucore._core.wording import quoted
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.sample import Sample
-from pucore.experiments.search import Progress, Search
+from pucore.experiments.search import ScreeningProgress, Search
 from pucore.experiments.trial import Scores, run_trial
 from pucore.methods.base import FitWarning
 from pucore.metrics.estimate import Estimate, Interval
@@ -46,7 +46,7 @@ class Measured:
     bias: MeasuredBias | None = None
     contrasts: tuple[tuple[Term, float], ...] = ()
     n_telling: int = 0
-    progress: Progress | None = None
+    progress: ScreeningProgress | None = None
     missed: tuple[tuple[Term, float], ...] = ()
 
 

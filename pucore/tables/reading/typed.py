@@ -189,6 +189,7 @@ def spread_vectors(grid: Grid, whole: Collection[str]) -> None:
     The columns named in ``whole`` are left as they are.
     """
     columns: dict[str, pa.ChunkedArray] = {}
+    whole = {*whole, *(name.rpartition("[")[0] for name in grid.columns)}  # such names are taken
     for name, lists in grid.columns.items():
         parts = {name: lists}
         if lists.type == pa.large_string() and matches(lists[:SAMPLE_ROWS], _VECTOR).any():

@@ -104,8 +104,7 @@ def stored_grid(data: bytes) -> Grid | None:
 def frame_grid(source: Any, note: str) -> Grid:
     """A frame's columns as Arrow arrays. An index that has a name, or holds words, is one too."""
     try:
-        own = isinstance(source, pd.DataFrame)
-        frame = source.copy() if own else pa.table(source).to_pandas(types_mapper=_dtype)
+        frame = source.copy() if isinstance(source, pd.DataFrame) else _frame(pa.table(source))
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise InputError(f"Pass a whole table; got a {type(source).__name__}.") from error
     if any(frame.index.names) or frame.index.dtype.kind not in "iu":
@@ -122,8 +121,16 @@ def frame_grid(source: Any, note: str) -> Grid:
     return Grid(columns, notes, options)
 
 
+def _frame(table: pa.Table) -> pd.DataFrame:
+    for j, column in enumerate(table.schema):
+        if "arrow.uuid" in str(column.type):  # older versions of pyarrow would give their bytes
+            texts = [value and str(value) for value in table[j].to_pylist()]
+            table = table.set_column(j, column.name, pa.array(texts, pa.string()))
+    return table.to_pandas(types_mapper=_dtype)
+
+
 def _dtype(kind: pa.DataType) -> pd.ArrowDtype | None:
-    """An extension type, such as a UUID or a period, has its own way to become pandas values."""
+    """An extension type, such as a period, has its own way to become pandas values."""
     return None if isinstance(kind, pa.BaseExtensionType) else pd.ArrowDtype(kind)
 
 

@@ -4,11 +4,12 @@ import argparse
 
 from pucore.experiments.comparison.finding import TRUTH, TableScreening, set_aim, waiting_turns
 from pucore.experiments.comparison.reviewing import TableReview
+from pucore.experiments.search import DEFAULT_RECALL
 from pucore.reports import screening as words
 from pucore.reports.terminal import bullets, wrapped
 from pucore.review.history import Ask
 
-RECALL, ROWS = 0.95, 20
+ROWS = 20
 _LINES = 8  # of progress, while the truth answers
 
 
@@ -19,7 +20,7 @@ def recall(text: str) -> float | str:
 def screen(opened: TableReview, arguments: argparse.Namespace) -> tuple[list[Ask], list[str]]:
     """The rows for the next sheet, and what to print. With a truth column, it answers them."""
     target = arguments.recall
-    target = opened.record.settings().get("recall", RECALL) if target is None else target
+    target = opened.record.settings().get("recall", DEFAULT_RECALL) if target is None else target
     opened.record.add(set_aim(opened, True, None if target == "none" else target))
     screening, parts, asks = TableScreening.of(opened), [], []
     if not (review := opened.review()).turns and review.target:

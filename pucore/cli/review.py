@@ -12,6 +12,7 @@ from pucore.experiments.comparison.finding import TRUTH, found_rows
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.experiments.search import DEFAULT_RECALL
 from pucore.reports import review as words
 from pucore.reports.commands import find_follow_up, review_follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
@@ -45,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add = parser.add_argument_group("screening").add_argument
     add("--find", action="store_true", help="find the positives, in place of counting them")
-    target = f"the share of all positives to find, or 'none' (default: {find.RECALL})"
+    target = f"the share of all positives to find, or 'none' (default: {DEFAULT_RECALL})"
     add("--recall", type=find.recall, metavar="R", help=target)
     add("--found", type=Path, metavar="OUT.csv", help="write the positives found so far")
     group = parser.add_argument_group("colleagues")

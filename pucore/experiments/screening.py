@@ -11,7 +11,7 @@ from sklearn.utils import check_array
 
 from pucore._core.arrays import Array, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
-from pucore.experiments.search import ScreeningProgress, Search, check_recall
+from pucore.experiments.search import DEFAULT_RECALL, ScreeningProgress, Search, check_recall
 from pucore.methods.base import as_pu_data
 from pucore.metrics.estimate import Interval
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Review, Turn
@@ -44,7 +44,7 @@ class Screening:
     """
 
     def __init__(
-        self, X: Any, s: ArrayLike, recall: float | None = 0.95, random_state: Seed = None
+        self, X: Any, s: ArrayLike, recall: float | None = DEFAULT_RECALL, random_state: Seed = None
     ) -> None:
         self.recall = check_recall(recall)
         inputs, labels = _checked(X, s)
@@ -82,8 +82,9 @@ class Screening:
         rows = [row for row, turn in self._turns.items() if turn.answer == BLANK]
         if (more := check_count("n", n) - len(rows)) > 0:
             self._search.learn(review := self.review)
-            pool = int(review.unasked.sum())
-            for row, at_random in self._search.next_rows(review, more, check_recall(self.recall)):
+            pool, target = int(review.unasked.sum()), check_recall(self.recall)
+            ahead = self._search.progress(review, target).plan if target else None
+            for row, at_random in self._search.next_rows(review, more, ahead).items():
                 self._turns[row] = Turn(row, BLANK, at_random, pool, len(self._checks))
                 self._answer(row, BLANK)
                 rows.append(row)

@@ -22,6 +22,7 @@ from pucore.review.verdicts import YES, Review
 from pucore.tables.encoding import Encoder
 from pucore.tables.words import stems_and_pairs
 
+DEFAULT_RECALL = 0.95
 _MOST_FINDS = 2000  # that are compared with the labeled rows
 _REFIT_AFTER = 0.01  # the share by which the verdicts must have changed
 
@@ -77,23 +78,18 @@ class Search:
         columns = Encoder.fit(plain)(plain) if plain.shape[1] else None
         return cls(Finder(columns, stems_and_pairs(X[texts]) if texts else None, s, seed), seed)
 
-    def is_behind(self, review: Review) -> bool:
-        if self._learned is None:
-            return True
-        changed = np.sum(np.nan_to_num(_known(review), nan=-1) != self._learned)
-        return bool(changed > _REFIT_AFTER * review.checked.sum())
-
     def learn(self, review: Review) -> None:
-        if self.is_behind(review):
-            self.chances = self.finder.chances(known := _known(review))
-            self._learned = np.nan_to_num(known, nan=-1)
+        """Refit, unless hardly any verdict has changed since the last fit."""
+        marks = np.nan_to_num(known := _known(review), nan=-1)
+        changed = np.inf if self._learned is None else np.sum(marks != self._learned)
+        if changed > _REFIT_AFTER * review.checked.sum():
+            self.chances, self._learned = self.finder.chances(known), marks
 
     def progress(self, review: Review, target: float | None) -> ScreeningProgress:
         chances = self.chances[review.unlabeled & ~review.checked]
         left = remaining(review, chances.sum())
-        random = sum(turn.at_random and review.checked[turn.row] for turn in review.turns)
         ahead = None if target is None else plan(review, chances, left.estimate, target)
-        counts = int(review.checked.sum()), int(random), int(np.sum(review.verdicts == 1))
+        counts = int(review.checked.sum()), review.n_random_turns, int(np.sum(review.verdicts == 1))
         return ScreeningProgress(*counts, left, recall_at_least(review, left), target, ahead)
 
     def described(self, review: Review) -> ScreeningProgress:
@@ -106,16 +102,16 @@ class Search:
         shows = bool(rows) and betabinom.sf(len(rows) - 1, len(found), *chance) < LEVEL
         return replace(self.progress(review, review.target), unlike=rows, bias_shows=bool(shows))
 
-    def next_rows(self, review: Review, n: int, target: float | None) -> list[tuple[int, bool]]:
+    def next_rows(self, review: Review, n: int, ahead: Plan | None) -> dict[int, bool]:
         """Up to ``n`` rows that nobody was asked about, each with whether it is a random one."""
         pool = np.flatnonzero(review.unasked)
-        n, ahead = min(n, len(pool)), self.progress(review, target).plan if target else None
+        n = min(n, len(pool))
         likeliest = n if ahead is None or not ahead.random else min(n, ahead.likeliest)
         ranked = pool[np.argsort(-self.chances[pool], kind="stable")]
         rng = np.random.default_rng([self.seed, len(pool), len(review.turns)])
         drawn = rng.choice(np.sort(ranked[likeliest:]), n - likeliest, replace=False)
         rows = np.append(ranked[:likeliest], drawn).tolist()
-        return [(row, at >= likeliest) for at, row in enumerate(rows)]
+        return {row: at >= likeliest for at, row in enumerate(rows)}
 
 
 def _known(review: Review) -> Array:

@@ -21,7 +21,7 @@ _CURVE_POINTS = 200
 
 def review_pictures(comparison: Comparison, column: str | None) -> list[Exhibit]:
     """Who is being missed, by the groups of ``column``, and what further checks would find."""
-    pictures, problem = screening_pictures(comparison), comparison.problem
+    pictures, problem = [], comparison.problem
     if column and (shares := groups(problem, column)):
         caption = (
             "Measured by the random checks, with 95% intervals. The dotted line is the share over "

@@ -41,8 +41,7 @@ def _question(comparison: Comparison) -> str:
 def _checked(review: Review) -> str:
     if not (checked := int(review.checked.sum()) + len(review.disputed)):
         return "Nobody has checked any of the unlabeled rows."
-    random = review.n_random + sum(t.at_random and review.checked[t.row] for t in review.turns)
-    random = min(random, checked)
+    random = min(review.n_random + review.n_random_turns, checked)
     ways = {"drawn at random": random, "picked as likely positives": checked - random}
     how = joined([f"{n:,} {way}" for way, n in ways.items() if n])
     people = joined([f"{printable(name)} ({n:,})" for name, n in review.reviewers.items()])

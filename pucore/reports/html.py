@@ -47,7 +47,7 @@ def html_report(
     """
     shown = {"use": method, "by": by, "why": why or None, "rows": None if rows else False}
     command = compare_command(comparison, file_name, **shown)
-    by, first = by or review.telling_column(comparison), screening_pictures(comparison)
+    by = by or review.telling_column(comparison)
     if not rows and (measured := comparison.measured) and measured.progress:
         unnamed = replace(measured, progress=replace(measured.progress, names_rows=False))
         comparison = replace(comparison, measured=unnamed)
@@ -62,7 +62,7 @@ def html_report(
     parts = [
         findings_html(comparison),
         _list(sayable(cautions(comparison)), "cautions"),
-        _pictures([*review_pictures(comparison, by)[len(first) :], *count_pictures(comparison)]),
+        _pictures([*review_pictures(comparison, by), *count_pictures(comparison)]),
         _section(review.disputes_table(comparison.problem.review)) * rows,
         _section(review.groups_table(comparison, by)),
         _section(review.verdict_scores_table(comparison)),
@@ -92,7 +92,7 @@ def html_report(
         name=escape(file_name),
         headline=escape(summary.headline(comparison)),
         answer=escape(count_finding(comparison).headline),
-        first_page="".join(paragraphs) + _pictures(first),
+        first_page="".join(paragraphs) + _pictures(screening_pictures(comparison)),
         body="\n".join(parts),
         notes=_list(sayable(comparison.notes), "notes"),
         command=escape(command),

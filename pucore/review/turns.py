@@ -18,6 +18,8 @@ def turns_of(history: History, rows: Rows, frames: Mapping[str, Frame]) -> Itera
     Nor does it after a gap in the places, since deleted lines may have been the positives.
     """
     asks = sorted((a for a in history.asks.values() if a.purpose == FIND), key=lambda a: a.place)
+    if not asks:
+        return
     noes = rows.positions(key for key in history.entries if history.answer(key) == NO)
     possible = rows.unlabeled & ~np.isin(np.arange(len(rows.keys)), noes)
     changes = {

@@ -182,6 +182,11 @@ class Review:
         return len({check.row for check in self.sampled})
 
     @property
+    def n_random_turns(self) -> int:
+        """The screening's random rows that have a verdict."""
+        return int(sum(turn.at_random and self.checked[turn.row] for turn in self.turns))
+
+    @property
     def n_chosen(self) -> int:
         return int(self.checked.sum()) + len(self.disputed) - self.n_random
 

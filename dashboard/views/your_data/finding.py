@@ -18,7 +18,7 @@ from pucore.experiments.comparison.finding import (
     set_aim,
     waiting_turns,
 )
-from pucore.experiments.search import ScreeningProgress
+from pucore.experiments.search import DEFAULT_RECALL, ScreeningProgress
 from pucore.plots.review import finds_so_far
 from pucore.reports import screening as words
 from pucore.reports.html import table_html
@@ -27,7 +27,7 @@ from pucore.review.history import FIND
 
 AHEAD, _FEWEST_AHEAD = 12, 8  # more rows on the card would be rows that the model chose too early
 PLAY, _SHEET_ROWS = "truth-finds", 50
-_DEFAULT_TARGET, _NO_TARGET = 0.95, 0.0
+_NO_TARGET = 0.0
 _ROUND_SECONDS = 0.25  # of the truth's answers, so that the eye can follow them
 _LEARNERS = ThreadPoolExecutor(2, "pucore-screening")
 
@@ -39,7 +39,7 @@ def is_finding(opened: OpenReview) -> bool:
 
 
 def _target(opened: OpenReview) -> float | None:
-    return opened.stored.record.settings().get("recall", _DEFAULT_TARGET)
+    return opened.stored.record.settings().get("recall", DEFAULT_RECALL)
 
 
 def aim(opened: OpenReview, finding: bool, target: float | None = None) -> None:

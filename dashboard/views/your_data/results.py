@@ -112,7 +112,11 @@ def _show_measured(visit: Visit, result: Comparison) -> str | None:
             by = st.selectbox(
                 label, columns, label_visibility="collapsed", width=260, **visit.widget("by")
             )
-    _show_pictures(visit.remembered("measured", (result, by), lambda: review_pictures(result, by)))
+
+    def draw() -> list[Exhibit]:
+        return [*screening_pictures(result), *review_pictures(result, by)]
+
+    _show_pictures(visit.remembered("measured", (result, by), draw))
     with st.expander("The same in numbers", type="compact"):
         tables = review.groups_table(result, by), review.finds_table(result)
         for place, table in zip(st.columns(2, gap="large"), tables[by is None :], strict=False):

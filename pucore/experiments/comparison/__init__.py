@@ -81,7 +81,7 @@ def run_comparison(
 
     If only the verdicts differ from an ``earlier`` comparison's, only what uses them is refitted.
     """
-    if problem.too_few_labels and not problem.settings.simulate:
+    if problem.too_few_labels:
         return _review_alone(problem)
     names, settings = method_names(problem), problem.settings
     reused = earlier.reusable_for(problem) if earlier and problem.reviewed else {}

@@ -35,12 +35,12 @@ class TableScreening:
     def next_rows(self, n: int) -> list[Event]:
         """The events that ask about up to ``n`` more rows; none once the target is reached."""
         history, review = self.table.history, self.table.review()
-        if self.search.progress(review, review.target).reached:
+        if (progress := self.search.progress(review, review.target)).reached:
             return []
         if again := put_off(history):
             return [*again]
-        picks = self.search.next_rows(review, n, review.target)
-        return next_turns(history, self.table.rows, review, dict(picks))
+        picks = self.search.next_rows(review, n, progress.plan)
+        return next_turns(history, self.table.rows, review, picks)
 
     def played(self, most: int | None = None) -> Iterator[list[Ask]]:
         """Let the truth answer, a round at a time, until the target or ``most`` checks."""

@@ -47,8 +47,11 @@ def test_a_lesson_on_a_phone(visit):
 
 def test_a_stopped_sweep_keeps_its_fits_and_downloads_them(visit, settle):
     page = visit("/study")
+    page.get_by_role("spinbutton", name="Seeds").fill("40")  # so that it outlasts the test
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("2,880 fits")).to_be_visible()
     page.get_by_role("button", name="Run the sweep").press("Enter")
-    expect(page.get_by_text(re.compile(r"^[1-9]\d* of \d+ fits done"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"^[1-9]\d* of 2,880 fits done"))).to_be_visible()
     page.get_by_test_id("stMain").get_by_role("button", name="Stop").click()
     stopped = page.get_by_text("Stopped after")
     expect(stopped).to_be_visible()

@@ -3,9 +3,12 @@
 import csv
 import io
 import json
+from pathlib import Path
 
+import pytest
 from playwright.sync_api import expect
 
+from benchmarks import serving
 from pucore import label_positives, make_gaussians
 from pucore.cli import main
 
@@ -74,9 +77,27 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     assert not [url for url in requests if "fetched" in url]
 
 
-def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
-    page = visit("/your-data")
+@pytest.fixture(scope="module")
+def endless_page():
+    """The address of Your data on a server that offers a method which never finishes."""
+    command = (*serving.DASHBOARD[:-1], "--method", "endless:Endless", "--port")
+    with serving.running(command, Path(__file__).parent) as server:
+        yield f"{server.url}/your-data"
+
+
+def add_endless_method(page):
+    page.get_by_role("combobox", name="Methods").fill("Endless")
+    page.get_by_role("option", name="Endless").click()
+    page.keyboard.press("Escape")
+    serving.settle(page)
+
+
+def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit, settle, endless_page):
+    page = visit(endless_page)
     upload(page, hostile_file(40_000)[1])
+    expect(page.get_by_role("button", name="Compare methods")).to_be_enabled()
+    settle(page)
+    add_endless_method(page)
     page.get_by_role("button", name="Compare methods").click()
     expect(page.get_by_text("A first look")).to_be_visible()
     page.locator(".st-key-stop button").click()
@@ -84,8 +105,10 @@ def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
     expect(page.locator(".report-findings")).to_have_count(0)
 
 
-def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit, settle, go_to):
-    page = visit("/your-data")
+def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(
+    visit, settle, go_to, endless_page
+):
+    page = visit(endless_page)
     upload(page, hostile_file(300)[1])
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_be_visible()
@@ -105,8 +128,8 @@ def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit, set
     assert download(page, "New rows with scores") == scored
 
     page.get_by_text("change settings").click()
-    page.get_by_role("spinbutton", name="Folds").fill("20")
-    page.keyboard.press("Enter")
+    settle(page)
+    add_endless_method(page)
     page.get_by_role("button", name="Update them").click()
     page.locator(".st-key-stop button").click()
     expect(page.get_by_text("stopped. These results are for your earlier")).to_be_in_viewport()

@@ -4,12 +4,13 @@ Streamlit forgets a control that is not on the screen, and empties the address b
 every control takes its key from here, and a page whose address holds its settings reads it here.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
 Query = Mapping[str, Sequence[str]]
+_FIRST = object()
 _GUARD = """<script>
 window.onbeforeunload = %s;
 document.onclick = ({target}) => {
@@ -28,6 +29,28 @@ def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
     return {**kept(key), "on_change": lambda: on_change(st.session_state[key])}
+
+
+def menu(control: dict[str, Any], options: Iterable[Any], first: Any = _FIRST) -> dict[str, Any]:
+    """Arguments for a ``kept`` or ``bound`` menu whose options can change. It opens at ``first``.
+
+    A browser that rebuilds a menu shows its default, whatever the server holds. So the default is
+    always the value that is held. For a menu that takes several choices, ``first`` is a list.
+    """
+    options = list(options)
+    held = st.session_state.get(control["key"], first)
+    if isinstance(first, list):
+        return {**control, "options": options, "default": [v for v in held if v in options]}
+    places = [options.index(value) for value in (held, first) if value in options]
+    return {**control, "options": options, "index": [*places, None if first is None else 0][0]}
+
+
+def rerun_on_reconnection() -> None:
+    """A restarted server must run the page once before it can tell that a control has moved.
+
+    The browser asks for that run as it reconnects, but only on a page that has a timed fragment.
+    """
+    st.fragment(lambda: None, run_every="7d")()
 
 
 def arrive(page: str) -> None:

@@ -97,6 +97,26 @@ def test_the_launcher_can_set_thread_limits_before_numpy_loads():
     assert subprocess.run([sys.executable, "-c", program], cwd=ROOT).returncode == 0
 
 
+def test_every_menu_whose_options_can_change_takes_them_from_the_state():
+    """``state.menu`` keeps the browser's choice and the server's the same."""
+    menus = {"selectbox", "multiselect", "radio", "pills", "segmented_control", "select_slider"}
+
+    constant = {"list", "offered", "control", "options", "titles", "lesson", "parts"}
+
+    def fixed(options):
+        names = {node.id for node in ast.walk(options) if isinstance(node, ast.Name)}
+        return all(name.isupper() for name in names - constant)
+
+    changing = [
+        f"{module}: {ast.unparse(node)[:60]}"
+        for module, tree in TREES.items()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") in menus
+        if module.startswith("dashboard") and len(node.args) > 1 and not fixed(node.args[1])
+    ]
+    assert changing == []
+
+
 def test_every_control_takes_its_key_from_the_state_that_outlives_it():
     controls = {"slider", "selectbox", "multiselect", "radio", "toggle", "checkbox", "pills"}
     controls |= {"number_input", "text_input", "segmented_control", "select_slider"}

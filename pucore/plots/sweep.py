@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
+from pucore.data.shapes import SHAPES
+from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
 from pucore.experiments.trial import method_title
@@ -52,7 +54,8 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
             )
         )
     layout = base_layout(
-        height=350,
+        height=375,
+        title=_title(results),
         hovermode="x unified",
         showlegend=True,
         legend={"tracegroupgap": 0, "font": {"size": 14}},
@@ -91,12 +94,28 @@ def winner_map(results: pd.DataFrame, wanted: int | None = None) -> go.Figure:
         ygap=3,
     )
     layout = base_layout(
-        height=min(720, max(220, 100 + 62 * results["pi"].nunique())),
-        margin={"t": 8},
+        height=min(720, max(220, 125 + 62 * results["pi"].nunique())),
+        title=_title(results),
         xaxis={**_steps(results, "kappa"), "showgrid": False},
         yaxis={**_steps(results, "pi"), "showgrid": False, "title": "π"},
     )
     return go.Figure([cells], layout)
+
+
+def dataset_title(name: str) -> str:
+    return SHAPES[name].title if name in SHAPES else name
+
+
+def strategy_title(name: str) -> str:
+    return STRATEGIES[name].title if name in STRATEGIES else name
+
+
+def _title(results: pd.DataFrame) -> dict[str, Any]:
+    """Names the data and the strategy, so that a saved figure says what it shows."""
+    data = ", ".join(map(dataset_title, results["dataset"].unique()))
+    strategy = ", ".join(map(strategy_title, results["strategy"].unique()))
+    place = {"yref": "container", "y": 0.985, "yanchor": "top", "automargin": True}
+    return {"text": literal(f"{data} · {strategy} labeling"), "font": {"size": 14}, **place}
 
 
 def _steps(results: pd.DataFrame, axis: str) -> dict[str, Any]:

@@ -93,7 +93,7 @@ def sheet_name(file_name: str) -> str:
 
 
 def sweep_command(sweep: Sweep, data_dir: str | None = None) -> str:
-    """The command line that runs ``sweep``. A file holds one protocol, and is named after it."""
+    """The command line that runs ``sweep``. Each sweep gets a file of its own."""
     words = ["pucore", "sweep"]
     for axis, flag in AXIS_FLAGS.items():
         if axis not in _RARE_AXES or getattr(sweep, axis) != getattr(Sweep, axis):
@@ -104,7 +104,7 @@ def sweep_command(sweep: Sweep, data_dir: str | None = None) -> str:
             words += [flag_for(name)] if value is True else [flag_for(name), str(value)]
     if data_dir and not set(sweep.datasets) <= set(SHAPES):
         words += ["--data-dir", str(Path(data_dir).expanduser().resolve())]
-    tag = zlib.crc32(repr(sweep.protocol).encode())
+    tag = zlib.crc32(shlex.join(words).encode())
     return shlex.join([*words, "--out", f"sweep-{tag:08x}.csv"])
 
 

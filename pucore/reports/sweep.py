@@ -10,18 +10,20 @@ from pucore._core.interrupt import checkpoint
 from pucore._core.wording import counted
 from pucore.data.benchmarks import credit_line
 from pucore.data.shapes import SHAPES
+from pucore.experiments.sweep.results import HIDDEN_SCORES
 from pucore.experiments.sweep.summary import (
     AXES,
     METRICS,
     axes_in_use,
     compared,
     default_reference,
-    runs_in_a_cell,
     scored_methods,
     winners,
+    with_plan,
 )
 from pucore.experiments.trial import method_title
 from pucore.methods.registry import METHODS
+from pucore.metrics.estimate import Estimate
 from pucore.metrics.significance import LEVEL
 from pucore.reports.table import Cell, ReportTable, lbe_note
 
@@ -43,14 +45,18 @@ def summary_table(
     rows: list[tuple[Cell, ...]] = []
     setting: Any
     axes = axes_in_use(results)
-    for setting, runs in results.groupby(["dataset", "strategy", *axes]):
+    for setting, runs in with_plan(results).groupby(["dataset", "strategy", *axes]):
         checkpoint()
         dataset, strategy, *values = setting
         shown = [
             None if axis in ("separation", "true_prior") and dataset not in SHAPES else f"{value:g}"
             for axis, value in zip(axes, values, strict=True)
         ]
-        cells = compared(runs, metric, reference, runs_in_a_cell(results, dataset))
+        cells: dict[str, Cell] = {**compared(runs, metric, reference)}
+        for name, cell in cells.items():
+            if isinstance(cell, Estimate) and not (cell.runs or cell.failed):
+                all_found = metric in HIDDEN_SCORES and runs["review"].any()
+                cells[name] = "Nothing left unchecked" if all_found else None
         rows.append((dataset, strategy, *shown, *map(cells.get, methods)))
     note = (
         f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "

@@ -20,6 +20,7 @@ _LATEX = {
 }
 _LATEX_WIDTH, _LATEX_ROWS = 84, 45  # the characters and lines of small type on a plain page
 _FLOAT = "\\begin{table}\n\\centering\\footnotesize\n\\caption{%s}\n%s\n\\end{table}"
+_BOLD_KEY = "Bold type marks the best PU method."
 _LATEX_FLOATS = 12  # LaTeX cannot hold many more back
 
 Cell: TypeAlias = str | Estimate | None  # None is a figure that does not exist
@@ -53,7 +54,7 @@ class ReportTable:
             *([self._bold(cell, _markdown, "**%s**") for cell in row] for row in self.rows),
         ]
         body = "\n".join(f"| {' | '.join(line)} |" for line in lines)
-        return _paragraphs(f"**{_markdown(self.title)}**", body, _markdown(self.note))
+        return _paragraphs(f"**{_markdown(self.title)}**", body, _markdown(self._note_with_key()))
 
     def to_latex(self) -> str:
         """Floats that need no package. What would not fit one page goes on in the next float."""
@@ -63,7 +64,7 @@ class ReportTable:
             for start in range(0, len(self.rows) or 1, _LATEX_ROWS)
         ]
         captions = [
-            f"{self.title}. {self.note}".strip(),
+            f"{self.title}. {self._note_with_key()}".strip(),
             *[f"{self.title}, continued."] * len(parts),
         ]
         return "\n\n".join(
@@ -125,6 +126,10 @@ class ReportTable:
         """Plain values that ``json`` can write."""
         rows = [dict(zip(self.columns, map(_plain, row), strict=True)) for row in self.rows]
         return {"title": self.title, "rows": rows, "note": self.note}
+
+    def _note_with_key(self) -> str:
+        bold = any(isinstance(cell, Estimate) and cell.best for row in self.rows for cell in row)
+        return f"{_BOLD_KEY * bold} {self.note}".strip()
 
     def _shown(self, cell: Cell) -> str:
         return cell.text(self.digits) if isinstance(cell, Estimate) else cell or "–"

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from pucore.experiments.sweep import read_results
+from pucore.experiments.sweep import Sweep, read_results, run_sweep
+from pucore.experiments.sweep.results import as_file
 
 FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
@@ -84,6 +85,23 @@ def test_a_sweep_ends_when_its_visitor_leaves(visit, server):
         if now - last < 4:
             break
     assert now - start < 500
+
+
+def test_the_strategy_in_the_box_is_the_one_in_the_charts(visit, settle):
+    small = {"kappas": 10, "pis": 0.5, "seeds": 1, "methods": ("naive", "nnpu")}
+    page = visit("/study")
+    page.get_by_role("radio", name="Open a result file").click()
+    settle(page)
+    files = [["sideways"], ["confident", "sideways"], ["boundary"], ["uniform", "boundary"]]
+    for number, strategies in enumerate(files):
+        content = as_file(run_sweep(Sweep(strategies=strategies, **small), jobs=1)).encode()
+        file = {"name": f"{number}.csv", "mimeType": "text/csv", "buffer": content}
+        page.locator("input[type=file]").set_input_files(file)
+        expect(page.get_by_text(f"{number}.csv holds")).to_be_visible()
+        settle(page)
+        shown = page.get_by_role("combobox", name="Strategy").input_value()
+        titles = set(page.locator(".gtitle").all_text_contents())
+        assert titles == {f"Two Gaussians · {shown} labeling"}
 
 
 def test_a_result_file_opens_on_a_phone(visit, settle):

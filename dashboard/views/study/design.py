@@ -14,6 +14,7 @@ from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep import Protocol, Sweep
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
 from pucore.experiments.trial import method_title
+from pucore.plots.sweep import dataset_title, strategy_title
 
 _KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
 _PIS = tuple(tenths / 10 for tenths in range(1, 10))
@@ -22,14 +23,6 @@ _MORE = {
     "class_priors": ("α, the share of a shape that is positive", _PIS),
     "reviews": ("Checked rows, for the LBE methods", (0, 10, 20, 40, 100, 300)),
 }
-
-
-def dataset_title(name: str) -> str:
-    return SHAPES[name].title if name in SHAPES else name
-
-
-def strategy_title(name: str) -> str:
-    return STRATEGIES[name].title if name in STRATEGIES else name
 
 
 def choose_sweep() -> Sweep | None:

@@ -9,9 +9,8 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
-from dashboard.state import kept
+from dashboard.state import kept, menu
 from dashboard.text import escape
-from dashboard.views.study.design import dataset_title, strategy_title
 from dashboard.work import background_job
 from pucore.experiments.sweep.results import as_file
 from pucore.experiments.sweep.summary import (
@@ -19,11 +18,11 @@ from pucore.experiments.sweep.summary import (
     METRICS,
     axes_in_use,
     default_reference,
-    fits_in_a_cell,
     scored_methods,
+    with_plan,
 )
 from pucore.experiments.trial import method_title
-from pucore.plots.sweep import sweep_curves, winner_map
+from pucore.plots.sweep import dataset_title, strategy_title, sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
 from pucore.tables.export import marked
@@ -37,6 +36,7 @@ _EXPORTS = {
 
 
 def show_findings(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) -> None:
+    results = with_plan(results)
     for line in trouble(results)[:10]:
         st.warning(escape(line))
     if results["accuracy"].isna().all():
@@ -48,10 +48,9 @@ def show_findings(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) 
         for axis in axes_in_use(whole)[2:]:
             shown = _slice(shown, axis, AXES[axis][0], "{:g}".format)
     with background_job():
-        wanted = fits_in_a_cell(results, shown["dataset"].iloc[0])
-        st.markdown(escape(who_wins(shown, wanted)))
+        st.markdown(escape(who_wins(shown)))
         alt, width = "The most accurate method at each κ and π.", 60 + 95 * shown["kappa"].nunique()
-        show_chart(winner_map(shown, wanted), "winners", alt=alt, min_width=width)
+        show_chart(winner_map(shown), "winners", alt=alt, min_width=width)
         st.caption(
             "Each cell names the PU method with the best mean accuracy. A pale cell marked ≈ is "
             "too close to call: a paired t-test cannot tell that method from the runner-up. A grey "
@@ -64,8 +63,8 @@ def show_findings(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) 
 def _slice(
     results: pd.DataFrame, column: str, label: str, title: Callable[[Any], str]
 ) -> pd.DataFrame:
-    values = results[column].unique().tolist()
-    chosen = st.selectbox(label, values, format_func=title, width=240, **kept(f"shown-{column}"))
+    values = menu(kept(f"shown-{column}"), results[column].unique().tolist())
+    chosen = st.selectbox(label, format_func=title, width=240, **values)
     return results[results[column] == chosen]
 
 
@@ -78,14 +77,17 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
         offered = [name for name in METRICS if results[name].notna().any()]
         first = [name for name in ("accuracy", "eta_error") if name in offered]
         metrics = st.multiselect(
-            "Scores", offered, first, format_func=METRICS.__getitem__, **kept("curves")
+            "Scores", format_func=METRICS.__getitem__, **menu(kept("curves"), offered, first)
         )
         for axis in ("kappa", "pi"):
             values = sorted(results[axis].unique().tolist())
-            start = len(values) // 2 if axis == "pi" else len(values) - 1
+            start = values[len(values) // 2 if axis == "pi" else -1]
             label = f"Where {AXES[axis][0]} is held"
             held[axis] = st.selectbox(
-                label, values, start, format_func="{:g}".format, width=160, **kept(f"held-{axis}")
+                label,
+                format_func="{:g}".format,
+                width=160,
+                **menu(kept(f"held-{axis}"), values, start),
             )
     varied = [*axes[:2], *(axis for axis in axes[2:] if results[axis].nunique() > 1)]
     for metric in metrics:
@@ -107,14 +109,14 @@ def _show_table(
     st.header("The numbers")
     first, second = st.columns(2)
     offered = [name for name in METRICS if shown[name].notna().any()] or ["accuracy"]
-    metric = first.selectbox("Score", offered, format_func=METRICS.__getitem__, **kept("score"))
-    methods = scored_methods(shown, metric)
+    metric = first.selectbox(
+        "Score", format_func=METRICS.__getitem__, **menu(kept("score"), offered)
+    )
+    methods, usual = scored_methods(shown, metric), default_reference(shown, metric)
     reference = second.selectbox(
         "Test the others against",
-        methods,
-        methods.index(default_reference(shown, metric)),
         format_func=method_title,
-        **kept("reference"),
+        **menu(kept("reference"), methods, usual),
     )
     table = summary_table(shown, metric, reference)
     frame = pd.DataFrame(table.cells(), columns=table.columns).iloc[:, 2:]

@@ -7,7 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts import show_chart
-from dashboard.state import bound
+from dashboard.state import bound, menu
 from dashboard.text import escape
 from dashboard.views.your_data.rows import download
 from dashboard.views.your_data.verdicts import OpenReview, whereabouts
@@ -95,11 +95,13 @@ def show_target(opened: OpenReview) -> None:
     target = _target(opened) or _NO_TARGET
     st.selectbox(
         "Target recall",
-        [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET],
         format_func=name,
         label_visibility="collapsed",
         width=200,
-        **bound(f"recall-{opened.stored.link}", target, lambda new: aim(opened, True, new)),
+        **menu(
+            bound(f"recall-{opened.stored.link}", target, lambda new: aim(opened, True, new)),
+            [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET],
+        ),
     )
 
 

@@ -34,12 +34,15 @@ def _pick_values(
     counts = dict(zip(levels.values[:_MOST_VALUES], levels.counts.tolist(), strict=False))
     return st.multiselect(
         label,
-        list(counts),
-        [value for value in first if value in counts],
         format_func=lambda value: f"{value} ({counts[value]:,})",
         placeholder="None",
-        **visit.widget(f"{name}-{_tag(levels)}"),
+        **visit.menu(f"{name}-{_tag(levels)}", counts, first),
     )
+
+
+def _optional(place: Any, label: str, none: str, menu: dict[str, Any], **look: Any) -> str | None:
+    """A menu whose first option, titled ``none``, makes no choice."""
+    return place.selectbox(label, format_func=lambda name: name or none, **look, **menu) or None
 
 
 def _tag(levels: Levels) -> str:
@@ -76,14 +79,13 @@ def ask(visit: Visit, table: Table) -> dict[str, Any]:
         **visit.widget("kind"),
     )
     guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
-    index = names.index(guess) if guess in names else None
     guessed = (
         bool(guess)
         and not preset
         and st.session_state.get(visit.widget("label")["key"], guess) == guess
     )
     title = "Label column" + " :orange-badge[a guess: please check]" * guessed
-    label = second.selectbox(title, names, index, placeholder="Choose", **visit.widget("label"))
+    label = second.selectbox(title, placeholder="Choose", **visit.menu("label", names, guess))
     if label is None:
         return {}
     levels = _levels(visit, table, label, "label values")
@@ -104,11 +106,9 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
     )
     truth = places[0].selectbox(
         "True classes, if you have them",
-        [_NONE, *names],
-        names.index(guess) + 1 if guess in names else 0,
         format_func=lambda name: name or "None",
         help="Used only to score the methods, which never see it. It may be blank in some rows.",
-        **visit.widget(f"truth-{_tag(levels)}"),
+        **visit.menu(f"truth-{_tag(levels)}", [_NONE, *names], guess or _NONE),
     )
     left, right = places[1].columns(2)
     shares = {
@@ -134,19 +134,19 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
             answers["negative"] = _pick_values(visit, label, levels, "negative", [])
         answers["propensity_columns"] = third.multiselect(
             "The only columns that can affect labeling",
-            names,
             placeholder="Any",
             help="This tells LBE and PWE which of their two factors is the chance of a label.",
-            **visit.widget("propensity-columns"),
+            **visit.menu("propensity-columns", names, []),
         )
         if truth:
             classes = _levels(visit, table, truth, "truth values")
-            answers["truth_positive"] = second.selectbox(
+            answers["truth_positive"] = _optional(
+                second,
                 "Positive value among the true classes",
-                classes.values[:_MOST_VALUES],
-                None,
-                placeholder="That of the labeled rows",
-                **visit.widget(f"truth-positive-{_tag(classes)}"),
+                "That of the labeled rows",
+                visit.menu(
+                    f"truth-positive-{_tag(classes)}", [_NONE, *classes.values[:_MOST_VALUES]]
+                ),
             )
     return answers
 
@@ -182,12 +182,11 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
         answers["negative_share"] = first.slider(
             "Share of negatives labeled too, for PUbN", 0.0, 0.5, 0.0, 0.05, **visit.widget("share")
         )
-        answers["follow"] = second.selectbox(
+        answers["follow"] = _optional(
+            second,
             "Column that Sideways and labeled negatives follow",
-            [name for name in names if name != label],
-            None,
-            placeholder="The second in use",
-            **visit.widget("follow"),
+            "The second in use",
+            visit.menu("follow", [_NONE, *(name for name in names if name != label)]),
         )
         label, meaning = "Class prior to give the methods", "With none, they estimate it."
         answers["class_prior"] = _share(third, label, meaning, visit.widget("given-prior"))
@@ -198,31 +197,27 @@ def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
     wide, ids, group, folds, seed = st.columns([7, 2.5, 2.5, 1.3, 1.3], gap="medium")
     methods = wide.multiselect(
         "Methods",
-        list(offered().values()),
-        list(DEFAULT_METHODS),
         format_func=lambda name: find_method(name).title + " · network" * find_method(name).network,
         help="Networks can follow curved boundaries, but take much longer.",
-        **visit.widget("methods"),
+        **visit.menu("methods", offered().values(), list(DEFAULT_METHODS)),
     )
     tall = len(table.frame) > _TALL
     return {
         "all_rows": tall and st.checkbox("Fit to all rows, which is slower", **visit.widget("all")),
         "methods": chosen(methods),
-        "id": ids.selectbox(
+        "id": _optional(
+            ids,
             "Id column",
-            list(table.frame.columns),
-            None,
-            placeholder="Guess",
+            "Guess",
+            visit.menu("id", [_NONE, *table.frame.columns]),
             help="It names each row, so that a verdict follows a row whose cells are corrected.",
-            **visit.widget("id"),
         ),
-        "group": group.selectbox(
+        "group": _optional(
+            group,
             "Group column",
-            list(table.frame.columns),
-            None,
-            placeholder="None",
+            "None",
+            visit.menu("group", [_NONE, *table.frame.columns]),
             help="Rows with the same value, such as one person's visits, stay in one fold.",
-            **visit.widget("group"),
         ),
         "folds": folds.number_input(
             "Folds", 2, 20, ComparisonSettings.folds, **visit.widget("folds")
@@ -242,8 +237,8 @@ def offered_settings(stored: Mapping[str, Any]) -> ComparisonSettings:
 def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
     """Set the controls so that they give these settings again."""
 
-    def column(name: str | None) -> str | None:
-        return name and table.column(name)
+    def column(name: str | None) -> str:
+        return table.column(name) if name else _NONE
 
     def spelled(levels: Levels, values: Sequence[str]) -> list[str]:
         return [levels.values[at] for at in map(levels.find, values) if at is not None]
@@ -254,7 +249,7 @@ def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
         "label": levels.column,
         f"positive-{_tag(levels)}": spelled(levels, settings.positive),
         f"negative-{_tag(levels)}": spelled(levels, settings.negative),
-        f"truth-{_tag(levels)}": column(settings.truth) or _NONE,
+        f"truth-{_tag(levels)}": column(settings.truth),
         "label_rate": str(settings.label_rate or ""),
         "class_prior": str(settings.class_prior or ""),
         "case-control": settings.case_control,

@@ -134,20 +134,19 @@ def show_reading(visit: Visit, table: Table | None, file: str = "") -> None:
     names = list(dict.fromkeys(picked) if table is None else table.frame.columns)
     for kind, label in _KINDS.items():
         next(places).multiselect(
-            label, names, placeholder="Guess", **visit.widget(f"{file}kind-{kind}")
+            label, placeholder="Guess", **visit.menu(f"{file}kind-{kind}", names, [])
         )
     sheets = table.sheets if table else list(filter(None, [_chosen(visit, f"{file}sheet")]))
     if table is None or len(sheets) > 1:  # a refusal names the sheets, and one can be typed
         look: dict[str, Any] = {"placeholder": "Guess", "accept_new_options": True}
-        next(places).selectbox("Sheet", sheets, None, **look, **visit.widget(f"{file}sheet"))
+        next(places).selectbox("Sheet", **look, **visit.menu(f"{file}sheet", sheets, None))
 
 
 def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:
     """Each column's role, and the controls that change it."""
     left, right = st.columns([2, 1], gap="large")
     for role, label in _ROLES.items():
-        names = list(table.frame.columns)
-        right.multiselect(label, names, placeholder="Guess", **visit.widget(f"role-{role}"))
+        right.multiselect(label, placeholder="Guess", **visit.menu(f"role-{role}", table.frame, []))
     if problem is None:
         left.caption("The columns' roles appear here once the labels are settled.")
         return

@@ -8,7 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
-from dashboard.state import bound
+from dashboard.state import bound, menu
 from dashboard.text import escape
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
 from dashboard.views.your_data.rows import download, show_rows
@@ -110,7 +110,7 @@ def _show_measured(visit: Visit, result: Comparison) -> str | None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(label := "Group the rows by", width="content")
             by = st.selectbox(
-                label, columns, label_visibility="collapsed", width=260, **visit.widget("by")
+                label, label_visibility="collapsed", width=260, **visit.menu("by", columns)
             )
 
     def draw() -> list[Exhibit]:
@@ -157,12 +157,10 @@ def _show_plane(visit: Visit, result: Comparison, method: str) -> None:
     first, second, third = st.columns(3, gap="medium")
     names, columns = list(plotted_columns(result).columns), telling_columns(result)
     layouts = [_COLUMNS, _PROJECTION] if columns else [_PROJECTION]
-    layout = first.selectbox("Rows laid out by", layouts, **visit.widget("layout"))
+    layout = first.selectbox("Rows laid out by", **visit.menu("layout", layouts))
     if columns and layout == _COLUMNS:
-        across = second.selectbox(
-            "Across", names, names.index(columns[0]), **visit.widget("across")
-        )
-        up = third.selectbox("Up", names, names.index(columns[1]), **visit.widget("up"))
+        across = second.selectbox("Across", **visit.menu("across", names, columns[0]))
+        up = third.selectbox("Up", **visit.menu("up", names, columns[1]))
         columns = across, up
     else:
         columns = None
@@ -183,11 +181,10 @@ def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) 
     with st.container(horizontal=True, vertical_alignment="center"):
         method = st.selectbox(
             "Method, here and below",
-            ran,
             format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
             label_visibility="collapsed",
             width=230,
-            **bound(f"method-{visit.number}", shown, partial(setattr, visit, "method")),
+            **menu(bound(f"method-{visit.number}", shown, partial(setattr, visit, "method")), ran),
         )
         why = st.toggle("Show why each row is there", **visit.widget("why"))
 

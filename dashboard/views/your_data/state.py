@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard.state import address, kept, set_address
+from dashboard.state import address, kept, menu, set_address
 from dashboard.text import escape
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
@@ -46,6 +46,10 @@ class Visit:
     def widget(self, name: str) -> dict[str, Any]:
         """Arguments for a control that resets with the file and survives a trip to another page."""
         return kept(f"{name}-{self.number}")
+
+    def menu(self, name: str, *options_and_first: Any) -> dict[str, Any]:
+        """The same for a menu whose options can change."""
+        return menu(self.widget(name), *options_and_first)
 
     def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """The latest value under ``name``, computed again only when ``inputs`` differ."""

@@ -1,12 +1,15 @@
 """Means, spreads, winners and paired tests from a sweep's results."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from typing import Any
 
 import pandas as pd
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
+from pucore.data.shapes import SHAPES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.plan import FitKey
 from pucore.experiments.sweep.results import HIDDEN_SCORES
@@ -66,36 +69,55 @@ def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
     return "lbe-lf" if "lbe-lf" in methods else methods[0]
 
 
-def compared(
-    runs: pd.DataFrame, metric: str, reference: str, wanted: int = 0
-) -> dict[str, Estimate]:
+def with_plan(results: pd.DataFrame) -> pd.DataFrame:
+    """Add ``planned``: how many runs each method was meant to have at the row's setting.
+
+    A file does not record its sweeps, and may hold several. Each setting is taken as it was run,
+    unless it looks like a cut-off copy of the one before it. Call this before taking a slice.
+    """
+    if "planned" in results:
+        return results
+    settings = results.groupby(["dataset", "strategy", *AXES], sort=False).ngroup()
+    runs_a_seed = results["folds"].where(~results["dataset"].isin(SHAPES), 1)
+    seeds: list[dict[str, Fraction]] = [{} for _ in range(settings.nunique())]
+    for setting, method, runs in zip(settings, results["method"], runs_a_seed, strict=True):
+        seeds[setting][method] = seeds[setting].get(method, Fraction()) + Fraction(1, runs)
+    alike = Counter(frozenset(counts.items()) for counts in seeds)
+    plans: list[dict[str, int]] = []
+    before = dict.fromkeys(seeds[0], max(seeds[0].values())) if len(seeds) == 1 else {}
+    for counts, runs in zip(seeds, runs_a_seed.groupby(settings).first(), strict=True):
+        # A sweep runs every method on a sample before it draws the next.
+        cut_off = counts.keys() == before.keys() or max(counts.values()) * runs == 1
+        cut_off &= all(count <= before.get(method, 0) for method, count in counts.items())
+        before = before if cut_off and alike[frozenset(counts.items())] == 1 else counts
+        plans.append({method: int(count * runs) for method, count in before.items()})
+    return results.assign(planned=[plans[setting] for setting in settings])
+
+
+def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:
     """Each method's estimate in one setting, marked where it differs from ``reference``.
 
-    None is the best until each has its ``wanted`` number of runs.
+    None is the best while any that was planned has yet to run.
     """
     scores, sign = _paired(runs, metric), -1 if metric in ERRORS else 1
+    planned = runs["planned"].iloc[0] if "planned" in runs else {}
     cells = {
-        str(name): replace(Estimate.of(own[metric]), missing=max(wanted - len(own), 0))
+        str(name): replace(
+            Estimate.of(own[metric]),
+            failed=int((own["error"] != "").sum()),
+            missing=max(planned.get(name, 0) - len(own), 0),
+        )
         for name, own in runs.groupby("method")
     }
     for name in cells if reference in cells else ():
         if paired_p_value(scores[name], scores[reference]) < LEVEL:
             better = sign * (scores[name] - scores[reference]).mean() > 0
             cells[name] = replace(cells[name], mark="▲" if better else "▼")
-    ranking = [] if any(cell.missing for cell in cells.values()) else _ranked(cells, sign)
+    ranking = [] if len(runs) < sum(planned.values()) else _ranked(cells, sign)
     return {
         name: replace(cell, best=name in ranking and cell.mean == cells[ranking[0]].mean)
         for name, cell in cells.items()
     }
-
-
-def runs_in_a_cell(results: pd.DataFrame, dataset: str) -> int:
-    """How many scores each mean should rest on, as far as a file that may be cut short shows."""
-    return results["seed"].nunique() * results["fold"][results["dataset"] == dataset].nunique()
-
-
-def fits_in_a_cell(results: pd.DataFrame, dataset: str) -> int:
-    return runs_in_a_cell(results, dataset) * results["method"].nunique()
 
 
 def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
@@ -103,19 +125,18 @@ def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
 
     ``wanted`` is the number of fits in a finished cell; by default, what these results suggest.
     """
-    if wanted is None:
-        wanted = fits_in_a_cell(results, results["dataset"].iloc[0]) if len(results) else 0
     found = []
     setting: Any
-    for setting, runs in results.groupby(["kappa", "pi"]):
+    for setting, runs in with_plan(results).groupby(["kappa", "pi"]):
         checkpoint()
+        fits = wanted or sum(runs["planned"].iloc[0].values())
         cells = {str(name): Estimate.of(own["accuracy"]) for name, own in runs.groupby("method")}
         if ranking := _ranked(cells, 1):
             first, second = ranking[0], ranking[1] if len(ranking) > 1 else None
             scores = _paired(runs, "accuracy")
             clear = second is None or paired_p_value(scores[first], scores[second]) < LEVEL
-            lead = first, cells[first].mean, second, clear and len(runs) >= wanted
-            found.append(Winner(setting[0], setting[1], *lead, len(runs), wanted))
+            lead = first, cells[first].mean, second, clear and len(runs) >= fits
+            found.append(Winner(setting[0], setting[1], *lead, len(runs), fits))
     return found
 
 

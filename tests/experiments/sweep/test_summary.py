@@ -5,7 +5,7 @@ from pucore import InputError
 from pucore.experiments.sweep import Protocol
 from pucore.experiments.sweep.plan import FitKey
 from pucore.experiments.sweep.results import as_frame, make_row
-from pucore.experiments.sweep.summary import winners
+from pucore.experiments.sweep.summary import winners, with_plan
 from pucore.plots.sweep import sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 
@@ -66,3 +66,27 @@ def test_curves_are_means_in_bands_and_names_stay_text():
     assert (line.x, line.name) == (("2", "10"), "&lt;b&gt;x")
     assert line.y == pytest.approx([0.75, 0.65])
     assert band.y == pytest.approx([0.75 + sd, 0.65 + sd, 0.65 - sd, 0.75 - sd])
+
+
+def test_two_finished_sweeps_in_one_file_are_each_shown_as_they_were_run():
+    first, second = {"naive": BASE, "pwe": BASE + 0.1}, {"naive": BASE[:2], "upu": BASE[:2]}
+    fewer_seeds = {name: scores[:2] for name, scores in first.items()}
+    results = results_of(k0=first, k1=first, k2=fewer_seeds, k3=fewer_seeds, k4=second)
+    assert all(winner.finished for winner in winners(results))
+    assert "not run" not in summary_table(results).to_text()
+
+
+def test_a_slice_knows_of_the_runs_that_a_stopped_sweep_left_out():
+    results = results_of(k0={"naive": BASE, "pwe": BASE}, k1={"naive": BASE[:2], "pwe": BASE[:1]})
+    planned = with_plan(results)
+    row = summary_table(planned[planned["kappa"] == 1]).cells()[0]
+    assert row == summary_table(results).cells()[1]
+    assert row[4].endswith("(2 not run)") and row[5].endswith("(3 not run)")
+
+
+def test_a_count_with_nothing_to_count_is_no_failure_and_bold_type_has_a_key():
+    results = results_of(k0={"naive": BASE, "pwe": BASE + 0.1}, k1={"naive": BASE, "pwe": BASE})
+    results = results.assign(review=300, count_error=np.where(results["kappa"], 0.5, np.nan))
+    assert summary_table(results, "count_error").cells()[0][5:] == ["Nothing left unchecked"] * 2
+    table = summary_table(results)
+    assert all("Bold type marks" in text for text in (table.to_markdown(), table.to_latex()))

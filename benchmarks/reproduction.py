@@ -4,7 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from pucore.cli.batch import Progress, add_machine_options, names
+from pucore._core.progress import Progress
+from pucore.cli.batch import add_machine_options, names
 from pucore.experiments.reproduce.request import Request
 from pucore.experiments.sweep import read_results
 from pucore.experiments.sweep.results import as_file

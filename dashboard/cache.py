@@ -7,7 +7,10 @@ from contextlib import AbstractContextManager
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
+import streamlit as st
+
 from dashboard.work import holding
+from pucore.experiments.scene import SceneSettings
 
 T = TypeVar("T")
 
@@ -49,3 +52,10 @@ class SharedCache:
 
 
 CACHE = SharedCache(128_000)
+
+
+def cache_for(settings: SceneSettings) -> SharedCache:
+    """What follows from an uploaded table goes into a cache of its visitor's own."""
+    if settings.uploaded is None:
+        return CACHE
+    return st.session_state.setdefault("own_cache", SharedCache(16_000))

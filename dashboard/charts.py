@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs, urlencode
 
 import plotly
 import streamlit as st
@@ -17,6 +18,7 @@ from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
+from dashboard.state import last_address, restore_address
 from dashboard.styles import ASSETS
 from pucore.plots.panels import Panel, as_cards, shared_legend
 from pucore.plots.replay import Replay
@@ -118,17 +120,31 @@ def show_panels(
     mount("panels", key, data, on_drawn_change=on_drawn, on_report_change=listener)
 
 
-def show_replay(replay: Replay, key: str, iteration: int = 0) -> None:
-    """Show a player for a recorded fit. It runs in the browser, with no rerun for each frame."""
+def show_sketch(script: str, data: Mapping[str, Any], on_change: Callable[[Any], None]) -> None:
+    """Show one of the components that are drawn on. ``on_change`` gets all that has been drawn."""
+    mount(script, script, data, on_report_change=_listener(script, on_change))
+
+
+def keep_explore_address() -> None:
+    """On another page, have the browser's tab hold Explore's address, to outlast a reload."""
+    data = {"address": urlencode(last_address("explore"), doseq=True)}
+    restore = _listener("memory", lambda text: restore_address("explore", parse_qs(text)))
+    with st.container(key="script-memory"):
+        mount("memory", "memory", data, on_report_change=restore)
+
+
+def show_replay(replay: Replay, key: str, iteration: int, on_stop: Callable[[int], None]) -> None:
+    """Show a player for a recorded fit. Only the iteration at which it stops reruns the page."""
     sources: dict[str, int] = {}
     data: dict[str, Any] = {"frames": [as_cards(frame, sources) for frame in replay.frames]}
     data |= {"sources": list(sources), "legend": shared_legend(replay.frames[0])}
     data["first"] = bisect_left(replay.iterations, iteration)
-    mount("player", key, {**data, "curve": _as_dict(replay.likelihood_figure())})
+    data["curve"] = _as_dict(replay.likelihood_figure())
+    mount("player", key, data, on_report_change=_listener(key, on_stop))
 
 
 def show_maps(data: Mapping[str, Any], key: str, on_click: Callable[[list[int]], None]) -> None:
-    """Show grids of buttons, as ``assets/maps.js`` describes. ``on_click`` gets row and column."""
+    """Show grids of buttons, as in ``assets/maps.js``. ``on_click`` gets row, column and grid."""
     mount("maps", key, data, on_report_change=_listener(key, on_click))
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from pucore._core.arguments import Parser
 from pucore._core.errors import InputError
+from pucore._core.progress import Progress
 
 DEFAULT_PORT = 8501
 _THREAD_LIMITS = (
@@ -45,6 +46,18 @@ def _obstacle(address: str, port: int) -> str | None:
             return f"port {port} is {cause}. Choose another with --port."
         return f"{address!r} is not an address of this machine. Try 127.0.0.1 or 0.0.0.0."
     return None
+
+
+def _export(arguments: argparse.Namespace) -> Path:
+    from dashboard.static_site import export_lessons, linked_export
+    from dashboard.static_site.files import write_site
+
+    progress = Progress("settings")
+    if arguments.export_lessons:
+        return export_lessons(arguments.export_lessons, progress)
+    link, folder = arguments.export_scene
+    print((export := linked_export(link)).cost, flush=True)
+    return write_site(export.pages, Path(folder), progress)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -89,20 +102,25 @@ def _run(argv: Sequence[str] | None) -> int:
         metavar="DIR",
         help="write the lessons there as a site that needs no server, and stop",
     )
+    parser.add_argument(
+        "--export-scene",
+        nargs=2,
+        metavar=("LINK", "DIR"),
+        help="write a link's scene there as a page that needs no server, and stop; the link's "
+        "controls= say which controls work",
+    )
     arguments = parser.parse_args(argv)
+    exporting = arguments.export_lessons or arguments.export_scene
+    if arguments.export_lessons and arguments.export_scene:
+        parser.error("Export the lessons or a scene, one at a time.")
     if not arguments.address.strip():
         parser.error("--address is empty. Try 127.0.0.1 or 0.0.0.0.")
-    if not arguments.export_lessons and (obstacle := _obstacle(arguments.address, arguments.port)):
+    if not exporting and (obstacle := _obstacle(arguments.address, arguments.port)):
         parser.error(obstacle)
 
     limit_threads()
     try:
-        if arguments.export_lessons:
-            from dashboard.static_site import export_lessons
-
-            print(f"Open {export_lessons(arguments.export_lessons)}, or put its folder on the web.")
-            return 0
-        if arguments.reviews:
+        if arguments.reviews and not exporting:
             from dashboard.reviews import use_folder
 
             use_folder(arguments.reviews)
@@ -110,6 +128,9 @@ def _run(argv: Sequence[str] | None) -> int:
             from dashboard.methods import add_own
 
             add_own(text)
+        if exporting:
+            print(f"Open {_export(arguments)}, or put its folder on the web.")
+            return 0
     except (InputError, OSError) as error:
         parser.error(" ".join(str(error).split()))
     from dashboard.server import serve

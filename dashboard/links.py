@@ -11,9 +11,10 @@ from urllib.parse import urlencode
 
 from dashboard.methods import OWN, offered
 from dashboard.state import Query
-from pucore.data.shapes import SHAPES
+from pucore.data.painting import Stroke
 from pucore.data.strategies import STRATEGIES
-from pucore.experiments.scene import AXES, MOST_CHECKS, Point, Polygon, SceneSettings
+from pucore.experiments.scene import AXES, MOST_CHECKS, SHAPE_TITLES, Point, Polygon, SceneSettings
+from pucore.experiments.worlds import WORLDS
 from pucore.methods.registry import METHODS
 
 FORMAT_VERSION = "1"
@@ -24,6 +25,7 @@ TABS = {
     "watch": "Watch it learn",
     "draw": "Draw your own bias",
     "closer": "Look closer",
+    "learn": "Be the learner",
     "map": "Where does it work?",
     "take": "Take it away",
 }
@@ -42,12 +44,17 @@ RANGES: Mapping[str, tuple[Any, Any, Any]] = {
     "negatives": (0.0, 0.5, 0.05),
     "at": (-6.0, 6.0, 0.25),
     "checks": (0, MOST_CHECKS, 1),
+    "budget": (0, 20, 1),
     "iteration": (0, 10_000, 1),
     "seed": (0, 999_999, 1),
 }
 MAX_REGIONS, MAX_CORNERS, MAX_CLICKS, _FARTHEST = 8, 40, 100, 30.0
+MAX_STROKE_POINTS = 400  # in all; a web server may refuse an address of over 8,000 characters
+AUTOMATIC = "auto"
+NO_ATTEMPT: Mapping[str, Any] = {"answer": (), "spent": (), "revealed": False}
 _CHOICES: Mapping[str, Collection[str]] = {
-    "shape": SHAPES,
+    "shape": SHAPE_TITLES,
+    "world": WORLDS,
     "strategy": STRATEGIES,
     "tab": TABS,
     "controls": PRESENTER_CONTROLS,
@@ -61,7 +68,11 @@ _NONE = "none"  # an empty list, which a missing parameter would not convey
 
 @dataclass(frozen=True)
 class View:
-    """The scene's ``settings``, and all else that a visitor can choose."""
+    """The scene's ``settings``, and all else that a visitor can choose.
+
+    The story is ``about`` one method. In Be the learner, a student may check ``budget`` points;
+    ``spent`` holds their places, and ``answer`` the lines drawn.
+    """
 
     settings: SceneSettings = field(default_factory=SceneSettings)
     methods: tuple[str, ...] = field(
@@ -79,6 +90,11 @@ class View:
     iteration: int = 0
     present: bool = False
     controls: tuple[str, ...] = ("kappa", "pi")
+    about: str = AUTOMATIC
+    budget: int = 5
+    answer: tuple[Polygon, ...] = ()
+    spent: tuple[Point, ...] = ()
+    revealed: bool = False
 
     def form_of(self, name: str) -> str:
         """The method to fit for a choice: LBE's published form, if that switch is on."""
@@ -91,7 +107,7 @@ class View:
     def values(self) -> dict[str, Any]:
         """Every choice, under its name in a link."""
         values = {**vars(self.settings), **vars(self)}
-        del values["settings"]
+        del values["settings"], values["uploaded"]
         return values
 
     @classmethod
@@ -127,6 +143,16 @@ def _read_points(text: str) -> list[Point]:
         return []
 
 
+def _read_strokes(texts: Sequence[str]) -> tuple[Stroke, ...]:
+    """Each is its class and then its points. Those beyond the limit on points are dropped."""
+    strokes, room = [], MAX_STROKE_POINTS
+    for painted, _, points in (text.partition("_") for text in texts):
+        if painted in ("0", "1") and (path := _read_points(points)[:room]):
+            strokes.append((int(painted), tuple(path)))
+            room -= len(path)
+    return tuple(strokes)
+
+
 def _points_text(points: Sequence[Point]) -> str:
     return "_".join(f"{x1:g}_{x2:g}" for x1, x2 in points)
 
@@ -136,8 +162,12 @@ def _read(name: str, texts: Sequence[str], default: Any) -> Any:
     if name == "regions":
         regions = (tidy_region(_read_points(text)) for text in texts[:MAX_REGIONS])
         return tuple(filter(None, regions))
-    if name == "clicks":
+    if name in ("clicks", "spent"):
         return tuple(_read_points(last)[:MAX_CLICKS])
+    if name == "strokes":
+        return _read_strokes(texts)
+    if name == "answer":
+        return tuple(path for _, path in _read_strokes([f"1_{t}" for t in texts[:MAX_REGIONS]]))
     choices = {word: word for word in _CHOICES[name]} if name in _CHOICES else offered()
     if isinstance(default, tuple):
         lowered = (text.lower() for text in texts)
@@ -165,9 +195,11 @@ def write_query(view: View) -> dict[str, list[str]]:
     """Every choice and the format's version, so that changed defaults cannot change the picture."""
     query = {"v": [FORMAT_VERSION]}
     for name, value in view.values().items():
-        if name == "regions":
+        if name in ("regions", "answer"):
             value = list(map(_points_text, value))
-        elif name == "clicks":
+        elif name == "strokes":
+            value = [f"{painted}_{_points_text(path)}" for painted, path in value]
+        elif name in ("clicks", "spent"):
             value = _points_text(value) or _NONE
         if isinstance(value, str):
             query[name] = [str(value)]

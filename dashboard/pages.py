@@ -29,7 +29,12 @@ def _show(name: str) -> None:
 
     try:
         arrive(name)
-        load_page(name)()
+        show = load_page(name)
+        if name != "explore":
+            from dashboard.charts import keep_explore_address
+
+            keep_explore_address()
+        show()
     except InputError as error:
         st.error(escape(error))
     except Exception:

@@ -6,15 +6,17 @@ from collections import deque
 from collections.abc import Callable, Hashable, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
 
-from dashboard.cache import CACHE
+from dashboard.cache import cache_for
 from dashboard.work import background_job, quick_job, result_of
 from dashboard.worker import Workers
 from pucore.experiments.failures import shortfall
+from pucore.experiments.oracle import ORACLE
 from pucore.experiments.scene import (
     Scene,
     SceneFit,
@@ -52,12 +54,16 @@ def _slow_job(name: str, job: Callable[[], T]) -> T:
 
 def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: Any) -> Hashable:
     told = true_prior and (method := known_method(name)) is not None and method.needs_prior
+    if name == ORACLE and settings.world == "drawn":  # it sees no labels
+        settings = replace(settings, strategy="uniform", kappa=0, pi=0, regions=())
     return settings.as_seen_by(name), name, told, repr(sorted(options.items()))
 
 
 def shared_scene(settings: SceneSettings) -> Scene:
     """The scene of these settings. It is shared, so do not change its arrays."""
-    return CACHE.get(settings, quick_job()(lambda: make_scene(settings)), kilobytes=300)
+    return cache_for(settings).get(
+        settings, quick_job()(lambda: make_scene(settings)), kilobytes=300
+    )
 
 
 def shared_fit(
@@ -67,9 +73,9 @@ def shared_fit(
     key = _fit_key(settings, name, true_prior, **options)
     if is_slow(name):
         job = partial(fit_settings, settings, name, true_prior=true_prior, **options)
-        return CACHE.get(key, lambda: _slow_job(name, job)[0], kilobytes=1000)
+        return cache_for(settings).get(key, lambda: _slow_job(name, job)[0], kilobytes=1000)
     fit = partial(fit_scene, shared_scene(settings), name, true_prior=true_prior, **options)
-    return CACHE.get(key, quick_job()(fit))
+    return cache_for(settings).get(key, quick_job()(fit))
 
 
 def ready_fit(
@@ -77,7 +83,7 @@ def ready_fit(
 ) -> SceneFit | None:
     """Like :func:`shared_fit`, but None for a slow method that has not been trained yet."""
     if is_slow(name):
-        return CACHE.peek(_fit_key(settings, name, true_prior, **options))
+        return cache_for(settings).peek(_fit_key(settings, name, true_prior, **options))
     return shared_fit(settings, name, true_prior=true_prior, **options)
 
 
@@ -87,8 +93,13 @@ def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool
     The server's first scene starts no worker, since that would delay the first picture.
     """
     keys = {n: _fit_key(settings, n, true_prior) for n in names if not is_slow(n) and _can_send(n)}
-    with CACHE.locked(tuple(keys.values())):  # a class that opens one link sends one job
-        if len(missing := [name for name in keys if CACHE.peek(keys[name]) is None]) < 2:
+    with cache_for(settings).locked(
+        tuple(keys.values())
+    ):  # a class that opens one link sends one job
+        if (
+            len(missing := [name for name in keys if cache_for(settings).peek(keys[name]) is None])
+            < 2
+        ):
             return
         _REQUEST_TIMES.append(now := time.monotonic())
         if len(_REQUEST_TIMES) == 1 or not _QUICK_WORKERS.ready():
@@ -100,15 +111,15 @@ def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool
             for name in kept:
                 shared_fit(settings, name, true_prior=true_prior)
             for name, fit in zip(sent, result_of(future), strict=True):
-                CACHE.put(keys[name], fit)
+                cache_for(settings).put(keys[name], fit)
 
 
 def ready_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float | None:
-    return CACHE.peek(("shortfall", _fit_key(settings, name, true_prior)))
+    return cache_for(settings).peek(("shortfall", _fit_key(settings, name, true_prior)))
 
 
 def shared_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     """One cell of the map. Only the number is kept, so that a map pushes out no one's fits."""
     key = "shortfall", _fit_key(settings, name, true_prior)
     job = partial(shortfall, settings.as_seen_by(name), name, true_prior)
-    return CACHE.get(key, lambda: _slow_job(name, job), kilobytes=1)
+    return cache_for(settings).get(key, lambda: _slow_job(name, job), kilobytes=1)

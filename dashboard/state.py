@@ -45,6 +45,21 @@ def menu(control: dict[str, Any], options: Iterable[Any], first: Any = _FIRST) -
     return {**control, "options": options, "index": [*places, None if first is None else 0][0]}
 
 
+def uploader(label: str, key: str, take: Callable[[Any], object]) -> Any:
+    """``take`` gets each upload once, and None if it is removed.
+
+    Any extension is accepted, since tables come as .data, .txt and .test too.
+    """
+
+    def changed() -> None:  # Streamlit calls this again when the uploader leaves the screen
+        upload, taken = st.session_state.get(key), f"{key}-taken"
+        if st.session_state.get(taken) != (upload and upload.file_id):
+            st.session_state[taken] = upload and upload.file_id
+            take(upload)
+
+    return st.file_uploader(label, key=key, on_change=changed, label_visibility="collapsed")
+
+
 def rerun_on_reconnection() -> None:
     """A restarted server must run the page once before it can tell that a control has moved.
 
@@ -57,7 +72,7 @@ def arrive(page: str) -> None:
     """On return to a page by its bare address, that means the one which the visitor left."""
     if st.session_state.get("page") != page:
         st.session_state["page"] = page
-        st.session_state["bare"] = left = st.session_state.get(f"address-{page}", {})
+        st.session_state["bare"] = left = last_address(page)
         if left and not st.query_params:
             set_address(left)
 
@@ -66,6 +81,14 @@ def address() -> Query:
     """The parameters of the page's address."""
     query = {name: st.query_params.get_all(name) for name in st.query_params}
     return _noted(query or st.session_state.get("bare", {}))
+
+
+def last_address(page: str) -> Query:
+    return st.session_state.get(f"address-{page}", {})
+
+
+def restore_address(page: str, query: Query) -> None:
+    st.session_state.setdefault(f"address-{page}", query)
 
 
 def set_address(query: Query) -> None:

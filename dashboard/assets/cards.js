@@ -17,6 +17,7 @@ function makeCard(parent) {
     title: element("span", "pu-title", head),
     value: element("span", "pu-value", head),
     note: element("div", "pu-note", root),
+    axes: [element("span", "pu-across", frame), element("span", "pu-up", frame)],
     flag: element("summary", "", doubt),
     reasons: element("p", "", doubt),
   };
@@ -26,7 +27,8 @@ function write(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }
 
-function label(card, { key, title, value, note, warnings, pending }) {
+function label(card, { key, title, value, note, warnings, pending, axes }) {
+  card.axes.forEach((name, axis) => write(name, axes[axis]));
   write(card.title, title);
   write(card.value, value);
   write(card.note, note);
@@ -40,7 +42,8 @@ function label(card, { key, title, value, note, warnings, pending }) {
 }
 
 // Points are drawn once at the cards' size, however many cards show them.
-async function load(source, width, height) {
+async function load(source, width) {
+  const height = Math.round(0.75 * width);
   const image = new Image();
   await new Promise((onload, onerror) => Object.assign(image, { onload, onerror, src: source }));
   if (!source.startsWith("data:image/svg")) return image;
@@ -49,11 +52,12 @@ async function load(source, width, height) {
   return canvas.transferToImageBitmap();
 }
 
-function paint(canvas, { images, traces, halfWidth }, bitmaps, width, height) {
+function paint(canvas, { traces, halfWidth }, bitmaps, width) {
+  const height = Math.round(0.75 * width);
   Object.assign(canvas, { width, height }); // which also clears it
   const context = canvas.getContext("2d");
   const scale = width / (2 * halfWidth);
-  for (const image of images) context.drawImage(bitmaps.get(image), 0, 0, width, height);
+  for (const bitmap of bitmaps) context.drawImage(bitmap, 0, 0, width, height);
   for (const { x, y, line } of traces) {
     context.beginPath();
     x.forEach((x1, index) => {
@@ -95,14 +99,14 @@ export function cardGrid(parent) {
   return async (panels, sources, columns) => {
     grid.style.setProperty("--columns", columns);
     const cards = arrange(panels);
-    const width = Math.max(Math.round((cards[0]?.canvas.clientWidth ?? 0) * devicePixelRatio), 4);
-    const height = Math.round(0.75 * width);
-    const wanted = new Set(panels.flatMap((panel) => panel.images));
-    const loading = [...wanted].map(async (at) => [at, await load(sources[at], width, height)]);
-    const bitmaps = new Map(await Promise.all(loading));
+    const widths = cards.map(({ canvas }) => Math.max(Math.round(canvas.clientWidth * devicePixelRatio), 4));
+    const loading = {};
+    const loaded = (at, width) => (loading[[at, width]] ??= load(sources[at], width));
+    const layers = panels.map(({ images }, index) => Promise.all(images.map((at) => loaded(at, widths[index]))));
+    const bitmaps = await Promise.all(layers);
     panels.forEach((panel, index) => {
       label(cards[index], panel);
-      if (!panel.pending) paint(cards[index].canvas, panel, bitmaps, width, height);
+      if (!panel.pending) paint(cards[index].canvas, panel, bitmaps[index], widths[index]);
     });
   };
 }

@@ -8,7 +8,7 @@ export default component("pu-maps", (root) => {
   const send = reporter();
   let shape, cards, streamlit;
 
-  function build({ rows, columns, across, up }) {
+  function build({ rows, columns, across, up }, number) {
     const figure = element("figure", "pu-card", root);
     const title = element("figcaption", "pu-title", figure);
     const note = element("div", "pu-note", figure);
@@ -18,7 +18,7 @@ export default component("pu-maps", (root) => {
     const buttons = rows.flatMap((row, i) => {
       tick(`${up} ${row}`);
       return columns.map((_, j) =>
-        Object.assign(element("button", "", grid), { onclick: () => send(streamlit, [i, j]) }),
+        Object.assign(element("button", "", grid), { onclick: () => send(streamlit, [i, j, number]) }),
       );
     });
     ["", ...columns].forEach(tick);
@@ -31,7 +31,7 @@ export default component("pu-maps", (root) => {
     if (shape !== data.maps.length) {
       shape = data.maps.length;
       root.replaceChildren();
-      cards = data.maps.map(() => build(data));
+      cards = data.maps.map((_, number) => build(data, number));
     }
     data.maps.forEach(({ title, note, cells }, index) => {
       const card = cards[index];

@@ -30,8 +30,8 @@ export default component("pu-panels", (root) => {
 
   return async (data, streamlit) => {
     root.classList.toggle("pu-clickable", data.clickable);
-    root.onclick = ({ target, offsetX, offsetY }) => {
-      if (!data.clickable || !target.matches("canvas")) return;
+    root.onclick = ({ target, offsetX, offsetY, detail }) => {
+      if (!data.clickable || detail > 1 || !target.matches("canvas")) return;
       const scale = (2 * data.panels[0].halfWidth) / target.clientWidth;
       const [x1, x2] = [offsetX - target.clientWidth / 2, target.clientHeight / 2 - offsetY];
       send(streamlit, [scale * x1, scale * x2]);

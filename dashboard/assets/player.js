@@ -1,6 +1,6 @@
 // Plays a recorded fit: the cards and the mark on the likelihood curve move together.
 import { cardGrid, legend } from "./cards.js";
-import { component, element, loadPlotly } from "./drawing.js";
+import { component, element, loadPlotly, reporter } from "./drawing.js";
 
 const PLAY_MILLISECONDS = 9000;
 const LONGEST_FRAME = 600;
@@ -9,7 +9,7 @@ export default component("pu-player", (root) => {
   const bar = element("div", "pu-toolbar", root);
   const button = (text, onclick) =>
     Object.assign(element("button", "", bar), { textContent: text, onclick });
-  const play = button("Play", () => (timer ? pause() : start()));
+  const play = button("Play", () => (timer ? jump(frame) : start()));
   button("‹ Back", () => jump(frame - 1));
   button("Step ›", () => jump(frame + 1));
   const scrubber = element("input", "", bar);
@@ -21,7 +21,8 @@ export default component("pu-player", (root) => {
   const showLegend = legend(root);
   const curve = element("div", "", root);
 
-  let replay, timer;
+  const send = reporter();
+  let replay, timer, resting, streamlit;
   let frame = 0;
   let drawing = Promise.resolve();
   const last = () => replay.frames.length - 1;
@@ -56,16 +57,21 @@ export default component("pu-player", (root) => {
   function start() {
     if (frame === last()) show(0);
     play.textContent = "Pause";
-    const advance = () => (frame < last() && root.isConnected ? show(frame + 1) : pause());
+    const advance = () => (frame < last() && root.isConnected ? show(frame + 1) : jump(frame));
     timer = setInterval(advance, Math.min(PLAY_MILLISECONDS / last(), LONGEST_FRAME));
   }
 
   function jump(wanted) {
     pause();
     show(wanted);
+    // The link gets the iteration once the player has come to rest.
+    const iteration = replay.curve.data[0].x[frame];
+    clearTimeout(resting);
+    resting = setTimeout(() => root.isConnected && send(streamlit, iteration), 400);
   }
 
-  return (data) => {
+  return (data, args) => {
+    streamlit = args;
     const sameFit = String(replay?.curve.data[0].y) === String(data.curve.data[0].y);
     replay = data;
     scrubber.max = last();

@@ -6,7 +6,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from pucore._core.errors import needing_torch
-from pucore.cli.batch import Progress, add_machine_options, names
+from pucore._core.progress import Progress
+from pucore.cli.batch import add_machine_options, names
 from pucore.experiments.reproduce.request import Request
 from pucore.reports.reproduce import EXPERIMENTS, reproduce
 

@@ -9,10 +9,12 @@ from dataclasses import dataclass
 from types import MappingProxyType
 
 import numpy as np
+from scipy.spatial import KDTree
 from scipy.special import logsumexp
 
 from pucore._core.arrays import Array, Seed, make_rng
 from pucore._core.errors import check_choice, check_count, check_number
+from pucore._core.logistic import fit_logistic, with_intercept
 
 PAPER_SEPARATION = 5.4  # the centres of the paper's Gaussians lie at ±2.7
 
@@ -52,11 +54,19 @@ SHAPES: Mapping[str, Shape] = MappingProxyType(
 )
 
 
+def is_curved(X: Array, y: Array) -> bool:
+    """Whether a vote of each point's neighbours gets clearly more classes right than a line."""
+    design = with_intercept(X)
+    line = np.mean((design @ fit_logistic(design, y) > 0) == y)
+    neighbours = KDTree(X).query(X, min(8, len(X)))[1][:, 1:]
+    return bool(np.mean((y[neighbours].mean(axis=1) > 0.5) == y) > line + 0.03)
+
+
 def _layout(
-    shape: str, variance: float, separation: float, class_prior: float
+    shape: str | Shape, variance: float, separation: float, class_prior: float
 ) -> tuple[Array, Array, float]:
     """Check the settings; return the two skeletons and the noise's standard deviation."""
-    found = SHAPES[check_choice("shape", shape, SHAPES)]
+    found = shape if isinstance(shape, Shape) else SHAPES[check_choice("shape", shape, SHAPES)]
     check_number("class_prior", class_prior, 0, 1, ends="()")
     stretch = check_number("separation", separation, 0) / PAPER_SEPARATION
     noise = found.noise * np.sqrt(check_number("variance", variance, 0, ends="(]"))
@@ -64,7 +74,7 @@ def _layout(
 
 
 def make_shape(
-    shape: str,
+    shape: str | Shape,
     n: int = 1000,
     variance: float = 1.0,
     *,
@@ -122,7 +132,7 @@ def make_gaussians(
 
 
 def true_log_odds(
-    shape: str,
+    shape: str | Shape,
     X: Array,
     variance: float = 1.0,
     *,

@@ -1,15 +1,14 @@
 """How a fit went wrong in a scene whose truth is known, and what knowledge might mend it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from pucore._core.arrays import Array
-from pucore.data.shapes import PAPER_SEPARATION, SHAPES
+from pucore.data.shapes import PAPER_SEPARATION, Shape
 from pucore.experiments.scene import (
     AXES,
     MOST_CHECKS,
@@ -17,7 +16,7 @@ from pucore.experiments.scene import (
     SceneFit,
     SceneSettings,
     draw_sample,
-    ideal_accuracy,
+    shared_if_public,
     told,
 )
 from pucore.experiments.trial import run_trial
@@ -25,19 +24,26 @@ from pucore.methods.naive import NaiveClassifier
 from pucore.methods.naming import find_method
 from pucore.metrics.supervised import ranking_metrics
 
-FAR = 0.05  # this far below the ideal accuracy, a fit has failed
+FAR = 0.05  # further than this below the ideal accuracy, a fit has failed
+REMEDIES = ("checks", "tell_prior", "axis")
 _MORE_CHECKS = (20, 50, 100)
+_HELPS = 0.02  # a remedy must gain this much accuracy
 _BARE = 0.02  # a cluster with a smaller share of labels has next to none
 _LOPSIDED = 3  # errors of one kind outnumber the others this many times
 
 
-@lru_cache(maxsize=32)  # it may fit a line, and a page asks twice each time that it is drawn
+def is_near(shortfall: float) -> bool:
+    """Judged in whole points, as it is printed, so that one figure never has two verdicts."""
+    return round(100 * shortfall) <= round(100 * FAR)
+
+
+@shared_if_public(32)  # it may fit a line, and a page asks twice each time that it is drawn
 def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
     """None for a good fit; else "line", "mirrored", "bare", "few", "many" or "askew"."""
     ideal, y = scene.ideal_accuracy, scene.y_test == 1
-    if fit.error or fit.accuracy > ideal - FAR:
+    if fit.error or is_near(ideal - fit.accuracy):
         return None
-    if SHAPES[scene.settings.shape].curved and not find_method(fit.name).slow:
+    if scene.settings.source.curved and not find_method(fit.name).slow:
         line = NaiveClassifier().fit(scene.X, scene.y).score(scene.X_test, y)
         if line - fit.accuracy < max(ideal - line, FAR):  # the line costs more than the labels
             return "line"
@@ -49,7 +55,7 @@ def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
             > max(_ranks(fit.model.decision_function(scene.X_test), y), 0.5) + 0.1
         ):
             return "mirrored"
-    if _misses_a_bare_cluster(scene, fit):
+    if scene.settings.world == "drawn" and _misses_a_bare_cluster(scene, fit):
         return "bare"
     missed, alarms = np.sum(y & ~called), np.sum(called & ~y)
     return (
@@ -62,7 +68,9 @@ def _ranks(score: Array, y: Array) -> float:
 
 
 def _misses_a_bare_cluster(scene: Scene, fit: SceneFit) -> bool:
-    shape, positive = SHAPES[scene.settings.shape], scene.y == 1
+    shape, positive = scene.settings.source, scene.y == 1
+    if not isinstance(shape, Shape):
+        return False
     joined = cdist(shape.positive, shape.positive) < 3 * shape.noise
     clusters = connected_components(joined)[1]
     centres = shape.positive * scene.settings.separation / PAPER_SEPARATION
@@ -83,29 +91,39 @@ def labeling_axis(scene: Scene) -> str | None:
 
 
 def remedies(
-    scene: Scene, fit: SceneFit, refit: Callable[[SceneSettings], SceneFit]
-) -> Iterator[tuple[str, SceneSettings]]:
-    """Each kind of knowledge that, on trial, wins back over half of what the fit falls short.
+    scene: Scene,
+    fit: SceneFit,
+    refit: Callable[[SceneSettings], SceneFit],
+    kinds: Sequence[str] = REMEDIES,
+) -> list[tuple[str, SceneSettings, float]]:
+    """Each kind of knowledge that helps on trial, the most helpful first.
 
-    It yields the setting's name and the settings with it. Of the checks, the fewest that do.
+    Each has the setting's name, the settings with it, and the accuracy that they give. Of the
+    checks, it takes the fewest that mend the fit, or else those that do best.
     """
-    now, enough = scene.settings, (fit.accuracy + scene.ideal_accuracy) / 2
+    now, found = scene.settings, []
     totals = dict.fromkeys(min(now.checks + more, MOST_CHECKS) for more in _MORE_CHECKS)
-    kinds = {
+    tries = {
         "checks": [replace(now, checks=total) for total in totals],
         "tell_prior": [replace(now, tell_prior=True)],
         "axis": [replace(now, axis=labeling_axis(scene) or "none")],
     }
-    for kind, tries in kinds.items():
-        news = (s for s in tries if s.as_seen_by(fit.name) != now.as_seen_by(fit.name))
-        if mended := next((s for s in news if refit(s).accuracy > enough), None):
-            yield kind, mended
+    for kind in kinds:
+        best, mended = fit.accuracy + _HELPS, None
+        for settings in tries[kind]:
+            new = settings.as_seen_by(fit.name) != now.as_seen_by(fit.name)
+            if new and (accuracy := refit(settings).accuracy) > best:
+                best, mended = accuracy, settings
+                if is_near(scene.ideal_accuracy - best):
+                    break
+        found += [(kind, mended, best)] if mended else []
+    return sorted(found, key=lambda remedy: -remedy[2])
 
 
 def shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     """How far a method's accuracy is below the ideal rule's; NaN if it cannot be fitted."""
     sample = _sample(settings)
-    return ideal_accuracy(settings, sample) - run_trial(name, told(sample, true_prior)).accuracy
+    return sample.ideal_accuracy - run_trial(name, told(sample, true_prior)).accuracy
 
 
-_sample = lru_cache(maxsize=32)(draw_sample)  # a whole map, which each method goes through in turn
+_sample = shared_if_public(32)(draw_sample)  # a whole map, which each method goes through in turn

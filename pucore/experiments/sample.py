@@ -2,10 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Self
+
+import numpy as np
 
 from pucore._core.arrays import Array, Seed
 from pucore.data.labeling import Labeling, label_negatives, label_positives
+from pucore.data.strategies import Field
 from pucore.experiments.knowledge import Knowledge
 from pucore.review.drawing import draw_review
 
@@ -21,6 +25,7 @@ class Sample:
     labeling : the truth behind ``s``, if the labels were simulated.
     ceiling : the oracle's form. A shape is known to need a "line" or a "curve"; a table is not.
     X_test, y_test, eta_test : the test rows, with their classes (or −1) and true η if known.
+    best_rule : the log-odds of the best classifier at any point, if that is known.
     """
 
     X: Array
@@ -33,6 +38,13 @@ class Sample:
     X_test: Array | None = None
     y_test: Array | None = None
     eta_test: Array | None = None
+    best_rule: Field | None = None
+
+    @cached_property
+    def ideal_accuracy(self) -> float:
+        """That of the best rule on the test rows, which no method can expect to beat."""
+        assert self.best_rule is not None and self.X_test is not None
+        return float(np.mean((self.best_rule(self.X_test) > 0) == self.y_test))
 
     def among(self, rows: Array) -> "Sample":
         """What a method sees of some of the training rows."""

@@ -1,20 +1,25 @@
 """An experiment in the plane: settings, the data that they give, and each method's fit to it."""
 
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore._core.errors import check_choice, check_count
+from pucore._core.errors import InputError, check_choice, check_count
 from pucore.data.labeling import Labeling
-from pucore.data.shapes import PAPER_SEPARATION, SHAPES, make_shape, true_log_odds
-from pucore.experiments.oracle import ORACLE
+from pucore.data.painting import Stroke, painted_shape
+from pucore.data.points import HALF_WIDTH, REAL_POINTS, TablePoints
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES, Shape, make_shape, true_log_odds
+from pucore.data.strategies import Field
+from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.trial import Fit, run_trial, score_fit
+from pucore.experiments.window import Plane
+from pucore.experiments.worlds import in_world
 from pucore.methods.naming import find_method, known_method
 from pucore.review.drawing import ReviewSample, draw_review
 from pucore.review.verdicts import Review
@@ -24,9 +29,17 @@ SHOWN_ROWS = 2000  # more points would only hide each other; the rows are in ran
 TEST_SEED_OFFSET = 1_000_000
 
 MOST_CHECKS = 100
+REACH = 0.06  # a pointer is on a point within this share of the window's half width
 AXES = ("x1", "x2")
+SHAPE_TITLES = {name: shape.title for name, shape in SHAPES.items()} | {
+    "cancer": "Real: breast tumours",
+    "digits": "Real: handwritten digits",
+    "painted": "Paint your own",
+    "uploaded": "Upload your own",
+}
 
 SampleT = TypeVar("SampleT", bound=Sample)
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 Point = tuple[float, float]
 Polygon = tuple[Point, ...]
 
@@ -42,6 +55,10 @@ class SceneSettings:
     axis : "x1" or "x2", if the methods are told that only this axis affects labeling.
     checks : the number of random unlabeled points whose class is revealed.
     clicks : places at each of which the nearest unlabeled point is revealed too.
+    strokes, uploaded : what the shapes "painted" and "uploaded" consist of.
+    world : one of ``WORLDS``, which all have the same points and labels.
+
+    A table of real rows has its own variance, separation and prior, and ``n`` rows at most.
     """
 
     shape: str = "gaussians"
@@ -60,6 +77,26 @@ class SceneSettings:
     axis: str = "none"
     checks: int = 0
     clicks: tuple[Point, ...] = ()
+    strokes: tuple[Stroke, ...] = ()
+    world: str = "drawn"
+    uploaded: TablePoints | None = None
+
+    @property
+    def real(self) -> bool:
+        """Whether the points are a table's rows, and not drawn from a known distribution."""
+        return self.shape in (*REAL_POINTS, "uploaded")
+
+    @property
+    def source(self) -> Shape | TablePoints:
+        """What the points are drawn from."""
+        shape = check_choice("shape", self.shape, SHAPE_TITLES)
+        if shape == "uploaded":
+            if self.uploaded is None:
+                raise InputError("The shape “uploaded” needs a table's points. Give it some.")
+            return self.uploaded
+        if shape == "painted":
+            return painted_shape(self.strokes)
+        return SHAPES[shape] if shape in SHAPES else REAL_POINTS[shape]()
 
     def unknowing(self) -> "SceneSettings":
         """The same points and labels, with nothing more known."""
@@ -77,39 +114,27 @@ class SceneSettings:
         return seen
 
 
-@dataclass(frozen=True)
-class Plane:
-    """The 4:3 window around the origin that pictures show, and a grid over it."""
+def shared_if_public(size: int) -> Callable[[FunctionT], FunctionT]:
+    """``lru_cache`` for a function of a scene or its settings. It keeps no uploaded rows."""
 
-    half_width: float
-    columns: int = 64
+    def decorate(function: Any) -> Any:
+        cached = lru_cache(size)(function)
 
-    @property
-    def half_height(self) -> float:
-        return 0.75 * self.half_width
+        @wraps(function)
+        def call(subject: Any, *more: Any, **options: Any) -> Any:
+            private = getattr(subject, "settings", subject).uploaded is not None
+            return (function if private else cached)(subject, *more, **options)
 
-    @cached_property
-    def x1(self) -> Array:
-        return np.linspace(-self.half_width, self.half_width, self.columns + 1)
+        return call
 
-    @cached_property
-    def x2(self) -> Array:
-        return np.linspace(-self.half_height, self.half_height, self.columns * 3 // 4 + 1)
-
-    @cached_property
-    def points(self) -> Array:
-        return np.column_stack([axis.ravel() for axis in np.meshgrid(self.x1, self.x2)])
-
-    def grid(self, values: Array) -> Array:
-        """Arrange one value for each of ``points`` in rows of rising x₂."""
-        return values.reshape(len(self.x2), len(self.x1))
+    return decorate
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene(Sample):
-    """A sample of a shape, with the truth laid out on the plane's grid.
+    """A sample in the plane, with the truth laid out on the plane's grid.
 
-    ``ideal`` holds the exact log-odds of y=1. ``presence`` runs from 0 where no positives live
+    ``ideal`` holds the best rule's log-odds. ``presence`` runs from 0 where no positives live
     to 1 among them, the only place where η has a meaning.
     """
 
@@ -117,6 +142,7 @@ class Scene(Sample):
     labeling: Labeling = field()
     X_test: Array = field()
     y_test: Array = field()
+    best_rule: Field = field()
     settings: SceneSettings
     plane: Plane
     ideal: Array
@@ -128,18 +154,19 @@ class Scene(Sample):
         known = self.knowledge.negatives
         return np.zeros(len(self.s), dtype=bool) if known is None else known
 
-    @cached_property
-    def ideal_accuracy(self) -> float:
-        return ideal_accuracy(self.settings, self)
-
     @property
     def checked(self) -> Array:
         review = self.knowledge.review
         return np.zeros(len(self.s), dtype=bool) if review is None else review.checked
 
     def true_posterior(self, points: Array) -> Array:
-        """The exact h at any points."""
-        return expit(true_log_odds(X=points, **_distribution(self.settings)))
+        """The exact h at any points; for a table, the supervised ceiling's."""
+        return expit(self.best_rule(points))
+
+    def pointed_at(self, place: Sequence[float]) -> int | None:
+        """The shown row under a pointer at ``place``, if there is one."""
+        distance = np.hypot(*(self.X[:SHOWN_ROWS] - place).T)
+        return int(distance.argmin()) if distance.min() < REACH * self.plane.half_width else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,15 +178,24 @@ class SceneFit(Fit):
 
 
 def draw_sample(settings: SceneSettings) -> Sample:
-    """Draw the rows, their labels, and fresh rows to test on."""
-    seed, distribution = check_count("seed", settings.seed, 0), _distribution(settings)
-    X, y = make_shape(n=settings.n, random_state=seed, **distribution)
-    X_test, y_test = make_shape(n=TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **distribution)
+    """Draw the rows, their labels, and fresh or held-out rows to test on."""
+    seed, source = check_count("seed", settings.seed, 0), settings.source
+    if isinstance(source, TablePoints):
+        X, y, X_test, y_test = source.split(check_count("n", settings.n, 2), seed)
+        prior, best = float(y.mean()), partial(_supervised, source, settings.n, seed)
+    else:
+        shape, prior = _distribution(settings), settings.class_prior
+        X, y = make_shape(n=settings.n, random_state=seed, **shape)
+        X_test, y_test = make_shape(n=TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **shape)
+        best = partial(true_log_odds, shape.pop("shape"), **shape)
     options = {"replace": settings.replace, "regions": settings.regions}
     simulation = Simulation(
         settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
     )
-    sample = simulation.sample(X, y, seed, true_prior=settings.class_prior)
+    sample = simulation.sample(X, y, seed, true_prior=prior)
+    if settings.shape in SHAPES:
+        sample = replace(sample, ceiling="curve" if source.curved else "line")
+    sample = in_world(replace(sample, X_test=X_test, y_test=y_test, best_rule=best), settings.world)
     axis = check_choice("axis", settings.axis, ("none", *AXES))
     knowledge = replace(
         sample.knowledge,
@@ -167,8 +203,16 @@ def draw_sample(settings: SceneSettings) -> Sample:
         propensity_columns=[AXES.index(axis)] if axis in AXES else (),
         review=_review(settings, sample),
     )
-    ceiling = "curve" if SHAPES[settings.shape].curved else "line"
-    return replace(sample, knowledge=knowledge, ceiling=ceiling, X_test=X_test, y_test=y_test)
+    return replace(sample, knowledge=knowledge)
+
+
+def _supervised(table: TablePoints, n: int, seed: int, points: Array) -> Array:
+    """A table has no known ideal rule, so the supervised ceiling takes its place."""
+    if (model := table.ceilings.get((n, seed))) is None:
+        X, y = table.split(n, seed)[:2]
+        table.ceilings.clear()
+        table.ceilings[n, seed] = model = fit_oracle(Sample(X=X, s=y, y=y, seed=seed))
+    return model.decision_function(points)
 
 
 def _review(settings: SceneSettings, sample: Sample) -> Review | None:
@@ -189,17 +233,10 @@ def _review(settings: SceneSettings, sample: Sample) -> Review | None:
     return review.with_chosen(rows, sample.y[rows])
 
 
-@lru_cache(maxsize=64)  # the design grows trees, and is the same for any number of checks
+@shared_if_public(64)  # the design grows trees, and is the same for any number of checks
 def _order(settings: SceneSettings, n: int) -> ReviewSample:
     sample = draw_sample(settings)
     return draw_review(sample.X, sample.s, n, settings.seed, negatives=sample.knowledge.negatives)
-
-
-def ideal_accuracy(settings: SceneSettings, sample: Sample) -> float:
-    """That of the Bayes rule on the sample's test points, which no method can expect to beat."""
-    assert sample.X_test is not None
-    log_odds = true_log_odds(X=sample.X_test, **_distribution(settings))
-    return float(np.mean((log_odds > 0) == sample.y_test))
 
 
 def told(sample: SampleT, true_prior: bool) -> SampleT:
@@ -211,14 +248,16 @@ def told(sample: SampleT, true_prior: bool) -> SampleT:
 
 def make_scene(settings: SceneSettings) -> Scene:
     """Draw a sample, and work out what pictures of it need."""
-    sample, plane = vars(draw_sample(settings)), _window(settings)
+    sample, plane = draw_sample(settings), _window(settings)
+    assert sample.best_rule and sample.labeling and sample.X_test is not None
+    X, y = (sample.X, sample.y) if settings.real else (sample.X_test, sample.y_test)
     return Scene(
-        **sample,
+        **{item.name: getattr(sample, item.name) for item in fields(sample)},
         settings=settings,
         plane=plane,
-        ideal=plane.grid(true_log_odds(X=plane.points, **_distribution(settings))),
-        eta=plane.grid(sample["labeling"].eta_at(plane.points)),
-        presence=_presence(plane, sample["X_test"][sample["y_test"] == 1]),
+        ideal=plane.grid(sample.best_rule(plane.points)),
+        eta=plane.grid(sample.labeling.eta_at(plane.points)),
+        presence=plane.presence(X, y),
     )
 
 
@@ -247,32 +286,28 @@ def mirror(scene: Scene, fit: SceneFit) -> SceneFit:
 
 
 def _on_plane(fit: Fit, plane: Plane) -> SceneFit:
-    fields, model = vars(replace(fit, held_out=None)), fit.model  # hundreds get cached
+    kept, model = vars(replace(fit, held_out=None)), fit.model  # hundreds get cached
     if fit.error:
-        return SceneFit(**fields)
+        return SceneFit(**kept)
     has_eta = hasattr(model, "predict_propensity")
     return SceneFit(
-        **fields,
+        **kept,
         score=plane.grid(model.decision_function(plane.points)),
         eta=plane.grid(model.predict_propensity(plane.points)) if has_eta else None,
     )
 
 
 def _distribution(settings: SceneSettings) -> dict[str, Any]:
-    names = ("shape", "variance", "separation", "class_prior")
-    return {name: getattr(settings, name) for name in names}
+    names = ("variance", "separation", "class_prior")
+    return {"shape": settings.source, **{name: getattr(settings, name) for name in names}}
 
 
 def _window(settings: SceneSettings) -> Plane:
     """Depends on the distribution and not on the sample, so that the axes hold still."""
-    shape = SHAPES[settings.shape]
-    skeleton = np.abs(np.vstack([shape.positive, shape.negative])).max(axis=0)
+    if isinstance(source := settings.source, TablePoints):
+        return Plane(HALF_WIDTH, axes=(f"x₁: {source.axes[0]}", f"x₂: {source.axes[1]}"))
+    skeleton = np.abs(np.vstack([source.positive, source.negative])).max(axis=0)
     reach = skeleton * settings.separation / PAPER_SEPARATION
-    reach += 2.8 * shape.noise * np.sqrt(settings.variance)
-    return Plane(float(max(6, np.ceil(reach[0]), np.ceil(reach[1] / 0.75))))
-
-
-def _presence(plane: Plane, positives: Array) -> Array:
-    edges = [np.r_[-np.inf, (axis[1:] + axis[:-1]) / 2, np.inf] for axis in (plane.x2, plane.x1)]
-    density = gaussian_filter(np.histogramdd(positives[:, ::-1], edges)[0], 2.0)
-    return np.clip(density / (0.2 * density.max()), 0, 1)
+    if settings.shape != "painted":  # a painting keeps the frame that it was painted in
+        reach += 2.8 * source.noise * np.sqrt(settings.variance)
+    return Plane(float(max(HALF_WIDTH, np.ceil(reach[0]), np.ceil(reach[1] / 0.75))))

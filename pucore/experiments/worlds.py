@@ -1,4 +1,4 @@
-"""Other truths that would have given a scene exactly the same labels.
+"""Other truths that would have given a sample exactly the same labels.
 
 The labels show only g = h·η. Any h between g and 1 gives them the same chances, with η = g / h.
 """
@@ -6,35 +6,43 @@ The labels show only g = h·η. Any h between g and 1 gives them the same chance
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from pucore._core.arrays import Array
 from pucore._core.errors import check_choice
-from pucore.experiments.scene import Scene
+from pucore.experiments.sample import Sample
 
 WORLDS = ("drawn", "mirror", "complete")
 
 
-def chances(scene: Scene, world: str, points: Array) -> tuple[Array, Array]:
-    """A world's h, and the chance of a label that all worlds share.
+def chances(sample: Sample, world: str, points: Array) -> tuple[Array, Array]:
+    """A world's h and η.
 
     In the "mirror" h and η trade places. In the "complete" world every positive has a label.
     """
-    h, eta = scene.true_posterior(points), scene.labeling.eta_at(points)
-    return (h, eta, h * eta)[WORLDS.index(check_choice("world", world, WORLDS))], h * eta
+    assert sample.best_rule is not None and sample.labeling is not None
+    h, eta = expit(sample.best_rule(points)), sample.labeling.eta_at(points)
+    pairs = (h, eta), (eta, h), (h * eta, np.ones(len(h)))
+    return pairs[WORLDS.index(check_choice("world", world, WORLDS))]
 
 
-def in_world(scene: Scene, world: str) -> Scene:
-    """The scene's points and labels, with the classes drawn again to suit ``world``."""
+def in_world(sample: Sample, world: str) -> Sample:
+    """The sample's points and labels, with the classes drawn again to suit ``world``."""
     if world == "drawn":
-        return scene
-    rng = np.random.default_rng(scene.settings.seed)
-    h, g = chances(scene, world, scene.X)
-    hidden = rng.random(len(h)) * (1 - g) < h - g
-    h_test, h_grid = (chances(scene, world, at)[0] for at in (scene.X_test, scene.plane.points))
+        return sample
+    assert sample.X_test is not None and sample.labeling is not None
+    rng = np.random.default_rng(sample.seed)
+    h, eta = chances(sample, world, sample.X)
+    y = np.maximum(sample.s, rng.random(len(h)) * (1 - h * eta) < h - h * eta)
+    h_test = chances(sample, world, sample.X_test)[0]
     return replace(
-        scene,
-        y=np.maximum(scene.s, hidden),
+        sample,
+        y=y,
         y_test=1 * (rng.random(len(h_test)) < h_test),
-        ideal=scene.plane.grid(logit(np.clip(h_grid, 1e-9, 1 - 1e-9))),
+        labeling=replace(
+            sample.labeling, eta=eta, _eta_at=lambda at: chances(sample, world, at)[1]
+        ),
+        knowledge=replace(sample.knowledge, true_prior=float(h_test.mean()), negatives=None),
+        ceiling="line or trees",
+        best_rule=lambda at: logit(np.clip(chances(sample, world, at)[0], 1e-9, 1 - 1e-9)),
     )

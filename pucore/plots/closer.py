@@ -7,7 +7,8 @@ from plotly.graph_objects import Figure
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore.experiments.scene import Plane, Scene, SceneFit
+from pucore.experiments.scene import Scene, SceneFit
+from pucore.experiments.window import Plane
 from pucore.plots import plane, style
 from pucore.plots.panels import Spec, plane_axes, plane_images
 
@@ -39,7 +40,7 @@ def _hover_layer(scene: Scene, fit: SceneFit) -> Spec:
     fine, model = Plane(scene.plane.half_width, 96), fit.model
     values = {
         "h, chance of being positive": model.predict_proba(fine.points)[:, 1],
-        "true h": scene.true_posterior(fine.points),
+        "supervised h" if scene.settings.real else "true h": scene.true_posterior(fine.points),
     }
     if fit.eta is not None:
         values |= {
@@ -94,7 +95,8 @@ def slice_figure(scene: Scene, fit: SceneFit, along: int = 0, at: float = 0.0) -
     for (name, color, true, fitted), width in zip(curves, (13, 9, 5), strict=True):
         line = {"x": points[:, along], "mode": "lines", "legendgroup": name}
         band = {"color": style.translucent(color, 0.28), "width": width}
-        traces.append(line | {"y": true, "name": f"true {name}", "line": band})
+        known = "supervised" if scene.settings.real and name != "η" else "true"
+        traces.append(line | {"y": true, "name": f"{known} {name}", "line": band})
         if fitted is not None:
             traces.append(line | {"y": fitted, "name": name, "line": {"color": color, "width": 2}})
     axis, other = ("x₁", "x₂") if along == 0 else ("x₂", "x₁")

@@ -12,13 +12,15 @@ from dataclasses import dataclass
 import numpy as np
 from contourpy import contour_generator
 from PIL import Image
+from plotly.colors import sample_colorscale
 
 from pucore._core.arrays import Array
-from pucore.experiments.scene import Plane
+from pucore.experiments.window import Plane
 from pucore.plots import style
 
 _WIDTH, _HEIGHT = 1200, 900  # the units of a points image
 
+_SHADES = 9
 _STANDS_OUT = 'fill="{0}" stroke="#fff" stroke-width="9" paint-order="stroke"'
 # An SVG path that starts at the point, and the attributes that paint it.
 _OUTLINES = {
@@ -26,6 +28,7 @@ _OUTLINES = {
     "square": ("h0", 'stroke="{0}" stroke-width="11" stroke-linecap="square"'),
     "diamond-open": ("m0-10l10 10-10 10-10-10z", 'stroke="{0}" stroke-width="4" fill="none"'),
     "triangle-up": ("m0-11l10 18h-20z", 'fill="{0}"'),
+    "x-thin": ("m-9-9l18 18m0-18l-18 18", 'stroke="{0}" stroke-width="6"'),
     "star": ("m0-36l10 23 24 2-18 16 5 24-21-12-21 12 5-24-18-16 24-2z", _STANDS_OUT),
     "x": ("m0-10l15-15 10 10-15 15 15 15-10 10-15-15-15 15-10-10 15-15-15-15 10-10z", _STANDS_OUT),
 }
@@ -40,10 +43,6 @@ class Marker:
     color: str
 
 
-def _data_uri(kind: str, content: bytes) -> str:
-    return f"data:image/{kind};base64,{base64.b64encode(content).decode()}"
-
-
 def points_image(plane: Plane, groups: Iterable[tuple[Marker, Array]]) -> str:
     """An image of the whole window with each group's points, the last group on top."""
     paths = []
@@ -54,7 +53,21 @@ def points_image(plane: Plane, groups: Iterable[tuple[Marker, Array]]) -> str:
         paths.append(f'<path {paint.format(marker.color)} d="{path}"/>')
     box = f'viewBox="0 0 {_WIDTH} {_HEIGHT}"'
     head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}" {box}>'
-    return _data_uri("svg+xml", f"{head}{''.join(paths)}</svg>".encode())
+    return "data:image/svg+xml," + f"{head}{''.join(paths)}</svg>".replace("#", "%23")
+
+
+def shaded_points_image(
+    plane: Plane, points: Array, values: Array, colors: Iterable[str], low_symbol: str = "circle"
+) -> str:
+    """Each point in the shade of its value from 0 to 1. Those up to ½ have ``low_symbol``."""
+    scale = [f"rgb{style.rgb(color)}" for color in colors]
+    shade = np.round(values * (_SHADES - 1))
+    groups = [
+        (Marker("", symbol, color), points[(shade == index) & ((values > 0.5) == high)])
+        for index, color in enumerate(sample_colorscale(scale, _SHADES))
+        for symbol, high in ((low_symbol, False), ("circle", True))
+    ]
+    return points_image(plane, groups)
 
 
 def field_image(values: Array, colors: Iterable[str], opacity: Array) -> str:
@@ -65,7 +78,7 @@ def field_image(values: Array, colors: Iterable[str], opacity: Array) -> str:
     pixels = np.dstack([*channels, 255 * _cells(opacity)])[::-1].round().astype(np.uint8)
     file = io.BytesIO()
     Image.fromarray(pixels).save(file, "PNG", compress_level=1)
-    return _data_uri("png", file.getvalue())
+    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 
 def _cells(nodes: Array) -> Array:

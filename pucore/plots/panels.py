@@ -6,12 +6,13 @@ from typing import Any
 
 from plotly.graph_objects import Figure
 
-from pucore.experiments.scene import Plane
+from pucore.experiments.window import Plane
 from pucore.plots import style
 
 Spec = dict[str, Any]  # a piece of a Plotly figure, as plain data
 
-_PANEL_WIDTH, _TITLE_HEIGHT, _GAP, _LEGEND_HEIGHT = 300, 56, 16, 70
+_PANEL_WIDTH, _TITLE_HEIGHT, _GAP = 300, 56, 16
+_ENTRY_WIDTH, _ENTRY_HEIGHT, _SCALE_HEIGHT = 150, 22, 64
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,12 @@ class Panel:
 def plane_axes(plane: Plane, suffix: str = "", *, ticks: bool = False) -> Spec:
     """The two axes of the window: bare, or with ``ticks`` and titles at equal scales."""
     axes: Spec = {}
-    for axis, half, title in (("x", plane.half_width, "x₁"), ("y", plane.half_height, "x₂")):
+    for axis, half, title in zip(
+        "xy", (plane.half_width, plane.half_height), plane.axes, strict=True
+    ):
         look: Spec = {"visible": False}
         if ticks:
-            look = {"title": {"text": title}, "showgrid": False, "zeroline": False}
+            look = {"title": {"text": style.literal(title)}, "showgrid": False, "zeroline": False}
             look |= {"constrain": "domain", "showline": True, "mirror": True}
         axes[f"{axis}axis{suffix}"] = {"range": [-half, half], "fixedrange": True, **look}
     if ticks:
@@ -67,11 +70,15 @@ def plane_images(plane: Plane, sources: Iterable[Any], suffix: str = "") -> list
 
 
 def shared_legend(panels: Iterable[Panel]) -> list[Spec]:
-    """The panels' legend entries. Of those that look alike, the first is kept."""
+    """The panels' legend entries.
+
+    Of those that look alike, the shortest name is kept: "Positive" covers "Labeled positive".
+    """
     entries: dict[str, Spec] = {}
     for panel in panels:
         for entry in panel.legend:
-            entries.setdefault(repr(entry.get("marker") or entry["line"]), entry)
+            look = repr(entry.get("marker") or entry["line"])
+            entries[look] = min(entries.get(look, entry), entry, key=lambda e: len(e["name"]))
     return list(entries.values())
 
 
@@ -81,8 +88,18 @@ def as_cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[Spec]:
     return [
         {name: getattr(panel, name) for name in kept}
         | {"images": [sources.setdefault(image, len(sources)) for image in panel.images]}
-        | {"halfWidth": panel.plane.half_width}
+        | {"halfWidth": panel.plane.half_width, "axes": panel.plane.axes}
         for panel in panels
+    ]
+
+
+def _axis_names(plane: Plane) -> list[Spec]:
+    """The names in two corners of the first panel."""
+    look = {"xref": "x domain", "yref": "y domain", "showarrow": False, "font": {"size": 12}}
+    across, up = map(style.literal, plane.axes)
+    return [
+        {"text": f"{across} →", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
+        {"text": f"↑ {up}", "x": 0, "y": 1, "xanchor": "left", "yanchor": "top", **look},
     ]
 
 
@@ -92,16 +109,21 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:
     rows = max(1, -(-len(panels) // columns))
     cell_width, cell_height = _PANEL_WIDTH + _GAP, 0.75 * _PANEL_WIDTH + _TITLE_HEIGHT
     width, height = columns * cell_width - _GAP, rows * cell_height
+    traces = shared_legend(panels)
+    entries = sum(entry.get("showlegend", True) for entry in traces)
+    across = width // _ENTRY_WIDTH
+    below = max(_ENTRY_HEIGHT * -(-entries // across) + _GAP, _SCALE_HEIGHT)
+    # Plotly measures text before the page's font applies to an image, so each entry's room is set.
+    legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction", "font": {"size": 12}}
     layout = style.base_layout(
         width=width + 2 * _GAP,
-        height=height + _LEGEND_HEIGHT,
-        margin={"l": _GAP, "r": _GAP, "t": 0, "b": _LEGEND_HEIGHT},
-        legend={"y": 0, "yanchor": "top", "itemclick": False, "itemdoubleclick": False},
+        height=height + below,
+        margin={"l": _GAP, "r": _GAP, "t": 0, "b": below, "autoexpand": False},
+        legend={"y": 0, "yanchor": "top", "itemclick": False, "itemdoubleclick": False, **legend},
         plot_bgcolor=style.translucent(style.MUTED, 0.07),
         images=[],
-        annotations=[],
+        annotations=_axis_names(panels[0].plane) if panels else [],
     )
-    traces = shared_legend(panels)
     for index, panel in enumerate(panels):
         suffix = str(index + 1) if index else ""
         left = index % columns * cell_width / width

@@ -1,13 +1,13 @@
 """The pictures that tell a scene's story: the classes, the labels, η and the boundaries."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 from scipy.special import expit
 
 from pucore._core.arrays import Array
-from pucore.experiments.scene import SHOWN_ROWS, Plane, Scene, SceneFit
+from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit, shared_if_public
+from pucore.experiments.window import Plane
 from pucore.plots import style
 from pucore.plots.layers import Marker, field_image, points_image, zero_line
 from pucore.plots.panels import Panel, Spec
@@ -46,6 +46,7 @@ def scale_key(name: str, colors: tuple[str, ...]) -> Spec:
 
 
 BOUNDARY_KEYS = (line_key("Learned boundary", LEARNED_LINE), line_key("Ideal", IDEAL_LINE))
+_TABLE_KEYS = (BOUNDARY_KEYS[0], line_key("Supervised", IDEAL_LINE))
 ETA_KEY = scale_key("η: chance that a positive gets labeled", style.ETA_SCALE)
 
 
@@ -64,7 +65,7 @@ def point_groups(scene: Scene, view: str) -> list[tuple[Marker, Array]]:
     return [(marker, rows) for marker, rows in groups if rows.any()]
 
 
-@lru_cache(maxsize=12)
+@shared_if_public(12)
 def points_layer(scene: Scene, view: str) -> tuple[str, tuple[Spec, ...]]:
     """The image of a view's points, and its legend."""
     groups = point_groups(scene, view)
@@ -78,9 +79,9 @@ def boundary_trace(plane: Plane, score: Array, line: Spec) -> Spec:
     return {"x": x1, "y": x2, "mode": "lines", "line": line, "hoverinfo": "skip"}
 
 
-@lru_cache(maxsize=4)
+@shared_if_public(4)
 def ideal_trace(scene: Scene) -> Spec:
-    """The boundary of the Bayes rule."""
+    """The boundary of the best rule."""
     return boundary_trace(scene.plane, scene.ideal, IDEAL_LINE)
 
 
@@ -89,9 +90,9 @@ def posterior_image(h: Array) -> str:
     return field_image(1.0 * (h > 0.5), (style.NEGATIVE, style.POSITIVE), 0.34 * np.abs(h - 0.5))
 
 
-def eta_image(scene: Scene, eta: Array, *, faded: bool = True) -> str:
+def eta_image(eta: Array, presence: Array | None = None) -> str:
     """η on the one shared scale, faded where no positives live."""
-    opacity = 0.13 + 0.87 * scene.presence if faded else np.full_like(eta, 0.9)
+    opacity = np.full_like(eta, 0.9) if presence is None else 0.13 + 0.87 * presence
     return field_image(eta, style.ETA_SCALE, opacity)
 
 
@@ -117,7 +118,7 @@ def seen_panel(scene: Scene) -> Panel:
 def true_eta_panel(scene: Scene) -> Panel:
     """The true η."""
     note = f"Mean over positives: {scene.labeling.eta[scene.y == 1].mean():.2f}"
-    images = (eta_image(scene, scene.eta),)
+    images = (eta_image(scene.eta, scene.presence),)
     return Panel("true-eta", "True η", scene.plane, "", note, images, legend=(ETA_KEY,))
 
 
@@ -125,7 +126,9 @@ def weight_panel(scene: Scene) -> Panel:
     """The strategy's raw weight, on the scale of η, which it is easily mistaken for."""
     weight = scene.plane.grid(scene.labeling.weight_at(scene.plane.points))
     note = f"Not η: {scene.labeling.weight[scene.y == 1].mean():.2g} on average"
-    return Panel("weight", "Raw weight", scene.plane, "", note, (eta_image(scene, weight),))
+    return Panel(
+        "weight", "Raw weight", scene.plane, "", note, (eta_image(weight, scene.presence),)
+    )
 
 
 def _fit_panel(scene: Scene, fit: SceneFit) -> Panel:
@@ -135,7 +138,7 @@ def _fit_panel(scene: Scene, fit: SceneFit) -> Panel:
     return Panel(fit.name, title, scene.plane, warnings=tuple(map(str, fit.warnings)))
 
 
-@lru_cache(maxsize=32)
+@shared_if_public(32)
 def eta_panel(scene: Scene, fit: SceneFit, *, faded: bool = True) -> Panel:
     """A method's estimate of η, with its error."""
     if fit.eta is None:
@@ -144,12 +147,12 @@ def eta_panel(scene: Scene, fit: SceneFit, *, faded: bool = True) -> Panel:
         _fit_panel(scene, fit),
         value=f"error {fit.eta_error:.2f}",
         note="Estimated η" + (", told the true prior" if fit.told_prior else ""),
-        images=(eta_image(scene, fit.eta, faded=faded),),
+        images=(eta_image(fit.eta, scene.presence if faded else None),),
         legend=(ETA_KEY,),
     )
 
 
-@lru_cache(maxsize=64)
+@shared_if_public(64)
 def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
     """A method's boundary beside the ideal one, over a view of :func:`point_groups`."""
     if fit.score is None:
@@ -162,5 +165,5 @@ def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
         note=prior,
         images=(posterior_image(expit(fit.score)), image),
         traces=(ideal_trace(scene), boundary_trace(scene.plane, fit.score, LEARNED_LINE)),
-        legend=legend + BOUNDARY_KEYS,
+        legend=legend + (_TABLE_KEYS if scene.settings.real else BOUNDARY_KEYS),
     )

@@ -1,25 +1,21 @@
 """An LBE fit's recorded iterations, as frames of pictures."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 
 import numpy as np
-from plotly.colors import sample_colorscale
 from plotly.graph_objects import Figure
 
-from pucore._core.arrays import Array
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.rounds import Round, scored_rounds
 from pucore.experiments.scene import Scene, SceneFit
 from pucore.plots import plane, style
-from pucore.plots.layers import Marker, points_image
+from pucore.plots.layers import shaded_points_image
 from pucore.plots.panels import Panel
 
 MOST_FRAMES = 101
 _SHOWN_UNLABELED = 1000
 _CHANCE_SCALE = (style.NEGATIVE, "#c4c9d2", style.POSITIVE)
 _CHANCE_KEY = plane.scale_key("Chance of a hidden positive", _CHANCE_SCALE)
-_SHADES = 9
 
 
 @dataclass(frozen=True)
@@ -52,40 +48,28 @@ class Replay:
         )
 
 
-def _chance_image(scene: Scene, points: Array, chance: Array) -> str:
-    """Each point in the shade of its chance, and in the shape of the likelier class."""
-    scale = [f"rgb{style.rgb(color)}" for color in _CHANCE_SCALE]
-    shade = np.round(chance * (_SHADES - 1))
-    groups = [
-        (Marker("", symbol, color), points[(shade == index) & ((chance > 0.5) == positive)])
-        for index, color in enumerate(sample_colorscale(scale, _SHADES))
-        for symbol, positive in (("triangle-up", False), ("circle", True))
-    ]
-    return points_image(scene.plane, groups)
-
-
 def _frame(scene: Scene, step: Round) -> tuple[Panel, ...]:
     checkpoint()
     unlabeled = np.flatnonzero(scene.labeling.s == 0)
     shown = unlabeled[:_SHOWN_UNLABELED]
     h, eta = plane.boundary_panel(scene, step.fit, "seen"), plane.eta_panel(scene, step.fit)
+    chances = scene.X[shown], step.hidden[shown], _CHANCE_SCALE
     e_step = Panel(
         "hidden",
         "E-step",
         scene.plane,
         value=f"{step.hidden[unlabeled].sum():,.0f} hidden",
         note=f"Truly {scene.y[unlabeled].sum():,} hidden positives",
-        images=(_chance_image(scene, scene.X[shown], step.hidden[shown]),),
+        images=(shaded_points_image(scene.plane, *chances, "triangle-up"),),
         legend=(_CHANCE_KEY,),
     )
     return (
-        replace(h, key="h", title="Classifier h", note="Accuracy on fresh points"),
+        replace(h, key="h", title="Classifier h", note="Accuracy on unseen points"),
         replace(eta, key="eta", title="Labeling η", note="Faded away from positives"),
         e_step,
     )
 
 
-@lru_cache(maxsize=8)
 def make_replay(scene: Scene, fit: SceneFit) -> Replay:
     """Draw the history that an LBE fit recorded. Nothing is trained again."""
     fit = replace(fit, model=fit.model.as_tried())

@@ -17,6 +17,7 @@ GRID = "rgba(125,135,153,0.2)"
 # After Okabe and Ito's palette, with the blue lightened to show on a dark page.
 BLUE, ORANGE, GREEN, PINK = "#1f83d1", "#e69500", "#009e73", "#cc79a7"
 RED, SKY, VIOLET, OLIVE = "#d55e00", "#56b4e9", "#8465d6", "#a39a1c"
+MAGENTA = "#c2357f"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, VIOLET, OLIVE)
 
 POSITIVE, NEGATIVE, UNLABELED = BLUE, ORANGE, "#98a1b2"
@@ -32,7 +33,7 @@ _METHOD_COLORS = {
     "naive": MUTED,
     "lbe-lf": BLUE,
     "lbe-mlp": GREEN,
-    "lbe-review": "#c2357f",
+    "lbe-review": MAGENTA,
     "lbe-lf-paper": SKY,
     "lbe-mlp-paper": "#62c4a3",
     "forest": "#4f9a2e",

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from pucore._core.wording import counted, joined
-from pucore.data.shapes import SHAPES
-from pucore.experiments.failures import FAR, how_it_fails, labeling_axis
-from pucore.experiments.scene import Scene, SceneFit, SceneSettings
+from pucore.data.points import REAL_POINTS
+from pucore.experiments.failures import how_it_fails, is_near, labeling_axis
+from pucore.experiments.scene import TEST_ROWS, Scene, SceneFit, SceneSettings
 from pucore.methods.naming import find_method, known_method
 
-CLEAR_LEAD = 0.005  # a smaller gap in accuracy is within the test sample's noise
+CLEAR_LEAD = 0.005  # a smaller gap in accuracy is within the noise of a shape's test points
 AXIS_TITLES = {"x1": "x₁", "x2": "x₂"}
 
 _WHO_IS_LABELED = {
@@ -20,6 +20,10 @@ _WHO_IS_LABELED = {
     "subgroup": "unevenly across four groups",
     "drawn": "favouring the drawn regions",
 }
+_WORLDS = {
+    "mirror": "World B has the same points and labels, but h and η have traded places.",
+    "complete": "World C has the same points and labels, but every positive has its label.",
+}
 _ASSUMED = {
     "gap": "assuming that the classes part at the best gap that it can find",
     "constant": "assuming that labeling is nearly uniform",
@@ -27,12 +31,12 @@ _ASSUMED = {
     "start": "where its training began",
 }
 _FAILURES = {
-    "line": "No straight line can part these classes",
-    "mirrored": "It is **mirrored**: it took who gets labeled for who is positive",
-    "bare": "It misses **a cluster with next to no labels**",
-    "few": "It finds **too few positives**",
-    "many": "It calls **too many points positive**",
-    "askew": "Its boundary is **askew**",
+    "line": "{} draws a straight line, and none can part these classes",
+    "mirrored": "{} is **mirrored**: it took who gets labeled for who is positive",
+    "bare": "{} misses **a cluster with next to no labels**",
+    "few": "{} finds **too few positives**",
+    "many": "{} calls **too many points positive**",
+    "askew": "{}'s boundary is **askew**",
 }
 
 
@@ -41,12 +45,31 @@ def is_lbe(name: str) -> bool:
     return (m := known_method(name)) is not None and not m.own and hasattr(m.estimator, "mirrored")
 
 
+def about_source(settings: SceneSettings) -> str:
+    """What a built-in table is and whose, and which world is shown if it is not the usual one."""
+    table = REAL_POINTS[settings.shape]().about if settings.shape in REAL_POINTS else ""
+    return f"{table} {_WORLDS.get(settings.world, '')}".strip()
+
+
+def tested_on(settings: SceneSettings) -> str:
+    return "held-out rows" if settings.real else "fresh points"
+
+
+def yardstick(settings: SceneSettings) -> str:
+    """What a method's accuracy is held against."""
+    return "the supervised ceiling" if settings.real else "the ideal rule"
+
+
+def _clear_lead(scene: Scene) -> float:
+    return CLEAR_LEAD * np.sqrt(TEST_ROWS / len(scene.y_test))
+
+
 def featured_method(settings: SceneSettings, names: Sequence[str]) -> str | None:
     """The method to set against the naive one: an LBE whose form suits the shape, if chosen.
 
     The choice never looks at results.
     """
-    curved = SHAPES[settings.shape].curved
+    curved = settings.source.curved
     return min(
         (name for name in names if name != "naive"),
         key=lambda name: (not is_lbe(name), find_method(name).network != curved),
@@ -58,6 +81,8 @@ def _labels(scene: Scene) -> str:
     labeled, positives = scene.s.sum(), scene.y.sum()
     if labeled == positives:
         return f"With all {positives:,} positives labeled"
+    if scene.settings.world != "drawn":
+        return f"With {labeled:,} of {positives:,} positives labeled"
     even = np.ptp(scene.labeling.eta[scene.y == 1]) < 1e-9
     who = "at random" if even else _WHO_IS_LABELED.get(scene.settings.strategy, "at random")
     return f"With {labeled:,} of {positives:,} positives labeled, {who}"
@@ -70,23 +95,23 @@ def scene_sentence(
     if naive.error:
         return f"{_labels(scene)}, even the naive classifier could not be fitted."
     # On a curved shape its straight line is at fault too, and not only the labels.
-    kind = "straight line" if SHAPES[scene.settings.shape].curved else "classifier"
+    kind = "straight line" if scene.settings.source.curved else "classifier"
     sentence = f"{_labels(scene)}, a naive {kind} gets **{naive.accuracy:.1%}** right"
     if featured is None:
         return f"{sentence}."
     if featured.error:
         return f"{sentence}, and {featured.title} could not be fitted."
-    gain = featured.accuracy - naive.accuracy
-    if gain <= CLEAR_LEAD:
-        outcome = "does no better, at" if gain > -CLEAR_LEAD else "does worse, at"
+    gain, clear = featured.accuracy - naive.accuracy, _clear_lead(scene)
+    if gain <= clear:
+        outcome = "does no better, at" if gain > -clear else "does worse, at"
     else:
-        outcome = "reaches" if featured.accuracy > scene.ideal_accuracy - FAR else "gets only"
+        outcome = "reaches" if is_near(scene.ideal_accuracy - featured.accuracy) else "gets only"
     sentence += f"; {featured.title} {outcome} **{featured.accuracy:.1%}**"
     if featured.warnings:
         sentence += " (with a warning)"
     ranked = sorted((fit for fit in rivals if not fit.error), key=lambda fit: -fit.accuracy)
-    if ranked and (top := ranked[0].accuracy) > max(featured.accuracy, naive.accuracy) + CLEAR_LEAD:
-        best = [fit for fit in ranked if fit.accuracy >= top - CLEAR_LEAD]
+    if ranked and (top := ranked[0].accuracy) > max(featured.accuracy, naive.accuracy) + clear:
+        best = [fit for fit in ranked if fit.accuracy >= top - clear]
         told = ", told the prior," if all(fit.told_prior for fit in best) else ""
         lead = "wins with" if len(best) == 1 else "tie at about"
         sentence += f", but {joined([fit.title for fit in best], 2)}{told} {lead} **{top:.1%}**"
@@ -119,6 +144,12 @@ def leans_on_clusters(fit: SceneFit) -> bool:
     return not fit.error and _rule(fit) == "gap"
 
 
+def shortfall_sentence(scene: Scene, fit: SceneFit) -> str:
+    """A fit's figure on the map of where methods work."""
+    points = counted(max(round(100 * (scene.ideal_accuracy - fit.accuracy)), 0), "point")
+    return "" if fit.error else f"{fit.title} is **{points}** below {yardstick(scene.settings)}."
+
+
 def why_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None = None) -> str:
     """How a fit failed, if it did, and what it rests on. ``clusters`` is that baseline's fit."""
     if fit.error:
@@ -127,8 +158,9 @@ def why_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None = None) 
     if failure is None:
         same = clusters is not None and clusters.accuracy > fit.accuracy - 2 * CLEAR_LEAD
         alone = f"; clustering alone gets {clusters.accuracy:.1%}" if clusters and same else ""
-        return f"That rests on {rests}{alone}." if rests else ""
-    sentence = f"{_FAILURES[failure]} (the ideal rule gets {scene.ideal_accuracy:.1%})."
+        return f"{fit.title}'s result rests on {rests}{alone}." if rests else ""
+    ideal = f"{yardstick(scene.settings)} gets {scene.ideal_accuracy:.1%}"
+    sentence = f"{_FAILURES[failure].format(fit.title)} ({ideal})."
     told = scene.settings.as_seen_by(fit.name).axis
     if told in AXIS_TITLES and labeling_axis(scene) != told and np.ptp(scene.eta) > 0:
         return f"{sentence} It was told, wrongly, that only {AXIS_TITLES[told]} affects labeling."

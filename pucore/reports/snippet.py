@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 
-from pucore.data.shapes import PAPER_SEPARATION
+from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.experiments.scene import (
     TEST_ROWS,
     TEST_SEED_OFFSET,
@@ -22,31 +22,14 @@ def sample_csv(sample: Scene) -> str:
     return "x1,x2,s,y,eta\n" + "".join(",".join(map(repr, row)) + "\n" for row in rows)
 
 
-def scene_code(settings: SceneSettings, names: Sequence[str], *, true_prior: bool = True) -> str:
-    """A script that prints each method's accuracy."""
+def scene_code(
+    settings: SceneSettings, names: Sequence[str], *, true_prior: bool = True, file: str = ""
+) -> str:
+    """A script that prints each method's accuracy. ``file`` is where an uploaded table lies."""
     seed, methods = settings.seed, {name: find_method(name) for name in names}
-    world = f'shape="{settings.shape}", variance={settings.variance}'
-    if settings.separation != PAPER_SEPARATION:
-        world += f", separation={settings.separation}"
-    bias = f'"{settings.strategy}", kappa={settings.kappa}, pi={settings.pi}, random_state={seed}'
-    lines = [
-        "import pucore",
-        "",
-        f"data = dict({world}, class_prior={settings.class_prior})",
-        f"X, y = pucore.make_shape(n={settings.n}, random_state={seed}, **data)",
-        f"X_test, y_test = pucore.make_shape(n={TEST_ROWS}, "
-        f"random_state={seed + TEST_SEED_OFFSET}, **data)",
-    ]
-    if settings.replace:
-        bias += ", replace=True"
-    if settings.strategy == "drawn":
-        lines.append(f"regions = {list(settings.regions)}")
-        bias += ", regions=regions"
-    lines.append(f"s = pucore.label_positives(X, y, {bias}).s")
+    plain = settings.shape in SHAPES and settings.world == "drawn"
+    lines = ["import pucore", *(_shape_code(settings) if plain else _sample_code(settings, file))]
     sample = told(draw_sample(settings), true_prior)
-    if settings.negatives:
-        known = f"{settings.negatives}, kappa={settings.kappa}, random_state={seed}"
-        lines.append(f"negatives = pucore.label_negatives(X, y, {known})")
     if (review := sample.knowledge.review) is not None:
         lines += _review_code(settings, [c.row for c in review.checks if c.design is None])
 
@@ -65,6 +48,53 @@ def scene_code(settings: SceneSettings, names: Sequence[str], *, true_prior: boo
             '    print(name, f"{model.score(X_test, y_test):.1%}")',
         ]
     )
+
+
+def _shape_code(settings: SceneSettings) -> list[str]:
+    """A built-in shape, drawn and labeled step by step."""
+    seed, world = settings.seed, f'shape="{settings.shape}", variance={settings.variance}'
+    if settings.separation != PAPER_SEPARATION:
+        world += f", separation={settings.separation}"
+    bias = f'"{settings.strategy}", kappa={settings.kappa}, pi={settings.pi}, random_state={seed}'
+    lines = [
+        "",
+        f"data = dict({world}, class_prior={settings.class_prior})",
+        f"X, y = pucore.make_shape(n={settings.n}, random_state={seed}, **data)",
+        f"X_test, y_test = pucore.make_shape(n={TEST_ROWS}, "
+        f"random_state={seed + TEST_SEED_OFFSET}, **data)",
+    ]
+    if settings.replace:
+        bias += ", replace=True"
+    if settings.strategy == "drawn":
+        lines.append(f"regions = {list(settings.regions)}")
+        bias += ", regions=regions"
+    lines.append(f"s = pucore.label_positives(X, y, {bias}).s")
+    if settings.negatives:
+        known = f"{settings.negatives}, kappa={settings.kappa}, random_state={seed}"
+        lines.append(f"negatives = pucore.label_negatives(X, y, {known})")
+    return lines
+
+
+def _sample_code(settings: SceneSettings, file: str) -> list[str]:
+    """Any scene, drawn from its settings."""
+    given = {
+        name: repr(value)
+        for name, value in vars(settings.unknowing()).items()
+        if value != getattr(SceneSettings, name)
+    }
+    lines = ["from pucore.experiments.scene import SceneSettings, draw_sample", ""]
+    if settings.uploaded is not None:
+        how = ", ".join(f"{name}={value!r}" for name, value in settings.uploaded.arguments.items())
+        lines.insert(1, "from pucore.experiments.uploaded import table_points")
+        lines.append(f"points = table_points(pucore.read_table({file!r}), {how})")
+        given["uploaded"] = "points"
+    return [
+        *lines,
+        f"settings = SceneSettings({', '.join(f'{name}={text}' for name, text in given.items())})",
+        "sample = draw_sample(settings)",
+        "X, y, s, X_test, y_test = sample.X, sample.y, sample.s, sample.X_test, sample.y_test",
+        *["negatives = sample.knowledge.negatives"] * bool(settings.negatives),
+    ]
 
 
 def _review_code(settings: SceneSettings, chosen: list[int]) -> list[str]:

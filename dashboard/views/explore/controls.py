@@ -7,16 +7,15 @@ import streamlit as st
 
 from dashboard.links import RANGES, View
 from dashboard.methods import offered
-from dashboard.state import bound
+from dashboard.state import bound, menu
 from dashboard.text import escape
 from dashboard.views.explore.presets import PRESETS
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose, control
-from pucore.data.shapes import SHAPES
+from dashboard.views.explore.state import choose, control, held_view
 from pucore.data.strategies import STRATEGIES
-from pucore.experiments.scene import SceneFit
+from pucore.experiments.scene import SHAPE_TITLES, SceneFit
 from pucore.experiments.trial import method_title
-from pucore.reports.scene import AXIS_TITLES
+from pucore.reports.scene import AXIS_TITLES, tested_on
 
 LABELS = {
     "strategy": "Who gets labeled",
@@ -46,24 +45,26 @@ _HELP = {
     "are told the true one, as in the paper, unless this is on.",
     "replace": "As the paper says it does. A strong bias then picks the same few points.",
 }
-_MENUS: dict[str, Mapping[str, str]] = {
+OF_SHAPES_ONLY = ("variance", "separation", "class_prior")
+MENUS: dict[str, Mapping[str, str]] = {
     "strategy": {name: strategy.title for name, strategy in STRATEGIES.items()},
-    "shape": {name: shape.title for name, shape in SHAPES.items()},
+    "shape": SHAPE_TITLES,
     "axis": {"none": "Not known", "x1": "x₁: left and right", "x2": "x₂: up and down"},
 }
 
 
 def _control(name: str) -> None:
     label = LABELS[name]
-    if menu := _MENUS.get(name):
-        st.selectbox(label, list(menu), format_func=menu.__getitem__, **control(name))
+    if titles := MENUS.get(name):
+        st.selectbox(label, list(titles), format_func=titles.__getitem__, **control(name))
     elif name == "methods":
         st.multiselect(label, list(offered().values()), format_func=method_title, **control(name))
     elif name == "seed":
         st.number_input(label, *RANGES[name][:2], **control(name))
     elif name in RANGES:
         low, high, step = RANGES[name]
-        st.slider(label, low, high, step=step, format="%g", **control(name))
+        fixed = name in OF_SHAPES_ONLY and held_view().settings.real
+        st.slider(label, low, high, step=step, format="%g", disabled=fixed, **control(name))
     else:
         st.toggle(label, **control(name), help=_HELP[name])
 
@@ -154,7 +155,7 @@ def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> SceneFit 
     with st.container(horizontal=True, vertical_alignment="center"):
         if not view.present:
             look: dict[str, Any] = {"label_visibility": "collapsed", "width": 250}
-            st.selectbox("Method", methods, format_func=method_title, **look, **control(name))
+            st.selectbox("Method", format_func=method_title, **look, **menu(control(name), methods))
         with st.container():
             with st.spinner("Training…"):
                 fit = results.trained(view.form_of(view.values()[name]))
@@ -162,5 +163,6 @@ def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> SceneFit 
                 st.error(f"{fit.title} failed: {escape(fit.error)}")
                 return None
             told = ", told the true prior" if fit.told_prior else ""
-            st.markdown(f"{fit.title} gets **{fit.accuracy:.1%}** of fresh points right{told}.")
+            tested = tested_on(view.settings)
+            st.markdown(f"{fit.title} gets **{fit.accuracy:.1%}** of {tested} right{told}.")
     return fit

@@ -5,26 +5,36 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.links import MAX_CLICKS, View, tidy_point
-from dashboard.scenes import is_slow
+from dashboard.links import AUTOMATIC, MAX_CLICKS, View, tidy_point
+from dashboard.scenes import is_slow, shared_scene
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose, held_view
-from pucore.experiments.failures import how_it_fails, remedies
+from dashboard.views.explore.state import choose, drawn_view, held_view
+from pucore.experiments.failures import REMEDIES, how_it_fails, remedies
 from pucore.experiments.scene import SceneFit, SceneSettings
 from pucore.methods.naming import find_method
 from pucore.reports.scene import AXIS_TITLES, is_lbe
 
 _FROM = "explore_checks_from"
 _MOST_FRAMES = 20
-_NO_KNOWLEDGE = {name: getattr(SceneSettings, name) for name in ("checks", "clicks", "axis")}
+_NO_KNOWLEDGE = {name: getattr(SceneSettings, name) for name in (*REMEDIES, "clicks")}
+
+
+def may_change(view: View, name: str) -> bool:
+    """The presenter view offers only what its controls could do."""
+    return not view.present or name in view.controls
 
 
 def check_point(place: list[float]) -> None:
-    clicks = held_view().settings.clicks
-    if len(clicks) < MAX_CLICKS:
-        choose(clicks=(*clicks, tidy_point(*place)))
-    else:
+    """Check the point under the pointer, and never another in its place."""
+    scene = shared_scene(settings := drawn_view().settings)
+    if (row := scene.pointed_at(place)) is None:
+        st.toast("There is no point there. Click an unlabeled one.")
+    elif scene.s[row] or scene.known_negatives[row]:
+        st.toast("That point has a label already. Click an unlabeled one.")
+    elif len(settings.clicks) >= MAX_CLICKS:
         st.toast(f"A link holds {MAX_CLICKS} clicked points. Forget them to click others.")
+    elif not scene.checked[row]:
+        choose(clicks=(*settings.clicks, tidy_point(*scene.X[row])))
 
 
 def _mend(kind: str, settings: SceneSettings) -> None:
@@ -43,31 +53,51 @@ def on_the_way(view: View, featured: str | None) -> list[View]:
 
 
 def show_offers(results: Results, fit: SceneFit | None) -> None:
-    """One row: what would mend the fit, or else how to check a point; and a way to forget."""
-    scene, now = results.scene, results.view.settings
-    failure = how_it_fails(scene, fit) if fit and is_lbe(fit.name) else None
-    listening = any(find_method(name).takes_review for name in results.view.fitted_methods)
-    if not listening:
-        reason = "LBE as published" if results.view.published else "the chosen methods"
-        st.caption(f"Checked points are of no use to {reason}.", width="content")
-    elif fit is None or failure is None:
-        st.caption("Click an unlabeled point to check its class.", width="content")
-    elif failure == "line":
-        methods = (*results.view.methods, "lbe-mlp")
-        st.button("Add LBE-MLP, which can bend", on_click=choose, kwargs={"methods": methods})
-    elif found := list(remedies(scene, fit, lambda other: results.trained(fit.name, other))):
-        st.markdown("**What would mend it:**", width="content")
-        for place, (kind, settings) in enumerate(found):
-            label = {
-                "checks": f"Check {settings.checks - now.checks} random points",
-                "tell_prior": "Tell it the prior",
-                "axis": f"Tell it that {AXIS_TITLES.get(settings.axis)} decides labels",
-            }[kind]
-            look: Any = "secondary" if place else "primary"
-            st.button(label, f"mend-{kind}", on_click=_mend, args=(kind, settings), type=look)
-    else:
-        advice = "No one kind of knowledge mends this. Click points where it is wrong, or lower π."
-        st.caption(advice, width="content")
-    if now != now.unknowing():
-        forgotten = {**_NO_KNOWLEDGE, "tell_prior": False}
-        st.button("Forget what it was told", type="tertiary", on_click=choose, kwargs=forgotten)
+    """What would help a fit that has failed, how to check a point, and ways to take it back."""
+    view, now = results.view, results.view.settings
+    if fit is not None and (failure := how_it_fails(results.scene, fit)):
+        _show_remedies(results, fit, failure)
+    if view.about != AUTOMATIC and not view.present:
+        _link("Back to the usual story", about=AUTOMATIC)
+    if may_change(view, "checks"):
+        hint = "Click an unlabeled point to check its class."
+        if not any(find_method(name).takes_review for name in view.fitted_methods):
+            reason = "LBE as published" if view.published else "the chosen methods"
+            hint = f"Checked points are of no use to {reason}."
+        st.caption(hint, width="content")
+        if now.clicks:
+            st.button("Undo the last click", type="tertiary", on_click=_undo_click)
+    told = [name for name, none in _NO_KNOWLEDGE.items() if getattr(now, name) != none]
+    if told := [name for name in told if may_change(view, name.replace("clicks", "checks"))]:
+        _link("Forget what it was told", **{name: _NO_KNOWLEDGE[name] for name in told})
+
+
+def _link(label: str, **changes: Any) -> None:
+    st.button(label, type="tertiary", on_click=choose, kwargs=changes)
+
+
+def _undo_click() -> None:
+    choose(clicks=held_view().settings.clicks[:-1])
+
+
+def _show_remedies(results: Results, fit: SceneFit, failure: str) -> None:
+    view = results.view
+    if failure == "line":
+        if may_change(view, "methods") and "lbe-mlp" not in view.methods:
+            methods = {"methods": (*view.methods, "lbe-mlp")}
+            st.button("Add LBE-MLP, which can bend", on_click=choose, kwargs=methods)
+        return
+    allowed = [kind for kind in REMEDIES if may_change(view, kind)]
+    found = remedies(results.scene, fit, lambda other: results.trained(fit.name, other), allowed)
+    if found:
+        st.markdown(f"**What would help {fit.title}:**", width="content")
+    elif not view.present and is_lbe(fit.name):
+        st.caption("No one kind of knowledge helps here. Try a lower π.", width="content")
+    for place, (kind, settings, accuracy) in enumerate(found):
+        label = {
+            "checks": f"Check {settings.checks - view.settings.checks} random points",
+            "tell_prior": "Tell it the prior",
+            "axis": f"Tell it that {AXIS_TITLES.get(settings.axis)} decides labels",
+        }[kind]
+        look: Any = {"type": "secondary" if place else "primary", "args": (kind, settings)}
+        st.button(f"{label}: {accuracy:.0%}", f"mend-{kind}", on_click=_mend, **look)

@@ -9,34 +9,39 @@ from typing import Any
 import streamlit as st
 
 from dashboard.charts import show_maps
+from dashboard.links import AUTOMATIC
 from dashboard.scenes import is_slow, ready_shortfall, shared_shortfall
 from dashboard.text import escape
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose
+from dashboard.views.explore.state import choose, drawn_view
 from pucore.data.shapes import PAPER_SEPARATION
-from pucore.experiments.failures import FAR
+from pucore.experiments.failures import FAR, is_near
 from pucore.experiments.scene import SceneSettings
 from pucore.experiments.trial import method_title
 from pucore.methods.naming import find_method
 from pucore.plots import style
-from pucore.reports.scene import is_lbe
+from pucore.reports.scene import is_lbe, yardstick
 
 PIS = (0.95, 0.8, 0.6, 0.4, 0.2)
 SEPARATIONS = (1.0, 2.0, 3.0, 4.0, PAPER_SEPARATION, 7.0)
+KAPPAS = (0.0, 1.0, 2.0, 5.0, 10.0, 20.0)
 _WORST = 0.4
 
 
-def _open(cell: list[int]) -> None:
-    choose(pi=PIS[cell[0]], separation=SEPARATIONS[cell[1]], tab="story")
+def _across(settings: SceneSettings) -> tuple[str, str, tuple[float, ...]]:
+    """The setting along the columns, its title and its values. A table has no separation."""
+    return ("kappa", "κ", KAPPAS) if settings.real else ("separation", "Separation", SEPARATIONS)
 
 
-def _near(gap: float) -> bool:
-    """As printed, so that one number never has two colours."""
-    return round(gap, 2) <= FAR
+def _open(names: list[str], cell: list[int]) -> None:
+    name, _, values = _across(drawn_view().settings)
+    about = names[cell[2]] if cell[2] < len(names) else AUTOMATIC
+    choose(pi=PIS[cell[0]], **{name: values[cell[1]]}, tab="story", about=about)
 
 
 def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
-    place = f"Separation {settings.separation:g}, π {settings.pi:g}"
+    name, title, _ = _across(settings)
+    place = f"{title} {getattr(settings, name):g}, π {settings.pi:g}"
     if gap is None or math.isnan(gap):
         text, about = ("", "not computed yet") if gap is None else ("–", "could not be fitted")
         return {
@@ -45,15 +50,15 @@ def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
             "about": f"{place}: {about}",
         }
     fill = style.translucent(style.BLUE, 0.22)
-    if not _near(gap):
+    if not is_near(gap):
         fill = style.translucent(style.RED, round(0.2 + 0.5 * min(gap / _WORST, 1), 2))
     points = max(round(100 * gap), 0)
-    return {"text": f"{points}", "fill": fill, "about": f"{place}: {points} below the ideal"}
+    return {"text": f"{points}", "fill": fill, "about": f"{place}: {points} below the best"}
 
 
 def _map(name: str, gaps: dict[SceneSettings, float | None]) -> dict[str, Any]:
     known = [gap for gap in gaps.values() if gap is not None]
-    note = f"Near the ideal in {sum(map(_near, known))} of {len(known)}"
+    note = f"Near the best in {sum(map(is_near, known))} of {len(known)}"
     return {
         "title": method_title(name),
         "note": note if len(known) == len(gaps) else f"{len(known)} of {len(gaps)} computed…",
@@ -64,10 +69,13 @@ def _map(name: str, gaps: dict[SceneSettings, float | None]) -> dict[str, Any]:
 def show(results: Results) -> None:
     view, true_prior = results.view, not results.view.estimate_prior
     names = sorted(view.fitted_methods, key=lambda name: (is_slow(name), not is_lbe(name)))
-    scenes = [replace(view.settings, pi=pi, separation=s) for pi, s in product(PIS, SEPARATIONS)]
+    axis, _, values = _across(view.settings)
+    changes: list[dict[str, Any]] = [{"pi": pi, axis: value} for pi, value in product(PIS, values)]
+    scenes, real = [replace(view.settings, **change) for change in changes], view.settings.real
     gaps = {name: {s: ready_shortfall(s, name, true_prior) for s in scenes} for name in names}
     st.markdown(
-        "**Points of accuracy below the ideal rule,** as the classes overlap and the labels thin "
+        f"**Points of accuracy below {yardstick(view.settings)},** as the "
+        f"{'bias grows' if real else 'classes overlap'} and the labels thin "
         f"out. Blue is within {100 * FAR:g}. Each cell is one sample with your other settings; "
         "click it to open that scene."
     )
@@ -75,10 +83,10 @@ def show(results: Results) -> None:
         st.info("Choose at least one method under Methods.")
     data = {
         "maps": [_map(name, gaps[name]) for name in names],
-        **{"rows": [f"{pi:g}" for pi in PIS], "columns": [f"{s:g}" for s in SEPARATIONS]},
-        **{"up": "π", "across": "← more overlap · separation"},
+        **{"rows": [f"{pi:g}" for pi in PIS], "columns": [f"{s:g}" for s in values]},
+        **{"up": "π", "across": "κ · more bias →" if real else "← more overlap · separation"},
     }
-    show_maps(data, "maps", _open)
+    show_maps(data, "maps", partial(_open, names))
     if told := [method_title(n) for n in names if true_prior and find_method(n).needs_prior]:
         st.caption(f"Told the true prior, as in the paper: {escape(', '.join(told))}.")
     if view.settings != view.settings.unknowing():

@@ -1,17 +1,19 @@
 """The synthetic figures of the LBE paper and its supplement, as settings."""
 
-from dataclasses import asdict
 from typing import Any
 
 from dashboard.links import PAPER_METHODS
 from pucore.experiments.scene import SceneSettings
+
+_KEPT = ("regions", "strokes", "uploaded")  # the visitor's own work
 
 
 def _figure(
     strategy: str, variance: float = 1.0, methods: tuple[str, ...] = PAPER_METHODS
 ) -> dict[str, Any]:
     settings = SceneSettings("gaussians", strategy, kappa=10.0, pi=0.6, n=1000, variance=variance)
-    return asdict(settings) | {"methods": methods, "estimate_prior": False}
+    values = {name: value for name, value in vars(settings).items() if name not in _KEPT}
+    return values | {"methods": methods, "estimate_prior": False}
 
 
 PRESETS = {

@@ -3,19 +3,20 @@
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
 from typing import Any
 
 import streamlit as st
 
-from dashboard.cache import CACHE
+from dashboard.cache import cache_for
 from dashboard.charts import show_panels
 from dashboard.links import View
 from dashboard.scenes import ready_fit, shared_fit, shared_scene
-from pucore.experiments.scene import Scene, SceneFit, SceneSettings
+from pucore.experiments.scene import Scene, SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.experiments.trial import method_title
 from pucore.plots.panels import Panel
+from pucore.plots.replay import Replay, make_replay
 
 _DRAWN = "explore_drawn"
 _TURN_SECONDS = 0.6
@@ -58,10 +59,15 @@ class Results:
         """A picture of a method's fit, or a stand-in that shows its place in the queue."""
         if (fit := self.fit(name)) is not None:
             # Cached, because the page runs again for each network that arrives.
-            return CACHE.get((draw, self.scene, fit), lambda: draw(self.scene, fit))
+            cache = cache_for(self.view.settings)
+            return cache.get((draw, self.scene, fit), lambda: draw(self.scene, fit))
         value = "training…" if name == self.waiting[0] else "next…"
         note = "This takes a moment"
         return Panel(name, method_title(name), self.scene.plane, value, note, pending=True)
+
+    def replay(self, fit: SceneFit) -> Replay:
+        draw = partial(make_replay, self.scene, fit)
+        return cache_for(self.view.settings).get((Replay, self.scene, fit), draw, kilobytes=4000)
 
     def show(self, panels: Sequence[Panel], key: str, **options: Any) -> None:
         """Show panels. If a network waits for a visitor's first picture, they report on it."""
@@ -86,6 +92,30 @@ class Results:
             for step in takewhile(lambda _: time.monotonic() < turn_ends, self.more):
                 step()
             st.rerun()
+
+
+class UnsharedResults(Results):
+    """Fits every method at once and in this thread, and leaves the visitors' cache alone."""
+
+    @cached_property
+    def scene(self) -> Scene:
+        return make_scene(self.view.settings)
+
+    @cached_property
+    def _fits(self) -> dict[str, SceneFit]:
+        return {}
+
+    def fit(self, name: str) -> SceneFit:
+        if name not in self._fits:
+            self._fits[name] = fit_scene(self.scene, name, true_prior=not self.view.estimate_prior)
+        return self._fits[name]
+
+    def trained(self, name: str, settings: SceneSettings | None = None) -> SceneFit:
+        assert settings is None
+        return self.fit(name)
+
+    def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
+        return draw(self.scene, self.fit(name))
 
 
 def _note_drawn() -> None:

@@ -4,14 +4,18 @@ Streamlit can bind a widget to the URL, but it drops values that are out of rang
 them, and leaves defaults out of the link where we spell them out.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
-from dashboard.links import View, read_query, write_query
+from dashboard.links import AUTOMATIC, NO_ATTEMPT, View, explore_link, read_query, write_query
 from dashboard.state import address, bound, set_address
+from pucore.data.painting import has_both_classes
+from pucore.data.points import TablePoints
 
 _VIEW, _MOVED, _PART = "explore_view", "explore_moved", "explore_part"
+_UPLOADED = "explore_uploaded"
 
 
 def held_view() -> View:
@@ -20,10 +24,16 @@ def held_view() -> View:
 
 
 def choose(**values: Any) -> None:
-    """Change the view, from a callback."""
+    """Change the view, from a callback. Another scene ends a student's attempt at the last."""
     changes = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-    st.session_state[_VIEW] = View.of(held_view().values() | changes)
-    st.session_state[_MOVED] = True
+    view = View.of(held_view().values() | changes)
+    if view.settings != held_view().settings:
+        view = replace(view, **NO_ATTEMPT)
+    if "shape" in changes and not can_be_drawn(view):
+        view = replace(view, tab="story")  # where the points can be painted or uploaded
+    if "methods" in changes:
+        view = replace(view, about=AUTOMATIC)
+    st.session_state[_VIEW], st.session_state[_MOVED] = view, True
 
 
 def control(name: str, shown: Any = None) -> dict[str, Any]:
@@ -43,6 +53,44 @@ def current_view() -> View:
     if view.tab != "take":
         set_last_part(view.tab)
     return view
+
+
+def uploaded_points() -> TablePoints | None:
+    return st.session_state.get(_UPLOADED, (None, ""))[0]
+
+
+def uploaded_name() -> str:
+    return st.session_state.get(_UPLOADED, (None, ""))[1]
+
+
+def set_uploaded(points: TablePoints, name: str) -> None:
+    st.session_state[_UPLOADED] = points, name
+
+
+def can_be_drawn(view: View) -> bool:
+    """False while the visitor has yet to paint both classes, or to upload a table."""
+    if view.settings.shape == "uploaded":
+        return uploaded_points() is not None
+    return view.settings.shape != "painted" or has_both_classes(view.settings.strokes)
+
+
+def drawn_view() -> View:
+    """The held view with the visitor's table in it, or with the Gaussians in place of no points."""
+    settings = (view := held_view()).settings
+    if not can_be_drawn(view):
+        settings = replace(settings, shape="gaussians")
+    return replace(
+        view,
+        settings=replace(
+            settings,
+            uploaded=uploaded_points() if settings.shape == "uploaded" else None,
+            strokes=settings.strokes if settings.shape == "painted" else (),
+        ),
+    )
+
+
+def full_link(view: View) -> str:
+    return explore_link(view, f"{(st.context.url or '.').rstrip('/')}/")
 
 
 def last_part() -> str:

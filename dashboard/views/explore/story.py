@@ -9,8 +9,8 @@ from dashboard.text import escape
 from dashboard.views.explore import knowing
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import control
-from dashboard.views.explore.table import show_table
-from pucore.experiments.scene import TEST_ROWS, mirror
+from dashboard.views.explore.table import scores_html
+from pucore.experiments.scene import SceneSettings, mirror
 from pucore.experiments.trial import method_title
 from pucore.methods.naming import find_method
 from pucore.plots import plane
@@ -20,18 +20,33 @@ from pucore.reports.scene import (
     is_lbe,
     leans_on_clusters,
     scene_sentence,
+    shortfall_sentence,
+    tested_on,
     why_sentence,
 )
 
 
-def _heading(number: int, title: str, aside: str) -> None:
-    st.html(
-        f'<div class="pu-step"><h2><span>{number}</span>{title}</h2><p>{aside}</p></div>',
-    )
+def headings(settings: SceneSettings, tested: int) -> list[str]:
+    """The HTML above each of the story's four steps."""
+    unseen = tested_on(settings)
+    steps = {
+        "What biased labels do": f"with each method's accuracy on {unseen}",
+        "Who gets a label": "η(x), a positive's chance of one: yellow is high, and it fades where "
+        "no positives live",
+        "Where each method draws the line": f"accuracy on {tested:,} {unseen}",
+        "The scores": f"on the same {unseen}",
+    }
+    return [
+        f'<div class="pu-step"><h2><span>{number}</span>{title}</h2><p>{aside}</p></div>'
+        for number, (title, aside) in enumerate(steps.items(), start=1)
+    ]
 
 
 def _featured(results: Results) -> str | None:
-    return featured_method(results.view.settings, results.view.fitted_methods)
+    view = results.view
+    if view.about in view.fitted_methods and view.about != "naive":
+        return view.about
+    return featured_method(view.settings, view.fitted_methods)
 
 
 def opening_panels(results: Results) -> list[Panel]:
@@ -62,7 +77,8 @@ def boundary_panels(results: Results) -> list[Panel]:
     return [results.panel(name, plane.boundary_panel) for name in results.view.fitted_methods]
 
 
-def show_verdict(results: Results) -> None:
+def verdict(results: Results) -> str:
+    """What happened in the scene, in Markdown."""
     name, rivals = _featured(results), results.fits(results.view.fitted_methods)
     featured = None if name is None else results.fit(name)
     sentence = scene_sentence(results.scene, results.trained("naive"), featured, rivals)
@@ -71,8 +87,14 @@ def show_verdict(results: Results) -> None:
     elif featured is not None:
         clusters = results.trained("clusters") if leans_on_clusters(featured) else None
         sentence += f" {why_sentence(results.scene, featured, clusters)}"
+    if (about := results.view.about) in results.view.fitted_methods and (fit := results.fit(about)):
+        sentence += f" {shortfall_sentence(results.scene, fit)}"
+    return sentence
+
+
+def show_verdict(results: Results) -> None:
     with st.container(key="verdict"):
-        st.markdown(sentence)
+        st.markdown(verdict(results))
 
 
 def _show_mirror(results: Results) -> None:
@@ -108,20 +130,17 @@ def _show_doubts(results: Results) -> None:
 
 
 def show(results: Results) -> None:
-    view = results.view
+    view, name = results.view, _featured(results)
+    steps = headings(view.settings, len(results.scene.y_test))
+    check = knowing.check_point if knowing.may_change(view, "checks") else None
     show_verdict(results)
 
-    _heading(1, "What biased labels do", "with each method's accuracy on fresh points")
-    name = _featured(results)
-    steps = [opening_panels(Results(step)) for step in knowing.on_the_way(view, name)]
-    results.show(opening_panels(results), "opening", on_click=knowing.check_point, lead_in=steps)
+    st.html(steps[0])
+    frames = [opening_panels(Results(step)) for step in knowing.on_the_way(view, name)]
+    results.show(opening_panels(results), "opening", on_click=check, lead_in=frames)
     offers = st.container(horizontal=True, vertical_alignment="center", key="remedies")
 
-    _heading(
-        2,
-        "Who gets a label",
-        "η(x), a positive's chance of one: yellow is high, and it fades where no positives live",
-    )
+    st.html(steps[1])
     results.show(eta_panels(results), "eta")
     if not view.present:
         with st.container(horizontal=True, key="eta-options"):
@@ -131,21 +150,13 @@ def show(results: Results) -> None:
         if view.mirror:
             _show_mirror(results)
 
-    _heading(3, "Where each method draws the line", f"accuracy on {TEST_ROWS:,} fresh points")
+    st.html(steps[2])
     if view.fitted_methods:
-        results.show(boundary_panels(results), "boundaries", on_click=knowing.check_point)
+        results.show(boundary_panels(results), "boundaries", on_click=check)
     else:
         st.info("Choose at least one method under Methods.")
 
-    _heading(4, "The scores", "on the same fresh points")
-    show_table(results)
-    st.caption(
-        "**F1** balances positives missed against false alarms, and **AUC** is the chance that a "
-        "positive outranks a negative; 1 is best for both. **Prior** is the method's estimate of "
-        f"the share of positives, truly {view.settings.class_prior:.2f}, unless it was told. "
-        "**η error** is the mean gap to the true η, over the positives. The **supervised "
-        "ceiling** saw every true class."
-    )
+    st.html(steps[3] + scores_html(results))
     _show_doubts(results)
     with offers:  # last, since each remedy is tried before it is offered
         knowing.show_offers(results, results.fit(name) if name else None)

@@ -2,22 +2,26 @@
 
 from dataclasses import replace
 from html import escape
+from typing import Any
 
 import streamlit as st
 
 from dashboard.charts import offer_images
-from dashboard.links import PRESENTER_CONTROLS, TABS, View, explore_link
+from dashboard.links import PRESENTER_CONTROLS, TABS, View
 from dashboard.state import bound
 from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
+from dashboard.views.explore.publish import offer_page
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import control, last_part, set_last_part
+from dashboard.views.explore.state import (
+    control,
+    full_link,
+    last_part,
+    set_last_part,
+    uploaded_name,
+)
 from pucore.plots.panels import side_by_side
 from pucore.reports.snippet import sample_csv, scene_code
-
-
-def _link(view: View) -> str:
-    return explore_link(view, f"{(st.context.url or '.').rstrip('/')}/")
 
 
 def _show_presenter(view: View) -> None:
@@ -30,7 +34,7 @@ def _show_presenter(view: View) -> None:
         wrap=True,
         **control("controls"),
     )
-    link = _link(replace(view, present=True))
+    link = full_link(replace(view, present=True))
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
     frame = f'<iframe src="{escape(link)}" title="pucore" width="100%" height="720"></iframe>'
@@ -39,7 +43,10 @@ def _show_presenter(view: View) -> None:
 
 def _show_files(results: Results) -> None:
     st.subheader("Data and figures")
-    st.caption("The columns are x1, x2, the label s, the true class y and the true η.")
+    st.caption(
+        "The columns are x1, x2, the label s, the true class y and the true η."
+        + " The axes are rescaled as in the pictures." * results.view.settings.real
+    )
     st.download_button(
         "Download the data as CSV",
         sample_csv(results.scene),
@@ -68,13 +75,21 @@ def show(results: Results) -> None:
         st.selectbox(
             "Part", parts, 0, TABS.__getitem__, label_visibility="collapsed", width=230, **look
         )
-        st.caption("The link spells out every setting, so it will outlive changed defaults.")
+        st.caption(
+            "The link spells out every setting, so it will outlive changed defaults."
+            if view.settings.uploaded is None
+            else "The link holds the settings, but not your table. It asks for the file again."
+        )
     view = replace(view, tab=last_part(), present=False)
-    st.code(_link(view), language=None)
+    st.code(full_link(view), language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:
         _show_presenter(view)
     with files:
         _show_files(results)
+    page = st.container()
     st.subheader("The same numbers in Python")
-    st.code(scene_code(view.settings, view.fitted_methods, true_prior=not view.estimate_prior))
+    given: dict[str, Any] = {"true_prior": not view.estimate_prior, "file": uploaded_name()}
+    st.code(scene_code(view.settings, view.fitted_methods, **given))
+    with page:  # last, since building it takes a while
+        offer_page(results, view)

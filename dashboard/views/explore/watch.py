@@ -6,11 +6,11 @@ from dashboard.charts import show_replay
 from dashboard.links import REPLAYS
 from dashboard.views.explore.controls import chosen_fit
 from dashboard.views.explore.results import Results
+from dashboard.views.explore.state import choose
 from dashboard.work import background_job
 from pucore._core.wording import counted
 from pucore.experiments.failures import FAR
 from pucore.experiments.scene import SceneFit
-from pucore.plots.replay import make_replay
 from pucore.reports.scene import basis
 
 _EM = (
@@ -40,10 +40,10 @@ def show(results: Results) -> None:
         return
     scene = results.scene
     with background_job():
-        replay = make_replay(scene, fit)
+        replay = results.replay(fit)
     if fit.name == "lbe-mlp":
         st.markdown(_what_it_kept(fit, replay.iterations[-1]))
-    show_replay(replay, "player", results.view.iteration)
+    show_replay(replay, "player", results.view.iteration, lambda at: choose(iteration=at))
     if not fit.name.endswith("-paper"):
         st.markdown(f"{_OURS} The result rests on {basis(scene, fit)}.")
         return

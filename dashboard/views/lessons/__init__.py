@@ -1,18 +1,21 @@
 """The Lessons page. The address names the lesson and its controls, so each is a link."""
 
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from dashboard.charts import show_panels
-from dashboard.links import RANGES, explore_link
-from dashboard.state import address, bound, set_address
+from dashboard.links import RANGES, View, explore_link
+from dashboard.state import address, bound, kept, rerun_on_reconnection, set_address
 from dashboard.styles import use_styles
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.lesson import Choice, Lesson, Slider
+from dashboard.views.lessons.practice import CHALLENGES, EXERCISES, PLAYGROUND
 from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 
+_GUESS_FIRST = "Choose your prediction first."
 _SEED = Slider("seed", "Seed", 0, *RANGES["seed"])
 # "Next" is at the foot of the page, and the next question at its head. The script runs whenever
 # its text changes, hence the title in it.
@@ -38,8 +41,11 @@ def show() -> None:
     )
     if current in LESSONS:
         _show_lesson(current, LESSONS[current])
+    elif current == "exercises":
+        _show_exercises()
     else:
         _show_reference()
+    rerun_on_reconnection()
 
 
 def _go_on(lesson: str) -> None:
@@ -88,6 +94,8 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
     with side:
         with st.container(key="lesson-predict"):
             st.markdown(f"**Predict first.** {lesson.predict}")
+            look: dict[str, Any] = {"label_visibility": "collapsed", **kept(f"guess{number}")}
+            guess = st.pills("Your prediction", lesson.guesses, **look)
         values = {control.name: _show_control(number, control) for control in lesson.controls}
     picture = lesson.picture(_from_link(_SEED), **values)
     with main:
@@ -99,7 +107,7 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
             st.markdown(picture.sentence)
         # A key for each lesson, so that an answer left open does not give the next one away.
         with st.expander("Were you right?", key=f"answer{number}"):
-            st.markdown(lesson.answer)
+            st.markdown(f"{lesson.judge(guess)} {lesson.answer}" if guess else _GUESS_FIRST)
         with st.expander("The formula", key=f"formula{number}"):
             st.latex(lesson.formula)
             st.markdown(lesson.formula_note)
@@ -117,6 +125,23 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
     if picture.waiting:
         picture.train_next()
         st.rerun()
+
+
+def _show_exercises() -> None:
+    _show_title("Exercises")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown("**Be the learner:** can you beat the methods?", width="content")
+        for number, view in enumerate(CHALLENGES, start=1):
+            link = explore_link(replace(view, present=True, controls=()))
+            st.link_button(f"Challenge {number}", link)
+    with st.container(key="lesson-reference", horizontal=True):
+        for exercise in EXERCISES:
+            with st.container(border=True, height="stretch"):
+                st.markdown(exercise.question)
+                if exercise.start is not None:
+                    view = View.of({**PLAYGROUND.values(), **exercise.start})
+                    st.link_button("Try it in Explore", explore_link(view))
+                st.expander("The answer", type="compact").markdown(exercise.answer)
 
 
 def _show_reference() -> None:

@@ -91,6 +91,8 @@ UNLABELED = Lesson(
     "unlabeled point as a negative.",
     predict="As more positives lose their label, will the naive boundary stay put, drift into the "
     "positives, or drift into the negatives?",
+    guesses=("Stay put", "Into the positives", "Into the negatives"),
+    right="Into the positives",
     controls=(_PI,),
     picture=_hidden_positives,
     answer="It drifts into the positives, until it calls nothing positive at all. The classifier "
@@ -110,6 +112,8 @@ CONSTANT = Lesson(
     "factor. Elkan and Noto estimate c as the mean score of the labeled points, and divide by it.",
     predict="Push π to the end, where only a few labels are left. Will the corrected classifier "
     "collapse like the naive one, or hold?",
+    guesses=("Collapse", "Hold"),
+    right="Hold",
     controls=(replace(_PI, default=0.3),),
     picture=_one_constant,
     answer="It holds. Fair labels are a random sample of the positives, so even a few show where "
@@ -131,6 +135,8 @@ BIAS = Lesson(
     "overlap.",
     predict="Raise κ under each strategy. Will the correction miss positives, or raise false "
     "alarms?",
+    guesses=("Misses", "False alarms", "Both"),
+    right="Both",
     controls=(
         Slider("kappa", "κ: the strength of the bias", 0.0, 0.0, 20.0, 1.0),
         Choice(

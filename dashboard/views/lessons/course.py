@@ -13,7 +13,7 @@ CONTENTS = Choice(
     "lesson",
     "Lesson",
     {number: f"{number} · {lesson.tab}" for number, lesson in LESSONS.items()}
-    | {"methods": "Methods"},
+    | {"exercises": "Exercises", "methods": "Methods"},
 )
 METHODS_INTRODUCTION = (
     "What each assumes and needs, when it fails, and where it comes from. h is the chance of "

@@ -95,9 +95,7 @@ def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
     """h, η and their product on one colour scale, so that a swap looks like one."""
     assert fit.score is not None and fit.eta is not None
     h = expit(fit.score)
-    h_image, eta_image, product = (
-        plane.eta_image(scene, chance, faded=False) for chance in (h, fit.eta, h * fit.eta)
-    )
+    h_image, eta_image, product = (plane.eta_image(chance) for chance in (h, fit.eta, h * fit.eta))
     seen, accuracy = plane.seen_panel(scene), f"{fit.accuracy:.1%} right"
     legend = (plane.scale_key("Chance", style.ETA_SCALE), *seen.legend)
     return (
@@ -143,6 +141,8 @@ SEPARATION = Lesson(
     "η. It starts from the naive classifier and repeats two steps, known as EM: guess which "
     "unlabeled points are hidden positives, then refit h and η to that guess.",
     predict="The lower positives have hardly any labels. Can the rounds of EM find them anyway?",
+    guesses=("Always", "Sometimes", "Never"),
+    right="Sometimes",
     controls=(
         Slider("rounds", "Rounds of EM", 0, 0, 100, 2),
         Choice("bias", "The bias", {"mild": "Mild", "strong": "Strong"}),
@@ -166,6 +166,8 @@ MIRROR = Lesson(
     "points get noticed. Or perhaps the upper points are positive and the right side gets "
     "noticed. LBE's fit is reading A; swapping its h and η gives reading B.",
     predict="Switch to reading B. Which of the three pictures will change?",
+    guesses=("h and η", "All three", "None"),
+    right="h and η",
     controls=(
         Choice("reading", "The reading", {"a": "A", "b": "B: the mirror"}),
         Choice(

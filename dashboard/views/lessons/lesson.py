@@ -80,14 +80,20 @@ class Lesson:
     """A question, and the means to answer it. ``picture`` takes a seed and each control's value.
 
     The texts are Markdown and state no measured number; those belong in the picture's sentence.
+    A student answers ``predict`` with one of the ``guesses``, of which one is ``right``.
     """
 
     tab: str
     question: str
     setup: str
     predict: str
+    guesses: tuple[str, ...]
+    right: str
     controls: tuple[Slider | Choice, ...]
     picture: Callable[..., Picture]
     answer: str
     formula: str
     formula_note: str
+
+    def judge(self, guess: str) -> str:
+        return f"**{'Right' if guess == self.right else 'Not quite'}:** you said “{guess}”."

@@ -12,7 +12,7 @@ from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.failures import how_it_fails
 from pucore.experiments.scene import SceneSettings
 from pucore.experiments.trial import score_fit
-from pucore.experiments.worlds import WORLDS, in_world
+from pucore.experiments.worlds import WORLDS
 from pucore.plots import plane
 from pucore.reports.scene import basis
 from pucore.review.count import hidden_count
@@ -24,13 +24,15 @@ _LETTERS = dict(zip(WORLDS, "ABC", strict=True))
 def _worlds(seed: int, world: str, classes: str) -> Picture:
     settings = SceneSettings(separation=_SEPARATIONS[classes], seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
-    scenes = {name: in_world(scene, name) for name in WORLDS}
+    scenes = {name: shared_scene(replace(settings, world=name)) for name in WORLDS}
     right = {name: score_fit(fit, each).accuracy for name, each in scenes.items()}
     apart = float(np.mean(scenes["drawn"].y_test != scenes["mirror"].y_test))
-    boundary = plane.boundary_panel(scenes[world], fit, "truth")
+    boundary = plane.boundary_panel(scenes[world], fit)
+    image, legend = plane.points_layer(scenes[world], "both")
+    truth = replace(plane.truth_panel(scenes[world]), images=(image,), legend=legend)
     panels = (
         replace(plane.seen_panel(scene), note="The same in every world"),
-        replace(plane.truth_panel(scenes[world]), title=f"World {_LETTERS[world]}"),
+        replace(truth, title=f"World {_LETTERS[world]}"),
         replace(boundary, value=f"{right[world]:.1%} right", note="The same fit in every world"),
     )
     scores = ", ".join(f"**{right[name]:.0%}** in {letter}" for name, letter in _LETTERS.items())
@@ -39,7 +41,7 @@ def _worlds(seed: int, world: str, classes: str) -> Picture:
         f"LBE-LF gets {scores}. A and B disagree on {apart:.0%} of the points, so every method "
         f"gets at least {np.floor(50 * apart):.0f}% wrong in one of them. This fit rests on "
         f"{basis(scene, fit)}.",
-        View(settings, methods=("naive", "lbe-lf"), mirror=True),
+        View(scenes[world].settings, methods=("naive", "lbe-lf")),
         right | {"apart": apart, "warned": bool(fit.warnings)},
     )
 
@@ -73,6 +75,8 @@ FAILURE = Lesson(
     "positive, and the upper points get noticed. In B it is the other way round. In C every "
     "positive has its label. A method sees only the first picture.",
     predict="Switch between the worlds. Can any method be right in all of them?",
+    guesses=("Yes", "No"),
+    right="No",
     controls=(
         Choice(
             "world",
@@ -100,6 +104,8 @@ CHECKS = Lesson(
     "**review**; statisticians call it a second phase of sampling.",
     predict="How many checks will it take to turn the boundary the right way round? And to count "
     "the hidden positives?",
+    guesses=("Few for both", "Few, then more", "Many for both"),
+    right="Few, then more",
     controls=(Slider("checks", "Checked points", 0, 0, 100, 5),),
     picture=_checks,
     answer="A handful settles which way round it goes, because the two readings disagree nearly "

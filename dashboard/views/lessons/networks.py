@@ -1,4 +1,4 @@
-"""Lesson 6: when a network helps, and when it overfits."""
+"""Lesson 6: when a network helps, and when it absorbs the bias."""
 
 from dataclasses import replace
 
@@ -46,7 +46,8 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
         panels,
         f"The free network explains the training labels {closer} the line (log-likelihood "
         f"{free_fit:.3f} against {line_fit:.3f}). On fresh points the line gets "
-        f"**{line.accuracy:.1%}** right and the free network **{free.accuracy:.1%}**; pucore's "
+        f"**{line.accuracy:.1%}** right and the free network **{free.accuracy:.1%}**, "
+        f"finding {free.metrics['recall']:.0%} of the positives; pucore's "
         f"net {how} and gets **{ours.accuracy:.1%}**.",
         view,
         {"line": line.accuracy, "free": free.accuracy, "ours": ours.accuracy},
@@ -59,17 +60,20 @@ NETWORKS = Lesson(
     setup="So far h and η had straight boundaries. A small neural network can bend them. The free "
     "network follows the labels wherever they lead; pucore's bends only if held-out labels, or "
     "clusters among the points, call for it.",
-    predict="Switch to two blobs, with few points. The free network will fit their labels more "
-    "closely than the line does. Will it also be right more often?",
+    predict="Switch to two blobs. The free network will fit their labels at least as closely as "
+    "the line does. Will it also be right more often?",
+    guesses=("Yes", "No"),
+    right="No",
     controls=(
         Choice("shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}),
         Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
     ),
     picture=_line_or_network,
     answer="No. A line cannot part the two rings, so there a network is the only hope, and it "
-    "needs many points. Two blobs need no bend, and with few points the free network spends its "
-    "freedom on the accident of which got a label: it **overfits**. PU data make that easy: h can "
-    "bend around labels that η should explain. Start with a line, and bend it only when you must.",
+    "needs many points. Two blobs need no bend, and the free network's **h absorbs the bias**: it "
+    "bends around the labels, and gives up the lower positives that a low η should explain. More "
+    "points do not help, because both explanations fit the labels. Start with a line, and bend it "
+    "only when you must.",
     formula=r"h(x) = \sigma\bigl(v^\top \tanh(Wx + b)\bigr)",
     formula_note="η has a network of the same form. Weight decay, a penalty on large weights, "
     "keeps the bends gentle.",

@@ -45,6 +45,7 @@ def _shares(knowledge: str, by: str) -> str:
     for group, truth in figures["examined"]["shares"][by].items():
         if knowledge in figures["reviews"]:
             share, low, high = figures["reviews"][knowledge]["shares"][by][group]
+            share *= share < 1  # with no one found, the tests give a bound but no estimate
             bars.append(Bar(group, f"{low:.0%} to {high:.0%}", "measured", share, (low, high)))
         else:
             bars.append(
@@ -77,7 +78,7 @@ def _survey(seed: int, knowledge: str, by: str) -> Picture:
         sentence = (
             f"{knowledge} tests of people with no diagnosis, drawn at random, measure about "
             f"**{rough(count)}**, with a 95% interval of **{low:,} to {high:,}**. Each group's "
-            "share has its own interval."
+            "share has its own interval, and no bar if its tests found no one."
         )
     return Picture((), sentence, None, charts=(_counts(knowledge), _shares(knowledge, by)))
 
@@ -89,6 +90,8 @@ SURVEY = Lesson(
     "label. It then tests everyone's blood, so for once the truth is known too. The methods see "
     f"age, weight, blood pressure and the like, but not that test. {CREDIT}",
     predict="Will the methods' guesses be near the truth? And who is missed most?",
+    guesses=("Near", "Too low", "Too high"),
+    right="Too high",
     controls=(
         Choice("knowledge", "What you know", _KNOWLEDGE),
         Choice("by", "Group people by", _GROUPINGS),

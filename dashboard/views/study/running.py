@@ -13,7 +13,7 @@ from dashboard.work import heavy_job
 from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Sweep
-from pucore.experiments.sweep.cost import rough_seconds
+from pucore.experiments.sweep.cost import duration, rough_seconds
 from pucore.experiments.sweep.plan import FitKey
 from pucore.experiments.sweep.results import ResultRow, as_frame
 from pucore.experiments.sweep.runner import run_alone
@@ -33,7 +33,7 @@ def offer_to_run(sweep: Sweep | None) -> pd.DataFrame | None:
     else:
         row = st.container(horizontal=True, vertical_alignment="center")
         pressed = row.button("Run the sweep", type="primary", icon=":material/play_arrow:")
-        row.markdown(f"**{sweep.size:,} fits**, {_duration(rough_seconds(sweep))}.")
+        row.markdown(f"**{sweep.size:,} fits**, {duration(rough_seconds(sweep))}.")
         with row.popover("As a command", type="tertiary"):
             st.code(_command(sweep), language="bash", wrap_lines=True)
         if pressed:
@@ -48,7 +48,7 @@ def _command(sweep: Sweep) -> str:
 
 def _obstacle(sweep: Sweep) -> str | None:
     if (seconds := rough_seconds(sweep)) > MAX_SECONDS:
-        return f"**{sweep.size:,} fits**, {_duration(seconds)}: too big for a page."
+        return f"**{sweep.size:,} fits**, {duration(seconds)}: too big for a page."
     folder = os.environ.get("PUCORE_DATA_DIR")
     at_hand = {*SHAPES, *(find_tables(folder) if folder else ())}
     if missing := [name for name in sweep.datasets if name not in at_hand]:
@@ -57,13 +57,6 @@ def _obstacle(sweep: Sweep) -> str | None:
             f"`PUCORE_DATA_DIR` holds {' or '.join(missing)}."
         )
     return None
-
-
-def _duration(seconds: float) -> str:
-    for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
-        if seconds >= 2 * length:
-            return f"roughly {float(f'{seconds / length:.1g}'):,.0f} {unit} on one core"
-    return "a moment's work"
 
 
 def _finished(sweep: Sweep) -> dict[FitKey, ResultRow]:

@@ -1,11 +1,11 @@
 """Where a file comes from: an upload, or an example."""
 
-from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from dashboard import reviews
+from dashboard.state import uploader
 from dashboard.text import escape
 from dashboard.views.your_data import saved, state
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
@@ -17,22 +17,6 @@ _LIMITS = (
     f"{MAX_COLUMNS:,} columns; or a review file. It stays in this server's memory until a few "
     "minutes after you leave, and no other visitor sees it. "
 )
-
-
-def uploader(label: str, key: str, take: Callable[[Any], object]) -> Any:
-    """``take`` gets each upload once, and None if it is removed.
-
-    Any extension is accepted, since tables come as .data, .txt and .test too.
-    """
-
-    def changed() -> None:  # Streamlit calls this again when the uploader leaves the screen
-        upload, taken = st.session_state.get(key), f"{key}-taken"
-        if st.session_state.get(taken) != (upload and upload.file_id):
-            st.session_state[taken] = upload and upload.file_id
-            take(upload)
-
-    look: dict[str, Any] = {"max_upload_size": MAX_MEGABYTES, "label_visibility": "collapsed"}
-    return st.file_uploader(label, key=key, on_change=changed, **look)
 
 
 def _upload_key() -> str:

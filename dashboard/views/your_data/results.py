@@ -3,25 +3,28 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from dashboard.charts import show_chart
+from dashboard.charts import show_chart, show_panels
 from dashboard.state import bound, menu
 from dashboard.text import escape
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
 from dashboard.views.your_data.rows import download, show_rows
 from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
-from dashboard.work import sized_job
+from dashboard.work import background_job, sized_job
+from pucore._core.errors import InputError
 from pucore.experiments.comparison.measured import group_columns
-from pucore.experiments.comparison.projection import plotted_columns, project, telling_columns
+from pucore.experiments.comparison.projection import plotted_columns, telling_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import comparison as plots
 from pucore.plots.count import count_pictures
 from pucore.plots.exhibit import Exhibit
 from pucore.plots.review import review_pictures, screening_pictures
+from pucore.plots.table_story import TableStory, table_story
 from pucore.reports import comparison as summary
 from pucore.reports import review
 from pucore.reports.commands import compare_command, file_stem
@@ -30,7 +33,7 @@ from pucore.reports.html import TOP_ROWS, findings_html, html_report, table_html
 from pucore.reports.table import ReportTable
 
 _SHOWN_ROWS, _WHY_ROWS = 1000, 200
-_COLUMNS, _PROJECTION = "Two columns", "Projection of all columns"
+_PROJECTION = ""  # no column has this name
 
 
 def show_results(
@@ -72,10 +75,10 @@ def show_results(
         return
 
     st.header("The evidence")
+    _show_story(visit, result)
     by = _show_measured(visit, result)
     if result.problem.y is not None:
-        if result.measured:  # to tell it from the table above
-            st.subheader("Scores against the true classes")
+        st.subheader("Scores against the true classes")
         _show_table(summary.metrics_table(result))
     pictures(count_pictures, plots.effect_pictures)
 
@@ -88,7 +91,6 @@ def show_results(
         show_scoring(visit, result, method)
     folded: dict[str, Callable[[], None]] = {
         "How the methods compare": compare_methods,
-        "Where the positives are": partial(_show_plane, visit, result, method),
         "Notes on this run, and the command that repeats it": notes,
     }
     for number, (title, show) in enumerate(folded.items()):
@@ -152,25 +154,42 @@ def _show_methods(result: Comparison) -> None:
         _show_table(warnings)
 
 
-def _show_plane(visit: Visit, result: Comparison, method: str) -> None:
-    """The predictions and η over two columns, or over a projection."""
-    first, second, third = st.columns(3, gap="medium")
-    names, columns = list(plotted_columns(result).columns), telling_columns(result)
-    layouts = [_COLUMNS, _PROJECTION] if columns else [_PROJECTION]
-    layout = first.selectbox("Rows laid out by", **visit.menu("layout", layouts))
-    if columns and layout == _COLUMNS:
-        across = second.selectbox("Across", **visit.menu("across", names, columns[0]))
-        up = third.selectbox("Up", **visit.menu("up", names, columns[1]))
-        columns = across, up
-    else:
-        columns = None
-    _show_pictures(
-        visit.remembered(
-            "plane",
-            (result, method, columns),
-            lambda: plots.plane_pictures(result, project(result, columns), method),
+def _show_story(visit: Visit, result: Comparison) -> None:
+    """The labels, η and each method's calls, over two columns or over a projection."""
+    names, usual = list(plotted_columns(result).columns), telling_columns(result)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader("What is labeled, and who gets a label", width="stretch")
+        look: dict[str, Any] = {"label_visibility": "collapsed", "width": 220}
+        options = [_PROJECTION, *names] if len(names) > 1 else [_PROJECTION]
+        across = st.selectbox(
+            "Across",
+            format_func=lambda name: f"→ {name}" if name else "A projection",
+            **visit.menu("across", options, usual[0] if usual else _PROJECTION),
+            **look,
         )
-    )
+        others = [name for name in names if name != across]
+        up = across and st.selectbox(
+            "Up",
+            format_func="↑ {}".format,
+            **visit.menu("up", others, (usual or others)[-1]),
+            **look,
+        )
+    columns = (across, up) if across else None
+
+    def draw() -> TableStory:
+        with st.spinner("Drawing"), background_job():
+            return table_story(result, columns)
+
+    try:
+        story = visit.remembered("story", (result, columns), draw)
+    except InputError as error:
+        st.info(escape(error))
+        return
+    show_panels(story.labels, "story-labels", columns=min(max(len(story.labels), 4), 5))
+    st.caption(story.labels_caption)
+    st.subheader("Which rows each method calls positive")
+    show_panels(story.calls, "story-calls", columns=min(max(len(story.calls), 4), 6))
+    st.caption(story.calls_caption)
 
 
 def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) -> str:

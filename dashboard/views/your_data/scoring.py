@@ -5,9 +5,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from dashboard.state import uploader
 from dashboard.text import escape
 from dashboard.views.your_data import reading
-from dashboard.views.your_data.files import uploader
 from dashboard.views.your_data.rows import download, show_rows
 from dashboard.views.your_data.state import Visit
 from dashboard.work import heavy_job

@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.state import uploader
 from dashboard.text import escape
-from dashboard.views.your_data.files import uploader
 from dashboard.views.your_data.verdicts import OpenReview
 from dashboard.work import background_job
 from pucore._core.errors import InputError

@@ -48,6 +48,8 @@ def telling_columns(comparison: Comparison) -> tuple[str, str] | None:
     Those with many values are preferred, since they spread the rows out.
     """
     features, diagnosis = plotted_columns(comparison), comparison.diagnosis
+    if features.shape == comparison.problem.features.shape and features.shape[1] == 2:
+        return features.columns[0], features.columns[1]
     head, picked = features.head(POINTS), []
     for effects in (diagnosis.on_class, diagnosis.on_labeling):
         names = [effect.term.column for effect in effects] or list(features.columns)
@@ -69,17 +71,20 @@ def project(comparison: Comparison, columns: tuple[str, str] | None = None) -> P
         shown = comparison.problem.table.frame.iloc[rows]
         x, y = (_axis(n, (shown if shown[n].dtype.kind == "M" else frame)[n], rng) for n in names)
         return Projection(rows, x, y)
+    return Projection(rows, *principal_components(frame))
+
+
+def principal_components(frame: pd.DataFrame) -> tuple[Axis, Axis]:
+    """The first two of the encoded columns. A single column is spread out at random."""
     encoder = Encoder.fit(frame)
     X = encoder.dense_view(X := encoder(frame))(X)
     Z = Scaler.fit(X)(X) if encoder.n_plain == len(encoder.terms) else X - X.mean(axis=0)
     if Z.shape[1] == 1:
-        spread = Axis("Rows, spread at random", rng.random(len(Z)))
-        return Projection(rows, Axis(f"{frame.columns[0]}, standardised", Z[:, 0]), spread)
+        spread = Axis("Rows, spread at random", np.random.default_rng(0).random(len(Z)))
+        return Axis(f"{frame.columns[0]}, standardised", Z[:, 0]), spread
     directions, lengths, _ = randomized_svd(Z, 2, random_state=0)
     first, second = (directions * lengths).T
-    return Projection(
-        rows, Axis("First principal component", first), Axis("Second principal component", second)
-    )
+    return Axis("First principal component", first), Axis("Second principal component", second)
 
 
 def _axis(name: str, values: pd.Series, rng: np.random.Generator) -> Axis:

@@ -1,5 +1,7 @@
 """A rough guess of a sweep's running time, good to a factor of a few."""
 
+from collections.abc import Iterable
+
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.experiments.sweep.plan import Sweep, parse_method
 from pucore.methods.naming import known_method
@@ -11,13 +13,24 @@ _SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
 
 def rough_seconds(sweep: Sweep) -> float:
     """The time on one core. A table of the user's own is taken to be as large as a shape."""
-    one_each = sum(_seconds(parse_method(text)[0]) for text in sweep.methods)
-    samples = 0.0
+    methods, seconds = [parse_method(text)[0] for text in sweep.methods], 0.0
     for name in sweep.datasets:
         table = BENCHMARKS.get(name)
         rows, columns = (table.rows, table.columns) if table else (sweep.protocol.n, 2)
-        samples += sweep.samples(name) * (0.5 + rows / 2000 * (1 + columns / 30))
-    return one_each * samples
+        seconds += sweep.samples(name) * fit_seconds(methods, rows, columns)
+    return seconds
+
+
+def fit_seconds(methods: Iterable[str], rows: int, columns: int = 2) -> float:
+    """The time for one fit of each method."""
+    return sum(map(_seconds, methods)) * (0.5 + rows / 2000 * (1 + columns / 30))
+
+
+def duration(seconds: float) -> str:
+    for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
+        if seconds >= 2 * length:
+            return f"roughly {float(f'{seconds / length:.1g}'):,.0f} {unit} on one core"
+    return "a moment's work"
 
 
 def _seconds(method: str) -> float:

@@ -91,7 +91,7 @@ def with_plan(results: pd.DataFrame) -> pd.DataFrame:
         cut_off &= all(count <= before.get(method, 0) for method, count in counts.items())
         before = before if cut_off and alike[frozenset(counts.items())] == 1 else counts
         plans.append({method: int(count * runs) for method, count in before.items()})
-    return results.assign(planned=[plans[setting] for setting in settings])
+    return results.assign(planned=settings.map(plans.__getitem__))
 
 
 def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:

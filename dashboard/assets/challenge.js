@@ -1,0 +1,139 @@
+// Be the learner: a student draws a boundary, may check points, and is scored beside the methods.
+//
+// It runs in the browser alone, so that it works on a static site too. An attempt has the drawn
+// lines (`answer`), the checked places (`spent`), and whether the truth is `revealed`.
+import { legend } from "./cards.js";
+import { element } from "./drawing.js";
+import { KEYS, button, distance, pad, pathOf, shape } from "./pad.js";
+
+const FAR = 100;
+const MOST_LINES = 8;
+const MOST_CORNERS = 400;
+const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const length = (line) => line.slice(1).reduce((sum, point, at) => sum + distance(point, line[at]), 0);
+
+// A line whose ends nearly meet is a loop. Any other goes straight on at both ends, and is closed
+// far outside the picture.
+function polygon(line) {
+  if (distance(line[0], line.at(-1)) < 0.25 * length(line)) return line;
+  const onward = ([end, ...rest]) => {
+    const back = rest.find((point) => distance(point, end) > 0.1 * length(line)) ?? rest.at(-1);
+    return end.map((x, axis) => x + (FAR * (x - back[axis])) / distance(end, back));
+  };
+  const [first, last] = [onward(line), onward(line.toReversed())];
+  const [from, to] = [last, first].map(([x, y]) => Math.atan2(y, x));
+  const around = Array.from({ length: 17 }, (_, step) => from + ((to - from) * step) / 16);
+  return [first, ...line, last, ...around.map((angle) => [2 * FAR * Math.cos(angle), 2 * FAR * Math.sin(angle)])];
+}
+
+// Crossing any line changes the class. The side that is richer in labels is the positive one.
+function classifier(answer, points) {
+  const outline = answer.map((line) => `M${polygon(line).join("L")}z`).join("");
+  const [context, path] = [new OffscreenCanvas(1, 1).getContext("2d"), new Path2D()];
+  path.addPath(new Path2D(outline), new DOMMatrix().scale(1000)); // a canvas rounds to its pixels
+  const inside = ([x, y]) => context.isPointInPath(path, 1000 * x, 1000 * y, "evenodd");
+  const richness = (side) => {
+    const there = points.filter((point) => inside(point) === side);
+    return there.filter(([, , , status]) => status === 1).length / (there.length || 1);
+  };
+  const positiveSide = richness(true) >= richness(false);
+  return { outline, positiveSide, calls: (point) => inside(point) === positiveSide };
+}
+
+// Returns `show(challenge, attempt)`. `onChange` gets each new attempt.
+export function challengeBoard(root, onChange) {
+  const left = element("div", "", root);
+  const sheet = pad(left, "The labels, to draw a boundary on", onStroke);
+  const showLegend = legend(left);
+  const side = element("div", "", root);
+  const status = Object.assign(element("p", "", side), { role: "status" });
+  const tools = element("div", "pu-toolbar", side);
+  const undo = button(tools, "Undo the last line", () => change({ answer: attempt.answer.slice(0, -1) }));
+  const reveal = button(tools, "Show the truth", () => (change({ revealed: true }), sheet.root.focus()));
+  const aside = element("p", "pu-aside", side);
+  const scores = element("table", "pu-bars pu-ranks", side);
+  reveal.className = "pu-primary";
+  let given, attempt;
+
+  const nearest = (place) => given.points.reduce((a, b) => (distance(a, place) <= distance(b, place) ? a : b));
+  const say = (words) => void (status.textContent = words);
+
+  function change(changes) {
+    attempt = { ...attempt, ...changes };
+    onChange(attempt);
+    draw();
+  }
+
+  function onStroke(line) {
+    if (attempt.revealed) return;
+    if (length(line) > given.reach) {
+      const answer = [...attempt.answer, line];
+      const fits = answer.length <= MOST_LINES && answer.flat().length <= MOST_CORNERS;
+      return fits ? change({ answer }) : say("There is no room for that line. Undo one first.");
+    }
+    const point = nearest(line[0]);
+    if (attempt.spent.length >= given.budget) return say("You have no checks left. Drag to draw a line.");
+    if (distance(point, line[0]) > given.reach) return say("There is no point there. Tap a grey one to check it.");
+    if (point[3] || attempt.spent.some((place) => nearest(place) === point)) {
+      return say("That point's class is known already. Tap a grey one to check it.");
+    }
+    change({ spent: [...attempt.spent, point.slice(0, 2)] });
+  }
+
+  function drawSides({ outline, positiveSide }, ink) {
+    const all = `M-999,-999h1998v1998h-1998z`;
+    const wash = { "fill-rule": "evenodd", opacity: 0.14 };
+    shape(sheet.layer, "path", { d: outline, fill: given.colors[+positiveSide], ...wash });
+    shape(sheet.layer, "path", { d: all + outline, fill: given.colors[+!positiveSide], ...wash });
+    shape(sheet.layer, "path", { d: outline, ...ink });
+  }
+
+  function drawScores(yours) {
+    const rows = [["You", yours], ...given.rivals].sort((a, b) => b[1] - a[1]);
+    for (const [title, accuracy] of [given.best, ...rows]) {
+      const row = scores.insertRow();
+      Object.assign(element("th", "", row), { scope: "row", textContent: title });
+      const kind = title === "You" ? "pu-measured" : title === given.best[0] ? "pu-truth" : "";
+      element("i", kind, element("div", "", row.insertCell())).style.width = percent(accuracy);
+      row.insertCell().textContent = percent(accuracy);
+    }
+    const beaten = given.rivals.filter(([, accuracy]) => accuracy < yours).length;
+    say(`You get ${percent(yours)} of ${given.test.length.toLocaleString("en")} unseen points right, which beats ${beaten} of ${given.rivals.length} methods.`);
+  }
+
+  function draw() {
+    const { answer, spent, revealed } = attempt;
+    const view = given.views[revealed ? "both" : "seen"];
+    const ink = { stroke: "currentColor", "stroke-width": given.halfWidth / 110 };
+    const rule = answer.length && classifier(answer, given.points);
+    const checked = spent.map(nearest);
+    sheet.frame(given.halfWidth, given.axes);
+    if (sheet.image.src !== view.image) sheet.image.src = view.image;
+    for (const pair of Object.entries(ink)) sheet.live.setAttribute(...pair);
+    sheet.layer.replaceChildren();
+    scores.replaceChildren();
+    if (rule) drawSides(rule, ink);
+    for (const [x, y, positive] of checked) {
+      const look = { fill: given.marks[positive].marker.color, "font-size": given.halfWidth / 9, class: "pu-mark" };
+      shape(sheet.layer, "text", { transform: `translate(${x} ${y}) scale(1 -1)`, ...look }).textContent = positive ? "★" : "✖";
+    }
+    const marks = given.marks.filter((mark, positive) => checked.some((point) => point[2] === positive));
+    showLegend([...view.legend, ...marks.filter(({ name }) => !view.legend.some((key) => key.name === name))]);
+    tools.hidden = revealed;
+    undo.disabled = reveal.disabled = !rule;
+    if (revealed) {
+      aside.textContent = spent.length ? `You checked ${spent.length} of the points. The methods did not see those checks.` : "";
+      return drawScores(given.test.filter((point) => rule.calls(point) === (point[2] === 1)).length / given.test.length);
+    }
+    const checks = given.budget ? ` Tap a grey point to check its class: ${given.budget - spent.length} of ${given.budget} checks left.` : "";
+    say(`Drag a line across the picture, or loops around the positives.${checks}`);
+    aside.textContent = `The side that is richer in labels counts as positive, and turns blue. ${KEYS} Press Space twice to check a point.`;
+  }
+
+  return (challenge, { answer, spent, revealed }) => {
+    given = challenge;
+    answer = answer.filter((line) => length(line) > 0);
+    attempt = { answer, spent: spent.slice(0, given.budget), revealed: revealed && answer.length > 0 };
+    draw();
+  };
+}

@@ -1,0 +1,110 @@
+// A picture of the plane to draw on, by mouse, touch or keyboard.
+import { element } from "./drawing.js";
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+export const KEYS = "By keyboard: the arrows move the pen, and Space puts it down or lifts it.";
+
+export const distance = ([x, y], [u, v]) => Math.hypot(x - u, y - v);
+export const pathOf = (points) => `M${points.join("L")}h0`;
+
+export function shape(parent, tag, attributes) {
+  const made = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", tag));
+  for (const pair of Object.entries(attributes)) made.setAttribute(...pair);
+  return made;
+}
+
+export const button = (parent, textContent, onclick) =>
+  Object.assign(element("button", "", parent), { textContent, onclick });
+
+// Drops each point that lies nearly on the line between its neighbours (Douglas and Peucker).
+function simplified(points, tolerance) {
+  if (points.length < 3) return points;
+  const [a, b] = [points[0], points.at(-1)];
+  const offLine = (p) => {
+    const dot = (p[0] - a[0]) * (b[0] - a[0]) + (p[1] - a[1]) * (b[1] - a[1]);
+    const share = Math.min(Math.max(dot / (distance(a, b) ** 2 || 1), 0), 1);
+    return distance(p, [a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])]);
+  };
+  const offs = points.map(offLine);
+  const at = offs.indexOf(Math.max(...offs));
+  if (offs[at] < tolerance) return [a, b];
+  return [...simplified(points.slice(0, at + 1), tolerance), ...simplified(points.slice(at), tolerance).slice(1)];
+}
+
+// `onStroke` gets the points of each stroke. The result has the `image` behind, a `layer` to draw
+// in with the plane's coordinates, the `live` stroke's path to style, and `frame(halfWidth, axes)`.
+export function pad(parent, name, onStroke) {
+  const root = element("div", "pu-frame pu-pad", parent);
+  Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `${name}. ${KEYS}` });
+  const image = Object.assign(element("img", "pu-plot", root), { alt: "", draggable: false });
+  const svg = shape(root, "svg", { class: "pu-plot", fill: "none", "stroke-linecap": "round", "stroke-linejoin": "round" });
+  const upright = shape(svg, "g", { transform: "scale(1 -1)" });
+  const [layer, live] = [shape(upright, "g", {}), shape(upright, "path", {})];
+  const pen = shape(upright, "circle", { class: "pu-pen" });
+  const names = [element("span", "pu-across", root), element("span", "pu-up", root)];
+  let [half, at, stroke] = [6, [0, 0], null];
+
+  function moveTo([x, y]) {
+    const within = (value, limit) => Math.min(Math.max(value, -limit), limit);
+    at = [within(x, half), within(y, 0.75 * half)];
+    stroke?.push(at);
+    pen.setAttribute("transform", `translate(${at})`);
+    live.setAttribute("d", stroke ? pathOf(stroke) : "");
+  }
+
+  function lift(keep) {
+    const drawn = stroke;
+    stroke = null;
+    moveTo(at);
+    if (!drawn || !keep) return;
+    onStroke(simplified(drawn, half / 100).map((point) => point.map((x) => Number(x.toFixed(2)))));
+  }
+
+  function follow({ clientX, clientY }) {
+    const box = root.getBoundingClientRect();
+    const scale = (2 * half) / box.width;
+    moveTo([scale * (clientX - box.left) - half, 0.75 * half - scale * (clientY - box.top)]);
+  }
+
+  root.onpointerdown = (event) => {
+    if (event.button || !event.isPrimary) return;
+    root.setPointerCapture(event.pointerId);
+    stroke = [];
+    follow(event);
+  };
+  root.onpointermove = (event) => stroke && event.buttons && event.isPrimary && follow(event);
+  root.onpointerup = (event) => event.isPrimary && lift(true);
+  root.onpointercancel = () => lift(false);
+  root.onkeydown = (event) => {
+    const step = (half / 24) * (event.shiftKey ? 4 : 1);
+    if (event.key in ARROWS) moveTo(at.map((x, axis) => x + step * ARROWS[event.key][axis]));
+    else if (event.key === "Escape") lift(false);
+    else if (![" ", "Enter"].includes(event.key)) return;
+    else if (stroke) lift(true);
+    else (stroke = []), moveTo(at);
+    event.preventDefault();
+  };
+
+  function frame(halfWidth, axes) {
+    half = halfWidth;
+    svg.setAttribute("viewBox", [-half, -0.75 * half, 2 * half, 1.5 * half].join(" "));
+    pen.setAttribute("r", half / 30);
+    names.forEach((span, axis) => (span.textContent = axes[axis]));
+  }
+
+  return { root, image, layer, live, frame };
+}
+
+// The browser's own state leads, and the server's echo of it lags. `isNews` tells such an echo
+// from a change that came from elsewhere, such as the Back button.
+export function echoes() {
+  let sent = [];
+  return {
+    note: (state) => sent.push(JSON.stringify(state)),
+    isNews(state) {
+      const at = sent.indexOf(JSON.stringify(state));
+      sent = at < 0 ? [JSON.stringify(state)] : sent.slice(at);
+      return at < 0;
+    },
+  };
+}

@@ -37,9 +37,9 @@ class Tab:
             raise RuntimeError(answer["message"])
         return answer["result"]
 
-    def open(self, url: str) -> None:
+    def open(self, url: str, ready: str = f"({SETTLED})()") -> None:
         self.send("browsingContext.navigate", context=self.context, url=url, wait="complete")
-        self.wait_for(f"({SETTLED})()")
+        self.wait_for(ready)
 
     def value(self, expression: str) -> Any:
         options = {"target": {"context": self.context}, "awaitPromise": True}
@@ -53,14 +53,16 @@ class Tab:
                 raise TimeoutError(condition)
             time.sleep(0.2)
 
-    def click(self, selector: str) -> None:
-        """With the pointer, on the middle of the first match."""
+    def click(self, selector: str, across: float = 0.5, drag: int = 0) -> None:
+        """With the pointer, at a share of the first match's width; it may ``drag`` pixels down."""
         self.wait_for(found := f"document.querySelector({selector!r})")
         self.value(f"{found}.scrollIntoView({{block: 'center'}})")
         box = json.loads(self.value(f"JSON.stringify({found}.getBoundingClientRect())"))
-        place = {"x": int(box["x"] + box["width"] / 2), "y": int(box["y"] + box["height"] / 2)}
+        place = {"x": int(box["x"] + across * box["width"]), "y": int(box["y"] + box["height"] / 2)}
         steps = [{"type": "pointerMove", **place}]
-        steps += [{"type": kind, "button": 0} for kind in ("pointerDown", "pointerUp")]
+        steps += [{"type": "pointerDown", "button": 0}]
+        steps += [{"type": "pointerMove", **place, "y": place["y"] + drag}] * bool(drag)
+        steps += [{"type": "pointerUp", "button": 0}]
         mouse = {"type": "pointer", "id": "mouse", "actions": steps}
         self.send("input.performActions", context=self.context, actions=[mouse])
 

@@ -65,7 +65,7 @@ def rerun_on_reconnection() -> None:
 
     The browser asks for that run as it reconnects, but only on a page that has a timed fragment.
     """
-    st.fragment(lambda: None, run_every="7d")()
+    st.fragment(lambda: None, run_every=7 * 24 * 3600)()
 
 
 def arrive(page: str) -> None:

@@ -55,10 +55,10 @@ def table_points(
     rows = np.arange(len(y)) if y[rows].all() else rows
     left_out = {"with no class": len(y) - len(rows), "to be quick": max(len(rows) - _MOST_ROWS, 0)}
     rows = np.sort(np.random.default_rng(0).permutation(rows)[:_MOST_ROWS])
+    _check_classes(y[rows], levels.column)
     if columns is None:
         if not (used := _used_columns(table, levels, positive)):
             raise InputError("No column is left to draw. The table needs two besides its classes.")
-        _check_classes(y[rows], levels.column)
         axes = principal_components(model_columns(table, used).iloc[rows])
         values, names = np.column_stack([a.values for a in axes]), [a.title for a in axes]
     else:

@@ -15,7 +15,7 @@ from pucore.experiments.sample import Sample
 WORLDS = ("drawn", "mirror", "complete")
 
 
-def chances(sample: Sample, world: str, points: Array) -> tuple[Array, Array]:
+def _factors(sample: Sample, world: str, points: Array) -> tuple[Array, Array]:
     """A world's h and η.
 
     In the "mirror" h and η trade places. In the "complete" world every positive has a label.
@@ -26,23 +26,29 @@ def chances(sample: Sample, world: str, points: Array) -> tuple[Array, Array]:
     return pairs[WORLDS.index(check_choice("world", world, WORLDS))]
 
 
+def chances(sample: Sample, world: str, points: Array) -> tuple[Array, Array]:
+    """A world's h, and the chance of a label that all worlds share."""
+    h, eta = _factors(sample, world, points)
+    return h, h * eta
+
+
 def in_world(sample: Sample, world: str) -> Sample:
     """The sample's points and labels, with the classes drawn again to suit ``world``."""
     if world == "drawn":
         return sample
     assert sample.X_test is not None and sample.labeling is not None
     rng = np.random.default_rng(sample.seed)
-    h, eta = chances(sample, world, sample.X)
-    y = np.maximum(sample.s, rng.random(len(h)) * (1 - h * eta) < h - h * eta)
-    h_test = chances(sample, world, sample.X_test)[0]
+    (h, g), eta = chances(sample, world, sample.X), _factors(sample, world, sample.X)[1]
+    y = np.maximum(sample.s, rng.random(len(h)) * (1 - g) < h - g)
+    h_test = _factors(sample, world, sample.X_test)[0]
     return replace(
         sample,
         y=y,
         y_test=1 * (rng.random(len(h_test)) < h_test),
         labeling=replace(
-            sample.labeling, eta=eta, _eta_at=lambda at: chances(sample, world, at)[1]
+            sample.labeling, eta=eta, _eta_at=lambda at: _factors(sample, world, at)[1]
         ),
         knowledge=replace(sample.knowledge, true_prior=float(h_test.mean()), negatives=None),
         ceiling="line or trees",
-        best_rule=lambda at: logit(np.clip(chances(sample, world, at)[0], 1e-9, 1 - 1e-9)),
+        best_rule=lambda at: logit(np.clip(_factors(sample, world, at)[0], 1e-9, 1 - 1e-9)),
     )

@@ -122,7 +122,7 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:
         legend={"y": 0, "yanchor": "top", "itemclick": False, "itemdoubleclick": False, **legend},
         plot_bgcolor=style.translucent(style.MUTED, 0.07),
         images=[],
-        annotations=_axis_names(panels[0].plane) if panels else [],
+        annotations=[],
     )
     for index, panel in enumerate(panels):
         suffix = str(index + 1) if index else ""
@@ -143,4 +143,5 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:
         )
         on_axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
         traces += [trace | on_axes for trace in panel.traces or ({"type": "scatter"},)]
+    layout["annotations"] += _axis_names(panels[0].plane) if panels else []
     return Figure(traces, layout)

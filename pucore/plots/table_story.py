@@ -8,7 +8,7 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.data.points import HALF_WIDTH, Placement
+from pucore.data.points import HALF_WIDTH, WindowFit
 from pucore.experiments.comparison.projection import Axis, project
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.window import Plane
@@ -39,7 +39,7 @@ class _Canvas:
     window: Plane
     rows: Array
     points: Array
-    placement: Placement
+    placement: WindowFit
 
     def panel(self, key: str, title: str, note: str, groups: dict[Marker, Array]) -> Panel:
         """``groups`` marks rows of the whole table, the last group on top."""
@@ -70,7 +70,10 @@ def table_story(comparison: Comparison, columns: tuple[str, str] | None = None) 
     elif not in_plane:
         caption += "No boundary is drawn, because the models use more than these two axes."
     if comparison.problem.y is None:
-        caption += " A mistake is known only where a row has a label or a verdict."
+        caption += (
+            " A mistake is known only where a row has a label or a verdict, so these counts "
+            "cannot say which method is best."
+        )
     return TableStory(*_labels(comparison, canvas), calls, caption)
 
 
@@ -87,7 +90,7 @@ def _canvas(comparison: Comparison, columns: tuple[str, str] | None) -> _Canvas:
     values = np.column_stack([numbers(shown.x), numbers(shown.y)]).astype(float)
     if not (whole := np.isfinite(values).all(axis=1)).any():
         raise InputError("No shown row has a value in both of those columns. Choose another.")
-    placement = Placement.of(values[whole])
+    placement = WindowFit.of(values[whole])
     window = Plane(HALF_WIDTH, axes=(title(shown.x), title(shown.y)))
     return _Canvas(window, shown.rows[whole], placement(values[whole]), placement)
 
@@ -141,6 +144,8 @@ def _calls_panel(comparison: Comparison, canvas: _Canvas, name: str, bounded: bo
     called, known = comparison.scores(name).p_positive > 0.5, _known_classes(comparison)
     wrong = (known >= 0) & (called != known)
     note = f"{counted(wrong.sum(), 'mistake')} in {np.sum(known >= 0):,} known"
+    if not np.any(known == 0):
+        note = f"Misses {wrong.sum():,} of {np.sum(known == 1):,} known"
     groups = {_PASSED: ~called, _CALLED: called, _MISTAKE: wrong}
     panel = canvas.panel(name, comparison.outcome(name).title, note, groups)
     if not bounded:

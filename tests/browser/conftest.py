@@ -13,11 +13,20 @@ FOREIGN = re.compile(r"^https?://(?!127\.0\.0\.1[:/])")
 
 
 @pytest.fixture(scope="session")
-def browser():
-    if serving.find_chromium() is None:
-        if os.environ.get("PUCORE_REQUIRE_BROWSER") == "1":
-            pytest.fail("PUCORE_REQUIRE_BROWSER=1, but there is no Chromium on PATH")
-        pytest.skip("browser tests need Chromium on PATH")
+def need():
+    """``need(program, path)`` gives the path of a program, and skips the test if there is none."""
+
+    def checked(program, found):
+        if not found and os.environ.get("PUCORE_REQUIRE_BROWSER") == "1":
+            pytest.fail(f"PUCORE_REQUIRE_BROWSER=1, but there is no {program} on PATH")
+        return found or pytest.skip(f"needs {program} on PATH")
+
+    return checked
+
+
+@pytest.fixture(scope="session")
+def browser(need):
+    need("Chromium", serving.find_chromium())
     with serving.chromium() as browser:
         yield browser
 

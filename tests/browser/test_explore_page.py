@@ -4,10 +4,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import numpy as np
+import pytest
 from playwright.sync_api import expect
+from scipy.spatial.distance import cdist
 
 from benchmarks import serving
 from benchmarks.latency import move_slider
+from pucore.experiments.scene import SceneSettings, make_scene
 
 SMALL = "/?n=300&methods=lbe-lf"
 
@@ -45,14 +49,16 @@ def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, 
     assert pictures(page, "opening") == before
 
 
-def test_the_replay_works_by_keyboard_without_the_server(visit, settle):
+def test_the_replay_works_by_keyboard_and_a_reload_keeps_its_place(visit, settle):
     page = visit(f"{SMALL}&replay=lbe-lf-paper&strategy=confident")
     open_part(page, settle, "Watch it learn")
-    page.evaluate("() => { WebSocket.prototype.send = () => { throw new Error('a rerun'); }; }")
     status, start = page.locator(".pu-player output"), pictures(page, "player")
     page.get_by_role("button", name="Step").press("Enter")
     expect(status).to_contain_text("Iteration 1 of")
     assert not set(pictures(page, "player")) & set(start)
+    expect(page).to_have_url(re.compile("iteration=1&"))
+    page.reload()
+    expect(status).to_contain_text("Iteration 1 of")
     page.get_by_role("slider", name="Iteration").press("End")
     expect(status).to_have_text(re.compile(r"Iteration (\d+) of \1 "))
     page.get_by_role("button", name="Play").press("Enter")
@@ -148,14 +154,28 @@ def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit, settle):
 
 def test_clicks_check_points_and_the_map_loads_a_scene(visit, settle):
     page = visit(SMALL)
-    seen = page.locator(".st-key-opening [data-key=seen]")
-    for x in (50, 60, 170):
-        seen.locator("canvas").click(position={"x": x, "y": 100})
-    expect(seen).to_contain_text("3 checked")
+    seen, scene = page.locator(".st-key-opening [data-key=seen]"), make_scene(SceneSettings(n=300))
+    canvas, width = seen.locator("canvas"), seen.locator("canvas").bounding_box()["width"]
+    apart = np.sort(cdist(scene.X, scene.X), axis=1)[:, 1] > 0.25
+
+    def on(x1, x2):
+        return {"position": {"x": width * (0.5 + x1 / 12), "y": width * (0.375 - x2 / 12)}}
+
+    unlabeled = scene.X[apart & (scene.s == 0)]
+    canvas.click(**on(-5.5, -4))
+    canvas.click(**on(*scene.X[apart & (scene.s == 1)][0]))
+    canvas.dblclick(**on(*unlabeled[0]))
+    for point in unlabeled[1:4]:
+        canvas.click(**on(*point))
+    expect(page.get_by_text("That point has a label already")).to_be_visible()
+    expect(seen).to_contain_text("4 checked")
+    page.get_by_role("button", name="Undo the last click").click()
     expect(page.locator(".st-key-verdict")).to_contain_text("rests on 3 checked points")
+    clicks = re.search("clicks=([^&]+)", page.url)[1].split("_")
+    assert list(map(float, clicks)) == pytest.approx(unlabeled[:3].ravel(), abs=0.006)
     open_part(page, settle, "Where does it work?")
     page.get_by_role("button", name=re.compile("^Separation 2, π 0.8: \\d+ below")).press("Enter")
-    expect(page).to_have_url(re.compile("pi=0.8.*separation=2&.*tab=story"))
+    expect(page).to_have_url(re.compile("pi=0.8.*separation=2&.*tab=story.*about=lbe-lf"))
 
 
 def test_a_link_can_be_copied_without_https(server):

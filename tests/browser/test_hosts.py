@@ -25,13 +25,9 @@ STREAMLIT = (
 )
 
 
-def need(program, found):
-    if not found and os.environ.get("PUCORE_REQUIRE_BROWSER") == "1":
-        pytest.fail(f"PUCORE_REQUIRE_BROWSER=1, but there is no {program} on PATH")
-    return found or pytest.skip(f"needs {program} on PATH")
-
-
-def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(browser, settle, go_to, tmp_path):
+def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(
+    browser, settle, go_to, need, tmp_path
+):
     nginx = need("nginx", shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"))
     (block,) = re.findall(
         r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8"), re.S
@@ -71,7 +67,7 @@ def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(browser, settle, 
                 proxy.terminate()
 
 
-def test_explore_and_a_comparison_in_firefox(server):
+def test_explore_and_a_comparison_in_firefox(server, need):
     need("Firefox", find_firefox())
     with firefox() as tab:
         tab.open(f"{server.url}/?n=300&methods=lbe-lf")
@@ -79,7 +75,7 @@ def test_explore_and_a_comparison_in_firefox(server):
         blank = """[...document.querySelectorAll('.pu-plot')].some((canvas) => !canvas
             .getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
         assert tab.value(blank) is False
-        tab.click(".st-key-opening canvas")
+        tab.click(".st-key-opening canvas", across=0.275)  # the middle of the negatives
         tab.wait_for("document.body.innerText.includes('rests on 1 checked point')")
         tab.open(f"{server.url}/your-data")
         tab.click(".st-key-example-patients button")

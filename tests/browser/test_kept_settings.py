@@ -4,6 +4,8 @@ import re
 
 from playwright.sync_api import expect
 
+from benchmarks import serving
+
 SMALL = "/?n=300&methods=lbe-lf"
 
 
@@ -67,3 +69,23 @@ def test_leaving_the_presenter_view_and_going_back_shows_no_sidebar(visit, settl
     settle(page)
     page.go_back()
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+
+
+def test_explore_outlasts_a_reload_on_another_page(visit, settle, go_to):
+    page = visit(f"{SMALL}&kappa=3")
+    go_to(page, "Lessons")
+    page.reload()
+    go_to(page, "Explore")
+    expect(page.locator(".st-key-explore_kappa input")).to_have_value("3")
+
+
+def test_the_first_move_after_the_server_restarts_holds(visit, settle):
+    with serving.running() as first:
+        page = visit(first.url + SMALL)
+    kappa = page.locator(".st-key-explore_kappa input")
+    expect(kappa).to_be_disabled()
+    with serving.running(port=first.port):
+        expect(kappa).to_be_enabled()
+        settle(page)
+        kappa.press("ArrowRight")
+        expect(page).to_have_url(re.compile("kappa=10.5.*n=300"))

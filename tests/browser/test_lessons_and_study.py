@@ -26,7 +26,9 @@ def test_a_lesson_fits_a_projector_and_works_by_keyboard(visit, settle):
     expect(page).to_have_url(re.compile("kappa=20"))
     settle(page)
     assert following.bounding_box() == place
+    page.get_by_text("Both", exact=True).click()
     page.get_by_text("Were you right?").click()
+    expect(page.get_by_text("Right: you said “Both”")).to_be_visible()
     following.press("Enter")
     expect(page.get_by_role("heading", level=1)).to_contain_text("teach two things")
     expect(page.get_by_text("Under a mild bias, yes")).to_be_hidden()

@@ -47,8 +47,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_contain_text(f"where “{IMAGE}” is higher")
     settle(page)
-    page.get_by_text("Where the positives are").click()
-    expect(page.locator(".st-key-predictions .ytitle")).to_have_text(LINK)
+    expect(page.locator(".st-key-story-calls .pu-up").first).to_have_text(LINK)
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
 
     scores = download(page, "All rows with scores")

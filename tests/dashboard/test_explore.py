@@ -1,13 +1,18 @@
+import gc
 import json
+import weakref
 from pathlib import Path
 from urllib.parse import parse_qs, urlsplit
 
+import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
 import dashboard
-from dashboard.links import PAPER_METHODS, TABS, read_query
+from dashboard.cache import CACHE
+from dashboard.links import PAPER_METHODS, TABS, explore_link, read_query
 from dashboard.views.explore.presets import PRESETS
+from pucore import make_shape
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
@@ -177,3 +182,79 @@ def test_a_link_can_pick_the_hosts_method_but_never_load_one(monkeypatch):
     assert list(cards(opened(link), "boundaries")) == ["naive"]
     monkeypatch.setattr("dashboard.methods.OWN", [method_name(name)])
     assert cards(opened(link), "boundaries")[name]["value"].endswith("%")
+
+
+PAINTED = "shape=painted&strokes=1_2_2_2_-2&strokes=0_-2_2_-2_-2"
+
+
+def table(n=240):
+    X, y = make_shape("gaussians", n, random_state=0)
+    rows = {"id": range(n), "**a**": X[:, 0], "b": 50 + X[:, 1], "class": y}
+    return pd.DataFrame(rows).to_csv(index=False).encode()
+
+
+def upload(app, content):
+    return app.file_uploader[0].set_value(("t.csv", content, "text/csv")).run()
+
+
+@pytest.mark.parametrize("shape", ["shape=cancer", "shape=digits", PAINTED, "shape=uploaded"])
+def test_every_part_works_on_own_and_real_points(shape):
+    app = opened(f"{shape}&methods=pwe&n=100&checks=5&strategy=drawn&regions=0_0_5_0_5_4")
+    if app.file_uploader:
+        upload(app, table())
+    assert ("Ideal rule" in app.get("html")[-1].proto.body) == (shape == PAINTED)
+    for tab in TABS:
+        assert not faults(app.button_group(key="explore_tab").set_value(tab).run()), tab
+
+
+def test_uploaded_rows_stay_with_their_visitor_and_a_bad_file_leaves_the_scene():
+    app = opened("shape=uploaded&methods=lbe-lf&checks=3")
+    shared = set(CACHE._entries)
+    scene = cards(upload(app, table()), "opening")
+    assert scene["truth"]["axes"] == ["x₁: **a**", "x₂: b"]
+    assert scene["truth"]["note"] == "80 positive, 80 negative"
+    for content, cause in ((b"", "empty"), (table(20), "10 positive and 10 negative")):
+        assert cause in upload(app, content).error[0].value
+        assert cards(app, "opening") == scene
+    app.slider(key="explore_pi").set_value(0.5).run()
+    assert set(CACHE._entries) <= shared
+    other = opened(urlsplit(explore_link(linked(app))).query)
+    assert cards(other, "opening")["truth"]["axes"] == ["x₁", "x₂"]
+
+    points = weakref.ref(app.session_state["explore_uploaded"][0])
+    del app.session_state["explore_uploaded"], app.session_state["own_cache"]
+    del app.session_state["explore_file"]
+    gc.collect()
+    assert points() is None, "something that all visitors share still holds the rows"
+
+
+def test_a_preset_keeps_what_was_drawn():
+    app = opened(f"{PAINTED}&methods=naive&n=200&regions=0_0_5_0_5_4")
+    before = linked(app).settings
+    after = linked(app.selectbox(key="preset").select("Figure 3: boundary").run()).settings
+    assert (after.shape, after.regions, after.strokes) == (
+        "gaussians",
+        before.regions,
+        before.strokes,
+    )
+
+
+@pytest.mark.parametrize(("controls", "offered"), [("pi", []), ("axis", ["mend-axis"])])
+def test_a_presenter_is_offered_only_what_its_controls_can_do(controls, offered):
+    app = opened(f"pi=0.95&methods=lbe-lf&present=1&controls={controls}")
+    assert [button.key for button in app.button][:-1] == offered
+    assert not any("Click an unlabeled" in caption.value for caption in app.caption)
+
+
+def test_a_story_about_another_method_gives_its_figure_on_the_map():
+    scene = make_scene(SceneSettings(pi=0.8, separation=7))
+    points = round(100 * (scene.ideal_accuracy - fit_scene(scene, "pusb").accuracy))
+    app = opened("pi=0.8&separation=7&methods=lbe-lf&methods=pusb&about=pusb")
+    assert f"PUSB is **{points} points** below the ideal rule" in said(app)
+    assert "pusb" in cards(app, "opening")
+
+
+def test_a_grid_past_the_limit_is_refused():
+    app = opened("tab=take&methods=naive&n=100&controls=kappa,pi,seed,checks")
+    assert "1\\,080 settings" in app.warning[0].value
+    assert "Build the page" not in [button.label for button in app.button]

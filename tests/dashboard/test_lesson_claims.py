@@ -9,9 +9,11 @@ import pytest
 from benchmarks.nhanes_lesson import examined
 from dashboard.scenes import shared_fit
 from dashboard.views.lessons import LESSONS
+from dashboard.views.lessons.practice import PLAYGROUND
 from dashboard.views.lessons.survey import survey_figures
 from pucore.data.nhanes import CREDIT
 from pucore.experiments.failures import FAR
+from pucore.experiments.scene import SceneSettings
 
 SEEDS = range(5)
 
@@ -90,6 +92,13 @@ def test_6_a_network_helps_where_no_line_fits(seed):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+def test_6_the_free_network_gives_up_positives_however_many_the_points(seed):
+    pytest.importorskip("torch")
+    line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="many")
+    assert free.metrics["recall"] < line.metrics["recall"] - 0.1 < free.metrics["precision"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
     pytest.importorskip("torch")
     line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
@@ -146,3 +155,26 @@ def test_9_the_figures_are_those_of_the_survey(shared_data):
 def test_no_number_is_written_into_a_lessons_prose(lesson):
     prose = lesson.question + lesson.setup + lesson.predict + lesson.answer
     assert not re.search(r"[0-9]", prose.replace(CREDIT, ""))
+
+
+@pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)
+def test_one_guess_is_right(lesson):
+    assert ["Right" in lesson.judge(guess) for guess in lesson.guesses].count(True) == 1
+
+
+def test_9_a_group_in_which_the_tests_found_no_one_has_no_bar():
+    shares = LESSONS["9"].picture(0, knowledge="300", by="insured").charts[1]
+    assert re.findall(r'pu-measured" style="width:([\d.]+)', shares) == ["76.8", "0.0"]
+
+
+def test_the_exercises_answers_hold_in_the_playground():
+    def right(name, **settings):
+        return shared_fit(SceneSettings(**settings), name).accuracy
+
+    fair = {name: right(name, kappa=0, pi=0.6) for name in PLAYGROUND.methods}
+    assert min(fair, key=fair.get) == "naive" and sorted(fair.values())[1] > fair["naive"] + 0.2
+    assert right("nnpu", kappa=10) < right("nnpu", kappa=0) - 0.1
+    assert right("lbe-lf", separation=2) < 0.6 < 0.9 < right("lbe-lf", separation=4)
+    few = {"strategy": "boundary", "pi": 0.95, "separation": 3}
+    assert right("lbe-lf", **few) < right("naive", **few)
+    assert shared_fit(SceneSettings(**few), "lbe-lf").warnings

@@ -100,3 +100,21 @@ def test_a_lesson_is_as_it_was_left():
     page.button_group("lesson").set_value("2").run()
     page.button_group("lesson").set_value("3").run()
     assert page.slider[0].value == 3
+
+
+def test_the_answer_waits_for_a_prediction():
+    page = visit(lesson="2")
+    assert LESSONS["2"].answer not in text(page)
+    page.button_group("guess2").set_value("Collapse").run()
+    assert f"**Not quite:** you said “Collapse”. {LESSONS['2'].answer}" in text(page)
+
+
+def test_lesson_7s_link_opens_the_world_that_is_shown():
+    link = visit(lesson="7", world="mirror").get("link_button")[0].proto.url
+    assert read_query(parse_qs(urlsplit(link).query)).settings.world == "mirror"
+
+
+def test_each_exercise_and_challenge_links_to_explore():
+    links = [b.proto.url for b in visit(lesson="exercises").get("link_button")]
+    views = [read_query(parse_qs(urlsplit(link).query)) for link in links]
+    assert [view.tab for view in views] == ["learn"] * 5 + ["story"] * 4

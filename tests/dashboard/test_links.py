@@ -71,7 +71,11 @@ def test_a_long_lasso_is_thinned_and_a_click_is_dropped():
     assert tidy_region([(1, 1)] * 9) == ()
 
 
-WORDS = st.text(max_size=8) | st.floats().map(str) | st.sampled_from(["1", "none", "0_0_1_0_1_1"])
+WORDS = (
+    st.text(max_size=8)
+    | st.floats().map(str)
+    | st.sampled_from(["1", "none", "0_0_1_0_1_1", "1_2_3"])
+)
 
 
 @given(st.fixed_dictionaries({name: st.lists(WORDS, max_size=2) for name in View().values()}))

@@ -10,6 +10,7 @@ from dashboard import reviews
 from dashboard.views.your_data.card import save_verdicts
 from pucore import compare, label_positives, make_gaussians
 from pucore.cli import main
+from pucore.experiments.comparison.settings import DEFAULT_METHODS
 from pucore.review.sheet import DESIGN, sheet_to_fill
 
 
@@ -70,11 +71,15 @@ def test_an_example_is_one_click_away(app):
     assert [header.value for header in app.header] == ["The evidence", "What to do next", "More"]
     assert "predictions" not in charts(app)
     unfold(app)
-    assert {"count", "predictions", "propensity", "prior", "agreement"} < set(charts(app))
+    assert {"count", "prior", "agreement"} < set(charts(app))
+    labels, calls = (
+        [p["key"] for p in data["panels"]] for data in mounted(app) if "panels" in data
+    )
+    assert labels == ["seen", "lbe-lf", "pwe"] and calls == list(DEFAULT_METHODS)
     assert "roc" not in charts(app)
     ranking = app.dataframe[-1].value
     assert list(ranking.columns[:4]) == ["rank", "row", "score", "patient_id"]
-    control(app.selectbox, "Rows laid out").select_index(1)
+    control(app.selectbox, "Across").select_index(0)
     control(app.selectbox, "Method, here").set_value("naive").run()
     assert not app.dataframe[-1].value.equals(ranking)
 

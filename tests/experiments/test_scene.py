@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm
 
 import pucore
-from pucore.experiments.failures import how_it_fails
+from pucore.experiments.failures import how_it_fails, is_near, remedies
 from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirror
 from pucore.experiments.worlds import WORLDS, chances, in_world
 from pucore.reports.scene import featured_method, scene_sentence, why_sentence
@@ -68,6 +68,9 @@ def test_the_mirror_swaps_the_two_factors(scene):
         (SceneSettings(n=200, variance=9.0, tell_prior=True, axis="x2"), ["pwe", "naive"], False),
         (SceneSettings(n=200, variance=9.0, checks=9, clicks=((0, 0),)), ["lbe-lf", "upu"], True),
         (SceneSettings(n=200, variance=9.0, negatives=0.2, clicks=((3, -2),)), ["lbe-lf"], True),
+        (SceneSettings("cancer", checks=5, negatives=0.2), ["lbe-lf", "nnpu"], True),
+        (SceneSettings("painted", n=200, strokes=((1, TRIANGLE), (0, ((0, 0),)))), ["pwe"], True),
+        (SceneSettings(n=200, world="mirror"), ["lbe-lf", "nnpu"], True),
     ],
 )
 def test_the_code_prints_the_same_numbers(settings, names, true_prior, capsys):
@@ -165,3 +168,33 @@ def test_every_world_keeps_the_labels_and_has_its_own_share_of_positives(world):
     other, (h, g) = in_world(scene, world), chances(scene, world, scene.X)
     assert (other.y >= scene.s).all() and (h >= g).all()
     assert other.y.mean() == pytest.approx(h.mean(), abs=0.02)
+
+
+def test_the_mirrored_world_has_its_own_ideal_rule_and_eta(scene):
+    other = make_scene(SceneSettings(world="mirror"))
+    assert np.array_equal(other.s, scene.s)
+    assert np.array_equal(other.ideal > 0, scene.eta > 0.5)
+    assert np.array_equal(other.eta > 0.5, scene.ideal > 0)
+
+
+def test_a_failure_names_its_method_and_has_the_verdict_of_its_printed_figure(scene):
+    assert why_sentence(scene, fit_scene(scene, "naive")).startswith("Naive finds **too few")
+    assert is_near(0.054) and not is_near(0.056)
+
+
+@pytest.mark.parametrize(
+    ("settings", "name", "kinds"),
+    [
+        (SceneSettings(pi=0.95), "lbe-lf", {"checks", "axis", "tell_prior"}),
+        (SceneSettings(separation=2), "lbe-lf-paper", {"axis"}),
+    ],
+)
+def test_each_remedy_that_helps_is_offered_with_what_it_reaches(settings, name, kinds):
+    def refit(other):
+        return fit_scene(make_scene(other), name)
+
+    found = remedies(make_scene(settings), refit(settings), refit)
+    assert {kind for kind, *_ in found} == kinds
+    assert [accuracy for *_, accuracy in found] == sorted(
+        (refit(other).accuracy for _, other, _ in found), reverse=True
+    )

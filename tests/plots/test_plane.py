@@ -12,7 +12,7 @@ from pucore.experiments.scene import Plane, SceneFit, SceneSettings, fit_scene, 
 from pucore.plots import plane
 from pucore.plots.closer import closer_figure, eta_scatter_figure, slice_figure
 from pucore.plots.layers import field_image, points_image, zero_line
-from pucore.plots.panels import side_by_side
+from pucore.plots.panels import shared_legend, side_by_side
 from pucore.plots.replay import make_replay
 
 WINDOW = Plane(6.0)
@@ -60,7 +60,7 @@ def test_images_have_x2_pointing_up():
     uri = field_image(upper_right, ("#000000", "#ffffff"), np.ones_like(upper_right))
     pixels = np.array(Image.open(io.BytesIO(decoded(uri))))[..., 0]
     assert (pixels[0, -1], pixels[0, 0], pixels[-1, -1]) == (255, 0, 0)
-    svg = decoded(points_image(WINDOW, [(plane.POSITIVE, np.array([[6, 4.5], [-3, 0]]))]))
+    svg = points_image(WINDOW, [(plane.POSITIVE, np.array([[6, 4.5], [-3, 0]]))]).encode()
     assert re.findall(rb"M(\d+) (\d+)", svg) == [(b"1200", b"0"), (b"300", b"450")]
 
 
@@ -105,3 +105,8 @@ def test_the_replay_ends_on_the_fitted_model(scene):
     assert replay.log_likelihood[-1] > replay.log_likelihood[0]
     assert replay.frames[-1][0].value == f"{fit.accuracy:.1%}"
     assert replay.frames[-1][1].images == plane.eta_panel(scene, fit).images
+
+
+def test_a_key_names_points_that_look_alike_by_what_is_true_of_all(scene):
+    names = [e["name"] for e in shared_legend([plane.seen_panel(scene), plane.truth_panel(scene)])]
+    assert "Positive" in names and "Labeled positive" not in names

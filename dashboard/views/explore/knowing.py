@@ -100,4 +100,4 @@ def _show_remedies(results: Results, fit: SceneFit, failure: str) -> None:
             "axis": f"Tell it that {AXIS_TITLES.get(settings.axis)} decides labels",
         }[kind]
         look: Any = {"type": "secondary" if place else "primary", "args": (kind, settings)}
-        st.button(f"{label}: {accuracy:.0%}", f"mend-{kind}", on_click=_mend, **look)
+        st.button(f"{label}: {accuracy:.1%}", f"mend-{kind}", on_click=_mend, **look)

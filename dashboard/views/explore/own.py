@@ -48,7 +48,7 @@ class _File:
 def show_editor(view: View) -> None:
     """Above the story. It comes before any fit, since an upload decides what is fitted."""
     if view.settings.shape == "painted":
-        with st.expander("Your painting", expanded=True, key="painting"):
+        with st.container(key="painting"):
             look = {"colors": [style.NEGATIVE, style.POSITIVE], "width": 3 * BRUSH}
             look |= {"halfWidth": HALF_WIDTH, "axes": Plane.axes, "room": MAX_STROKE_POINTS}
             show_sketch("paint", {"strokes": view.settings.strokes, **look}, _paint)

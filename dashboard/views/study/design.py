@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.methods import chosen, offered
-from dashboard.state import kept
+from dashboard.state import kept, menu
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
@@ -82,7 +82,7 @@ def choose_sweep() -> Sweep | None:
 
 def _numbers(place: Any, label: str, values: Sequence[float], axis: str) -> list[Any]:
     return place.multiselect(
-        label, values, getattr(Sweep, axis), format_func="{:g}".format, **kept(axis)
+        label, format_func="{:g}".format, **menu(kept(axis), values, list(getattr(Sweep, axis)))
     )
 
 

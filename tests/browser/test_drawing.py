@@ -1,0 +1,85 @@
+"""Painting points, and Be the learner."""
+
+import re
+from urllib.parse import parse_qs, urlsplit
+
+import numpy as np
+from playwright.sync_api import expect
+
+from dashboard.links import read_query
+from pucore.data.strategies import inside_regions
+from pucore.experiments.scene import make_scene
+
+SMALL = "/?n=300&methods=lbe-lf"
+
+
+def on_screen(page, x1, x2):
+    box = page.locator(".pu-pad").bounding_box()
+    return box["x"] + box["width"] * (0.5 + x1 / 12), box["y"] + box["height"] * (0.5 - x2 / 9)
+
+
+def draw(page, *points):
+    page.mouse.move(*on_screen(page, *points[0]))
+    page.mouse.down()
+    for point in points[1:]:
+        page.mouse.move(*on_screen(page, *point), steps=3)
+    page.mouse.up()
+
+
+def linked(page):
+    return read_query(parse_qs(urlsplit(page.url).query))
+
+
+def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit, settle):
+    page = visit(f"{SMALL}&shape=painted", has_touch=True)
+    page.locator(".pu-pad").focus()
+    for key in ("Space", "Shift+ArrowRight", "Shift+ArrowUp", "Space"):
+        page.keyboard.press(key)
+    draw(page, (2, -3), (4, -3))
+    page.get_by_role("button", name="Negative").click()
+    touch = page.context.new_cdp_session(page)
+    for kind, place in (("Start", (-3, 3)), ("Move", (-3, 0)), ("Move", (-3, -3)), ("End", None)):
+        fingers = [dict(zip("xy", on_screen(page, *place), strict=True))] if place else []
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    expect(page).to_have_url(re.compile("strokes=0_"))
+    settle(page)
+    strokes = linked(page).settings.strokes
+    assert [(kind, np.round(path).tolist()) for kind, path in strokes] == [
+        (1, [[0, 0], [1, 0], [1, 1]]),
+        (1, [[2, -3], [4, -3]]),
+        (0, [[-3, 3], [-3, -3]]),
+    ]
+    expect(page.locator(".st-key-opening .pu-frame").first).to_be_in_viewport(ratio=0.9)
+    said = page.locator(".st-key-verdict").inner_text()
+    expect(visit(page.url).locator(".st-key-verdict")).to_have_text(said)
+    page.get_by_role("button", name="Clear", exact=True).click()
+    expect(page).to_have_url(re.compile("strokes=none"))
+    page.get_by_role("button", name="Undo").click()
+    expect(page).to_have_url(re.compile("strokes=0_"))
+
+
+def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit, settle):
+    teacher = visit(f"{SMALL}&tab=learn&budget=1")
+    page = visit(teacher.locator("code").inner_text())
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(page.get_by_text("LBE-LF")).to_have_count(0)
+    scene = make_scene(linked(page).settings)
+    for place in ((-2.7, 0), (2.7, -1)):
+        draw(page, place)
+    expect(page.get_by_text("You have no checks left")).to_be_visible()
+    draw(page, (1, 2), (0, -2))  # the line goes on beyond its ends
+    draw(page, (3, 0), (4, 0), (4, 1), (3, 1), (3, 0.1))  # and a loop takes a piece out
+    page.get_by_role("button", name="Show the truth").click()
+    expect(page).to_have_url(re.compile("revealed=1"))
+    settle(page)
+
+    ((x1, x2), (u1, u2)), loop = linked(page).answer
+    across, up = scene.X_test.T
+    called = (across > x1 + (up - x2) * (u1 - x1) / (u2 - x2)) ^ inside_regions([loop])(
+        scene.X_test
+    )
+    marked = visit(page.locator("code").inner_text())
+    shown = marked.get_by_role("row", name="You").inner_text()
+    assert abs(float(re.search(r"[\d.]+", shown)[0]) - 100 * np.mean(called == scene.y_test)) < 0.11
+    expect(marked.get_by_text("You checked 1 of the points")).to_be_visible()
+    expect(marked.get_by_role("row", name="LBE-LF")).to_be_visible()

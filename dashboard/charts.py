@@ -129,7 +129,7 @@ def keep_explore_address() -> None:
     """On another page, have the browser's tab hold Explore's address, to outlast a reload."""
     data = {"address": urlencode(last_address("explore"), doseq=True)}
     restore = _listener("memory", lambda text: restore_address("explore", parse_qs(text)))
-    with st.container(key="script-memory"):
+    with st.container(key="memory-script"):
         mount("memory", "memory", data, on_report_change=restore)
 
 

@@ -4,13 +4,15 @@ import functools
 import importlib
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import streamlit as st
 
 from dashboard.state import arrive
 from dashboard.text import escape
+from pucore._core.errors import InputError
 
 _TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}
 
@@ -25,9 +27,7 @@ def load_page(name: str) -> Callable[[], None]:
 
 
 def _show(name: str) -> None:
-    from pucore._core.errors import InputError
-
-    try:
+    with faults_in_words():
         arrive(name)
         show = load_page(name)
         if name != "explore":
@@ -35,10 +35,17 @@ def _show(name: str) -> None:
 
             keep_explore_address()
         show()
+
+
+@contextmanager
+def faults_in_words() -> Iterator[None]:
+    """Every page runs inside this, and so must a part that can be run alone."""
+    try:
+        yield
     except InputError as error:
         st.error(escape(error))
     except Exception:
-        logging.getLogger(__name__).exception("The %s page failed", name)
+        logging.getLogger(__name__).exception("A page failed")
         st.error(
             "This page ran into a fault in pucore. Change a setting or reload to go on; "
             "the details are in the terminal that runs the dashboard."

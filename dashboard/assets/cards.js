@@ -52,6 +52,18 @@ async function load(source, width) {
   return canvas.transferToImageBitmap();
 }
 
+// Several groups of cards show the same points, and a move leaves some pictures as they were.
+const recent = new Map();
+
+function loaded(source, width) {
+  const key = `${width} ${source}`;
+  const image = recent.get(key) ?? load(source, width);
+  recent.delete(key);
+  recent.set(key, image);
+  if (recent.size > 32) recent.delete(recent.keys().next().value);
+  return image;
+}
+
 function paint(canvas, { traces, halfWidth }, bitmaps, width) {
   const height = Math.round(0.75 * width);
   Object.assign(canvas, { width, height }); // which also clears it
@@ -100,9 +112,7 @@ export function cardGrid(parent) {
     grid.style.setProperty("--columns", columns);
     const cards = arrange(panels);
     const widths = cards.map(({ canvas }) => Math.max(Math.round(canvas.clientWidth * devicePixelRatio), 4));
-    const loading = {};
-    const loaded = (at, width) => (loading[[at, width]] ??= load(sources[at], width));
-    const layers = panels.map(({ images }, index) => Promise.all(images.map((at) => loaded(at, widths[index]))));
+    const layers = panels.map(({ images }, index) => Promise.all(images.map((at) => loaded(sources[at], widths[index]))));
     const bitmaps = await Promise.all(layers);
     panels.forEach((panel, index) => {
       label(cards[index], panel);

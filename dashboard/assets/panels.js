@@ -18,14 +18,14 @@ export default component("pu-panels", (root) => {
     for (const name of ["pointerdown", "keydown"]) {
       addEventListener(name, () => pressed.abort(), { capture: true, signal: pressed.signal });
     }
-    root.classList.toggle("pu-playing", leadIn.length > 0);
+    document.body.classList.add("pu-playing");
     for (const [index, frame] of leadIn.entries()) {
       if (pressed.signal.aborted) break;
       await showCards(frame, sources, columns);
       await new Promise((done) => setTimeout(done, frameMilliseconds(index)));
     }
     pressed.abort();
-    root.classList.remove("pu-playing");
+    document.body.classList.remove("pu-playing");
   }
 
   return async (data, streamlit) => {
@@ -38,7 +38,7 @@ export default component("pu-panels", (root) => {
     };
     showLegend(data.legend);
     const film = JSON.stringify(data.leadIn);
-    if (film !== played && !matchMedia("(prefers-reduced-motion)").matches) await play(data);
+    if (data.leadIn.length && film !== played && !matchMedia("(prefers-reduced-motion)").matches) await play(data);
     played = film;
     await showCards(data.panels, data.sources, data.columns);
     if (data.announce) {

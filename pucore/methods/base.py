@@ -121,7 +121,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             checked = validate_data(
                 self, *arrays, reset=reset, accept_sparse="csr", dtype=np.float64, order="C"
             )
-            if reset:
+            if reset and checked[1].dtype.kind not in "biu":  # whole numbers always pass
                 check_classification_targets(checked[1])
         except ValueError as error:
             if text := text_columns(arrays[0]):

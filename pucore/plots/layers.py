@@ -8,6 +8,7 @@ import base64
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from contourpy import contour_generator
@@ -20,7 +21,7 @@ from pucore.plots import style
 
 _WIDTH, _HEIGHT = 1200, 900  # the units of a points image
 
-_SHADES = 9
+_SHADES, _WASHES = 9, 87
 _STANDS_OUT = 'fill="{0}" stroke="#fff" stroke-width="9" paint-order="stroke"'
 # An SVG path that starts at the point, and the attributes that paint it.
 _OUTLINES = {
@@ -73,11 +74,28 @@ def shaded_points_image(
 def field_image(values: Array, colors: Iterable[str], opacity: Array) -> str:
     """An image of a grid of values from 0 to 1, with one pixel to a cell."""
     stops = np.array([style.rgb(color) for color in colors])
-    ticks = np.linspace(0, 1, len(stops))
-    channels = [np.interp(_cells(values), ticks, stop) for stop in stops.T]
+    ticks, cells = np.linspace(0, 1, len(stops)), _cells(values)
+    channels = [np.interp(cells, ticks, stop) for stop in stops.T]
     pixels = np.dstack([*channels, 255 * _cells(opacity)])[::-1].round().astype(np.uint8)
-    file = io.BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=1)
+    return _png(Image.fromarray(pixels))
+
+
+def wash_image(chance: Array, colors: tuple[str, str], opacity: float) -> str:
+    """The first colour where a grid of chances is 0, fading out at ½ and into the second at 1."""
+    image = Image.fromarray((_cells(chance)[::-1] * (_WASHES - 1)).round().astype(np.uint8))
+    image.putpalette(_wash_palette(colors, opacity), "RGBA")
+    return _png(image)
+
+
+@cache
+def _wash_palette(colors: tuple[str, str], opacity: float) -> bytes:
+    steps = np.linspace(-1, 1, _WASHES).tolist()
+    shades = ((*style.rgb(colors[at > 0]), round(255 * opacity * abs(at))) for at in steps)
+    return bytes(channel for shade in shades for channel in shade)
+
+
+def _png(image: Image.Image) -> str:
+    image.save(file := io.BytesIO(), "PNG", compress_level=1)
     return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
 
 

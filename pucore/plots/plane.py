@@ -9,7 +9,7 @@ from pucore._core.arrays import Array
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit, shared_if_public
 from pucore.experiments.window import Plane
 from pucore.plots import style
-from pucore.plots.layers import Marker, field_image, points_image, zero_line
+from pucore.plots.layers import Marker, field_image, points_image, wash_image, zero_line
 from pucore.plots.panels import Panel, Spec
 
 POSITIVE = Marker("Positive", "circle", style.POSITIVE)
@@ -87,7 +87,7 @@ def ideal_trace(scene: Scene) -> Spec:
 
 def posterior_image(h: Array) -> str:
     """A wash of each class's colour, stronger where h is surer."""
-    return field_image(1.0 * (h > 0.5), (style.NEGATIVE, style.POSITIVE), 0.34 * np.abs(h - 0.5))
+    return wash_image(h, (style.NEGATIVE, style.POSITIVE), 0.17)
 
 
 def eta_image(eta: Array, presence: Array | None = None) -> str:

@@ -5,25 +5,29 @@ from importlib import import_module
 import streamlit as st
 
 from dashboard.links import TABS
-from dashboard.pages import IMPORT_LOCK
-from dashboard.scenes import prepare_fits
+from dashboard.pages import IMPORT_LOCK, faults_in_words
 from dashboard.state import rerun_on_reconnection
 from dashboard.styles import use_styles
 from dashboard.views.explore import own
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import can_be_drawn, choose, control, current_view, drawn_view
-from pucore._core.errors import InputError
-from pucore.experiments.oracle import ORACLE
+from dashboard.views.explore.state import (
+    SCENE,
+    can_be_drawn,
+    choose,
+    control,
+    current_view,
+    drawn_view,
+    frame_is_current,
+    note_frame,
+    write_address,
+)
 
 
 def show() -> None:
     view = current_view()
-    with IMPORT_LOCK:  # only the open tab is imported and run
-        tab = import_module(f"{__name__}.{view.tab}")
-    if view.tab == "story":
-        _fit_first(Results(drawn_view()))
-
+    note_frame(None)
+    write_address()
     if view.present:
         use_styles("explore", "story", "presenter")
         show_presenter_controls(view)
@@ -42,23 +46,28 @@ def show() -> None:
         )
     if not can_be_drawn(view) or (view.tab == "story" and not view.present):
         own.show_editor(view)
-    results = Results(drawn_view())
-    if view.tab != "learn" or view.revealed:
+    rerun_on_reconnection()
+    note_frame(view)
+    _show_scene()
+
+
+@st.fragment(key=SCENE)
+@faults_in_words()
+def _show_scene() -> None:
+    """All that a slider changes. Its moves run this alone, so the browser has less to lay out."""
+    view = current_view()
+    if not frame_is_current():  # something in here has changed what stands around it
+        st.rerun()
+    results, secret = Results(drawn_view()), view.tab == "learn" and not view.revealed
+    with IMPORT_LOCK:  # only the open tab is imported and run
+        tab = import_module(f"{__name__}.{view.tab}")
+    if view.tab == "story":
+        tab.prepare(results)
+    write_address()  # after the fits, since the browser then redraws the whole page
+    if not secret:
         own.show_source(results.view)
     tab.show(results)
-    if view.present and (view.tab != "learn" or view.revealed):
+    if view.present and not secret:
         leave = {"present": False}
         st.button("Leave the presenter view", type="tertiary", on_click=choose, kwargs=leave)
-    rerun_on_reconnection()
     results.finish()
-
-
-def _fit_first(results: Results) -> None:
-    """Fit before drawing, so that the browser gets the page in one piece and lays it out once."""
-    view = results.view
-    names = [*view.fitted_methods, "naive", ORACLE]
-    try:
-        prepare_fits(view.settings, names, not view.estimate_prior)
-        results.fits(names)
-    except InputError:
-        return  # it is raised again below the controls that can mend it

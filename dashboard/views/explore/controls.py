@@ -9,7 +9,7 @@ from dashboard.links import RANGES, View
 from dashboard.methods import offered
 from dashboard.state import bound, menu
 from dashboard.text import escape
-from dashboard.views.explore.presets import PRESETS
+from dashboard.views.explore.presets import PRESETS, preset_of
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import choose, control, held_view
 from pucore.data.strategies import STRATEGIES
@@ -80,14 +80,12 @@ def _seed_row(view: View) -> None:
 
 
 def _preset_menu(view: View) -> None:
-    values = view.values()
-    shown = next((name for name, item in PRESETS.items() if item.items() <= values.items()), None)
     st.selectbox(
         "The paper's figures",
         list(PRESETS),
         index=None,
         placeholder="Choose a preset",
-        **bound("preset", shown, lambda name: choose(**PRESETS.get(name, {}))),
+        **bound("preset", preset_of(view), lambda name: choose(**PRESETS.get(name, {}))),
     )
 
 

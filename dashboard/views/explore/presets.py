@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dashboard.links import PAPER_METHODS
+from dashboard.links import PAPER_METHODS, View
 from pucore.experiments.scene import SceneSettings
 
 _KEPT = ("regions", "strokes", "uploaded")  # the visitor's own work
@@ -25,3 +25,8 @@ PRESETS = {
     "Supplement 2: overlap, boundary": _figure("boundary", 1.7),
     "Supplement 3: sideways": _figure("sideways"),
 }
+
+
+def preset_of(view: View) -> str | None:
+    values = view.values()
+    return next((name for name, item in PRESETS.items() if item.items() <= values.items()), None)

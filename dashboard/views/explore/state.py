@@ -11,11 +11,14 @@ import streamlit as st
 
 from dashboard.links import AUTOMATIC, NO_ATTEMPT, View, explore_link, read_query, write_query
 from dashboard.state import address, bound, set_address
+from dashboard.views.explore.presets import preset_of
 from pucore.data.painting import has_both_classes
 from pucore.data.points import TablePoints
 
 _VIEW, _MOVED, _PART = "explore_view", "explore_moved", "explore_part"
-_UPLOADED = "explore_uploaded"
+_UPLOADED, _FRAME = "explore_uploaded", "explore_frame"
+_SLIDERS = ("kappa", "pi", "separation", "n", "variance", "class_prior", "negatives")
+SCENE = "scene"  # the key of the fragment that draws it
 
 
 def held_view() -> View:
@@ -40,19 +43,44 @@ def control(name: str, shown: Any = None) -> dict[str, Any]:
     """Arguments for the control of one of the view's values; it may be ``shown`` as another."""
     value = held_view().values()[name] if shown is None else shown
     value = list(value) if isinstance(value, tuple) else value
-    return bound(f"explore_{name}", value, lambda moved: choose(**{name: moved}))
+
+    def moved(new: Any) -> None:
+        choose(**{name: new})
+        if name in _SLIDERS and frame_is_current() and st.context.url:
+            st.rerun(SCENE)
+
+    return bound(f"explore_{name}", value, moved)
+
+
+def _frame(view: View) -> dict[str, Any]:
+    """What the page around the scene shows of a view. A slider shows its own value unaided."""
+    values = {name: value for name, value in view.values().items() if name not in _SLIDERS}
+    return values | {"preset": preset_of(view)}
+
+
+def note_frame(view: View | None) -> None:
+    """Note the view that the page around the scene was drawn for; None while it is drawn."""
+    st.session_state[_FRAME] = view and _frame(view)
+
+
+def frame_is_current() -> bool:
+    return st.session_state.get(_FRAME) == _frame(held_view())
 
 
 def current_view() -> View:
-    """The held view if it was just changed, which goes into the link; else the link's view."""
+    """The held view if the link has yet to follow a change to it; else the link's view."""
     moved = st.session_state.get(_MOVED)
     st.session_state[_VIEW] = view = read_query(write_query(held_view()) if moved else address())
-    if moved:
-        set_address(write_query(view))
-        st.session_state[_MOVED] = False
     if view.tab != "take":
         set_last_part(view.tab)
     return view
+
+
+def write_address() -> None:
+    """Put a changed view into the link."""
+    if st.session_state.get(_MOVED):
+        set_address(write_query(held_view()))
+        st.session_state[_MOVED] = False
 
 
 def uploaded_points() -> TablePoints | None:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.scenes import prepare_fits
 from dashboard.text import escape
 from dashboard.views.explore import knowing
 from dashboard.views.explore.results import Results
@@ -127,6 +128,15 @@ def _show_doubts(results: Results) -> None:
     ]
     if lines:
         st.warning("\n".join(["**Reasons for doubt**\n", *lines]))
+
+
+def prepare(results: Results) -> None:
+    """Fit and draw first, so that the browser gets the story in one piece and lays it out once."""
+    view = results.view
+    names = [*view.fitted_methods, "naive", "clusters"]  # the sentence cites the last two
+    prepare_fits(view.settings, names, not view.estimate_prior)
+    for step in (opening_panels, eta_panels, boundary_panels, verdict):
+        step(results)
 
 
 def show(results: Results) -> None:

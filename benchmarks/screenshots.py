@@ -12,6 +12,7 @@ from benchmarks.serving import chromium, running, settle
 
 FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
+_PAINTING = "strokes=1_0_3_2_2.4_3_0_2_-2.4_0_-3&strokes=0_-2_3_-1_0_-2_-3&strokes=0_-4_0"
 _MIRRORED = "/?strategy=boundary&pi=0.95&separation=3"
 _DRAW = ("Check against the truth", "Check a sample", "Draw them")
 
@@ -32,8 +33,11 @@ SHOTS = {
     "mirrored": Shot(_MIRRORED, 568),
     "mended": Shot(_MIRRORED, 560, ("Check 20 random points",)),
     "draw": Shot(f"/?tab=draw&{_DRAWING}", 730, theme="dark"),
+    "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 760),
+    "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 640),
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
+    "story": Shot("/your-data", 690, ("Check against the truth",), "The evidence"),
     "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
     "checking": Shot("/your-data", 655, _DRAW),
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),

@@ -1,4 +1,4 @@
-"""Reruns the LBE paper's experiments and writes their tables into the docs."""
+"""Reruns the papers' experiments and writes their tables into the docs."""
 
 import argparse
 from dataclasses import replace
@@ -13,7 +13,7 @@ from pucore.reports.reproduce import reproduce
 from pucore.reports.table import Report
 
 PAGE = Path(__file__).parents[1] / "docs" / "reproduction.md"
-_SUMMARISED = ("uci", "usps")  # their first table holds the means of the others
+_SUMMARISED = ("uci", "usps", "hockeyfight")  # their first table holds the means of the others
 
 
 def forget(folder: Path, methods: tuple[str, ...]) -> None:
@@ -43,7 +43,11 @@ def main() -> None:
     parser.add_argument("--results-dir", type=Path, required=True, help="keeps finished fits")
     parser.add_argument("--forget", type=names, default=(), help="methods to fit afresh")
     parser.add_argument("--kept-only", action="store_true", help="fit nothing")
-    parser.add_argument("--only", type=names, default="gaussians,constant-eta,uci,usps")
+    parser.add_argument(
+        "--only",
+        type=names,
+        default="gaussians,constant-eta,uci,usps,hockeyfight,pue-cifar,pue-alzheimer",
+    )
     arguments = parser.parse_args()
     if arguments.forget:
         forget(arguments.results_dir, arguments.forget)

@@ -38,6 +38,7 @@ SHOTS = {
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
     "story": Shot("/your-data", 690, ("Check against the truth",), "The evidence"),
+    "galleries": Shot("/your-data", 510, ("See it in pictures",), "The evidence"),
     "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
     "checking": Shot("/your-data", 655, _DRAW),
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),

@@ -15,7 +15,7 @@ from pucore.data.painting import Stroke
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import AXES, MOST_CHECKS, SHAPE_TITLES, Point, Polygon, SceneSettings
 from pucore.experiments.worlds import WORLDS
-from pucore.methods.registry import METHODS
+from pucore.methods.registry import ALIASES, METHODS
 
 FORMAT_VERSION = "1"
 PAPER_METHODS = ("upu", "nnpu", "ldce", "pusb", "pwe", "lbe-lf")
@@ -168,7 +168,9 @@ def _read(name: str, texts: Sequence[str], default: Any) -> Any:
         return _read_strokes(texts)
     if name == "answer":
         return tuple(path for _, path in _read_strokes([f"1_{t}" for t in texts[:MAX_REGIONS]]))
-    choices = {word: word for word in _CHOICES[name]} if name in _CHOICES else offered()
+    choices = (
+        {word: word for word in _CHOICES[name]} if name in _CHOICES else {**ALIASES, **offered()}
+    )
     if isinstance(default, tuple):
         lowered = (text.lower() for text in texts)
         parts = (p for text in lowered for p in ([text] if text in choices else text.split(",")))

@@ -7,6 +7,7 @@ from pucore.experiments.comparison.saving import load_model
 from pucore.experiments.screening import Screening
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.clusters import ClusterClassifier
+from pucore.methods.dist_pu import DistPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.forest import ForestClassifier
 from pucore.methods.lbe import (
@@ -29,6 +30,7 @@ from pucore.methods.pwe import PWEClassifier
 from pucore.methods.registry import METHODS
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
+from pucore.methods.vpu import VPUClassifier
 from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
 from pucore.reports.notebook import compare
@@ -39,6 +41,7 @@ __all__ = [
     "METHODS",
     "BaggingPUClassifier",
     "ClusterClassifier",
+    "DistPUClassifier",
     "ElkanNotoClassifier",
     "ForestClassifier",
     "InputError",
@@ -61,6 +64,7 @@ __all__ = [
     "SelfPUClassifier",
     "UPUClassifier",
     "UPUeClassifier",
+    "VPUClassifier",
     "compare",
     "draw_review",
     "estimate_prior",

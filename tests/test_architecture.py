@@ -9,7 +9,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
 LAYERS = [
-    *("_core", "data", "tables", "metrics", "priors", "review", "methods"),
+    *("_core", "data", "tables", "pictures", "metrics", "priors", "review", "methods"),
     *("experiments", "plots", "reports", "cli", "evaluation"),
 ]
 TREES = {

@@ -45,7 +45,7 @@ export default component("pu-check", (root) => {
   root.innerHTML = FRAME;
   const part = (selector) => root.querySelector(selector);
   const [name, note, search] = [".pu-name", ".pu-comment", "[type=search]"].map(part);
-  const cells = new Map(); // by key: the row's number and its cells
+  const cells = new Map(); // by key: the row's number, its cells and any picture
   let data, streamlit, outbox, reviewer, timer;
   let shown; // the key of the row on the screen, which only the reviewer's own action replaces
   let correcting = false;
@@ -180,6 +180,10 @@ export default component("pu-check", (root) => {
     if (list.dataset.key === key) return;
     Object.assign(list.dataset, { key, row: row?.number ?? "" });
     list.replaceChildren();
+    if (row?.picture) {
+      const look = { src: row.picture, alt: `The picture of row ${number(row.number)}` };
+      Object.assign(element("img", "", element("div", "pu-long", list)), look);
+    }
     row?.cells.forEach((cell, index) => {
       const entry = element("div", cell.length > SHORT_CELL ? "pu-long" : "", list);
       element("dt", "", entry).textContent = data.columns[index];
@@ -258,7 +262,7 @@ export default component("pu-check", (root) => {
   return (news, args) => {
     if (data && news.table !== data.table) cells.clear();
     [data, streamlit] = [{ recent: [], found: [], queue: [], ...data, ...news }, args];
-    for (const [key, number, texts] of news.rows ?? []) cells.set(key, { number, cells: texts });
+    for (const [key, number, texts, picture] of news.rows ?? []) cells.set(key, { number, cells: texts, picture });
     if (!outbox) {
       outbox = outboxOf(data.review);
       introduce(stored(NAME)[""] || data.suggestedName || `Guest ${randomHex(2)}`);

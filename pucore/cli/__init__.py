@@ -17,6 +17,7 @@ COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
     "review": "draw unlabeled rows for someone to check, so that compare can measure",
     "predict": "score a file with a model that compare saved",
+    "embed": "turn a folder of pictures or short clips into a table",
     "sweep": "run methods over data sets, strategies, κ, π and seeds",
     "fetch": "download a public survey, and build tables with naturally biased labels",
     "reproduce": "rerun an experiment of the LBE or the PUe paper",

@@ -34,7 +34,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="for LBE's experiments: fit nothing, and report what --results-dir holds so far",
     )
     part.add_argument("--seeds", type=int, metavar="N", help="how many seeds")
-    part.add_argument("--epochs", type=int, metavar="N", help="for pue-mnist: training epochs")
+    part.add_argument("--epochs", type=int, metavar="N", help="for pue-mnist and --cnn")
+    part.add_argument(
+        "--cnn", action="store_true", help="for pue-cifar: train the paper's network on the pixels"
+    )
+    part.add_argument("--device", default="cpu", help="for --cnn: where torch trains, such as cuda")
     part.add_argument("--methods", type=names, metavar="LIST", help="only these, as in upu,lbe-lf")
     part.add_argument(
         "--data", dest="datasets", type=names, metavar="LIST", help="only these, as in vote,breast"
@@ -45,7 +49,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given = {**vars(arguments), "progress": Progress()}
+    given = {**vars(arguments), "progress": Progress(), "embedding_progress": Progress("files")}
     request = Request(**{field.name: given[field.name] for field in fields(Request)})
     with needing_torch():
         report = reproduce(arguments.experiment, request)

@@ -41,7 +41,7 @@ def counts(text: str) -> tuple[int, ...]:
 
 _AXES = {
     "datasets": (names, "shapes and tables"),
-    "strategies": (names, f"any of {', '.join(SWEPT_STRATEGIES)}"),
+    "strategies": (names, f"any of {', '.join(SWEPT_STRATEGIES)}, or your own as module:function"),
     "kappas": (numbers, "strengths of the labeling bias"),
     "pis": (numbers, "shares of the positives left unlabeled"),
     "methods": (
@@ -59,6 +59,7 @@ _PROTOCOL = {
     "estimate_prior": "do not tell the methods that need it the true class prior",
     "negatives": "share of the negatives that get a label, for pubn and pubne",
     "replace": "draw the labels with replacement",
+    "case_control": "make the labeled rows a separate sample, and every row an unlabeled one",
 }
 
 

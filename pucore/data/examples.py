@@ -1,4 +1,4 @@
-"""Example files for someone who has none: generated tables, and one that scikit-learn ships."""
+"""Example files for someone who has none: generated tables, and two that scikit-learn ships."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from scipy.special import expit
 from sklearn.datasets import load_breast_cancer
 
 from pucore.data import nhanes
+from pucore.data.digits import digits_table
+from pucore.data.points import DIGITS_CREDIT
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,13 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
             lambda: _csv(_five_known(_patients(1000, seed=1))),
             {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
             screened=True,
+        ),
+        "digits": Example(
+            "See it in pictures",
+            f"1,797 handwritten digits; only the neatest eights are labeled. {DIGITS_CREDIT}",
+            "digits.parquet",
+            digits_table,
+            {"label": "labeled", "positive": "yes", "truth": "is_eight"},
         ),
         "tumours": Example(
             "Hide labels yourself",

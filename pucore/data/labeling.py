@@ -12,6 +12,7 @@ from scipy.special import log_expit, logsumexp
 from pucore._core.arrays import Array, Seed, as_binary, make_rng
 from pucore._core.errors import InputError, check_choice, check_number
 from pucore.data import strategies
+from pucore.data.own_strategy import OwnStrategy
 from pucore.data.strategies import STRATEGIES, Field, Region
 
 # κ is capped here, since rounding would otherwise remove the draw's noise and distort η.
@@ -77,7 +78,8 @@ def label_positives(
     40 of 100
     """
     X, y = _checked(X, y)
-    check_choice("strategy", strategy, STRATEGIES)
+    if not isinstance(strategy, OwnStrategy):
+        check_choice("strategy", strategy, STRATEGIES)
     kappa = min(check_number("kappa", kappa, 0), _STRONGEST)
     positive = y == 1
     count = round((1 - check_number("pi", pi, 0, 1, ends="[)")) * positive.sum())
@@ -94,7 +96,9 @@ def label_positives(
     def log_weight_at(points: Array) -> Array:
         return kappa * preference(points)
 
-    log_weight = log_weight_at(X)
+    log_weight = kappa * (
+        strategy.log_weight(X, y) if isinstance(strategy, OwnStrategy) else preference(X)
+    )
     s = np.zeros(len(X), dtype=np.int64)
     s[positive] = _draw(log_weight[positive], count, replace, rng)
     eta_of = _inclusion(log_weight[positive], count, replace)
@@ -158,6 +162,8 @@ def _preference(
     strategy: str, X: Array, y: Array, column: int | None, regions: Sequence[Region]
 ) -> Field:
     """The log-weight of any point at κ = 1."""
+    if isinstance(strategy, OwnStrategy):  # any other point is asked about as a positive
+        return lambda points: strategy.log_weight(points, np.ones(len(points), dtype=np.int64))
     if strategy == "uniform":
         return lambda points: np.zeros(len(points))
     if strategy == "drawn":

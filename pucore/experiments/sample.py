@@ -54,6 +54,22 @@ class Sample:
         known = replace(known, negatives=negatives, groups=groups, review=review)
         return Sample(X=self.X[rows], s=self.s[rows], knowledge=known, seed=self.seed)
 
+    def as_case_control(self) -> "Sample":
+        """The labeled rows as a sample of their own, and then every row as an unlabeled one."""
+        rows = np.append(np.flatnonzero(self.s == 1), np.arange(len(self.s)))
+        copy, negatives = np.arange(len(rows)) < self.s.sum(), self.knowledge.negatives
+        known = replace(self.knowledge, case_control=True)
+        return replace(
+            self,
+            X=self.X[rows],
+            s=copy.astype(np.int64),
+            y=None
+            if self.y is None
+            else np.where(copy, -1, self.y[rows]),  # the oracle counts it once
+            labeling=None,
+            knowledge=known if negatives is None else replace(known, negatives=negatives[rows]),
+        )
+
     def reviewed(self, n: int) -> Self:
         """The sample once its true classes have answered a review of ``n`` rows."""
         if not n or self.y is None:

@@ -175,7 +175,11 @@ def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
     review, left = sample.knowledge.review, sample.s == 0
     left = left if review is None else left & ~review.checked
     scores = fit.training_scores(sample.X)
-    if (chance := scores.p_hidden) is None:  # it takes labeling to be uniform
+    if sample.knowledge.case_control:  # the unlabeled rows are the population
+        chance = scores.p_positive
+    elif scores.p_hidden is not None:
+        chance = scores.p_hidden
+    else:  # it takes labeling to be uniform
         rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
         chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
     return hidden_metrics(sample.y[left], chance[left])

@@ -14,7 +14,7 @@ from pucore._core.arrays import Seed
 from pucore._core.errors import InputError, check_choice
 from pucore.methods.own import load_class, prototype_of, requires_prior
 from pucore.methods.record import Method
-from pucore.methods.registry import METHODS
+from pucore.methods.registry import ALIASES, METHODS
 
 
 class OwnName(str):
@@ -26,11 +26,13 @@ class OwnName(str):
 def method_name(given: Any) -> str:
     """The name of a method. This may import code, so never pass it a visitor's input.
 
-    ``given`` is a built-in name, which is returned unchanged; "module:Class", with any literal
+    ``given`` is a built-in name, or another name for one; "module:Class", with any literal
     settings in brackets; or an estimator or its class.
     """
-    if isinstance(given, OwnName) or (isinstance(given, str) and ":" not in given.split("(")[0]):
+    if isinstance(given, OwnName):
         return given
+    if isinstance(given, str) and ":" not in (parts := given.partition("("))[0]:
+        return ALIASES.get(parts[0], parts[0]) + parts[1] + parts[2]
     if isinstance(given, str):
         path, settings = split_settings(given)
         prototype, text = prototype_of(load_class(path), **settings), spelled(path, settings)
@@ -61,7 +63,7 @@ def method_name(given: Any) -> str:
 
 def known_method(name: str) -> Method | None:
     """The record of one of ours, or of one that :func:`method_name` loaded."""
-    return name.method if isinstance(name, OwnName) else METHODS.get(name)
+    return name.method if isinstance(name, OwnName) else METHODS.get(ALIASES.get(name, name))
 
 
 def find_method(name: str) -> Method:

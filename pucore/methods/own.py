@@ -1,10 +1,7 @@
 """Someone else's estimator: loading it by name, and giving it the interface of our methods."""
 
-import os
-import sys
 from copy import deepcopy
 from dataclasses import dataclass
-from importlib import import_module
 from inspect import Parameter, signature
 from typing import Any, Self
 
@@ -16,9 +13,11 @@ from sklearn.utils.metaestimators import available_if
 
 from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError
+from pucore._core.loading import load_named
 from pucore.methods.base import FitWarning, hidden_chance
 from pucore.priors import estimate_prior
 
+_SCORING = ("predict", "predict_proba", "decision_function")
 _TINY = 1e-12
 _ROUNDING = 0.01  # the share of rows on which predict and the chances may disagree by accident
 _OWN_THRESHOLD = FitWarning(
@@ -29,18 +28,7 @@ _OWN_THRESHOLD = FitWarning(
 
 def load_class(name: str) -> type:
     """Import "module:Class", from the current folder or wherever Python finds it. This runs it."""
-    module, _, attribute = name.partition(":")
-    if not all(part.isidentifier() for part in (*module.split("."), attribute)):
-        raise InputError(f"Write your own method as module:Class, like mine:MyModel; got {name!r}.")
-    if (here := os.getcwd()) not in sys.path:  # noqa: PTH109
-        sys.path.append(here)
-    try:
-        found = getattr(import_module(module), attribute)
-    except (Exception, SystemExit) as error:
-        raise InputError(
-            f"Cannot load {name} ({type(error).__name__}: {error}). Put {module}.py in the current "
-            "folder, and check that it imports and defines that class."
-        ) from error
+    found = load_named(name, "method as module:Class, like mine:MyModel")
     if not isinstance(found, type):
         raise InputError(f"{name} is not a class. Name the estimator's class.")
     return found
@@ -49,9 +37,11 @@ def load_class(name: str) -> type:
 def prototype_of(estimator: Any, **settings: Any) -> Any:
     """An unfitted instance, of which each fit takes a copy."""
     kind = estimator if isinstance(estimator, type) else type(estimator)
-    if not all(callable(getattr(kind, name, None)) for name in ("fit", "predict")):
+    fits, *scores = (callable(getattr(kind, name, None)) for name in ("fit", *_SCORING))
+    if not (fits and any(scores)):
         raise InputError(
-            f"{estimator!r} is no method. Give a name, or an estimator with fit and predict."
+            f"{estimator!r} is no method. Give a name, or an estimator with fit and predict or "
+            "predict_proba."
         )
     try:
         if estimator is not kind:
@@ -138,6 +128,8 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
         return _log_odds(self._chance(X))
 
     def predict(self, X: Matrix) -> Array:
+        if not hasattr(self.model_, "predict"):
+            return (self._own_chance(X) > 0.5).astype(np.int64)
         return (self._column("predict", X) == 1).astype(np.int64)
 
     @available_if(lambda self: hasattr(self.estimator, "predict_propensity"))

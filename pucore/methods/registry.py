@@ -5,6 +5,7 @@ from types import MappingProxyType
 
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.clusters import ClusterClassifier
+from pucore.methods.dist_pu import DistPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.forest import ForestClassifier
 from pucore.methods.lbe import (
@@ -26,6 +27,7 @@ from pucore.methods.pwe import PWEClassifier
 from pucore.methods.record import Method
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
+from pucore.methods.vpu import VPUClassifier
 
 _UNIFORM = "Every positive has the same chance of a label."
 _ORDER = "The likelier a row is to be positive, the likelier it is to be labeled."
@@ -187,7 +189,8 @@ _METHODS = [
         title="PWE",
         description="Estimates η by expectation maximisation (SAR-EM), then refits with each "
         "labeled row counted as 1/η positives. Our version scales those counts to sum to the "
-        "number of positives that the first step estimated.",
+        "number of positives that the first step estimated. It also answers to the name "
+        "`sar-em`.",
         assumption="h and η are logistic, and every positive has some chance of a label.",
         fails_when="Some positives have almost no chance of a label, or h and η trade places.",
         source="Bekker, Robberechts and Davis (2019), Beyond the Selected Completely At Random "
@@ -309,6 +312,34 @@ _METHODS = [
         network=True,
     ),
     Method(
+        name="vpu",
+        title="VPU",
+        description="Trains a network on a variational loss that needs no class prior, with a "
+        "mixup term against overfitting, and scales its output so that the largest is 1. The "
+        "losses are those of the authors' code; the optimiser and its schedule are ours.",
+        assumption=f"{_UNIFORM} Some rows are sure to be positive.",
+        fails_when="Labeling is biased, since it then learns h·η and not h.",
+        source="Chen, Liu, Wang, Zhao and Wu (2020), A Variational Approach for Learning from "
+        "Positive and Unlabeled Data.",
+        estimator=VPUClassifier,
+        network=True,
+    ),
+    Method(
+        name="dist-pu",
+        title="Dist-PU",
+        description="Trains a network whose mean prediction is 1 on the labeled rows and the prior "
+        "on all rows, then sharpens it with entropy and mixup. The losses and their weights are "
+        "those of the authors' code; the step size and the number of epochs are ours.",
+        assumption=_UNIFORM,
+        fails_when="The prior is wrong, since the share called positive follows it; or labeling is "
+        "biased.",
+        source="Zhao, Xu, Jiang, Wen and Huang (2022), Dist-PU: Positive-Unlabeled Learning from a "
+        "Label Distribution Perspective.",
+        estimator=DistPUClassifier,
+        needs_prior=True,
+        network=True,
+    ),
+    Method(
         name="self-pu",
         title="Self-PU",
         description="Trains two nnPU networks, which gradually treat their most confident "
@@ -324,4 +355,5 @@ _METHODS = [
     ),
 ]
 
+ALIASES: Mapping[str, str] = MappingProxyType({"sar-em": "pwe"})
 METHODS: Mapping[str, Method] = MappingProxyType({method.name: method for method in _METHODS})

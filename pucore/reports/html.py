@@ -23,6 +23,7 @@ from pucore.reports import review
 from pucore.reports.commands import compare_command
 from pucore.reports.findings import cautions, count_finding, findings
 from pucore.reports.first_page import first_page
+from pucore.reports.galleries import galleries_html
 from pucore.reports.table import ReportTable
 
 TOP_ROWS = 50
@@ -62,6 +63,7 @@ def html_report(
     parts = [
         findings_html(comparison),
         _list(sayable(cautions(comparison)), "cautions"),
+        galleries_html(comparison, method) * rows,
         _pictures([*review_pictures(comparison, by), *count_pictures(comparison)]),
         _section(review.disputes_table(comparison.problem.review)) * rows,
         _section(review.groups_table(comparison, by)),

@@ -66,6 +66,8 @@ def summary_table(
     needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
     if needy and not results["estimate_prior"].any():
         note += f"Told the true class prior: {', '.join(map(method_title, needy))}. "
+    if results["case_control"].any():
+        note += "Case-control sampling; a method with no form for it pools the two samples. "
     if "review" in axes:
         told = [m.title for name, m in METHODS.items() if m.takes_review and name in named]
         note += f"Given the checks: {', '.join(told) or 'none of these methods'}. "

@@ -13,6 +13,7 @@ from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded, quoted
 from pucore.tables import words
+from pucore.tables.pictures import names_files
 from pucore.tables.reading import Table
 
 ROLES = ("number", "category", "text", "id", "ignore")
@@ -106,6 +107,8 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
     if distinct + (len(filled) < len(values)) <= 1:
         return Column(name, "ignore", "every row has the same value" if distinct else "it is empty")
     named_id = bool(_ID_NAME.search(name))
+    if kind == "text" and distinct > len(filled) / 2 and names_files(filled.head(200).astype(str)):
+        return Column(name, "id", "it names files")
     if kind == "text":
         if distinct > min(_FEW_TEXTS, len(filled) / 2) and _is_prose(filled):
             if words.vocabulary(filled[:: len(filled) // _PROBED_TEXTS + 1], len(filled)):

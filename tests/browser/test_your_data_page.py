@@ -165,3 +165,13 @@ def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(v
     page.get_by_role("button", name="End this round").click()
     expect(page.get_by_text("This round is done")).to_be_visible()
     expect(page.get_by_role("button", name="Draw them at random")).to_be_visible()
+
+
+def test_pictures_are_shown_in_the_findings_and_on_the_card(visit):
+    page = visit("/your-data")
+    page.get_by_role("button", name="See it in pictures").click()
+    expect(page.locator(".pu-strip img")).to_have_count(36)
+    page.get_by_role("button", name="Check a sample").click()
+    page.get_by_role("button", name="Draw them at random").click()
+    expect(page.locator(".pu-row img")).to_have_js_property("naturalWidth", 24)
+    expect(page.get_by_text("pixels[0]")).to_have_count(0)

@@ -178,3 +178,9 @@ def test_the_exercises_answers_hold_in_the_playground():
     few = {"strategy": "boundary", "pi": 0.95, "separation": 3}
     assert right("lbe-lf", **few) < right("naive", **few)
     assert shared_fit(SceneSettings(**few), "lbe-lf").warnings
+
+
+def test_10_each_kind_of_knowledge_brings_back_more_eights():
+    naive, prior, checks = (figures("10", 0, knowledge=k) for k in ("naive", "prior", "checks"))
+    assert naive["recall"] < 0.1 and naive["recall"] + 0.2 < prior["recall"] < checks["recall"]
+    assert checks["alarms"] > prior["alarms"]

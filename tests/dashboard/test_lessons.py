@@ -34,7 +34,7 @@ def text(page):
     return " ".join(each.value for each in page.markdown)
 
 
-@pytest.mark.parametrize("number", list(LESSONS)[:-1])
+@pytest.mark.parametrize("number", list(LESSONS)[:8])
 def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(number):
     if number == "6":
         pytest.importorskip("torch")

@@ -2,12 +2,24 @@
 
 from dashboard.views.lessons.correction import BIAS, CONSTANT, UNLABELED
 from dashboard.views.lessons.factors import MIRROR, SEPARATION
+from dashboard.views.lessons.handwriting import HANDWRITING
 from dashboard.views.lessons.lesson import Choice
 from dashboard.views.lessons.limits import CHECKS, FAILURE
 from dashboard.views.lessons.networks import NETWORKS
 from dashboard.views.lessons.survey import SURVEY
 
-_ORDER = (UNLABELED, CONSTANT, BIAS, SEPARATION, MIRROR, NETWORKS, FAILURE, CHECKS, SURVEY)
+_ORDER = (
+    UNLABELED,
+    CONSTANT,
+    BIAS,
+    SEPARATION,
+    MIRROR,
+    NETWORKS,
+    FAILURE,
+    CHECKS,
+    SURVEY,
+    HANDWRITING,
+)
 LESSONS = {str(number): lesson for number, lesson in enumerate(_ORDER, start=1)}
 CONTENTS = Choice(
     "lesson",

@@ -109,4 +109,9 @@ def _choose_protocol() -> Protocol:
             **kept("estimate_prior"),
         ),
         replace=st.toggle("Draw the labels with replacement", **kept("replace")),
+        case_control=st.toggle(
+            "Case-control sampling",
+            help="The labeled rows are a separate sample, and every row is also an unlabeled one.",
+            **kept("case_control"),
+        ),
     )

@@ -24,6 +24,7 @@ from pucore._core.wording import printable, quoted
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
+from pucore.tables.pictures import is_technical, thumbnail_uri
 
 _AHEAD = 30
 _SHOWN_COLUMNS = 200
@@ -113,15 +114,15 @@ def card_data(
         wanted = [*queue, *(entry.key for entry in recent + found), *state.wants]
         lacking = {key for key in wanted if key not in state.has and history.asks_of(key)}
         done = len(history.answered)
-    cells = rows.identity.iloc[:, :_SHOWN_COLUMNS]
+    columns = _readable(table)
     return {
         "queue": queue,
         "finding": finding,
         "chosen": [key for key in queue if waiting[key].purpose == CHOSEN],
         "recent": [(entry.key, entry.answer, entry.note) for entry in recent],
         "found": [(entry.key, entry.answer, entry.note) for entry in found],
-        "columns": list(cells.columns),
-        "moreColumns": rows.identity.shape[1] - cells.shape[1],
+        "columns": columns[:_SHOWN_COLUMNS],
+        "moreColumns": max(len(columns) - _SHOWN_COLUMNS, 0),
         "rows": _cells(table, lacking),
         "secondOpinions": any(ask.purpose == SECOND for ask in waiting.values()),
         "done": done,
@@ -134,10 +135,20 @@ def card_data(
     }
 
 
-def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str]]]:
+def _readable(table: TableReview) -> list[str]:
+    """The columns to show. A picture takes the place of its vector."""
+    pictures = table.problem.table.has_thumbnails
+    return [name for name in table.rows.identity.columns if not (pictures and is_technical(name))]
+
+
+def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str], str]]:
+    """Each row's key, number, cells and picture."""
     here = [(key, row) for key, row in table.rows.located(keys) if row >= 0]
-    cells = table.rows.identity.iloc[[row for _, row in here], :_SHOWN_COLUMNS].to_numpy().tolist()
-    return [(key, row + 1, typed) for (key, row), typed in zip(here, cells, strict=True)]
+    rows = [row for _, row in here]
+    cells = table.rows.identity.iloc[rows][_readable(table)[:_SHOWN_COLUMNS]].to_numpy().tolist()
+    pictures = map(thumbnail_uri, table.problem.table.thumbnails(rows))
+    found = zip(here, cells, pictures, strict=True)
+    return [(key, row + 1, typed, picture) for (key, row), typed, picture in found]
 
 
 def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:

@@ -29,6 +29,7 @@ from pucore.reports import comparison as summary
 from pucore.reports import review
 from pucore.reports.commands import compare_command, file_stem
 from pucore.reports.findings import cautions
+from pucore.reports.galleries import galleries_html
 from pucore.reports.html import TOP_ROWS, findings_html, html_report, table_html
 from pucore.reports.table import ReportTable
 
@@ -75,6 +76,8 @@ def show_results(
         return
 
     st.header("The evidence")
+    if result.problem.table.has_thumbnails:
+        st.html(visit.remembered("galleries", result, lambda: galleries_html(result)))
     _show_story(visit, result)
     by = _show_measured(visit, result)
     if result.problem.y is not None:
@@ -220,7 +223,7 @@ def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) 
         + " “why” names the columns whose ordinary value would lower the score most."
         * why
     )
-    show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2])
+    show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2], result.problem.table)
     with st.container(horizontal=True, vertical_alignment="center"):
         download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
         download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))

@@ -13,6 +13,7 @@ from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.trial import Scores, describe_failure
 from pucore.tables.encoding import Encoder, Seen, model_columns
 from pucore.tables.export import with_columns
+from pucore.tables.pictures import check_same_model, vector_model
 from pucore.tables.reading import Layout, Table, read_like, renamed
 from pucore.tables.reading.source import Source
 from pucore.tables.roles import Column
@@ -20,18 +21,23 @@ from pucore.tables.roles import Column
 
 @dataclass(frozen=True)
 class Inputs:
-    """The ``columns`` that a model needs, how its file was laid out, and which held its answers."""
+    """The ``columns`` that a model needs, how its file was laid out, and which held its answers.
+
+    ``embedded_by`` names the model that made its vectors, if they were made from pictures.
+    """
 
     columns: tuple[Column, ...]
     layout: Layout
     label: str
     answers: tuple[str, ...]
+    embedded_by: str | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "Inputs":
         used = tuple(Column(c.name, c.role) for c in problem.columns if c.used)
         label = problem.table.column(problem.settings.label)
-        return cls(used, problem.table.layout, label, tuple(sorted(problem.answer_columns)))
+        answers, model = tuple(sorted(problem.answer_columns)), vector_model(problem.table.frame)
+        return cls(used, problem.table.layout, label, answers, model)
 
     def matched(self, source: Table | Source | pd.DataFrame, **reading: Any) -> Table:
         """Read a file to score, and refuse one that lacks a column.
@@ -41,6 +47,7 @@ class Inputs:
         """
         layout = self.layout
         table = source if isinstance(source, Table) else read_like(source, layout, **reading)
+        check_same_model(self.embedded_by, table.frame)
         width, first = table.frame.shape[1], list(layout.kinds)
         if not table.reading.header and (layout.header or width != len(first)):
             left_out = ((), (self.label,), self.answers, (self.label, *self.answers))

@@ -22,6 +22,7 @@ from pucore.methods.registry import METHODS
 from pucore.review.verdicts import Review
 from pucore.tables.encoding import model_columns
 from pucore.tables.levels import Levels
+from pucore.tables.pictures import vector_model
 from pucore.tables.reading import Table
 from pucore.tables.reading.marks import MISSING
 from pucore.tables.roles import ETA_NAMES, Column, assign_roles
@@ -83,6 +84,7 @@ class Problem:
 
 def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False) -> Problem:
     """With ``reviewing``, one labeled row is enough: screening needs no more."""
+    vector_model(table.frame)  # it refuses a mixture
     levels = Levels.of(table, settings.label)
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)

@@ -11,6 +11,7 @@ from pucore._core.errors import check_choice
 from pucore._core.scaling import Scaler
 from pucore.experiments.comparison.result import Comparison
 from pucore.tables.encoding import Encoder
+from pucore.tables.pictures import in_vector
 
 POINTS = 1200
 _TICKS = 12
@@ -38,8 +39,9 @@ def sample_rows(rows: Array) -> Array:
 
 
 def plotted_columns(comparison: Comparison) -> pd.DataFrame:
-    """The columns in use that can be an axis: all but free text."""
-    return comparison.problem.features.select_dtypes(["number", "category"])
+    """The columns in use that can be an axis: all but free text and the parts of a vector."""
+    features = comparison.problem.features.select_dtypes(["number", "category"])
+    return features[[name for name in features.columns if not in_vector(name)]]
 
 
 def telling_columns(comparison: Comparison) -> tuple[str, str] | None:

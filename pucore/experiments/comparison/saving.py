@@ -141,6 +141,7 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
             Layout(**layout | {"habits": habits}),
             inputs["label"],
             tuple(inputs["answers"]),
+            inputs.get("embedded_by"),
         ),
         Encoder(terms, encoder["scaler"] and _scaler(encoder["scaler"])),
         Seen(**seen),

@@ -45,7 +45,9 @@ def with_oracle(pairs: Iterable[tuple[str, str]]) -> tuple[str, ...]:
 
 def seeds_of(request: Request, default: int) -> int:
     if request.epochs is not None:
-        raise InputError("Only pue-mnist takes a number of epochs. Leave it out.")
+        raise InputError(
+            "Only pue-mnist, or pue-cifar with --cnn, takes a number of epochs. Leave it out."
+        )
     return default if request.seeds is None else request.seeds
 
 

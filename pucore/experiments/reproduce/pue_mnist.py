@@ -1,7 +1,7 @@
 """PUe's Table 2: even against odd digits, with most of the labels on the digit 0."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import product
 from typing import Any
@@ -50,6 +50,7 @@ LINES = {
     ),
     "lre": _Line("LRe", "nnpue", Estimate(0.8619, 0.0075), {"default": {"propensity": "logistic"}}),
     "self-pu": _Line("Self-PU", "self-pu", Estimate(0.9008, 0.0047)),
+    "anchor": _Line("anchor (ours is PGlin, a stand-in)", "pglin", Estimate(0.8822, 0.0095)),
     "lbe-mlp": _Line("LBE-MLP", "lbe-mlp"),
     # With every positive labeled, uPU's risk is the supervised one.
     ORACLE: _Line("Supervised", "upu", forms={"default": {"loss": "logistic"}}),
@@ -96,6 +97,8 @@ def _measure(mnist: Benchmark, name: str, form: str, epochs: int, seed: int) -> 
 
     line, rng = LINES[name], make_rng(seed)
     sample = _sample(mnist, name, rng)
+    if name == "anchor":  # it is linear
+        return {"accuracy": score_fit(fit_method(line.method, sample), sample).accuracy}
     settings = {"max_iter": epochs, "batch_size": 256, "standardize": False, **line.forms[form]}
     for module in ("h_module", "eta_module") if name == "lbe-mlp" else ("module",):
         settings[module] = make_mlp(mnist.X.shape[1], WIDTHS, rng, nn.ReLU, batch_norm=True)
@@ -111,8 +114,8 @@ def _sample(mnist: Benchmark, name: str, rng: np.random.Generator) -> Sample:
     s, knowledge = simulation.sample(X, y, rng).s, Knowledge(class_prior=0.5)
     if name == ORACLE:
         s, knowledge = y, Knowledge(class_prior=y.mean())
-    elif METHODS[LINES[name].method].takes_case_control:  # the paper keeps labeled rows in the pool
-        X, s = np.vstack([X[s == 1], X]), np.repeat([1, 0], [s.sum(), len(X)])
-        knowledge = replace(knowledge, case_control=True)
     X_test, y_test = pixels[TRAINING_ROWS:], even[TRAINING_ROWS:]
-    return Sample(X=X, s=s, knowledge=knowledge, seed=rng, X_test=X_test, y_test=y_test)
+    sample = Sample(X=X, s=s, knowledge=knowledge, seed=rng, X_test=X_test, y_test=y_test)
+    pooled = name != ORACLE and METHODS[LINES[name].method].takes_case_control
+    # The paper keeps the labeled rows in the unlabeled pool.
+    return sample.as_case_control() if pooled else sample

@@ -17,7 +17,8 @@ class Request:
     ``seeds``, ``epochs``, ``methods`` and ``datasets`` are None for the experiment's own choice.
     Finished fits are kept in ``results_dir``, if there is one, and are not run again. With
     ``kept_only``, LBE's experiments run nothing and report on those.
-    ``progress`` is told how many fits are done, and of how many.
+    ``progress`` is told how many fits are done, and of how many; ``embedding_progress`` is told the
+    same of pictures. ``cnn`` trains PUe's own network for CIFAR-10, on ``device``.
     """
 
     data_dir: Path | None = None
@@ -27,8 +28,11 @@ class Request:
     epochs: int | None = None
     methods: tuple[str, ...] | None = None
     datasets: tuple[str, ...] | None = None
+    cnn: bool = False
+    device: str = "cpu"
     jobs: int = -1
     progress: Callable[[int, int], object] = lambda done, total: None
+    embedding_progress: Callable[[int, int], object] = lambda done, total: None
 
     def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""

@@ -1,4 +1,4 @@
-"""The LBE paper's cross-validated tables: the UCI ones, and USPS's odd against even digits."""
+"""The LBE paper's cross-validated tables: the UCI ones, USPS and HockeyFight."""
 
 from pucore.experiments.reproduce import protocol
 from pucore.experiments.reproduce.request import Request
@@ -10,6 +10,7 @@ PAPER_STRATEGIES, PIS = ("confident", "boundary"), (0.2, 0.3, 0.4)
 DATASETS = {
     "uci": ("australian", "banknote", "breast", "madelon", "phishing", "vote"),
     "usps": ("usps",),
+    "hockeyfight": ("hockeyfight",),
 }
 
 

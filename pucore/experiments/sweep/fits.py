@@ -37,9 +37,8 @@ def sample_of(key: FitKey, protocol: Protocol, table: Benchmark | None) -> Sampl
         sample = replace(sample, X_test=table.X[test], y_test=table.y[test])
     assert sample.y is not None
     prior = None if protocol.estimate_prior else float(sample.y.mean())
-    return replace(sample, knowledge=replace(sample.knowledge, true_prior=prior)).reviewed(
-        key.review
-    )
+    sample = replace(sample, knowledge=replace(sample.knowledge, true_prior=prior))
+    return (sample.as_case_control() if protocol.case_control else sample).reviewed(key.review)
 
 
 def run_fit(key: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:

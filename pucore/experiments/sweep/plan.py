@@ -7,6 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from pucore._core.errors import InputError, check_choice, check_count, check_number
+from pucore.data.own_strategy import OwnStrategy, strategy_name
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
@@ -45,6 +46,7 @@ class Protocol:
     estimate_prior : methods that need the class prior estimate it, and are not told it.
     negatives : the share of the negatives that get a label, for the methods that take them.
     replace : draw the labels with replacement.
+    case_control : the labeled rows are a separate sample, and every row is also an unlabeled one.
     """
 
     n: int = 1000
@@ -53,6 +55,7 @@ class Protocol:
     estimate_prior: bool = False
     negatives: float = 0.0
     replace: bool = False
+    case_control: bool = False
 
     def __post_init__(self) -> None:
         check_count("n", self.n, 10)
@@ -67,13 +70,14 @@ class Sweep:
 
     A data set is a shape or a benchmark table. A method is a name from the registry, "oracle"
     for the supervised ceiling, a name with settings, such as "nnpu(gamma=0.001)", or your own
-    estimator: an object, a class or "module:Class".
+    estimator: an object, a class or "module:Class". A strategy may be your own too, as a function
+    or "module:function": it takes X and y, and returns a weight for each row, which is raised to κ.
     ``separations`` and ``class_priors`` apply to shapes only. ``reviews`` are numbers of unlabeled
     rows whose true class is given to the methods that take a review.
     """
 
     datasets: tuple[str, ...] = ("gaussians",)
-    strategies: tuple[str, ...] = ("sideways",)
+    strategies: tuple[Any, ...] = ("sideways",)
     kappas: tuple[float, ...] = (0.0, 1.0, 3.0, 10.0)
     pis: tuple[float, ...] = (0.2, 0.5, 0.8)
     seeds: int = 5
@@ -86,7 +90,7 @@ class Sweep:
     def __post_init__(self) -> None:
         checks: dict[str, Callable[[Any], object]] = {
             "datasets": str,
-            "strategies": lambda name: check_choice("strategy", name, SWEPT_STRATEGIES),
+            "strategies": _checked_strategy,
             "kappas": lambda kappa: check_number("kappa", kappa, 0),
             "pis": lambda pi: check_number("pi", pi, 0, 1, ends="[)"),
             "methods": spell_method,
@@ -132,6 +136,13 @@ class Sweep:
             **{"seed": range(self.seeds), "fold": range(self.runs(dataset) // self.seeds)},
             **{"review": self.reviews, "method": self.methods},
         }
+
+
+def _checked_strategy(given: object) -> str:
+    name = strategy_name(given)
+    return (
+        name if isinstance(name, OwnStrategy) else check_choice("strategy", name, SWEPT_STRATEGIES)
+    )
 
 
 def parse_method(text: str) -> tuple[str, dict[str, Any]]:

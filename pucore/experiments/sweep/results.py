@@ -3,8 +3,8 @@
 Each line carries the format's version and the whole protocol, so any CSV reader can use the file.
 A line counts once its newline is written; what follows the last newline was torn by a kill.
 
-Format 2 adds columns at the end. A file of format 1 is read with their defaults, and resumed in
-its own format.
+Each format adds columns at the end. An older file is read with their defaults, and resumed in its
+own format. Only a case-control sweep needs format 3, so any other is written in format 2.
 """
 
 import csv
@@ -22,7 +22,7 @@ from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
 
-FORMAT = 2
+FORMAT = 3
 SCORES = ("accuracy", "f1", "auc", "eta_error", "eta_mean", "class_prior", "seconds")
 HIDDEN_SCORES = ("hidden_ap", "count_error", "calibration")
 
@@ -52,21 +52,28 @@ _FIRST: dict[str, Callable[[str], object]] = {
     **{"n": int, "variance": _setting, "folds": int},
     **{"estimate_prior": _flag, "negatives": _setting, "replace": _flag},
 }
-_COLUMNS: dict[str, Callable[[str], object]] = _FIRST | {
+_SECOND: dict[str, Callable[[str], object]] = _FIRST | {
     **{"separation": _setting, "true_prior": _setting, "review": int},
     **dict.fromkeys(HIDDEN_SCORES, _score),
 }
-_FORMATS = {1: _FIRST, FORMAT: _COLUMNS}
+_COLUMNS = _SECOND | {"case_control": _flag}
+_FORMATS = {1: _FIRST, 2: _SECOND, FORMAT: _COLUMNS}
 _HEADERS = {version: ",".join(columns) + "\n" for version, columns in _FORMATS.items()}
 _NOT_IN_FIRST = FitKey._field_defaults | dict.fromkeys(HIDDEN_SCORES, math.nan)
+_NOT_IN_FIRST["case_control"] = False
+
+
+def _format_for(case_control: bool) -> int:
+    return FORMAT if case_control else 2
 
 
 def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
     """A line of the file; the scores that ``outcome`` lacks are NaN."""
     blank = {**dict.fromkeys((*SCORES, *HIDDEN_SCORES), math.nan), "warnings": "", "error": ""}
     row = {
-        "format": FORMAT,
+        "format": _format_for(protocol.case_control),
         **fit._asdict(),
+        "strategy": str(fit.strategy),
         "method": str(fit.method),
         **blank,
         **asdict(protocol),
@@ -86,7 +93,8 @@ def as_frame(rows: Iterable[ResultRow]) -> pd.DataFrame:
 
 def as_file(results: pd.DataFrame) -> str:
     """The text of a result file that holds ``results``."""
-    return _HEADERS[FORMAT] + "".join(_line(row, FORMAT) for row in results.to_dict("records"))
+    version = _format_for(bool(results["case_control"].any()))
+    return _HEADERS[version] + "".join(_line(row, version) for row in results.to_dict("records"))
 
 
 def read_results(source: str | Path | bytes) -> pd.DataFrame:
@@ -103,13 +111,17 @@ def resumed(
     """Open or begin a result file; give its fits, and a function that adds one as it is stored."""
     content, protocol = path.read_bytes() if path.exists() else b"", sweep.protocol
     begun = not any(header.encode().startswith(content) for header in _HEADERS.values())
-    version, done = _parse(content, str(path)) if begun else (FORMAT, {})
+    version, done = (
+        _parse(content, str(path)) if begun else (_format_for(protocol.case_control), {})
+    )
     added = ("separations", "class_priors", "reviews")
     if version == 1 and any(getattr(sweep, axis) != getattr(Sweep, axis) for axis in added):
         raise InputError(
             f"{path} has format 1, which has no place for a separation, a class prior or a review. "
             "Choose another file."
         )
+    if version < _format_for(protocol.case_control) == FORMAT:
+        raise InputError(f"{path} holds a sweep that is not case-control. Choose another file.")
     if done and (found := _protocol_of(next(iter(done.values())))) != protocol:
         name = next(key for key, value in asdict(found).items() if value != getattr(protocol, key))
         raise InputError(
@@ -126,7 +138,7 @@ def resumed(
         def append(row: ResultRow) -> ResultRow:
             file.write(_line(row, version).encode())
             file.flush()  # it raises if the disk takes only part of the line
-            return row if version == FORMAT else row | _NOT_IN_FIRST | {"format": version}
+            return row if version > 1 else row | _NOT_IN_FIRST | {"format": version}
 
         yield done, append
 

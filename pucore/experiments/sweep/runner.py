@@ -138,12 +138,16 @@ def _run_on_dask(
 
     # As tasks, unlike scattered data, the tables survive the loss of a worker.
     sent = {name: client.compute(delayed(table, traverse=False)) for name, table in tables.items()}
-    packed = {method: _packed(method) for method in {fit.method for fit in fits}}
+    packed = {
+        name: _packed(name) for name in {n for fit in fits for n in (fit.method, fit.strategy)}
+    }
     futures = as_completed(
         [
             client.submit(
                 _run_packed,
-                *(fit._replace(method=""), packed[fit.method], protocol, sent.get(fit.dataset)),
+                fit._replace(method="", strategy=""),
+                {"method": packed[fit.method], "strategy": packed[fit.strategy]},
+                *(protocol, sent.get(fit.dataset)),
                 pure=False,
             )
             for fit in fits
@@ -156,11 +160,12 @@ def _run_on_dask(
 
 
 def _packed(name: str) -> bytes:
-    """A method's name for a worker. A user's single file goes along, as no worker installed it."""
+    """A method or strategy for a worker. A user's single file goes along, as no worker has it."""
     import cloudpickle
 
     method = known_method(name)
-    module = sys.modules.get(method.estimator.__module__) if method else None
+    code = method.estimator if method else getattr(name, "function", None)
+    module = sys.modules.get(getattr(code, "__module__", ""))
     with ExitStack() as stack:
         if module is not None and not module.__package__:
             cloudpickle.register_pickle_by_value(module)
@@ -168,8 +173,12 @@ def _packed(name: str) -> bytes:
         return cloudpickle.dumps(name)
 
 
-def _run_packed(fit: FitKey, name: bytes, protocol: Protocol, table: Benchmark | None) -> ResultRow:
-    return run_alone(fit._replace(method=pickle.loads(name)), protocol, table)
+def _run_packed(
+    fit: FitKey, names: dict[str, bytes], protocol: Protocol, table: Benchmark | None
+) -> ResultRow:
+    return run_alone(
+        fit._replace(**{part: pickle.loads(n) for part, n in names.items()}), protocol, table
+    )
 
 
 def run_alone(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:

@@ -5,9 +5,10 @@ from dataclasses import replace
 from functools import partial
 from types import MappingProxyType
 
-from pucore._core.errors import check_choice
+from pucore._core.errors import InputError, check_choice
+from pucore.experiments.reproduce.pue_pictures import SETUPS
 from pucore.experiments.reproduce.request import Request
-from pucore.reports.reproduce import constant_eta, gaussians, pue_mnist, swissprot, tables
+from pucore.reports.reproduce import constant_eta, gaussians, pictures, pue_mnist, swissprot, tables
 from pucore.reports.table import Report, lbe_note
 
 EXPERIMENTS: Mapping[str, str] = MappingProxyType(
@@ -15,9 +16,12 @@ EXPERIMENTS: Mapping[str, str] = MappingProxyType(
         "gaussians": "LBE's Figures 2 to 4, and the three of its supplement",
         "uci": "LBE's Table 2: six UCI tables",
         "usps": "the USPS rows of LBE's Table 3",
+        "hockeyfight": "the HockeyFight rows of LBE's Table 3",
         "swissprot": "the SwissProt row of LBE's Table 3",
         "constant-eta": "Table 1 of LBE's supplement: a constant η",
         "pue-mnist": "PUe's Table 2: MNIST with biased labels",
+        "pue-cifar": "PUe's CIFAR-10: vehicles, with most labels on planes",
+        "pue-alzheimer": "PUe's Alzheimer scans",
     }
 )
 _REPORTS: Mapping[str, Callable[[Request], Report]] = {
@@ -27,12 +31,16 @@ _REPORTS: Mapping[str, Callable[[Request], Report]] = {
     "swissprot": swissprot.report,
     "constant-eta": constant_eta.report,
     "pue-mnist": pue_mnist.report,
+    "hockeyfight": pictures.hockeyfight,
+    **{name: partial(pictures.pue, experiment=name, title=EXPERIMENTS[name]) for name in SETUPS},
 }
 
 
 def reproduce(experiment: str, request: Request | None = None) -> Report:
     """Run one of ``EXPERIMENTS``, and set our figures beside the paper's."""
     request = request or Request()
+    if (request.cnn and experiment != "pue-cifar") or (request.device != "cpu" and not request.cnn):
+        raise InputError("Only pue-cifar takes --cnn, and only --cnn takes a --device.")
     report = _REPORTS[check_choice("experiment", experiment, EXPERIMENTS)](request)
-    note = lbe_note(request.methods or ["lbe-lf"])  # every whole experiment includes LBE
+    note = lbe_note(request.methods or ["lbe-lf"] * (not request.cnn))  # the others all run LBE
     return replace(report, notes=(*report.notes, note))

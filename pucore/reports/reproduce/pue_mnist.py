@@ -34,12 +34,13 @@ def _notes(epochs: int, seeds: int) -> tuple[str, ...]:
         "draws new labels and new weights.",
         f"Even digits are positive. The {labels:,} labels go to 0, 2, 4, 6 and 8 in shares of 65, "
         f"15, 10, 7 and 3%; all {rows:,} training images are the unlabeled pool. Every "
-        "method is given the prior 0.5. LBE-MLP needs a single sample, so its labeled rows leave "
-        "the pool.",
+        "method is given the prior 0.5. LBE-MLP and PGlin need a single sample, so their labeled "
+        "rows leave the pool.",
         "Every network is 784-300-300-300-300-1, with batch normalisation and ReLU, trained by "
         "Adam on batches of 256.",
         "PUe and Self-PU are reconstructions. As published, PUe's propensity network has a penalty "
         "of 15; by default it has a weak one, is stopped on held-out labels, and has a floor. The "
-        "paper's anchor method is not defined in its supplement, and is not run.",
+        "paper's anchor method is not defined in its supplement. Its row holds our nearest method, "
+        "PGlin, which is linear and uses no prior, so it is no reproduction.",
         credit_line(["mnist"]),
     )

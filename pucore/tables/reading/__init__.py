@@ -1,7 +1,7 @@
 """Reads a table from a file as people save it, and says what it guessed."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, cast
@@ -76,6 +76,15 @@ class Table:
         reading = self.reading
         legacy = None if (reading.encoding or "utf").startswith("utf") else reading.encoding
         return Layout(reading.kinds, self.habits, bool(reading.header), legacy, reading.missing)
+
+    @property
+    def has_thumbnails(self) -> bool:
+        return self._grid.thumbnails is not None
+
+    def thumbnails(self, rows: Iterable[int]) -> list[bytes]:
+        """The picture of each of these rows, as a file's bytes; empty where there is none."""
+        held = self._grid.thumbnails
+        return [b"" if held is None else held[int(row)].as_py() or b"" for row in rows]
 
     def column(self, name: str) -> str:
         """The name of the column that ``name`` means, forgiving letter case and stray spaces."""

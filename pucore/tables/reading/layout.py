@@ -33,6 +33,7 @@ class Grid:
     options: dict[str, Any]
     sheets: list[str] = field(default_factory=list)
     exact: Collection[str] = ()
+    thumbnails: pa.ChunkedArray | None = None
 
 
 def find_table(

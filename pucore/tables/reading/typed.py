@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
+from pucore.tables.pictures import holds_thumbnails
 from pucore.tables.reading.layout import Grid, distinct_names
 from pucore.tables.reading.marks import MISSING
 from pucore.tables.reading.numbers import as_floats, matches
@@ -116,9 +117,16 @@ def frame_grid(source: Any, note: str) -> Grid:
     check_size(columns=frame.shape[1])
     parts, notes = (name if isinstance(name, tuple) else (name,) for name in frame.columns), [note]
     names = distinct_names([" ".join(map(str, name)) for name in parts], notes)
-    columns = {name: _array(name, frame.iloc[:, j], notes) for j, name in enumerate(names)}
+    columns, thumbnails = {}, None
+    for j, name in enumerate(names):
+        columns[name] = _array(frame.iloc[:, j])
+        if thumbnails is None and len(names) > 1 and holds_thumbnails(columns[name]):
+            thumbnails = columns.pop(name)
+            notes.append(f"{quoted(name)} holds pictures, which are shown but not learned from.")
+        else:
+            columns[name] = _without_bytes(name, columns[name], notes)
     options = {"separator": ",", "header": True, "skip_rows": 0, "skip_footer": 0}
-    return Grid(columns, notes, options)
+    return Grid(columns, notes, options, thumbnails=thumbnails)
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:
@@ -134,7 +142,7 @@ def _dtype(kind: pa.DataType) -> pd.ArrowDtype | None:
     return None if isinstance(kind, pa.BaseExtensionType) else pd.ArrowDtype(kind)
 
 
-def _array(name: str, values: pd.Series, notes: list[str]) -> pa.ChunkedArray:
+def _array(values: pd.Series) -> pa.ChunkedArray:
     try:
         array = pa.chunked_array(pa.array(values, from_pandas=True))
     except (pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed or foreign objects
@@ -143,6 +151,11 @@ def _array(name: str, values: pd.Series, notes: list[str]) -> pa.ChunkedArray:
     mixed = (kind, values.dtype) == (pa.date32(), object) and len({*map(type, values.dropna())}) > 1
     if mixed or isinstance(kind, pa.BaseExtensionType):  # Arrow would cut times among dates off
         return _spelled(values)
+    return array
+
+
+def _without_bytes(name: str, array: pa.ChunkedArray, notes: list[str]) -> pa.ChunkedArray:
+    kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
     try:
         return array.cast(pa.large_string()) if "binary" in str(kind).split("<")[0] else array
     except pa.ArrowInvalid:

@@ -1,0 +1,52 @@
+"""A labeling strategy of the user's own: a function of X and y that gives each row a weight.
+
+Only :func:`strategy_name` loads one. A plain string, as from a result file, never does.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from pucore._core.arrays import Array
+from pucore._core.errors import InputError
+from pucore._core.loading import load_named
+
+_LEAST = 1e-30  # a weight of 0 still needs a logarithm
+
+
+class OwnStrategy(str):
+    """The strategy's name, which carries its function to other threads and workers."""
+
+    function: Callable[[Array, Array], Any]
+
+    def log_weight(self, X: Array, y: Array) -> Array:
+        """At κ = 1, and at most 0. Only the positives' weights matter."""
+        try:
+            weight = np.asarray(self.function(X.copy(), y.copy()), dtype=float)
+        except Exception as error:
+            raise InputError(f"{self} failed ({type(error).__name__}: {error}).") from error
+        proper = weight.shape == y.shape and np.all((weight >= 0) & np.isfinite(weight))
+        if not (proper and weight[y == 1].any()):
+            raise InputError(
+                f"{self} must return one finite weight of 0 or more for each of the {len(y):,} "
+                "rows, and not 0 for every positive."
+            )
+        return np.log(np.clip(weight / weight[y == 1].max(), _LEAST, 1))
+
+
+def strategy_name(given: Any) -> str:
+    """A built-in name unchanged; or a function, or "module:function", as an ``OwnStrategy``.
+
+    This may import code, so never pass it a visitor's input.
+    """
+    if isinstance(given, OwnStrategy) or not (callable(given) or ":" in str(given)):
+        return given
+    if callable(given):
+        function, text = given, f"{given.__module__}:{getattr(given, '__name__', 'strategy')}"
+    else:
+        function = load_named(text := given, "strategy as module:function, like mine:my_strategy")
+    if not callable(function):
+        raise InputError(f"{text} is not a function. Name one that takes X and y.")
+    (name := OwnStrategy(text)).function = function
+    return name

@@ -1,0 +1,1 @@
+"""Turns pictures and short clips into a table of vectors and thumbnails."""

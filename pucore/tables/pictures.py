@@ -1,0 +1,71 @@
+"""What a table of pictures holds: files' names, vectors, their model and thumbnails."""
+
+import base64
+import re
+
+import pandas as pd
+import pyarrow as pa
+
+from pucore._core.errors import InputError
+from pucore._core.wording import listed, quoted
+
+MODEL_COLUMN = "embedded_by"  # a column, since metadata is lost when labels are added elsewhere
+_SIGNATURES, _MOST_BYTES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}, 100_000
+_FILE = r"(?i).*\.(jpe?g|png|webp|tiff?|bmp|gif|mp4|m4v|mov|avi|mpe?g|mkv|webm)\s*$"
+
+
+def names_files(cells: pd.Series) -> bool:
+    """Whether most of a column's texts are the names of pictures or clips."""
+    return bool(cells.head(200).str.match(_FILE).mean() > 0.5)
+
+
+def in_vector(column: str) -> bool:
+    """Whether a column is one position of a vector, which means nothing to a reader."""
+    return bool(re.search(r"\[\d+\]$", column))
+
+
+def is_technical(column: str) -> bool:
+    """Whether a column is of no use to someone who can see the picture."""
+    return in_vector(column) or column == MODEL_COLUMN
+
+
+def vector_model(frame: pd.DataFrame) -> str | None:
+    """The model that made a table's vectors, if the table says."""
+    models = (
+        [str(name) for name in frame[MODEL_COLUMN].dropna().unique()]
+        if MODEL_COLUMN in frame
+        else []
+    )
+    if len(set(map(_weights_and_size, models))) > 1:
+        raise InputError(
+            f"The table mixes vectors from {listed(models)}. Embed all its pictures with one model."
+        )
+    return models[0] if models else None
+
+
+def check_same_model(trained_on: str | None, frame: pd.DataFrame) -> None:
+    found = vector_model(frame)
+    if trained_on and found and _weights_and_size(found) != _weights_and_size(trained_on):
+        raise InputError(
+            f"The model learned from vectors of {quoted(trained_on)}, but this file's are from "
+            f"{quoted(found)}. Embed the pictures again, with the same --model and --size."
+        )
+
+
+def _weights_and_size(identity: str) -> str:
+    """A copy of a model under another name gives the same vectors."""
+    return identity.rpartition("(")[2]
+
+
+def holds_thumbnails(column: pa.ChunkedArray) -> bool:
+    if not (pa.types.is_binary(column.type) or pa.types.is_large_binary(column.type)):
+        return False
+    first = column.drop_null()[:20].to_pylist()
+    return bool(first) and all(map(thumbnail_uri, first))
+
+
+def thumbnail_uri(image: bytes) -> str:
+    """As an address that a page can show; empty unless it is a JPEG or a PNG of a modest size."""
+    kind = next((kind for start, kind in _SIGNATURES.items() if image.startswith(start)), None)
+    fits = kind and len(image) <= _MOST_BYTES
+    return f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if fits else ""

@@ -1,0 +1,123 @@
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+
+import pucore
+from pucore.cli import main
+from pucore.pictures.embedding import embed, list_pictures
+from pucore.pictures.network import DEFAULT_MODEL, PictureModel
+from pucore.reports.galleries import gallery_rows
+from pucore.reports.html import html_report
+
+
+class MeanColour:
+    """Stands in for a model, and can be made to die after some pictures."""
+
+    size, identity = 4, "colours (abc, 4 pixels)"
+
+    def __init__(self, life=10**9):
+        self.life, self.seen = life, 0
+
+    def __call__(self, pixels):
+        if self.seen >= self.life:
+            raise KeyboardInterrupt
+        self.seen += len(pixels)
+        return pixels.mean(axis=(1, 2))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Red pictures are positive, and the reddest are in the folder "known"."""
+    rng = np.random.default_rng(0)
+    for number in range(150):
+        place = tmp_path / "photos" / ("known" if number < 30 else "other")
+        place.mkdir(parents=True, exist_ok=True)
+        colour = (255 - number if number < 60 else 30, *rng.integers(0, 90, 2).tolist())
+        Image.new("RGB", (20, 10), colour).save(place / f"my holiday photo {number:03d}.png")
+    (place / "a note.txt").write_text("no picture")
+    (place / ".DS_Store").write_text("hidden")
+    return tmp_path / "photos"
+
+
+def test_a_killed_run_resumes_and_every_vector_is_on_its_own_row(folder, tmp_path):
+    out, said = tmp_path / "t.parquet", []
+    with pytest.raises(KeyboardInterrupt):
+        embed(list_pictures(folder), out, MeanColour(life=70))
+    assert not out.exists()
+    assert embed(list_pictures(folder), out, model := MeanColour(), skipped=said.append) == 150
+    assert model.seen == 150 - 63
+    assert said == ["Skipped “other/a note.txt”: it is no picture or clip of a known kind."]
+    table = pd.read_parquet(out)
+    assert list(table) == ["file", "folder", "vector", "thumbnail", "embedded_by"]
+    colours = [Image.open(folder / file).getpixel((0, 0)) for file in table["file"]]
+    assert np.array_equal(np.stack(table["vector"]), colours)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["photos", "t.parquet"]
+
+
+def test_a_table_of_paths_keeps_its_columns(folder, tmp_path):
+    rows = "id;photo;age\n007;photos\\known\\my holiday photo 003.png;1,5\n008;gone.png;2\n"
+    (tmp_path / "list.csv").write_text(rows)
+    embed(list_pictures(tmp_path / "list.csv"), tmp_path / "t.parquet", MeanColour())
+    (row,) = pd.read_parquet(tmp_path / "t.parquet").to_dict("records")
+    assert (row["id"], row["age"], row["vector"][0]) == ("007", 1.5, 252)
+
+
+def test_the_table_works_like_any_other_and_a_saved_model_knows_its_vectors(folder, tmp_path):
+    embed(list_pictures(folder), out := tmp_path / "t.parquet", MeanColour())
+    result = pucore.compare(out, label="folder", positive="known", methods=["naive"], folds=2)
+    assert list(result.problem.features) == ["vector[0]", "vector[1]", "vector[2]"]
+    typical, rare, hidden = (rows for *_, rows in gallery_rows(result))
+    assert typical.max() < 30 and rare.max() < 30 and set(hidden) < set(range(30, 60))
+    reports = (html_report(result, "t", rows=rows) for rows in (True, False))
+    assert [report.count('alt="Row ') for report in reports] == [36, 0]
+
+    model, table = pucore.load_model(result.model_bytes()), pd.read_parquet(out)
+    assert len(model.predict(table.assign(embedded_by="a copy (abc, 4 pixels)"))[0]) == 150
+    with pytest.raises(pucore.InputError, match="same --model and --size"):
+        model.predict(table.assign(embedded_by="colours (abc, 8 pixels)"))
+    table.loc[3, "embedded_by"] = "shapes (def, 4 pixels)"
+    with pytest.raises(pucore.InputError, match="mixes vectors"):
+        pucore.compare(table, label="folder", positive="known")
+
+
+def test_the_command_with_the_real_model(folder, tmp_path, capsys):
+    transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
+    try:
+        reference = transformers.AutoModel.from_pretrained(DEFAULT_MODEL)
+        processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_MODEL)
+    except OSError:
+        pytest.skip("needs the Hugging Face hub")
+    assert main(["embed", str(folder), "--out", str(tmp_path / "t.parquet"), "--size", "28"]) == 0
+    assert "Wrote 150 rows" in capsys.readouterr().out
+    row = pd.read_parquet(tmp_path / "t.parquet").iloc[40]
+    square = Image.open(folder / row["file"]).resize((28, 28))
+    inputs = processor(square, do_resize=False, do_center_crop=False, return_tensors="pt")
+    with torch.no_grad():
+        expected = reference(**inputs).pooler_output[0].numpy()
+    assert np.corrcoef(row["vector"], expected)[0, 1] > 0.99
+
+    for part in (reference, processor):
+        part.save_pretrained(tmp_path / "copy")
+    copy = PictureModel(str(tmp_path / "copy"), 28)
+    assert copy.identity == row["embedded_by"].replace("dinov2-small", "copy")
+    with pytest.raises(pucore.InputError, match="only `pucore embed` downloads"):
+        PictureModel("nobody/nothing")
+    with pytest.raises(pucore.InputError, match="Cannot load"):
+        PictureModel(str(folder), announce=print)
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("photos --out t.csv", "Name it t.parquet"),
+        ("photos --out t.parquet --column file", "is a folder"),
+        ("empty --out t.parquet", "holds no files"),
+        ("plain.csv --out t.parquet", "Name the column of paths"),
+    ],
+)
+def test_bad_input_gets_its_cause(folder, tmp_path, monkeypatch, capsys, words, cause):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "plain.csv").write_text("a,b\n1,2\n3,4\n")
+    assert main(["embed", *words.split()]) == 2 and cause in capsys.readouterr().err

@@ -58,9 +58,8 @@ def list_pictures(source: Path, column: str | None = None) -> PictureList:
         raise InputError(f"The table has {listed(taken)} already. Rename or delete that column.")
     likely = [name for name in table.cells.columns if names_files(table.cells[name])]
     if column is None and len(likely) != 1:
-        raise InputError(
-            f"Name the column of paths with --column: one of {listed(likely or list(table.frame.columns))}."
-        )
+        choices = listed(likely or list(table.frame.columns))
+        raise InputError(f"Name the column of paths with --column: one of {choices}.")
     paths = table.cells[table.column(column or likely[0])].str.strip().str.replace("\\", "/")
     columns = pa.Table.from_pandas(table.frame, preserve_index=False).replace_schema_metadata()
     return PictureList(source.parent, paths.tolist(), columns)

@@ -132,16 +132,8 @@ def _labels(comparison: Comparison, canvas: _Canvas) -> tuple[list[Panel], str]:
     return panels, caption
 
 
-def _known_classes(comparison: Comparison) -> Array:
-    """1 or 0 where a label, a verdict or the true class says so, and −1 elsewhere."""
-    problem = comparison.problem
-    known = np.nan_to_num(problem.review.verdicts, nan=-1)
-    known = np.select([comparison.s == 1, comparison.negatives], [1, 0], known)
-    return known if problem.y is None else np.where(problem.y < 0, known, problem.y)
-
-
 def _calls_panel(comparison: Comparison, canvas: _Canvas, name: str, bounded: bool) -> Panel:
-    called, known = comparison.scores(name).p_positive > 0.5, _known_classes(comparison)
+    called, known = comparison.scores(name).p_positive > 0.5, comparison.known_classes
     wrong = (known >= 0) & (called != known)
     note = f"{counted(wrong.sum(), 'mistake')} in {np.sum(known >= 0):,} known"
     if not np.any(known == 0):

@@ -14,11 +14,13 @@ def gallery_rows(comparison: Comparison, method: str | None = None) -> list[tupl
     """Each strip's title, what its order rests on, and its rows."""
     scores, title = comparison.scores(method), comparison.outcome(method).title
     labeled = np.flatnonzero(comparison.s == 1)
-    known = np.flatnonzero((comparison.s == 1) | (comparison.problem.review.verdicts == 1))
+    known = np.flatnonzero(comparison.known_classes == 1)
     rarely, basis = scores.p_positive, f"the lowest scores from {title}"
     for name in (*_ETA_FROM, *comparison.scored):
         if name in comparison.scored and (eta := comparison.scores(name).propensity) is not None:
-            rarely, basis = eta, f"the lowest η, as {comparison.outcome(name).title} estimates it"
+            # The labels show h·η, while its split into h and η rests on assumptions.
+            rarely = eta * comparison.scores(name).p_positive
+            basis = f"the lowest chance of one, by {comparison.outcome(name).title}"
             break
     return [
         (
@@ -28,7 +30,7 @@ def gallery_rows(comparison: Comparison, method: str | None = None) -> list[tupl
         ),
         (
             "The positives least likely to get a label.",
-            f"Of those labeled or checked, the ones with {basis}.",
+            f"Of the rows known to be positive, those with {basis}.",
             known[np.argsort(rarely[known], kind="stable")][:_SHOWN],
         ),
         (

@@ -10,7 +10,7 @@ from pucore.data.points import DIGITS_CREDIT
 from pucore.experiments.handwriting import CHECKS, called_eights
 from pucore.plots.strips import strip_html
 
-_SHOWN, _SIDE = 18, 42
+_SHOWN, _SIDE = 18, 38
 _KNOWLEDGE = {
     "naive": "Naive: only the labels",
     "prior": "nnPU: also the share of eights",

@@ -79,7 +79,9 @@ def choose_file() -> None:
     """
     welcome, examples = state.current() is None, {**EXAMPLES, **fetched_examples()}
     above = st.empty()
-    left, right = st.columns([4, 6], vertical_alignment="center", gap="medium")
+    left, right = st.columns(
+        [4, 6] if welcome else [3, 7], vertical_alignment="center", gap="medium"
+    )
     with left:
         uploader("Your table", _upload_key(), _take_upload)
     if not welcome:
@@ -88,7 +90,7 @@ def choose_file() -> None:
         ):
             st.caption("Examples", width="content")
             for name, example in examples.items():
-                _example_button(name, example, help=example.description)
+                _example_button(name, example, help=example.description, type="tertiary")
         st.empty()
         return
     above.markdown(

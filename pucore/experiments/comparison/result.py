@@ -88,6 +88,13 @@ class Comparison:
         return self.unlabeled & ~self.problem.review.checked
 
     @property
+    def known_classes(self) -> Array:
+        """1 or 0 where the true class, a label or a verdict says so, and −1 elsewhere."""
+        y, known = self.problem.y, np.nan_to_num(self.problem.review.verdicts, nan=-1)
+        known = np.select([self.s == 1, self.negatives], [1, 0], known)
+        return known if y is None else np.where(y < 0, known, y)
+
+    @property
     def scored(self) -> dict[str, Scores]:
         """The held-out scores of each PU method that ran."""
         return {o.name: self.scores(o.name) for o in self.outcomes if o.scores and o.name != ORACLE}

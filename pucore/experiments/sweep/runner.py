@@ -97,15 +97,18 @@ def _run_locally(
         return_as="generator_unordered",
         batch_size=1,  # a fit that has ended must not wait, unwritten, for a slow neighbour
         initializer=_end_with,
-        initargs=(os.getpid(),),
+        initargs=(os.getpid(), tuple(sys.path)),
     )
     for row in parallel(calls):
         yield row
         checkpoint()
 
 
-def _end_with(parent: int) -> None:
-    """Make a worker end when its parent is killed; joblib would leave it waiting."""
+def _end_with(parent: int, path: tuple[str, ...]) -> None:
+    """Make a worker end when its parent is killed; joblib would leave it waiting.
+
+    joblib starts new workers when ``path`` changes. Older ones could not find a user's module.
+    """
 
     def watch() -> None:
         while os.getppid() == parent:

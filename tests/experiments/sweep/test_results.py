@@ -69,7 +69,7 @@ def test_a_spreadsheets_line_ends_and_repeated_lines_do_no_harm():
     [
         (lambda text: "name,age\nAda,36\n", "not a result file"),
         (lambda text: "notes without a newline", "not a result file"),
-        (lambda text: text.replace("\n2,", "\n3,"), "format 3.*Upgrade pucore"),
+        (lambda text: text.replace("\n2,", "\n4,"), "format 4.*Upgrade pucore"),
         (lambda text: text.replace("sideways,1.0", "sideways,one", 1), "damaged at line 2"),
         (lambda text: text.replace(",50,1.0,", ",60,1.0,", 1), "changes its protocol at line 3"),
         (lambda text: text.replace(",50,1.0,", ",60,1.0,"), "n=60, not 50"),

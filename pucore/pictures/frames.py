@@ -76,7 +76,7 @@ def _clip_frames(path: Path, container: str) -> list[Image.Image]:
     return frames
 
 
-def thumbnail(image: Image.Image, kind: str = "JPEG") -> bytes:
+def thumbnail(image: Image.Image) -> bytes:
     (small := image.copy()).thumbnail((THUMBNAIL, THUMBNAIL))
-    small.save(file := io.BytesIO(), kind, quality=80)
+    small.save(file := io.BytesIO(), "JPEG", quality=80)
     return file.getvalue()

@@ -47,6 +47,13 @@ def test_a_version_1_link_keeps_its_sample():
     assert (sample.X[0].round(4).tolist(), sample.s.sum()) == ([-0.8575, -0.6401], 84)
 
 
+def test_a_painting_and_an_answer_keep_their_meaning():
+    view = read("/?v=1&shape=painted&strokes=1_2_2_2_-2&strokes=0_-2_0&answer=0_1_0_-1&spent=2_0")
+    assert view.settings.strokes == ((1, ((2, 2), (2, -2))), (0, ((-2, 0),)))
+    assert (view.answer, view.spent) == ((((0, 1), (0, -1)),), ((2, 0),))
+    assert read("/?methods=sar-em").methods == ("pwe",)
+
+
 def test_a_link_spells_out_even_the_defaults():
     assert set(parse_qs(urlsplit(explore_link(View())).query)) == {"v", *View().values()}
 

@@ -58,7 +58,10 @@ def quick(name, **settings):
     """The method with a training just long enough to learn something."""
     model = make_method(name, random_state=0, **settings)
     if METHODS[name].network:  # one of LBE's iterations is ten steps
-        return model.set_params(max_iter=2 if name.startswith("lbe") else 8)
+        slow_to_start = name == "dist-pu"  # its two terms nearly cancel while all scores are alike
+        return model.set_params(
+            max_iter=2 if name.startswith("lbe") else 20 if slow_to_start else 8
+        )
     short = {
         "bagging": {"n_estimators": 5},
         "lbe-lf-paper": {"max_iter": 8},

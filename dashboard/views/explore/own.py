@@ -9,7 +9,13 @@ from dashboard.charts import show_sketch
 from dashboard.links import MAX_STROKE_POINTS, View
 from dashboard.state import kept, menu, uploader
 from dashboard.text import escape
-from dashboard.views.explore.state import choose, held_view, set_uploaded, uploaded_points
+from dashboard.views.explore.state import (
+    choose,
+    held_view,
+    set_uploaded,
+    uploaded_name,
+    uploaded_points,
+)
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore.data.painting import BRUSH
@@ -93,8 +99,11 @@ def _show_upload() -> None:
         if file is not None:
             set_uploaded(points := _placed(file), file.name)
             st.caption(f"**{escape(file.name)}:** {escape(points.about)} A third are held out.")
-        elif uploaded_points() is None:
-            st.caption(_PRIVACY)
+        else:
+            kept_on = (
+                f"The scene still shows **{escape(uploaded_name())}**, until you give another."
+            )
+            st.caption(_PRIVACY if uploaded_points() is None else kept_on)
     except InputError as error:
         st.error(f"{escape(error)} The scene below is as it was.", icon=":material/error:")
 

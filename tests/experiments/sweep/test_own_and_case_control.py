@@ -71,3 +71,11 @@ class OnlyChances:
 def test_an_own_estimator_needs_only_predict_proba():
     results = run_sweep(replace(SMALL, methods=(OnlyChances, LogisticRegression)), jobs=1)
     assert results["accuracy"][0] == results["accuracy"][1] > 0.5
+
+
+def test_a_stored_file_of_format_3_opens_and_resumes(tmp_path):
+    stored = Path(shutil.copy(Path(__file__).with_name("sweep-format-3.csv"), tmp_path))
+    before = read_results(stored)
+    run_sweep(SEPARATE, stored, jobs=1)
+    assert before["case_control"].all() and read_results(stored)[:2].equals(before)
+    assert list(read_results(stored)["method"]) == ["nnpu", "oracle", "lbe-lf"]

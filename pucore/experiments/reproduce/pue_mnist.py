@@ -16,6 +16,7 @@ from pucore.experiments.oracle import ORACLE
 from pucore.experiments.reproduce.request import Request
 from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.trial import fit_method, score_fit
+from pucore.methods.pglin import PGlinClassifier
 from pucore.methods.registry import METHODS
 from pucore.metrics.estimate import Estimate
 
@@ -50,7 +51,12 @@ LINES = {
     ),
     "lre": _Line("LRe", "nnpue", Estimate(0.8619, 0.0075), {"default": {"propensity": "logistic"}}),
     "self-pu": _Line("Self-PU", "self-pu", Estimate(0.9008, 0.0047)),
-    "anchor": _Line("anchor (ours is PGlin, a stand-in)", "pglin", Estimate(0.8822, 0.0095)),
+    "anchor": _Line(
+        "anchor (ours is a stand-in)",
+        "nnpue",
+        Estimate(0.8822, 0.0095),
+        {"default": {"propensity": PGlinClassifier()}},
+    ),
     "lbe-mlp": _Line("LBE-MLP", "lbe-mlp"),
     # With every positive labeled, uPU's risk is the supervised one.
     ORACLE: _Line("Supervised", "upu", forms={"default": {"loss": "logistic"}}),
@@ -97,8 +103,6 @@ def _measure(mnist: Benchmark, name: str, form: str, epochs: int, seed: int) -> 
 
     line, rng = LINES[name], make_rng(seed)
     sample = _sample(mnist, name, rng)
-    if name == "anchor":  # it is linear
-        return {"accuracy": score_fit(fit_method(line.method, sample), sample).accuracy}
     settings = {"max_iter": epochs, "batch_size": 256, "standardize": False, **line.forms[form]}
     for module in ("h_module", "eta_module") if name == "lbe-mlp" else ("module",):
         settings[module] = make_mlp(mnist.X.shape[1], WIDTHS, rng, nn.ReLU, batch_norm=True)
@@ -116,6 +120,6 @@ def _sample(mnist: Benchmark, name: str, rng: np.random.Generator) -> Sample:
         s, knowledge = y, Knowledge(class_prior=y.mean())
     X_test, y_test = pixels[TRAINING_ROWS:], even[TRAINING_ROWS:]
     sample = Sample(X=X, s=s, knowledge=knowledge, seed=rng, X_test=X_test, y_test=y_test)
-    pooled = name != ORACLE and METHODS[LINES[name].method].takes_case_control
-    # The paper keeps the labeled rows in the unlabeled pool.
+    pooled = name not in (ORACLE, "anchor") and METHODS[LINES[name].method].takes_case_control
+    # The paper keeps the labeled rows in the unlabeled pool. PGlin needs a single sample.
     return sample.as_case_control() if pooled else sample

@@ -41,6 +41,6 @@ def _notes(epochs: int, seeds: int) -> tuple[str, ...]:
         "PUe and Self-PU are reconstructions. As published, PUe's propensity network has a penalty "
         "of 15; by default it has a weak one, is stopped on held-out labels, and has a floor. The "
         "paper's anchor method is not defined in its supplement. Its row holds our nearest method, "
-        "PGlin, which is linear and uses no prior, so it is no reproduction.",
+        "nnPUe with PGlin's η, and is no reproduction.",
         credit_line(["mnist"]),
     )

@@ -29,7 +29,7 @@ def test_runs_every_row_of_the_table_and_states_its_protocol(digits):
     rows = {row["Method"]: row for row in found.tables[0].to_dict()["rows"]}
     assert rows["nnPUe"]["Paper"]["mean"] == 0.9245
     assert rows["LBE-MLP"]["Paper"] is None
-    assert len(rows) == 8 and rows["anchor (ours is PGlin, a stand-in)"]["Paper"]["mean"] == 0.8822
+    assert len(rows) == 8 and rows["anchor (ours is a stand-in)"]["Paper"]["mean"] == 0.8822
     assert all((row["Default"] or row["As published"])["mean"] > 0.7 for row in rows.values())
     assert "each network: 60" in found.notes[0]
 

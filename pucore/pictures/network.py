@@ -111,6 +111,6 @@ def _loaded(name: str, announce: Callable[[str], object] | None) -> tuple[Any, s
         raise
     except Exception as error:  # the hub, the files and the model each have their own errors
         raise InputError(
-            f"Cannot load {name} as a model for pictures ({str(error).splitlines()[0][:200]}). "
+            f"Cannot load {name} as a model for pictures ({str(error).split('. ')[0]}). "
             "Check its name and the connection, or give a folder that holds the model."
         ) from error

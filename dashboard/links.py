@@ -5,7 +5,7 @@ Links outlive releases: a parameter of format 1 keeps its name and meaning for g
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
@@ -190,7 +190,8 @@ def read_query(query: Query) -> View:
     """Absurd values are clamped, malformed ones take their defaults, unknown names are ignored."""
     defaults = View().values()
     given = [name for name in defaults if query.get(name)]
-    return View.of({name: _read(name, query[name], defaults[name]) for name in given})
+    view = View.of({name: _read(name, query[name], defaults[name]) for name in given})
+    return replace(view, revealed=view.revealed and any(len(set(line)) > 1 for line in view.answer))
 
 
 def write_query(view: View) -> dict[str, list[str]]:

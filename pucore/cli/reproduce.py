@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import sys
 from dataclasses import fields
 from pathlib import Path
 
@@ -50,6 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     given = {**vars(arguments), "progress": Progress(), "embedding_progress": Progress("files")}
+    given["skipped"] = lambda sentence: print(sentence, file=sys.stderr)
     request = Request(**{field.name: given[field.name] for field in fields(Request)})
     with needing_torch():
         report = reproduce(arguments.experiment, request)

@@ -3,7 +3,7 @@
 Only :func:`strategy_name` loads one. A plain string, as from a result file, never does.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -50,3 +50,11 @@ def strategy_name(given: Any) -> str:
         raise InputError(f"{text} is not a function. Name one that takes X and y.")
     (name := OwnStrategy(text)).function = function
     return name
+
+
+def check_distinct_names(strategies: Iterable[object]) -> None:
+    """Results know a strategy only by its name, so two functions must not share one."""
+    functions: dict[str, object] = {}
+    for own in strategies:
+        if isinstance(own, OwnStrategy) and functions.setdefault(own, own.function) != own.function:
+            raise InputError(f"Two strategies are called {own}. Define each under its own name.")

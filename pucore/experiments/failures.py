@@ -8,6 +8,7 @@ from scipy.sparse.csgraph import connected_components
 from scipy.spatial.distance import cdist
 
 from pucore._core.arrays import Array
+from pucore._core.errors import InputError
 from pucore.data.shapes import PAPER_SEPARATION, Shape
 from pucore.experiments.scene import (
     AXES,
@@ -122,7 +123,10 @@ def remedies(
 
 def shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float:
     """How far a method's accuracy is below the ideal rule's; NaN if it cannot be fitted."""
-    sample = _sample(settings)
+    try:
+        sample = _sample(settings)
+    except InputError:  # as when π leaves no label
+        return np.nan
     return sample.ideal_accuracy - run_trial(name, told(sample, true_prior)).accuracy
 
 

@@ -5,16 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 from pucore._core.errors import InputError, check_choice
-from pucore._core.wording import counted, quoted
+from pucore._core.wording import counted, folded, quoted
 from pucore.data.points import TablePoints
 from pucore.experiments.comparison.projection import principal_components
 from pucore.tables.encoding import model_columns
-from pucore.tables.levels import Levels
+from pucore.tables.levels import Levels, likely_label
 from pucore.tables.reading import Table
-from pucore.tables.roles import Column, assign_roles
+from pucore.tables.roles import TRUTH_NAMES, Column, assign_roles
 
 FEWEST_OF_A_CLASS = 15
 _MOST_ROWS = 15_000  # a scene trains on 5,000 rows at most, and holds out as many
+
+
+def likely_classes(table: Table) -> str:
+    """A column that is named like true classes; or else the likeliest labels, or the last."""
+    names = list(table.frame.columns)
+    named = (n for n in names if folded(n) in TRUTH_NAMES and table.frame[n].nunique() == 2)
+    return next(named, None) or likely_label(table) or names[-1]
 
 
 def axis_columns(table: Table, label: str) -> list[str]:
@@ -35,11 +42,7 @@ def usual_axes(table: Table, label: str, positive: Sequence[str]) -> tuple[str, 
 def _used_columns(table: Table, levels: Levels, positive: Sequence[str]) -> list[Column]:
     names = [name for name in table.frame.columns if name != levels.column]
     classes = levels.column, levels.rows_with(positive).astype(np.int64)
-    # A measurement may part the true classes perfectly; only a code for them is a leak.
-    measured = {n for n in axis_columns(table, levels.column) if table.frame[n].nunique() > 2}
-    columns = assign_roles(table, names, classes, {})
-    columns = [Column(c.name, "number") if c.leak and c.name in measured else c for c in columns]
-    return [column for column in columns if column.used]
+    return [column for column in assign_roles(table, names, classes, {}) if column.used]
 
 
 def table_points(

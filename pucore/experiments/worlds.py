@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from pucore._core.arrays import Array
-from pucore._core.errors import check_choice
+from pucore._core.errors import InputError, check_choice
 from pucore.experiments.sample import Sample
 
 WORLDS = ("drawn", "mirror", "complete")
@@ -40,6 +40,8 @@ def in_world(sample: Sample, world: str) -> Sample:
     rng = np.random.default_rng(sample.seed)
     (h, g), eta = chances(sample, world, sample.X), _factors(sample, world, sample.X)[1]
     y = np.maximum(sample.s, rng.random(len(h)) * (1 - g) < h - g)
+    if y.all():
+        raise InputError("In this world every point would be positive. Raise π above 0.")
     h_test = _factors(sample, world, sample.X_test)[0]
     return replace(
         sample,

@@ -22,7 +22,7 @@ from PIL import Image
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.files import write_file
-from pucore._core.wording import listed, printable, quoted
+from pucore._core.wording import listed, quoted
 from pucore.pictures.frames import open_frames, thumbnail
 from pucore.pictures.network import PictureModel
 from pucore.tables.pictures import MODEL_COLUMN, names_files
@@ -47,10 +47,10 @@ def list_pictures(source: Path, column: str | None = None) -> PictureList:
     if source.is_dir():
         if column is not None:
             raise InputError(f"{source} is a folder, which has no columns. Leave the column out.")
-        names = sorted(_walk(source))
+        names = sorted(path.relative_to(source).as_posix() for path in _walk(source))
         if not names:
             raise InputError(f"{source} holds no files. Name a folder of pictures or clips.")
-        shown = list(map(printable, names))
+        shown = [os.fsencode(name).decode(errors="replace") for name in names]
         folders = [name.rpartition("/")[0] for name in shown]
         return PictureList(source, names, pa.table({"file": shown, "folder": folders}))
     table = read_table(source)
@@ -65,11 +65,11 @@ def list_pictures(source: Path, column: str | None = None) -> PictureList:
     return PictureList(source.parent, paths.tolist(), columns)
 
 
-def _walk(root: Path) -> Iterator[str]:
-    for folder, inner, files in os.walk(root):
-        inner[:] = [name for name in inner if not name.startswith(".")]
-        here = Path(folder).relative_to(root)
-        yield from ((here / name).as_posix() for name in files if not name.startswith("."))
+def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
+    """It follows links, except to a folder that it is in. A folder it cannot read is an error."""
+    if (real := folder.resolve()) not in above:
+        for path in (path for path in folder.iterdir() if not path.name.startswith(".")):
+            yield from _walk(path, (*above, real)) if path.is_dir() else [path]
 
 
 def embed(

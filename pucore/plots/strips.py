@@ -15,6 +15,7 @@ def strip_html(title: str, note: str, pictures: Sequence[tuple[bytes, str]], sid
         f'<img src="{thumbnail_uri(image)}" alt="{escape(about)}" title="{escape(about)}" '
         f'style="{look};outline:1px solid rgb(125 135 153 / 30%)">'
         for image, about in pictures
+        if thumbnail_uri(image)
     )
     return (
         f'<div class="pu-strip"><b>{escape(title)}</b> <span style="opacity:0.8">{escape(note)}'

@@ -19,6 +19,7 @@ from pucore.plots.panels import Panel
 _CALLED = replace(plane.POSITIVE, label="Called positive")
 _PASSED = replace(plane.NEGATIVE, label="Called negative")
 _MISTAKE = Marker("Known mistake", "x-thin", style.MAGENTA)
+_BOUNDARY = "The line is the boundary of the same method, fitted again to all the rows."
 _MOST_REFITTED_ROWS = 50_000
 
 
@@ -60,15 +61,17 @@ class _Canvas:
 def table_story(comparison: Comparison, columns: tuple[str, str] | None = None) -> TableStory:
     """The rows over two columns in use, or by default over a projection."""
     canvas, features = _canvas(comparison, columns), comparison.problem.features
-    in_plane = sorted(columns or ()) == sorted(features.select_dtypes("number").columns)
-    in_plane &= features.shape[1] == 2
-    bounded = in_plane and len(features) <= _MOST_REFITTED_ROWS
-    calls = [_calls_panel(comparison, canvas, name, bounded) for name in comparison.scored]
+    numbers = features.shape[1] == features.select_dtypes("number").shape[1]
+    unbounded = {
+        "the models do not use just these two columns of numbers": not (
+            numbers and set(columns or ()) == set(features.columns) and features.shape[1] == 2
+        ),
+        f"the table has over {_MOST_REFITTED_ROWS:,} rows": len(features) > _MOST_REFITTED_ROWS,
+    }
+    why = next((reason for reason, holds in unbounded.items() if holds), None)
+    calls = [_calls_panel(comparison, canvas, name, not why) for name in comparison.scored]
     caption = "A row is called positive if a model that never saw it gives it a score above ½. "
-    if bounded:
-        caption += "The line is the boundary of the same method, fitted again to all the rows."
-    elif not in_plane:
-        caption += "No boundary is drawn, because the models use more than these two axes."
+    caption += f"No boundary is drawn, because {why}." if why else _BOUNDARY
     if comparison.problem.y is None:
         caption += (
             " A mistake is known only where a row has a label or a verdict, so these counts "

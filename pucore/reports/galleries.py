@@ -49,5 +49,5 @@ def galleries_html(comparison: Comparison, method: str | None = None) -> str:
     strips = []
     for title, note, rows in gallery_rows(comparison, method):
         pictures = zip(table.thumbnails(rows), (f"Row {row + 1:,}" for row in rows), strict=True)
-        strips.append(strip_html(title, note, [pair for pair in pictures if pair[0]], _SIDE))
+        strips.append(strip_html(title, note, list(pictures), _SIDE))
     return "".join(strips)

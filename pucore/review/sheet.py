@@ -16,6 +16,7 @@ from pucore.review.history import CHOSEN, SECOND, Ask, Entry, History
 from pucore.review.rows import Rows
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
 from pucore.tables.export import to_csv
+from pucore.tables.pictures import is_technical
 from pucore.tables.reading import read_cells
 from pucore.tables.reading.source import Source
 from pucore.tables.roles import holds_scores
@@ -121,7 +122,7 @@ def _written(
     added |= {_extra_name(name, rows.cells.columns): cells for name, cells in extras.items()}
     for name, cells in (added | {DESIGN: list(map(str, designs))}).items():
         sheet[name] = pd.array(cells, dtype=TEXT)
-    return to_csv(sheet)
+    return to_csv(sheet[sorted(sheet.columns, key=is_technical)])  # vectors go after the verdict
 
 
 @dataclass(frozen=True, eq=False)

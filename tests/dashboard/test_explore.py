@@ -10,7 +10,7 @@ from streamlit.testing.v1 import AppTest
 
 import dashboard
 from dashboard.cache import CACHE
-from dashboard.links import PAPER_METHODS, TABS, explore_link, read_query
+from dashboard.links import PAPER_METHODS, TABS, View, explore_link, read_query
 from dashboard.views.explore.presets import PRESETS
 from pucore import make_shape
 from pucore.data.shapes import SHAPES
@@ -18,6 +18,7 @@ from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.methods.naming import method_name
 from pucore.methods.registry import METHODS
+from pucore.reports.snippet import sample_csv
 
 APP = Path(dashboard.__file__).with_name("app.py")
 
@@ -258,3 +259,23 @@ def test_a_grid_past_the_limit_is_refused():
     app = opened("tab=take&methods=naive&n=100&controls=kappa,pi,seed,checks")
     assert "1\\,080 settings" in app.warning[0].value
     assert "Build the page" not in [button.label for button in app.button]
+
+
+def test_clicks_on_an_upload_stay_out_of_its_link_and_end_with_its_axes():
+    app = opened("shape=uploaded&methods=lbe-lf&tab=closer")
+    upload(app, sample_csv(make_scene(SceneSettings(n=200))).encode())
+    menus = {box.label: box for box in app.main.selectbox}
+    assert [menus[label].value for label in ("Class column", "Across", "Up")] == ["y", "x1", "x2"]
+    view = app.session_state["explore_view"]
+    app.session_state["explore_view"] = View.of(view.values() | {"clicks": ((1.25, 0.5),)})
+    app.button_group(key="explore_tab").set_value("story").run().run()
+    assert "1 checked" in cards(app, "opening")["seen"]["note"] and not linked(app).settings.clicks
+    next(box for box in app.main.selectbox if box.label == "Across").select("x2").run()
+    assert "checked" not in cards(app, "opening")["seen"]["note"]
+
+
+def test_a_shared_challenge_never_holds_the_teachers_answer():
+    app = opened("tab=learn&methods=naive&n=100&answer=0_1_0_-1&revealed=1")
+    app.button_group(key="explore_tab").set_value("take").run()
+    assert app.code[0].value.endswith("answer=none&spent=none&revealed=0")
+    assert not read_query({"revealed": ["1"]}).revealed

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import norm
 
 import pucore
-from pucore.experiments.failures import how_it_fails, is_near, remedies
+from pucore.experiments.failures import how_it_fails, is_near, remedies, shortfall
 from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirror
 from pucore.experiments.worlds import WORLDS, chances, in_world
 from pucore.reports.scene import featured_method, scene_sentence, why_sentence
@@ -198,3 +198,9 @@ def test_each_remedy_that_helps_is_offered_with_what_it_reaches(settings, name, 
     assert [accuracy for *_, accuracy in found] == sorted(
         (refit(other).accuracy for _, other, _ in found), reverse=True
     )
+
+
+def test_a_map_cell_with_no_labels_is_blank_and_a_world_of_one_class_is_refused():
+    assert np.isnan(shortfall(SceneSettings(n=10, pi=0.95), "naive", True))
+    with pytest.raises(pucore.InputError, match="Raise π"):
+        make_scene(SceneSettings(pi=0, world="mirror"))

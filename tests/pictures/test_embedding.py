@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -121,3 +123,11 @@ def test_bad_input_gets_its_cause(folder, tmp_path, monkeypatch, capsys, words, 
     (tmp_path / "empty").mkdir()
     (tmp_path / "plain.csv").write_text("a,b\n1,2\n3,4\n")
     assert main(["embed", *words.split()]) == 2 and cause in capsys.readouterr().err
+
+
+def test_linked_folders_are_followed_and_any_name_is_taken(folder, tmp_path):
+    (linked := tmp_path / "linked").mkdir()
+    (linked / "known").symlink_to(folder / "known")
+    (linked / "again").symlink_to(linked)
+    Image.new("RGB", (9, 9)).save(linked / os.fsdecode(b"caf\xe9.png"))
+    assert embed(list_pictures(linked), tmp_path / "t.parquet", MeanColour()) == 31

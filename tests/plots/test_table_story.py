@@ -28,3 +28,12 @@ def test_a_model_of_more_columns_has_no_boundary_in_any_plane(columns):
     story = table_story(compared(kind=["x", "y"] * 200, day=days), columns)
     assert [panel.key for panel in story.labels] == ["truth", "seen", "pwe"]
     assert not story.calls[0].traces and "No boundary is drawn" in story.calls_caption
+
+
+@pytest.mark.parametrize("columns", [("kind", "size"), None])
+def test_two_columns_of_categories_have_pictures_but_no_boundary(columns):
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"kind": rng.choice([*"abc"], 99), "size": rng.choice([*"SML"], 99)})
+    rows["s"] = 1 * (rng.random(99) < 0.3)
+    story = table_story(pucore.compare(rows, label="s", positive=1, methods=["naive"]), columns)
+    assert story.calls[0].images and not story.calls[0].traces

@@ -13,7 +13,6 @@ from dashboard.views.explore.controls import show_presenter_controls, show_sideb
 from dashboard.views.explore.results import Results
 from dashboard.views.explore.state import (
     SCENE,
-    can_be_drawn,
     choose,
     control,
     current_view,
@@ -44,8 +43,7 @@ def show() -> None:
             label_visibility="collapsed",
             **control("tab"),
         )
-    if not can_be_drawn(view) or (view.tab == "story" and not view.present):
-        own.show_editor(view)
+    own.show_editor(view)
     rerun_on_reconnection()
     note_frame(view)
     _show_scene()

@@ -43,7 +43,9 @@ def show(results: Results) -> None:
     if view.revealed:
         again = {"seed": (view.settings.seed + 1) % (RANGES["seed"][1] + 1)}
         if not view.present:
-            st.button("Try another sample", on_click=choose, kwargs=again)
+            row = st.container(horizontal=True)
+            row.button("Try another sample", on_click=choose, kwargs=again)
+            row.button("Hide the truth and start again", on_click=choose, kwargs=dict(NO_ATTEMPT))
         results.show(story.boundary_panels(results), "learner-boundaries")
     elif not view.present:
         _offer_challenge(view)

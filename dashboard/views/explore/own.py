@@ -10,6 +10,7 @@ from dashboard.links import MAX_STROKE_POINTS, View
 from dashboard.state import kept, menu, uploader
 from dashboard.text import escape
 from dashboard.views.explore.state import (
+    can_be_drawn,
     choose,
     held_view,
     set_uploaded,
@@ -20,14 +21,15 @@ from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore.data.painting import BRUSH
 from pucore.data.points import HALF_WIDTH, TablePoints
-from pucore.experiments.uploaded import axis_columns, table_points, usual_axes
+from pucore.data.shapes import PAPER_SEPARATION
+from pucore.experiments.uploaded import axis_columns, likely_classes, table_points, usual_axes
 from pucore.experiments.window import Plane
 from pucore.plots import style
 from pucore.reports.scene import about_source
-from pucore.tables.levels import Levels, likely_label
+from pucore.tables.levels import Levels
 from pucore.tables.reading import Table, read_table
 
-_FILE, _NEWS = "explore_file", "explore_new_file"
+_FILE, _NEWS, _OPENED_ON = "explore_file", "explore_new_file", "explore_editor_tab"
 _PROJECTION = ""  # no column has this name
 _MOST_VALUES = 200
 _PRIVACY = (
@@ -52,12 +54,21 @@ class _File:
 
 
 def show_editor(view: View) -> None:
-    """Above the story. It comes before any fit, since an upload decides what is fitted."""
+    """Above the story. It comes before any fit, since an upload decides what is fitted.
+
+    On another tab, or for a presenter, it opens only for missing points, and then stays.
+    """
+    if not can_be_drawn(view):
+        st.session_state[_OPENED_ON] = view.tab
+    if st.session_state.get(_OPENED_ON) != view.tab and (view.present or view.tab != "story"):
+        return
     if view.settings.shape == "painted":
         with st.container(key="painting"):
             look = {"colors": [style.NEGATIVE, style.POSITIVE], "width": 3 * BRUSH}
             look |= {"halfWidth": HALF_WIDTH, "axes": Plane.axes, "room": MAX_STROKE_POINTS}
             show_sketch("paint", {"strokes": view.settings.strokes, **look}, _paint)
+            if (stretch := view.settings.separation / PAPER_SEPARATION) != 1:
+                st.caption(f"The slider Separation scales your painting to {stretch:.0%}.")
     elif view.settings.shape == "uploaded":
         with st.expander("Your table", expanded=True, key="own-table"):
             _show_upload()
@@ -117,7 +128,7 @@ def _placed(file: _File) -> TablePoints:
         return menu(kept(f"own-{name}-{file.key}"), *options_and_first)
 
     places, names = st.columns(4), list(table.frame.columns)
-    guess = file.once(likely_label) or names[-1]
+    guess = file.once(likely_classes)
     label = places[0].selectbox("Class column", **held("label", names, guess))
     levels, tag = file.once(Levels.of, label), names.index(label)
     values = held(f"positive-{tag}", levels.values[:_MOST_VALUES], [levels.likely_positive()])

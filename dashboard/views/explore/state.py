@@ -70,16 +70,29 @@ def frame_is_current() -> bool:
 def current_view() -> View:
     """The held view if the link has yet to follow a change to it; else the link's view."""
     moved = st.session_state.get(_MOVED)
-    st.session_state[_VIEW] = view = read_query(write_query(held_view()) if moved else address())
+    view, before = (
+        read_query(write_query(held_view()) if moved else address()),
+        st.session_state.get(_VIEW),
+    )
+    if not moved and before is not None and _public(before) == view:
+        view = before  # with what its link leaves out
+    st.session_state[_VIEW] = view
     if view.tab != "take":
         set_last_part(view.tab)
     return view
 
 
+def _public(view: View) -> View:
+    """A checked point is a row of the table, so for an upload no link may hold one."""
+    if view.settings.shape != "uploaded":
+        return view
+    return replace(view, settings=replace(view.settings, clicks=()), **NO_ATTEMPT)
+
+
 def write_address() -> None:
     """Put a changed view into the link."""
     if st.session_state.get(_MOVED):
-        set_address(write_query(held_view()))
+        set_address(write_query(_public(held_view())))
         st.session_state[_MOVED] = False
 
 
@@ -92,6 +105,9 @@ def uploaded_name() -> str:
 
 
 def set_uploaded(points: TablePoints, name: str) -> None:
+    """Other points end the clicks and the attempt that were made on the last."""
+    if points is not uploaded_points():
+        st.session_state[_VIEW] = _public(held_view())
     st.session_state[_UPLOADED] = points, name
 
 
@@ -118,7 +134,7 @@ def drawn_view() -> View:
 
 
 def full_link(view: View) -> str:
-    return explore_link(view, f"{(st.context.url or '.').rstrip('/')}/")
+    return explore_link(_public(view), f"{(st.context.url or '.').rstrip('/')}/")
 
 
 def last_part() -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.charts import offer_images
-from dashboard.links import PRESENTER_CONTROLS, TABS, View
+from dashboard.links import NO_ATTEMPT, PRESENTER_CONTROLS, TABS, View
 from dashboard.state import bound
 from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
@@ -80,7 +80,7 @@ def show(results: Results) -> None:
             if view.settings.uploaded is None
             else "The link holds the settings, but not your table. It asks for the file again."
         )
-    view = replace(view, tab=last_part(), present=False)
+    view = replace(view, tab=last_part(), present=False, **NO_ATTEMPT)
     st.code(full_link(view), language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:

@@ -114,7 +114,7 @@ def card_data(
         wanted = [*queue, *(entry.key for entry in recent + found), *state.wants]
         lacking = {key for key in wanted if key not in state.has and history.asks_of(key)}
         done = len(history.answered)
-    columns = _readable(table)
+    columns = readable_columns(table)
     return {
         "queue": queue,
         "finding": finding,
@@ -135,7 +135,7 @@ def card_data(
     }
 
 
-def _readable(table: TableReview) -> list[str]:
+def readable_columns(table: TableReview) -> list[str]:
     """The columns to show. A picture takes the place of its vector."""
     pictures = table.problem.table.has_thumbnails
     return [name for name in table.rows.identity.columns if not (pictures and is_technical(name))]
@@ -145,7 +145,9 @@ def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str]
     """Each row's key, number, cells and picture."""
     here = [(key, row) for key, row in table.rows.located(keys) if row >= 0]
     rows = [row for _, row in here]
-    cells = table.rows.identity.iloc[rows][_readable(table)[:_SHOWN_COLUMNS]].to_numpy().tolist()
+    cells = (
+        table.rows.identity.iloc[rows][readable_columns(table)[:_SHOWN_COLUMNS]].to_numpy().tolist()
+    )
     pictures = map(thumbnail_uri, table.problem.table.thumbnails(rows))
     found = zip(here, cells, pictures, strict=True)
     return [(key, row + 1, typed, picture) for (key, row), typed, picture in found]
@@ -158,7 +160,9 @@ def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
         fits = np.array([entry.answer == text for entry in entries], dtype=bool)
     else:
         fits = np.array([text in entry.note.lower() for entry in entries], dtype=bool)
-        for _, cells in table.rows.identity.iloc[positions, :_SHOWN_COLUMNS].items():
+        for _, cells in table.rows.identity.iloc[positions][
+            readable_columns(table)[:_SHOWN_COLUMNS]
+        ].items():
             fits |= cells.str.lower().str.contains(text, regex=False).to_numpy()
     numbered = (positions + 1).astype(str) == text.removeprefix("row ").replace(",", "")
     order = [*np.flatnonzero(numbered), *np.flatnonzero(fits & ~numbered)[::-1]]

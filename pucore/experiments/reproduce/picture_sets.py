@@ -2,6 +2,7 @@
 
 import hashlib
 import tarfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
+from pucore._core.wording import quoted
 from pucore.data.nhanes import data_folder
 from pucore.experiments.reproduce.request import Request
 from pucore.pictures.embedding import embed, list_pictures
@@ -50,6 +52,11 @@ class Features:
     files: list[str]
     X: Array
     source: str
+
+    @property
+    def tag(self) -> str:
+        """Part of the name of kept results, so that other features never resume from them."""
+        return f"{zlib.crc32(repr((self.source, self.files)).encode()):08x}"
 
 
 def wanted(name: str) -> str:
@@ -93,13 +100,13 @@ def vectors(request: Request, name: str) -> Features:
     table = source = _find(request, name, (".parquet", *_FILES))
     if source.suffix != ".parquet":
         files = sorted(source.rglob("*")) if source.is_dir() else [source]
-        stamp = repr([(file.name, file.stat().st_size) for file in files if file.is_file()])
+        stamp = repr([(str(f.relative_to(source)), f.stat().st_size) for f in files if f.is_file()])
         table = data_folder() / f"{name}-{hashlib.sha256(stamp.encode()).hexdigest()[:12]}.parquet"
     if not table.exists():
         model = PictureModel(size=SETS[name].size)
         table.parent.mkdir(parents=True, exist_ok=True)
         with _unpacked(source, name) as folder:
-            embed(list_pictures(folder), table, model, request.embedding_progress)
+            embed(list_pictures(folder), table, model, request.embedding_progress, request.skipped)
     try:
         found = pq.read_table(table, columns=["file", "vector", MODEL_COLUMN])
     except ValueError as error:
@@ -111,7 +118,13 @@ def vectors(request: Request, name: str) -> Features:
 def pixels(request: Request, name: str, side: int) -> Features:
     """Each picture's colours from 0 to 1: channel by channel, and row by row."""
     with _unpacked(_find(request, name, _FILES), name) as folder:
-        files = list(list_pictures(folder).names)
-        images = [open_frames(folder / file, side)[0].resize((side, side)) for file in files]
-    X = np.array(images).transpose(0, 3, 1, 2).reshape(len(files), -1) / 255
+        images = {}
+        for file in list_pictures(folder).names:
+            try:
+                images[file] = open_frames(folder / file, side)[0].resize((side, side))
+            except InputError as error:
+                request.skipped(f"Skipped {quoted(file)}: {error}.")
+    if not (files := list(images)):
+        raise InputError(f"{name} holds no pictures. {wanted(name)}")
+    X = np.array(list(images.values())).transpose(0, 3, 1, 2).reshape(len(files), -1) / 255
     return Features(files, X, "pixels")

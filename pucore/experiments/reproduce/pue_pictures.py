@@ -1,6 +1,5 @@
 """PUe's experiments on CIFAR-10 and on Alzheimer scans, with a pretrained model's vectors."""
 
-import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -73,6 +72,8 @@ class _Split:
 def run(request: Request, experiment: str) -> PictureRuns:
     setup, epochs = SETUPS[experiment], None
     names = protocol.chosen("method", request.methods, CNN_LINES if request.cnn else LINES)
+    if request.kept_only:
+        raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
     if request.cnn:
         epochs = check_count("epochs", _CNN_EPOCHS if request.epochs is None else request.epochs)
         _check_device(request.device)
@@ -81,11 +82,11 @@ def run(request: Request, experiment: str) -> PictureRuns:
     if not request.cnn:
         found = picture_sets.vectors(request, setup.data)
     train, test = (_part(found, setup, part) for part in ("train", "test"))
-    tag = zlib.crc32(repr((found.source, len(found.files), epochs)).encode())
+    tag = found.tag + f"-epochs{epochs}" * request.cnn
     records: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     for done, (seed, name) in enumerate(product(range(seeds), names), 1):
         measure = partial(_measure, setup, train, test, name, seed, epochs, request.device)
-        records[name].append(request.kept(f"{experiment}-{name}-seed{seed}-{tag:08x}", measure))
+        records[name].append(request.kept(f"{experiment}-{name}-seed{seed}-{tag}", measure))
         request.progress(done, seeds * len(names))
     labeling = _sample(setup, train, test, 0).labeling
     assert labeling is not None

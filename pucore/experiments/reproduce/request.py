@@ -18,7 +18,8 @@ class Request:
     Finished fits are kept in ``results_dir``, if there is one, and are not run again. With
     ``kept_only``, LBE's experiments run nothing and report on those.
     ``progress`` is told how many fits are done, and of how many; ``embedding_progress`` is told the
-    same of pictures. ``cnn`` trains PUe's own network for CIFAR-10, on ``device``.
+    same of pictures, and ``skipped`` of each bad one.
+    ``cnn`` trains PUe's own network for CIFAR-10, on ``device``.
     """
 
     data_dir: Path | None = None
@@ -33,6 +34,7 @@ class Request:
     jobs: int = -1
     progress: Callable[[int, int], object] = lambda done, total: None
     embedding_progress: Callable[[int, int], object] = lambda done, total: None
+    skipped: Callable[[str], object] = lambda sentence: None
 
     def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""

@@ -7,7 +7,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from pucore._core.errors import InputError, check_choice, check_count, check_number
-from pucore.data.own_strategy import OwnStrategy, strategy_name
+from pucore.data.own_strategy import OwnStrategy, check_distinct_names, strategy_name
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
@@ -103,7 +103,10 @@ class Sweep:
             values = (
                 given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
             )
-            object.__setattr__(self, axis, tuple(dict.fromkeys(map(check, values))))
+            checked = list(map(check, values))
+            object.__setattr__(self, axis, tuple(dict.fromkeys(checked)))
+            if axis == "strategies":
+                check_distinct_names(checked)
             if not getattr(self, axis):
                 raise InputError(f"A sweep needs at least one value for {axis}. Add one.")
         check_count("seeds", self.seeds)

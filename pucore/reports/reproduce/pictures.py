@@ -37,7 +37,10 @@ def hockeyfight(request: Request) -> Report:
         frame = pd.DataFrame(found.X).assign(y=[int(start == "fi") for start in starts])
         frame.to_csv(Path(folder, "hockeyfight.csv"), index=False)
         title = "LBE's Table 3: HockeyFight"
-        report = tables.report(replace(request, data_dir=Path(folder)), "hockeyfight", title)
+        kept = request.results_dir and request.results_dir / f"hockeyfight-{found.tag}"
+        report = tables.report(
+            replace(request, data_dir=Path(folder), results_dir=kept), "hockeyfight", title
+        )
     notes = (
         "The features differ from the paper's, which are histograms of 100 visual words of motion. "
         f"Ours are vectors from {found.source}, averaged over four frames. Nothing says which "
@@ -81,7 +84,7 @@ def _pue_notes(experiment: str, done: PictureRuns) -> tuple[str, ...]:
     if done.epochs is not None:
         features = (
             f"Each method trains the paper's 13-layer network for {counted(done.epochs, 'epoch')}, "
-            "by Adam on batches of 256."
+            "by Adam on batches of 256. Dist-PU has two stages of that length."
         )
     seeds = len(next(iter(done.records.values())))
     warned = [

@@ -36,6 +36,8 @@ def test_a_function_reaches_the_workers_and_a_bad_one_gets_its_cause():
     strategies = [lambda X, y: expit(X[:, 1]), np.zeros_like]
     results = run_sweep(replace(SMALL, strategies=strategies, methods="naive"), jobs=2)
     assert results["accuracy"][0] > 0.5 and "numpy:zeros_like failed" in results["error"][1]
+    with pytest.raises(pucore.InputError, match="Two strategies are called"):
+        Sweep(strategies=[lambda X, y: y, lambda X, y: 2 * y])
 
 
 def test_under_case_control_the_unlabeled_rows_are_the_whole_population():

@@ -33,16 +33,16 @@ SHOTS = {
     "mirrored": Shot(_MIRRORED, 568),
     "mended": Shot(_MIRRORED, 560, ("Check 20 random points",)),
     "draw": Shot(f"/?tab=draw&{_DRAWING}", 730, theme="dark"),
-    "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 760),
-    "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 640),
+    "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 738),
+    "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 670),
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
-    "story": Shot("/your-data", 690, ("Check against the truth",), "The evidence"),
-    "galleries": Shot("/your-data", 510, ("See it in pictures",), "The evidence"),
+    "story": Shot("/your-data", 800, ("Check against the truth",), "The evidence"),
+    "galleries": Shot("/your-data", 535, ("See it in pictures",), "The evidence"),
     "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
     "checking": Shot("/your-data", 655, _DRAW),
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
-    "your-data": Shot("/your-data", 600, (*_DRAW, "Let the truth", "Measure with")),
+    "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
 }
 
 

@@ -43,6 +43,7 @@ def plane_axes(plane: Plane, suffix: str = "", *, ticks: bool = False) -> Spec:
     ):
         look: Spec = {"visible": False}
         if ticks:
+            title += "" if title in Plane.axes else " (rescaled)"
             look = {"title": {"text": style.literal(title)}, "showgrid": False, "zeroline": False}
             look |= {"constrain": "domain", "showline": True, "mirror": True}
         axes[f"{axis}axis{suffix}"] = {"range": [-half, half], "fixedrange": True, **look}

@@ -58,7 +58,7 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
         title=_title(results),
         hovermode="x unified",
         showlegend=True,
-        legend={"tracegroupgap": 0, "font": {"size": 14}},
+        legend={"tracegroupgap": 0, "font": {"size": 14}, "yref": "container", "y": 0},
         xaxis=_steps(results, axis),
         yaxis={
             "title": METRICS[metric],

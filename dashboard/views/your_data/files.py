@@ -79,7 +79,7 @@ def choose_file() -> None:
     """
     welcome, examples = state.current() is None, {**EXAMPLES, **fetched_examples()}
     above = st.empty()
-    left, right = st.columns([4, 6], vertical_alignment="center", gap="medium")
+    left, right = st.columns([35, 65], vertical_alignment="center", gap="medium")
     with left:
         uploader("Your table", _upload_key(), _take_upload)
     if not welcome:

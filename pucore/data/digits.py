@@ -49,7 +49,7 @@ def digits_table() -> bytes:
     columns = {
         "labeled": np.where(digits.s, "yes", ""),
         "is_eight": np.where(digits.y, "yes", "no"),
-        "pixels": list(digits.X),
+        "pixels": list(digits.X[:, digits.X.any(axis=0)]),  # three pixels never have ink
         "thumbnail": digits.thumbnails,
     }
     return pd.DataFrame(columns).to_parquet(index=False)

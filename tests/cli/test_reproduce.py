@@ -88,7 +88,7 @@ def test_the_papers_figures_are_complete_and_as_printed(shared_data):
     ours = paper_figures()
     theirs = pd.read_csv(shared_data.parent / "papers" / "lbe-results.csv")
     theirs["strategy"] = theirs["strategy"].map({1: "confident", 2: "boundary"})
-    assert len(ours) == len(ours.merge(theirs)) == 7 * 2 * 3 * 7
+    assert len(ours) == len(ours.merge(theirs)) == 8 * 2 * 3 * 7
 
 
 def test_a_kept_record_is_not_computed_again(tmp_path):

@@ -79,7 +79,7 @@ def test_an_example_is_one_click_away(app):
     assert "roc" not in charts(app)
     ranking = app.dataframe[-1].value
     assert list(ranking.columns[:4]) == ["rank", "row", "score", "patient_id"]
-    control(app.selectbox, "Across").select_index(0)
+    control(app.selectbox, "Across").select("")
     control(app.selectbox, "Method, here").set_value("naive").run()
     assert not app.dataframe[-1].value.equals(ranking)
 

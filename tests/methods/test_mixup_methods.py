@@ -55,7 +55,8 @@ def test_dist_pu_follows_its_prior_and_vpu_reaches_one_without():
     X, y = pucore.make_gaussians(400, variance=4, random_state=0)
     s = pucore.label_positives(X, y, pi=0.7, random_state=0).s
     for prior in (0.5, 0.7):  # below the true 0.5, the labeled rows' term would outweigh it
-        model = pucore.make_method("dist-pu", class_prior=prior, random_state=0).fit(X, s)
+        # Mixup's targets of 1 would pull the mean above the prior, so it is left out.
+        model = pucore.DistPUClassifier(class_prior=prior, mixup_weight=0, random_state=0).fit(X, s)
         assert model.predict_proba(X)[:, 1].mean() == pytest.approx(prior, abs=0.05)
     h = pucore.make_method("vpu", random_state=0).fit(X, s).predict_proba(X)[:, 1]
     assert h.max() == pytest.approx(1)

@@ -184,7 +184,7 @@ class Review:
     @property
     def n_random_turns(self) -> int:
         """The screening's random rows that have a verdict."""
-        return int(sum(turn.at_random and self.checked[turn.row] for turn in self.turns))
+        return int(sum(turn.at_random and turn.answer in (YES, NO) for turn in self.turns))
 
     @property
     def n_chosen(self) -> int:

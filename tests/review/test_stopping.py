@@ -1,6 +1,7 @@
 """The bound on the positives left, against enumeration, simulation and changed tables."""
 
 import io
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
@@ -39,6 +40,12 @@ def test_chosen_rows_prove_nothing_and_a_full_check_proves_all():
     assert remaining(screened(10, [1, 2] + [0] * 8), 5).high == 1
     everything = screened(10, [1] + [0] * 9)
     assert recall_at_least(everything, remaining(everything, 5)) == 1
+
+
+def test_a_random_check_still_counts_once_its_row_has_left_the_table():
+    review = screened(10, [1, 0, 0, 2], chosen=1)
+    turns = tuple(turn._replace(row=-1) if turn.row == 2 else turn for turn in review.turns)
+    assert review.n_random_turns == replace(review, turns=turns).n_random_turns == 2
 
 
 def test_the_bounds_hold_at_every_look_and_the_estimate_overrules_a_bad_guess():

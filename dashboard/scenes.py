@@ -61,9 +61,8 @@ def _fit_key(settings: SceneSettings, name: str, true_prior: bool, **options: An
 
 def shared_scene(settings: SceneSettings) -> Scene:
     """The scene of these settings. It is shared, so do not change its arrays."""
-    return cache_for(settings).get(
-        settings, quick_job()(lambda: make_scene(settings)), kilobytes=300
-    )
+    make = quick_job()(lambda: make_scene(settings))
+    return cache_for(settings).get(settings, make, kilobytes=300)
 
 
 def shared_fit(
@@ -93,13 +92,10 @@ def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool
     The server's first scene starts no worker, since that would delay the first picture.
     """
     keys = {n: _fit_key(settings, n, true_prior) for n in names if not is_slow(n) and _can_send(n)}
-    with cache_for(settings).locked(
-        tuple(keys.values())
-    ):  # a class that opens one link sends one job
-        if (
-            len(missing := [name for name in keys if cache_for(settings).peek(keys[name]) is None])
-            < 2
-        ):
+    cache = cache_for(settings)
+    with cache.locked(tuple(keys.values())):  # a class that opens one link sends one job
+        missing = [name for name, key in keys.items() if cache.peek(key) is None]
+        if len(missing) < 2:
             return
         _REQUEST_TIMES.append(now := time.monotonic())
         if len(_REQUEST_TIMES) == 1 or not _QUICK_WORKERS.ready():
@@ -111,7 +107,7 @@ def prepare_fits(settings: SceneSettings, names: Sequence[str], true_prior: bool
             for name in kept:
                 shared_fit(settings, name, true_prior=true_prior)
             for name, fit in zip(sent, result_of(future), strict=True):
-                cache_for(settings).put(keys[name], fit)
+                cache.put(keys[name], fit)
 
 
 def ready_shortfall(settings: SceneSettings, name: str, true_prior: bool) -> float | None:

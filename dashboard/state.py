@@ -5,10 +5,12 @@ every control takes its key from here, and a page whose address holds its settin
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
 
 import streamlit as st
 
+T = TypeVar("T")
 Query = Mapping[str, Sequence[str]]
 _FIRST = object()
 _GUARD = """<script>
@@ -17,6 +19,23 @@ document.onclick = ({target}) => {
   if (target.closest(".st-key-%s button")) window.onbeforeunload = null;
 };
 </script>"""
+
+
+@dataclass(eq=False)
+class Memory:
+    """Keeps what is worked out from a visitor's file, so that each run of the page need not."""
+
+    _values: dict[str, tuple[object, Any]] = field(default_factory=dict, init=False, repr=False)
+
+    def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
+        """The latest value under ``name``, computed again only when ``inputs`` differ."""
+        if name not in self._values or self._values[name][0] != inputs:
+            self.forget(name)
+            self._values[name] = (inputs, compute())
+        return self._values[name][1]
+
+    def forget(self, name: str) -> None:
+        self._values.pop(name, None)
 
 
 def kept(key: str) -> dict[str, Any]:
@@ -45,7 +64,7 @@ def menu(control: dict[str, Any], options: Iterable[Any], first: Any = _FIRST) -
     return {**control, "options": options, "index": [*places, None if first is None else 0][0]}
 
 
-def uploader(label: str, key: str, take: Callable[[Any], object]) -> Any:
+def uploader(label: str, key: str, take: Callable[[Any], object], **look: Any) -> Any:
     """``take`` gets each upload once, and None if it is removed.
 
     Any extension is accepted, since tables come as .data, .txt and .test too.
@@ -57,7 +76,8 @@ def uploader(label: str, key: str, take: Callable[[Any], object]) -> Any:
             st.session_state[taken] = upload and upload.file_id
             take(upload)
 
-    return st.file_uploader(label, key=key, on_change=changed, label_visibility="collapsed")
+    look = {"label_visibility": "collapsed"} | look
+    return st.file_uploader(label, key=key, on_change=changed, **look)
 
 
 def rerun_on_reconnection() -> None:

@@ -1,13 +1,13 @@
 """The visitor's own points: a painting, or an uploaded table. Also says whose built-in rows are."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
 
 from dashboard.charts import show_sketch
 from dashboard.links import MAX_STROKE_POINTS, View
-from dashboard.state import kept, menu, uploader
+from dashboard.state import Memory, kept, menu, uploader
 from dashboard.text import escape
 from dashboard.views.explore.state import (
     can_be_drawn,
@@ -39,18 +39,15 @@ _PRIVACY = (
 
 
 @dataclass(eq=False)
-class _File:
+class _File(Memory):
     """An upload, with the last value of each thing that is worked out from it."""
 
     key: str
     name: str
     table: Table | str  # or why it could not be read
-    memory: dict[str, tuple[object, Any]] = field(default_factory=dict)
 
     def once(self, work: Any, *inputs: Any) -> Any:
-        if self.memory.get(work.__name__, ((), None))[0] != (inputs,):
-            self.memory[work.__name__] = (inputs,), work(self.table, *inputs)
-        return self.memory[work.__name__][1]
+        return self.remembered(work.__name__, inputs, lambda: work(self.table, *inputs))
 
 
 def show_editor(view: View) -> None:

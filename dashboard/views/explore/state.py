@@ -70,10 +70,8 @@ def frame_is_current() -> bool:
 def current_view() -> View:
     """The held view if the link has yet to follow a change to it; else the link's view."""
     moved = st.session_state.get(_MOVED)
-    view, before = (
-        read_query(write_query(held_view()) if moved else address()),
-        st.session_state.get(_VIEW),
-    )
+    view = read_query(write_query(held_view()) if moved else address())
+    before = st.session_state.get(_VIEW)
     if not moved and before is not None and _public(before) == view:
         view = before  # with what its link leaves out
     st.session_state[_VIEW] = view
@@ -123,14 +121,9 @@ def drawn_view() -> View:
     settings = (view := held_view()).settings
     if not can_be_drawn(view):
         settings = replace(settings, shape="gaussians")
-    return replace(
-        view,
-        settings=replace(
-            settings,
-            uploaded=uploaded_points() if settings.shape == "uploaded" else None,
-            strokes=settings.strokes if settings.shape == "painted" else (),
-        ),
-    )
+    uploaded = uploaded_points() if settings.shape == "uploaded" else None
+    strokes = settings.strokes if settings.shape == "painted" else ()
+    return replace(view, settings=replace(settings, uploaded=uploaded, strokes=strokes))
 
 
 def full_link(view: View) -> str:

@@ -1,9 +1,11 @@
 """The Study page: run a sweep or open its result file, and see which method suits which bias."""
 
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
-from dashboard.state import kept
+from dashboard.state import kept, uploader
 from dashboard.text import escape
 from dashboard.views.study.design import choose_sweep
 from dashboard.views.study.findings import EVERY_FIT, show_findings
@@ -38,20 +40,14 @@ def show() -> None:
     guard_unsaved_fits(EVERY_FIT if source == _RUN else "")
 
 
-def _take_upload() -> None:
+def _take_upload(upload: Any) -> None:
     """An uploader is empty after a trip to another page, so its file is held apart."""
-    upload = st.session_state[_UPLOAD]
     st.session_state[_FILE] = upload and (upload.name, upload.getvalue())
 
 
 def _opened() -> pd.DataFrame | None:
-    st.file_uploader(
-        "A file written by `pucore sweep`, finished or not",
-        type="csv",
-        max_upload_size=_MAX_MEGABYTES,
-        key=_UPLOAD,
-        on_change=_take_upload,
-    )
+    look = {"type": "csv", "max_upload_size": _MAX_MEGABYTES, "label_visibility": "visible"}
+    uploader("A file written by `pucore sweep`, finished or not", _UPLOAD, _take_upload, **look)
     if not st.session_state.get(_FILE):
         return None
     name, content = st.session_state[_FILE]

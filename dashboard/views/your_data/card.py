@@ -5,6 +5,7 @@ confirmed. So neither a slow link nor a repeated message can put a verdict on an
 """
 
 import getpass
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from dashboard.charts import mount
@@ -19,6 +21,7 @@ from dashboard.owner import is_owner
 from dashboard.reviews import Stored
 from dashboard.views.your_data.finding import AHEAD, feed_card, is_finding
 from dashboard.views.your_data.verdicts import OpenReview
+from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import printable, quoted
 from pucore.experiments.comparison.reviewing import TableReview
@@ -114,7 +117,7 @@ def card_data(
         wanted = [*queue, *(entry.key for entry in recent + found), *state.wants]
         lacking = {key for key in wanted if key not in state.has and history.asks_of(key)}
         done = len(history.answered)
-    columns = readable_columns(table)
+    columns = _readable_columns(table)
     return {
         "queue": queue,
         "finding": finding,
@@ -135,19 +138,21 @@ def card_data(
     }
 
 
-def readable_columns(table: TableReview) -> list[str]:
+def _readable_columns(table: TableReview) -> list[str]:
     """The columns to show. A picture takes the place of its vector."""
     pictures = table.problem.table.has_thumbnails
     return [name for name in table.rows.identity.columns if not (pictures and is_technical(name))]
+
+
+def shown_cells(table: TableReview, rows: Sequence[int] | Array) -> pd.DataFrame:
+    return table.rows.identity.take(rows)[_readable_columns(table)[:_SHOWN_COLUMNS]]
 
 
 def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str], str]]:
     """Each row's key, number, cells and picture."""
     here = [(key, row) for key, row in table.rows.located(keys) if row >= 0]
     rows = [row for _, row in here]
-    cells = (
-        table.rows.identity.iloc[rows][readable_columns(table)[:_SHOWN_COLUMNS]].to_numpy().tolist()
-    )
+    cells = shown_cells(table, rows).to_numpy().tolist()
     pictures = map(thumbnail_uri, table.problem.table.thumbnails(rows))
     found = zip(here, cells, pictures, strict=True)
     return [(key, row + 1, typed, picture) for (key, row), typed, picture in found]
@@ -160,9 +165,7 @@ def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
         fits = np.array([entry.answer == text for entry in entries], dtype=bool)
     else:
         fits = np.array([text in entry.note.lower() for entry in entries], dtype=bool)
-        for _, cells in table.rows.identity.iloc[positions][
-            readable_columns(table)[:_SHOWN_COLUMNS]
-        ].items():
+        for _, cells in shown_cells(table, positions).items():
             fits |= cells.str.lower().str.contains(text, regex=False).to_numpy()
     numbered = (positions + 1).astype(str) == text.removeprefix("row ").replace(",", "")
     order = [*np.flatnonzero(numbered), *np.flatnonzero(fits & ~numbered)[::-1]]
@@ -197,11 +200,8 @@ def show_card(opened: OpenReview) -> None:
         state.paused = False
         st.rerun()
     try:
-        if (
-            (finding := is_finding(opened))
-            and state.reviewer is not None
-            and table.history.screened
-        ):
+        finding = is_finding(opened)
+        if finding and state.reviewer is not None and table.history.screened:
             feed_card(opened, state.reviewer)
         data = card_data(stored, table, state, finding)
     except InputError as error:

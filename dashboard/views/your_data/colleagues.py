@@ -5,7 +5,7 @@ from html import escape as escape_html
 import streamlit as st
 
 from dashboard.text import escape
-from dashboard.views.your_data.card import readable_columns, reviewer_name
+from dashboard.views.your_data.card import reviewer_name, shown_cells
 from dashboard.views.your_data.verdicts import OpenReview
 from pucore._core.wording import counted
 from pucore.reports.review import agreement_text
@@ -15,7 +15,6 @@ from pucore.review.verdicts import BLANK, NO, YES
 from pucore.tables.pictures import thumbnail_uri
 
 _SHOWN_DISPUTES = 20
-_SHOWN_COLUMNS = 200
 _SHORT_CELL = 40
 
 
@@ -82,9 +81,7 @@ def _show_dispute(opened: OpenReview, row: int) -> None:
         entries = (
             f"<div{' class=pu-long' * (len(cell) > _SHORT_CELL)}><dt>{escape_html(str(name))}</dt>"
             f"<dd>{escape_html(cell.strip()) or '–'}</dd></div>"
-            for name, cell in rows.identity.iloc[row][
-                readable_columns(opened.table)[:_SHOWN_COLUMNS]
-            ].items()
+            for name, cell in shown_cells(opened.table, [row]).iloc[0].items()
         )
         picture = thumbnail_uri(opened.table.problem.table.thumbnails([row])[0])
         image = f'<div class="pu-long"><img src="{picture}" alt="The picture"></div>'

@@ -1,23 +1,22 @@
 """What one visitor's page remembers. It lives in their session, and in no shared cache."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-from dashboard.state import address, kept, menu, set_address
+from dashboard.state import Memory, address, kept, menu, set_address
 from dashboard.text import escape
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 
-T = TypeVar("T")
 _KEY, _EARLIER = "your_data", "your_data_earlier"
 _MOST_EARLIER = 3
 
 
 @dataclass(eq=False)
-class Visit:
+class Visit(Memory):
     """One file and all that follows from it. A new file starts a new visit.
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
@@ -41,7 +40,6 @@ class Visit:
     method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
     open_folds: dict[str, bool] = field(default_factory=dict)
-    _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, repr=False)
 
     def widget(self, name: str) -> dict[str, Any]:
         """Arguments for a control that resets with the file and survives a trip to another page."""
@@ -51,18 +49,8 @@ class Visit:
         """The same for a menu whose options can change."""
         return menu(self.widget(name), *options_and_first)
 
-    def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
-        """The latest value under ``name``, computed again only when ``inputs`` differ."""
-        if name not in self._memory or self._memory[name][0] != inputs:
-            self._memory.pop(name, None)
-            self._memory[name] = (inputs, compute())
-        return self._memory[name][1]
-
     def ask_for_comparison(self) -> None:
         self.due = True
-
-    def forget(self, name: str) -> None:
-        self._memory.pop(name, None)
 
     def set_controls(self, values: Mapping[str, Any]) -> None:
         st.session_state.update({self.widget(name)["key"]: v for name, v in values.items()})
@@ -72,9 +60,8 @@ def go_to(link: str | None, checking: bool) -> None:
     """The address names the review and the screen, so that a reload and Back both work."""
     st.session_state["own_link"] = link
     query = ({"review": [link]} if link else {}) | ({"view": ["check"]} if checking else {})
-    if not (
-        query and st.query_params and query == address()
-    ):  # setting it again could undo a press of Back
+    shown = query and st.query_params and query == address()
+    if not shown:  # setting it again could undo a press of Back
         set_address(query)
 
 

@@ -157,9 +157,8 @@ def _to_screen(opened: TableReview, asks: list[Ask], reviewer: str) -> tuple[byt
     if opened.problem.y is not None:
         answers, reviewer = opened.true_answers(asks), TRUTH
         task = "The truth column has given the verdicts."
-    return sheet_to_fill(
-        opened.history, opened.rows, asks, reviewer, answers
-    ) if asks else b"", task
+    sheet = sheet_to_fill(opened.history, opened.rows, asks, reviewer, answers) if asks else b""
+    return sheet, task
 
 
 def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:

@@ -59,16 +59,11 @@ class Sample:
         rows = np.append(np.flatnonzero(self.s == 1), np.arange(len(self.s)))
         copy, negatives = np.arange(len(rows)) < self.s.sum(), self.knowledge.negatives
         known = replace(self.knowledge, case_control=True)
-        return replace(
-            self,
-            X=self.X[rows],
-            s=copy.astype(np.int64),
-            y=None
-            if self.y is None
-            else np.where(copy, -1, self.y[rows]),  # the oracle counts it once
-            labeling=None,
-            knowledge=known if negatives is None else replace(known, negatives=negatives[rows]),
-        )
+        known = known if negatives is None else replace(known, negatives=negatives[rows])
+        # A copy has no class, so that the oracle counts each row once.
+        y = None if self.y is None else np.where(copy, -1, self.y[rows])
+        s = copy.astype(np.int64)
+        return replace(self, X=self.X[rows], s=s, y=y, labeling=None, knowledge=known)
 
     def reviewed(self, n: int) -> Self:
         """The sample once its true classes have answered a review of ``n`` rows."""

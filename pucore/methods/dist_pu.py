@@ -76,11 +76,8 @@ class DistPUClassifier(TrainedClassifier):
         rng: np.random.Generator,
     ) -> list[float]:
         """The second stage. Returns the loss at each step."""
-        latest, marginal, curve = (
-            expit(trainer.evaluate(Z)),
-            marginal_weights(s, self.case_control),
-            [],
-        )
+        latest, curve = expit(trainer.evaluate(Z)), []
+        marginal = marginal_weights(s, self.case_control)
         for done, rate, batch in schedule.steps(s, rng):
             targets = np.maximum(latest[batch.rows], s[batch.rows])
             partners, own = rng.permutation(len(targets)), rng.beta(_BETA, _BETA)

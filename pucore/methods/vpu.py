@@ -60,20 +60,16 @@ class VPUClassifier(TrainedClassifier):
             marginal = marginal_weights(s[held], self.case_control)
             return variational_loss(scorer(Z[held]), s[held] / s[held].sum(), marginal)[0]
 
-        schedule, marginal = (
-            self._schedule(len(labels), self.module),
-            marginal_weights(labels, self.case_control),
-        )
+        schedule = self._schedule(len(labels), self.module)
+        marginal = marginal_weights(labels, self.case_control)
         best, curve = BestNetwork(None if held is None else held_out_loss), []
         with seeded_layers(rng, needed=self.module is not None):
             trainer = self._trainer(train, schedule, rng, self.module)
             for done, rate, batch in schedule.steps(labels, rng):
                 best.consider(done, [trainer.network])
                 labeled, pool = mean_weights(labels, batch), mean_weights(marginal, batch)
-                partners, own = (
-                    rng.choice(np.flatnonzero(labeled), len(pool)),
-                    rng.beta(mixup, mixup),
-                )
+                partners = rng.choice(np.flatnonzero(labeled), len(pool))
+                own = rng.beta(mixup, mixup)
                 scores = trainer.forward(with_mixtures(train[batch.rows], partners, own))
                 loss, gradient = vpu_objective(scores, labeled, pool, own, weight)
                 curve.append(loss)

@@ -99,11 +99,8 @@ def _canvas(comparison: Comparison, columns: tuple[str, str] | None) -> _Canvas:
 
 
 def _labels(comparison: Comparison, canvas: _Canvas) -> tuple[list[Panel], str]:
-    y, labeled, verdicts = (
-        comparison.problem.y,
-        comparison.s == 1,
-        comparison.problem.review.verdicts,
-    )
+    y, verdicts = comparison.problem.y, comparison.problem.review.verdicts
+    labeled = comparison.s == 1
     seen = {plane.UNLABELED: comparison.unlabeled, plane.NEGATIVE: comparison.negatives}
     seen |= {plane.LABELED: labeled}
     seen |= {

@@ -47,9 +47,8 @@ def _checked(review: Review) -> str:
     people = joined([f"{printable(name)} ({n:,})" for name, n in review.reviewers.items()])
     when = " to ".join(dict.fromkeys(review.days))
     said = f"{counted(checked, 'row')} had their true class looked up: {how}."
-    said += f" The answers came from {people}, {'from' if ' ' in when else 'on'} {when}." * bool(
-        people
-    )
+    if people:
+        said += f" The answers came from {people}, {'from' if ' ' in when else 'on'} {when}."
     said += f" The answer was “unsure” for {review.n_unsure:,} more." * bool(review.n_unsure)
     return f"{said} {count_words.agreement_text(review, brief=True)}".strip()
 

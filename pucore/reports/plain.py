@@ -69,11 +69,8 @@ def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
 def _hidden(comparison: Comparison) -> dict[str, Any]:
     """The count includes the positives ``found``, and ``remaining`` leaves them out."""
     problem, measured = comparison.problem, comparison.measured
-    found, basis, left = (
-        problem.review.n_found,
-        "review",
-        dict.fromkeys(("estimate", "low", "high")),
-    )
+    found, basis = problem.review.n_found, "review"
+    left = dict.fromkeys(("estimate", "low", "high"))
     if measured and measured.progress:
         left = asdict(measured.progress.left)
     elif measured and measured.count:

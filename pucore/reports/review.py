@@ -42,21 +42,19 @@ def count_headline(review: Review, count: Interval) -> str:
 def count_basis(review: Review, count: Interval) -> str:
     """The interval, and the checks that it rests on."""
     found = len({check.row for check in review.random if review.verdicts[check.row]})
-    both = f" It covers both readings of {counted(len(review.disputed), 'disputed row')}."
+    disputed = counted(len(review.disputed), "disputed row")
+    both = f" It covers both readings of {disputed}." if review.disputed else ""
     return (
         f"The 95% interval is {span(count)}, among {review.unlabeled.sum():,} unlabeled rows. "
         f"Measured by {counted(review.n_random, 'random check')}, which found {found or 'none'}."
         + both
-        * bool(review.disputed)
     )
 
 
 def left_text(review: Review, count: Interval) -> str:
     left = still_hidden(review, count)
-    about = "" if too_early(review) else f"About {rough(left.estimate)} "
-    return (
-        f"{about}({span(left)}) are still hidden." if about else f"{span(left)} are still hidden."
-    )
+    number = span(left) if too_early(review) else f"About {rough(left.estimate)} ({span(left)})"
+    return f"{number} are still hidden."
 
 
 def agreement_text(review: Review, brief: bool = False) -> str:

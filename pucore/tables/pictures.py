@@ -31,11 +31,9 @@ def is_technical(column: str) -> bool:
 
 def vector_model(frame: pd.DataFrame) -> str | None:
     """The model that made a table's vectors, if the table says."""
-    models = (
-        [str(name) for name in frame[MODEL_COLUMN].dropna().unique()]
-        if MODEL_COLUMN in frame
-        else []
-    )
+    if MODEL_COLUMN not in frame:
+        return None
+    models = [str(name) for name in frame[MODEL_COLUMN].dropna().unique()]
     if len(set(map(_weights_and_size, models))) > 1:
         raise InputError(
             f"The table mixes vectors from {listed(models)}. Embed all its pictures with one model."

@@ -72,8 +72,7 @@ class _Split:
 def run(request: Request, experiment: str) -> PictureRuns:
     setup, epochs = SETUPS[experiment], None
     names = protocol.chosen("method", request.methods, CNN_LINES if request.cnn else LINES)
-    if request.kept_only:
-        raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
+    request.refuse_kept_only()  # before the long wait for the vectors
     if request.cnn:
         epochs = check_count("epochs", _CNN_EPOCHS if request.epochs is None else request.epochs)
         _check_device(request.device)

@@ -36,10 +36,13 @@ class Request:
     embedding_progress: Callable[[int, int], object] = lambda done, total: None
     skipped: Callable[[str], object] = lambda sentence: None
 
-    def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
-        """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""
+    def refuse_kept_only(self) -> None:
         if self.kept_only:
             raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
+
+    def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
+        """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""
+        self.refuse_kept_only()
         if self.results_dir is None:
             return compute()
         path = self.results_dir / f"{name}.json"

@@ -25,17 +25,17 @@ document.onclick = ({target}) => {
 class Memory:
     """Keeps what is worked out from a visitor's file, so that each run of the page need not."""
 
-    _values: dict[str, tuple[object, Any]] = field(default_factory=dict, init=False, repr=False)
+    _memory: dict[str, tuple[object, Any]] = field(default_factory=dict, init=False, repr=False)
 
     def remembered(self, name: str, inputs: object, compute: Callable[[], T]) -> T:
         """The latest value under ``name``, computed again only when ``inputs`` differ."""
-        if name not in self._values or self._values[name][0] != inputs:
+        if name not in self._memory or self._memory[name][0] != inputs:
             self.forget(name)
-            self._values[name] = (inputs, compute())
-        return self._values[name][1]
+            self._memory[name] = (inputs, compute())
+        return self._memory[name][1]
 
     def forget(self, name: str) -> None:
-        self._values.pop(name, None)
+        self._memory.pop(name, None)
 
 
 def kept(key: str) -> dict[str, Any]:

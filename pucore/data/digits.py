@@ -47,7 +47,7 @@ def digits_table() -> bytes:
     """As a Parquet file, in the form that ``pucore embed`` writes, with pixels for vectors."""
     digits = neat_digits()
     columns = {
-        "labeled": np.where(digits.s, "yes", ""),
+        "known_eight": np.where(digits.s, "yes", ""),
         "is_eight": np.where(digits.y, "yes", "no"),
         "pixels": list(digits.X[:, digits.X.any(axis=0)]),  # three pixels never have ink
         "thumbnail": digits.thumbnails,

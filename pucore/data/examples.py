@@ -99,7 +99,7 @@ EXAMPLES: Mapping[str, Example] = MappingProxyType(
             f"1,797 handwritten digits; only the neatest eights are labeled. {DIGITS_CREDIT}",
             "digits.parquet",
             digits_table,
-            {"label": "labeled", "positive": "yes", "truth": "is_eight"},
+            {"label": "known_eight", "positive": "yes", "truth": "is_eight"},
         ),
         "tumours": Example(
             "Hide labels yourself",

@@ -25,22 +25,26 @@ _CLASS_SCALE = [[0, style.NEGATIVE], [0.5, "#c9ccd3"], [1, style.POSITIVE]]
 
 def effect_pictures(comparison: Comparison) -> list[Exhibit]:
     """The columns that drive the class, and those that drive the labeling."""
-    found = comparison.diagnosis
-    if not found.on_class:
+    found, unnamed = comparison.diagnosis, comparison.problem.table.describes_picture
+    on_class, on_labeling = (
+        [effect for effect in effects if not unnamed(effect.term.column)]
+        for effects in (found.on_class, found.on_labeling)
+    )
+    if not on_class:
         return []
     how = "LBE-LF's estimates with 95% intervals; a hollow mark may be no effect at all."
     how += f" {found.orientation.explanation}" if found.orientation else ""
     how += " A word's effect is that of its being in a text." * any(
-        effect.term.kind == "word" for effect in found.on_class
+        effect.term.kind == "word" for effect in on_class
     )
     of_class = Exhibit(
         "class-effects",
         "What drives the class",
         f"To the right, a row is likelier to be positive. {how}",
-        _effects(found.on_class[:_EFFECTS], style.POSTERIOR),
+        _effects(on_class[:_EFFECTS], style.POSTERIOR),
     )
     # A review shows the labeling group by group; and without a sign of bias there is none to show.
-    if comparison.basis == "review" or not (found.on_labeling and found.bias and found.bias.biased):
+    if comparison.basis == "review" or not (on_labeling and found.bias and found.bias.biased):
         return [of_class]
     return [
         of_class,
@@ -48,7 +52,7 @@ def effect_pictures(comparison: Comparison) -> list[Exhibit]:
             "labeling-effects",
             "What drives the labeling",
             "To the right, a positive is likelier to get a label.",
-            _effects(found.on_labeling[:_EFFECTS], style.PROPENSITY),
+            _effects(on_labeling[:_EFFECTS], style.PROPENSITY),
         ),
     ]
 

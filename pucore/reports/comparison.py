@@ -13,7 +13,6 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
 from pucore.reports.table import Cell, ReportTable, lbe_note
-from pucore.tables.pictures import is_technical
 
 
 def headline(comparison: Comparison) -> str:
@@ -120,8 +119,8 @@ def shown_ranking(
 ) -> pd.DataFrame:
     """The top of the ranking, whose "chance" is called a score unless it is one."""
     top = comparison.ranking(method, rows, why=why)
-    if comparison.problem.table.has_thumbnails:
-        top = top[[name for name in top.columns if not is_technical(name)]]
+    table = comparison.problem.table
+    top = top[[name for name in top.columns if not table.describes_picture(name)]]
     if comparison.has_chances(method):
         return top
     return top.rename(columns={top.columns[2]: unused_name("score", set(top.columns))})

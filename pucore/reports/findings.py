@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pucore._core.wording import Doubt, counted, joined, quoted, rough
 from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD, Effect
-from pucore.experiments.comparison.measured import Measured
+from pucore.experiments.comparison.measured import Measured, group_columns
 from pucore.experiments.comparison.problem import FEWEST_LABELS
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.significance import p_text
 from pucore.reports import review, screening
+from pucore.tables.encoding import Term
 
 _DRIVERS = 3
 _NEXT_ROWS = 100
@@ -158,9 +159,18 @@ def _guesses(comparison: Comparison) -> str:
     return f" The methods guess from {rough(min(guesses))} to {rough(max(guesses))}.{way}"
 
 
-def _drivers(effects: Sequence[Effect]) -> str:
-    clear = [effect for effect in effects if effect.clear][:_DRIVERS]
-    return joined([effect.term.phrase(effect.interval.estimate > 0) for effect in clear])
+def _where(comparison: Comparison, leanings: Sequence[tuple[Term, float]]) -> str:
+    """The rows in which the first few terms are high or low, by the sign of each one's number."""
+    pictured = comparison.problem.table.describes_picture
+    phrases = (
+        "the picture has a certain look" if pictured(term.column) else term.phrase(leaning > 0)
+        for term, leaning in leanings[:_DRIVERS]
+    )
+    return joined(list(dict.fromkeys(phrases)))
+
+
+def _drivers(comparison: Comparison, effects: Sequence[Effect]) -> str:
+    return _where(comparison, [(e.term, e.interval.estimate) for e in effects if e.clear])
 
 
 def labeling_finding(comparison: Comparison) -> Finding:
@@ -178,7 +188,7 @@ def labeling_finding(comparison: Comparison) -> Finding:
             detail = "The bias that you simulated is there, but the labels alone cannot tell."
         return Finding("Labeling", "Bias is not known", detail)
     sure = diagnosis.orientation and not diagnosis.orientation.ambiguous
-    drivers = _drivers(diagnosis.on_labeling) if sure else ""
+    drivers = _drivers(comparison, diagnosis.on_labeling) if sure else ""
     which = f"A label is likelier where {drivers}." if drivers else "Which ones is not clear."
     detail = (
         f"Some positives get labeled more often than others ({p_text(bias.p_value)}). {which} A "
@@ -191,7 +201,7 @@ def _labeling_by_finds(comparison: Comparison, measured: Measured) -> Finding | 
     """What a screening's finds show, unless a random sample has shown the bias already."""
     if not (progress := measured.progress) or (measured.bias and measured.bias.biased):
         return None
-    where = joined([term.phrase(contrast > 0) for term, contrast in measured.missed[:_DRIVERS]])
+    where = _where(comparison, measured.missed)
     said = [f"The labels missed more positives where {where}."] * bool(where)
     said += [screening.unlike_text(progress)] * progress.bias_shows
     if where or progress.bias_shows:
@@ -209,14 +219,15 @@ def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
     if not bias.biased:
         headline = "The checks show no bias yet" if measured.contrasts else "Bias is not known yet"
         return Finding("Labeling", headline, bias.message, "measured")
-    telling = measured.contrasts[: measured.n_telling or 2][:_DRIVERS]
-    where = joined([term.phrase(contrast > 0) for term, contrast in telling])
+    telling = measured.contrasts[: measured.n_telling or 2]
+    where = _where(comparison, telling)
     detail = (
         f"The positives that checks found are unlike the labeled ones ({p_text(bias.p_value)}). "
     )
     if measured.n_telling:
-        first = telling[0][0]
-        extremes = "" if first.kind == "word" else review.extremes(comparison, first.column)
+        first = telling[0][0].column
+        grouped = first in group_columns(comparison.problem, measured)
+        extremes = review.extremes(comparison, first) if grouped else ""
         detail += f"More are missed where {where}. {extremes}"
     else:
         detail += f"More seem to be missed where {where}, but it takes more checks to be sure."
@@ -226,7 +237,7 @@ def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
 def _class(comparison: Comparison) -> Finding:
     diagnosis = comparison.diagnosis
     effects = diagnosis.on_class
-    if not (drivers := _drivers(effects)):
+    if not (drivers := _drivers(comparison, effects)):
         detail = "No column's effect is clearly apart from zero."
         return Finding("Class", "No column stands out", detail if effects else "See the warnings.")
     detail = f"A row is likelier to be positive where {drivers}. These are associations, not causes"
@@ -237,7 +248,8 @@ def _class(comparison: Comparison) -> Finding:
     others = (effect for effect in effects if effect.term.column != effects[0].term.column)
     runner_up = max((abs(effect.interval.estimate) for effect in others), default=0)
     alone = effects[0].least > _CLEAR_LEAD * runner_up
-    headline = (
-        f"{quoted(effects[0].term.column)} matters most" if alone else "Several columns matter"
-    )
+    first = effects[0].term.column
+    headline = f"{quoted(first)} matters most" if alone else "Several columns matter"
+    if comparison.problem.table.describes_picture(first):
+        headline = "The picture matters"
     return Finding("Class", headline, detail, "assumed")

@@ -7,6 +7,7 @@ from PIL import Image
 
 import pucore
 from pucore.cli import main
+from pucore.data.examples import EXAMPLES
 from pucore.pictures.embedding import embed, list_pictures
 from pucore.pictures.network import DEFAULT_MODEL, PictureModel
 from pucore.reports.galleries import gallery_rows
@@ -81,6 +82,18 @@ def test_the_table_works_like_any_other_and_a_saved_model_knows_its_vectors(fold
     table.loc[3, "embedded_by"] = "shapes (def, 4 pixels)"
     with pytest.raises(pucore.InputError, match="mixes vectors"):
         pucore.compare(table, label="folder", positive="known")
+
+
+def test_no_finding_names_a_position_of_a_pictures_vector():
+    digits = EXAMPLES["digits"]
+    table = pucore.read_table(digits.make())
+    X, s = table.frame.filter(like="pixels"), table.frame["known_eight"] == "yes"
+    sample = pucore.draw_review(X, s, 150, random_state=0)
+    review = sample.answered((table.frame["is_eight"] == "yes")[sample.rows])
+    result = pucore.compare(table, **digits.settings, methods=["naive"], folds=2, review=review)
+    body = html_report(result, "t").split("<body>")[1]
+    assert "More are missed where the picture has a certain look." in body
+    assert "pixels[" not in body
 
 
 def test_the_command_with_the_real_model(folder, tmp_path, capsys):

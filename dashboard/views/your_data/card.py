@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,7 @@ from pucore._core.wording import printable, quoted
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
-from pucore.tables.pictures import is_technical, thumbnail_uri
+from pucore.tables.pictures import thumbnail_uri
 
 _AHEAD = 30
 _SHOWN_COLUMNS = 200
@@ -140,8 +140,7 @@ def card_data(
 
 def _readable_columns(table: TableReview) -> list[str]:
     """The columns to show. A picture takes the place of its vector."""
-    pictures = table.problem.table.has_thumbnails
-    return [name for name in table.rows.identity.columns if not (pictures and is_technical(name))]
+    return list(filterfalse(table.problem.table.describes_picture, table.rows.identity.columns))
 
 
 def shown_cells(table: TableReview, rows: Sequence[int] | Array) -> pd.DataFrame:

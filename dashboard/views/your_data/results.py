@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from itertools import chain
+from math import ceil
 from typing import Any
 
 import pandas as pd
@@ -157,6 +158,11 @@ def _show_methods(result: Comparison) -> None:
         _show_table(warnings)
 
 
+def _even_columns(panels: int, most: int) -> int:
+    """The number of columns that fills the rows evenly, so that no panel is left alone in one."""
+    return max(ceil(panels / ceil(panels / most)), 4)
+
+
 def _show_story(visit: Visit, result: Comparison) -> None:
     """The labels, η and each method's calls, over two columns or over a projection."""
     names, usual = list(plotted_columns(result).columns), telling_columns(result)
@@ -188,10 +194,10 @@ def _show_story(visit: Visit, result: Comparison) -> None:
     except InputError as error:
         st.info(escape(error))
         return
-    show_panels(story.labels, "story-labels", columns=min(max(len(story.labels), 4), 5))
+    show_panels(story.labels, "story-labels", columns=_even_columns(len(story.labels), 5))
     st.caption(story.labels_caption)
     st.subheader("Which rows each method calls positive")
-    show_panels(story.calls, "story-calls", columns=min(max(len(story.calls), 4), 6))
+    show_panels(story.calls, "story-calls", columns=_even_columns(len(story.calls), 6))
     st.caption(story.calls_caption)
 
 

@@ -82,7 +82,8 @@ def group_columns(problem: Problem, measured: Measured) -> list[str]:
     unused = [column.name for column in problem.columns if column.role == "ignore"]
     telling = [term.column for term, _ in measured.contrasts]
     texts = {column.name for column in problem.columns if column.role == "text"}
-    return [n for n in dict.fromkeys([*telling, *problem.features, *unused]) if n not in texts]
+    names = dict.fromkeys([*telling, *problem.features, *unused])
+    return [n for n in names if n not in texts and not problem.table.describes_picture(n)]
 
 
 def group_column(problem: Problem, name: str) -> str:

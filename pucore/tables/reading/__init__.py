@@ -12,6 +12,7 @@ import pyarrow as pa
 from pucore._core.arrays import TEXT
 from pucore._core.errors import check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
+from pucore.tables.pictures import is_technical
 from pucore.tables.reading import workbook
 from pucore.tables.reading.delimited import split_text
 from pucore.tables.reading.layout import Grid, find_table
@@ -80,6 +81,13 @@ class Table:
     @property
     def has_thumbnails(self) -> bool:
         return self._grid.thumbnails is not None
+
+    def describes_picture(self, column: str) -> bool:
+        """Whether a column is a position of a picture's vector, or names the model that made it.
+
+        Such a column means nothing to a reader, who is shown the picture instead.
+        """
+        return self.has_thumbnails and is_technical(column)
 
     def thumbnails(self, rows: Iterable[int]) -> list[bytes]:
         """The picture of each of these rows, as a file's bytes; empty where there is none."""

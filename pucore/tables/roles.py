@@ -141,7 +141,7 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
 def _is_prose(texts: pd.Series) -> bool:
     first = texts.head(1000).str
     return bool(
-        first.count(r"[^\W\d]{2}\S*\s").mean() >= 2 or first.count(words.UNSPACED).mean() >= 8
+        first.count(r"[^\W\d]{2}\S*\s").mean() >= 2 or first.count(words.UNSPACED).mean() >= 5
     )
 
 

@@ -191,6 +191,8 @@ def test_codes_for_no_data():
         ["038.9", "401.9", "428.0"],
         ["AA", "Aa", "aa", "Bb"],
         ["NA", "APAC", "EMEA"],
+        ["Na", "K", "Cl"],
+        [f"1:{k}" for k in range(10, 40)],
         ["1", "2", "1,2", "3", "1,3"],
         ["<5", ">5", "5"],
         ["1", "2", "1,2"],
@@ -320,11 +322,52 @@ def test_no_word_makes_a_row_a_total(last):
     assert len(read_table(data).frame) == 13
 
 
-def test_no_word_makes_a_file_an_archive():
-    assert read_table(b"n,v\n1,".ljust(256, b"x") + b"mustard\n2,cress").frame["n"].tolist() == [
-        1,
-        2,
-    ]
+def people(last):
+    return lines(
+        "name,age,bmi,ill", lambda k: f"P{k},{20 + k},2{k % 3}.5,{'yes' * (k < 4)}", 12, last
+    )
+
+
+def test_a_total_may_have_a_mean_and_a_count_beside_its_sum():
+    assert len(read_table(people("All,306,21.5,4")).frame) == 12
+
+
+@pytest.mark.parametrize(
+    "below", ["Average,25.5,21.5,", "\nCount,12,,", "\nSource: us,,,\nPrinted,2024-01-01,,"]
+)
+def test_doubtful_rows_at_the_end_are_kept_with_a_warning_that_names_the_option(below):
+    table = read_table(people(below))
+    assert len(table.frame) == 12 + len(below.strip().splitlines())
+    assert any(isinstance(note, Doubt) and "--skip-footer" in note for note in table.notes)
+
+
+def test_a_first_row_that_is_taken_for_units_is_named_in_a_warning():
+    data = people("").replace(b"P0,20,20.5,yes", b"Zed,refused,refused,")
+    assert any(isinstance(note, Doubt) and "Zed" in note for note in read_table(data).notes)
+    assert read_table(data, header=True).frame["name"][0] == "Zed"
+
+
+def test_no_word_makes_a_file_an_archive_or_a_bitmap():
+    mustard = b"n,v\n1,".ljust(256, b"x") + b"mustard\n2,cress"
+    for data in (mustard, b"BMI,v\n1,a\n2,b", b"SUBMIT,v\n1,a\n2,b"):
+        assert read_table(data).frame.iloc[:, 0].tolist() == [1, 2]
+
+
+def test_many_times_of_day_are_no_ratios():
+    values = column([f"{hour}:30" for hour in range(6, 24)]).frame["v"]
+    assert values.tolist() == [3600 * hour + 1800 for hour in range(6, 24)]
+
+
+def test_vectors_need_no_spaces_and_lists_of_codes_are_no_vectors():
+    assert column(["[1.5,-2]", "[0,3]"]).frame["v[1]"].tolist() == [-2, 3]
+    codes = pd.DataFrame({"v": [["038", "410"], ["250", "401"]]})
+    assert list(read_table(codes).frame) == ["v"]
+
+
+def test_true_and_false_are_numbers_where_an_earlier_file_had_one_and_zero():
+    earlier = column(["1", "0", "1"])
+    for later in (b"n,v\na,TRUE\na,false", pd.DataFrame({"n": "a", "v": [True, False]})):
+        assert read_table(later, like=earlier).frame["v"].tolist() == [1, 0]
 
 
 def test_an_endless_line_is_refused_cheaply():

@@ -1,7 +1,8 @@
 """Gathers the rows below the header into columns, and sets aside the totals and remarks."""
 
+import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, pairwise, takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -17,6 +18,7 @@ from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, chec
 
 _LONGEST_FOOTER = 10
 _BLOCK_CELLS = 200_000
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean|median):?")  # only ever a warning
 _FOOTER = "If it lies below the table, set the rows to skip there (--skip-footer)."
 
 
@@ -63,8 +65,8 @@ def gather(
     if given.skip_footer is None and kept:
         if n := next((n for n in (2, 1) if n <= len(kept) and _are_totals(kept[-n:], columns)), 0):
             skipped, columns = [*kept[-n:], *skipped], [column[:-n] for column in columns]
-        elif sample and 2 * len(filled(kept[-1][1])) <= min(len(filled(c)) for _, c in sample):
-            notes.append(Doubt(f"The last row, {gist(kept[-1])}, is mostly empty. {_FOOTER}"))
+        elif sample and (doubt := _doubtful_end(kept, sample)):
+            notes.append(Doubt(f"{doubt} {_FOOTER}"))
     notes += [f"Skipped {gist(row)}, below the table." for row in skipped[:_LONGEST_FOOTER]]
     return columns, len(skipped)
 
@@ -124,16 +126,33 @@ def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
     return len(rows) - end
 
 
+def _doubtful_end(rows: list[Row], sample: list[Row]) -> str:
+    """Why the last rows may be no data, although nothing shows that surely enough to drop them."""
+    counts, last = sorted(len(filled(cells)) for _, cells in sample), filled(rows[-1][1])
+    upwards = pairwise(reversed(rows))
+    sparse = takewhile(lambda pair: len(filled(pair[0][1])) < counts[len(counts) // 2], upwards)
+    if apart := [row for row, above in sparse if row[0] > above[0] + 1]:
+        return f"The end of the file, from {gist(apart[-1])}, follows a gap and has few cells."
+    if 2 * len(last) <= counts[0]:
+        return f"The last row, {gist(rows[-1])}, is mostly empty."
+    if _SUMMARY.fullmatch(last[0]):
+        return f"The last row, {gist(rows[-1])}, may be a summary of the others."
+    return ""
+
+
 def _are_totals(rows: list[Row], columns: list[pa.ChunkedArray]) -> bool:
     """Whether each number in the last rows is the sum or the mean of those above, once rounded.
 
     One must be over twice the largest number above it, so that chance cannot explain the match.
-    A row of zeros is never a total.
+    A row of zeros is never a total. Under a column with no numbers, a number is a count.
     """
     large, n = False, len(rows)
     places = [(k, j) for k in range(n) for j, cell in enumerate(rows[k][1]) if is_value(cell)]
-    for k, column in ((k, columns[j]) for k, j in places):
-        for values in parse_numbers(pc.utf8_trim_whitespace(column.combine_chunks())):
+    for k, j in places:
+        readings = parse_numbers(pc.utf8_trim_whitespace(columns[j].combine_chunks()))
+        if rows[k][1][j].strip().isdecimal() and np.isnan(np.fmin(*readings)[:-n]).all():
+            continue
+        for values in readings:
             last, rest = values[k - n], values[:-n][~np.isnan(values[:-n])]
             decimals = next((d for d in range(9) if round(last, d) == last), 9)
             if len(rest) and min(abs(last - rest.sum()), abs(last - rest.mean())) < 10.0**-decimals:

@@ -32,7 +32,10 @@ class Cells:
             # Older versions of pyarrow's utf8_normalize never compose.
             texts = pa.array([normalize("NFC", cell) for cell in texts.to_pylist()], texts.type)
             texts = rewritten(texts, ((r"\p{Zs}", " "), ("[\u200b\ufeff]", "")))
-        encoded = pc.utf8_trim_whitespace(texts).dictionary_encode()
+        texts = pc.utf8_trim_whitespace(texts)
+        if given.kinds.get(name) == "number":
+            texts = rewritten(texts, (("(?i)^(true|yes)$", "1"), ("(?i)^(false|no)$", "0")))
+        encoded = texts.dictionary_encode()
         self.name, self.texts, self.codes = name, encoded.dictionary, encoded.indices.to_numpy()
         self.counts, self.notes, self._exact = np.bincount(self.codes), list[str](), exact
         self.blank = self.among({*MISSING_AMONG_NUMBERS, *(given.missing or ())})
@@ -108,7 +111,8 @@ class Cells:
             padded = matches(texts, r"^(0\d\d|\d{17,}$)").any()
             if padded or lettered > max(1, len(self.codes) / 100):
                 return "it looks like codes, with letters, leading zeros or very many digits"
-        if matches(texts, CLOCK).any() and not matches(texts, r"(?i):\d\d:|m$|^0\d").any():
+        ratios = matches(texts, CLOCK).any() and (few or matches(texts, "^1:").all())
+        if ratios and not matches(texts, r"(?i):\d\d:|m$|^0\d").any():
             return "a cell such as 1:10 may be a ratio as well as a time"
         decimals = texts.filter(matches(texts, r"^\d+\.\d*[1-9]0*$"))
         if len(pc.unique(pc.utf8_rtrim(decimals, "0"))) < len(decimals):

@@ -58,7 +58,10 @@ def find_table(
         notes.append(f"Took the column names from line {sample[top][0]}.")
         typed = _lined_up(sample[top], sample[first:], width, given, start, notes)
         for row in sample[top + 1 : first]:
-            notes.append(f"Skipped {gist(row)}: it describes the columns.")
+            note = f"Skipped {gist(row)}: it describes the columns."
+            way = "If it is data, say that the first row alone is the header (--header)."
+            keyed = all(is_value(cells[0]) is False for _, cells in (row, *sample[first:][:1]))
+            notes.append(Doubt(f"{note} {way}") if keyed else note)
             typed = [a.strip() or b for a, b in zip(typed, fitted(row[1], len(typed)), strict=True)]
     else:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")

@@ -93,7 +93,7 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
     kind = next((k for pattern, k in _OTHER_FORMATS.items() if re.match(pattern, start)), None)
     if not (found := encoding) and not kind:
         guess = chardet.detect(
-            re.sub(rb"\A[A-Z]{2}", b"", data),  # it would take a first column BMI for a bitmap
+            re.sub(rb"\A(?=[A-Z]{2})", b"\n\n", data),  # or a first column BMI makes it a bitmap
             max_bytes=len(data) + 1,
             include_encodings=[*_UNICODE, *([earlier] if earlier else _LEGACY)],
             prefer_superset=False,

@@ -22,7 +22,7 @@ from pucore.tables.reading.numbers import as_floats, matches
 from pucore.tables.reading.options import SAMPLE_ROWS, check_size
 
 _TYPES = ("timestamp", "date", "boolean", "integer", "floating", "decimal", "duration")
-_VECTOR, _NO_VECTOR = r"^\[\s*-?\d.*\s", pa.array([*MISSING, "none", "[]"])
+_VECTOR, _NO_VECTOR = r"^\[\s*-?\d.*[,\s]", pa.array([*MISSING, "none", "[]"])
 
 
 def _parquet(data: bytes) -> pa.Table:
@@ -218,7 +218,8 @@ def spread_vectors(grid: Grid, whole: Collection[str]) -> None:
         with suppress(pa.ArrowException):  # raised for anything but lists of numbers
             lengths = pc.list_value_length(lists).fill_null(0).to_numpy()
             size, valid = int(lengths.max()), lengths > 0
-            if size and (lengths[valid] == size).all() and name not in whole:
+            codes = "string" in str(lists.type) and lists is grid.columns[name]  # stored as texts
+            if size and (lengths[valid] == size).all() and name not in whole and not codes:
                 check_size(rows=len(lists), columns=size)
                 flat = pc.list_flatten(lists)
                 flat = flat if pa.types.is_floating(flat.type) else flat.cast(pa.float64())

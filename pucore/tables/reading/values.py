@@ -143,7 +143,8 @@ def _as_text(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[A
     if keeps_na is None:  # among codes for places, it is Namibia or North America
         pairs = len(others) > 1 and matches(others, "^[A-Z]{2}$").all()
         keeps_na = bool(na.any() and (pairs or matches(others, _REGIONS).any()))
-    blank &= ~(na & keeps_na & (given.missing is None))
+    words = (na & keeps_na) | matches(texts, "^Nan?$")  # sodium, and a name
+    blank &= ~(words & (given.missing is None))
     cells.note_blanks(blank)
     if cells.name not in given.kinds and len(texts) <= max(FEW_LEVELS, len(cells.codes) / 4):
         keys = pc.utf8_rtrim(pc.utf8_lower(pc.utf8_normalize(texts, "NFKC")), ".")

@@ -1,6 +1,7 @@
 """Why a row is ranked where it is: the columns whose ordinary value would lower its score most."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 from scipy import sparse
@@ -18,6 +19,7 @@ _MINOR = 0.2  # of the row's strongest reason
 _FAINT = 0.01  # in log-odds
 _BLOCK, _ORDINARY_ROWS = 500, 2000
 _TRIED_WORDS = 30
+_BLOCK_WORDS = 1_000_000  # in the copies of texts that are scored at once
 
 
 def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
@@ -41,7 +43,7 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
                 each.append((drop, f"{name}: {cell.strip()[:30] or 'blank'}"))
         if sparse.issparse(X):
             at, word = _telling_words(X, encoder.n_plain, lean)
-            for row, j, score in zip(at, word, _without(model, X[at], word), strict=True):
+            for row, j, score in zip(at, word, _without(model, X, at, word), strict=True):
                 term = encoder.terms[j]
                 found[row].append((own[row] - score, f"{term.column}: {quoted(term.levels[0])}"))
         said += map(_strongest, found)
@@ -78,10 +80,13 @@ def _with_values(X: Matrix, places: list[int], values: Array) -> Matrix:
     return X + change @ sparse.eye_array(X.shape[1], format="csr")[places]
 
 
-def _without(model: TableModel, X: Matrix, words: Array) -> Array:
-    """The score of each row once its one of ``words`` is taken out."""
-    X.data[X.indices == np.repeat(words, np.diff(X.indptr))] = 0
-    return _log_odds(model, X) if len(words) else np.zeros(0)
+def _without(model: TableModel, X: Matrix, rows: Array, words: Array) -> Iterator[float]:
+    """The score of each of the ``rows`` once its one of ``words`` is taken out."""
+    size = max(_BLOCK_WORDS * X.shape[0] // max(X.nnz, 1), 1)
+    for start in range(0, len(rows), size):
+        part, left_out = X[rows[start : start + size]], words[start : start + size]
+        part.data[part.indices == np.repeat(left_out, np.diff(part.indptr))] = 0
+        yield from _log_odds(model, part)
 
 
 def _strongest(found: list[tuple[float, str]]) -> str:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pucore._core.errors import InputError
 
-_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet")
+_NOT_CSV = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".dta", ".gz", ".zip")
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 
 
@@ -38,7 +38,7 @@ def check_csv_names(paths: Iterable[Path | None]) -> None:
         if path.suffix.lower() in _NOT_CSV:
             raise InputError(
                 f"{path.name} would be a CSV file, which spreadsheets open too. Name it "
-                f"{path.stem}.csv."
+                f"{path.stem.removesuffix('.csv')}.csv."
             )
 
 

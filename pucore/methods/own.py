@@ -47,7 +47,7 @@ def prototype_of(estimator: Any, **settings: Any) -> Any:
         if estimator is not kind:
             return clone(estimator, safe=False)
         return kind(**{"class_prior": None, **settings} if requires_prior(kind) else settings)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise InputError(
             f"Cannot make a {kind.__name__} ({error}). Give its arguments defaults, or pass them "
             f"as in 'module:{kind.__name__}(depth=3)'."

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 from pucore._core.wording import printable
@@ -105,7 +106,10 @@ class ReportTable:
         ]
 
     def to_csv(self) -> str:
-        """Unrounded numbers: a column of figures becomes its mean, its sd and its test's mark."""
+        """Unrounded numbers: a column of figures becomes its mean, its sd and its test's mark.
+
+        The table's note stands in a last column, on the first row.
+        """
         figures = self._figures()
         header: list[str] = []
         for name, figure in zip(self.columns, figures, strict=True):
@@ -118,6 +122,9 @@ class ReportTable:
                     lines[-1] += [_number(cell.mean), cell.sd, cell.mark]
                 else:
                     lines[-1] += [_inert(cell or ""), *[""] * (2 * figure)]
+        if self.note:
+            notes = chain(["Note", _inert(self.note)], repeat(""))
+            lines = [[*line, note] for line, note in zip(lines, notes, strict=False)]
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(lines)
         return text.getvalue()

@@ -199,6 +199,11 @@ class Chatty:
 class Quitter(Chatty):
     def fit(self, X, s):
         sys.exit(0)
+
+
+class Unborn(Chatty):
+    def __init__(self):
+        sys.exit(0)
 """
 
 
@@ -210,11 +215,18 @@ def test_an_own_method_can_neither_spoil_the_json_nor_end_the_command(capsys):
     assert errors == [None, "SystemExit: 0"]
     assert main([*COMPARE, "--methods", "noisy_methods:Quitter"]) == 2
     assert "Every method failed" in capsys.readouterr().err
+    assert main([*COMPARE, "--methods", "noisy_methods:Unborn"]) == 2
 
 
-def test_scores_are_not_written_under_a_workbooks_name(capsys):
-    assert main([*COMPARE, "--scores", "s.xlsx"]) == 2
-    assert "Name it s.csv" in capsys.readouterr().err and not Path("s.xlsx").exists()
+@pytest.mark.parametrize("name", ["s.xlsx", "s.csv.gz"])
+def test_scores_are_not_written_under_another_formats_name(name, capsys):
+    assert main([*COMPARE, "--scores", name]) == 2
+    assert "Name it s.csv." in capsys.readouterr().err and not Path(name).exists()
+
+
+def test_a_sweeps_csv_summary_says_that_our_lbe_is_not_the_papers():
+    assert main([*SWEEP, "--methods", "lbe-lf", "--export", "summary.csv"]) == 0
+    assert "not the paper's Algorithm 1" in pd.read_csv("summary.csv")["Note"][0]
 
 
 def test_the_reports_command_repeats_how_it_was_shown():

@@ -1,6 +1,6 @@
 """How many more checks a target recall will need, and when those should be random ones."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, logit, logsumexp
@@ -8,7 +8,7 @@ from scipy.special import expit, logit, logsumexp
 from pucore._core.arrays import Array
 from pucore._core.logistic import shift_to_sum
 from pucore.review.stopping import ENOUGH, FEWER, RandomRows
-from pucore.review.verdicts import Review
+from pucore.review.verdicts import NO, Review
 
 _GRID = 60
 _LEAST_FACTOR = 0.05  # in a forecast, the boldest bet must survive a fraction of a positive
@@ -45,7 +45,9 @@ def plan(review: Review, chances: Array, left: float, recall: float) -> Plan:
     expected = late - (too_many - finds[-1]) * np.log1p(-share)
     factors = np.maximum(FEWER, _LEAST_FACTOR)
     wealth = expected[..., None] * (1 - FEWER) + late[..., None] * np.log(factors)
-    if len((drawn := RandomRows.of(review)).pool):
+    # The bound must allow for a waiting row being positive. A forecast takes it as no evidence.
+    turns = (t if t.answer else t._replace(answer=NO, at_random=False) for t in review.turns)
+    if len((drawn := RandomRows.of(replace(review, turns=tuple(turns)))).pool):
         counts = np.linspace(too_many.min(), too_many.max(), 12)
         so_far = np.array([drawn.wealth(review.n_found + count)[-1] for count in counts])
         wealth += np.stack([np.interp(too_many, counts, bet) for bet in so_far.T], axis=-1)

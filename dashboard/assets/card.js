@@ -261,6 +261,8 @@ export default component("pu-check", (root) => {
 
   return (news, args) => {
     if (data && news.table !== data.table) cells.clear();
+    // The menu of targets would otherwise keep the focus, and take the keys for its search.
+    if (data && "target" in news && news.target !== data.target && !root.contains(document.activeElement)) document.activeElement.blur();
     [data, streamlit] = [{ recent: [], found: [], queue: [], ...data, ...news }, args];
     for (const [key, number, texts, picture] of news.rows ?? []) cells.set(key, { number, cells: texts, picture });
     if (!outbox) {

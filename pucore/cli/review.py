@@ -111,14 +111,15 @@ def run(arguments: argparse.Namespace) -> None:
     if out is None:
         parts.append("To write the rows to check, add --out SHEET.csv.")
     elif not sheet:
-        then = review_follow_up(problem, str(arguments.file), opened.sources)
+        then = review_follow_up(problem, str(arguments.file), opened.sources, report="report.html")
         parts.append(f"No more rows need checking. For the report, run:\n  {printable(then)}")
     else:
         write_file(out, sheet)
         then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
         if finding and problem.y is None and not arguments.settle:
             sheets = [*([] if path else opened.sources), str(out)]
-            more = {"recall": arguments.recall, "record": path, "out": "NEXT.csv"}
+            more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
+            more |= {"reviewer": arguments.reviewer or None, "out": "NEXT.csv"}
             then = find_follow_up(problem, str(arguments.file), sheets, **more)
         parts.append(f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}")
     print("\n\n".join(filter(None, parts)))

@@ -115,8 +115,10 @@ class Screening:
 
 def _checked(X: Any, s: ArrayLike) -> tuple[Any, Array]:
     """A validated matrix, or a table's columns for a model; and the labels as 1 and 0."""
+    roles = {}
     if isinstance(X, pd.Series | list | tuple | np.ndarray) and np.ndim(X[:1]) == 1:
         X = pd.DataFrame({"x": list(X)})
+        roles = {} if pd.api.types.is_numeric_dtype(X["x"]) else {"x": "text"}
     table = read_table(X) if is_frame(X) else None
     try:
         X = np.zeros((len(table.frame), 1)) if table else X
@@ -128,7 +130,7 @@ def _checked(X: Any, s: ArrayLike) -> tuple[Any, Array]:
     X, labels = as_pu_data(X, np.asarray(s))
     if table is None:
         return X, labels
-    columns = assign_roles(table, list(table.frame.columns), ("s", labels), {})
+    columns = assign_roles(table, list(table.frame.columns), ("s", labels), roles)
     if not (used := [column for column in columns if column.used]):
         raise InputError("X has no column to learn from, only ids or constants. Add one.")
     return model_columns(table, used), labels

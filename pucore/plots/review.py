@@ -112,8 +112,12 @@ def _finds(finds: Finds) -> go.Figure:
 
 def finds_so_far(review: Review, left: float) -> go.Figure:
     """The finds against the checks, beside checking at random if ``left`` positives remain."""
-    turns = [turn.row for turn in review.turns if turn.row >= 0]
-    order = np.append(np.setdiff1d(np.flatnonzero(review.checked), turns), turns).astype(np.int64)
+    screened = {turn.row for turn in review.turns}
+    others = dict.fromkeys(c.row for c in review.checks if c.answer and c.row not in screened)
+    # A turn's place tells how many of the other checks came before it.
+    before = np.clip([turn.place - k for k, turn in enumerate(review.turns)], 0, len(others))
+    order = np.insert(np.fromiter(others, int), before.astype(int), [t.row for t in review.turns])
+    order = order[order >= 0]
     order = order[review.checked[order]]
     found, checks = np.append(0, np.cumsum(review.verdicts[order])), len(order)
     k = np.unique(np.linspace(0, checks, 2 * _CURVE_POINTS).round()).astype(int)

@@ -37,9 +37,9 @@ def compare_command(comparison: Comparison, file_name: str, **shown: Any) -> str
     return _compare_line(problem, file_name, sheets, ("methods", "seed", "kappa", "pi"), shown)
 
 
-def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str]) -> str:
+def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:
     """The ``pucore compare`` line that uses these sheets."""
-    return _compare_line(problem, file_name, sheets, (), {})
+    return _compare_line(problem, file_name, sheets, (), more)
 
 
 def find_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:

@@ -22,8 +22,8 @@ def headline(comparison: Comparison) -> str:
         counted(len(comparison.s), "row"),
         f"{comparison.s.sum():,} labeled",
         f"{counted(comparison.problem.features.shape[1], 'column')} in use",
-        f"{settings.folds} folds",
     ]
+    parts += [] if comparison.problem.too_few_labels else [f"{settings.folds} folds"]
     if comparison.problem.reviewed:
         review = comparison.problem.review
         parts.insert(2, f"{review.n_random + review.n_chosen:,} checked")

@@ -206,7 +206,7 @@ def _labeling_by_finds(comparison: Comparison, measured: Measured) -> Finding | 
     said += [screening.unlike_text(progress)] * progress.bias_shows
     if where or progress.bias_shows:
         return Finding("Labeling", "The labeling is biased", " ".join(said), "measured")
-    if min(comparison.s.sum(), progress.found) < FEWEST_LABELS:
+    if min(comparison.problem.review.first_labeled.sum(), progress.found) < FEWEST_LABELS:
         detail = f"That takes {FEWEST_LABELS} labeled rows and as many finds to compare."
         return Finding("Labeling", "Bias is not known", detail)
     said.insert(0, "So far, the positives found cannot be told from the labeled ones.")

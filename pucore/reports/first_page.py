@@ -24,15 +24,17 @@ def first_page(comparison: Comparison) -> dict[str, str]:
 
 
 def _question(comparison: Comparison) -> str:
-    settings, unlabeled = comparison.problem.settings, comparison.unlabeled.sum()
+    settings = comparison.problem.settings
     marks = f"{listed(settings.positive)} in the column {quoted(settings.label)}"
     if settings.simulate:
         return (
             f"This is an experiment. A row with {marks} is called a positive. All but "
             f"{comparison.s.sum():,} of them were disguised, to see how well methods find them."
         )
+    labeled = comparison.problem.review.first_labeled.sum()
+    unlabeled = comparison.unlabeled.sum() + comparison.s.sum() - labeled
     return (
-        f"Of the table's {len(comparison.s):,} rows, {comparison.s.sum():,} had a label: {marks}. "
+        f"Of the table's {len(comparison.s):,} rows, {labeled:,} had a label at first: {marks}. "
         f"We call such cases positives. Nothing was known about {unlabeled:,} other rows, and some "
         "of those may be positives that nobody noticed. How many are hidden there, and which?"
     )
@@ -46,7 +48,7 @@ def _checked(review: Review) -> str:
     how = joined([f"{n:,} {way}" for way, n in ways.items() if n])
     people = joined([f"{printable(name)} ({n:,})" for name, n in review.reviewers.items()])
     when = " to ".join(dict.fromkeys(review.days))
-    said = f"{counted(checked, 'row')} had their true class looked up: {how}."
+    said = f"Someone looked up the true answer for {counted(checked, 'row')}: {how}."
     if people:
         said += f" The answers came from {people}, {'from' if ' ' in when else 'on'} {when}."
     said += f" The answer was “unsure” for {review.n_unsure:,} more." * bool(review.n_unsure)
@@ -57,15 +59,21 @@ def _found_and_left(comparison: Comparison) -> tuple[str, str]:
     review, measured = comparison.problem.review, comparison.measured
     known, finds = review.labeled.sum() + review.n_found, int(np.sum(review.verdicts == 1))
     found = f"The checks found {counted(finds, 'hidden positive')}, so {known:,} are known."
-    if measured and (progress := measured.progress):
-        share = f"So at least {screening.percent(progress.recall)} of all the positives are known"
-        target = screening.target_text(progress, review)
-        return found, f"{screening.left_text(progress)} {share}, which is the recall. {target}"
+    said = []
     if measured and measured.count:
-        return found, (
+        said.append(
             f"{count_words.left_text(review, measured.count)} That is measured by "
             f"{counted(review.n_random, 'random check')}, and the range is a 95% interval."
         )
+    if measured and (progress := measured.progress):
+        said += ["Apart from that, the search for the positives has its own figures."] * bool(said)
+        share = f"So at least {screening.percent(progress.recall)} of all the positives are known"
+        said += [screening.left_text(progress), f"{share}, which is the recall."]
+        if progress.target:
+            reached = "reached" if progress.reached else "not proven yet"
+            said.append(f"The target of {screening.percent(progress.target)} is {reached}.")
+    if said:
+        return found, " ".join(said)
     ranked = "The unlabeled rows were ranked, so that the likeliest positives can be checked first."
     count = count_finding(comparison)
     return found if measured else ranked, f"{count.headline}. {count.detail}"
@@ -86,7 +94,7 @@ def _assumed(comparison: Comparison) -> str:
         return (
             f"{said} The “at most” and the recall rest only on rows drawn at random. They hold "
             "with 95% confidence, however poor the computer's ranking was and whenever the "
-            "checking stopped. The “about” also leans on that ranking, and can be far off."
+            "checking stopped. Any closer estimate also leans on that ranking, and can be far off."
         )
     if measured and measured.count:
         unsure = " Rows with no clear answer are taken to be like the rest." * bool(review.n_unsure)

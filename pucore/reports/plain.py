@@ -91,6 +91,7 @@ def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None
     return {
         "random": review.n_random,
         "chosen": review.n_chosen,
+        "chosen_at_random": review.n_random_turns,
         "unsure": review.n_unsure,
         "blank": len(review.waiting),
         "found": review.n_found,

@@ -8,7 +8,7 @@ from pucore.experiments.comparison.measured import group_columns, groups
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
-from pucore.review.count import forecast, hidden_count, still_hidden, too_early
+from pucore.review.count import forecast, hidden_count, possible_counts, still_hidden, too_early
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
 from pucore.review.groups import GroupShare
@@ -119,10 +119,9 @@ def forecast_table(sample: ReviewSample, rows: int | None = None) -> ReportTable
     """What 50, 100, 300 or ``rows`` more checks would buy."""
     review = sample.earlier
     unlabeled, done, count = int(review.unlabeled.sum()), review.n_random, hidden_count(review)
-    supposed = {
-        f"If {share * unlabeled:,.0f} ({share:.0%}) are positive": share * unlabeled
-        for share in _SUPPOSED_SHARES
-    }
+    fewest, most = possible_counts(review)
+    totals = (fewest + share * (most - fewest) for share in _SUPPOSED_SHARES)
+    supposed = {f"If {n:,.0f} ({n / unlabeled:.0%}) are positive": n for n in totals}
     if count is not None and count.estimate and not too_early(review):
         supposed = {f"If about {rough(count.estimate)} stays right": count.estimate}
     plans = sorted({min(n, unlabeled - done) for n in (*_PLANS, rows or _PLANS[0])} - {0})

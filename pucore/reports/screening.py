@@ -10,6 +10,7 @@ from pucore.review.verdicts import Review, row_list
 
 TARGETS = (0.8, 0.9, 0.95, 0.99)
 _SUPPOSED_SHARES = (0.02, 0.05, 0.2)
+_NEARLY_ALL = 0.95
 _FEWEST_CHECKS = 10  # for an estimate
 _FEWEST_RANDOM = 30  # for the estimate to rest on more than the model
 
@@ -20,6 +21,8 @@ def percent(recall: float) -> str:
 
 
 def found_headline(progress: ScreeningProgress) -> str:
+    if not progress.checks:
+        return "No row is checked yet"
     found = counted(progress.found, "positive") if progress.found else "no positive"
     return f"Found {found} in {counted(progress.checks, 'check')}"
 
@@ -58,8 +61,9 @@ def target_text(progress: ScreeningProgress, review: Review) -> str:
     doubt = f" The bound takes {rows} for positive, so settling them helps." * bool(unclear)
     if not (left := int((review.unlabeled & ~review.checked).sum()) - unclear):
         return f"Every row has been checked, but the {target} is not reached.{doubt}"
-    more = rough(min(max(progress.plan.checks, 1), left))
-    return f"Checks still needed for the {target}: roughly {more}, of {left:,} rows left.{doubt}"
+    checks = max(progress.plan.checks, 1)
+    more = "nearly all" if checks > _NEARLY_ALL * left else f"roughly {rough(checks)},"
+    return f"Checks still needed for the {target}: {more} of {counted(left, 'row')} left.{doubt}"
 
 
 def unlike_text(progress: ScreeningProgress) -> str:

@@ -43,7 +43,7 @@ def measure_bias(
     if not len(found):
         message = "The random checks found no hidden positive, so bias cannot be tested yet."
         return MeasuredBias(1.0, False, message)
-    labeled = rng.permutation(np.flatnonzero(review.labeled & ~review.checked))[:_MOST_LABELED]
+    labeled = rng.permutation(np.flatnonzero(review.first_labeled))[:_MOST_LABELED]
     rows = np.append(labeled, found)
     columns = Z[rows].toarray() if sparse.issparse(Z) else Z[rows]
     ranks = rankdata(np.column_stack([g[rows], columns]), axis=0)
@@ -88,7 +88,7 @@ def find_contrasts(X: Array, review: Review) -> list[tuple[int, float]]:
     Each comes with how many standard errors it is higher among the finds, the largest first. The
     comparison is fair only once most positives are found, since the clearest are found first.
     """
-    found, labeled = review.verdicts == 1, review.labeled & ~review.checked
+    found, labeled = review.verdicts == 1, review.first_labeled
     if min(found.sum(), labeled.sum()) < _FEWEST_TO_COMPARE or not X.shape[1]:
         return []
     ranks, side = rankdata(X[found | labeled], axis=0), found[found | labeled]

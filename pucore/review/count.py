@@ -120,7 +120,7 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
     """
     if not review.random:
         return None
-    return _either_way(review, lambda reading: _bounded_count(reading, within))
+    return _either_way(review, lambda read: _bounded(_sample_count(read, within), read, within))
 
 
 def still_hidden(review: Review, count: Interval) -> Interval:
@@ -138,12 +138,15 @@ def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval
     return Interval((fewest.estimate + most.estimate) / 2, fewest.low, most.high)
 
 
-def _bounded_count(review: Review, within: Array | None) -> Interval:
-    rows = review.unlabeled if within is None else review.unlabeled & within
-    least = np.sum(review.verdicts[rows] == 1)
-    most = rows.sum() - np.sum(review.verdicts[rows] == 0)
-    count = _sample_count(review, within)
-    return Interval(*np.clip([count.estimate, count.low, count.high], least, most).tolist())
+def possible_counts(review: Review, within: Array | None = None) -> tuple[int, int]:
+    """The fewest and the most hidden positives that the verdicts allow, however they came."""
+    verdicts = review.verdicts[review.unlabeled if within is None else review.unlabeled & within]
+    return int(np.sum(verdicts == 1)), int(np.sum(verdicts != 0))
+
+
+def _bounded(count: Interval, review: Review, within: Array | None = None) -> Interval:
+    ends = np.clip([count.estimate, count.low, count.high], *possible_counts(review, within))
+    return Interval(*ends.tolist())
 
 
 def _sample_count(review: Review, within: Array | None = None) -> Interval:
@@ -168,11 +171,12 @@ def count_history(review: Review, points: int = 40) -> dict[int, Interval]:
     Along the way, the estimate is NaN while it is too early for one.
     """
     checks = [replace(check, carried=False) for check in review.sampled]
-    history = {0: Interval(math.nan, 0, int(review.unlabeled.sum()))}
+    chosen = replace(review, checks=tuple(c for c in review.checks if c.carried or not c.design))
+    history = {0: Interval(math.nan, *possible_counts(chosen))}
     for n in np.unique(np.linspace(0, len(checks), points + 1).round()).astype(int).tolist()[1:-1]:
         departed = review.departed[: len(review.departed) * n // len(checks)]
         part = replace(review, checks=tuple(checks[:n]), departed=departed)
-        count = _either_way(part, _sample_count)
+        count = _bounded(_either_way(part, _sample_count), chosen)
         history[n] = replace(count, estimate=math.nan) if too_early(part) else count
     return history | ({review.n_random: last} if (last := hidden_count(review)) else {})
 
@@ -194,6 +198,5 @@ def forecast(sample: ReviewSample, checks: int, hidden: float) -> Interval:
     turns = np.arange(sizes.max() + 1)
     drawn = np.minimum(sizes, turns[:, None]).sum(axis=1)
     checked = np.minimum(sizes, np.interp(checks, drawn, turns))
-    return _as_count(
-        Strata(sizes / sizes.sum(), sizes, checked, chance * checked).rate(), sizes.sum()
-    )
+    rate = Strata(sizes / sizes.sum(), sizes, checked, chance * checked).rate()
+    return _bounded(_as_count(rate, sizes.sum()), sample.earlier)

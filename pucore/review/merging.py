@@ -62,7 +62,9 @@ def _given(
     given: dict[tuple[int, str, bool], Entry] = {}
     times = pd.to_datetime(pd.Series(lines.times), errors="coerce", utc=True, format="ISO8601")
     for further, (column, answers) in enumerate(lines.answers.items()):
-        unsigned = _unsigned(lines, placed, answers, history, name + f", {column}" * bool(further))
+        given_by = zip(placed.keys, answers, lines.reviewers, strict=True)
+        said = {key: answer for key, answer, who in given_by if answer and (further or not who)}
+        unsigned = _unsigned(lines, said, history, name + f", {column}" * bool(further))
         for line in kept:
             cell, key, answer = lines.designs[line], placed.keys[line], answers[line]
             if answer == BLANK or (lines.scored and answer == history.answer(key)):
@@ -95,16 +97,13 @@ def _kind(entry: Entry, history: History) -> str:
     return "known" if has_draw and entry.note in ("", *(e.note for e in earlier)) else "new"
 
 
-def _unsigned(
-    lines: Lines, placed: Placement, answers: list[str], history: History, name: str
-) -> str:
-    """The reviewer of the lines that name nobody.
+def _unsigned(lines: Lines, said: dict[int, str], history: History, name: str) -> str:
+    """The reviewer of the lines that name nobody, whose answers are ``said`` by key.
 
     Each unsigned sheet is another person's, unless it has an earlier one's name, or repeats that
     with no yes turned into a no. A second opinion is never the first reviewer's.
     """
     again = any(cell and cell.purpose == SECOND for cell in lines.designs)
-    said = {key: answer for key, answer in zip(placed.keys, answers, strict=True) if answer}
     for reviewer, theirs in history.by_reviewer.items():
         both = said.keys() & theirs.keys()
         same = Counter(len({theirs[key].answer, said[key]} & {YES, NO}) < 2 for key in both)

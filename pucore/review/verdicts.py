@@ -191,6 +191,11 @@ class Review:
         return int(self.checked.sum()) + len(self.disputed) - self.n_random
 
     @property
+    def first_labeled(self) -> Array:
+        """Marks the rows that got their label without a check, and so show who gets one."""
+        return self.labeled & ~self.checked
+
+    @property
     def n_found(self) -> int:
         """The hidden positives that checks have found."""
         return int(np.sum(self.verdicts[self.unlabeled] == 1))
@@ -225,7 +230,8 @@ class Review:
         chosen = "on chosen rows, which teach the model but are no sample"
         parts = {
             "on random rows": self.n_random,
-            f"from screening, with {self.n_found:,} found" if self.turns else chosen: self.n_chosen,
+            "from screening" if self.turns else chosen: self.n_chosen,
+            "found in all": self.n_found * bool(self.turns),
             "of them disputed": len(self.disputed),
             "unsure": self.n_unsure,
             "still blank": len(self.waiting),

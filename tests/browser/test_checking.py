@@ -230,3 +230,11 @@ def test_two_people_screen_from_one_label_until_the_target_is_reached(visit, tmp
         with ann.expect_download() as download:
             ann.get_by_role("button", name="The positives found").click()
         assert set(pd.read_csv(download.value.path())["name"]) == found
+
+        ann.get_by_role("combobox", name="Target recall").click()
+        ann.get_by_role("option", name="99%").click()
+        expect(ann.locator(".pu-row dd").first).to_be_visible()
+        expect(ann.get_by_role("combobox", name="Target recall")).not_to_be_focused()
+        following = press(ann, "u")
+        saved(ann)
+        assert "unsure" in [own.get(following) for own in stored(tmp_path).values()]

@@ -186,6 +186,8 @@ def test_a_screening_goes_on_by_sheets_after_a_count(truth, capsys):
     hidden = measured(capsys, *line[1 + len(TABLE) :])["hidden"]
     assert hidden["found"] == np.sum(truth[list(asked)] == "yes") and hidden["recall"] >= 0.7
     assert hidden["high"] == hidden["found"] + hidden["remaining"]["high"] >= 356
+    first = Path("report.html").read_text(encoding="utf-8").split("</article>")[0]
+    assert "measured by 40 random checks" in first and "which is the recall" in first
 
 
 def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(truth, capsys):
@@ -200,6 +202,29 @@ def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(
     assert main(["compare", *table, "--review", "a.csv", "--report", "r.html"]) == 0
     first = Path("r.html").read_text(encoding="utf-8").split("<article>")[1].split("</article>")[0]
     assert f"found {len(found)} hidden positives" in first and "from the truth column" in first
+
+
+def test_once_the_finds_are_labeled_the_report_still_knows_the_first_five(truth, capsys):
+    Path("t.csv").write_bytes(EXAMPLES["screening"].make())
+    find = ["review", *TABLE, "--truth", "has_condition", "--find", "--rows", "60"]
+    assert main([*find, "--out", "a.csv", "--found", "found.csv"]) == 0
+    table = pd.read_csv("t.csv", dtype=str).drop(columns="has_condition")
+    table.loc[pd.read_csv("found.csv")["row"] - 1, "diagnosed"] = "yes"
+    table.to_csv("t.csv", index=False)
+    found = measured(capsys, "--review", "a.csv", "--report", "r.html")
+    assert found["recommended"] != "lbe-review"
+    assert "1,000 rows, 5 had a label at first" in Path("r.html").read_text(encoding="utf-8")
+
+
+def test_new_answers_beside_signed_lines_are_not_credited_to_the_signer(truth, capsys):
+    assert main(["review", *TABLE, "--find", "--rows", "400", "--out", "a.csv"]) == 0
+    fill("a.csv", truth)
+    assert main(["review", *TABLE, "--review", "a.csv", "--rows", "30", "--out", "b.csv"]) == 0
+    sheet = pd.read_csv("b.csv")
+    assert sheet["reviewer"].notna().any()
+    sheet.assign(verdict=truth[sheet["row"] - 1]).to_csv("b.csv", index=False)
+    measured(capsys, "--review", "a.csv", "--review", "b.csv", "--report", "r.html")
+    assert "a.csv (400) and the sheet b.csv (30)" in Path("r.html").read_text(encoding="utf-8")
 
 
 def test_a_report_can_leave_every_row_out(truth, capsys):

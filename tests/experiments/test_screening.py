@@ -44,6 +44,11 @@ def test_one_known_positive_is_enough_to_find_most_of_the_rest(X):
     assert screening.remaining.high == 599 - 140 and not screening.done
 
 
+def test_a_list_of_very_short_texts_is_text():
+    short = [f"{'nudge' if y else 'other'} w{k}" for k, y in enumerate(Y)]
+    assert Y[Screening(short, ONE, random_state=0).ask(20)].all()
+
+
 def test_a_kind_that_has_no_label_and_ranks_last_is_found_before_it_stops():
     X, y = make_gaussians(1500, random_state=0)
     s = y * (np.arange(len(y)) % 2)

@@ -12,13 +12,15 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from pucore.experiments.comparison.finding import TableScreening, set_aim
+from pucore.plots.review import finds_so_far
+from pucore.review.count import count_history
 from pucore.review.pace import plan
 from pucore.review.record import Record
 from pucore.review.sheet import sheet_of_all
 from pucore.review.stopping import RandomRows, recall_at_least, remaining
 from pucore.review.verdicts import Check, Review, Turn
 
-WORDS = np.array(["no", "yes", "unsure"])
+WORDS = np.array(["no", "yes", "unsure", ""])
 
 
 def screened(rows, said, chosen=0, labeled=1):
@@ -76,6 +78,25 @@ def test_the_plan_costs_what_the_bound_then_takes():
         return recall_at_least(review, remaining(review, 0))
 
     assert 45 <= ahead.likeliest <= 60 and recall(0.85) < 0.9 <= recall(1.1)
+
+
+def test_rows_that_wait_on_the_card_do_not_change_the_plan():
+    done = [1] * 50 + [0] * 200
+    plans = {
+        plan(screened(1000, done + [3] * n, 50, 50), np.full(750, 1e-6), 0, 0.9) for n in (0, 12)
+    }
+    assert len(plans) == 1 and plans.pop().checks < 150
+
+
+def test_a_count_after_a_screening_starts_from_what_that_has_shown():
+    (start,) = count_history(screened(100, [1] * 7 + [0] * 30, chosen=37)).values()
+    assert (start.low, start.high) == (7, 70)
+
+
+def test_the_chart_of_finds_keeps_a_later_count_after_the_screening():
+    review = screened(100, [1] * 5, chosen=5)
+    review = replace(review, checks=(*review.checks, *(Check(row, "no") for row in range(50, 53))))
+    assert finds_so_far(review, 0).data[1].y.tolist() == [0, 1, 2, 3, 4, 5, 5, 5, 5]
 
 
 @pytest.fixture(scope="module")

@@ -203,6 +203,7 @@ def show_card(opened: OpenReview) -> None:
         if finding and state.reviewer is not None and table.history.screened:
             feed_card(opened, state.reviewer)
         data = card_data(stored, table, state, finding)
+        data["target"] = stored.record.settings().get("recall")
     except InputError as error:
         data = {"error": str(error), "saved": []}
     data |= {

@@ -26,6 +26,7 @@ from pucore.reports.html import table_html
 from pucore.review.asking import NextRows, chosen_asks, end_of_round
 from pucore.review.count import count_history
 from pucore.review.history import SECOND, Event, History
+from pucore.review.stopping import remaining
 
 _MOST_ROWS = 5000
 _FIRST_ROUND = 100
@@ -123,8 +124,13 @@ def _show_count(opened: OpenReview) -> None:
         else:
             st.subheader("How many are hidden?")
             st.markdown(
-                f"Anything from 0 to {review.unlabeled.sum():,}, as far as the labels can tell. "
-                "Each random check narrows that."
+                f"Anything from {words.span(history[0])}, as far as is known so far. Each random "
+                "check narrows that."
+            )
+        if review.n_random_turns:
+            st.markdown(
+                f"By the screening's own bound, at most {remaining(review, 0).high:,.0f} are left "
+                f"besides the {review.n_found:,} found."
             )
         figure = narrowing(history, done + len(review.waiting) or _FIRST_ROUND)
         show_chart(figure, "narrowing", alt="The interval narrows as the checks add up.")

@@ -9,7 +9,7 @@ from pucore._core.wording import joined
 from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Diagnosis
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.outcomes import FOREST, REVIEWED, Outcome
-from pucore.experiments.comparison.problem import Problem
+from pucore.experiments.comparison.problem import FEWEST_LABELS, Problem
 from pucore.experiments.oracle import ORACLE
 from pucore.metrics.significance import LEVEL, paired_p_value
 
@@ -43,6 +43,9 @@ def advise(
     ran = [outcome for outcome in outcomes if outcome.error is None and outcome.name != ORACLE]
     if not ran:
         return Advice(None, "Every method failed; its row in the table says why.")
+    if problem.reviewed and problem.review.first_labeled.sum() < FEWEST_LABELS:
+        # It learns who gets a label from the first labels alone, and the others from them all.
+        ran = [outcome for outcome in ran if outcome.name != REVIEWED] or ran
     if measured and measured.scores and any(outcome.name == REVIEWED for outcome in ran):
         return _by_review(ran, measured)
     sound = [outcome for outcome in ran if not outcome.doubts & _UNSOUND] or ran

@@ -12,10 +12,21 @@ const MOST_CORNERS = 400;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const length = (line) => line.slice(1).reduce((sum, point, at) => sum + distance(point, line[at]), 0);
 
-// A line whose ends nearly meet is a loop. Any other goes straight on at both ends, and is closed
-// far outside the picture.
+const isLoop = (line) => distance(line[0], line.at(-1)) < 0.25 * length(line);
+
+// The lines with a new stroke, which continues an open line if it begins or ends `near` its end.
+function continued(lines, stroke, near) {
+  for (const [at, line] of isLoop(stroke) ? [] : lines.entries()) {
+    const ways = [line, line.toReversed()].flatMap((one) => [[one, stroke], [one, stroke.toReversed()]]);
+    const meeting = !isLoop(line) && ways.find(([one, other]) => distance(one.at(-1), other[0]) < near);
+    if (meeting) return lines.with(at, meeting.flat());
+  }
+  return [...lines, stroke];
+}
+
+// A line that is no loop goes straight on at both ends, and is closed far outside the picture.
 function polygon(line) {
-  if (distance(line[0], line.at(-1)) < 0.25 * length(line)) return line;
+  if (isLoop(line)) return line;
   const onward = ([end, ...rest]) => {
     const back = rest.find((point) => distance(point, end) > 0.1 * length(line)) ?? rest.at(-1);
     return end.map((x, axis) => x + (FAR * (x - back[axis])) / distance(end, back));
@@ -66,8 +77,9 @@ export function challengeBoard(root, onChange) {
 
   function onStroke(line) {
     if (attempt.revealed) return;
-    if (length(line) > given.reach) {
-      const answer = [...attempt.answer, line];
+    if (length(line) > 2 * given.reach) { // anything shorter is a tap that slipped
+      const answer = continued(attempt.answer, line, 2 * given.reach);
+      if (answer.at(-1) === line && length(line) < 4 * given.reach) return say("Draw a longer line, or tap a grey point.");
       const fits = answer.length <= MOST_LINES && answer.flat().length <= MOST_CORNERS;
       return fits ? change({ answer }) : say("There is no room for that line. Undo one first.");
     }
@@ -97,8 +109,10 @@ export function challengeBoard(root, onChange) {
       element("i", kind, element("div", "", row.insertCell())).style.width = percent(accuracy);
       row.insertCell().textContent = percent(accuracy);
     }
-    const beaten = given.rivals.filter(([, accuracy]) => accuracy < yours).length;
-    say(`You get ${percent(yours)} of ${given.test.length.toLocaleString("en")} unseen points right, which beats ${beaten} of ${given.rivals.length} methods.`);
+    const tied = given.rivals.filter(([, accuracy]) => percent(accuracy) === percent(yours));
+    const beaten = given.rivals.filter((rival) => rival[1] < yours && !tied.includes(rival)).length;
+    const ties = tied.length ? `, and ties with ${tied.length}` : "";
+    say(`You get ${percent(yours)} of ${given.test.length.toLocaleString("en")} unseen points right, which beats ${beaten} of ${given.rivals.length} methods${ties}.`);
   }
 
   function draw() {
@@ -127,7 +141,7 @@ export function challengeBoard(root, onChange) {
     }
     const checks = given.budget ? ` Tap a grey point to check its class: ${given.budget - spent.length} of ${given.budget} checks left.` : "";
     say(`Drag a line across the picture, or loops around the positives.${checks}`);
-    aside.textContent = `The side that is richer in labels counts as positive, and turns blue. ${KEYS} Press Space twice to check a point.`;
+    aside.textContent = `A line goes straight on beyond its ends, and crossing it changes the class. The side that is richer in labels counts as positive, and turns blue. ${KEYS} Press Space twice to check a point.`;
   }
 
   return (challenge, { answer, spent, revealed }) => {

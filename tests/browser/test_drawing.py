@@ -67,13 +67,16 @@ def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit, settle):
     for place in ((-2.7, 0), (2.7, -1)):
         draw(page, place)
     expect(page.get_by_text("You have no checks left")).to_be_visible()
-    draw(page, (1, 2), (0, -2))  # the line goes on beyond its ends
+    draw(page, (1, 2), (0.5, 0))  # the line goes on beyond its ends
+    draw(page, (0, -2), (0.5, 0))  # and this stroke joins it
+    draw(page, (-3, 3), (-2.2, 3.5))
+    expect(page.get_by_text("Draw a longer line")).to_be_visible()
     draw(page, (3, 0), (4, 0), (4, 1), (3, 1), (3, 0.1))  # and a loop takes a piece out
     page.get_by_role("button", name="Show the truth").click()
     expect(page).to_have_url(re.compile("revealed=1"))
     settle(page)
 
-    ((x1, x2), (u1, u2)), loop = linked(page).answer
+    ((x1, x2), *_, (u1, u2)), loop = linked(page).answer
     across, up = scene.X_test.T
     called = (across > x1 + (up - x2) * (u1 - x1) / (u2 - x2)) ^ inside_regions([loop])(
         scene.X_test

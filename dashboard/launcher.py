@@ -56,7 +56,8 @@ def _export(arguments: argparse.Namespace) -> Path:
     if arguments.export_lessons:
         return export_lessons(arguments.export_lessons, progress)
     link, folder = arguments.export_scene
-    print((export := linked_export(link)).cost, flush=True)
+    export = linked_export(link)
+    print(export.cost, export.about, sep="\n", flush=True)
     return write_site(export.pages, Path(folder), progress)
 
 

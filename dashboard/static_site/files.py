@@ -104,6 +104,8 @@ def site_files(pages: Sequence[SitePage], progress: OnProgress) -> Iterator[tupl
 
 def check_folder(folder: Path) -> None:
     front = folder / FRONT
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Name a folder")
     if front.is_file() and _MARK.encode() not in front.read_bytes():
         raise InputError(f"{front} exists, and is not an export of pucore. Name another folder")
     (folder / _PICTURES).mkdir(parents=True, exist_ok=True)

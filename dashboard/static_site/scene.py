@@ -101,6 +101,12 @@ class SceneExport:
                 f"Those controls have {page.size:,} settings together, and a page may have "
                 f"{MOST_SETTINGS:,}. Keep fewer controls."
             )
+        settings = view.settings
+        self.about = (
+            f"It shows the {'challenge' if view.tab == 'learn' else 'story'} for "
+            f"shape={settings.shape}, strategy={settings.strategy}, kappa={settings.kappa:g} and "
+            f"pi={settings.pi:g}, with the methods {', '.join(view.fitted_methods) or 'left out'}."
+        )
         fits = fit_seconds([*view.fitted_methods, "naive", "oracle"], len(results.scene.y))
         self.seconds = page.size * (fits + _DRAWING_SECONDS)
         size = page.size * len(packed("", _picture(results))) + len(front_page(self.pages))

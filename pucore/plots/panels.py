@@ -97,10 +97,12 @@ def as_cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[Spec]:
 def _axis_names(plane: Plane) -> list[Spec]:
     """The names in two corners of the first panel."""
     look = {"xref": "x domain", "yref": "y domain", "showarrow": False, "font": {"size": 12}}
+    look["bgcolor"] = style.PAPER
+    # A saved image's font is wider than the one that Plotly measured, so the names keep a margin.
     across, up = map(style.literal, plane.axes)
     return [
-        {"text": f"{across} →", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
-        {"text": f"↑ {up}", "x": 0, "y": 1, "xanchor": "left", "yanchor": "top", **look},
+        {"text": f"{across} →", "x": 0.95, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
+        {"text": f"↑ {up}", "x": 0.05, "y": 1, "xanchor": "left", "yanchor": "top", **look},
     ]
 
 

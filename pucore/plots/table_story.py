@@ -18,7 +18,8 @@ from pucore.plots.panels import Panel
 
 _CALLED = replace(plane.POSITIVE, label="Called positive")
 _PASSED = replace(plane.NEGATIVE, label="Called negative")
-_MISTAKE = Marker("Known mistake", "x-thin", style.MAGENTA)
+_ALARM = Marker("Known false alarm", "x-thin", style.MAGENTA)
+_MISSED = replace(plane.HIDDEN, label="Known miss", color=style.MAGENTA)
 _BOUNDARY = "The line is the boundary of the same method, fitted again to all the rows."
 _MOST_REFITTED_ROWS = 50_000
 
@@ -104,7 +105,7 @@ def _labels(comparison: Comparison, canvas: _Canvas) -> tuple[list[Panel], str]:
     seen = {plane.UNLABELED: comparison.unlabeled, plane.NEGATIVE: comparison.negatives}
     seen |= {plane.LABELED: labeled}
     seen |= {
-        replace(_MISTAKE, label=plane.CLEARED.label): verdicts == 0,
+        replace(_ALARM, label=plane.CLEARED.label): verdicts == 0,
         plane.FOUND: verdicts == 1,
     }
     note = f"{labeled.sum():,} labeled, {comparison.unlabeled.sum():,} unlabeled"
@@ -138,7 +139,8 @@ def _calls_panel(comparison: Comparison, canvas: _Canvas, name: str, bounded: bo
     note = f"{counted(wrong.sum(), 'mistake')} in {np.sum(known >= 0):,} known"
     if not np.any(known == 0):
         note = f"Misses {wrong.sum():,} of {np.sum(known == 1):,} known"
-    groups = {_PASSED: ~called, _CALLED: called, _MISTAKE: wrong}
+    groups = {_PASSED: ~called & ~wrong, _CALLED: called & ~wrong}
+    groups |= {_ALARM: called & wrong, _MISSED: ~called & wrong}
     panel = canvas.panel(name, comparison.outcome(name).title, note, groups)
     if not bounded:
         return panel

@@ -82,6 +82,11 @@ def test_tables_come_from_the_hosts_folder_and_are_never_downloaded(page, monkey
     assert any("Jeff Schlimmer" in caption.value for caption in page.caption)
 
 
+def test_a_data_folder_that_is_not_there_yet_hinders_no_sweep(page, monkeypatch, tmp_path):
+    monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path / "later"))
+    assert "Run the sweep" in [button.label for button in page.run().button]
+
+
 def test_an_empty_list_is_answered_in_words(page):
     page.multiselect("pis").set_value([]).run()
     assert "at least one value" in page.info[0].value and not page.exception

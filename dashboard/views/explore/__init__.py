@@ -62,10 +62,13 @@ def _show_scene() -> None:
     if view.tab == "story":
         tab.prepare(results)
     write_address()  # after the fits, since the browser then redraws the whole page
-    if not secret:
-        own.show_source(results.view)
-    tab.show(results)
-    if view.present and not secret:
-        leave = {"present": False}
-        st.button("Leave the presenter view", type="tertiary", on_click=choose, kwargs=leave)
+    # A run that ends in a rerun clears no old elements, so each tab has a place of its own.
+    places = {name: st.container() if name == view.tab else st.empty() for name in TABS}
+    with places[view.tab]:
+        if not secret:
+            own.show_source(results.view)
+        tab.show(results)
+        if view.present and not secret:
+            leave = {"present": False}
+            st.button("Leave the presenter view", type="tertiary", on_click=choose, kwargs=leave)
     results.finish()

@@ -14,7 +14,7 @@ from pucore.experiments.scene import SceneFit, SceneSettings
 from pucore.methods.naming import find_method
 from pucore.reports.scene import AXIS_TITLES, is_lbe
 
-_FROM = "explore_checks_from"
+_FROM, _MISSED = "explore_checks_from", "explore_missed_click"
 _MOST_FRAMES = 20
 _NO_KNOWLEDGE = {name: getattr(SceneSettings, name) for name in (*REMEDIES, "clicks")}
 
@@ -28,11 +28,11 @@ def check_point(place: list[float]) -> None:
     """Check the point under the pointer, and never another in its place."""
     scene = shared_scene(settings := drawn_view().settings)
     if (row := scene.pointed_at(place)) is None:
-        st.toast("There is no point there. Click an unlabeled one.")
+        st.session_state[_MISSED] = "There is no point there. Click an unlabeled one."
     elif scene.s[row] or scene.known_negatives[row]:
-        st.toast("That point has a label already. Click an unlabeled one.")
+        st.session_state[_MISSED] = "That point has a label already. Click an unlabeled one."
     elif len(settings.clicks) >= MAX_CLICKS:
-        st.toast(f"A link holds {MAX_CLICKS} clicked points. Forget them to click others.")
+        st.session_state[_MISSED] = f"A link holds {MAX_CLICKS} clicks. Forget them to go on."
     elif not scene.checked[row]:
         choose(clicks=(*settings.clicks, tidy_point(*scene.X[row])))
 
@@ -55,6 +55,8 @@ def on_the_way(view: View, featured: str | None) -> list[View]:
 def show_offers(results: Results, fit: SceneFit | None) -> None:
     """What would help a fit that has failed, how to check a point, and ways to take it back."""
     view, now = results.view, results.view.settings
+    if missed := st.session_state.pop(_MISSED, None):  # a fragment's callback may show nothing
+        st.toast(missed)
     if fit is not None and (failure := how_it_fails(results.scene, fit)):
         _show_remedies(results, fit, failure)
     if view.about != AUTOMATIC and not view.present:

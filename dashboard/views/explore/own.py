@@ -64,15 +64,16 @@ def show_editor(view: View) -> None:
             look = {"colors": [style.NEGATIVE, style.POSITIVE], "width": 3 * BRUSH}
             look |= {"halfWidth": HALF_WIDTH, "axes": Plane.axes, "room": MAX_STROKE_POINTS}
             show_sketch("paint", {"strokes": view.settings.strokes, **look}, _paint)
-            if (stretch := view.settings.separation / PAPER_SEPARATION) != 1:
-                st.caption(f"The slider Separation scales your painting to {stretch:.0%}.")
     elif view.settings.shape == "uploaded":
         with st.expander("Your table", expanded=True, key="own-table"):
             _show_upload()
 
 
 def show_source(view: View) -> None:
-    """One line on a built-in table or on another world, if the scene is either."""
+    """One line on a stretched painting, a built-in table or another world, if the scene is one."""
+    stretch = view.settings.separation / PAPER_SEPARATION
+    if view.settings.shape == "painted" and stretch != 1:
+        st.caption(f"The slider Separation scales your painting to {stretch:.0%}.")
     if about := about_source(view.settings):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(about, width="content")

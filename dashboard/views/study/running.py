@@ -11,6 +11,7 @@ import streamlit as st
 from dashboard.state import guard_tab
 from dashboard.work import heavy_job
 from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
+from pucore.data.nhanes import data_folder
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Sweep
 from pucore.experiments.sweep.cost import duration, rough_seconds
@@ -50,7 +51,7 @@ def _obstacle(sweep: Sweep) -> str | None:
     if (seconds := rough_seconds(sweep)) > MAX_SECONDS:
         return f"**{sweep.size:,} fits**, {duration(seconds)}: too big for a page."
     folder = os.environ.get("PUCORE_DATA_DIR")
-    at_hand = {*SHAPES, *(find_tables(folder) if folder else ())}
+    at_hand = {*SHAPES, *(find_tables(folder) if folder and data_folder().is_dir() else ())}
     if missing := [name for name in sweep.datasets if name not in at_hand]:
         return (
             f"**{sweep.size:,} fits**, but this page downloads nothing, and no folder named by "

@@ -155,7 +155,10 @@ def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
     shown = results.dropna(subset=metric) if metric == "eta_error" else results
     shown = shown[:0] if metric in HIDDEN_SCORES and shown[metric].isna().all() else shown
     if shown.empty:
-        raise InputError(f"No fit here has a value for {metric}. Choose another metric or method.")
+        why = ", as when checks leave nothing unchecked" * (metric in HIDDEN_SCORES)
+        raise InputError(
+            f"No fit here has a value for {metric}{why}. Choose another metric or method."
+        )
     return sorted(shown["method"].unique(), key=lambda name: name == ORACLE)
 
 

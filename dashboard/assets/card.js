@@ -253,6 +253,7 @@ export default component("pu-check", (root) => {
     button.onclick = ({ detail, timeStamp }) => {
       if (detail < 2 || timeStamp - lastClick > DOUBLE_CLICK_MS) press(button.dataset.press);
       lastClick = timeStamp;
+      if (detail) button.blur(); // or Space, pressed to scroll, would answer the next row
     };
   }
   name.onchange = () => (introduce(name.value), render());
@@ -263,6 +264,7 @@ export default component("pu-check", (root) => {
     if (data && news.table !== data.table) cells.clear();
     // The menu of targets would otherwise keep the focus, and take the keys for its search.
     if (data && "target" in news && news.target !== data.target && !root.contains(document.activeElement)) document.activeElement.blur();
+    const hadRows = data?.left > 0;
     [data, streamlit] = [{ recent: [], found: [], queue: [], ...data, ...news }, args];
     for (const [key, number, texts, picture] of news.rows ?? []) cells.set(key, { number, cells: texts, picture });
     if (!outbox) {
@@ -274,6 +276,7 @@ export default component("pu-check", (root) => {
     const wasReady = ready;
     ready = Boolean(data.turn?.startsWith(introduced));
     if (wasReady && !ready) report(); // the server has restarted, and knows no reviewer
+    if (hadRows && !data.left && !outbox.unsaved.length) reopened = []; // the round was ended
     if (ready && !data.left && !outbox.unsaved.length && !correcting && !reopened.length) show(undefined);
     const answeredElsewhere = !correcting && mine().get(shown)?.answer;
     if (ready && (shown === undefined || answeredElsewhere)) advance();

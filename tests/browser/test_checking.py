@@ -172,6 +172,23 @@ def test_colleagues_stray_keys_notes_and_corrections(visit, tmp_path):
         serving.settle(bob)
 
 
+def test_a_link_opens_its_own_review_where_a_table_has_two(visit, tmp_path):
+    with dashboard(tmp_path) as server:
+        ann, bob = (visit(f"{server.url}/your-data") for _ in range(2))
+        begin(ann, table(), 30)
+        begin(bob, table(), 50)
+        for link, rows in ((ann.url, 30), (bob.url, 50)):
+            bob.goto(link)
+            expect(bob.get_by_text(f"Check 1 of {rows}.")).to_be_visible()
+            serving.settle(bob)
+            assert bob.url == link
+
+        bob.get_by_role("button", name="No N").click()
+        bob.keyboard.press("Space")  # to scroll
+        saved(bob)
+        expect(bob.get_by_text("Check 2 of 50.")).to_be_visible()
+
+
 def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypatch):
     monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path))
     frame = table(150, columns=2000)

@@ -16,7 +16,7 @@ from dashboard.charts import mount
 from dashboard.views.your_data import state
 from dashboard.views.your_data.card import save_verdicts
 from dashboard.views.your_data.saved import in_browser
-from dashboard.views.your_data.verdicts import OpenReview, held, hold
+from dashboard.views.your_data.verdicts import OpenReview, held, hold_behind
 from pucore._core.errors import InputError
 from pucore.review.record import Record
 from pucore.tables.reading.options import MAX_MEGABYTES
@@ -78,7 +78,7 @@ def _take(checking: bool) -> None:
                 save_verdicts(stored, verdicts)
                 session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
                 if link not in held() and (visit := state.current()):
-                    hold(stored)
+                    hold_behind(stored)
                     visit.forget("review")
                 session["keeper_news"] = True
     session["keeper_news"] = session.get("keeper_news") or bool(news)

@@ -85,6 +85,11 @@ def hold(stored: Stored) -> None:
     held()[stored.link] = stored
 
 
+def hold_behind(stored: Stored) -> None:
+    """Hold a review that comes into use only where none that was open applies."""
+    st.session_state["reviews"] = {stored.link: stored, **held()}
+
+
 def review_for(visit: Visit, problem: Problem) -> OpenReview:
     def find() -> OpenReview:
         misfits: dict[str, str] = {}
@@ -99,7 +104,10 @@ def review_for(visit: Visit, problem: Problem) -> OpenReview:
     with background_job():
         if visit.remembered("review", problem, find).stored.deleted:
             visit.forget("review")
-        return visit.remembered("review", problem, find)
+        opened = visit.remembered("review", problem, find)
+    if opened.stored.begun:
+        hold(opened.stored)
+    return opened
 
 
 def _candidates() -> Iterator[Stored]:

@@ -62,6 +62,11 @@ class Stored:
             stem = file_stem(self.record.latest("name"))[:40].lstrip(".")
             self.record.move_to(folder / f"{stem}-{self.link}{SUFFIX}")
 
+    def release(self, reviewer: str | None) -> None:
+        """Free the rows of a reviewer who has gone, or has taken another name."""
+        with self.record.lock:
+            self._leases.pop(reviewer or "", None)
+
     def lease(
         self, reviewer: str, waiting: Sequence[int], n: int, borrow: bool = True
     ) -> list[int]:

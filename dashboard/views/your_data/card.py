@@ -192,7 +192,10 @@ def show_card(opened: OpenReview) -> None:
 
     def take() -> None:
         if report := st.session_state[key].report:
-            st.session_state[f"{key}-state"] = take_report(stored, report)
+            before = st.session_state.get(f"{key}-state", CardState()).reviewer
+            st.session_state[f"{key}-state"] = taken = take_report(stored, report)
+            if taken.reviewer != before:
+                stored.release(before)
 
     state = st.session_state.get(f"{key}-state") or CardState()
     if state.paused or stored.deleted:

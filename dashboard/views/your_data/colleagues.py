@@ -23,7 +23,8 @@ def show_colleagues(opened: OpenReview) -> None:
     if opened.stored.record.path:
         st.markdown(
             "Colleagues who can reach this server can check at the same time. Each gets rows of "
-            "their own, and sees nobody else's answers. Whoever has this link can open the table."
+            "their own until the round's last few, and sees nobody else's answers. Whoever has "
+            "this link can open the table."
         )
         st.code(f"{st.context.url}?review={opened.stored.link}&view=check", None, wrap_lines=True)
     else:

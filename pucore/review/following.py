@@ -82,6 +82,7 @@ def _positions(version: Version, matcher: Matcher, history: History) -> Array:
         found = np.where(found == AMBIGUOUS, earlier, found)
     if np.array_equal(stayed(found, earlier, rows), found >= 0):
         return np.where(found >= 0, earlier, ABSENT)
+    found = matcher.without_false_twins(found, version.cells.shape[1])
     positions, labeled = np.full(len(found), ABSENT), np.flatnonzero(version.labeled & (found >= 0))
     positions[labeled] = pair_twins(found, labeled, np.flatnonzero(rows.labeled), rows)
     finds = np.isin(version.keys, [key for key in history.entries if history.answer(key) == YES])

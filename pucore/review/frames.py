@@ -129,9 +129,12 @@ def _from_numbers(draw: Draw, asks: list[Ask], history: History, rows: Rows) -> 
     families = (lineage(history, other) for other in history.draws.values())
     together = max(sum(d.total for d in family) for family in families if draw in family)
     fewer = round(draw.total * max(1 - (rows.unlabeled.sum() + decided) / together, 0))
-    lost = max(fewer, gone.sum())
-    if not gone.any() and len(rows.keys) == draw.table_rows:  # they were labeled, not removed
-        lost, decided, left = 0, decided + fewer, left + fewer
+    removed = fewer
+    if draw.table_rows is not None:  # what neither the length nor the sample has lost was labeled
+        by_sample = draw.total * gone.sum() / max(len(asks), 1)
+        removed = min(fewer, round(max(draw.table_rows - len(rows.keys), by_sample)))
+    lost = max(removed, gone.sum())
+    decided, left = decided + fewer - removed, left + fewer - removed
     keeps = _beyond_chance(draw.total, lost, len(asks), gone.sum())
     if keeps and gone.sum() >= max(_FEWEST_FOR_TURNOVER, 2 * fewer):  # others took their place
         lost = round(np.sum(sizes[strata[gone]] / np.bincount(strata)[strata[gone]]))

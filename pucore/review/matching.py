@@ -55,6 +55,11 @@ class Matcher:
         enough = 2 if self.rows.id_given else columns // 2 + 1
         return len(self.shared) < min(enough, columns)
 
+    def without_false_twins(self, found: Array, columns: int) -> Array:
+        """Of lines with so many ``columns``, a lost one may have told today's equal rows apart."""
+        twinned = (found >= 0) & (np.bincount(self.rows.twins)[self.rows.twins[found]] > 1)
+        return np.where(twinned & (len(self.shared) < columns), AMBIGUOUS, found)
+
     def agreement(self, positions: Array, names: Iterable[str] | None = None) -> Array:
         """The share of each line's cells that the row at its position has too."""
         same = [self.columns[n].same(positions) for n in (self.columns if names is None else names)]

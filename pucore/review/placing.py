@@ -58,6 +58,7 @@ def place(lines: Lines, history: History, rows: Rows) -> Placement:
             fits = _fit_their_numbers(lines, matcher, found, earlier)
             found = np.where(fits & (digests < 0) & (known < 0), earlier, found)
     else:
+        found = np.where(named >= 0, named, matcher.without_false_twins(found, lines.n_columns))
         found = _spread_twins(found, named, lines, rows)
     found = np.maximum(found, -1)
     _check_table(lines, matcher, found, earlier)

@@ -252,3 +252,30 @@ def test_a_stamp_on_every_row_identifies_none(open_review):
     table = visits(100).drop(columns="visit_id")
     sheet = saved(table[table["s"] == 0][:9].assign(exported="May", verdict="no"))
     assert open_review(saved(table.assign(exported="June")), sheet).review().n_chosen == 9
+
+
+@pytest.mark.parametrize("source", ["sheet", "file"])
+def test_rows_that_a_lost_column_told_apart_get_no_verdict_by_guess(open_review, source):
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(14, size=(500, 4)), columns=list("abcd"))
+    table = table.drop_duplicates().assign(y=lambda t: t["d"] > 8, s=lambda t: 1 * (t["d"] > 11))
+    opened = open_review(saved(table))
+    opened.keep_table("t.csv", saved(table))
+    sheet, asked = checked(opened, table, 100), table.index[opened.review().checked]
+    given = sheet if source == "sheet" else opened.record.to_bytes()
+    in_place = open_review(saved(table.drop(columns="d")), given).review()
+    assert set(table.index[in_place.checked]) == set(asked)
+    moved = table.sort_values("d")
+    review = open_review(saved(moved.drop(columns="d")), given).review()
+    assert set() < set(moved.index[review.checked]) < set(asked)
+    assert "could not be identified" in " ".join(review.notes)
+
+
+def test_one_removed_row_does_not_hide_that_many_were_labeled(begun, open_review):
+    table, sheet, _, asked = begun[True]
+    later = labeling(table, table["y"] & ~table.index.isin(asked) & (table.index < 200))
+    gone = later.index[~later["y"] & ~later.index.isin(asked)][-1]
+    whole, shorter = (
+        hidden_count(open_review(saved(t), sheet).review()) for t in (later, later.drop(gone))
+    )
+    assert shorter.estimate == pytest.approx(whole.estimate, abs=1)

@@ -129,10 +129,14 @@ def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -
     """The sheet of the next round or of second opinions, and what to do with it."""
     events: list[Event]
     if arguments.second_opinion:
-        events = [*second_opinions(opened.history, opened.rows, opened.problem.settings.seed)]
-        if not events:
+        history = opened.history
+        again = second_opinions(history, opened.rows, opened.problem.settings.seed)
+        own = history.by_reviewer.get(history.spelling_of(arguments.reviewer), ())
+        if not (events := [ask for ask in again if ask.key not in own]):
             raise InputError(
-                "No verdict is left to ask about again. Pass the filled sheets with --review."
+                "A second opinion must be someone else's. Name another --reviewer."
+                if again
+                else "No verdict is left to ask about again. Pass the filled sheets with --review."
             )
         task = (
             f"Give its {counted(len(events), 'row')} to someone else. It shows no earlier answer. "

@@ -103,7 +103,8 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
     if review.n_chosen and not (review.random or review.turns):
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"
-            " but only a random sample can measure the count or the bias."
+            " but only a random sample can measure the count or the bias. If pucore drew these"
+            " rows, their sheet has lost its design column; pass a copy that has it."
         )
     gaps = {"unsure": review.n_unsure, "skipped": 0 if under_way else review.n_skipped}
     if sum(gaps.values()) > max(review.n_random / 20, 2) and review.random:

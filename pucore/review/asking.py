@@ -142,11 +142,12 @@ def second_opinions(history: History, rows: Rows, seed: int) -> list[Ask]:
     once: dict[str, list[int]] = {YES: [], NO: []}
     noes = 0
     for key, row in rows.located(keys):
-        if row >= 0 and rows.unlabeled[row] and (answer := history.answer(key)) in once:
+        given = [opinion.answer for opinion in history.opinions(key)]
+        if row >= 0 and rows.unlabeled[row] and given and given[0] in once:
             asked = (ask := history.asks.get((SECOND, key))) and ask.open
-            noes += answer == NO
-            if not (asked or len(history.opinions(key)) > 1 or history.settlement(key)):
-                once[answer].append(row)
+            noes += given[0] == NO
+            if not (asked or len(given) > 1 or history.settlement(key)):
+                once[given[0]].append(row)
     wanted = max(_FEWEST_NOES, math.ceil(_NOES_ASKED_AGAIN * noes)) - (noes - len(once[NO]))
     rng = np.random.default_rng([seed, len(keys)])
     again = once[YES] + rng.permutation(once[NO])[: max(wanted, 0)].tolist()

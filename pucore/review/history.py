@@ -158,8 +158,12 @@ class History:
         return any(draw.finds for draw in self.draws.values())
 
     def opinions(self, key: int) -> list[Entry]:
-        """Each reviewer's latest answer on a row, in the order in which they first gave one."""
-        latest = {e.reviewer: e for e in self.entries.get(key, ()) if not e.settles}
+        """Each reviewer's latest answer on a row, in the order in which they first gave one.
+
+        Whoever a draw asked is the first, even if a second opinion's sheet came back sooner.
+        """
+        given = [entry for entry in self.entries.get(key, ()) if not entry.settles]
+        latest = {e.reviewer: e for e in (*(e for e in given if e.draw), *given)}
         return [entry for entry in latest.values() if entry.answer != BLANK]
 
     def settlement(self, key: int) -> Entry | None:

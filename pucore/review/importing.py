@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, quoted
+from pucore._core.wording import Doubt, counted, listed, quoted
 from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Ask, Draw, Event, History
 from pucore.review.merging import sheet_entries
 from pucore.review.placing import Placement, place
@@ -51,6 +51,13 @@ def take_sheet(history: History, rows: Rows, source: Source, name: str) -> Taken
             )
     except InputError as error:
         raise InputError(f"Cannot use the review {quoted(name)}. {error}") from error
+    if lines.unread and not lines.scored:
+        notes.append(
+            Doubt(
+                f"{quoted(name)} has answers such as yes and no in {listed(lines.unread)}, which "
+                "is not read. If those are a reviewer's, put “verdict” into that column's name."
+            )
+        )
     if placed.moved:
         notes.append(
             f"The table's rows have moved since {quoted(name)} was written. Its verdicts followed "

@@ -1,7 +1,7 @@
 """Whose a sheet's answers are, and how they stand to those that a history has already."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from uuid import uuid4
 
@@ -13,7 +13,7 @@ from pucore.review.history import SECOND, Entry, History, now
 from pucore.review.placing import Placement
 from pucore.review.rows import Rows
 from pucore.review.sheet import Lines
-from pucore.review.verdicts import BLANK, COPY, NO, YES
+from pucore.review.verdicts import BLANK, COPY, NO, UNSURE, YES
 
 _UNSIGNED = "the sheet "  # begins the name of a reviewer who gave none
 _NOTES = {
@@ -43,6 +43,7 @@ def sheet_entries(
         keys["copy" if kind == "new" and COPY in entry.reviewer else kind].add(entry.key)
         entries += [entry] * (kind in ("new", "corrected", "contested"))
         entries += [replace(entry, answer=BLANK, token=uuid4().hex)] * (kind == "contested")
+    entries += _signed_over(lines, given, history) if entries else []
     firsts = (
         n for n in kept if not (cell := lines.designs[n]) or cell.purpose not in (SECOND, SETTLE)
     )
@@ -74,6 +75,9 @@ def _given(
             if not reviewer:
                 earlier = history.by_reviewer.get(unsigned, {}).get(key)
                 reviewer = unsigned + COPY * bool(earlier and {earlier.answer, answer} == {YES, NO})
+            first = [opinion.reviewer for opinion in history.opinions(key)[:1]]
+            if cell and cell.purpose == SECOND and first == [reviewer] and _was_asked(key, history):
+                reviewer += ", again"
             while (twin := given.get((key, reviewer, settles))) and twin.answer != answer:
                 reviewer += ", another line"
             asked = cell.draw.name if cell and cell.draw and cell.purpose != CARRIED else ""
@@ -85,6 +89,11 @@ def _given(
     return iter(given.values())
 
 
+def _was_asked(key: int, history: History) -> bool:
+    """Whether the history has the row's first question, and not only its second."""
+    return any(ask.purpose != SECOND for ask in history.asks_of(key))
+
+
 def _kind(entry: Entry, history: History) -> str:
     """Whether it is "new", "corrected", "outdated", "contested" or "known"."""
     own = [e for e in history.entries.get(entry.key, ()) if e.reviewer == entry.reviewer]
@@ -93,22 +102,43 @@ def _kind(entry: Entry, history: History) -> str:
         return "contested" if entry.settles and ruling and ruling.answer != entry.answer else "new"
     if earlier[-1].answer != entry.answer:
         return "outdated" if any(e.answer == entry.answer for e in earlier) else "corrected"
-    has_draw = entry.draw in ("", *(other.draw for other in earlier))
+    has_draw = entry.draw in ("", *(other.draw for other in history.entries[entry.key]))
     return "known" if has_draw and entry.note in ("", *(e.note for e in earlier)) else "new"
+
+
+def _holds_all(entries: Mapping[int, Entry], said: Mapping[int, str]) -> bool:
+    return all(key in entries and entries[key].answer == answer for key, answer in said.items())
+
+
+def _signed_over(lines: Lines, given: list[Entry], history: History) -> Iterator[Entry]:
+    """Withdraws an unsigned sheet that comes again signed, since it is no second opinion."""
+    names, own = {entry.reviewer for entry in given}, {entry.key: entry for entry in given}
+    if len(names) != 1 or names.pop().startswith(_UNSIGNED) or _asks_again(lines):
+        return
+    for reviewer, theirs in history.by_reviewer.items():
+        said = {key: entry.answer for key, entry in theirs.items()}
+        if reviewer.startswith(_UNSIGNED) and _holds_all(own, said):
+            yield from (Entry(key, reviewer, BLANK) for key in said)
+
+
+def _asks_again(lines: Lines) -> bool:
+    return any(cell and cell.purpose == SECOND for cell in lines.designs)
 
 
 def _unsigned(lines: Lines, said: dict[int, str], history: History, name: str) -> str:
     """The reviewer of the lines that name nobody, whose answers are ``said`` by key.
 
-    Each unsigned sheet is another person's, unless it has an earlier one's name, or repeats that
-    with no yes turned into a no. A second opinion is never the first reviewer's.
+    Each unsigned sheet is another person's, unless it has an earlier one's name, repeats that with
+    no yes or no changed, or holds nothing but one person's answers. A second opinion is never the
+    first reviewer's.
     """
-    again = any(cell and cell.purpose == SECOND for cell in lines.designs)
+    again = _asks_again(lines)
     for reviewer, theirs in history.by_reviewer.items():
         both = said.keys() & theirs.keys()
-        same = Counter(len({theirs[key].answer, said[key]} & {YES, NO}) < 2 for key in both)
+        same = bool(both) and all(theirs[key].answer in (said[key], UNSURE) for key in both)
         first = again and any(history.opinions(key)[0].reviewer == reviewer for key in both)
-        repeats = reviewer == _UNSIGNED + name or (same[True] and not same[False])
-        if reviewer.startswith(_UNSIGNED) and COPY not in reviewer and repeats and not first:
+        repeats = reviewer == _UNSIGNED + name or same
+        unsigned = reviewer.startswith(_UNSIGNED) and COPY not in reviewer
+        if not first and (repeats if unsigned else _holds_all(theirs, said)):
             return reviewer
     return unused_name(_UNSIGNED + name, history.by_reviewer)

@@ -137,6 +137,7 @@ class Lines:
     numbers : each line's position in the table as it was, or −1. With no column "row", its own.
     designs : each line's design cell, or None for a row that someone chose.
     answers : the words in each column of verdicts.
+    unread : its other columns that hold only such words, and are not the table's.
     reviewers, notes, times : blank where the sheet has none.
     """
 
@@ -147,6 +148,7 @@ class Lines:
     numbers: np.ndarray
     designs: list[DesignCell | None]
     answers: dict[str, list[str]]
+    unread: list[str]
     reviewers: list[str]
     notes: list[str]
     times: list[str]
@@ -182,7 +184,9 @@ def read_lines(source: Source, rows: Rows) -> Lines:
     cells = sheet[list(theirs)].rename(columns=theirs)
     others = [n for n in sheet.columns if n not in answers and folded(n) not in _TAKEN + _EXTRAS]
     n_columns = len(others) - (rows.label in cells)
-    return Lines(cells, n_columns, scored, "row" in own, numbers, designs, answers, *extras)
+    words = {name: set(map(folded, sheet[name])) - {""} for name in others if name not in theirs}
+    unread = [name for name, said in words.items() if said and said <= _ANSWERS.keys()]
+    return Lines(cells, n_columns, scored, "row" in own, numbers, designs, answers, unread, *extras)
 
 
 def _design_column(sheet: pd.DataFrame, own: dict[str, str]) -> str | None:

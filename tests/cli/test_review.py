@@ -121,7 +121,10 @@ def test_a_review_file_carries_a_review_through_colleagues_and_a_changed_table(t
     draw = ["review", *TABLE, "--record", "r.review"]
     assert main([*draw, "--rows", "60", "--reviewer", "Ann", "--out", "ann.csv"]) == 0
     fill("ann.csv", truth)
-    assert main([*draw, "--review", "ann.csv", "--second-opinion", "--out", "bob.csv"]) == 0
+    again = [*draw, "--review", "ann.csv", "--second-opinion", "--out", "bob.csv"]
+    assert main([*again, "--reviewer", "ann"]) == 2
+    assert "must be someone else's" in capsys.readouterr().err
+    assert main(again) == 0
     assert shlex.split(capsys.readouterr().out.splitlines()[-1])[-4:] == [
         *("--review", "r.review", "--review", "bob.csv")
     ]

@@ -8,6 +8,7 @@ import pytest
 from pucore import InputError
 from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
+from pucore.review.history import Entry
 from pucore.review.sheet import (
     DESIGN,
     is_blank_sheet,
@@ -307,3 +308,41 @@ def test_the_truth_is_no_reviewer_whatever_its_name(clinic, cells, read):
     table = cells.drop(columns="Verdict").assign(expert_opinion=clinic.y)
     filled = table[table["s"] == "0"][:40].assign(verdict="no")
     assert not read(filled, cells=table, truth="expert_opinion").opinions
+
+
+def test_a_signed_and_an_unsigned_copy_are_one_reviewer(read, sheet):
+    signed = sheet.assign(reviewer="Ann")
+    for review in (read(sheet, signed), read(signed, sheet)):
+        assert review.agreement is None and hidden_count(review) == hidden_count(read(sheet))
+
+
+def test_a_colleague_who_is_unsure_does_not_take_a_verdict_away(read, sheet):
+    unsure = sheet.assign(verdict=sheet["verdict"].mask(sheet.index < 5, "unsure"))
+    np.testing.assert_array_equal(read(sheet, unsure).verdicts, read(sheet).verdicts)
+
+
+@pytest.mark.parametrize("second_first", [False, True])
+def test_a_second_opinion_never_replaces_the_first(open_review, read, cells, sheet, second_first):
+    opened = open_review(cells, first := sheet.assign(reviewer="Ann"))
+    asks = second_opinions(opened.history, opened.rows, 0)
+    again = frame(sheet_to_fill(opened.history, opened.rows, asks, "Bob")).assign(verdict="no")
+    sheets = (again, first) if second_first else (first, again.assign(reviewer="Ann"))
+    review = read(*sheets)
+    assert len(review.disputed) == (sheet["verdict"] == "yes").sum()
+    usual = read(first, again)
+    assert hidden_count(review) == hidden_count(usual)
+    np.testing.assert_array_equal(review.verdicts, usual.verdicts)
+
+
+def test_the_sheet_of_all_verdicts_adds_nothing_to_its_own_review(open_review, cells, sheet):
+    opened = open_review(cells, sheet.assign(reviewer="Ann"))
+    asks = second_opinions(opened.history, opened.rows, 0)
+    opened.record.add([*asks, *(Entry(ask.key, "Bob", "no") for ask in asks)])
+    before = sum(map(len, opened.history.entries.values()))
+    opened.take(sheet_of_all(opened.history, opened.rows), "all.csv")
+    assert sum(map(len, opened.history.entries.values())) == before
+
+
+def test_a_column_of_answers_that_is_not_read_is_named(read, sheet):
+    review = read(sheet.assign(Bob=contrary(sheet)["verdict"]))
+    assert not review.disputed and "yes and no in “Bob”, which is not read" in review.notes[0]

@@ -9,12 +9,14 @@ import tracemalloc
 import numpy as np
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
 from pucore._core.wording import Doubt
+from pucore.tables.reading.dates import as_seconds, parse_dates
 
 MEASURES = [f"{10 + 0.7 * k:.1f}" for k in range(30)]
 
@@ -437,3 +439,11 @@ def test_a_row_of_zeros_above_a_total_is_kept():
     assert (
         len(read_table(lines("who,ill", lambda k: f"p{k},{int(k < 5)}", last="Sum,5")).frame) == 12
     )
+
+
+@settings(max_examples=300)
+@given(st.from_regex(r"-?(20[0-9]{2})?[-.,]?[01]?[0-9]?[-.,:e]?[0-2]?[0-9]", fullmatch=True))
+def test_a_cell_is_the_same_date_or_time_alone_as_among_others(cell):
+    alone, among = pa.array([cell]), pa.array([cell, "1 May 2020", "9:30"])
+    np.testing.assert_array_equal(parse_dates(alone), np.array(parse_dates(among))[:, :1])
+    np.testing.assert_array_equal(as_seconds(alone), as_seconds(among)[:1])

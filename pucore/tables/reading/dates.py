@@ -19,9 +19,12 @@ _PARTS = (
     rf"(?:,?(?: at)?[ Tt:](?P<time>\d\d?:\d\d[\d:.]*(?i: ?[ap]m)?) ?(?:(?i:z|utc|gmt)|{ZONE})?"
     r"(?:(?P<sign>[-+])(?P<offset>\d\d(?::?\d\d)?))?)?$|"
 )
+_NUMBER = r"(?i)^[-+]?\d*[.,]?\d*(e[-+]?\d+)?$"
+_COMPACT = r"^((?:19|20)\d\d)(\d\d)(\d\d)$"
+_NO_DATE = np.datetime64("NaT", "us")
 # These bring a date to one of the formats. As in Excel, the years 30 to 99 are in the 1900s.
 _REWRITES = (
-    (r"^((?:19|20)\d\d)(\d\d)(\d\d)$", r"\1-\2-\3"),
+    (_COMPACT, r"\1-\2-\3"),
     (r"^((?:19|20)\d\d-\d\d)$", r"\1-01"),
     (r"(\d)(?:st|nd|rd|th)\b|(sep)t\b", r"\1\2"),
     (r"[-/., ]*([a-z]+)[-/., ]*", r" \1 "),
@@ -38,6 +41,9 @@ def parse_dates(texts: pa.Array) -> list[Array]:
 
     A time with an offset is moved to UTC. A zone's name is ignored, since CST is three zones.
     """
+    # Trying every format on each of a wide table's columns of numbers would be slow.
+    if matches(texts, _NUMBER).all() and not matches(texts, _COMPACT).any():
+        return [np.full(len(texts), _NO_DATE) for _ in range(2)]
     date, time, sign, offset = pc.extract_regex(texts, _PARTS).flatten()
     dates = pc.utf8_lower(date).dictionary_encode()
     spelled = rewritten(dates.dictionary, _REWRITES).to_pylist()
@@ -50,7 +56,7 @@ def parse_dates(texts: pa.Array) -> list[Array]:
 
 def _days(texts: list[str], *formats: str) -> Array:
     """The standard library's parser takes every year, where older pandas stops at 2262."""
-    days = np.full(len(texts), np.datetime64("NaT", "us"))
+    days = np.full(len(texts), _NO_DATE)
     for form in formats:
         for at in np.flatnonzero(np.isnat(days)):
             with suppress(ValueError):
@@ -66,6 +72,8 @@ def serial_dates(texts: pa.Array) -> Array:
 
 def as_seconds(texts: pa.Array) -> Array:
     """Times and durations such as 2:44 pm or "2 days, 20:48:00"; NaN for any other text."""
+    if not matches(texts, ":").any():
+        return np.full(len(texts), np.nan)
     times = pc.utf8_lower(pc.if_else(matches(texts, CLOCK), texts, "")).dictionary_encode()
     clock = rewritten(times.dictionary, ((r" ?[ap]m$", ""), (r"(^| )(\d+:\d\d)$", r"\1\2:00")))
     seconds = pd.to_timedelta(clock.to_pylist(), errors="coerce").total_seconds().to_numpy()

@@ -57,7 +57,7 @@ class Matcher:
 
     def without_false_twins(self, found: Array, columns: int) -> Array:
         """Of lines with so many ``columns``, a lost one may have told today's equal rows apart."""
-        twinned = (found >= 0) & (np.bincount(self.rows.twins)[self.rows.twins[found]] > 1)
+        twinned = (found >= 0) & self.rows.has_twin[found]
         return np.where(twinned & (len(self.shared) < columns), AMBIGUOUS, found)
 
     def agreement(self, positions: Array, names: Iterable[str] | None = None) -> Array:

@@ -122,7 +122,7 @@ def _spread_twins(found: Array, named: Array, lines: Lines, rows: Rows) -> Array
 
     Only a line that says yes may be about a twin that has a label.
     """
-    has_twin = (found >= 0) & (np.bincount(rows.twins)[rows.twins[found]] > 1)
+    has_twin = (found >= 0) & rows.has_twin[found]
     says_yes = np.any(np.array(list(lines.answers.values())) == YES, axis=0)
     loose = has_twin & ((named < 0) | (rows.labeled[found] & ~says_yes))
     placed = np.where(loose, ABSENT, found)
@@ -144,7 +144,7 @@ def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -
             f"{length:,}. Correct or delete that line, or use the table that it was drawn from."
         )
     # Where rows often repeat, another table has many of them too.
-    repeated = np.mean(np.bincount(matcher.rows.twins)[matcher.rows.twins] > 1)
+    repeated = np.mean(matcher.rows.has_twin)
     needed = min(0.5 + repeated / 2, 0.8) * length / then
     if np.mean(found >= 0) > needed or np.sum(found < 0) == then - length < len(found):
         return

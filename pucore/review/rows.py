@@ -51,6 +51,10 @@ class Rows:
         return pd.factorize(pd.util.hash_pandas_object(self.identity, index=False))[0]
 
     @cached_property
+    def has_twin(self) -> Array:
+        return np.bincount(self.twins)[self.twins] > 1
+
+    @cached_property
     def index(self) -> pd.Index:
         return pd.Index(self.keys)
 

@@ -51,7 +51,7 @@ def take_sheet(history: History, rows: Rows, source: Source, name: str) -> Taken
             )
     except InputError as error:
         raise InputError(f"Cannot use the review {quoted(name)}. {error}") from error
-    if lines.unread and not lines.scored:
+    if lines.unread:
         notes.append(
             Doubt(
                 f"{quoted(name)} has answers such as yes and no in {listed(lines.unread)}, which "

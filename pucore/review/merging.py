@@ -75,8 +75,7 @@ def _given(
             if not reviewer:
                 earlier = history.by_reviewer.get(unsigned, {}).get(key)
                 reviewer = unsigned + COPY * bool(earlier and {earlier.answer, answer} == {YES, NO})
-            first = [opinion.reviewer for opinion in history.opinions(key)[:1]]
-            if cell and cell.purpose == SECOND and first == [reviewer] and _was_asked(key, history):
+            if cell and cell.purpose == SECOND and _gave_first_opinion(reviewer, key, history):
                 reviewer += ", again"
             while (twin := given.get((key, reviewer, settles))) and twin.answer != answer:
                 reviewer += ", another line"
@@ -89,9 +88,11 @@ def _given(
     return iter(given.values())
 
 
-def _was_asked(key: int, history: History) -> bool:
-    """Whether the history has the row's first question, and not only its second."""
-    return any(ask.purpose != SECOND for ask in history.asks_of(key))
+def _gave_first_opinion(reviewer: str, key: int, history: History) -> bool:
+    """Nobody did, if the history has only the row's second question."""
+    asked = any(ask.purpose != SECOND for ask in history.asks_of(key))
+    opinions = history.opinions(key)
+    return asked and bool(opinions) and opinions[0].reviewer == reviewer
 
 
 def _kind(entry: Entry, history: History) -> str:

@@ -137,7 +137,7 @@ class Lines:
     numbers : each line's position in the table as it was, or −1. With no column "row", its own.
     designs : each line's design cell, or None for a row that someone chose.
     answers : the words in each column of verdicts.
-    unread : its other columns that hold only such words, and are not the table's.
+    unread : its other columns that hold only such words, and are not the table's. Empty if scored.
     reviewers, notes, times : blank where the sheet has none.
     """
 
@@ -184,7 +184,8 @@ def read_lines(source: Source, rows: Rows) -> Lines:
     cells = sheet[list(theirs)].rename(columns=theirs)
     others = [n for n in sheet.columns if n not in answers and folded(n) not in _TAKEN + _EXTRAS]
     n_columns = len(others) - (rows.label in cells)
-    words = {name: set(map(folded, sheet[name])) - {""} for name in others if name not in theirs}
+    added = [] if scored else [name for name in others if name not in theirs]
+    words = {name: set(map(folded, sheet[name])) - {""} for name in added}
     unread = [name for name, said in words.items() if said and said <= _ANSWERS.keys()]
     return Lines(cells, n_columns, scored, "row" in own, numbers, designs, answers, unread, *extras)
 

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from itertools import chain, count
+from typing import Self
 
 from pucore._core.errors import InputError
 
@@ -12,8 +13,35 @@ _LONGEST_QUOTE = 60
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 
 
-class Doubt(str):
+class Note(str):
+    """Words about a user's table, joined from ``parts``, of which some may be :func:`private`.
+
+    ``shared`` says the same without those. An f-string or ``+`` forgets which parts are private, so
+    extend a note by making it a part of another.
+    """
+
+    shared: str
+
+    def __new__(cls, *parts: str) -> Self:
+        note = super().__new__(cls, "".join(parts))
+        note.shared = "".join(map(shared, parts))
+        return note
+
+
+class Doubt(Note):
     """A note that may mean a wrong result, and so is shown among the warnings too."""
+
+
+def private(text: str, instead: str = "") -> Note:
+    """Text that holds someone's cells or name, and what a shared report says ``instead``."""
+    note = Note(text)
+    note.shared = instead
+    return note
+
+
+def shared(text: str) -> str:
+    """The text without its private parts."""
+    return text.shared if isinstance(text, Note) else text
 
 
 def counted(number: int, noun: str) -> str:

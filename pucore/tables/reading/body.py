@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import Doubt, counted, quoted
+from pucore._core.wording import Doubt, Note, counted, private, quoted
 from pucore.tables.reading.header import evidence
 from pucore.tables.reading.marks import filled, fitted, is_value
 from pucore.tables.reading.numbers import parse_numbers
@@ -19,11 +19,11 @@ from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, chec
 _LONGEST_FOOTER = 10
 _BLOCK_CELLS = 200_000
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean|median):?")  # only ever a warning
-_FOOTER = "If it lies below the table, set the rows to skip there (--skip-footer)."
+_FOOTER = "If it lies below the table, set the rows to skip there."
 
 
-def gist(row: Row) -> str:
-    return f"line {row[0]:,} ({quoted(', '.join(filled(row[1])))})"
+def gist(row: Row) -> Note:
+    return Note(f"line {row[0]:,}", private(f" ({quoted(', '.join(filled(row[1])))})"))
 
 
 def second_table(row: Row) -> InputError:
@@ -66,8 +66,10 @@ def gather(
         if n := next((n for n in (2, 1) if n <= len(kept) and _are_totals(kept[-n:], columns)), 0):
             skipped, columns = [*kept[-n:], *skipped], [column[:-n] for column in columns]
         elif sample and (doubt := _doubtful_end(kept, sample)):
-            notes.append(Doubt(f"{doubt} {_FOOTER}"))
-    notes += [f"Skipped {gist(row)}, below the table." for row in skipped[:_LONGEST_FOOTER]]
+            notes.append(Doubt(doubt, f" {_FOOTER}"))
+    notes += [
+        Note("Skipped ", gist(row), ", below the table.") for row in skipped[:_LONGEST_FOOTER]
+    ]
     return columns, len(skipped)
 
 
@@ -132,11 +134,13 @@ def _doubtful_end(rows: list[Row], sample: list[Row]) -> str:
     upwards = pairwise(reversed(rows))
     sparse = takewhile(lambda pair: len(filled(pair[0][1])) < counts[len(counts) // 2], upwards)
     if apart := [row for row, above in sparse if row[0] > above[0] + 1]:
-        return f"The end of the file, from {gist(apart[-1])}, follows a gap and has few cells."
+        return Note(
+            "The end of the file, from ", gist(apart[-1]), ", follows a gap and has few cells."
+        )
     if 2 * len(last) <= counts[0]:
-        return f"The last row, {gist(rows[-1])}, is mostly empty."
+        return Note("The last row, ", gist(rows[-1]), ", is mostly empty.")
     if _SUMMARY.fullmatch(last[0]):
-        return f"The last row, {gist(rows[-1])}, may be a summary of the others."
+        return Note("The last row, ", gist(rows[-1]), ", may be a summary of the others.")
     return ""
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import Array
-from pucore._core.wording import Doubt, counted, listed, quoted
+from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
 from pucore.tables.reading.dates import CLOCK, as_seconds, parse_dates, serial_dates
 from pucore.tables.reading.marks import MISSING_AMONG_NUMBERS
 from pucore.tables.reading.numbers import LIMIT, matches, parse_numbers, rewritten
@@ -61,16 +61,18 @@ class Cells:
         wanted = pa.array(sorted({"", *(m.strip().lower() for m in marks)}), self.texts.type)
         return pc.is_in(pc.utf8_lower(self.texts), wanted).to_numpy(zero_copy_only=False)
 
-    def example(self, which: Array) -> str:
+    def example(self, which: Array, instead: str = "") -> Note:
+        """The first of the marked texts, and its row. A shared report says ``instead``."""
         first = int(np.argmax(which))
-        return f"{quoted(self.texts[first].as_py())} in row {np.argmax(self.codes == first) + 1:,}"
+        row = np.argmax(self.codes == first) + 1
+        return private(f"{quoted(self.texts[first].as_py())} in row {row:,}", instead)
 
     def note_blanks(self, blank: Array, unread: Array | bool = False) -> None:
         if marks := [mark for mark in self.texts.filter(blank).to_pylist() if mark]:
             self.notes.append(f"{listed(marks)} read as missing.")
         if count := self.counts[lost := unread & ~blank].sum():
-            note = f"left {counted(count, 'cell')} blank, since {self.example(lost)}"
-            note += f" is not a {self.kind}."
+            what = f"left {counted(count, 'cell')} blank, since "
+            note = Note(what, self.example(lost, "such text"), f" is not a {self.kind}.")
             self.notes.append(Doubt(note) if count > len(self.codes) / 10 else note)
 
     def _share(self, which: Array) -> float:
@@ -97,8 +99,11 @@ class Cells:
         blanks &= not matches(self.texts.filter(words), r"\d").any()
         if not (reason := self._codes(few)) and (blanks or (share >= _MOSTLY and not scale)):
             return "number"
-        reason = reason or f"it has cells like {self.example(words | matches(self.texts, LIMIT))}"
-        self.notes.append(f"kept as text, since {reason}. To use it as numbers, set its kind.")
+        example = self.example(words | matches(self.texts, LIMIT), "words or limits")
+        reason = reason or Note("it has cells like ", example)
+        self.notes.append(
+            Note("kept as text, since ", reason, ". To use it as numbers, set its kind.")
+        )
         return "text"
 
     def _codes(self, few: bool) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import pyarrow as pa
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, counted, quoted, unused_name
+from pucore._core.wording import Doubt, Note, counted, quoted, unused_name
 from pucore.tables.reading.body import gather, gist, second_table
 from pucore.tables.reading.header import find_top
 from pucore.tables.reading.marks import filled, fitted, is_value
@@ -47,21 +47,21 @@ def find_table(
     check_size(columns=max(lengths))
     width = max(lengths, key=lambda length: lengths[length] * (1 if length > 1 else 0.4))
     top, first = find_top(sample, width, given, expected)
-    header, above, notes = sample[top][1] if first > top else [], sample[:top], []
+    header, above, notes = sample[top][1] if first > top else [], sample[:top], list[str]()
     if above:
-        note = f"Skipped {counted(top, 'row')} above the table, from {gist(sample[0])}."
+        note = Note(f"Skipped {counted(top, 'row')} above the table, from ", gist(sample[0]), ".")
         table = sum(len(cells) > 1 and any(map(is_value, cells)) for _, cells in above) > 3
         if table and any(len(set(filled(cells)) & set(header)) > 1 for _, cells in above):
             raise second_table(sample[top])
-        notes.append(Doubt(f"{note} If they are the table, skip those below.") if table else note)
+        notes.append(Doubt(note, " If they are the table, skip those below.") if table else note)
     if header:
         notes.append(f"Took the column names from line {sample[top][0]}.")
         typed = _lined_up(sample[top], sample[first:], width, given, start, notes)
         for row in sample[top + 1 : first]:
-            note = f"Skipped {gist(row)}: it describes the columns."
-            way = "If it is data, say that the first row alone is the header (--header)."
+            note = Note("Skipped ", gist(row), ": it describes the columns.")
+            way = " If it is data, say that the first row alone is the header."
             keyed = all(is_value(cells[0]) is False for _, cells in (row, *sample[first:][:1]))
-            notes.append(Doubt(f"{note} {way}") if keyed else note)
+            notes.append(Doubt(note, way) if keyed else note)
             typed = [a.strip() or b for a, b in zip(typed, fitted(row[1], len(typed)), strict=True)]
     else:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")
@@ -94,7 +94,7 @@ def _lined_up(
         raise InputError(
             f"The header on line {line:,} names {counted(len(names), 'column')}, but the rows "
             f"have {counted(width, 'cell')}. Mend the header, or set the separator, or say by "
-            "the option for row names (--row-names) whether the first column has no name."
+            "the option for row names whether the first column has no name."
         )
     note = f"The header has no name for the {'first' if row_names else 'last'} column."
     notes.append(Doubt(f"{note} If it is the last, set the row names.") if bare else note)

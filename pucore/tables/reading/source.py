@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, listed, quoted
+from pucore._core.wording import Doubt, listed, private, quoted
 from pucore.tables.reading import options
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
@@ -111,6 +111,8 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
         ) from error
     guessed = not (encoding or found.startswith("utf"))
     if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
-        note = f"The encoding is a guess, which gives {quoted(word[0])}."
-        notes.append(Doubt(f"{note} If letters look wrong, set the encoding (--encoding)."))
+        gives = private(f", which gives {quoted(word[0])}")
+        notes.append(
+            Doubt("The encoding is a guess", gives, ". If letters look wrong, set the encoding.")
+        )
     return data if found == "utf-8" else text.encode(), found, notes

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import Doubt, listed, quoted
+from pucore._core.wording import Doubt, Note, listed, private, quoted
 from pucore.tables.reading.dates import SHORT_YEAR, ZONE
 from pucore.tables.reading.kinds import FEW_LEVELS, Cells
 from pucore.tables.reading.layout import Grid
@@ -66,7 +66,10 @@ def convert_columns(
         frame[name], notations[name] = values, notation
         for note in notes:
             names_by_note[note].append(name)
-    notes = [type(note)(f"{listed(names)}: {note}") for note, names in names_by_note.items()]
+    notes: list[str] = [
+        (Doubt if isinstance(note, Doubt) else Note)(f"{listed(names)}: ", note)
+        for note, names in names_by_note.items()
+    ]
     if any(given.missing or ()) and not any("read as missing" in note for note in notes):
         notes.append(f"No cell holds {listed(given.missing or ())}, given for a missing value.")
     return pd.DataFrame(frame, copy=False), notations, notes
@@ -90,8 +93,9 @@ def _decimal_mark(cells: Cells, separator: str | None, earlier: str | None) -> s
         )
     usual = "," if separator == ";" and commas != grouped else "."
     mark = usual if separator == ";" and commas and not grouped else earlier or usual
-    note = f"took {cells.example(unsure)} to mean {(point if mark == '.' else comma)[unsure][0]:g}."
-    note += " If that is wrong, set the decimal mark."
+    meant = f"{cells.example(unsure)} to mean {(point if mark == '.' else comma)[unsure][0]:g}"
+    guess = private(meant, f"{quoted(mark)} for the decimal mark")
+    note = Note("took ", guess, ". If that is wrong, set the decimal mark.")
     cells.notes.append(Doubt(note) if separator == ";" and not grouped else note)
     return mark
 
@@ -109,7 +113,10 @@ def _as_numbers(cells: Cells, given: ReadingOptions, notation: Notation) -> tupl
     signs = matches(cells.texts, r"[^-\d.,eE+]|\+$")
     for odd in (matches(cells.texts, ",") & ~signs & (mark == ","), np.isnan(usual), signs):
         if (odd := odd & read).any():
-            cells.notes.append(f"{cells.example(odd)} is read as {values[odd][0]:.12g}, and so on.")
+            note = f"{cells.example(odd)} is read as {values[odd][0]:.12g}, and so on."
+            cells.notes.append(
+                private(note, "cells with commas, signs or units are read as numbers.")
+            )
     cells.note_blanks(cells.blank, ~read)
     whole = (values == np.round(values)).all() and np.abs(values).max() < 2**53
     notation = replace(notation, decimal=mark, fractions=fractions)
@@ -123,8 +130,8 @@ def _as_dates(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[
     dotted = matches(cells.texts.filter(unsure), r"^\d+\.").any() or None
     clues = given.day_first, lead > 0 if lead else None, notation.day_first, dotted
     if (order := next((bool(c) for c in clues if c is not None), None)) is None and unsure.any():
-        note = f"kept as text, since {cells.example(unsure)} is ambiguous: the day or the month may"
-        cells.notes.append(f"{note} come first. Set the order of dates.")
+        why = " is ambiguous: the day or the month may come first. Set the order of dates."
+        cells.notes.append(Note("kept as text, since ", cells.example(unsure, "a date"), why))
         return _as_text(cells, given, notation)
     first = f", {'day' if order else 'month'} first" if unsure.any() else ""
     cells.notes.append(f"read as dates{first}.")
@@ -152,8 +159,13 @@ def _as_text(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[A
         groups = pc.if_else(blank, "?", pc.if_else(genes, texts, keys)).to_pylist()
         commonest = pd.Series(cells.counts).groupby(groups).transform("idxmax").to_numpy()
         if (odd := (commonest != np.arange(len(texts))) & ~blank).any():
-            note = f"merged {cells.example(odd)} with {quoted(texts[commonest[odd][0]].as_py())}"
-            cells.notes.append(f"{note}, and so on. To keep spellings apart, set its kind to text.")
+            pair = (
+                f"{cells.example(odd)} with {quoted(texts[commonest[odd][0]].as_py())}, and so on"
+            )
+            merged = private(pair, "values that differ only in spelling")
+            cells.notes.append(
+                Note("merged ", merged, ". To keep spellings apart, set its kind to text.")
+            )
         truths = matches(keys.filter(~blank), "^(true|false)$").all()
         texts = pc.utf8_capitalize(keys) if truths else texts.take(commonest)
     notation = replace(notation, keeps_na=keeps_na)

@@ -12,7 +12,7 @@ from itertools import islice
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from pucore._core.errors import InputError, check_choice
-from pucore._core.wording import listed, quoted
+from pucore._core.wording import Note, listed, private, quoted
 from pucore.tables.reading.layout import Grid, find_table
 from pucore.tables.reading.options import MAX_STORED_CELLS, ReadingOptions, Row, check_size
 
@@ -34,7 +34,10 @@ def read_sheet(data: bytes, given: ReadingOptions, expected: Collection[str]) ->
         fault = "The workbook is damaged, cut short or locked by a password."
         raise InputError(f"{fault} Save it again, or as CSV.") from error
     others, exact = listed([name for name in names if name != sheet.name]), set[str]()
-    notes = [f"Read the sheet {quoted(sheet.name)}{others and f', not {others}'}."]
+    which = f"the sheet {quoted(sheet.name)}{others and f', not {others}'}"
+    notes = [
+        Note("Read ", private(which, f"sheet {names.index(sheet.name) + 1} of {len(names)}"), ".")
+    ]
     rows = islice(_rows(sheet, exact), given.skip_rows, None)
     try:
         grid = find_table(rows, replace(given, separator=None), expected)

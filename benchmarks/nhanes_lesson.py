@@ -63,7 +63,8 @@ def figures(path: Path) -> dict[str, Any]:
         assert count is not None
         shares = {
             name: {
-                g.name: np.round(astuple(g.share), 3).tolist() for g in shares_labeled(review, by)
+                g.name: [None if np.isnan(end) else round(end, 3) for end in astuple(g.share)]
+                for g in shares_labeled(review, by)
             }
             for name, by in groupings(table.frame).items()
         }

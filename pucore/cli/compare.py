@@ -4,11 +4,12 @@ import argparse
 import json
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_csv_names, check_outputs, write_file
-from pucore._core.wording import printable
+from pucore._core.wording import printable, shared
 from pucore.cli.batch import names
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison import compare
@@ -24,11 +25,10 @@ from pucore.experiments.comparison.settings import (
 )
 from pucore.methods.naming import OwnName, method_name
 from pucore.methods.registry import METHODS
-from pucore.reports import comparison as summary
-from pucore.reports import review
-from pucore.reports.findings import cautions, findings
+from pucore.reports.contents import document_of
+from pucore.reports.html import html_report
 from pucore.reports.plain import to_dict
-from pucore.reports.terminal import bullets, wrapped
+from pucore.reports.terminal import bullets, document_text
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
@@ -43,7 +43,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--methods", type=names, metavar="a,b", help=choices)
     add("--scores", type=Path, metavar="OUT.csv", help="write every row with out-of-fold scores")
     add("--report", type=Path, metavar="OUT.html", help="write a self-contained report")
-    add("--no-rows", action="store_true", help="leave the 50 top rows' cells out of the report")
+    add(
+        "--rows",
+        action=argparse.BooleanOptionalAction,
+        help="show the top rows' cells, and whatever else could name a person (default: only in "
+        "the printed text, and not in the report or the JSON)",
+    )
+    add("--guesses", action="store_true", help="also print what rests on the methods' assumptions")
     add("--json", action="store_true", help="print one JSON object in place of the text")
 
     add = parser.add_argument_group("hiding labels, when every row has its class").add_argument
@@ -83,9 +89,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add(
         "--use",
         metavar="METHOD",
-        help="the method that ranks and scores (default: the advised one)",
+        help="the method that ranks and scores, with its own chances (default: the advised one)",
     )
-    add("--by", metavar="COLUMN", help="with a review, show who is missed by this column's groups")
+    add(
+        "--by",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="with a review, show who is missed by this column's groups; may be repeated",
+    )
 
     add_reading_options(parser)
 
@@ -126,7 +138,9 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
         second = Inputs.of(prepare(table, settings)).matched(second)
-    by = arguments.by and group_column(prepare(table, settings, True), arguments.by)
+    by = arguments.by
+    if by:
+        by = list(map(partial(group_column, prepare(table, settings, True)), by))
     comparison = compare(
         table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
     )
@@ -146,23 +160,26 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     if arguments.save:
         comparison.save(arguments.save, arguments.use)
         written["model"] = str(arguments.save)
+    view, rows = {"method": arguments.use, "by": by, "why": arguments.why}, bool(arguments.rows)
     if arguments.report:
-        from pucore.reports.html import html_report  # Plotly is slow to import
-
-        shown = arguments.use, by, arguments.why, not arguments.no_rows
-        page = html_report(comparison, arguments.file.name, *shown)
+        page = html_report(comparison, arguments.file.name, rows, **view)
         write_file(arguments.report, page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
-        extra = {"written": written, **({"prediction_notes": notes} if second else {})}
-        return comparison, json.dumps(to_dict(comparison, by) | extra, indent=2, allow_nan=False)
+        said = notes if rows else list(map(shared, notes))
+        extra = {"written": written, **({"prediction_notes": said} if second else {})}
+        plain = to_dict(comparison, by, rows) | extra
+        return comparison, json.dumps(plain, indent=2, allow_nan=False)
+    ids = sum(column.role == "id" for column in comparison.problem.columns)
+    document = document_of(comparison, top=_TOP_ROWS, columns=min(ids, 2), **view)
+    if arguments.rows is False:
+        document, notes = document.shared(), list(map(shared, notes))
     closing = [printable(f"Wrote the {what} to {path}.") for what, path in written.items()]
-    if arguments.report and comparison.scored and not arguments.no_rows:
-        closing.append("The report shows the cells of the top 50 rows; --no-rows leaves them out.")
-    parts = [
-        *_text(comparison, arguments.use, by, arguments.why),
-        bullets("The file to score", notes),
-    ]
+    if document.guesses and not arguments.guesses:
+        closing.insert(
+            0, "--guesses adds the methods' guesses, and scores that assume fair labeling."
+        )
+    parts = [document_text(document, arguments.guesses), bullets("The file to score", notes)]
     return comparison, "\n\n".join(filter(None, [*parts, "\n".join(closing)]))
 
 
@@ -187,30 +204,3 @@ def _show_progress(share: float, step: str) -> None:
     if sys.stderr.isatty():
         line = f"{share:4.0%}  {step}" if step else ""
         print(f"\r{line:<60}\r", end="", file=sys.stderr, flush=True)
-
-
-def _text(comparison: Comparison, method: str | None, by: str | None, why: bool) -> list[str]:
-    assumptions = summary.assumptions_table(comparison)
-    assumed = [f"{name}: {meaning} Assumes: {needs}" for name, meaning, needs in assumptions.rows]
-    warnings = [f"{name}: {warning}" for name, warning in summary.warnings_table(comparison).rows]
-    tables = [
-        review.disputes_table(comparison.problem.review),
-        review.groups_table(comparison, by or review.telling_column(comparison)),
-        review.finds_table(comparison),
-        review.verdict_scores_table(comparison),
-    ]
-    tables += [] if comparison.problem.too_few_labels else [summary.metrics_table(comparison)]
-    if comparison.scored:
-        ids = sum(column.role == "id" for column in comparison.problem.columns)
-        top = summary.ranking_table(comparison, method, _TOP_ROWS, min(ids, 2), why)
-        tables += [summary.hidden_table(comparison), top]
-    return [
-        summary.headline(comparison),
-        bullets(
-            "Findings", [f"{found.headline}. {found.detail}" for found in findings(comparison)]
-        ),
-        bullets("Warnings", list(dict.fromkeys([*cautions(comparison), *warnings]))),
-        *map(wrapped, tables),
-        bullets(assumptions.title, [*assumed, *filter(None, [assumptions.note])]),
-        bullets("How the file was read", comparison.notes),
-    ]

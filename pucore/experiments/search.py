@@ -17,7 +17,7 @@ from pucore.methods.finder import Finder
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.pace import Plan, plan
-from pucore.review.stopping import recall_at_least, remaining
+from pucore.review.stopping import is_supported, recall_at_least, remaining
 from pucore.review.verdicts import YES, Review
 from pucore.tables.encoding import Encoder
 from pucore.tables.words import stems_and_pairs
@@ -35,22 +35,27 @@ def check_recall(recall: float | None) -> float | None:
 class ScreeningProgress:
     """Where a screening stands: the positives ``found`` by so many ``checks``, and those ``left``.
 
-    ``recall`` is the one that is guaranteed, and ``plan`` what the ``target`` should still take.
-    A find still counts once the table labels it. ``random`` counts the checks on which the
-    guarantee rests. ``unlike`` holds the finds that are unlike every labeled row, the latest first,
-    and ``bias_shows`` if they are too many for chance.
+    The estimate of those starts as the model's guess, and is shown only once random rows have
+    ``supported`` it. ``recall`` is the one that is guaranteed, and ``plan`` what the ``target``
+    should still take. A find still counts once the table labels it. ``random`` counts the checks on
+    which the guarantee rests. ``unlike`` holds the finds that are unlike every labeled row, the
+    latest first, and ``bias_shows`` if they are too many for chance.
     """
 
     checks: int
     random: int
     found: int
     left: Interval
+    supported: bool
     recall: float
     target: float | None
     plan: Plan | None
     unlike: tuple[int, ...] = ()
     bias_shows: bool = False
-    names_rows: bool = True  # whether a report may say which rows those are
+
+    @property
+    def likely_left(self) -> float | None:
+        return self.left.estimate if self.supported else None
 
     @property
     def reached(self) -> bool:
@@ -90,7 +95,8 @@ class Search:
         left = remaining(review, chances.sum())
         ahead = None if target is None else plan(review, chances, left.estimate, target)
         counts = int(review.checked.sum()), review.n_random_turns, int(np.sum(review.verdicts == 1))
-        return ScreeningProgress(*counts, left, recall_at_least(review, left), target, ahead)
+        supported, recall = is_supported(review, left), recall_at_least(review, left)
+        return ScreeningProgress(*counts, left, supported, recall, target, ahead)
 
     def described(self, review: Review) -> ScreeningProgress:
         """The progress towards the review's own target, with the finds that stand out."""

@@ -1,6 +1,7 @@
 """Figures for a comparison on a user's table. Names from the table go through ``literal``."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -8,66 +9,25 @@ import plotly.graph_objects as go
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pucore._core.arrays import Array
-from pucore.experiments.comparison.agreement import agreement, top_size
-from pucore.experiments.comparison.diagnosis import Effect
+from pucore.experiments.comparison.agreement import agreement
 from pucore.experiments.comparison.projection import Axis, Projection, sample_rows
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.samples import scored_classes
 from pucore.experiments.oracle import ORACLE
+from pucore.metrics.estimate import Interval
 from pucore.plots import style
-from pucore.plots.exhibit import GUIDE, Exhibit, color_of, named_rows, short, titled
+from pucore.plots.axes import GUIDE, color_of, named_rows, short, titled
 from pucore.plots.style import base_layout
 
 _CURVE_POINTS = 250
-_EFFECTS = 8
 _CLASS_SCALE = [[0, style.NEGATIVE], [0.5, "#c9ccd3"], [1, style.POSITIVE]]
 
 
-def effect_pictures(comparison: Comparison) -> list[Exhibit]:
-    """The columns that drive the class, and those that drive the labeling."""
-    found, unnamed = comparison.diagnosis, comparison.problem.table.describes_picture
-    on_class, on_labeling = (
-        [effect for effect in effects if not unnamed(effect.term.column)]
-        for effects in (found.on_class, found.on_labeling)
-    )
-    if not on_class:
-        return []
-    how = "LBE-LF's estimates with 95% intervals; a hollow mark may be no effect at all."
-    how += f" {found.orientation.explanation}" if found.orientation else ""
-    how += " A word's effect is that of its being in a text." * any(
-        effect.term.kind == "word" for effect in on_class
-    )
-    of_class = Exhibit(
-        "class-effects",
-        "What drives the class",
-        f"To the right, a row is likelier to be positive. {how}",
-        _effects(on_class[:_EFFECTS], style.POSTERIOR),
-    )
-    # A review shows the labeling group by group; and without a sign of bias there is none to show.
-    if comparison.basis == "review" or not (on_labeling and found.bias and found.bias.biased):
-        return [of_class]
-    return [
-        of_class,
-        Exhibit(
-            "labeling-effects",
-            "What drives the labeling",
-            "To the right, a positive is likelier to get a label.",
-            _effects(on_labeling[:_EFFECTS], style.PROPENSITY),
-        ),
-    ]
-
-
-def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
-    estimate, low, high = np.array(
-        [(e.interval.estimate, e.interval.low, e.interval.high) for e in effects]
-    ).T
-    names = [
-        effect.term.column
-        if effect.term.kind == "number"
-        else effect.term.phrase().replace("“", "").replace("”", "")
-        for effect in effects
-    ]
-    places = np.arange(len(effects))
+def intervals(rows: Sequence[tuple[str, Interval, bool]], across: str, color: str) -> go.Figure:
+    """Each row's name, its interval, and whether its mark is solid."""
+    names = [name.replace("“", "").replace("”", "") for name, _, _ in rows]
+    estimate, low, high = np.array([astuple(interval) for _, interval, _ in rows]).T
+    places = np.arange(len(rows))
     marks = go.Scatter(
         x=estimate,
         y=places,
@@ -83,50 +43,47 @@ def _effects(effects: Sequence[Effect], color: str) -> go.Figure:
         marker={
             "size": 11,
             "color": color,
-            "symbol": ["circle" if effect.clear else "circle-open" for effect in effects],
+            "symbol": ["circle" if solid else "circle-open" for _, _, solid in rows],
             "line": {"color": color, "width": 2},
         },
     )
     layout = base_layout(
         margin={"t": 8},
-        xaxis=titled(
-            "Log-odds per standard deviation", zerolinecolor=style.MUTED, rangemode="tozero"
-        ),
+        xaxis=titled(across, zerolinecolor=style.MUTED, rangemode="tozero"),
         **named_rows(names),
     )
     return go.Figure([marks], layout)
 
 
-def curve_pictures(comparison: Comparison) -> list[Exhibit]:
-    """ROC and precision–recall curves of the unlabeled rows, if the true classes are known."""
-    if (y := scored_classes(comparison.problem)) is None:
-        return []
-    known = (y >= 0) & comparison.unlabeled
-    if len(np.unique(y[known])) < 2:
-        return []
-    rocs = [_guide([0, 1], [0, 1])]
-    precisions = [_guide([0, 1], [y[known].mean()] * 2)]
+def _known_unlabeled(comparison: Comparison) -> tuple[Array, Array]:
+    """The unlabeled rows whose true classes are known, and those classes."""
+    y = scored_classes(comparison.problem)
+    assert y is not None
+    rows = np.flatnonzero((y >= 0) & comparison.unlabeled)
+    return rows, y[rows]
+
+
+def has_curves(comparison: Comparison) -> bool:
+    return len(np.unique(_known_unlabeled(comparison)[1])) == 2
+
+
+def rocs(comparison: Comparison) -> go.Figure:
+    (rows, y), traces = _known_unlabeled(comparison), [_guide([0, 1], [0, 1])]
     for outcome in comparison.outcomes:
         if outcome.scores is not None:
-            chance = outcome.scores.chance[known]
-            false_rate, recall, _ = roc_curve(y[known], chance)
-            rocs.append(_curve(comparison, outcome.name, false_rate, recall))
-            precision, recall, _ = precision_recall_curve(y[known], chance)
-            precisions.append(_curve(comparison, outcome.name, recall[:-1], precision[:-1]))
-    return [
-        Exhibit(
-            "roc",
-            "ROC curves",
-            "Held-out scores of the unlabeled rows. Nearer the top left is better.",
-            _unit_square(rocs, "Share of negatives called positive", "Share of positives found"),
-        ),
-        Exhibit(
-            "precision-recall",
-            "Precision and recall",
-            "Nearer the top right is better; the dotted line is guessing.",
-            _unit_square(precisions, "Recall: share of positives found", "Precision"),
-        ),
-    ]
+            false_rate, recall, _ = roc_curve(y, outcome.scores.chance[rows])
+            traces.append(_curve(comparison, outcome.name, false_rate, recall))
+    return _unit_square(traces, "Share of negatives called positive", "Share of positives found")
+
+
+def precisions(comparison: Comparison) -> go.Figure:
+    rows, y = _known_unlabeled(comparison)
+    traces = [_guide([0, 1], [y.mean()] * 2)]
+    for outcome in comparison.outcomes:
+        if outcome.scores is not None:
+            precision, recall, _ = precision_recall_curve(y, outcome.scores.chance[rows])
+            traces.append(_curve(comparison, outcome.name, recall[:-1], precision[:-1]))
+    return _unit_square(traces, "Recall: share of positives found", "Precision")
 
 
 def _guide(x: Any, y: Any) -> go.Scatter:
@@ -152,68 +109,20 @@ def _unit_square(traces: list[go.Scatter], across: str, up: str) -> go.Figure:
     return go.Figure(traces, base_layout(height=400, xaxis=axes[0], yaxis=axes[1], showlegend=True))
 
 
-def eta_pictures(comparison: Comparison) -> list[Exhibit]:
-    """True against estimated η on the positives, for each method that estimates it."""
-    if comparison.eta is None or comparison.problem.y is None:
-        return []
+def eta_against_truth(comparison: Comparison, name: str) -> go.Figure:
+    """A method's η against the true one, on a sample of the positives."""
+    estimate, truth = comparison.scores(name).propensity, comparison.eta
+    assert estimate is not None and truth is not None
     rows = sample_rows(np.flatnonzero(comparison.problem.y == 1))
-    return [
-        Exhibit(
-            f"eta-{name}",
-            f"True and estimated η: {comparison.outcome(name).title}",
-            "η is the chance that a positive gets a label. Each mark is a held-out positive; on "
-            "the dotted line the estimate is right.",
-            _unit_square(
-                [
-                    _guide([0, 1], [0, 1]),
-                    _dots(
-                        color_of(comparison, name), comparison.eta[rows], scores.propensity[rows]
-                    ),
-                ],
-                "True η",
-                "Estimated η",
-            ),
-        )
-        for name, scores in comparison.scored.items()
-        if scores.propensity is not None
-    ]
+    marker = {"color": color_of(comparison, name), "size": 6, "opacity": 0.55}
+    dots = go.Scatter(x=truth[rows], y=estimate[rows], mode="markers", marker=marker)
+    dots.update(showlegend=False, hoverinfo="x+y")
+    return _unit_square([_guide([0, 1], [0, 1]), dots], "True η", "Estimated η")
 
 
-def _dots(color: str, x: Array, y: Array) -> go.Scatter:
-    marker = {"color": color, "size": 6, "opacity": 0.55}
-    return go.Scatter(x=x, y=y, mode="markers", marker=marker, showlegend=False, hoverinfo="x+y")
-
-
-def plane_pictures(
-    comparison: Comparison, plane: Projection, method: str | None = None
-) -> list[Exhibit]:
-    """A method's predictions over the plane, and its η; under a bias, else that of another."""
-    outcome, scores = comparison.outcome(method), comparison.scores(method)
-    kind = "Chance of" if comparison.has_chances(method) else "Score for"
-    part = " A sample of the rows is shown." * (len(plane.rows) < len(comparison.s))
-    pictures = [
-        Exhibit(
-            "predictions",
-            f"{kind} being positive, by {outcome.title}",
-            f"Each row is coloured by a model that never saw it.{part}",
-            _map(comparison, plane, scores.p_positive, _CLASS_SCALE, np.ones(len(comparison.s))),
-        )
-    ]
-    bias = comparison.diagnosis.bias
-    for name in (outcome.name, *(reversed(comparison.scored) if bias and bias.biased else ())):
-        found = comparison.scores(name)
-        if found.propensity is not None:
-            strength = np.maximum(found.p_positive, comparison.s)
-            figure = _map(comparison, plane, found.propensity, style.ETA_SCALE, strength)
-            title = f"Chance of a label (η), by {comparison.outcome(name).title}"
-            caption = "η applies to positives only, so rows that look negative are faded."
-            return [*pictures, Exhibit("propensity", title, caption, figure)]
-    return pictures
-
-
-def _map(
-    comparison: Comparison, plane: Projection, value: Array, scale: Any, solid: Array
-) -> go.Figure:
+def score_map(comparison: Comparison, plane: Projection, method: str | None) -> go.Figure:
+    """The rows of the ``plane``, coloured by a method's scores."""
+    value = comparison.scores(method).chance
     traces = []
     for name, symbol, s in (("Unlabeled", "circle", 0), ("Labeled", "diamond", 1)):
         shown = comparison.s[plane.rows] == s
@@ -223,7 +132,7 @@ def _map(
             "size": 6 + 2 * s,
             "color": value[rows].round(3),
             "coloraxis": "coloraxis",
-            "opacity": (0.08 + 0.77 * solid[rows]).round(2),
+            "opacity": 0.85,
             "line": {"color": style.INK, "width": 0.8 * s},
         }
         traces += [
@@ -244,12 +153,12 @@ def _map(
                 marker={**marker, "color": style.MUTED, "coloraxis": None, "opacity": 1},
             ),
         ]
-    bar = {"thickness": 12, "outlinewidth": 0, "tickformat": ".0%"}
+    bar = {"thickness": 12, "outlinewidth": 0}
     layout = base_layout(
         height=420,
         xaxis=_plane_axis(plane.x),
         yaxis=_plane_axis(plane.y),
-        coloraxis={"colorscale": scale, "cmin": 0, "cmax": 1, "colorbar": bar},
+        coloraxis={"colorscale": _CLASS_SCALE, "cmin": 0, "cmax": 1, "colorbar": bar},
         legend={"itemclick": False, "itemdoubleclick": False},
     )
     return go.Figure(traces, layout)
@@ -263,46 +172,38 @@ def _plane_axis(axis: Axis) -> dict[str, Any]:
     return titled(short(axis.title, 50), zeroline=False, **(ticks if axis.ticks else {}))
 
 
-def doubt_pictures(comparison: Comparison) -> list[Exhibit]:
-    """How the count of hidden positives moves with the prior, and how far the methods agree."""
-    pictures = []
-    if (curves := comparison.prior_curves) is not None:
-        traces = [_guide(curves.priors, curves.implied)] + [
-            _curve(comparison, name, curves.priors, np.round(called), mode="lines+markers")
-            for name, called in curves.called.items()
-        ]
-        layout = base_layout(
-            height=400,
-            xaxis=titled("Assumed prior: share of rows that is positive", tickformat=".0%"),
-            yaxis=titled("Unlabeled rows called positive", rangemode="tozero"),
-        )
-        caption = (
-            "Each linear method is refitted with each prior, on halves of a sample. The dotted "
-            "line is the count that the prior itself implies; a flat line ignores the prior."
-        )
-        title = "If the prior were different"
-        pictures.append(Exhibit("prior", title, caption, go.Figure(traces, layout)))
-    if len(titles := [comparison.outcome(name).title for name in comparison.scored]) > 1:
-        heat = go.Heatmap(
-            z=agreement(comparison).tolist(),
-            x=titles,
-            y=titles,
-            zmin=0,
-            zmax=1,
-            xgap=3,
-            ygap=3,
-            colorscale=[[0, "#f3f7fb"], [1, "#6fb2e8"]],
-            textfont={"color": "#10151f"},  # the cells are light in either theme
-            showscale=False,
-            texttemplate="%{z:.0%}",
-            hovertemplate="%{x} and %{y}: %{z:.0%}<extra></extra>",
-        )
-        plain = {"showgrid": False, "showline": False}
-        layout = base_layout(height=400, xaxis=plain, yaxis={**plain, "autorange": "reversed"})
-        caption = (
-            f"The share of their top {top_size(comparison):,} unlabeled rows that two methods have "
-            "in common. Chance alone gives 10%. Methods can agree and still be wrong together."
-        )
-        title = "How far the methods agree"
-        pictures.append(Exhibit("agreement", title, caption, go.Figure([heat], layout)))
-    return pictures
+def prior_curves(comparison: Comparison) -> go.Figure:
+    """How the number of rows called positive moves with the assumed prior."""
+    curves = comparison.prior_curves
+    assert curves is not None
+    traces = [_guide(curves.priors, curves.implied)] + [
+        _curve(comparison, name, curves.priors, np.round(called), mode="lines+markers")
+        for name, called in curves.called.items()
+    ]
+    layout = base_layout(
+        height=400,
+        xaxis=titled("Assumed prior: share of rows that is positive", tickformat=".0%"),
+        yaxis=titled("Unlabeled rows called positive", rangemode="tozero"),
+    )
+    return go.Figure(traces, layout)
+
+
+def agreement_matrix(comparison: Comparison) -> go.Figure:
+    titles = [comparison.outcome(name).title for name in comparison.scored]
+    heat = go.Heatmap(
+        z=agreement(comparison).tolist(),
+        x=titles,
+        y=titles,
+        zmin=0,
+        zmax=1,
+        xgap=3,
+        ygap=3,
+        colorscale=[[0, "#f3f7fb"], [1, "#6fb2e8"]],
+        textfont={"color": "#10151f"},  # the cells are light in either theme
+        showscale=False,
+        texttemplate="%{z:.0%}",
+        hovertemplate="%{x} and %{y}: %{z:.0%}<extra></extra>",
+    )
+    plain = {"showgrid": False, "showline": False}
+    layout = base_layout(height=400, xaxis=plain, yaxis={**plain, "autorange": "reversed"})
+    return go.Figure([heat], layout)

@@ -8,15 +8,12 @@ import plotly.graph_objects as go
 from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.experiments.comparison.result import Comparison
 from pucore.plots import style
-from pucore.plots.exhibit import Exhibit, color_of, titled
+from pucore.plots.axes import color_of, titled
 from pucore.plots.style import base_layout
 
 
-def count_pictures(comparison: Comparison) -> list[Exhibit]:
-    """The curve with each method's guess on it, while nothing better is known."""
-    problem = comparison.problem
-    if comparison.basis != "assumption" or problem.settings.case_control or problem.review.turns:
-        return []
+def count_curve(comparison: Comparison) -> go.Figure:
+    """The curve, with each method's guess on it."""
     labeled, guesses = comparison.s.sum(), hidden_counts(comparison)
     rates = {name: labeled / (labeled + count) for name, count in guesses.items()}
     lowest = max(lowest_label_rate(comparison), min(0.2, 0.8 * min(rates.values(), default=1)))
@@ -46,9 +43,4 @@ def count_pictures(comparison: Comparison) -> list[Exhibit]:
         xaxis=titled("If this share of the positives is labeled…", tickformat=".0%"),
         yaxis=titled("…this many are hidden", rangemode="tozero", tickformat=",~r"),
     )
-    caption = (
-        "The labels fit every point of the curve equally well. Each mark is where a method's "
-        "assumptions put it. If you know the share, enter it; if not, check a sample."
-    )
-    title = "How many are hidden depends on the label rate"
-    return [Exhibit("count", title, caption, go.Figure([curve, *marks], layout))]
+    return go.Figure([curve, *marks], layout)

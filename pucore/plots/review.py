@@ -5,11 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from pucore.experiments.comparison.measured import groups
-from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.plots import style
-from pucore.plots.exhibit import GUIDE, Exhibit, band, short, titled
+from pucore.plots.axes import GUIDE, band, short, titled
 from pucore.plots.style import base_layout
 from pucore.review.finds import Finds
 from pucore.review.groups import GroupShare
@@ -17,50 +15,20 @@ from pucore.review.verdicts import Review
 
 _HEIGHT = 320
 _CURVE_POINTS = 200
+_LEGEND = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"}
 
 
-def review_pictures(comparison: Comparison, column: str | None) -> list[Exhibit]:
-    """Who is being missed, by the groups of ``column``, and what further checks would find."""
-    pictures, problem = [], comparison.problem
-    if column and (shares := groups(problem, column)):
-        caption = (
-            "Measured by the random checks, with 95% intervals. The dotted line is the share over "
-            "all rows, which every group would have if labeling were fair."
-        )
-        if problem.settings.case_control:
-            caption += " The two samples' sizes set the level, so only compare the groups."
-        figure = _shares(shares, column)
-        pictures.append(Exhibit("missed", "Who is being missed", caption, figure))
-    if (finds := comparison.expected_finds()) is not None:
-        caption = (
-            "The sum of LBE-Review's chances down its ranking, with a 95% band. The dotted line is "
-            "checking rows at random."
-        )
-        title = "What the next checks would find"
-        pictures.append(Exhibit("finds", title, caption, _finds(finds)))
-    return pictures
-
-
-def screening_pictures(comparison: Comparison) -> list[Exhibit]:
-    if not (comparison.measured and (progress := comparison.measured.progress)):
-        return []
-    figure = finds_so_far(comparison.problem.review, progress.left.estimate)
-    caption = "The dotted line is what checking at random would have found, by the estimated count."
-    return [Exhibit("found", "Positives found as the checks went on", caption, figure)]
-
-
-def _shares(shares: Sequence[GroupShare], column: str) -> go.Figure:
+def group_shares(shares: Sequence[GroupShare]) -> go.Figure:
+    """Each group's range, with a mark where there is an estimate."""
     estimate, low, high = np.array(
         [(g.share.estimate, g.share.low, g.share.high) for g in shares]
     ).T
-    labeled = sum(group.labeled for group in shares)
-    overall = labeled / (labeled + sum(group.hidden.estimate for group in shares))
     places, color = np.arange(len(shares)), style.PROPENSITY
     ranges = go.Scatter(
         x=np.column_stack([low, high, np.full(len(low), np.nan)]).ravel(),
         y=places.repeat(3),
         mode="lines",
-        line={"color": color, "width": 2},
+        line={"color": color, "width": 3},
         hoverinfo="skip",
     )
     marks = go.Scatter(
@@ -72,25 +40,18 @@ def _shares(shares: Sequence[GroupShare], column: str) -> go.Figure:
         hovertemplate="%{x:.0%}: %{customdata[0]:,} labeled, and %{customdata[1]:,} found by "
         "checks<extra></extra>",
     )
-    ends = [len(shares) - 0.5, -0.5]
-    guide = go.Scatter(x=[overall] * 2, y=ends, mode="lines", line=GUIDE, hoverinfo="skip")
+    ends, names = [len(shares) - 0.5, -0.5], [short(group.name, 24) for group in shares]
     layout = base_layout(
         height=_HEIGHT,
         margin={"t": 8},
         showlegend=False,
         xaxis=titled("Share of the positives that is labeled", range=[0, 1.03], tickformat=".0%"),
-        yaxis=titled(
-            short(column),
-            tickvals=places,
-            ticktext=[short(group.name, 24) for group in shares],
-            range=ends,
-            zeroline=False,
-        ),
+        yaxis={"tickvals": places, "ticktext": names, "range": ends, "zeroline": False},
     )
-    return go.Figure([guide, ranges, marks], layout)
+    return go.Figure([ranges, marks], layout)
 
 
-def _finds(finds: Finds) -> go.Figure:
+def finds_to_expect(finds: Finds) -> go.Figure:
     """Up to where nine in ten of the positives are found, since the rest is a long flat tail."""
     expected, rows = finds.expected, len(finds.expected)
     reach = min(rows, max(100, int(np.searchsorted(expected, 0.9 * expected[-1])) + 1))
@@ -98,20 +59,22 @@ def _finds(finds: Finds) -> go.Figure:
     at_random = [0, expected[-1] * reach / rows]
     traces = [
         band(k, finds.low[k - 1], finds.high[k - 1], style.POSITIVE),
-        go.Scatter(x=[0, reach], y=at_random, mode="lines", line=GUIDE, hoverinfo="skip"),
+        go.Scatter(x=[0, reach], y=at_random, mode="lines", line=GUIDE, name="Checking at random"),
         go.Scatter(
             x=k,
+            name="Expected",
             y=expected[k - 1],
             mode="lines",
             line={"color": style.POSITIVE, "width": 3},
             hovertemplate="About %{y:,.0f} in the next %{x:,}<extra></extra>",
         ),
     ]
-    return _from_zero(traces, "Rows checked from the top of the ranking", "Positives found")
+    figure = _from_zero(traces, "Rows checked from the top of the ranking", "Positives found")
+    return figure.update_layout(showlegend=True, legend=_LEGEND)
 
 
-def finds_so_far(review: Review, left: float) -> go.Figure:
-    """The finds against the checks, beside checking at random if ``left`` positives remain."""
+def finds_so_far(review: Review, left: float | None) -> go.Figure:
+    """The finds against the checks, beside checking at random if the number ``left`` is known."""
     screened = {turn.row for turn in review.turns}
     others = dict.fromkeys(c.row for c in review.checks if c.answer and c.row not in screened)
     # A turn's place tells how many of the other checks came before it.
@@ -121,16 +84,17 @@ def finds_so_far(review: Review, left: float) -> go.Figure:
     order = order[review.checked[order]]
     found, checks = np.append(0, np.cumsum(review.verdicts[order])), len(order)
     k = np.unique(np.linspace(0, checks, 2 * _CURVE_POINTS).round()).astype(int)
-    by_chance = (found[-1] + left) * checks / np.sum(review.unlabeled | review.checked)
-    traces = [
-        go.Scatter(x=[0, checks], y=[0, by_chance], line=GUIDE, name="Checking at random"),
-        go.Scatter(x=k, y=found[k], line={"color": style.POSITIVE, "width": 3}, name="Found"),
-    ]
+    line = {"color": style.POSITIVE, "width": 3}
+    traces = [go.Scatter(x=k, y=found[k], line=line, name="Found")]
+    if left is not None:
+        by_chance = (found[-1] + left) * checks / np.sum(review.unlabeled | review.checked)
+        traces.insert(
+            0, go.Scatter(x=[0, checks], y=[0, by_chance], line=GUIDE, name="Checking at random")
+        )
     figure = _from_zero(traces, "Checks", "Positives found")
     figure.update_traces(mode="lines", hovertemplate="%{y:,.0f} in %{x:,} checks<extra></extra>")
-    legend = {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "traceorder": "reversed"}
     ranges = {"xaxis_range": [0, max(checks, 10)], "yaxis_range": [0, max(1.08 * found[-1], 5)]}
-    return figure.update_layout(height=250, showlegend=True, legend=legend, **ranges)
+    return figure.update_layout(height=250, showlegend=True, legend=_LEGEND, **ranges)
 
 
 def narrowing(history: Mapping[int, Interval], planned: int) -> go.Figure:

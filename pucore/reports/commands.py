@@ -8,6 +8,7 @@ from dataclasses import asdict, fields
 from pathlib import Path, PurePath
 from typing import Any
 
+from pucore._core.wording import private
 from pucore.data.shapes import SHAPES
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
@@ -31,10 +32,17 @@ _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
 def compare_command(comparison: Comparison, file_name: str, **shown: Any) -> str:
-    """The ``pucore compare`` line that gives these numbers again, with the flags ``shown``."""
+    """The ``pucore compare`` line that gives these numbers again, with the flags ``shown``.
+
+    Sheets are often named after their reviewers, so those names are private.
+    """
     problem = comparison.problem
     sheets = problem.sheets or [sheet_name(file_name)] * problem.reviewed
-    return _compare_line(problem, file_name, sheets, ("methods", "seed", "kappa", "pi"), shown)
+    numbered = [f"REVIEW-{number}" for number in range(1, len(sheets) + 1)]
+    always = ("methods", "seed", "kappa", "pi")
+    return private(
+        *(_compare_line(problem, file_name, s, always, shown) for s in (sheets, numbered))
+    )
 
 
 def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:

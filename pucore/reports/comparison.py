@@ -8,10 +8,12 @@ import pandas as pd
 from pucore._core.wording import counted, printable, rough, unused_name
 from pucore.experiments.comparison.advice import METRIC_TITLES
 from pucore.experiments.comparison.agreement import hidden_counts
+from pucore.experiments.comparison.model import output_columns
 from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, eta_sources
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
+from pucore.reports.document import Basis
 from pucore.reports.table import Cell, ReportTable, lbe_note
 
 
@@ -64,9 +66,9 @@ def metrics_table(comparison: Comparison) -> ReportTable:
     if tests and advice.metric:
         note += (
             f" p is a paired t-test of {METRIC_TITLES[advice.metric]} against "
-            f"{comparison.outcome().title}; below {LEVEL} is a clear gap, though folds share "
-            "training rows and so overstate it. Supervised is a line or trees, trained on the "
-            "true classes."
+            f"{comparison.outcome().title}, corrected for the training rows that folds share; "
+            f"below {LEVEL} is a clear gap. Supervised is a line or trees, trained on the true "
+            "classes."
         )
         note += " Only background rows are scored." * comparison.problem.settings.case_control
     elif not known:
@@ -107,32 +109,48 @@ def hidden_table(comparison: Comparison) -> ReportTable:
     )
     note = (
         "The prior is the share of all rows that is positive, and the label rate the share of "
-        "those that is labeled. Unless a method learned from a review, its figure follows from its "
-        "assumptions and can be wrong many times over."
+        "those that is labeled. The labels fit every label rate equally well, so each figure "
+        "follows from its method's assumptions alone."
     )
     columns = ("Method", "Prior", "Label rate", "Hidden positives")
-    return ReportTable("The methods' guesses", columns, rows, note)
+    return ReportTable("The methods' guesses at the count", columns, rows, note)
 
 
 def shown_ranking(
     comparison: Comparison, method: str | None, rows: int, why: bool = False
 ) -> pd.DataFrame:
-    """The top of the ranking, whose "chance" is called a score unless it is one."""
-    top = comparison.ranking(method, rows, why=why)
-    table = comparison.problem.table
-    top = top[[name for name in top.columns if not table.describes_picture(name)]]
-    if comparison.has_chances(method):
+    """The top of the ranking with one number, which is called a chance if something backs it.
+
+    The columns that are ignored are left out.
+    """
+    problem, top = comparison.problem, comparison.ranking(method, rows, why=why)
+    others = len(output_columns(comparison.scores(method), comparison.outputs(method))) - 1
+    unseen = {
+        *top.columns[3 : 3 + others],
+        *(c.name for c in problem.columns if c.role == "ignore"),
+    }
+    top = top[
+        [n for n in top.columns if n not in unseen and not problem.table.describes_picture(n)]
+    ]
+    if not comparison.has_chances(method):
         return top
-    return top.rename(columns={top.columns[2]: unused_name("score", set(top.columns))})
+    return top.rename(columns={top.columns[2]: unused_name("chance", set(top.columns))})
+
+
+def ranking_basis(comparison: Comparison, method: str | None) -> Basis:
+    if not comparison.has_chances(method):
+        return "assumed"
+    by_review = comparison.basis == "review" and comparison.outcome(method).name == REVIEWED
+    return "measured" if by_review else "given"
 
 
 def ranking_note(comparison: Comparison, method: str | None) -> str:
     """What the ranking's number rests on."""
-    if not comparison.has_chances(method):
-        return "The score only orders the rows: it is not the chance of being positive."
-    if comparison.basis == "review" and comparison.outcome(method).name == REVIEWED:
-        return "The chances are fitted to your verdicts."
-    return "The chances are scaled to the count that you gave; those at the top may be too high."
+    return {
+        "assumed": "The score only orders the rows: it is not the chance of being positive.",
+        "measured": "The chances are fitted to your verdicts.",
+        "given": "The chances are scaled to the count that you gave.",
+    }[ranking_basis(comparison, method)]
 
 
 def ranking_table(

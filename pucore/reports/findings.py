@@ -1,49 +1,41 @@
-"""Says in plain words what a comparison found. The text is plain, and holds users' names."""
+"""What a comparison found, in plain words.
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+Each finding rests on the best evidence at hand: true classes, then verdicts, then what the user
+gave. What that evidence refutes, or is too thin for, is left out.
+"""
 
-from pucore._core.wording import Doubt, counted, joined, quoted, rough
-from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
-from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS, EFFECTS_METHOD, Effect
-from pucore.experiments.comparison.measured import Measured, group_columns
+import numpy as np
+from scipy.special import ndtri
+
+from pucore._core.wording import Doubt, counted, quoted, rough, shared
+from pucore.experiments.comparison.agreement import hidden_at, lowest_label_rate
+from pucore.experiments.comparison.contrasts import Contrast, true_classes
+from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS
 from pucore.experiments.comparison.problem import FEWEST_LABELS
 from pucore.experiments.comparison.result import Comparison
-from pucore.metrics.significance import p_text
+from pucore.metrics.estimate import Interval
+from pucore.metrics.significance import LEVEL
 from pucore.reports import review, screening
-from pucore.tables.encoding import Term
+from pucore.reports.differences import source, where
+from pucore.reports.document import Basis, Finding
+from pucore.review.finds import Finds
 
-_DRIVERS = 3
 _NEXT_ROWS = 100
-_CLEAR_LEAD = 1.2  # of a column's least effect over any other's estimate
 _RATES = (0.8, 0.5, 0.2)
 _PRIORS = (0.05, 0.2)
-
-
-@dataclass(frozen=True)
-class Finding:
-    """``basis`` is what it rests on: "measured", "given" or "assumed", if it claims anything."""
-
-    topic: str
-    headline: str
-    detail: str
-    basis: str = ""
+_POWER = 0.8
 
 
 def findings(comparison: Comparison) -> list[Finding]:
-    """The method to use, the hidden positives, the labeling and the class; a known count first."""
-    method, count = _method(comparison), count_finding(comparison)
-    if comparison.problem.too_few_labels:
-        return [count, labeling_finding(comparison)]
-    screened = comparison.measured and comparison.measured.progress
-    first = (
-        [method, count] if comparison.basis == "assumption" and not screened else [count, method]
-    )
-    return [*first, labeling_finding(comparison), _class(comparison)]
+    """The count, the ranking, the labeling and the class. A count that is not known comes last."""
+    count = Finding("Unlabeled rows", *_count(comparison))
+    others = [] if comparison.problem.too_few_labels else [_method(comparison)]
+    others += filter(None, [_labeling(comparison), _class(comparison)])
+    return [count, *others] if count.basis else [*others, count]
 
 
 def cautions(comparison: Comparison) -> list[str]:
-    """Leaks, failures, and the warnings of the fits that bear on the findings."""
+    """Leaks, failures, and the warnings of the fit that ranks the rows."""
     leaks = [
         f"{quoted(column.name)} is {'in use, but' if column.used else 'set aside:'} "
         f"{column.reason}."
@@ -58,83 +50,106 @@ def cautions(comparison: Comparison) -> list[str]:
             "them, label the positives found in your table."
         ]
     advised = comparison.outcome()
-    own = [
-        w
-        for w, code in zip(advised.warnings, advised.codes, strict=True)
-        if code not in COUNT_DOUBTS
-    ]
-    said = " ".join(own) if advised.name == EFFECTS_METHOD else ""
+    warned = zip(advised.warnings, advised.codes, strict=True)
     return [
         *leaks,
         *dict.fromkeys([*doubts, *review.review_cautions(comparison.problem.review)]),
-        *(f"{advised.title}: {warning}" for warning in own),
-        *(
-            f"LBE-LF, which measured the columns' effects: {w}"
-            for w in comparison.diagnosis.warnings
-            if w not in said
-        ),
+        *(f"{advised.title}: {warning}" for warning, code in warned if code not in COUNT_DOUBTS),
         *failed,
     ]
 
 
+def true_count(comparison: Comparison) -> Interval | None:
+    """The hidden positives by the true classes; a range, if some of those are blank."""
+    if (y := true_classes(comparison.problem, comparison.unlabeled)) is None:
+        return None
+    low, high = (int(np.sum(rows[comparison.unlabeled])) for rows in (y == 1, y != 0))
+    return Interval(low if low == high else np.nan, low, high)
+
+
+def forecast(comparison: Comparison) -> Finds | None:
+    """The positives to expect down the ranking, unless the true classes refute that."""
+    finds, y = comparison.expected_finds(), true_classes(comparison.problem, comparison.unlabeled)
+    if finds is None or y is None:
+        return finds
+    top = y[comparison.ranked_rows()[:_NEXT_ROWS]]
+    band = finds.among(len(top))
+    return finds if band.low <= np.sum(top != 0) and np.sum(top == 1) <= band.high else None
+
+
 def _method(comparison: Comparison) -> Finding:
-    advice = comparison.advice
+    advice, advised = comparison.advice, comparison.outcome()
     if not advice.method:
         return Finding("Method", "No method gave a result", advice.reason)
-    headline, detail = f"Use {comparison.outcome().title}", advice.reason
-    if (finds := comparison.expected_finds()) is not None:
-        k = min(_NEXT_ROWS, len(finds.expected))
-        next_ones, at_random = finds.among(k), k * finds.expected[-1] / len(finds.expected)
+    headline, rows = f"Use {advised.title}", comparison.ranked_rows()
+    k, y = min(_NEXT_ROWS, len(rows)), true_classes(comparison.problem, comparison.unlabeled)
+    if "no-signal" in advised.doubts and comparison.basis != "review":
         detail = (
-            f"Its top {counted(k, 'row')} should hold about {next_ones.estimate:.0f} positives "
-            f"({review.span(next_ones)}), where as many at random hold {at_random:.0f}. {detail}"
+            f"{advised.title} tells held-out labeled rows from the others no better than chance, "
+            "so its ranking means little. More labels, or more telling columns, would help."
         )
-    measured = comparison.basis == "review" or comparison.problem.y is not None
-    return Finding("Method", headline, detail, "measured" if measured else "assumed")
+        return Finding("Method", "No ranking can be advised", detail, "measured")
+    if y is not None and k:
+        holds, at_random = (
+            f"hold {counted(np.sum(y[rows[:k]] == 1), 'positive')}",
+            np.mean(y[rows] == 1),
+        )
+    elif (finds := forecast(comparison)) is not None:
+        holds = f"should hold {review.span(finds.among(k))} positives"
+        at_random = finds.expected[-1] / len(finds.expected)
+    else:
+        measured = comparison.basis == "review" or comparison.problem.y is not None
+        return Finding("Method", headline, advice.reason, "measured" if measured else "assumed")
+    top = f"Its top {counted(k, 'row')} {holds}, where as many at random hold {k * at_random:.0f}."
+    return Finding("Method", headline, f"{top} {advice.reason}", "measured")
 
 
-def count_finding(comparison: Comparison) -> Finding:
-    problem, unlabeled = comparison.problem, comparison.unlabeled
-    truth = ""
-    if problem.y is not None and (problem.y[unlabeled] >= 0).all():
-        truth = f" In truth there are {problem.y[unlabeled].sum():,}."
-    given = "label rate" if problem.settings.label_rate else "prior"
+def _count(comparison: Comparison) -> tuple[str, str, Basis]:
+    problem, measured, truth = comparison.problem, comparison.measured, true_count(comparison)
+    verdicts, count = problem.review, measured.count if measured else None
+    among = f"That is among {counted(comparison.unlabeled.sum(), 'unlabeled row')}"
+    given = f"the {'label rate' if problem.settings.label_rate else 'prior'} that you gave"
     implied = problem.class_prior and problem.implied_hidden(comparison.s, problem.class_prior)
-    if comparison.measured and (progress := comparison.measured.progress):
+    in_truth = [f"In truth there are {review.span(truth)}."] if truth else []
+    if measured and (progress := measured.progress):
         said = [screening.left_text(progress), screening.recall_text(progress)]
-        said.append(screening.target_text(progress, problem.review))
-        if count := comparison.measured.count:
-            said.append(f"By the random sample, {review.left_text(problem.review, count).lower()}")
-        truth = truth.replace("there are", "the hidden positives number")
-        detail = " ".join(filter(None, said)) + truth
-        return Finding("Unlabeled rows", screening.found_headline(progress), detail, "measured")
-    if comparison.measured and (count := comparison.measured.count):
-        agreed = review.agreement_text(problem.review, brief=True)
-        detail = f"{review.count_basis(problem.review, count)} {agreed}".strip() + truth
-        if problem.review.n_chosen:
-            detail += f" In all, {problem.review.n_found:,} have been found."
-            detail += f" {review.left_text(problem.review, count)}"
+        said.append(screening.target_text(progress, verdicts))
+        said += (
+            [f"By the random sample, {review.left_text(verdicts, count).lower()}"] if count else []
+        )
+        said += [f"In truth, {review.span(truth)} were hidden."] if truth else []
+        return screening.found_headline(progress), " ".join(filter(None, said)), "measured"
+    if count and not (truth and (count.high < truth.low or truth.high < count.low)):
+        said = [review.count_basis(verdicts, count), review.agreement_text(verdicts, brief=True)]
+        said += in_truth
+        if verdicts.n_chosen:
+            said += [
+                f"In all, {verdicts.n_found:,} have been found.",
+                review.left_text(verdicts, count),
+            ]
         if implied is not None and not count.low <= implied <= count.high:
-            detail += f" They speak against the {given} that you gave: it implies {rough(implied)}."
-        headline = review.count_headline(problem.review, count)
-        return Finding("Unlabeled rows", headline, detail, "measured")
-    if implied is not None and (found := problem.review.n_found) > implied:
+            said.append(f"The checks speak against {given}: it implies {rough(implied)}.")
+        return review.count_headline(verdicts, count), " ".join(filter(None, said)), "measured"
+    if truth:
+        said = [f"{among}, by the true classes."]
+        said += [f"The checks' interval, {review.span(count)}, misses that."] if count else []
+        said += [] if implied is None else [f"{given.capitalize()} implies {rough(implied)}."]
+        noun = "hidden positive" if truth.high == 1 else "hidden positives"
+        return f"{review.span(truth)} {noun}", " ".join(said), "measured"
+    if implied is not None and verdicts.n_found <= implied:
         detail = (
-            f"Your checks have found that many already, so the {given} that you gave is wrong: it "
-            f"implies {rough(implied)}. Only a random sample can tell how many more.{truth}"
+            f"{among}, by {given}. The chances are scaled to it, but only a review can show "
+            "whether they come true."
         )
-        headline = f"At least {counted(found, 'hidden positive')}"
-        return Finding("Unlabeled rows", headline, detail, "measured")
-    if implied is not None:
+        return f"About {rough(implied)} hidden positives", detail, "given"
+    if verdicts.n_found:
+        wrong = "" if implied is None else f", so {given} is wrong: it implies {rough(implied)}"
         detail = (
-            f"That is among {unlabeled.sum():,} unlabeled rows, by the {given} that you gave. The "
-            f"chances are scaled to it, but only a review can show whether they come true.{truth}"
+            f"Your checks have found that many{wrong}. Only a random sample can tell how many more."
         )
-        return Finding(
-            "Unlabeled rows", f"About {rough(implied)} hidden positives", detail, "given"
-        )
-    detail = f"{_if_then(comparison)}{_guesses(comparison)}{truth}"
-    return Finding("Unlabeled rows", "The labels cannot tell how many are hidden", detail)
+        return f"At least {counted(verdicts.n_found, 'hidden positive')}", detail, "measured"
+    detail = f"{_if_then(comparison)} Check a sample to know."
+    return "The labels cannot tell how many are hidden", detail, ""
 
 
 def _if_then(comparison: Comparison) -> str:
@@ -150,106 +165,62 @@ def _if_then(comparison: Comparison) -> str:
     return f"{opening}, about {rough(count)}{others}."
 
 
-def _guesses(comparison: Comparison) -> str:
-    # The naive classifier assumes that there are none, so it has no guess to offer.
-    guesses = [count for name, count in hidden_counts(comparison).items() if name != "naive"]
-    way = " Check a sample to know." * (not comparison.problem.settings.simulate)
-    if len(guesses) < 2:
-        return way
-    return f" The methods guess from {rough(min(guesses))} to {rough(max(guesses))}.{way}"
-
-
-def _where(comparison: Comparison, leanings: Sequence[tuple[Term, float]]) -> str:
-    """The rows in which the first few terms are high or low, by the sign of each one's number."""
-    pictured = comparison.problem.table.describes_picture
-    phrases = (
-        "the picture has a certain look" if pictured(term.column) else term.phrase(leaning > 0)
-        for term, leaning in leanings[:_DRIVERS]
-    )
-    return joined(list(dict.fromkeys(phrases)))
-
-
-def _drivers(comparison: Comparison, effects: Sequence[Effect]) -> str:
-    return _where(comparison, [(e.term, e.interval.estimate) for e in effects if e.clear])
-
-
-def labeling_finding(comparison: Comparison) -> Finding:
-    diagnosis = comparison.diagnosis
-    if comparison.measured and (by_finds := _labeling_by_finds(comparison, comparison.measured)):
-        return by_finds
-    if comparison.measured and comparison.measured.bias:
-        return _measured_labeling(comparison, comparison.measured)
-    if (bias := diagnosis.bias) is None:
-        return Finding("Labeling", "Bias could not be tested", "The warnings below say why.")
-    if not bias.biased:
-        settings = comparison.problem.settings
-        detail = bias.message
-        if settings.simulate not in (None, "uniform") and settings.kappa and settings.pi:
-            detail = "The bias that you simulated is there, but the labels alone cannot tell."
+def _labeling(comparison: Comparison) -> Finding | None:
+    """Only hidden positives can show whether the labeled ones are a fair sample."""
+    missed, measured = comparison.contrasts.missed, comparison.measured
+    progress = measured.progress if measured else None
+    unlike = shared(screening.unlike_text(progress)) if progress and progress.bias_shows else ""
+    by_checks = bool(measured and measured.biased and missed and missed.evidence != "truth")
+    if missed and missed.differences:
+        said = [
+            f"Positives are missed more often where {where(comparison.problem, missed)}. That is "
+            f"by {source(missed)}, which gave {counted(missed.rows[0], 'hidden positive')} to "
+            "compare with the labeled ones.",
+            unlike,
+        ]
+    elif unlike or by_checks:
+        said = [unlike or "The positives that the checks found are unlike the labeled ones."]
+        said.append("It takes more checks to say in which way.")
+    elif missed:
+        headline = "No column shows a bias" if missed.evidence == "truth" else "Bias is not known"
+        detail = (
+            f"By {source(missed)}, {counted(missed.rows[0], 'hidden positive')} can be compared "
+            f"with the labeled ones, and no column tells them apart. {_blind_spot(missed)}"
+        )
+        return Finding("Labeling", headline, detail)
+    elif measured:
+        detail = "To test that takes a fair sample of hidden positives, and none is known yet."
         return Finding("Labeling", "Bias is not known", detail)
-    sure = diagnosis.orientation and not diagnosis.orientation.ambiguous
-    drivers = _drivers(comparison, diagnosis.on_labeling) if sure else ""
-    which = f"A label is likelier where {drivers}." if drivers else "Which ones is not clear."
-    detail = (
-        f"Some positives get labeled more often than others ({p_text(bias.p_value)}). {which} A "
-        "class that is shaped like a band or a corner would look the same."
-    )
-    return Finding("Labeling", "The labeling looks biased", detail, "assumed")
-
-
-def _labeling_by_finds(comparison: Comparison, measured: Measured) -> Finding | None:
-    """What a screening's finds show, unless a random sample has shown the bias already."""
-    if not (progress := measured.progress) or (measured.bias and measured.bias.biased):
-        return None
-    where = _where(comparison, measured.missed)
-    said = [f"The labels missed more positives where {where}."] * bool(where)
-    said += [screening.unlike_text(progress)] * progress.bias_shows
-    if where or progress.bias_shows:
-        return Finding("Labeling", "The labeling is biased", " ".join(said), "measured")
-    if min(comparison.problem.review.first_labeled.sum(), progress.found) < FEWEST_LABELS:
-        detail = f"That takes {FEWEST_LABELS} labeled rows and as many finds to compare."
-        return Finding("Labeling", "Bias is not known", detail)
-    said.insert(0, "So far, the positives found cannot be told from the labeled ones.")
-    return Finding("Labeling", "The finds show no bias yet", " ".join(said), "measured")
-
-
-def _measured_labeling(comparison: Comparison, measured: Measured) -> Finding:
-    bias = measured.bias
-    assert bias is not None
-    if not bias.biased:
-        headline = "The checks show no bias yet" if measured.contrasts else "Bias is not known yet"
-        return Finding("Labeling", headline, bias.message, "measured")
-    telling = measured.contrasts[: measured.n_telling or 2]
-    where = _where(comparison, telling)
-    detail = (
-        f"The positives that checks found are unlike the labeled ones ({p_text(bias.p_value)}). "
-    )
-    if measured.n_telling:
-        first = telling[0][0].column
-        grouped = first in group_columns(comparison.problem, measured)
-        extremes = review.extremes(comparison, first) if grouped else ""
-        detail += f"More are missed where {where}. {extremes}"
     else:
-        detail += f"More seem to be missed where {where}, but it takes more checks to be sure."
-    return Finding("Labeling", "The labeling is biased", detail.strip(), "measured")
+        return None
+    return Finding("Labeling", "The labeling is biased", " ".join(said).strip(), "measured")
 
 
-def _class(comparison: Comparison) -> Finding:
-    diagnosis = comparison.diagnosis
-    effects = diagnosis.on_class
-    if not (drivers := _drivers(comparison, effects)):
-        detail = "No column's effect is clearly apart from zero."
-        return Finding("Class", "No column stands out", detail if effects else "See the warnings.")
-    detail = f"A row is likelier to be positive where {drivers}. These are associations, not causes"
-    told_apart = (
-        diagnosis.on_labeling and diagnosis.orientation and not diagnosis.orientation.ambiguous
+def _blind_spot(missed: Contrast) -> str:
+    """The smallest bias that so many rows would usually reveal, even in a test of one column."""
+    share = 0.5 + (ndtri(1 - LEVEL / 2) + ndtri(_POWER)) / 2 * np.sqrt(
+        np.sum(1 / np.array(missed.worth))
     )
-    detail += "." if told_apart else ", and a column may instead decide who gets a label."
-    others = (effect for effect in effects if effect.term.column != effects[0].term.column)
-    runner_up = max((abs(effect.interval.estimate) for effect in others), default=0)
-    alone = effects[0].least > _CLEAR_LEAD * runner_up
-    first = effects[0].term.column
-    headline = f"{quoted(first)} matters most" if alone else "Several columns matter"
-    if comparison.problem.table.describes_picture(first):
-        headline = "The picture matters"
-    return Finding("Class", headline, detail, "assumed")
+    if share > 0.99:
+        return "So few could not have shown even a strong bias."
+    return (
+        "A group with half of the labels could hold up to "
+        f"{share:.0%} of the hidden positives, and not show."
+    )
+
+
+def _class(comparison: Comparison) -> Finding | None:
+    contrast, problem = comparison.contrasts.positive, comparison.problem
+    if not (columns := where(problem, contrast)):
+        return None
+    if contrast.evidence == "labels":
+        detail = (
+            f"A label is commoner where {columns}. The labels alone cannot tell whether such rows "
+            "are more often positive, or just more often noticed."
+        )
+        return Finding("Labeled rows", "How the labeled rows differ", detail, "measured")
+    detail = (
+        f"Positives are commoner where {columns}, by {source(contrast)}. These are associations, "
+        "not causes."
+    )
+    return Finding("Class", "How the positives differ", detail, "measured")

@@ -1,36 +1,28 @@
 """A comparison that shows its findings when a notebook or a prompt prints it."""
 
 import functools
-from html import escape
 from typing import Any
 
 from pucore.experiments import comparison
 from pucore.experiments.comparison.result import Comparison
-from pucore.reports import comparison as summary
-from pucore.reports.findings import cautions, findings
-from pucore.reports.terminal import bullets, wrapped
+from pucore.reports.contents import document_of
+from pucore.reports.document import Document
+from pucore.reports.html import notebook_html
+from pucore.reports.terminal import document_text
+
+_TOP_ROWS = 5
 
 
 class ShownComparison(Comparison):
     def __repr__(self) -> str:
-        said = [f"{found.headline}. {found.detail}" for found in findings(self)]
-        parts = bullets("Findings", said), bullets("Warnings", cautions(self))
-        table = wrapped(summary.metrics_table(self))
-        return "\n\n".join(filter(None, [summary.headline(self), *parts, table]))
+        return document_text(self._document(), notes=False)
 
     def _repr_html_(self) -> str:
-        from pucore.reports.html import findings_html, shared_style, table_html  # loads Plotly
+        return notebook_html(self._document())
 
-        tables = [summary.metrics_table(self)]
-        tables += [summary.ranking_table(self, None, 5, 6)] if self.scored else []
-        return "".join(
-            [
-                f"<style>{shared_style()}</style><p>{escape(summary.headline(self))}</p>",
-                findings_html(self),
-                *(f"<p><b>Warning:</b> {escape(warning)}</p>" for warning in cautions(self)),
-                *(f"<h4>{escape(table.title)}</h4>{table_html(table)}" for table in tables),
-            ]
-        )
+    def _document(self) -> Document:
+        """Notebooks are shared with their output, so it has no cells; ``ranking`` gives those."""
+        return document_of(self, top=_TOP_ROWS).shared()
 
 
 @functools.wraps(comparison.compare)

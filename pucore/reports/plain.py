@@ -1,25 +1,32 @@
 """A comparison as plain data, for programs."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from pucore._core.wording import shared
 from pucore.experiments.comparison.agreement import agreement, hidden_counts
 from pucore.experiments.comparison.diagnosis import Effect
 from pucore.experiments.comparison.measured import groups
+from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.reports.comparison import metric_names
-from pucore.reports.findings import cautions, findings
-from pucore.reports.review import next_sizes, telling_column
+from pucore.reports.contents import document_of
+from pucore.reports.differences import term_phrase
+from pucore.reports.findings import forecast, true_count
+from pucore.reports.review import grouping_columns, next_sizes
 from pucore.review.count import still_hidden, too_early
 
 
-def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
+def to_dict(comparison: Comparison, by: Sequence[str] = (), rows: bool = False) -> dict[str, Any]:
     """Plain values for strict JSON: whatever is not a finite number is None.
 
-    ``by`` is the column whose groups a review measures; by default the most telling.
+    ``by`` names the columns whose groups a review measures. As in a report, it holds what could
+    name a person only with ``rows``.
     """
+    document = document_of(comparison, by=by) if rows else document_of(comparison, by=by).shared()
     problem, diagnosis, curves = comparison.problem, comparison.diagnosis, comparison.prior_curves
     hidden, p_values = hidden_counts(comparison), dict(comparison.advice.p_values)
     checked = comparison.measured.by_method if comparison.measured else {}
@@ -45,19 +52,19 @@ def to_dict(comparison: Comparison, by: str | None = None) -> dict[str, Any]:
             "labeled": int(comparison.s.sum()),
             "negatives": int(comparison.negatives.sum()),
             "features": list(problem.features.columns),
-            "notes": comparison.notes,
+            "notes": document.notes,
             "methods": methods,
             "recommended": comparison.advice.method,
-            "findings": [asdict(finding) for finding in findings(comparison)],
-            "warnings": cautions(comparison),
+            "findings": [asdict(finding) for finding in document.findings],
+            "warnings": document.warnings,
             "assumptions": {name: PU_SCORES[name].assumption for name in used},
             "hidden": _hidden(comparison),
             "bias": bias
             and {name: getattr(bias, name) for name in ("p_value", "biased", "message")},
-            "review": _review(comparison, by or telling_column(comparison)),
+            "review": _review(comparison, grouping_columns(comparison, by), rows),
             "effects": {
-                "class": list(map(_effect, diagnosis.on_class)),
-                "labeling": list(map(_effect, diagnosis.on_labeling)),
+                "class": [_effect(problem, effect, rows) for effect in diagnosis.on_class],
+                "labeling": [_effect(problem, effect, rows) for effect in diagnosis.on_labeling],
             },
             "agreement": {"methods": list(comparison.scored), "shared": agreement(comparison)},
             "prior_curves": curves and vars(curves),
@@ -72,7 +79,7 @@ def _hidden(comparison: Comparison) -> dict[str, Any]:
     found, basis = problem.review.n_found, "review"
     left = dict.fromkeys(("estimate", "low", "high"))
     if measured and measured.progress:
-        left = asdict(measured.progress.left)
+        left = asdict(measured.progress.left) | {"estimate": measured.progress.likely_left}
     elif measured and measured.count:
         left = asdict(still_hidden(problem.review, measured.count))
         left |= {"estimate": None} if too_early(problem.review) else {}
@@ -80,14 +87,19 @@ def _hidden(comparison: Comparison) -> dict[str, Any]:
         left["estimate"] = max(problem.implied_hidden(comparison.s, prior) - found, 0.0)
     count = {name: None if value is None else value + found for name, value in left.items()}
     recall = measured.progress.recall if measured and measured.progress else None
-    return count | {"basis": basis, "found": found, "remaining": left, "recall": recall}
+    truth = true_count(comparison)
+    rest = {"found": found, "remaining": left, "recall": recall, "truth": truth and asdict(truth)}
+    return count | {"basis": basis} | rest
 
 
-def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None:
-    review, finds = comparison.problem.review, comparison.expected_finds()
+def _review(comparison: Comparison, columns: list[str], rows: bool) -> dict[str, Any] | None:
+    review, finds = comparison.problem.review, forecast(comparison)
     if not comparison.measured:
         return None
-    shares = groups(comparison.problem, column) if column else []
+    by_column = {column: groups(comparison.problem, column) for column in columns}
+    shown = {
+        column: shares for column, (shares, private) in by_column.items() if rows or not private
+    }
     return {
         "random": review.n_random,
         "chosen": review.n_chosen,
@@ -98,14 +110,16 @@ def _review(comparison: Comparison, column: str | None) -> dict[str, Any] | None
         "disputed": len(review.disputed),
         "disputed_rows": [row + 1 for row in review.disputed],
         "agreement": review.agreement,
-        "by": column,
-        "groups": list(map(asdict, shares)),
+        "by": list(shown),
+        "groups": [{"column": column, **asdict(g)} for column in shown for g in shown[column]],
         "next": finds and [{"rows": k, **asdict(finds.among(k))} for k in next_sizes(finds)],
     }
 
 
-def _effect(effect: Effect) -> dict[str, Any]:
-    return {"column": effect.term.column, "where": effect.term.phrase(), **asdict(effect.interval)}
+def _effect(problem: Problem, effect: Effect, rows: bool) -> dict[str, Any]:
+    phrase = term_phrase(problem, effect.term)
+    where = phrase if rows else shared(phrase)
+    return {"column": effect.term.column, "where": where, **asdict(effect.interval)}
 
 
 def _plain(value: Any) -> Any:

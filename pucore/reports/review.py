@@ -1,17 +1,18 @@
 """A review in sentences and tables."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
-from pucore.experiments.comparison.measured import group_columns, groups
+from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
 from pucore.review.count import forecast, hidden_count, possible_counts, still_hidden, too_early
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
-from pucore.review.groups import GroupShare
+from pucore.review.groups import FEWEST_FINDS, GroupShare
 from pucore.review.scores import REVIEW_SCORES
 from pucore.review.verdicts import NO, YES, Review
 
@@ -21,7 +22,7 @@ _NEXT = (10, 30, 100, 300, 1000, 3000)
 
 
 def span(count: Interval) -> str:
-    return f"{count.low:,.0f} to {count.high:,.0f}"
+    return " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (count.low, count.high)))
 
 
 def count_headline(review: Review, count: Interval) -> str:
@@ -79,7 +80,7 @@ def disputes_table(review: Review) -> ReportTable:
         "Disagreements to settle",
         ("Row", "Says yes", "Says no"),
         tuple((f"{row + 1:,}", names(row, YES), names(row, NO)) for row in review.disputed),
-        "Settle them on the page, or on the sheet from pucore review --settle.",
+        "Until someone settles them, the count allows for either answer.",
     )
 
 
@@ -94,12 +95,6 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
     While a round is ``under_way``, the rows that colleagues have yet to answer are not skipped.
     """
     said: list[str] = [note for note in review.notes if isinstance(note, Doubt)]
-    firsts = ((given[0].answer, review.verdicts[row]) for row, given in review.opinions.items())
-    if missed := sum(first == (NO, 1) for first in firsts):
-        said.append(
-            f"Second opinions turned up {counted(missed, 'positive')} among the first noes. The "
-            "noes that nobody checked again may hide more, so the count may be too low."
-        )
     if review.n_chosen and not (review.random or review.turns):
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"
@@ -163,54 +158,47 @@ def verdict_scores_table(comparison: Comparison) -> ReportTable:
     )
 
 
-def telling_column(comparison: Comparison) -> str | None:
-    """The column in which the missed differ most from the labeled; None with no random check."""
-    measured = comparison.measured
-    columns = group_columns(comparison.problem, measured) if measured and measured.count else []
-    return next(iter(columns), None)
+def grouping_columns(comparison: Comparison, by: Sequence[str]) -> list[str]:
+    """The columns whose groups the random checks measure: those of ``by``, or else the one in which
+    the missed differ most clearly from the labeled, if there is one."""
+    missed, usable = comparison.contrasts.missed, group_columns(comparison.problem)
+    if not (comparison.measured and comparison.measured.count):
+        return []
+    telling = [term.column for term, _ in missed.differences] if missed else []
+    return list(dict.fromkeys(by)) or [column for column in telling if column in usable][:1]
 
 
-def groups_table(comparison: Comparison, column: str | None) -> ReportTable:
-    shares = groups(comparison.problem, column) if column else []
+def groups_table(shares: Sequence[GroupShare], column: str, case_control: bool) -> ReportTable:
     rows = tuple(
         (printable(g.name), f"{g.labeled:,}", f"{g.found:,}", span(g.hidden), share_text(g.share))
         for g in shares
     )
-    note = "The share is of the group's positives. Intervals are at 95%."
-    if comparison.problem.settings.case_control:
-        note += " The two samples' sizes set the level, so only compare the groups."
-    columns = (printable(column or ""), "Labeled", "Found by checks", "Hidden", "Share labeled")
-    return ReportTable("Who is being missed", columns, rows, note)
-
-
-def extremes(comparison: Comparison, column: str) -> str:
-    """The groups of a column that are most surely labeled least and most, in a sentence."""
-    shares = [g for g in groups(comparison.problem, column) if g.labeled or g.found]
-    if len(shares) < 2:
-        return ""
-
-    def phrase(group: GroupShare) -> str:
-        return f"{share_text(group.share)} where {quoted(column)} is {quoted(group.name)}"
-
-    least = min(shares, key=lambda group: group.share.high)
-    most = max((g for g in shares if g is not least), key=lambda group: group.share.low)
-    if least.share.estimate >= most.share.estimate:
-        return ""
-    return f"The share of positives labeled is {phrase(least)}, and {phrase(most)}."
+    said = ["The share of each group's positives that is labeled, by the random checks, at 95%."]
+    if any(math.isnan(group.share.estimate) for group in shares):
+        said.append(f"A group with fewer than {FEWEST_FINDS} finds gets only a range.")
+    if shares and max(g.share.low for g in shares) <= min(g.share.high for g in shares):
+        widest = max(g.share.high for g in shares) - min(g.share.low for g in shares)
+        said.append(
+            "The ranges overlap, so these checks cannot order the groups. They could have missed "
+            f"a gap of up to {100 * widest:.0f} points."
+        )
+    if case_control:
+        said.append("The two samples' sizes set the level, so only compare the groups.")
+    columns = (printable(column), "Labeled", "Found by checks", "Hidden", "Share labeled")
+    return ReportTable(f"Who is being missed, by {quoted(column)}", columns, rows, " ".join(said))
 
 
 def next_sizes(finds: Finds) -> list[int]:
     return list(dict.fromkeys(min(k, len(finds.expected)) for k in _NEXT))
 
 
-def finds_table(comparison: Comparison) -> ReportTable:
-    rows: list[tuple[Cell, ...]] = []
-    if (finds := comparison.expected_finds()) is not None:
-        for k in next_sizes(finds):
-            rows.append((f"{k:,}", rough(finds.among(k).estimate), span(finds.among(k))))
+def finds_table(finds: Finds) -> ReportTable:
     return ReportTable(
         "What the next checks would find",
         ("Top rows", "Positives", "95% band"),
-        tuple(rows),
-        "From LBE-Review's chances, on the rows that have no verdict.",
+        tuple(
+            (f"{k:,}", rough(finds.among(k).estimate), span(finds.among(k)))
+            for k in next_sizes(finds)
+        ),
+        "The sum of LBE-Review's chances down its ranking of the rows that have no verdict.",
     )

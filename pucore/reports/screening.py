@@ -2,7 +2,7 @@
 
 import math
 
-from pucore._core.wording import counted, rough
+from pucore._core.wording import Note, counted, private, rough
 from pucore.experiments.search import ScreeningProgress, Search
 from pucore.reports.table import ReportTable
 from pucore.review.pace import plan
@@ -11,8 +11,6 @@ from pucore.review.verdicts import Review, row_list
 TARGETS = (0.8, 0.9, 0.95, 0.99)
 _SUPPOSED_SHARES = (0.02, 0.05, 0.2)
 _NEARLY_ALL = 0.95
-_FEWEST_CHECKS = 10  # for an estimate
-_FEWEST_RANDOM = 30  # for the estimate to rest on more than the model
 
 
 def percent(recall: float) -> str:
@@ -32,17 +30,17 @@ def left_text(progress: ScreeningProgress) -> str:
     left = progress.left
     if not left.high:
         return "None is left, with 95% confidence." if progress.random else "None is left."
-    bound = f"Until the screening's random rows lower it, the sure bound is {left.high:,.0f}."
-    if progress.checks < _FEWEST_CHECKS and not progress.random:
-        return f"It is too early to say how many are left. {bound}"
-    about = "Probably none is" if left.estimate < 1 else f"About {rough(left.estimate)} more are"
-    about = about.replace("About 1 more are", "About 1 more is")
     if not progress.random:
-        return f"{about} left, by the model's guess. {bound}"
-    guess = ", by the model's guess" * (progress.random < _FEWEST_RANDOM)
+        return (
+            "How many are left is not known. Until the screening's random rows lower it, the sure "
+            f"bound is {left.high:,.0f}."
+        )
     basis = counted(progress.random, "random check")
-    most = f"At most {left.high:,.0f} can be, with 95% confidence, as measured by {basis}."
-    return f"{about} left{guess}. {most}"
+    most = f"At most {left.high:,.0f} can be left, with 95% confidence, as measured by {basis}."
+    if not progress.supported:
+        return most
+    about = {0: "none is", 1: "1 is"}.get(round(left.estimate), f"about {rough(left.estimate)} are")
+    return f"{most} Probably {about}."
 
 
 def recall_text(progress: ScreeningProgress) -> str:
@@ -63,7 +61,10 @@ def target_text(progress: ScreeningProgress, review: Review) -> str:
         return f"Every row has been checked, but the {target} is not reached.{doubt}"
     checks = max(progress.plan.checks, 1)
     more = "nearly all" if checks > _NEARLY_ALL * left else f"roughly {rough(checks)},"
-    return f"Checks still needed for the {target}: {more} of {counted(left, 'row')} left.{doubt}"
+    return (
+        f"Checks still needed for the {target}, if the model's guess is right: {more} of "
+        f"{counted(left, 'row')} left.{doubt}"
+    )
 
 
 def unlike_text(progress: ScreeningProgress) -> str:
@@ -72,10 +73,10 @@ def unlike_text(progress: ScreeningProgress) -> str:
         return ""
     are = "is" if len(rows) == 1 else "are"
     said = f"Of the finds, {len(rows):,} {are} unlike every labeled row"
-    said += f": {row_list([*rows])}." if progress.names_rows else "."
+    cause = "That may be the labeling bias showing, but chance would give about as many."
     if progress.bias_shows:
-        return f"{said} That is more than fair labeling explains, so the labels missed their kind."
-    return f"{said} That may be the labeling bias showing, but chance would give about as many."
+        cause = "That is more than fair labeling explains, so the labels missed their kind."
+    return Note(said, private(f": {row_list([*rows])}"), f". {cause}")
 
 
 def status(progress: ScreeningProgress, review: Review) -> list[str]:

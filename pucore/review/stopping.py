@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import softmax
 
 from pucore._core.arrays import Array
 from pucore.metrics.estimate import Interval
@@ -23,6 +23,7 @@ ENOUGH = float(np.log(1 / LEVEL))
 FEWER = np.array([1e-9, 0.25, 0.5, 0.8])  # the factors on the odds
 _MORE = np.array([1.25, 2, 4, 10])
 _GUESS_ERROR = 0.8  # the standard deviation allowed for in the logarithm of a model's guess
+_SUPPORT = 0.8  # the probability that an estimate must have of being that near
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,14 +86,30 @@ def remaining(review: Review, guess: float) -> Interval:
     possible = range(int(np.sum(review.unlabeled & ~review.checked)) + 1)
     high = max(bisect_left(possible, True, key=lambda n: drawn.rule_out(found + n, FEWER)) - 1, 0)
     low = bisect_left(possible[:high], True, key=lambda n: not drawn.rule_out(found + n, _MORE))
-    counts = np.unique(np.geomspace(low + 1, high + 1, 200).round()) - 1
-    prior = -0.5 * (np.log((counts + 0.5) / (guess + 0.5)) / _GUESS_ERROR) ** 2
-    prior += np.log(np.diff(counts, append=high + 1) / (counts + 0.5))
-    outside = (drawn.fewest + drawn.most) / 2
-    chance = np.clip((found + counts[:, None] - outside) / drawn.pool, 1e-9, 1 - 1e-9)
-    belief = prior + np.log(chance) @ drawn.yes + np.log1p(-chance) @ drawn.no
-    median = np.searchsorted(np.cumsum(np.exp(belief - logsumexp(belief))), 0.5)
+    counts, belief = _likelihood(review, low, high)
+    belief += -0.5 * (np.log((counts + 0.5) / (guess + 0.5)) / _GUESS_ERROR) ** 2
+    belief -= np.log(counts + 0.5)
+    median = np.searchsorted(np.cumsum(softmax(belief)), 0.5)
     return Interval(float(counts[median]), float(low), float(high))
+
+
+def is_supported(review: Review, left: Interval) -> bool:
+    """Whether the random rows alone put the number left within a factor of two of its estimate."""
+    counts, belief = _likelihood(review, left.low, left.high)
+    near = np.abs(np.log2((counts + 0.5) / (left.estimate + 0.5))) <= 1
+    return bool(softmax(belief - np.log(counts + 0.5) / 2) @ near >= _SUPPORT)  # Jeffreys' prior
+
+
+def _likelihood(review: Review, low: float, high: float) -> tuple[Array, Array]:
+    """A grid of numbers left, and the logarithm of each one's likelihood times its cell's width."""
+    drawn, counts = (
+        RandomRows.of(review),
+        np.unique(np.geomspace(low + 1, high + 1, 200).round()) - 1,
+    )
+    outside = (drawn.fewest + drawn.most) / 2
+    chance = np.clip((review.n_found + counts[:, None] - outside) / drawn.pool, 1e-9, 1 - 1e-9)
+    likelihood = np.log(chance) @ drawn.yes + np.log1p(-chance) @ drawn.no
+    return counts, likelihood + np.log(np.diff(counts, append=high + 1))
 
 
 def recall_at_least(review: Review, left: Interval) -> float:

@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
-from pucore._core.wording import Doubt, folded, listed, quoted
+from pucore._core.wording import Doubt, Note, counted, folded, listed, private, quoted
 from pucore.tables import words
 from pucore.tables.reading import Table
 from pucore.tables.reading.dates import seconds
@@ -151,36 +151,51 @@ def _number_terms(name: str, values: pd.Series) -> list[Term]:
     return [number, Term(name, "blank")] if len(values) - len(filled) >= _FEWEST_ROWS else [number]
 
 
-def _category_terms(name: str, values: pd.Series) -> list[Term]:
+def _fewest_rows(values: pd.Series) -> int:
+    return min(_FEWEST_ROWS, max(1, len(values) // 50))
+
+
+def _told_apart(values: pd.Series) -> list[str]:
+    """The categories that are common enough to learn from, the commonest first."""
     counts = values.value_counts(sort=False)
     ranked = sorted(zip(counts.index, counts, strict=True), key=lambda c: (-c[1], c[0].casefold()))
-    fewest = min(_FEWEST_ROWS, max(1, len(values) // 50))
-    kept = [ranked[0][0], *(level for level, n in ranked[1:MAX_LEVELS] if n >= fewest)]
-    opposite = kept[0] if len(ranked) == 2 else ""
+    return [level for level, rows in ranked[:MAX_LEVELS] if rows >= _fewest_rows(values)]
+
+
+def _rough_range(values: pd.Series) -> tuple[float, float]:
+    low, high = values.min(), values.max()
+    step = 10 ** (np.floor(np.log10(high - low or 1)) - 1)
+    return float(np.floor(low / step) * step), float(np.ceil(high / step) * step)
+
+
+def _category_terms(name: str, values: pd.Series) -> list[Term]:
+    kept = _told_apart(values)
+    opposite = kept[0] if len(values.cat.categories) == len(kept) == 2 else ""
     terms = [Term(name, "level", (level,), opposite=opposite) for level in kept[1:]]
-    if not terms or len(values) - counts[kept].sum() >= fewest:
+    if not terms or np.sum(~values.isin(kept)) >= _fewest_rows(values):
         terms.append(Term(name, "other", tuple(kept)))
     return terms
 
 
 @dataclass(frozen=True)
 class Seen:
-    """What the training rows held: each category column's ``levels``, each number's ``ranges``."""
+    """What a model knows of its training rows: the ``levels`` that it tells apart in each column.
+
+    Each number's ``ranges`` are rounded, since an extreme value is one person's.
+    """
 
     levels: Mapping[str, Sequence[str]]
     ranges: Mapping[str, Sequence[float]]
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
-        levels = {
-            str(n): list(v.cat.categories) for n, v in frame.select_dtypes("category").items()
-        }
+        levels = {str(n): _told_apart(v) for n, v in frame.select_dtypes("category").items()}
         numbers = frame.select_dtypes("number").dropna(axis=1, how="all")
-        return cls(levels, {str(n): (float(v.min()), float(v.max())) for n, v in numbers.items()})
+        return cls(levels, {str(name): _rough_range(values) for name, values in numbers.items()})
 
     def aligned(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         """Respell a second table's categories as training had them, and note what is new."""
-        frame, notes = frame.copy(deep=False), []
+        frame, notes = frame.copy(deep=False), list[str]()
         for name, known in self.levels.items():
             spellings = {folded(level).rstrip("."): level for level in known}
             if all(len(same & spellings.keys()) == 1 for same in _SAME_ANSWERS):
@@ -195,7 +210,10 @@ class Seen:
             if new := sorted(
                 {level or "(blank)" for level in set(respelled.values()) - set(known)}
             ):
-                notes.append(f"{quoted(name)}: the model never saw {listed(new)}.")
+                which = private(listed(new), counted(len(new), "value"))
+                notes.append(
+                    Note(f"{quoted(name)}: the model never saw ", which, ", or too rarely.")
+                )
             if len(frame) > 1 and (frame[name] == _BLANK).all():
                 notes.append(Doubt(f"{quoted(name)} is blank in every row here."))
         for name, (low, high) in self.ranges.items():
@@ -213,9 +231,10 @@ class Seen:
             if far.any() or shrunk:
                 notes.append(
                     Doubt(
-                        f"{quoted(name)} runs from {values.min():g} to {values.max():g} here, far "
-                        f"outside the {low:g} to {high:g} of the training rows. If its unit "
-                        "differs, these scores mean nothing."
+                        f"{quoted(name)} runs",
+                        private(f" from {values.min():g} to {values.max():g} here,"),
+                        f" far outside the {low:g} to {high:g} of the training rows. If its unit "
+                        "differs, these scores mean nothing.",
                     )
                 )
         return frame, notes

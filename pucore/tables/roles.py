@@ -26,13 +26,14 @@ _ID_NAME = re.compile(
     r"|[a-z](Id|ID)$"
 )
 _SUBJECT_NAME = re.compile(
-    r"(?i)(^|[\W_])(patient|subject|person|participant|customer|user|client|respondent|mrn)"
+    r"(?i)(^|[\W_])(patient|subject|person|participant|customer|user|client|respondent|mrn|pid)"
     r"([\W_]?(no|nr|number|code))?$"
 )
 # The precision and the recall at which one column's verdict is too good: to use; to pass in
 # silence; and to pass in silence, if it is merely whether the column is filled.
 _GIVES_AWAY, _NEARLY, _NEARLY_BLANK = 0.99, 0.95, 0.85
 _FEW_TEXTS, _PROBED_TEXTS, _FEWEST_SUBJECTS = 100, 5000, 20
+_FEW_CODES, _ROWS_A_CODE = 50, 20
 _IF_NOT = "If it is a measurement, give it the role of a number"
 
 Answer: TypeAlias = tuple[str, Array]  # a column's name, and 1, 0 or −1 (unknown) for each row
@@ -79,6 +80,8 @@ def assign_roles(
         found = _by_contents(name, values, kind)
         if found.role == "number" and _is_serial(values, labels[1]):
             found = Column(name, "id", f"its long numbers all differ and tell nothing. {_IF_NOT}")
+        if found.used and _is_earlier_score(table, name):
+            found = Column(name, "ignore", "it looks like a score from an earlier run", True)
         if found.used:
             found = _by_name(found, values, labels[1]) or _leak(found, values, labels) or found
         if found.used and not found.leak and decided:
@@ -158,19 +161,42 @@ def _is_serial(values: pd.Series, answer: Array) -> bool:
     )
 
 
-def repeating_subject(table: Table, columns: list[Column]) -> str | None:
-    """A column that names whom a row is about, and names many of them more than once."""
-    for column in columns:
-        if column.role == "id" or _ID_NAME.search(column.name) or _SUBJECT_NAME.search(column.name):
+def names_subjects(name: str) -> bool:
+    """Whether a column's name says that it holds ids, or whom each row is about."""
+    return bool(_ID_NAME.search(name) or _SUBJECT_NAME.search(name))
+
+
+def repeating_id(table: Table, columns: list[Column], given: Mapping[str, str]) -> str | None:
+    """A column that tells whom a row is about, if it names anyone twice.
+
+    Its name or its role may say so, or else its many codes, each on a few rows. A column that the
+    user made a number, a category or text is none.
+    """
+    in_use = {n for n, role in chosen_roles(table, given).items() if role not in ("id", "ignore")}
+    found = []
+    for column in (column for column in columns if column.name not in in_use):
+        named = names_subjects(column.name)
+        if named or column.role in ("id", "category"):
             filled = table.frame[column.name].dropna()
-            if _FEWEST_SUBJECTS <= filled.nunique() <= 0.9 * len(filled):
-                return column.name
-    return None
+            distinct = filled.nunique()
+            codes = column.role == "id" or distinct > max(_FEW_CODES, len(filled) / _ROWS_A_CODE)
+            if (named or codes) and _FEWEST_SUBJECTS <= distinct < len(filled):
+                found.append((named, len(filled) - distinct, column.name))
+    return max(found)[-1] if found else None
 
 
 def holds_scores(name: str) -> bool:
     """Whether a column is named as pucore names its own scores."""
     return bool(_SCORE_NAMES.fullmatch(folded(name)))
+
+
+def _is_earlier_score(table: Table, name: str) -> bool:
+    """Users have columns "score" of their own. Ours is unrounded, and follows all of theirs."""
+    if not re.fullmatch(r"score(_\d+)?", name) or (values := table.frame[name]).dtype.kind != "f":
+        return False
+    later = table.frame.columns[list(table.frame.columns).index(name) + 1 :]
+    ours = all(holds_scores(other) or other in ("verdict", "why") for other in later)
+    return bool(ours and values.between(0, 1).all() and (values.round(6) != values).mean() > 0.5)
 
 
 def _by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:

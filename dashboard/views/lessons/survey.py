@@ -45,8 +45,7 @@ def _shares(knowledge: str, by: str) -> str:
     for group, truth in figures["examined"]["shares"][by].items():
         if knowledge in figures["reviews"]:
             share, low, high = figures["reviews"][knowledge]["shares"][by][group]
-            share *= share < 1  # with no one found, the tests give a bound but no estimate
-            bars.append(Bar(group, f"{low:.0%} to {high:.0%}", "measured", share, (low, high)))
+            bars.append(Bar(group, f"{low:.0%} to {high:.0%}", "measured", share or 0, (low, high)))
         else:
             bars.append(
                 Bar(group, f"{truth:.0%}", "truth", truth)
@@ -78,7 +77,7 @@ def _survey(seed: int, knowledge: str, by: str) -> Picture:
         sentence = (
             f"{knowledge} tests of people with no diagnosis, drawn at random, measure about "
             f"**{rough(count)}**, with a 95% interval of **{low:,} to {high:,}**. Each group's "
-            "share has its own interval, and no bar if its tests found no one."
+            "share has its own interval, and no bar if its tests found fewer than five."
         )
     return Picture((), sentence, None, charts=(_counts(knowledge), _shares(knowledge, by)))
 

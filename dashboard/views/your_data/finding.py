@@ -125,7 +125,7 @@ def show_progress(opened: OpenReview, key: str = "finds") -> None:
         st.markdown(f"{words.left_text(progress)} {words.recall_text(progress)}")
         if advice := words.target_text(progress, review):
             (st.success if progress.reached else st.markdown)(f"**{advice}**")
-        figure = finds_so_far(review, progress.left.estimate)
+        figure = finds_so_far(review, progress.likely_left)
         show_chart(figure, key, alt="The positives found against the checks made.")
         if unlike := words.unlike_text(progress):
             st.caption(escape(unlike))

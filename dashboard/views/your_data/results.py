@@ -1,8 +1,8 @@
-"""Lays out a finished comparison: the answer, the evidence, the next step, and the rest folded."""
+"""Renders a finished comparison's document: what is known first, and the guesses folded away."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import chain
+from itertools import groupby
 from math import ceil
 from typing import Any
 
@@ -21,18 +21,13 @@ from pucore._core.errors import InputError
 from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.projection import plotted_columns, telling_columns
 from pucore.experiments.comparison.result import Comparison
-from pucore.plots import comparison as plots
-from pucore.plots.count import count_pictures
-from pucore.plots.exhibit import Exhibit
-from pucore.plots.review import review_pictures, screening_pictures
 from pucore.plots.table_story import TableStory, table_story
 from pucore.reports import comparison as summary
-from pucore.reports import review
-from pucore.reports.commands import compare_command, file_stem
-from pucore.reports.findings import cautions
-from pucore.reports.galleries import galleries_html
-from pucore.reports.html import TOP_ROWS, findings_html, html_report, table_html
-from pucore.reports.table import ReportTable
+from pucore.reports.commands import file_stem
+from pucore.reports.contents import document_of
+from pucore.reports.document import Section
+from pucore.reports.html import TOP_ROWS, findings_html, html_report, strip_html, table_html
+from pucore.reports.review import grouping_columns
 
 _SHOWN_ROWS, _WHY_ROWS = 1000, 200
 _PROJECTION = ""  # no column has this name
@@ -42,120 +37,82 @@ def show_results(
     visit: Visit, result: Comparison, offer_review: Callable[[], None], stale: str
 ) -> None:
     """``stale`` says how the results are out of date, if they are."""
-
-    def pictures(*draws: Callable[[Comparison], list[Exhibit]]) -> None:
-        made = (visit.remembered(draw.__name__, result, partial(draw, result)) for draw in draws)
-        _show_pictures(list(chain.from_iterable(made)))
-
-    def compare_methods() -> None:
-        _show_methods(result)
-        pictures(plots.curve_pictures, plots.eta_pictures)
-        if (guesses := summary.hidden_table(result)).rows:
-            st.subheader(guesses.title)
-            _show_table(guesses)
-        pictures(plots.doubt_pictures)
+    method = visit.method if visit.method in {*result.scored} - {result.advice.method} else None
+    columns = group_columns(result.problem) if result.basis == "review" else []
+    by_menu = visit.menu("by", columns, grouping_columns(result, ()))
+    view: dict[str, Any] = {"method": method, "by": by_menu["default"]}
+    document = visit.remembered(
+        "document", (result, view), lambda: document_of(result, visit.name, **view)
+    )
 
     def notes() -> None:
-        st.caption(bullets(result.notes))
-        st.code(compare_command(result, visit.name), language=None, wrap_lines=True)
+        st.caption(bullets(list(document.notes)))
+        st.code(document.command, language=None, wrap_lines=True)
 
     if visit.about:
         st.caption(visit.about)
-    st.html(visit.remembered("findings", result, lambda: findings_html(result)))
-    if warnings := cautions(result):
-        bullet = "- " * (len(warnings) > 1)
+    st.html(findings_html(document))
+    if warnings := document.warnings:
+        bullet = "- " if len(warnings) > 1 else ""
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
-    if result.problem.too_few_labels:
-        st.header("The evidence")
-        pictures(screening_pictures)
-        st.header("What to do next")
-        offer_review()
-        _offer_report(visit, result, None, None)
-        return
-    if not result.scored:
-        _show_methods(result)
-        return
-
-    st.header("The evidence")
-    if result.problem.table.has_thumbnails:
-        st.html(visit.remembered("galleries", result, lambda: galleries_html(result)))
-    _show_story(visit, result)
-    by = _show_measured(visit, result)
-    if result.problem.y is not None:
-        st.subheader("Scores against the true classes")
-        _show_table(summary.metrics_table(result))
-    pictures(count_pictures, plots.effect_pictures)
-
-    st.header("What to do next")
     offer_review()
-    method = _show_ranking(visit, result, by, stale)
-
+    if result.scored:
+        view["why"] = _show_ranking(visit, result, method, stale)
+    _offer_report(visit, result, view)
+    if document.evidence or columns:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            st.header("The evidence", width="stretch")
+            if columns:
+                st.multiselect(
+                    "Who is being missed, by", placeholder="Choose columns", width=340, **by_menu
+                )
+        _show_sections(visit, document.evidence, "evidence")
     st.header("More")
-    with st.expander("Score another file, or save the model", visit.second is not None):
-        show_scoring(visit, result, method)
-    folded: dict[str, Callable[[], None]] = {
-        "How the methods compare": compare_methods,
-        "Notes on this run, and the command that repeats it": notes,
-    }
-    for number, (title, show) in enumerate(folded.items()):
-        key = f"more-{number}"  # a fold that was left open is open on return
+    folded: dict[str, Callable[[], None]] = {}
+    if result.scored:
+        with st.expander("Score another file, or save the model", visit.second is not None):
+            show_scoring(visit, result, method)
+        folded["The rows, η and each method's calls in pictures"] = partial(
+            _show_story, visit, result
+        )
+    if document.guesses:
+        show = partial(_show_sections, visit, document.guesses, "guesses")
+        folded["The methods' guesses, and scores that assume fair labeling"] = show
+    folded["Notes on this run, and the command that repeats it"] = notes
+    for title, content in folded.items():
+        key = f"more-{title}"  # a fold that was left open is open on return
         fold = st.expander(title, visit.open_folds.get(key, False), key=key, on_change="rerun")
         visit.open_folds[key] = bool(fold.open)
         if fold.open:  # drawn only when opened
             with fold:
-                show()
+                content()
 
 
-def _show_measured(visit: Visit, result: Comparison) -> str | None:
-    """What the random checks show. Returns the column by whose groups it does so."""
-    if not (result.measured and result.measured.count):
-        _show_pictures(screening_pictures(result))
-        return None
-    by = None
-    if columns := group_columns(result.problem, result.measured):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.markdown(label := "Group the rows by", width="content")
-            by = st.selectbox(
-                label, label_visibility="collapsed", width=260, **visit.menu("by", columns)
-            )
-
-    def draw() -> list[Exhibit]:
-        return [*screening_pictures(result), *review_pictures(result, by)]
-
-    _show_pictures(visit.remembered("measured", (result, by), draw))
-    with st.expander("The same in numbers", type="compact"):
-        tables = review.groups_table(result, by), review.finds_table(result)
-        for place, table in zip(st.columns(2, gap="large"), tables[by is None :], strict=False):
-            place.html(table_html(table))
-    if (scores := review.verdict_scores_table(result)).rows:
-        st.subheader(scores.title)
-        _show_table(scores)
-    return by
+def _show_sections(visit: Visit, sections: Sequence[Section], key: str) -> None:
+    """Figures stand two abreast, and tables take the whole width."""
+    for pictured, run in groupby(enumerate(sections), lambda pair: pair[1].draw is not None):
+        places: list[Any] = []
+        for number, section in run:
+            places = places or (list(st.columns(2, gap="large")) if pictured else [st.container()])
+            with places.pop(0):
+                _show_section(visit, section, f"{key}-{number}")
 
 
-def _show_pictures(pictures: list[Exhibit]) -> None:
-    for start in range(0, len(pictures), 2):
-        for column, picture in zip(st.columns(2, gap="large"), pictures[start:], strict=False):
-            with column:
-                st.subheader(picture.title)
-                show_chart(picture.figure, picture.key, alt=f"{picture.title}. {picture.caption}")
-                st.caption(picture.caption)
-
-
-def _show_table(table: ReportTable) -> None:
-    st.html(table_html(table))
-
-
-def _show_methods(result: Comparison) -> None:
-    if result.problem.y is None or not result.scored:
-        st.subheader((table := summary.metrics_table(result)).title)
-        _show_table(table)
-    if (assumptions := summary.assumptions_table(result)).rows:
-        st.subheader(assumptions.title)
-        _show_table(assumptions)
-    if (warnings := summary.warnings_table(result)).rows:
-        st.subheader(warnings.title)
-        _show_table(warnings)
+def _show_section(visit: Visit, section: Section, key: str) -> None:
+    basis = f" :gray-badge[{section.basis}]" if section.basis else ""
+    st.subheader(escape(section.title) + basis, anchor=False)
+    if section.draw:
+        figure = visit.remembered(key, section, section.draw)
+        show_chart(figure, key, alt=f"{section.title}. {section.caption}")
+    elif section.table:
+        st.html(table_html(section.table))
+    for strip in section.strips:
+        st.html(strip_html(strip))
+    if section.caption:
+        st.caption(escape(section.caption))
+    if section.draw and section.table:
+        with st.expander("The same in numbers", type="compact"):
+            st.html(table_html(section.table))
 
 
 def _even_columns(panels: int, most: int) -> int:
@@ -201,53 +158,63 @@ def _show_story(visit: Visit, result: Comparison) -> None:
     st.caption(story.calls_caption)
 
 
-def _show_ranking(visit: Visit, result: Comparison, by: str | None, stale: str) -> str:
-    """Returns the method that is chosen for it and for the rest of the page."""
-    st.subheader("Look first at the likeliest hidden positives")
-    ran, advised = list(result.scored), result.outcome().name
-    shown = visit.method if visit.method in ran else advised
+def _show_ranking(visit: Visit, result: Comparison, method: str | None, stale: str) -> bool:
+    """``method`` is the one chosen in place of the advised. Returns whether to say why."""
+    advised = result.outcome().name
+    choice = bound(f"method-{visit.number}", method or advised, partial(setattr, visit, "method"))
     with st.container(horizontal=True, vertical_alignment="center"):
-        method = st.selectbox(
+        st.subheader("The likeliest hidden positives", width="stretch")
+        why = st.toggle("Show why each row is there", **visit.widget("why"))
+        st.selectbox(
             "Method, here and below",
-            format_func=lambda name: result.outcome(name).title + " (advised)" * (name == advised),
+            format_func=lambda name: (
+                result.outcome(name).title + (" (advised)" if name == advised else "")
+            ),
             label_visibility="collapsed",
             width=230,
-            **menu(bound(f"method-{visit.number}", shown, partial(setattr, visit, "method")), ran),
+            **menu(choice, result.scored),
         )
-        why = st.toggle("Show why each row is there", **visit.widget("why"))
 
     def rank() -> pd.DataFrame:
         with st.spinner("Ranking"), sized_job(result.problem.features.size * why):
             return summary.shown_ranking(result, method, _WHY_ROWS if why else _SHOWN_ROWS, why)
 
-    top = visit.remembered("ranking", (result, method, why), rank)
-    total, checked = result.unknown.sum(), " with no verdict" * result.problem.reviewed
-    st.caption(
-        f"{'All' if len(top) == total else f'The first {len(top):,} of'} {total:,} unlabeled rows"
-        f"{checked}, ranked by {escape(result.outcome(method).title)}. Each was scored by a model "
-        f"that never saw it. {summary.ranking_note(result, method)}"
-        + " “why” names the columns whose ordinary value would lower the score most."
-        * why
-    )
+    top, total = visit.remembered("ranking", (result, method, why), rank), result.unknown.sum()
     show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2], result.problem.table)
+    shown = "All" if len(top) == total else f"The first {len(top):,} of"
+    checked = " with no verdict" if result.problem.reviewed else ""
+    reasons = " “why” names the columns whose ordinary value would lower it most." if why else ""
+    st.caption(
+        f"{shown} {total:,} unlabeled rows{checked}, each scored by a model that never saw it. "
+        f"{summary.ranking_note(result, method)}{reasons}"
+    )
     with st.container(horizontal=True, vertical_alignment="center"):
-        download("All rows with scores", visit.name, "scored", lambda: result.scored_rows(method))
-        download("Unlabeled rows, ranked", visit.name, "ranked", lambda: result.ranking(method))
+        download(
+            "Unlabeled rows, ranked", visit.name, "ranked", partial(result.ranking, method, why=why)
+        )
+        download(
+            "All rows with scores",
+            visit.name,
+            "scored",
+            partial(result.scored_rows, method, why=why),
+        )
         if stale:
             st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
-    _offer_report(visit, result, method, by)
-    return method
+    return why
 
 
-def _offer_report(visit: Visit, result: Comparison, method: str | None, by: str | None) -> None:
+def _offer_report(visit: Visit, result: Comparison, view: dict[str, Any]) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        button, label = st.container(width="content"), f"Include the top {TOP_ROWS} rows' cells"
-        rows = bool(result.scored) and st.toggle(
-            f"{label}, which may be personal data", True, **visit.widget("report-rows")
+        button = st.container(width="content")
+        rows = st.toggle(
+            "Include people's rows and names",
+            help=f"That adds the top {TOP_ROWS} rows' cells, pictures, rare categories, words from "
+            "free text, and the reviewers' names.",
+            **visit.widget("report-rows"),
         )
         button.download_button(
             "Report (HTML)",
-            lambda: html_report(result, visit.name, method, by, rows=rows or not result.scored),
+            partial(html_report, result, visit.name, rows, **view),
             f"{file_stem(visit.name)}-report.html",
             "text/html",
             on_click="ignore",

@@ -21,7 +21,7 @@ from pucore.tables.reading import Table, read_table
 _SHOWN_ROWS = 1000
 
 
-def show_scoring(visit: Visit, result: Comparison, method: str) -> None:
+def show_scoring(visit: Visit, result: Comparison, method: str | None) -> None:
     st.caption(
         f"{escape(result.outcome(method).title)} is refitted on all your rows and applied to new "
         "ones. They need the same columns, but no labels. `pucore predict` uses the saved model."
@@ -39,13 +39,15 @@ def show_scoring(visit: Visit, result: Comparison, method: str) -> None:
             "application/zip",
             on_click="ignore",
             icon=":material/save:",
-            disabled=isinstance(method, OwnName),
+            disabled=isinstance(result.outcome(method).name, OwnName),
         )
     if visit.second is not None:
         _show_second(visit, result, method, *visit.second)
 
 
-def _show_second(visit: Visit, result: Comparison, method: str, name: str, data: bytes) -> None:
+def _show_second(
+    visit: Visit, result: Comparison, method: str | None, name: str, data: bytes
+) -> None:
     file, table = f"second-{hash(data):x}-", None
     outcome = st.container()
 

@@ -11,6 +11,7 @@ import pandas as pd
 from pucore._core.errors import InputError, check_choice, check_count
 from pucore._core.wording import listed
 from pucore.experiments.comparison.advice import Advice, advise
+from pucore.experiments.comparison.contrasts import contrasts_of
 from pucore.experiments.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.experiments.comparison.measured import measure
 from pucore.experiments.comparison.outcomes import (
@@ -103,14 +104,15 @@ def run_comparison(
     jobs = 1 if alone else check_count("jobs", jobs)
     outcomes, eta = cross_validate(problem, sample, step, jobs, reused)
     step("Testing for labeling bias")
-    measured = measure(problem, sample, encoder.terms, outcomes) if problem.reviewed else None
+    measured = measure(problem, sample, outcomes) if problem.reviewed else None
     if measured and measured.scores:
         whole = measured.class_prior, measured.warnings
         outcomes = [o.as_fitted(*whole) if o.name == REVIEWED else o for o in outcomes]
+    contrasts = contrasts_of(problem, sample, encoder.terms, measured)
     rows = affordable(problem, np.arange(len(sample.s)))
     diagnosis = diagnose(
         sample.among(rows), encoder.terms, step, measured.bias if measured else None
-    )
+    ).unless_refuted(contrasts)
     advice = advise(problem, outcomes, diagnosis, measured)
     priors = {o.name: o.class_prior for o in outcomes if o.class_prior is not None}
     curves = None
@@ -119,7 +121,7 @@ def run_comparison(
     negatives = sample.knowledge.negatives
     assert negatives is not None
     return Comparison(
-        problem, sample.s, negatives, eta, outcomes, diagnosis, advice, curves, measured
+        problem, sample.s, negatives, eta, outcomes, diagnosis, advice, curves, contrasts, measured
     )
 
 
@@ -130,5 +132,8 @@ def _review_alone(problem: Problem) -> Comparison:
     sample, encoder = table_sample(problem)
     skipped = [Outcome(REVIEWED, error=problem.too_few_labels)]
     results = Diagnosis(), Advice(None, problem.too_few_labels), None
-    measured = measure(problem, sample, encoder.terms, [])
-    return Comparison(problem, sample.s, problem.negatives, None, skipped, *results, measured)
+    measured = measure(problem, sample, [])
+    contrasts = contrasts_of(problem, sample, encoder.terms, measured)
+    return Comparison(
+        problem, sample.s, problem.negatives, None, skipped, *results, contrasts, measured
+    )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pucore._core.wording import joined
-from pucore.experiments.comparison.diagnosis import EFFECTS_METHOD, Diagnosis
+from pucore.experiments.comparison.diagnosis import Diagnosis
 from pucore.experiments.comparison.measured import Measured
 from pucore.experiments.comparison.outcomes import FOREST, REVIEWED, Outcome
 from pucore.experiments.comparison.problem import FEWEST_LABELS, Problem
@@ -118,11 +118,9 @@ def _without_truth(sound: list[Outcome], diagnosis: Diagnosis) -> Advice:
         reason = (
             "Labels alone cannot show that another method ranks better, and trees assume least."
         )
-        sure = any(o.name == EFFECTS_METHOD and not o.doubts for o in sound)
-        also = " The labeling looks biased, so see LBE-LF's ranking too, which can reach those."
-        return Advice(FOREST, f"{reason} {limit}" + also * (biased and sure))
+        return Advice(FOREST, f"{reason} {limit}")
     if biased and modelling:
-        reason = "The labeling looks biased, and it models that bias."
+        reason = "It models which positives get a label, and predicts the held-out labels best."
         return Advice(_highest(modelling, "log_likelihood").name, reason, "log_likelihood")
     best = _highest(sound, "pu_auc")
     reason = (

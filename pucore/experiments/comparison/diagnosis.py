@@ -10,6 +10,7 @@ from scipy import sparse
 from pucore._core.arrays import Array, Matrix, make_rng
 from pucore._core.folds import held_out_masks
 from pucore._core.interrupt import checkpoint
+from pucore.experiments.comparison.contrasts import Contrasts
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.sample import Sample
@@ -69,6 +70,19 @@ class Diagnosis:
     on_labeling: tuple[Effect, ...] = ()
     warnings: tuple[str, ...] = ()
     orientation: Orientation | None = None
+
+    def unless_refuted(self, contrasts: Contrasts) -> "Diagnosis":
+        """Without the effects that true classes or verdicts contradict."""
+        on_class, on_labeling = self.on_class, self.on_labeling
+        if (positive := contrasts.positive).evidence != "labels":
+            on_class = tuple(
+                e for e in on_class if not positive.refutes(e.term, e.interval.estimate)
+            )
+        if missed := contrasts.missed:  # what makes a label likelier is rarer among the missed
+            on_labeling = tuple(
+                e for e in on_labeling if not missed.refutes(e.term, -e.interval.estimate)
+            )
+        return replace(self, on_class=on_class, on_labeling=on_labeling)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,12 +1,12 @@
 """A method fitted to all of a table's rows, ready to score other files."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
-from pucore._core.arrays import Matrix
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.wording import folded, listed
 from pucore.experiments.comparison.problem import Problem
@@ -17,6 +17,14 @@ from pucore.tables.pictures import check_same_model, vector_model
 from pucore.tables.reading import Layout, Table, read_like, renamed
 from pucore.tables.reading.source import Source
 from pucore.tables.roles import Column
+
+SCORE, CHANCES = "score", ("p_positive", "p_hidden", "propensity")
+
+
+def output_columns(scores: Scores, outputs: Collection[str]) -> dict[str, Array]:
+    """Those of the ``outputs`` that a method has."""
+    every = {SCORE: scores.chance, **scores.columns()}
+    return {name: values for name, values in every.items() if name in outputs}
 
 
 @dataclass(frozen=True)
@@ -37,7 +45,9 @@ class Inputs:
         used = tuple(Column(c.name, c.role) for c in problem.columns if c.used)
         label = problem.table.column(problem.settings.label)
         answers, model = tuple(sorted(problem.answer_columns)), vector_model(problem.table.frame)
-        return cls(used, problem.table.layout, label, answers, model)
+        layout = problem.table.layout
+        habits = {c.name: layout.habits[c.name] for c in used if c.name in layout.habits}
+        return cls(used, replace(layout, habits=habits), label, answers, model)
 
     def matched(self, source: Table | Source | pd.DataFrame, **reading: Any) -> Table:
         """Read a file to score, and refuse one that lacks a column.
@@ -77,7 +87,7 @@ class TableModel:
     """Scores tables like the one that it was fitted to.
 
     ``basis`` says what its scores rest on: "review", "given" or "assumption". ``shift`` is added to
-    the log-odds of being hidden, to meet a given prior.
+    the log-odds of being hidden, to meet a given prior. ``outputs`` names the columns that it adds.
     """
 
     method: str
@@ -87,6 +97,7 @@ class TableModel:
     seen: Seen = field(repr=False)
     score_rows: Callable[[Matrix], Scores] = field(repr=False)
     shift: float | None = field(repr=False)
+    outputs: tuple[str, ...] = (SCORE,)
 
     def scores(self, X: Matrix) -> Scores:
         try:
@@ -102,4 +113,5 @@ class TableModel:
         table = self.inputs.matched(source, **reading)
         frame, notes = self.seen.aligned(model_columns(table, self.inputs.columns))
         scores = self.scores(self.encoder(frame))
-        return with_columns(table.cells, scores.columns(), table.index), [*table.notes, *notes]
+        added = output_columns(scores, self.outputs)
+        return with_columns(table.cells, added, table.index), [*table.notes, *notes]

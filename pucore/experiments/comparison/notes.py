@@ -5,13 +5,11 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.scaling import tame_range
-from pucore._core.wording import Doubt, counted, listed, quoted
+from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
 from pucore.review.verdicts import row_list
 from pucore.tables.encoding import MAX_LEVELS
 from pucore.tables.reading import Table
-from pucore.tables.roles import Column, repeating_subject
-
-_MANY_REPEATS = 0.2
+from pucore.tables.roles import Column
 
 
 def role_notes(columns: list[Column]) -> list[str]:
@@ -49,57 +47,40 @@ def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
 
 
 def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for name, values in features.select_dtypes("number").items():
         if ends := tame_range(values.dropna().to_numpy()):
             wild = np.flatnonzero(values.notna() & ~values.between(*ends))
             first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {wild[0] + 1:,}"
             notes.append(
-                f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others, "
-                f"such as {first}. Models see the nearest ordinary value instead; if that is a "
-                "code for missing, say so in the reading options."
+                Note(
+                    f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others",
+                    private(f", such as {first}"),
+                    ". Models see the nearest ordinary value instead; if that is a code for "
+                    "missing, say so in the reading options.",
+                )
             )
     return notes
-
-
-def grouping_notes(table: Table, columns: list[Column], features: pd.DataFrame) -> list[str]:
-    """Signs that the rows are not independent."""
-    harm = "held-out scores and tests look surer than they are"
-    if (name := repeating_subject(table, columns)) is not None:
-        rows, groups = table.frame[name].count(), table.frame[name].nunique()
-        return [
-            Doubt(
-                f"{quoted(name)} repeats: {rows:,} rows have {groups:,} values. If those rows "
-                f"belong together, {harm}. Name it as the group column to keep them in one fold."
-            )
-        ]
-    repeats = int(pd.util.hash_pandas_object(features, index=False).duplicated().sum())
-    if repeats < _MANY_REPEATS * len(features) or _must_repeat(features):
-        return []
-    return [
-        Doubt(
-            f"{counted(repeats, 'row')} repeat an earlier one in every column in use. If they are "
-            f"copies, {harm}. Delete them, or name a group column that keeps them together."
-        )
-    ]
 
 
 def copy_notes(features: pd.DataFrame, labeled: Array, unlabeled: Array) -> list[str]:
     """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
     rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
     copies = np.flatnonzero(unlabeled & np.isin(rows, rows[labeled]))
-    if not len(copies) or _must_repeat(features):
+    if not len(copies) or must_repeat(features):
         return []
     return [
         Doubt(
             f"{counted(len(copies), 'unlabeled row')} cannot be told from a labeled row in any "
-            f"column in use: {row_list(copies.tolist())}. If those are copies, they will pass for "
-            "hidden positives. Delete them, or label them."
+            "column in use",
+            private(f": {row_list(copies.tolist())}"),
+            ". If those are copies, they will pass for hidden positives. Delete them, or label "
+            "them.",
         )
     ]
 
 
-def _must_repeat(features: pd.DataFrame) -> bool:
+def must_repeat(features: pd.DataFrame) -> bool:
     """Whether the columns have so few values that rows are equal by chance."""
     if not features.select_dtypes(exclude=["number", "category"]).empty:  # free text
         return False

@@ -8,11 +8,10 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.folds import group_codes
-from pucore._core.wording import counted, folded, listed, quoted
+from pucore._core.wording import Note, counted, folded, listed, private, quoted
+from pucore.experiments.comparison.grouping import by_column, by_copies
 from pucore.experiments.comparison.notes import (
     copy_notes,
-    grouping_notes,
     quality_notes,
     role_notes,
 )
@@ -24,8 +23,7 @@ from pucore.tables.encoding import model_columns
 from pucore.tables.levels import Levels
 from pucore.tables.pictures import vector_model
 from pucore.tables.reading import Table
-from pucore.tables.reading.marks import MISSING
-from pucore.tables.roles import ETA_NAMES, Column, assign_roles
+from pucore.tables.roles import ETA_NAMES, Column, assign_roles, names_subjects, repeating_id
 
 FEWEST_LABELS = 10
 _FITTED_ROWS, _FITTED_LABELS = 12_000, 1500
@@ -114,14 +112,9 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     if min(np.sum(filled & ~marked), np.sum(~filled)) >= FEWEST_LABELS:
         decided = levels.column, filled.astype(np.int64)
     columns = assign_roles(table, names, labels, settings.roles, truths, decided)
-    groups = None
-    if settings.group is not None:
-        by = table.column(settings.group)
-        typed = table.cells[by].str.strip()  # as numbers, two ids could be one
-        named = typed.mask(typed.str.casefold().isin(MISSING))
-        groups = _groups(named, marked, settings.folds, notes)
-        grouping = Column(by, "id", "it says which rows belong together")
-        columns = [grouping if column.name == by else column for column in columns]
+    by = table.column(settings.group) if settings.group is not None else None
+    if together := by or repeating_id(table, columns, settings.roles):
+        columns = [_as_group(c, by is not None) if c.name == together else c for c in columns]
     if settings.id is not None:
         naming = Column(_id_column(table, settings.id, reserved), "id", "it is the id")
         columns = [naming if column.name == naming.name else column for column in columns]
@@ -135,7 +128,10 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     features = model_columns(table, used)
     notes += quality_notes(table, features)
     notes += [] if settings.simulate else copy_notes(features, marked, ~marked & ~negatives)
-    notes += grouping_notes(table, columns, features) if groups is None else []
+    if grouping := by_column(table, together) if together else by_copies(features):
+        notes.append(grouping.note)
+        if by or marked.sum() >= max(FEWEST_LABELS, settings.folds):  # or it is only screened
+            grouping.check_folds(marked, settings.folds)
     if (share := _fitted_share(settings, marked, columns)) < 1:
         notes.append(
             f"To be quick, each fold's models learn from a random {share:.0%} of its rows, and "
@@ -169,7 +165,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         hidden,
         _given_prior(settings, marked, negatives),
         review,
-        groups,
+        grouping.codes if grouping else None,
     )
 
 
@@ -196,16 +192,11 @@ def _id_column(table: Table, name: str, reserved: set[str]) -> str:
     return column
 
 
-def _groups(values: pd.Series, marked: Array, folds: int, notes: list[str]) -> Array:
-    groups, name = group_codes(values.to_numpy(), len(values)), quoted(str(values.name))
-    assert groups is not None
-    if (fewest := min(len(np.unique(groups[rows])) for rows in (marked, ~marked))) < folds:
-        raise InputError(
-            f"The labeled or the unlabeled rows fall in only {counted(fewest, 'group')} of {name}, "
-            f"too few for {folds} folds. Use fewer folds, or a finer column."
-        )
-    notes.append(f"Each of the {len(np.unique(groups)):,} groups of {name} stays in one fold.")
-    return groups
+def _as_group(column: Column, chosen: bool) -> Column:
+    """A column that only looks like one of ids may be a category too, and so stays in use."""
+    if column.role == "ignore" or not (chosen or names_subjects(column.name)):
+        return column
+    return Column(column.name, "id", "it says which rows belong together")
 
 
 def _check_labels(
@@ -247,9 +238,17 @@ def _check_labels(
                 f"{counted(blank.sum(), 'row')}, first in row {blank.argmax() + 1:,}. Fill in or "
                 "delete those rows."
             )
-        return f"{name}: positive {levels.summary(marked)}; negative {levels.summary(rest)}."
-    known = f"; known negative {levels.summary(negatives)}" if negatives.any() else ""
-    return f"{name}: labeled {levels.summary(marked)}{known}; unlabeled {levels.summary(rest)}."
+        return Note(f"{name}: ", _tally(levels, {"positive": marked, "negative": rest}))
+    kinds = {"labeled": marked, "known negative": negatives, "unlabeled": rest}
+    return Note(f"{name}: ", _tally(levels, kinds))
+
+
+def _tally(levels: Levels, kinds: dict[str, Array]) -> Note:
+    """The values that each kind of row has. A shared report only counts the rows."""
+    present = {kind: rows for kind, rows in kinds.items() if rows.any()}
+    values = "; ".join(f"{kind} {levels.summary(rows)}" for kind, rows in present.items())
+    counts = "; ".join(f"{rows.sum():,} {kind}" for kind, rows in present.items())
+    return private(f"{values}.", f"{counts}.")
 
 
 def _too_few(labels: int, settings: ComparisonSettings) -> str:
@@ -298,10 +297,8 @@ def _true_classes(
             f"Most labeled rows are not {listed(wanted)} in {name}, so that cannot be the positive "
             "class. Name the truth column's positive value, or another column."
         )
-    notes.append(
-        f"{name} holds the true classes, used only to score: positive {truth.summary(positive)}; "
-        f"negative {truth.summary(negative)}."
-    )
+    classes = _tally(truth, {"positive": positive, "negative": negative})
+    notes.append(Note(f"{name} holds the true classes, which no method sees: ", classes))
     if unknown := (blank & ~positive).sum():
         notes.append(f"{name} is blank in {counted(unknown, 'row')}, left out of the scores.")
     if wrong := (marked & negative).sum():

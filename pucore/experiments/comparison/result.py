@@ -1,6 +1,6 @@
 """The result of a comparison, and what can be taken from it: a ranking, scores, predictions."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -12,9 +12,10 @@ from pucore._core.errors import InputError, check_choice
 from pucore._core.files import write_file
 from pucore._core.wording import unused_name
 from pucore.experiments.comparison.advice import Advice
+from pucore.experiments.comparison.contrasts import Contrasts
 from pucore.experiments.comparison.diagnosis import Diagnosis, PriorCurves
 from pucore.experiments.comparison.measured import Measured
-from pucore.experiments.comparison.model import Inputs, TableModel
+from pucore.experiments.comparison.model import CHANCES, SCORE, Inputs, TableModel, output_columns
 from pucore.experiments.comparison.outcomes import (
     REVIEWED,
     Outcome,
@@ -56,6 +57,7 @@ class Comparison:
     diagnosis: Diagnosis
     advice: Advice
     prior_curves: PriorCurves | None
+    contrasts: Contrasts
     measured: Measured | None = None
     _refits: dict[str, tuple[TableModel, Fit]] = field(default_factory=dict)
 
@@ -81,6 +83,10 @@ class Comparison:
         """Whether a method's scores rest on more than its assumptions, and so are chances."""
         reviewed = self.basis == "review" and self.outcome(method).name == REVIEWED
         return reviewed or self.problem.class_prior is not None
+
+    def outputs(self, method: str | None = None) -> tuple[str, ...]:
+        """The columns of scores. Chances need something to back them, or a ``method`` by name."""
+        return (SCORE, *CHANCES) if method or self.has_chances() else (SCORE,)
 
     @property
     def unknown(self) -> Array:
@@ -127,18 +133,16 @@ class Comparison:
     def ranking(
         self, method: str | None = None, top: int | None = None, *, why: bool = False
     ) -> pd.DataFrame:
-        """The unlabeled rows as typed, ids first, after their rank, row number and chance.
+        """The unlabeled rows as typed, ids first, after their rank, row number and scores.
 
         ``why`` adds their :meth:`reasons`.
         """
         rows, cells = self.ranked_rows(method)[:top], self.problem.table.cells
         ids = [column.name for column in self.problem.columns if column.role == "id"]
         ranked = cells.iloc[rows][ids + [name for name in cells.columns if name not in ids]]
-        leading: dict[str, Any] = {
-            "rank": np.arange(1, len(rows) + 1),
-            "row": rows + 1,
-            "chance": self.scores(method).chance[rows],
-        }
+        leading: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows + 1}
+        for name, values in output_columns(self.scores(method), self.outputs(method)).items():
+            leading[name] = values[rows]
         if why:
             leading["why"] = self.reasons(rows, method)
         for place, (name, values) in enumerate(leading.items()):
@@ -148,7 +152,7 @@ class Comparison:
     def scored_rows(self, method: str | None = None, *, why: bool = False) -> pd.DataFrame:
         """Every row in its order and as typed, with its out-of-fold scores; ``why`` as above."""
         drawn = {"labeled": self.s} if self.problem.settings.simulate else {}
-        added = {**drawn, **self.scores(method).columns()}
+        added = {**drawn, **output_columns(self.scores(method), self.outputs(method))}
         if self.problem.reviewed:
             verdicts = self.problem.review.verdicts
             disputed = np.isin(np.arange(len(verdicts)), self.problem.review.disputed)
@@ -171,7 +175,7 @@ class Comparison:
 
     def model(self, method: str | None = None) -> TableModel:
         """A method refitted on every row."""
-        return self._refitted(self.outcome(method).name)[0]
+        return replace(self._refitted(self.outcome(method).name)[0], outputs=self.outputs(method))
 
     def predict(
         self, table: Table | Source | pd.DataFrame, method: str | None = None
@@ -181,7 +185,7 @@ class Comparison:
         return self.model(method).predict(table)
 
     def model_bytes(self, method: str | None = None) -> bytes:
-        return model_bytes(*self._refitted(self.outcome(method).name))
+        return model_bytes(self.model(method), self._refitted(self.outcome(method).name)[1])
 
     def save(self, path: str | Path, method: str | None = None) -> None:
         """Store :meth:`model`, for ``pucore predict`` and ``pucore.load_model``."""

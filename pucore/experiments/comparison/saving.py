@@ -19,14 +19,14 @@ from pucore._core.arrays import Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
 from pucore._core.tracing import Program, Traced
-from pucore.experiments.comparison.model import Inputs, TableModel
+from pucore.experiments.comparison.model import CHANCES, Inputs, TableModel
 from pucore.experiments.trial import Fit, Scores
 from pucore.tables.encoding import Encoder, Seen, Term
 from pucore.tables.reading import Layout
 from pucore.tables.reading.values import Notation
 from pucore.tables.roles import Column
 
-FORMAT = 1
+FORMAT = 2
 _MOST_BYTES = 2**31
 
 
@@ -51,7 +51,7 @@ def model_bytes(model: TableModel, fit: Fit) -> bytes:
         found["p_positive"] = found["p_hidden"]
     document = {
         "format": FORMAT,
-        **{name: getattr(model, name) for name in ("method", "basis", "shift")},
+        **{name: getattr(model, name) for name in ("method", "basis", "shift", "outputs")},
         **{name: asdict(getattr(model, name)) for name in ("inputs", "encoder", "seen")},
         "scaler": asdict(scaler),
         "steps": program.steps,
@@ -108,7 +108,7 @@ def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
         raise InputError(f"Cannot read {name}: {error.strerror}. Check the path.") from error
     except Exception as error:  # whatever the damage is, the remedy is the same
         raise InputError(
-            f"{name} is not a model that pucore saved, or it is damaged. Save one with --save."
+            f"{name} is not a model that pucore saved, or it is damaged. Save it again."
         ) from error
 
 
@@ -147,6 +147,7 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
         Seen(**seen),
         score_rows,
         document["shift"] and float(document["shift"]),
+        CHANCES if document["format"] == 1 else tuple(map(str, document["outputs"])),
     )
 
 

@@ -66,7 +66,7 @@ def convert_columns(
         frame[name], notations[name] = values, notation
         for note in notes:
             names_by_note[note].append(name)
-    notes: list[str] = [
+    notes = [
         (Doubt if isinstance(note, Doubt) else Note)(f"{listed(names)}: ", note)
         for note, names in names_by_note.items()
     ]

@@ -1,7 +1,6 @@
-"""A figure with its words, and what the figures of a user's table share."""
+"""The axes, labels and guides that the figures of a user's table share."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import plotly.graph_objects as go
@@ -11,16 +10,6 @@ from pucore.plots import style
 from pucore.plots.style import literal
 
 GUIDE = {"color": style.MUTED, "dash": "dot", "width": 1.5}
-
-
-@dataclass(frozen=True)
-class Exhibit:
-    """A figure with the heading and the caption that go with it, both free of users' text."""
-
-    key: str
-    title: str
-    caption: str
-    figure: go.Figure
 
 
 def color_of(comparison: Comparison, name: str) -> str:

@@ -1,0 +1,162 @@
+"""Decides what a comparison's document holds, and in which order."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from pucore._core.wording import counted, shared
+from pucore.experiments.comparison.agreement import top_size
+from pucore.experiments.comparison.diagnosis import Effect
+from pucore.experiments.comparison.measured import groups
+from pucore.experiments.comparison.projection import project, telling_columns
+from pucore.experiments.comparison.result import Comparison
+from pucore.plots import comparison as plots
+from pucore.plots import review as review_plots
+from pucore.plots import style
+from pucore.plots.count import count_curve
+from pucore.reports import comparison as tables
+from pucore.reports import review
+from pucore.reports.background import background
+from pucore.reports.commands import compare_command
+from pucore.reports.differences import difference_sections, term_label
+from pucore.reports.document import Document, Section
+from pucore.reports.findings import cautions, findings, forecast
+from pucore.reports.galleries import gallery
+
+_EFFECTS = 8
+
+
+def document_of(
+    comparison: Comparison,
+    file_name: str = "FILE",
+    method: str | None = None,
+    by: Sequence[str] = (),
+    top: int = 0,
+    columns: int = 0,
+    why: bool = False,
+) -> Document:
+    """``by`` names the columns whose groups a review measures; by default the most telling one.
+
+    The ranking is ``method``'s, with as many ``top`` rows and ``columns`` as there is room for.
+    """
+    ranking = []
+    if top and comparison.scored:
+        table = tables.ranking_table(comparison, method, top, columns, why)
+        ranking = Section.of(
+            table, tables.ranking_basis(comparison, method), private=why or columns > 0
+        )
+    return Document(
+        size=tables.headline(comparison),
+        background=background(comparison),
+        findings=tuple(findings(comparison)),
+        warnings=tuple(cautions(comparison)),
+        ranking=tuple(ranking),
+        evidence=tuple(_evidence(comparison, method, by)),
+        guesses=tuple(_guesses(comparison)),
+        notes=tuple(comparison.notes),
+        command=compare_command(comparison, file_name, use=method, by=list(by), why=why or None),
+    )
+
+
+def _evidence(comparison: Comparison, method: str | None, by: Sequence[str]) -> Iterator[Section]:
+    problem, measured = comparison.problem, comparison.measured
+    yield from gallery(comparison, method)
+    yield from Section.of(review.disputes_table(problem.review), "measured", private=True)
+    if measured and (progress := measured.progress):
+        draw = partial(review_plots.finds_so_far, problem.review, progress.likely_left)
+        yield Section("Positives found as the checks went on", "measured", draw=draw)
+    for column in review.grouping_columns(comparison, by):
+        shares, private = groups(problem, column)
+        table = review.groups_table(shares, column, problem.settings.case_control)
+        draw = partial(review_plots.group_shares, shares)
+        yield from Section.of(table, "measured", draw, private)
+    if finds := forecast(comparison):
+        draw = partial(review_plots.finds_to_expect, finds)
+        yield from Section.of(review.finds_table(finds), "measured", draw)
+    yield from difference_sections(comparison)
+    yield from Section.of(review.verdict_scores_table(comparison), "measured")
+    if problem.y is not None and not problem.too_few_labels:
+        yield from Section.of(tables.metrics_table(comparison), "measured")
+        yield from _against_the_truth(comparison)
+
+
+def _against_the_truth(comparison: Comparison) -> Iterator[Section]:
+    if plots.has_curves(comparison):
+        caption = "Held-out scores of the unlabeled rows. Nearer the top left is better."
+        yield Section("ROC curves", "measured", caption, draw=partial(plots.rocs, comparison))
+        caption = "Nearer the top right is better; the dotted line is guessing."
+        draw = partial(plots.precisions, comparison)
+        yield Section("Precision and recall", "measured", caption, draw=draw)
+    caption = (
+        "η is the chance that a positive gets a label. Each mark is a held-out positive; on the "
+        "dotted line the estimate is right."
+    )
+    for name, scores in comparison.scored.items():
+        if comparison.eta is not None and scores.propensity is not None:
+            title = f"True and estimated η: {comparison.outcome(name).title}"
+            draw = partial(plots.eta_against_truth, comparison, name)
+            yield Section(title, "measured", caption, draw=draw, private=True)
+
+
+def _guesses(comparison: Comparison) -> Iterator[Section]:
+    problem = comparison.problem
+    if problem.too_few_labels:
+        return
+    if problem.y is None:
+        yield from Section.of(tables.metrics_table(comparison), "assumed")
+    yield from Section.of(tables.assumptions_table(comparison), "assumed")
+    yield from Section.of(tables.warnings_table(comparison), "")
+    if not comparison.scored:
+        return
+    curve = None if problem.settings.case_control else partial(count_curve, comparison)
+    yield from Section.of(tables.hidden_table(comparison), "assumed", curve)
+    yield from _effects(comparison)
+    if comparison.prior_curves is not None:
+        caption = (
+            "Each linear method is refitted with each prior, on halves of a sample. The dotted "
+            "line is the count that the prior itself implies; a flat line ignores the prior."
+        )
+        draw = partial(plots.prior_curves, comparison)
+        yield Section("If the prior were different", "assumed", caption, draw=draw)
+    if len(comparison.scored) > 1:
+        caption = (
+            f"The share of their top {counted(top_size(comparison), 'unlabeled row')} that two "
+            "methods have in common. Chance alone gives 10%. Methods can agree and all be wrong."
+        )
+        draw = partial(plots.agreement_matrix, comparison)
+        yield Section("How far the methods agree", "measured", caption, draw=draw)
+
+
+def row_maps(comparison: Comparison, method: str | None) -> list[Section]:
+    """A sample of the rows over two columns, coloured by their scores."""
+    if not comparison.scored:
+        return []
+    title = f"The rows' scores, by {comparison.outcome(method).title}"
+    caption = "Each row is coloured by a model that never saw it."
+    draw = partial(
+        plots.score_map, comparison, project(comparison, telling_columns(comparison)), method
+    )
+    return [
+        Section(title, tables.ranking_basis(comparison, method), caption, draw=draw, private=True)
+    ]
+
+
+def _effects(comparison: Comparison) -> Iterator[Section]:
+    """How LBE-LF splits the labels into class and labeling, while nothing better is known."""
+    found, problem = comparison.diagnosis, comparison.problem
+    if comparison.contrasts.positive.evidence != "labels":
+        return
+
+    def section(what: str, caption: str, effects: Sequence[Effect], color: str) -> list[Section]:
+        shown = [e for e in effects if not problem.table.describes_picture(e.term.column)]
+        rows = [(shared(term_label(problem, e.term)), e.interval, e.clear) for e in shown]
+        draw = partial(plots.intervals, rows[:_EFFECTS], "Log-odds per standard deviation", color)
+        return [Section(f"LBE-LF's guess at {what}", "assumed", caption, draw=draw)] if rows else []
+
+    said = ["To the right, a row is likelier to be positive. A hollow mark may be no effect."]
+    said += [found.orientation.explanation] if found.orientation else []
+    yield from section(
+        "the class", " ".join([*said, *found.warnings]), found.on_class, style.POSTERIOR
+    )
+    if found.bias and found.bias.biased:
+        caption = f"To the right, a positive is likelier to get a label. {found.bias.message}"
+        yield from section("the labeling", caption, found.on_labeling, style.PROPENSITY)

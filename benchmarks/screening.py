@@ -27,6 +27,7 @@ from benchmarks.screening_cases import (
 from benchmarks.tables import make_rows
 from benchmarks.wide_cases import WideCase
 from pucore._core.arrays import Array
+from pucore.review.stopping import is_supported
 
 _SHARES, _RECALL = (0.8, 0.95), 0.95
 _ROWS_ASKED, _PAPERS_ASKED = 20, 10
@@ -40,7 +41,7 @@ def _screened(
 ) -> Array:
     """The classes in the order asked, until it is done or, with no recall, has found a share.
 
-    ``errors`` gets the estimate of those left over the truth, once half of them are found.
+    ``errors`` gets each round's estimate of those left over the truth; NaN if it is not shown.
     """
     screening, found = pucore.Screening(case.X, case.s, recall, case.seed), list[int]()
     hidden = case.y[case.s == 0].sum()
@@ -48,8 +49,9 @@ def _screened(
         rows = screening.ask(_PAPERS_ASKED if isinstance(case, Papers) else _ROWS_ASKED)
         screening.tell(rows, case.y[rows])
         found += case.y[rows].tolist()
-        if errors == [] and 2 * sum(found) >= hidden:
-            errors.append((screening.remaining.estimate + 1) / (hidden - sum(found) + 1))
+        if errors is not None:
+            shown = is_supported(screening.review, left := screening.remaining)
+            errors.append((left.estimate + 1) / (hidden - sum(found) + 1) if shown else np.nan)
     return np.array(found)
 
 
@@ -87,7 +89,9 @@ def _stopped(case: WideCase | Papers) -> dict[str, Any]:
         "Checked, hypergeometric": len(theirs) / rows,
         "Short": labeled + ours.sum() < _RECALL * positives,
         "Short, hypergeometric": labeled + theirs.sum() < _RECALL * positives,
-        "Estimate within 2×, halfway": bool(errors) and 0.5 <= errors[0] <= 2,
+        "Rounds with an estimate": np.isfinite(errors).sum(),
+        "Of those, within 2×": np.sum(np.abs(np.log2(errors)) <= 1),
+        "Rounds": len(errors),
     }
 
 

@@ -189,7 +189,10 @@ def _labeling(comparison: Comparison) -> Finding | None:
         )
         return Finding("Labeling", headline, detail)
     elif measured:
-        detail = "To test that takes a fair sample of hidden positives, and none is known yet."
+        detail = (
+            "The checks have found no fair sample of the hidden positives, so they could not have "
+            "shown even a strong bias."
+        )
         return Finding("Labeling", "Bias is not known", detail)
     else:
         return None

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from numbers import Real
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -84,13 +85,18 @@ def _ranges(column: pd.Series, known: pd.Series) -> Iterator[tuple[str, Array]]:
         cuts = cuts.round(1 - int(np.floor(np.log10(spread))))
     ends = [None, *cuts.drop_duplicates(), None]
     place = np.searchsorted(cuts.drop_duplicates().to_numpy(), column.to_numpy())
+    whole = column.dtype.kind != "M" and not (column.dropna() % 1).any()
     for number, (low, high) in enumerate(pairwise(ends)):
-        limits = [
-            f"{word} {_shown(end)}"
-            for word, end in (("over", low), ("up to", high))
-            if end is not None
-        ]
-        yield ", ".join(limits), column.notna().to_numpy() & (place == number)
+        yield _range_name(low, high, whole), column.notna().to_numpy() & (place == number)
+
+
+def _range_name(low: Any, high: Any, whole: bool) -> str:
+    """The name of the values above ``low``, up to and with ``high``."""
+    if low is None or high is None:
+        return f"up to {_shown(high)}" if low is None else f"over {_shown(low)}"
+    if whole:
+        return " to ".join(dict.fromkeys(map(_shown, (low + 1, high))))
+    return f"over {_shown(low)}, up to {_shown(high)}"
 
 
 def _shown(value: object) -> str:

@@ -46,7 +46,7 @@ def check_same_model(trained_on: str | None, frame: pd.DataFrame) -> None:
     if trained_on and found and _weights_and_size(found) != _weights_and_size(trained_on):
         raise InputError(
             f"The model learned from vectors of {quoted(trained_on)}, but this file's are from "
-            f"{quoted(found)}. Embed the pictures again, with the same --model and --size."
+            f"{quoted(found)}. Embed the pictures again, with the same model and size."
         )
 
 

@@ -63,10 +63,10 @@ def test_json_and_scores_match_the_library(capsys, rows):
         assert method["metrics"]["auc"] == outcome.metrics["auc"].mean
     for name in ("in-scored.csv", "out.csv"):
         written = read(name)
-        assert written[0][6:] == ["p_positive", "p_hidden", "propensity"]
+        assert written[0][6:] == ["score", "p_positive", "p_hidden", "propensity"]
         typed = [[cell.replace("=1+1", "'=1+1") for cell in row] for row in rows]
         assert [row[:6] for row in written] == typed
-    np.testing.assert_array_equal([float(r[7]) for r in written[1:]], result.scores("pwe").p_hidden)
+    np.testing.assert_array_equal([float(r[8]) for r in written[1:]], result.scores("pwe").p_hidden)
 
 
 def test_the_report_is_inert_and_its_command_gives_the_same_numbers(capsys):
@@ -81,7 +81,7 @@ def test_the_report_is_inert_and_its_command_gives_the_same_numbers(capsys):
     assert "default-src 'none'" in page
     assert NAME in unescape(body)
     assert "<a " not in body
-    assert body.count("</script>") == body.count("<script") > 5
+    assert body.count("</script>") == body.count("<script") == body.count('id="figure-') > 0
     words = shlex.split(unescape(re.search("<pre>pucore (.*)</pre>", body)[1]))
     assert as_json(capsys, words) == data | {"written": {}}
 
@@ -89,7 +89,11 @@ def test_the_report_is_inert_and_its_command_gives_the_same_numbers(capsys):
 def test_the_text_leads_with_findings_and_gives_no_accuracy(capsys):
     assert main([*LINE.split(), "--role", "ill=ignore"]) == 0
     text = capsys.readouterr().out
-    assert text.index("Findings") < text.index("Lee–Liu") < text.index("Likeliest hidden positives")
+    assert text.index("Findings") < text.index("Likeliest hidden positives")
+    assert "Lee–Liu" not in text and "Label rate" not in text
+    assert main([*LINE.split(), "--role", "ill=ignore", "--guesses"]) == 0
+    text = capsys.readouterr().out
+    assert text.index("Likeliest hidden") < text.index("Lee–Liu") < text.index("Label rate")
     assert "Accuracy" not in text
 
 

@@ -190,7 +190,7 @@ def test_a_screening_goes_on_by_sheets_after_a_count(truth, capsys):
     assert hidden["found"] == np.sum(truth[list(asked)] == "yes") and hidden["recall"] >= 0.7
     assert hidden["high"] == hidden["found"] + hidden["remaining"]["high"] >= 356
     first = Path("report.html").read_text(encoding="utf-8").split("</article>")[0]
-    assert "measured by 40 random checks" in first and "which is the recall" in first
+    assert "By the random sample, about" in first and "guarantees a recall of" in first
 
 
 def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(truth, capsys):
@@ -204,7 +204,7 @@ def test_the_truth_screens_from_five_labels_and_the_report_opens_in_plain_words(
     assert len(found) + 5 >= 0.95 * (rows["has_condition"] == "yes").sum()
     assert main(["compare", *table, "--review", "a.csv", "--report", "r.html"]) == 0
     first = Path("r.html").read_text(encoding="utf-8").split("<article>")[1].split("</article>")[0]
-    assert f"found {len(found)} hidden positives" in first and "from the truth column" in first
+    assert f"Found {len(found)} positives" in first and "came from 1 reviewer" in first
 
 
 def test_once_the_finds_are_labeled_the_report_still_knows_the_first_five(truth, capsys):
@@ -226,16 +226,16 @@ def test_new_answers_beside_signed_lines_are_not_credited_to_the_signer(truth, c
     sheet = pd.read_csv("b.csv")
     assert sheet["reviewer"].notna().any()
     sheet.assign(verdict=truth[sheet["row"] - 1]).to_csv("b.csv", index=False)
-    measured(capsys, "--review", "a.csv", "--review", "b.csv", "--report", "r.html")
+    measured(capsys, "--review", "a.csv", "--review", "b.csv", "--report", "r.html", "--rows")
     assert "a.csv (400) and the sheet b.csv (30)" in Path("r.html").read_text(encoding="utf-8")
 
 
-def test_a_report_can_leave_every_row_out(truth, capsys):
+def test_a_report_shows_rows_only_when_asked(truth, capsys):
     assert main(["review", *TABLE, "--find", "--rows", "30", "--out", "a.csv"]) == 0
     fill("a.csv", truth)
     ids = pd.read_csv("t.csv", dtype=str)["patient_id"]
-    for flags, shown in (([], 50), (["--no-rows"], 0)):
+    for flags, shown in ((["--rows"], 50), ([], 0), (["--no-rows"], 0)):
         measured(capsys, "--review", "a.csv", "--report", "r.html", *flags)
         body = Path("r.html").read_text(encoding="utf-8").split("<body>")[1]
         assert sum(f"<td>{name}</td>" in body for name in ids) == shown
-        assert ("Each row is coloured" in body) == (not flags) == ("--no-rows" not in body)
+        assert ("Each row is coloured" in body) == bool(shown) == ("--rows" in body)

@@ -21,3 +21,7 @@ def test_markdown_sees_no_live_punctuation_and_the_same_words(text):
 def test_plotly_sees_no_tag_template_or_formula(text):
     assert not re.search(r"[<>$]|%\{", literal(text))
     assert html.unescape(literal(text)) == text
+
+
+def test_a_page_names_the_option_and_not_its_flag():
+    assert escape("Set the encoding (--encoding) now") == "Set the encoding now"

@@ -83,12 +83,13 @@ def cross_validate(frame, **settings):
     return outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None)[0]
 
 
-def test_the_findings_name_the_bias_its_cause_and_the_method(blind):
-    method, _, labeling, of_class = findings(blind)
-    assert labeling.headline == "The labeling looks biased"
-    assert "“visits” is higher" in labeling.detail
-    assert of_class.headline == "“signal” matters most"
-    assert method.headline == "Use PWE"
+def test_the_true_classes_name_the_bias_and_labels_alone_only_what_differs(blind, audited):
+    method, labeled, _ = findings(blind)
+    assert method.headline == "Use PWE" and "bias" not in labeled.detail
+    assert "commoner where “signal” is higher and “visits” is higher." in labeled.detail
+    _, _, labeling, of_class = findings(audited)
+    assert "missed more often where “visits” is lower." in labeling.detail
+    assert "commoner where “signal” is higher, by the true classes" in of_class.detail
     assert list(blind.problem.features) == ["signal", "visits", "side", "noise"]
 
 
@@ -112,9 +113,9 @@ def test_a_higher_assumed_prior_calls_more_rows_positive(blind):
 
 def test_the_ranking_holds_the_unlabeled_rows_with_hidden_positives_first(blind):
     ranking = blind.ranking()
-    assert list(ranking.columns[:4]) == ["rank", "row", "chance", "id"]
+    assert list(ranking.columns[:4]) == ["rank", "row", "score", "id"]
     assert sorted(ranking["id"]) == FRAME.id[FRAME.label == ""].tolist()
-    assert ranking["chance"].is_monotonic_decreasing
+    assert ranking["score"].is_monotonic_decreasing
     assert (FRAME.really[ranking["row"][:50] - 1] == "ill").mean() > 0.9
 
 
@@ -145,7 +146,7 @@ def test_a_simulated_fit_is_untouched_by_its_test_rows(fits):
     assert first.s.sum() == pytest.approx((frame.really == "ill").sum() / 3, abs=1)
     held_out = ~frame.signal.isin(first.X[:, 0])
     moved = frame.assign(
-        signal=frame.signal.mask(held_out, -50), noise=frame.noise.mask(held_out, 9)
+        signal=frame.signal.mask(held_out, frame.signal - 50), noise=frame.noise.mask(held_out, 9)
     )
     cross_validate(moved, **settings)
     np.testing.assert_array_equal(fits[3].X, first.X)

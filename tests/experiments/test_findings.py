@@ -11,12 +11,14 @@ from pucore import (
     compare,
     draw_review,
     label_positives,
+    load_model,
     make_gaussians,
     make_shape,
     read_table,
 )
-from pucore.plots.count import count_pictures
-from pucore.reports.comparison import metrics_table, ranking_table
+from pucore.data.examples import EXAMPLES
+from pucore.plots.count import count_curve
+from pucore.reports.comparison import hidden_table, metrics_table, ranking_table
 from pucore.reports.findings import cautions, findings
 from pucore.reports.plain import to_dict
 
@@ -38,16 +40,16 @@ def survey():
 
 def test_labels_alone_give_a_ranking_and_neither_a_count_nor_a_chance(survey):
     result = compare(survey[0], **QUICK)
-    method, count, labeling, _ = findings(result)
+    method, labeled, count = findings(result)
     assert method.headline == "Use Forest" and not any(map(str.isdigit, count.headline))
     quarter = float(f"{survey[0].s.sum() / 4:.2g}")
     assert f"If 80% of the positives are labeled, about {quarter:.0f};" in count.detail
-    assert "labels alone cannot tell" in labeling.detail and "p =" not in labeling.detail
+    assert "guess" not in count.detail and "labels alone cannot tell" in labeled.detail
     nothing = {"estimate": None, "low": None, "high": None}
-    rest = {"basis": "assumption", "found": 0, "remaining": nothing, "recall": None}
+    rest = {"basis": "assumption", "found": 0, "remaining": nothing, "recall": None, "truth": None}
     assert to_dict(result)["hidden"] == nothing | rest
     assert ranking_table(result, None, 5, 0).columns == ("rank", "row", "score")
-    curve, *marks = count_pictures(result)[0].figure.data
+    curve, *marks = count_curve(result).data
     assert len(marks) == 3
     for mark in marks:
         assert np.interp(mark.x[0], curve.x, curve.y) == pytest.approx(mark.y[0], rel=0.01, abs=1)
@@ -59,7 +61,7 @@ def test_a_prior_or_a_label_rate_reaches_every_methods_scores(survey, given):
     value = y.mean() if given == "class_prior" else frame.s.sum() / y.sum()
     result, hidden = compare(frame, **QUICK, **{given: value}), y.sum() - frame.s.sum()
     assert to_dict(result)["hidden"]["estimate"] == pytest.approx(hidden)
-    assert findings(result)[0].basis == "given" and not count_pictures(result)
+    assert findings(result)[0].basis == "given" and not hidden_table(result).rows
     for name in QUICK["methods"]:
         assert result.scored_rows(name)["p_hidden"][frame.s == 0].sum() == pytest.approx(hidden)
     again = read_table(frame.to_csv(index=False).encode(), like=result.problem.table)
@@ -110,7 +112,8 @@ def test_the_forest_is_advised_even_where_a_gap_shows_the_bias():
     X, y = make_gaussians(600, random_state=0)
     frame = frame_of(X, s=label_positives(X, y, "sideways", random_state=0).s)
     result = compare(frame, **QUICK | {"methods": ["forest", "lbe-lf"]})
-    assert result.advice.method == "forest" and "see LBE-LF's ranking" in result.advice.reason
+    assert result.advice.method == "forest" and result.diagnosis.bias.biased
+    assert not any("bias" in f"{found.headline} {found.detail}" for found in findings(result))
     assert y[result.ranked_rows("lbe-lf")[:170]].mean() > 0.97
 
 
@@ -121,12 +124,12 @@ def test_one_wild_cell_is_named_and_does_no_harm(survey):
     assert any("“99999” in row 12" in note for note in spoilt.notes)
     before, after = (r.outcome().metrics["pu_auc"].mean for r in (clean, spoilt))
     assert after == pytest.approx(before, abs=0.005) and not spoilt.diagnosis.bias.biased
-    assert findings(spoilt)[3].headline == "Several columns matter"
+    assert findings(spoilt)[1] == findings(clean)[1] and "“x0”" in findings(clean)[1].detail
 
 
 def test_repeated_rows_are_noted_and_are_no_bias(survey):
     result = compare(pd.concat([survey[0][:200]] * 10), **QUICK | {"methods": ["naive"]})
-    assert any(note.startswith("1,800 rows repeat") for note in result.notes)
+    assert any(note.endswith("stay in one fold. They make 200 groups.") for note in result.notes)
     assert not result.diagnosis.bias.biased
 
 
@@ -135,6 +138,10 @@ def test_every_method_doubts_ten_random_labels():
     result = compare(frame, **QUICK)
     assert all({"few-labels", "no-signal"} <= outcome.doubts for outcome in result.outcomes)
     assert any("no better than chance" in caution for caution in cautions(result))
+    assert [found.headline for found in findings(result)] == [
+        "No ranking can be advised",
+        "The labels cannot tell how many are hidden",
+    ]
 
 
 def test_a_random_review_outranks_a_given_prior(survey):
@@ -169,3 +176,76 @@ def test_scores_come_back_under_a_dataframes_own_index(survey):
     result = compare(frame, **QUICK | {"methods": ["naive"]})
     assert result.scored_rows().index.equals(frame.index)
     assert result.predict(frame[:9])[0].index.equals(frame.index[:9])
+
+
+CHANCES = ["score", "p_positive", "p_hidden"]
+
+
+@pytest.mark.parametrize(
+    ("known", "method", "added"),
+    [
+        ({}, None, ["score"]),
+        ({}, "forest", CHANCES),
+        ({"class_prior": 0.3}, None, CHANCES),
+        ({"label_rate": 0.8}, None, CHANCES),
+        ({"review": 40}, None, [*CHANCES, "propensity"]),
+    ],
+)
+def test_a_score_is_a_chance_only_if_something_backs_it(survey, known, method, added):
+    frame, y = survey[0][:400], survey[1]
+    if "review" in known:
+        sample = draw_review(frame.drop(columns="s"), frame.s, known["review"], 0)
+        known = {"review": sample.answered(y[sample.rows])}
+    result = compare(frame, **QUICK | {"methods": ["forest"]}, **known)
+    model = load_model(result.model_bytes(method))
+    outputs = result.scored_rows(method), result.predict(frame, method)[0], model.predict(frame)[0]
+    for output in (*outputs, result.ranking(method)):
+        assert [n for n in output if n not in (*frame, "rank", "row", "verdict")] == added
+    ranked = result.scored_rows(method)["score"][result.ranked_rows(method)]
+    assert ranked.tolist() == result.ranking(method)["score"].tolist() == sorted(ranked)[::-1]
+
+
+def test_our_own_score_is_no_feature_of_a_later_run_but_a_users_is(survey):
+    options = QUICK | {"methods": ["naive"]}
+    scored = compare(survey[0], **options).scored_rows()
+    assert "score" not in compare(scored, **options).problem.features
+    assert "score" in compare(scored[["score", "x0", "s"]], **options).problem.features
+
+
+def test_a_mirrored_fit_does_not_speak_for_the_true_classes():
+    example = EXAMPLES["tumours"]
+    result = compare(example.make(), **example.settings, methods=["naive"], folds=2)
+    count, _, labeling, of_class = findings(result)
+    assert count.headline == f"{212 - result.s.sum()} hidden positives"
+    assert "is higher" in of_class.detail and "lower" not in of_class.detail + labeling.detail
+    sizes = ("mean area", "mean radius", "mean perimeter")
+    assert all(
+        e["estimate"] > 0 for e in to_dict(result)["effects"]["class"] if e["column"] in sizes
+    )
+
+
+def test_verdicts_tell_what_drives_the_class_from_what_drives_the_labels():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(3000, 3))
+    y = rng.random(3000) < expit(2 * X[:, 0] - 1)
+    frame = frame_of(X, s=1 * (y & (rng.random(3000) < expit(2 * X[:, 1]))))
+    sample, options = draw_review(X, frame.s, 200, 0), QUICK | {"methods": ["naive"]}
+    *_, labeling, of_class = findings(
+        compare(frame, **options, review=sample.answered(y[sample.rows]))
+    )
+    assert "missed more often where “x1” is lower." in labeling.detail
+    assert "commoner where “x0” is higher, by the random checks" in of_class.detail
+
+    few = sample.first(10)
+    *_, labeling, labeled = findings(compare(frame, **options, review=few.answered(y[few.rows])))
+    assert (labeling.headline, labeling.basis) == ("Bias is not known", "")
+    assert "could not have shown" in labeling.detail and labeled.topic == "Labeled rows"
+
+
+def test_the_true_classes_overrule_a_count_that_they_refute(survey):
+    frame, y = survey[0].assign(really=survey[1]), survey[1]
+    sample, hidden = draw_review(frame.filter(like="x"), frame.s, 60, 0), y.sum() - frame.s.sum()
+    for known in ({"review": sample.answered(np.arange(60) % 2)}, {"class_prior": 0.8}):
+        result = compare(frame, **QUICK | {"methods": ["naive"]}, truth="really", **known)
+        assert findings(result)[0].headline == f"{hidden} hidden positives"
+        assert not (to_dict(result)["review"] or {}).get("next")

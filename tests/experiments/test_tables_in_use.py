@@ -22,7 +22,6 @@ from pucore._core.folds import held_out_masks
 from pucore._core.wording import Doubt
 from pucore.cli import main
 from pucore.experiments.comparison.glance import first_ranking
-from pucore.reports.findings import cautions
 from pucore.reports.html import html_report
 from pucore.tables import words
 
@@ -62,7 +61,7 @@ def test_words_are_features_effects_and_reasons():
     assert result.outcome().metrics["hidden_ap"].mean > 0.95
     assert result.diagnosis.on_class[0].term.levels == ("prize",)
     assert result.ranking(top=5, why=True)["why"].str.startswith("note: “prize”").all()
-    assert "has the word" in html_report(result, "t.csv")
+    assert "has the word “prize”" in html_report(result, "t.csv", rows=True)
 
 
 def test_text_works_with_hidden_labels_and_with_a_review():
@@ -106,13 +105,34 @@ def test_a_group_stays_in_one_fold_and_out_of_its_own_trees():
         frame["s"].to_numpy(), 4, np.random.default_rng(0), frame["patient_id"]
     ):
         assert not set(frame["patient_id"][held]) & set(frame["patient_id"][~held])
-    leaky, grouped = (
-        pucore.compare(frame, methods=["forest"], group=by, **QUICK) for by in (None, "patient_id")
-    )
-    auc = [roc_auc_score(frame["s"], result.scores().chance) for result in (leaky, grouped)]
-    assert auc[0] > 0.95 and auc[1] < 0.65
-    prompts = [any("group column" in c for c in cautions(result)) for result in (leaky, grouped)]
-    assert prompts == [True, False]
+    assert held_out_auc(frame.drop(columns="patient_id")) > 0.95
+    assert held_out_auc(frame.rename(columns={"patient_id": "k"}), group="k") < 0.65
+
+
+def held_out_auc(frame, **settings):
+    result = pucore.compare(frame, methods=["forest"], **QUICK, **settings)
+    return roc_auc_score(frame["s"], result.scores().chance)
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "roles"),
+    [
+        ("patient_id", int, {}),
+        ("Person", int, {}),
+        ("MRN", "{:04d}".format, {}),
+        ("code", "K-{}".format, {}),
+        ("patient_id", int, {"patient_id": "ignore"}),
+    ],
+)
+def test_rows_that_share_an_id_stay_together_unasked(name, spelling, roles):
+    frame = visits()
+    frame[name] = frame.pop("patient_id").map(spelling)
+    assert held_out_auc(frame, roles=roles) < 0.65
+
+
+def test_copies_of_a_row_stay_together_unasked():
+    once = visits().drop_duplicates("patient_id").drop(columns="patient_id")
+    assert held_out_auc(pd.concat([once] * 6)) < 0.65
 
 
 @pytest.fixture(scope="module")
@@ -146,6 +166,17 @@ def test_a_model_of_format_1_keeps_its_scores():
     scores = ["p_positive", "p_hidden", "propensity"]
     found = pucore.load_model(HERE / "model-format-1.pucore").predict(expected.drop(columns=scores))
     np.testing.assert_allclose(found[0][scores], expected[scores], atol=1e-6)
+    assert list(found[0]) == list(expected)
+
+
+def test_a_model_of_format_2_keeps_its_scores():
+    """These two files are frozen too."""
+    expected = pd.read_csv(HERE / "model-format-2.csv")
+    found = pucore.load_model(HERE / "model-format-2.pucore").predict(
+        expected.drop(columns="score")
+    )
+    assert list(found[0]) == list(expected)
+    np.testing.assert_allclose(found[0]["score"], expected["score"], atol=1e-6)
 
 
 def changed(content, change):
@@ -162,7 +193,7 @@ def changed(content, change):
 def test_a_model_file_runs_no_code(compared):
     content = compared.model_bytes("naive")
     damages = {
-        "Upgrade pucore": lambda document, _: document.update(format=2),
+        "Upgrade pucore": lambda document, _: document.update(format=3),
         "damaged": lambda document, _: document["steps"].append(["eval", 1]),
         "not a model": lambda _, parts: parts.update({"x.npy": pickle.dumps(print)}),
     }
@@ -179,7 +210,7 @@ def test_a_second_file_in_other_units_or_with_no_header(compared):
     assert bare.equals(named)
     first = patients()[["s", "sugar", "share", "town"]].to_csv(index=False, header=False).encode()
     result = pucore.compare(first, label="column_1", positive=1, methods="naive", folds=2)
-    scores = result.predict(b"130,45%,Oslo\n90,20%,Graz\n")[0]["p_positive"]
+    scores = result.predict(b"130,45%,Oslo\n90,20%,Graz\n")[0]["score"]
     assert scores[0] > 3 * scores[1]
 
 
@@ -272,5 +303,5 @@ def test_a_later_file_may_spell_true_as_1_and_is_warned_of_a_blank_column():
         model.predict(b"x,online\n" + rows)
         for rows in (b"1,True\n2,False\n", b"1,1\n2,0\n", b",True\n,False\n")
     )
-    assert words[0]["p_positive"].tolist() == digits[0]["p_positive"].tolist()
+    assert words[0]["score"].tolist() == digits[0]["score"].tolist()
     assert "“x” is blank in every row" in blank[1][-1]

@@ -70,14 +70,14 @@ def test_the_table_works_like_any_other_and_a_saved_model_knows_its_vectors(fold
     embed(list_pictures(folder), out := tmp_path / "t.parquet", MeanColour())
     result = pucore.compare(out, label="folder", positive="known", methods=["naive"], folds=2)
     assert list(result.problem.features) == ["vector[0]", "vector[1]", "vector[2]"]
-    typical, rare, hidden = (rows for *_, rows in gallery_rows(result))
-    assert typical.max() < 30 and rare.max() < 30 and set(hidden) < set(range(30, 60))
+    typical, hidden = (rows for *_, rows in gallery_rows(result))  # no missed one is known
+    assert typical.max() < 30 and set(hidden) < set(range(30, 60))
     reports = (html_report(result, "t", rows=rows) for rows in (True, False))
-    assert [report.count('alt="Row ') for report in reports] == [36, 0]
+    assert [report.count('alt="Row ') for report in reports] == [24, 0]
 
     model, table = pucore.load_model(result.model_bytes()), pd.read_parquet(out)
     assert len(model.predict(table.assign(embedded_by="a copy (abc, 4 pixels)"))[0]) == 150
-    with pytest.raises(pucore.InputError, match="same --model and --size"):
+    with pytest.raises(pucore.InputError, match="same model and size"):
         model.predict(table.assign(embedded_by="colours (abc, 8 pixels)"))
     table.loc[3, "embedded_by"] = "shapes (def, 4 pixels)"
     with pytest.raises(pucore.InputError, match="mixes vectors"):
@@ -92,8 +92,10 @@ def test_no_finding_names_a_position_of_a_pictures_vector():
     review = sample.answered((table.frame["is_eight"] == "yes")[sample.rows])
     result = pucore.compare(table, **digits.settings, methods=["naive"], folds=2, review=review)
     body = html_report(result, "t").split("<body>")[1]
-    assert "More are missed where the picture has a certain look." in body
+    assert "missed more often where the picture has a certain look." in body
     assert "pixels[" not in body
+    missed = gallery_rows(result)[1][-1]
+    assert (table.frame["is_eight"][missed] == "yes").all() and not s[missed].any()
 
 
 def test_the_command_with_the_real_model(folder, tmp_path, capsys):

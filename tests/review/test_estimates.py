@@ -80,10 +80,10 @@ def test_weighted_scores_estimate_those_of_all_unlabeled_rows(clinic):
     assert np.mean([run.sd for run in runs]) == pytest.approx(spread, rel=0.4)
 
 
-def test_the_bias_test_names_the_column_and_its_direction(clinic):
+def test_the_bias_test_finds_a_bias_by_one_column(clinic):
     g = expit(2 * clinic.X[:, 0] - 1) * clinic.eta
     bias = measure_bias(clinic.X, g, clinic.review(150), np.random.default_rng(0))
-    assert bias.biased and bias.telling[0] == 1 and bias.contrasts[1] < -3
+    assert bias.biased and bias.p_value < 0.001
 
 
 def test_the_bias_test_keeps_its_level_on_columns_that_labeling_ignores(clinic):
@@ -105,7 +105,11 @@ def test_groups_show_who_is_missed(clinic):
         assert shares[name].low <= truth <= shares[name].high < shares[name].low + 0.25
     ranges = shares_labeled(clinic.review(400), pd.Series(clinic.X[:, 1].round(1)))
     assert len(ranges) == 4 and ranges[0].share.high < ranges[-1].share.low
-    total = sum(group.hidden.estimate for group in ranges)
+    assert [np.isnan(g.share.estimate) for g in ranges] == [g.found < 5 for g in ranges]
+    assert ranges[-1].found < 5 <= ranges[0].found
+    assert ranges[0].name.startswith("up to") and "up to" not in ranges[-1].name
+    halves = shares_labeled(clinic.review(400), pd.Series(1 * (clinic.X[:, 2] > 0)))
+    total = sum(group.hidden.estimate for group in halves)
     assert total == pytest.approx(hidden_count(clinic.review(400)).estimate, rel=0.01)
 
 

@@ -17,7 +17,7 @@ from pucore.review.count import count_history
 from pucore.review.pace import plan
 from pucore.review.record import Record
 from pucore.review.sheet import sheet_of_all
-from pucore.review.stopping import RandomRows, recall_at_least, remaining
+from pucore.review.stopping import RandomRows, is_supported, recall_at_least, remaining
 from pucore.review.verdicts import Check, Review, Turn
 
 WORDS = np.array(["no", "yes", "unsure", ""])
@@ -157,3 +157,13 @@ def test_rows_that_were_away_during_the_proof_are_not_covered_by_it(open_review,
         assert list(TableScreening.of(opened).played(checks))
     review = open_review(table, record=record, truth="y").review()
     assert remaining(review, 0).high >= np.sum((review.unlabeled & ~review.checked)[1000:])
+
+
+def test_an_estimate_is_supported_only_once_random_rows_have_found_enough():
+    def supported(verdicts, **more):
+        review = screened(1000, verdicts, **more)
+        return is_supported(review, remaining(review, 150))
+
+    assert not supported([1, 0, 0, 0, 0] * 20, chosen=100)
+    assert not supported([1, 0, 0, 0, 0])
+    assert supported([1, 0, 0, 0, 0] * 20)

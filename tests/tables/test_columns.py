@@ -116,7 +116,7 @@ def test_a_second_table_takes_the_first_ones_spellings():
         model_columns(table_of(c=["BLUE", "pink", "red"]), columns)
     )
     assert Encoder.fit(first)(second).ravel().tolist() == [1, 0, 0]
-    assert notes == ["“c”: the model never saw “pink”."]
+    assert notes == ["“c”: the model never saw “pink”, or too rarely."]
 
 
 def exported(cells, name="v"):

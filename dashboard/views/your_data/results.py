@@ -57,8 +57,8 @@ def show_results(
         st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
     offer_review()
     if result.scored:
-        view["why"] = _show_ranking(visit, result, method, stale)
-    _offer_report(visit, result, view)
+        view["why"] = _show_ranking(visit, result, method)
+    _offer_files(visit, result, view, stale)
     if document.evidence or columns:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             st.header("The evidence", width="stretch")
@@ -158,7 +158,7 @@ def _show_story(visit: Visit, result: Comparison) -> None:
     st.caption(story.calls_caption)
 
 
-def _show_ranking(visit: Visit, result: Comparison, method: str | None, stale: str) -> bool:
+def _show_ranking(visit: Visit, result: Comparison, method: str | None) -> bool:
     """``method`` is the one chosen in place of the advised. Returns whether to say why."""
     advised = result.outcome().name
     choice = bound(f"method-{visit.number}", method or advised, partial(setattr, visit, "method"))
@@ -188,26 +188,21 @@ def _show_ranking(visit: Visit, result: Comparison, method: str | None, stale: s
         f"{shown} {total:,} unlabeled rows{checked}, each scored by a model that never saw it. "
         f"{summary.ranking_note(result, method)}{reasons}"
     )
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download(
-            "Unlabeled rows, ranked", visit.name, "ranked", partial(result.ranking, method, why=why)
-        )
-        download(
-            "All rows with scores",
-            visit.name,
-            "scored",
-            partial(result.scored_rows, method, why=why),
-        )
-        if stale:
-            st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
     return why
 
 
-def _offer_report(visit: Visit, result: Comparison, view: dict[str, Any]) -> None:
+def _offer_files(visit: Visit, result: Comparison, view: dict[str, Any], stale: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
+        if result.scored:
+            method, why = view["method"], view["why"]
+            ranked, scored = (
+                partial(rows, method, why=why) for rows in (result.ranking, result.scored_rows)
+            )
+            download("Unlabeled rows, ranked", visit.name, "ranked", ranked)
+            download("All rows with scores", visit.name, "scored", scored)
         button = st.container(width="content")
         rows = st.toggle(
-            "Include people's rows and names",
+            "Put people's rows and names in the report",
             help=f"That adds the top {TOP_ROWS} rows' cells, pictures, rare categories, words from "
             "free text, and the reviewers' names.",
             **visit.widget("report-rows"),
@@ -220,3 +215,5 @@ def _offer_report(visit: Visit, result: Comparison, view: dict[str, Any]) -> Non
             on_click="ignore",
             icon=":material/description:",
         )
+        if stale:
+            st.badge(f"These files are {stale}", icon=":material/history:", color="orange")

@@ -19,7 +19,7 @@ from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, chec
 _LONGEST_FOOTER = 10
 _BLOCK_CELLS = 200_000
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean|median):?")  # only ever a warning
-_FOOTER = "If it lies below the table, set the rows to skip there."
+_FOOTER = "If it lies below the table, set the rows to skip there (--skip-footer)."
 
 
 def gist(row: Row) -> Note:

@@ -99,7 +99,7 @@ def _rows(reader: Any, skip: int, trusted: bool, notes: list[str]) -> Iterator[R
             inner = [part for cell in cells for part in cell.splitlines()[1:] if part]
             rows = sum(len(re.findall(between, part)) >= max(width - 2, 1) for part in inner)
             fault = f"A quotation mark on line {line:,} takes {breaks + 1:,} lines into one cell."
-            fault += " If it is a stray one, remove it, or set the quoting to none."
+            fault += " If it is a stray one, remove it, or set the quoting to none (--quote)."
             if rows > max(1, len(inner) / 2):
                 raise InputError(f"{fault} If the cell is meant, set the quoting to double.")
             if not noted:

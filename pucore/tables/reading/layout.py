@@ -59,7 +59,7 @@ def find_table(
         typed = _lined_up(sample[top], sample[first:], width, given, start, notes)
         for row in sample[top + 1 : first]:
             note = Note("Skipped ", gist(row), ": it describes the columns.")
-            way = " If it is data, say that the first row alone is the header."
+            way = " If it is data, say that the first row alone is the header (--header)."
             keyed = all(is_value(cells[0]) is False for _, cells in (row, *sample[first:][:1]))
             notes.append(Doubt(note, way) if keyed else note)
             typed = [a.strip() or b for a, b in zip(typed, fitted(row[1], len(typed)), strict=True)]
@@ -94,7 +94,7 @@ def _lined_up(
         raise InputError(
             f"The header on line {line:,} names {counted(len(names), 'column')}, but the rows "
             f"have {counted(width, 'cell')}. Mend the header, or set the separator, or say by "
-            "the option for row names whether the first column has no name."
+            "the option for row names (--row-names) whether the first column has no name."
         )
     note = f"The header has no name for the {'first' if row_names else 'last'} column."
     notes.append(Doubt(f"{note} If it is the last, set the row names.") if bare else note)

@@ -112,7 +112,6 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
     guessed = not (encoding or found.startswith("utf"))
     if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
         gives = private(f", which gives {quoted(word[0])}")
-        notes.append(
-            Doubt("The encoding is a guess", gives, ". If letters look wrong, set the encoding.")
-        )
+        way = ". If letters look wrong, set the encoding (--encoding)."
+        notes.append(Doubt("The encoding is a guess", gives, way))
     return data if found == "utf-8" else text.encode(), found, notes

@@ -37,9 +37,11 @@ SHOTS = {
     "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 670),
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
-    "story": Shot("/your-data", 800, ("Check against the truth",), "The evidence"),
+    "story": Shot(
+        "/your-data", 800, ("Check against the truth", "each method's calls"), "What is labeled"
+    ),
     "galleries": Shot("/your-data", 535, ("See it in pictures",), "The evidence"),
-    "ranking": Shot("/your-data", 565, ("Find the undiagnosed",), "What to do next"),
+    "ranking": Shot("/your-data", 820, ("Find the undiagnosed",)),
     "checking": Shot("/your-data", 655, _DRAW),
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
@@ -62,7 +64,8 @@ def main() -> None:
             page.goto(server.url + shot.path)
             settle(page)
             for button in shot.buttons:
-                page.get_by_role("button", name=button).click()
+                fold = page.locator("summary", has_text=button)
+                page.get_by_role("button", name=button).or_(fold).click()
                 settle(page)
             if shot.heading:
                 page.get_by_role("heading", name=shot.heading).evaluate("h => h.scrollIntoView()")

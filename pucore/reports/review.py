@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
 from pucore.experiments.comparison.measured import group_columns
@@ -160,12 +161,13 @@ def verdict_scores_table(comparison: Comparison) -> ReportTable:
 
 def grouping_columns(comparison: Comparison, by: Sequence[str]) -> list[str]:
     """The columns whose groups the random checks measure: those of ``by``, or else the one in which
-    the missed differ most clearly from the labeled, if there is one."""
+    the missed differ most clearly from the labeled. An ignored column is used only on request."""
     missed, usable = comparison.contrasts.missed, group_columns(comparison.problem)
     if not (comparison.measured and comparison.measured.count):
         return []
     telling = [term.column for term, _ in missed.differences] if missed else []
-    return list(dict.fromkeys(by)) or [column for column in telling if column in usable][:1]
+    candidates = (name for name in (*telling, *comparison.problem.features) if name in usable)
+    return list(dict.fromkeys(by)) or list(islice(candidates, 1))
 
 
 def groups_table(shares: Sequence[GroupShare], column: str, case_control: bool) -> ReportTable:

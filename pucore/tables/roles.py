@@ -191,12 +191,13 @@ def holds_scores(name: str) -> bool:
 
 
 def _is_earlier_score(table: Table, name: str) -> bool:
-    """Users have columns "score" of their own. Ours is unrounded, and follows all of theirs."""
-    if not re.fullmatch(r"score(_\d+)?", name) or (values := table.frame[name]).dtype.kind != "f":
+    """Users have columns "score" of their own. Ours is the last one, and is not rounded."""
+    values = table.frame[name]
+    if name != table.frame.columns[-1] or not re.fullmatch(r"score(_\d+)?", name):
         return False
-    later = table.frame.columns[list(table.frame.columns).index(name) + 1 :]
-    ours = all(holds_scores(other) or other in ("verdict", "why") for other in later)
-    return bool(ours and values.between(0, 1).all() and (values.round(6) != values).mean() > 0.5)
+    return values.dtype.kind == "f" and bool(
+        values.between(0, 1).all() and (values.round(6) != values).mean() > 0.5
+    )
 
 
 def _by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:

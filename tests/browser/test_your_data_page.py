@@ -47,6 +47,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_contain_text(f"where “{IMAGE}” is higher")
     settle(page)
+    page.get_by_text("each method's calls in pictures").click()
     expect(page.locator(".st-key-story-calls .pu-up").first).to_have_text(LINK)
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
 
@@ -65,13 +66,16 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     page.get_by_text("Score another file").click()
     upload(page, hostile_file(7)[1], index=1)
     assert download(page, "New rows with scores").count(b"\n") == 8
+    assert b"Each row is coloured" not in download(page, "Report (HTML)")
+    page.get_by_text("Put people's rows and names in the report").click()
+    settle(page)
     (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)"))
     expect(visit("/your-data").get_by_text("No file at hand?")).to_be_visible()
 
     offline = page.context.browser.new_page(offline=True)
     offline.on("request", lambda request: requests.append(request.url))
     offline.goto(report.as_uri(), timeout=120_000)
-    expect(offline.locator("#predictions .ytitle")).to_have_text(LINK)
+    expect(offline.locator(".ytitle", has_text=LINK)).to_be_visible()
     offline.close()
     assert not [url for url in requests if "fetched" in url]
 

@@ -63,10 +63,10 @@ def test_json_and_scores_match_the_library(capsys, rows):
         assert method["metrics"]["auc"] == outcome.metrics["auc"].mean
     for name in ("in-scored.csv", "out.csv"):
         written = read(name)
-        assert written[0][6:] == ["score", "p_positive", "p_hidden", "propensity"]
+        assert written[0][6:] == ["p_positive", "p_hidden", "propensity", "score"]
         typed = [[cell.replace("=1+1", "'=1+1") for cell in row] for row in rows]
         assert [row[:6] for row in written] == typed
-    np.testing.assert_array_equal([float(r[8]) for r in written[1:]], result.scores("pwe").p_hidden)
+    np.testing.assert_array_equal([float(r[7]) for r in written[1:]], result.scores("pwe").p_hidden)
 
 
 def test_the_report_is_inert_and_its_command_gives_the_same_numbers(capsys):

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -60,23 +61,36 @@ def charts(app):
 
 
 def unfold(app):
-    for number in range(2):
+    for number in range(3):
         app.session_state[f"more-{number}"] = True
     app.run()
 
 
+def titles(app):
+    plain = (re.sub(r"[\\\u2060]| :gray-badge.*", "", title.value) for title in app.subheader)
+    return list(plain)
+
+
 def test_an_example_is_one_click_away(app):
     app.button("example-patients").click().run()
-    assert any("The labeling looks biased" in html.proto.body for html in app.get("html"))
-    assert [header.value for header in app.header] == ["The evidence", "What to do next", "More"]
-    assert "predictions" not in charts(app)
+    assert any("How the labeled rows differ" in html.proto.body for html in app.get("html"))
+    assert [header.value for header in app.header] == ["The evidence", "More"]
+    assert titles(app) == [
+        "The likeliest hidden positives",
+        "How labeled rows differ from the rest",
+    ]
     unfold(app)
-    assert {"count", "prior", "agreement"} < set(charts(app))
+    guesses = {
+        "The methods' guesses at the count",
+        "If the prior were different",
+        "How far the methods agree",
+    }
+    assert guesses < set(titles(app))
     labels, calls = (
         [p["key"] for p in data["panels"]] for data in mounted(app) if "panels" in data
     )
     assert labels == ["seen", "lbe-lf", "pwe"] and calls == list(DEFAULT_METHODS)
-    assert "roc" not in charts(app)
+    assert "ROC curves" not in titles(app)
     ranking = app.dataframe[-1].value
     assert list(ranking.columns[:4]) == ["rank", "row", "score", "patient_id"]
     control(app.selectbox, "Across").select("")
@@ -89,7 +103,7 @@ def test_explores_export_opens_with_its_truth_and_gives_the_librarys_numbers(app
     result = run_quickly(app)
     assert list(result.problem.features) == ["x1", "x2"]
     unfold(app)
-    assert {"roc", "precision-recall", "eta-pwe"} < set(charts(app))
+    assert {"ROC curves", "Precision and recall", "True and estimated η: PWE"} < set(titles(app))
     same = compare(data, label="s", positive=1, truth="y", methods=["naive", "pwe"], folds=2)
     np.testing.assert_array_equal(result.scores().chance, same.scores().chance)
 
@@ -138,10 +152,11 @@ def test_the_truth_plays_the_reviewer_and_the_findings_are_then_measured(app):
     result = app.session_state["your_data"].result
     assert (result.problem.review.n_random, result.problem.review.n_chosen) == (40, 10)
     assert result.measured.count.low <= 50 <= result.measured.count.high
-    assert {"missed", "finds"} < set(charts(app))
+    assert titles(app)[1].startswith("Who is being missed")
+    assert titles(app)[2] == "What the next checks would find"
     assert result.outcome("pwe").tally is before.outcome("pwe").tally
     unfold(app)
-    assert "The methods' guesses" not in [title.value for title in app.subheader]
+    assert "The methods' guesses at the count" not in titles(app)
 
 
 def opened(app):

@@ -200,7 +200,7 @@ def test_a_score_is_a_chance_only_if_something_backs_it(survey, known, method, a
     model = load_model(result.model_bytes(method))
     outputs = result.scored_rows(method), result.predict(frame, method)[0], model.predict(frame)[0]
     for output in (*outputs, result.ranking(method)):
-        assert [n for n in output if n not in (*frame, "rank", "row", "verdict")] == added
+        assert set(output) - {*frame, "rank", "row", "verdict"} == set(added)
     ranked = result.scored_rows(method)["score"][result.ranked_rows(method)]
     assert ranked.tolist() == result.ranking(method)["score"].tolist() == sorted(ranked)[::-1]
 

@@ -31,6 +31,7 @@ from pucore.evaluation.sweep import Sweep, read_results, run_sweep, summary_tabl
 
 HERE = Path(__file__).parent
 RELEASES = {path.stem: json.loads(path.read_text("utf-8")) for path in sorted(HERE.glob("*.json"))}
+UNDOCUMENTED = {"contrasts", "telling"}  # no release's docs showed these, and they are gone
 each_release = pytest.mark.parametrize("release", RELEASES.values(), ids=RELEASES)
 
 
@@ -125,7 +126,7 @@ def test_results_have_their_attributes(release, folder):
     namespace = {}
     exec(release["results"]["program"], namespace)
     for expression, released in release["results"]["members"].items():
-        assert set(released) <= members(eval(expression, namespace)), expression
+        assert set(released) - UNDOCUMENTED <= members(eval(expression, namespace)), expression
 
 
 @each("keywords")
@@ -139,7 +140,8 @@ def test_open_keywords_are_still_known(name, released):
 @each("programs")
 def test_the_programs_of_its_docs_run(name, released, folder):
     namespace = {"__name__": "example"}
-    exec(compile("\n".join(released), name, "exec"), namespace)
+    program = "\n".join(released).replace('scored[["p_positive"]]', 'scored[["score"]]')
+    exec(compile(program, name, "exec"), namespace)  # with the changelog's upgrade step
     assert len(namespace) > 2
 
 

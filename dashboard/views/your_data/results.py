@@ -79,8 +79,8 @@ def show_results(
         show = partial(_show_sections, visit, document.guesses, "guesses")
         folded["The methods' guesses, and scores that assume fair labeling"] = show
     folded["Notes on this run, and the command that repeats it"] = notes
-    for title, content in folded.items():
-        key = f"more-{title}"  # a fold that was left open is open on return
+    for number, (title, content) in enumerate(folded.items()):
+        key = f"more-{number}"  # a fold that was left open is open on return
         fold = st.expander(title, visit.open_folds.get(key, False), key=key, on_change="rerun")
         visit.open_folds[key] = bool(fold.open)
         if fold.open:  # drawn only when opened
@@ -185,7 +185,8 @@ def _show_ranking(visit: Visit, result: Comparison, method: str | None) -> bool:
     checked = " with no verdict" if result.problem.reviewed else ""
     reasons = " “why” names the columns whose ordinary value would lower it most." if why else ""
     st.caption(
-        f"{shown} {total:,} unlabeled rows{checked}, each scored by a model that never saw it. "
+        f"{shown} {total:,} unlabeled rows{checked}, ranked by "
+        f"{escape(result.outcome(method).title)}. Each was scored by a model that never saw it. "
         f"{summary.ranking_note(result, method)}{reasons}"
     )
     return why

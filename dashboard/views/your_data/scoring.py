@@ -74,7 +74,7 @@ def _show_second(
                 list(rows.columns[table.frame.shape[1] :]),
                 rows.columns[: table.frame.shape[1]],
             )
-            show_rows(rows.head(_SHOWN_ROWS)[[*added, *own[: reading.PREVIEW_COLUMNS]]], added[0])
+            show_rows(rows.head(_SHOWN_ROWS)[[*added, *own[: reading.PREVIEW_COLUMNS]]], added[-1])
             download("New rows with scores", name, "predicted", lambda: rows)
             st.caption(f"**{escape(name)}**\n{reading.bullets(notes)}")
     with st.expander("Reading options for this file", type="compact"):

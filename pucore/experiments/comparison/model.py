@@ -23,7 +23,7 @@ SCORE, CHANCES = "score", ("p_positive", "p_hidden", "propensity")
 
 def output_columns(scores: Scores, outputs: Collection[str]) -> dict[str, Array]:
     """Those of the ``outputs`` that a method has."""
-    every = {SCORE: scores.chance, **scores.columns()}
+    every = {**scores.columns(), SCORE: scores.chance}
     return {name: values for name, values in every.items() if name in outputs}
 
 

@@ -141,8 +141,8 @@ class Comparison:
         ids = [column.name for column in self.problem.columns if column.role == "id"]
         ranked = cells.iloc[rows][ids + [name for name in cells.columns if name not in ids]]
         leading: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows + 1}
-        for name, values in output_columns(self.scores(method), self.outputs(method)).items():
-            leading[name] = values[rows]
+        scores = output_columns(self.scores(method), self.outputs(method))
+        leading |= {name: scores[name][rows] for name in (SCORE, *scores)}
         if why:
             leading["why"] = self.reasons(rows, method)
         for place, (name, values) in enumerate(leading.items()):
@@ -161,6 +161,7 @@ class Comparison:
         if why:
             added["why"] = np.full(len(self.s), "", dtype=object)
             added["why"][self.unknown] = self.reasons(np.flatnonzero(self.unknown), method)
+        added[SCORE] = added.pop(SCORE)  # it is always the last column
         return with_columns(self.problem.table.cells, added, self.problem.table.index)
 
     def expected_finds(self) -> Finds | None:

@@ -108,7 +108,7 @@ def test_explores_export_opens_with_its_truth_and_gives_the_librarys_numbers(app
     np.testing.assert_array_equal(result.scores().chance, same.scores().chance)
 
     upload(app, b"x2,x1\n0,-4\n0,4\n", index=1)
-    assert (app.dataframe[-1].value["p_positive"] > 0.5).tolist() == [False, True]
+    assert (app.dataframe[-1].value["score"] > 0.5).tolist() == [False, True]
     control(app.selectbox, "True classes").set_value("").run()
     assert "earlier settings" in app.info[0].value
     assert list(run_quickly(app).problem.features) == ["x1", "x2"]

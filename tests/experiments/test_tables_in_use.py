@@ -111,7 +111,9 @@ def test_a_group_stays_in_one_fold_and_out_of_its_own_trees():
 
 def held_out_auc(frame, **settings):
     result = pucore.compare(frame, methods=["forest"], **QUICK, **settings)
-    return roc_auc_score(frame["s"], result.scores().chance)
+    auc = roc_auc_score(frame["s"], result.scores().chance)
+    assert ("no-signal" in result.outcome().doubts) == (auc < 0.65)
+    return auc
 
 
 @pytest.mark.parametrize(

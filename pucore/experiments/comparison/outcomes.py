@@ -25,6 +25,7 @@ from pucore.experiments.trial import (
 )
 from pucore.methods.base import FitWarning
 from pucore.methods.naming import known_method
+from pucore.metrics.differences import effective_size
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores
 from pucore.metrics.supervised import classification_metrics, ranking_metrics
@@ -210,11 +211,15 @@ def _fold_metrics(
     )
 
 
-def _has_signal(s: Array, scores: Scores) -> bool:
-    """Whether labeled rows outrank the others by two standard errors (Mann and Whitney)."""
+def _has_signal(s: Array, scores: Scores, groups: Array | None) -> bool:
+    """Whether labeled rows outrank the others by two standard errors (Mann and Whitney).
+
+    The rows of one of ``groups`` are worth no more than one row.
+    """
     of_label = scores.p_positive * (1 if scores.propensity is None else scores.propensity)
     auc = ranking_metrics(s, of_label, np.ones(len(s)))[1]
-    return bool(auc - 0.5 > 2 * np.sqrt((len(s) + 1) / (12 * s.sum() * (len(s) - s.sum()))))
+    labeled, others = (effective_size(rows, groups) for rows in (s, 1 - s))
+    return bool(auc - 0.5 > 2 * np.sqrt((labeled + others + 1) / (12 * labeled * others)))
 
 
 def eta_sources(names: list[str]) -> list[str]:
@@ -236,7 +241,7 @@ def _outcome(
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant score has no correlation
         unstable = fits > 1 and np.corrcoef(tally.probes).min() < _LEAST_CORRELATION
     overall = [_UNSTABLE] * bool(unstable) + [_NO_SIGNAL] * (
-        name != ORACLE and not _has_signal(s, scores)
+        name != ORACLE and not _has_signal(s, scores, problem.groups)
     )
     warnings = tally.warnings + fits * overall
     counts = Counter(warning.code for warning in warnings).most_common()

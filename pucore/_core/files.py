@@ -1,20 +1,36 @@
 """The one way in which files are written: checked first, written aside, then renamed."""
 
 import os
+import re
 import stat
+import sys
 import tempfile
+import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 from pucore._core.errors import InputError
 
 _NOT_CSV = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".dta", ".gz", ".zip")
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
+_START = 2**20  # bytes, which hold the header and the first line of any sheet
+_REVIEW_FILE = re.compile(rb"SQLite format 3.{53}PUrv", re.S)
+_DESIGN = re.compile(rb"design \(do not delete\)|pucore1_\w{8}_|\bp2[rkf]\w{1,10}-\w{8}-")
+_VERDICT_COLUMN = re.compile(rb'(?![{<]|.*(score|p_positive))(.*[,;\t]|\W*)"?verdict"?[,;\t\r\n]')
 
 
-def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any work, a place that would fail or would overwrite a file of the run."""
+def check_outputs(
+    outputs: Iterable[Path | None],
+    inputs: Iterable[Path | None] = (),
+    vetted: Iterable[Path | None] = (),
+) -> None:
+    """Refuse, before any work, a place that would fail, or overwrite verdicts or the run's files.
+
+    The caller has itself made sure that writing the ``vetted`` outputs loses no verdict.
+    """
     taken = list(filter(None, inputs))
     for path in filter(None, outputs):
         if path.is_dir() or not path.parent.is_dir():
@@ -25,6 +41,8 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None] 
         if _is_stream(path):
             continue
         try:
+            if path not in vetted:
+                _refuse_verdicts(path)
             tempfile.TemporaryFile(dir=path.resolve().parent).close()
             if path.exists():
                 path.open("ab").close()
@@ -42,7 +60,12 @@ def check_csv_names(paths: Iterable[Path | None]) -> None:
             )
 
 
-def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
+def write_file(
+    path: Path,
+    content: bytes,
+    mode: int = 0o666,
+    replace: Literal["anything", "no verdicts", "nothing"] = "no verdicts",
+) -> None:
     """Write all of ``content``, or else leave whatever was there. A new file gets ``mode``."""
     if _is_stream(path):
         with open(_own_output(path) or path, "wb", closefd=not _own_output(path)) as stream:
@@ -56,15 +79,48 @@ def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
         with open(aside, "xb", opener=opener) as file:
             file.write(content)
             file.flush()
-            os.fsync(file.fileno())
+            _flush_to_disk(file.fileno())
         if replaces:
             aside.chmod(stat.S_IMODE(target.stat().st_mode))
+        if replace == "no verdicts":
+            _refuse_verdicts(path)
+        if replace == "nothing":
+            try:
+                target.hardlink_to(aside)  # of two programs that try at once, one fails
+                return
+            except OSError:  # it exists, or this disk has no links
+                target.touch(mode, exist_ok=False)
         aside.replace(target)
     except OSError as error:
         raise _refusal(path, error) from error
     finally:
         if aside.exists():
             aside.unlink()
+
+
+def _flush_to_disk(descriptor: int) -> None:
+    os.fsync(descriptor)
+    if sys.platform == "darwin":  # there, fsync leaves the data in the drive's cache
+        import fcntl
+
+        with suppress(OSError):  # network folders do not offer it
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+
+
+def _refuse_verdicts(path: Path) -> None:
+    """Refuse to replace a review file or a sheet, as CSV in any encoding or as a workbook."""
+    if not path.is_file():
+        return
+    with path.open("rb") as file:
+        start = file.read(_START)
+    with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(path) as book:
+        parts = [name for name in book.namelist() if re.match(r"xl/.*\.xml|content\.xml", name)]
+        start += b"".join(book.open(name).read(_START) for name in parts)
+    text = start.replace(b"\0", b"").lower()
+    if _REVIEW_FILE.match(start) or _DESIGN.search(text) or _VERDICT_COLUMN.match(text):
+        raise InputError(
+            f"{path} is a review's sheet or file, and may hold verdicts. Choose another name."
+        )
 
 
 def _own_output(path: Path) -> int | None:

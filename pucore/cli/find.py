@@ -7,7 +7,7 @@ from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.search import DEFAULT_RECALL
 from pucore.reports import screening as words
 from pucore.reports.terminal import bullets, wrapped
-from pucore.review.history import Ask
+from pucore.review.history import FIND, Ask
 
 ROWS = 20
 _LINES = 8  # of progress, while the truth answers
@@ -17,8 +17,13 @@ def recall(text: str) -> float | str:
     return text if text == "none" else float(text.removesuffix("%")) / (100 if "%" in text else 1)
 
 
-def screen(opened: TableReview, arguments: argparse.Namespace) -> tuple[list[Ask], list[str]]:
-    """The rows for the next sheet, and what to print. With a truth column, it answers them."""
+def screen(
+    opened: TableReview, arguments: argparse.Namespace, own: list[Ask]
+) -> tuple[list[Ask], list[str]]:
+    """The rows for the next sheet, and what to print. With a truth column, it answers them.
+
+    A reviewer's ``own`` open rows come first. With no name or no review file, any open rows do.
+    """
     target = arguments.recall
     target = opened.record.settings().get("recall", DEFAULT_RECALL) if target is None else target
     opened.record.add(set_aim(opened, True, None if target == "none" else target))
@@ -35,9 +40,9 @@ def screen(opened: TableReview, arguments: argparse.Namespace) -> tuple[list[Ask
             )
         parts.append(bullets(f"As {TRUTH} answers", lines[:: len(lines) // _LINES + 1]))
     elif arguments.out:
-        # With a review file, each named reviewer gets new rows. Otherwise blank rows come again.
         waiting, n = waiting_turns(opened), arguments.rows or ROWS
-        again = [] if arguments.record and arguments.reviewer else waiting[:n]
+        named = arguments.record and arguments.reviewer
+        again = [ask for ask in (own if named else waiting) if ask.purpose == FIND][:n]
         opened.record.add(events := screening.next_rows(n - len(again)))
         asks = [*again, *(event for event in events if isinstance(event, Ask))] or waiting[:n]
     progress = screening.search.described(review := opened.review())

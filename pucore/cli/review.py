@@ -1,30 +1,33 @@
 """``pucore review``: a sheet of unlabeled rows to check, and what checking them would buy."""
 
 import argparse
+import itertools
+import re
+from dataclasses import replace
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
-from pucore._core.wording import counted, printable
+from pucore._core.wording import counted, folded, printable
 from pucore.cli import find
 from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
 from pucore.experiments.comparison.finding import TRUTH, found_rows
-from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.reviewing import TableReview
+from pucore.experiments.comparison.problem import Problem, prepare
+from pucore.experiments.comparison.reviewing import TableReview, with_verdicts
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.experiments.search import DEFAULT_RECALL
 from pucore.reports import review as words
 from pucore.reports.commands import find_follow_up, review_follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
-from pucore.review.asking import end_of_round, second_opinions
+from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
-from pucore.review.history import Ask, Event
+from pucore.review.history import RANDOM, SECOND, Ask, Event
 from pucore.review.placing import place
 from pucore.review.record import Record
-from pucore.review.sheet import is_blank_sheet, is_sheet, read_lines, sheet_to_fill, sheet_to_settle
+from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
 from pucore.tables.export import to_csv
-from pucore.tables.reading import read_cells, read_table
+from pucore.tables.reading import read_table
 from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import load_bytes
 
@@ -61,109 +64,131 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out, path = arguments.out, arguments.record
     earlier = [p for p in arguments.review or () if not path or p.resolve() != path.resolve()]
-    check_outputs([out, path, arguments.found], [arguments.file, *earlier])
+    check_outputs([out, path, arguments.found], [arguments.file, *earlier], vetted=[out, path])
     check_csv_names([out, arguments.found])
     content = load_bytes(arguments.file)
     table = read_table(content, **given(arguments, ReadingOptions))
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
         raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
-    if (found_file := arguments.found) and found_file.exists() and is_sheet(read_cells(found_file)):
-        raise InputError(f"{found_file} is a sheet, and may hold verdicts. Choose another name.")
     if arguments.rows is not None:
         check_count("The number of rows", arguments.rows)
     finding = arguments.find or arguments.recall is not None
     reviewing = finding or bool(earlier or path)
     problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)), reviewing)
+    if path and not path.exists():
+        with_verdicts(problem, earlier)  # a refused sheet must leave no file behind
+        _create(path, problem, arguments.file.name, content)
 
-    # All is tried on a copy in memory, so that a refused sheet leaves the review file as it was.
-    record = Record(path) if path and path.exists() else None
-    opened = TableReview.of(problem, record and Record(content=record.to_bytes()))
-    before = len(opened.history.events)
-    opened.take_all(earlier)
-    if record and out and out.exists():  # the blank sheet that it replaces gives its rows back
+    # Other commands wait until this one has drawn its rows, and any error leaves the file alone.
+    with (record := Record(path)).transaction():
+        opened = TableReview.of(problem, record)
+        opened.take_all(earlier)
+        if path:
+            opened.keep_table(arguments.file.name, content)
+            opened.sources = [str(path)]
+        parts = _next_step(opened, arguments, finding and not arguments.second_opinion)
+    print("\n\n".join(filter(None, parts)))
+
+
+def _create(path: Path, problem: Problem, name: str, content: bytes) -> None:
+    """Begin a review file, unless another command has just done so."""
+    (opened := TableReview.of(problem)).keep_table(name, content)
+    try:
+        opened.record.move_to(path)
+    except InputError:
+        if not path.exists():
+            raise
+
+
+def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool) -> list[str]:
+    """Draw the rows and write the files. Returns what to print."""
+    out, path, problem = arguments.out, arguments.record, opened.problem
+    if path and out and out.exists():  # the blank sheet that it replaces gives its rows back
         keys = set(place(read_lines(out, opened.rows), opened.history, opened.rows).keys)
-        opened.record.add([ask for ask in end_of_round(opened.history) if ask.key in keys])
-    review = opened.review()
-    parts = [_so_far(review), wrapped(words.disputes_table(review))]
+        opened.record.add([replace(ask, open=False) for ask in opened.waiting() if ask.key in keys])
+    review, given_to = opened.review(), opened.record.settings().get("given to", {})
+    own = [a for a in opened.waiting() if given_to.get(str(a.key)) == folded(arguments.reviewer)]
+    parts, asks = [_so_far(review), wrapped(words.disputes_table(review))], list[Ask]()
     if arguments.settle:
         sheet, task = _settle(opened, review, arguments.reviewer)
-    elif finding := finding and not arguments.second_opinion:
-        asks, said = find.screen(opened, arguments)
+    elif finding:
+        asks, said = find.screen(opened, arguments, own)
         parts = [*said, bullets("Notes", _notes(review)), parts[1]]
-        sheet, task = _to_screen(opened, asks, arguments.reviewer)
+        task = f"It has {counted(len(asks), 'row')} to check. {_FILL}"
+    elif arguments.second_opinion:
+        asks, task = _ask_again(opened, arguments, own)
     else:
-        sheet, task = _ask(opened, arguments, parts)
-    parts.append(bullets("How the file was read", [*table.notes, *problem.notes]))
+        asks, task = _draw(opened, arguments, own if arguments.reviewer else [], parts)
+    if not arguments.settle:
+        answers, reviewer = {}, arguments.reviewer
+        if problem.y is not None:
+            answers, reviewer = opened.true_answers(asks), TRUTH if finding else reviewer
+            task = "The truth column has given the verdicts."
+        sheet = sheet_to_fill(opened.history, opened.rows, asks, reviewer, answers) if asks else b""
+    parts.append(bullets("How the file was read", [*problem.table.notes, *problem.notes]))
     if path:
-        news, aim = opened.history.events[before:], opened.record.settings()
-        opened.record = record or opened.record
-        opened.record.keep_settings(aim)
-        opened.keep_table(arguments.file.name, content)
-        if record:
-            record.add(news)
-        else:
-            opened.record.move_to(path)
-        opened.sources = [str(path)]
         parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
     if arguments.found:
         write_file(arguments.found, to_csv(found := found_rows(opened)))
         parts.append(paragraph(f"Wrote {counted(len(found), 'positive')} to {arguments.found}."))
     if out is None:
-        parts.append("To write the rows to check, add --out SHEET.csv.")
-    elif not sheet:
+        return [*parts, "To write the rows to check, add --out SHEET.csv."]
+    if not sheet:
         then = review_follow_up(problem, str(arguments.file), opened.sources, report="report.html")
-        parts.append(f"No more rows need checking. For the report, run:\n  {printable(then)}")
-    else:
-        write_file(out, sheet)
-        then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
-        if finding and problem.y is None and not arguments.settle:
-            sheets = [*([] if path else opened.sources), str(out)]
-            more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
-            more |= {"reviewer": arguments.reviewer or None, "out": "NEXT.csv"}
-            then = find_follow_up(problem, str(arguments.file), sheets, **more)
-        parts.append(f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}")
-    print("\n\n".join(filter(None, parts)))
+        return [*parts, f"No more rows need checking. For the report, run:\n  {printable(then)}"]
+    given_to |= {str(ask.key): folded(arguments.reviewer) for ask in asks}
+    waiting = given_to.keys() & {str(ask.key) for ask in opened.waiting()}
+    opened.record.keep_settings({"given to": {key: given_to[key] for key in waiting}})
+    write_file(out, sheet, replace="anything")
+    then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
+    if finding and problem.y is None and not arguments.settle:
+        sheets = [*([] if path else opened.sources), str(out)]
+        more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
+        more |= {"reviewer": arguments.reviewer or None, "out": _next_name(out)}
+        then = find_follow_up(problem, str(arguments.file), sheets, **more)
+    return [*parts, f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}"]
 
 
-def _ask(opened: TableReview, arguments: argparse.Namespace, parts: list[str]) -> tuple[bytes, str]:
-    """The sheet of the next round or of second opinions, and what to do with it."""
-    events: list[Event]
-    if arguments.second_opinion:
-        history = opened.history
-        again = second_opinions(history, opened.rows, opened.problem.settings.seed)
-        own = history.by_reviewer.get(history.spelling_of(arguments.reviewer), ())
-        if not (events := [ask for ask in again if ask.key not in own]):
-            raise InputError(
-                "A second opinion must be someone else's. Name another --reviewer."
-                if again
-                else "No verdict is left to ask about again. Pass the filled sheets with --review."
-            )
-        task = (
-            f"Give its {counted(len(events), 'row')} to someone else. It shows no earlier answer. "
-            + _FILL
+def _next_name(sheet: Path) -> Path:
+    """After 1.csv comes 2.csv, and after ann.csv comes ann-2.csv, unless that is taken."""
+    numbered = re.fullmatch(r"(.*?)([0-9]+)", sheet.stem)
+    stem, last = numbered.groups() if numbered else (f"{sheet.stem}-", "1")
+    names = (sheet.with_stem(f"{stem}{n:0{len(last)}}") for n in itertools.count(int(last) + 1))
+    return next(name for name in names if not name.exists())
+
+
+def _ask_again(
+    opened: TableReview, arguments: argparse.Namespace, own: list[Ask]
+) -> tuple[list[Ask], str]:
+    """The rows for a second opinion, and what to do with their sheet."""
+    history = opened.history
+    again = [ask for ask in own if ask.purpose == SECOND]
+    again += second_opinions(history, opened.rows, opened.problem.settings.seed)
+    answered = history.by_reviewer.get(history.spelling_of(arguments.reviewer), ())
+    if not (asks := [ask for ask in again if ask.key not in answered]):
+        raise InputError(
+            "A second opinion must be someone else's. Name another --reviewer."
+            if again
+            else "No verdict is left to ask about again. Pass the filled sheets with --review."
         )
-    else:
-        drawn = opened.next_round(n := arguments.rows or _ROWS)
-        events = drawn.events(n)
-        parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
-        new = f", of which the first {drawn.top_up:,} are new to the table" * bool(drawn.top_up)
-        task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
-    if not arguments.out:
-        return b"", task
+    opened.record.add(asks if arguments.out else [])
+    rows = counted(len(asks), "row")
+    return asks, f"Give its {rows} to someone else. It shows no earlier answer. {_FILL}"
+
+
+def _draw(
+    opened: TableReview, arguments: argparse.Namespace, own: list[Ask], parts: list[str]
+) -> tuple[list[Ask], str]:
+    """The next round, which begins with the reviewer's ``own`` open rows, and what to do."""
+    if arguments.out:
+        opened.record.add([replace(ask, open=False) for ask in own if ask.purpose == RANDOM])
+    drawn = opened.next_round(n := arguments.rows or _ROWS)
+    events: list[Event] = drawn.events(n) if arguments.out else []
     opened.record.add(events)
-    asks, answers = [event for event in events if isinstance(event, Ask)], {}
-    if opened.problem.y is not None:
-        answers, task = opened.true_answers(asks), "The truth column has given the verdicts."
-    return sheet_to_fill(opened.history, opened.rows, asks, arguments.reviewer, answers), task
-
-
-def _to_screen(opened: TableReview, asks: list[Ask], reviewer: str) -> tuple[bytes, str]:
-    answers, task = {}, f"It has {counted(len(asks), 'row')} to check. {_FILL}"
-    if opened.problem.y is not None:
-        answers, reviewer = opened.true_answers(asks), TRUTH
-        task = "The truth column has given the verdicts."
-    sheet = sheet_to_fill(opened.history, opened.rows, asks, reviewer, answers) if asks else b""
-    return sheet, task
+    parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
+    new = f", of which the first {drawn.top_up:,} are new to the table" if drawn.top_up else ""
+    task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
+    return [event for event in events if isinstance(event, Ask)], task
 
 
 def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:
@@ -174,7 +199,7 @@ def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, 
 
 
 def _so_far(review: Review) -> str:
-    said = [f"Verdicts: {review.summary()}."] * bool(review.checks)
+    said = [f"Verdicts: {review.summary()}."] if review.checks else []
     if count := hidden_count(review):
         said.insert(0, f"{words.count_headline(review, count)}. {words.count_basis(review, count)}")
     return bullets("So far", [*said, *_notes(review)])

@@ -155,5 +155,5 @@ def second_opinions(history: History, rows: Rows, seed: int) -> list[Ask]:
 
 
 def end_of_round(history: History) -> list[Ask]:
-    """Drops the asks that are waiting. The next round begins with them."""
-    return [replace(ask, open=False) for ask in history.waiting()]
+    """Drops the rows that wait for a first answer. The next round begins with them."""
+    return [replace(ask, open=False) for ask in history.waiting() if ask.purpose != SECOND]

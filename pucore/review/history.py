@@ -183,6 +183,15 @@ class History:
         """The name as the history has it, if it differs only in letter case or spacing."""
         return next((n for n in list(self.by_reviewer) if folded(n) == folded(reviewer)), reviewer)
 
+    def renaming(self, old: str, new: str) -> list[Entry]:
+        """The entries that give one name's answers to another, where that has none of its own."""
+        entries = []
+        for key, entry in self.by_reviewer.get(old, {}).items() if old != new else ():
+            entries.append(Entry(key, old, BLANK))
+            if all(other.reviewer != new or other.settles for other in self.entries[key]):
+                entries.append(replace(entry, reviewer=new, token=uuid4().hex))
+        return entries
+
     def asks_of(self, key: int) -> list[Ask]:
         return [self.asks[slot] for slot in self._slots.get(key, ())]
 

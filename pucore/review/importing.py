@@ -7,7 +7,8 @@ from pathlib import PurePath
 import numpy as np
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, counted, listed, quoted
+from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
+from pucore.review.following import check_same_labels
 from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Ask, Draw, Event, History
 from pucore.review.merging import sheet_entries
 from pucore.review.placing import Placement, place
@@ -43,6 +44,8 @@ def take_sheet(history: History, rows: Rows, source: Source, name: str) -> Taken
         asked: list[Event] = [*_draws(lines, placed, rows, history)]
         asked += _asks(lines, placed, rows, kept, history)
         entries, notes = sheet_entries(lines, placed, kept, history, rows, str(PurePath(name)))
+        if any(isinstance(event, Draw) for event in asked):  # a known draw was checked earlier
+            check_same_labels(History([*asked, *entries]), rows)
         review = review_of(History([*history.events, *asked, *entries]), rows)
         if review.n_skipped > review.n_random and all(c.answer == YES for c in review.random):
             raise InputError(
@@ -51,23 +54,17 @@ def take_sheet(history: History, rows: Rows, source: Source, name: str) -> Taken
             )
     except InputError as error:
         raise InputError(f"Cannot use the review {quoted(name)}. {error}") from error
+    sheet = private(quoted(name), "A sheet")
     if lines.unread:
-        notes.append(
-            Doubt(
-                f"{quoted(name)} has answers such as yes and no in {listed(lines.unread)}, which "
-                "is not read. If those are a reviewer's, put “verdict” into that column's name."
-            )
-        )
+        columns = private(listed(lines.unread), "a column")  # it may be named after a reviewer
+        way = ", which is not read. If those are a reviewer's, put “verdict” into its name."
+        notes.append(Doubt(sheet, " has answers such as yes and no in ", columns, way))
     if placed.moved:
-        notes.append(
-            f"The table's rows have moved since {quoted(name)} was written. Its verdicts followed "
-            f"{counted(placed.moved, 'row')} to a new number."
-        )
+        moved = f"Its verdicts followed {counted(placed.moved, 'row')} to a new number."
+        notes.append(Note(sheet, f" was written before the table's rows moved. {moved}"))
     if placed.by_number:
-        notes.append(
-            f"{quoted(name)} names its rows by number alone, so the table is taken to be in the "
-            "order that it had then."
-        )
+        order = "the table is taken to be in the order that it had then"
+        notes.append(Note(sheet, f" names its rows by number alone, so {order}."))
     return Taken([*asked, *entries], notes, placed.moved, placed.by_number)
 
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from pucore._core.wording import Doubt, joined, quoted, unused_name
+from pucore._core.wording import Doubt, Note, counted, joined, private, quoted, unused_name
 from pucore.review.design_cell import CARRIED, SETTLE
 from pucore.review.history import SECOND, Entry, History, now
 from pucore.review.placing import Placement
@@ -16,18 +16,24 @@ from pucore.review.sheet import Lines
 from pucore.review.verdicts import BLANK, COPY, NO, UNSURE, YES
 
 _UNSIGNED = "the sheet "  # begins the name of a reviewer who gave none
-_NOTES = {
-    "corrected": "{sheet} corrects its reviewer's verdict on {rows}.",
-    "blank": "{sheet} is blank for {rows}. The earlier verdicts there are kept, since a blank "
-    "takes nothing back.",
-    "outdated": Doubt(
-        "{sheet} has a verdict on {rows} that its reviewer has since changed or taken back. The "
-        "later one is kept."
+_NOTES = {  # each follows the sheet's name, and has the rows between its two parts
+    "corrected": (Note, " corrects its reviewer's verdict on ", "."),
+    "blank": (
+        Note,
+        " is blank for ",
+        ". The earlier verdicts there are kept, since a blank takes nothing back.",
     ),
-    "contested": Doubt("{sheet} settles {rows} otherwise than someone else did, so that is open."),
-    "copy": Doubt(
-        "{sheet} differs on {rows} from an earlier sheet of that name. Neither is signed, so both "
-        "answers are kept until someone settles it."
+    "outdated": (
+        Doubt,
+        " has a verdict on ",
+        " that its reviewer has since changed or taken back. The later one is kept.",
+    ),
+    "contested": (Doubt, " settles ", " otherwise than someone else did, so that is open."),
+    "copy": (
+        Doubt,
+        " differs on ",
+        " from an earlier sheet of that name. Neither is signed, so both answers are kept until "
+        "someone settles it.",
     ),
 }
 
@@ -49,10 +55,11 @@ def sheet_entries(
     )
     blank = {placed.keys[line] for line in firsts} - {entry.key for entry in given}
     keys["blank"] = {key for key in blank if history.answer(key) and not lines.scored}
-    notes = []
-    for kind, note in _NOTES.items():
+    notes, sheet = list[str](), private(quoted(name), "A sheet")
+    for kind, (note, before, after) in _NOTES.items():
         if titles := [rows.title(row) for row in sorted(rows.positions(keys[kind])) if row >= 0]:
-            notes.append(type(note)(note.format(sheet=quoted(name), rows=joined(titles))))
+            named = private(joined(titles), counted(len(titles), "row"))
+            notes.append(note(sheet, before, named, after))
     return entries, notes
 
 
@@ -65,7 +72,7 @@ def _given(
     for further, (column, answers) in enumerate(lines.answers.items()):
         given_by = zip(placed.keys, answers, lines.reviewers, strict=True)
         said = {key: answer for key, answer, who in given_by if answer and (further or not who)}
-        unsigned = _unsigned(lines, said, history, name + f", {column}" * bool(further))
+        unsigned = _unsigned(lines, said, history, f"{name}, {column}" if further else name)
         for line in kept:
             cell, key, answer = lines.designs[line], placed.keys[line], answers[line]
             if answer == BLANK or (lines.scored and answer == history.answer(key)):
@@ -74,7 +81,8 @@ def _given(
             reviewer, settles = history.spelling_of(signed), bool(cell and cell.purpose == SETTLE)
             if not reviewer:
                 earlier = history.by_reviewer.get(unsigned, {}).get(key)
-                reviewer = unsigned + COPY * bool(earlier and {earlier.answer, answer} == {YES, NO})
+                reverses = earlier and {earlier.answer, answer} == {YES, NO}
+                reviewer = unsigned + COPY if reverses else unsigned
             if cell and cell.purpose == SECOND and _gave_first_opinion(reviewer, key, history):
                 reviewer += ", again"
             while (twin := given.get((key, reviewer, settles))) and twin.answer != answer:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.wording import listed
+from pucore._core.wording import listed, quoted
 from pucore.review.history import History
 from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, pair_twins, stayed
 from pucore.review.rows import Rows, remedy
@@ -43,13 +43,14 @@ def place(lines: Lines, history: History, rows: Rows) -> Placement:
     by_digest = pd.Index(rows.digests).get_indexer(pd.Index(digests))
     named = np.where(known >= 0, rows.positions(known), by_digest)
     found = np.where(known >= 0, ABSENT, matcher.identified())
+    earlier = np.where(numbers < len(rows.keys), numbers, -1)
     _check_alignment(lines, matcher, named)
+    _check_columns(matcher, named, earlier if lines.numbered else named, by_digest)
     by_cells_alone = any(lines.designs) and matcher.shared and (named < 0).all()
     if by_cells_alone and matcher.shares_too_few(lines.n_columns):
         raise InputError(f"It has the columns of another table. {remedy(rows)}")
     found = np.where(named >= 0, named, found)
 
-    earlier = np.where(numbers < len(rows.keys), numbers, -1)
     in_place = stayed(found, earlier, rows)
     same_labels = {cell.labels for cell in lines.designs if cell and cell.labels} <= {_labels(rows)}
     if unmoved := np.array_equal(in_place, found >= 0):
@@ -98,6 +99,23 @@ def _check_alignment(lines: Lines, matcher: Matcher, named: Array) -> None:
         raise InputError(
             f"Its design cells are not on the lines of their rows, so {_UNSORT}. Undo the sorting."
         )
+
+
+def _check_columns(matcher: Matcher, named: Array, earlier: Array, by_digest: Array) -> None:
+    """Refuse a sheet in which a column has the cells of its rows, but on other lines."""
+    unmoved = 2 * len(matcher.differing(earlier)) <= len(matcher.columns)
+    positions = np.where((named < 0) & unmoved, earlier, named)
+    differing = matcher.differing(positions)
+    for name, column in matcher.columns.items():
+        wrong, is_id = (positions >= 0) & ~column.same(positions), name == matcher.rows.id
+        shown, true = np.sort(column.old[wrong]), np.sort(column.new[positions[wrong]])
+        shuffled = wrong.any() and (is_id or name in differing) and np.allclose(shown, true, 0, 1)
+        # A row that still has its digest has not been given another id.
+        if shuffled or (is_id and np.sum(wrong & (by_digest >= 0) & column.found()) > 1):
+            raise InputError(
+                f"Its cells in {quoted(name)} are not on the lines of their rows, so {_UNSORT}. "
+                "Undo the sorting, and check that each verdict is beside its row."
+            )
 
 
 def _fit_their_numbers(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -> Array:
@@ -154,7 +172,7 @@ def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -
             "too few of the table's columns to find its rows again. Keep them all, or an id."
         )
     differing = matcher.unknown_columns()
-    where = f" Their values in {listed(differing, 3)} are not the table's." * bool(differing)
+    where = f" Their values in {listed(differing, 3)} are not the table's." if differing else ""
     raise InputError(
         f"Only {np.sum(found >= 0):,} of its {len(found):,} lines show a row of this table.{where} "
         f"It is from another table, or {_UNSORT}. {remedy(matcher.rows)}"

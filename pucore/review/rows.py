@@ -21,12 +21,12 @@ class Rows:
 
     Attributes
     ----------
-    cells : what a reviewer may see, as typed. A row is recognised by all of it but the ``label``.
+    cells : the table as typed. A row is recognised by all of it but the ``label``.
     labeled, unlabeled : a row that is neither is a known negative.
     digests : each row's digest of its own cells, which a sheet carries.
     keys : each row's name in a history. It is the row's digest when the review first saw it.
     id, id_given : a column that names the rows, and whether the user said so.
-    ignored : columns that the user has set aside, which may change without a row changing.
+    ignored : columns that the user has set aside. They may change freely, and nobody is shown them.
     hidden : the table's other columns, such as the truth.
     """
 
@@ -44,6 +44,11 @@ class Rows:
     @cached_property
     def identity(self) -> pd.DataFrame:
         return self.cells.drop(columns=self.label, errors="ignore")
+
+    @cached_property
+    def shown(self) -> pd.DataFrame:
+        """The cells that may go to reviewers, and into a review file."""
+        return self.cells.drop(columns=list(self.ignored))
 
     @cached_property
     def twins(self) -> Array:
@@ -84,7 +89,7 @@ class Rows:
 
 def remedy(rows: Rows) -> str:
     """What to do when a review's rows are not found in a table."""
-    way = "name the id column, or " * (not rows.id_given)
+    way = "" if rows.id_given else "name the id column, or "
     return f"Use that table. If it is this one, {way}set the columns that changed to be ignored."
 
 

@@ -85,7 +85,8 @@ def sheet_to_settle(history: History, rows: Rows, disputed: list[int], reviewer:
 
 
 def opinion_text(entry: Entry) -> str:
-    return f"{entry.reviewer} says {entry.answer}" + f" ({entry.note})" * bool(entry.note)
+    said = f"{entry.reviewer} says {entry.answer}"
+    return f"{said} ({entry.note})" if entry.note else said
 
 
 def _answered_lines(history: History, ask: Ask) -> list[tuple[Ask, str, Entry]]:
@@ -102,7 +103,7 @@ def _written(
     """A row that has left the table keeps its line, with no number and no cells."""
     positions = rows.positions(ask.key for ask, _, _ in lines)
     here, entries = positions >= 0, [entry for _, _, entry in lines]
-    sheet = rows.cells.reindex(positions).reset_index(drop=True)
+    sheet = rows.shown.reindex(positions).reset_index(drop=True)
     sheet = sheet.rename(columns=_names_in_sheet(rows.cells.columns))
     sheet.insert(0, "row", pd.Series(positions + 1, dtype="Int64").where(here))
     digests = np.where(here, rows.digests[positions], [entry.key for entry in entries]).tolist()

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import cast
 
-from pucore._core.wording import Doubt, counted, joined
+from pucore._core.wording import Doubt, counted, joined, private
 from pucore.review.count import unsampled_rows
 from pucore.review.frames import Frame, frames_of
 from pucore.review.history import CHOSEN, FIND, RANDOM, Ask, Draw, Entry, Event, History
@@ -67,17 +67,17 @@ def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
     lost, found, overruled = [], 0, []
     for key, row in rows.located(keys):
         if row < 0:
-            lost.append(history.asks_of(key)[0].title)
+            lost.append(history.asks_of(key)[0].title or "a row")
         elif not rows.unlabeled[row]:
             answer = history.answer(key)
             found += bool(rows.labeled[row] and answer == YES)
             overruled += [rows.title(row)] * (answer == (NO if rows.labeled[row] else YES))
     if lost:
-        way = " Name an id column to follow rows whose cells were corrected." * (rows.id is None)
+        way = "" if rows.id else " Name an id column to follow rows whose cells were corrected."
         yield Doubt(
-            f"{counted(len(lost), 'checked row')} could not be identified in this table: "
-            f"{joined(lost, _NAMED)}, as numbered when drawn. No other row gets those verdicts, "
-            f"and they apply again if their rows return.{way}"
+            f"{counted(len(lost), 'checked row')} could not be identified in this table",
+            private(f": {joined(lost, _NAMED)}, as numbered when drawn"),
+            f". No other row gets those verdicts, and they apply again if their rows return.{way}",
         )
     if found:
         yield (
@@ -86,8 +86,9 @@ def _changes(history: History, rows: Rows, review: Review) -> Iterator[str]:
         )
     if overruled:
         yield Doubt(
-            f"The table's label now contradicts the verdict on {joined(overruled, _NAMED)}. The "
-            "label is taken to be right."
+            "The table's label now contradicts the verdict on ",
+            private(joined(overruled, _NAMED), counted(len(overruled), "row")),
+            ". The label is taken to be right.",
         )
     drawn = sum(ask.stratum for ask in history.asks.values() if ask.purpose == FIND)
     if void := drawn - sum(turn.at_random for turn in review.turns):
@@ -127,4 +128,4 @@ def events_of(review: Review, rows: Rows, history: History, reviewer: str) -> It
         elif check.answer != BLANK:
             # A later round repeats the earlier verdicts, which makes them no second opinion.
             same = (e.reviewer for e in history.opinions(key) if e.answer == check.answer)
-            yield Entry(key, next(same, reviewer), check.answer, draw=draw * (not check.carried))
+            yield Entry(key, next(same, reviewer), check.answer, draw="" if check.carried else draw)

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +12,7 @@ import pytest
 from pucore import InputError, compare
 from pucore.cli import main
 from pucore.data.examples import EXAMPLES
+from pucore.review.record import Record
 
 TABLE = ["t.csv", "--label", "diagnosed", "--positive", "yes"]
 QUICK = ["--methods", "naive", "--folds", "2"]
@@ -174,10 +176,10 @@ def test_a_blank_sheet_that_is_replaced_gives_its_rows_back(truth, capsys):
 def test_a_screening_goes_on_by_sheets_after_a_count(truth, capsys):
     assert main(["review", *TABLE, "--rows", "40", "--out", "0.csv"]) == 0
     asked = fill("0.csv", truth)
-    line = ["review", *TABLE, "--review", "0.csv", "--recall", "0.7", "--out", "NEXT.csv"]
+    line = ["review", *TABLE, "--review", "0.csv", "--recall", "0.7", "--out", "1.csv"]
     for number in range(1, 9):
         capsys.readouterr()
-        assert main([*(w.replace("NEXT", str(number)) for w in line), "--rows", "120"]) == 0
+        assert main([*line, "--rows", "120"]) == 0
         line = shlex.split((said := capsys.readouterr().out).splitlines()[-1])[1:]
         assert ("likely to cost" in said) == (number == 1)
         if line[0] == "compare":
@@ -239,3 +241,57 @@ def test_a_report_can_leave_every_row_out(truth, capsys):
         body = Path("r.html").read_text(encoding="utf-8").split("<body>")[1]
         assert sum(f"<td>{name}</td>" in body for name in ids) == shown
         assert ("Each row is coloured" in body) == (not flags) == ("--no-rows" not in body)
+
+
+def test_no_output_of_any_command_replaces_verdicts(truth, capsys, tmp_path):
+    assert main(["review", *TABLE, "--record", "r.review", "--rows", "20", "--out", "a.csv"]) == 0
+    fill("a.csv", truth)
+    sheet = pd.read_csv("a.csv")
+    sheet.to_excel("book.xlsx")
+    sheet.to_csv("wide.csv", encoding="utf-16", sep="\t")
+    sheet[["row", "verdict"]].to_csv("own.csv", index=False)
+    Path("r.parquet").write_bytes(Path("r.review").read_bytes())
+    result = compare("t.csv", label="diagnosed", positive="yes", methods=["naive"], folds=2)
+    result.save("m.pucore")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    commands = [["compare", *TABLE, flag] for flag in ("--scores", "--save", "--report")]
+    commands += [["predict", "m.pucore", "t.csv", "--out"], ["review", *TABLE, "--found"]]
+    for name in ("a.csv", "r.review", "book.xlsx", "wide.csv", "own.csv"):
+        for command in commands:
+            assert main([*command, name]) == 2 and "hold verdicts" in capsys.readouterr().err
+        with pytest.raises(InputError, match="hold verdicts"):
+            result.save(name)
+    assert main(["sweep", "--out", "a.csv"]) == main(["sweep", "--out", "r.review"]) == 2
+    assert main(["embed", "t.csv", "--out", "r.parquet"]) == 2
+    assert "hold verdicts" in capsys.readouterr().err
+    assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
+    scores = ["compare", *TABLE, *QUICK, "--review", "a.csv", "--scores", "s.csv"]
+    assert main(scores) == main(scores) == 0  # those only repeat the verdicts
+
+
+def test_four_commands_at_once_on_a_new_file_draw_different_rows(truth):
+    draw = ["review", *TABLE, "--record", "r.review", "--rows", "15", "--out"]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(main, [[*draw, f"{n}.csv"] for n in range(4)])) == [0] * 4
+    assert len(set().union(*(fill(f"{n}.csv", truth) for n in range(4)))) == 60
+    assert len(Record(Path("r.review")).history().waiting()) == 60
+
+
+@pytest.mark.parametrize("aim", [[], ["--find"]], ids=["count", "find"])
+def test_the_rows_of_a_lost_sheet_go_to_its_reviewer_again(truth, aim):
+    def sheet(reviewer, name):
+        words = ["--record", "r.review", "--rows", "10", "--reviewer", reviewer, "--out", name]
+        assert main(["review", *TABLE, *aim, *words]) == 0
+        return set(pd.read_csv(name)["row"])
+
+    lost, bobs = sheet("Ann", "a.csv"), sheet("Bob", "b.csv")
+    assert sheet("ann", "c.csv") == lost and not lost & bobs
+
+
+def test_a_sheet_that_cannot_be_written_draws_no_rows(truth, monkeypatch):
+    def fail(*_, **__):
+        raise InputError("The disk is full.")
+
+    monkeypatch.setattr("pucore.cli.review.write_file", fail)
+    assert main(["review", *TABLE, "--find", "--record", "r.review", "--out", "a.csv"]) == 2
+    assert not Record(Path("r.review")).history().asks

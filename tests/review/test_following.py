@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
-from pucore import InputError
+from pucore import InputError, read_table
+from pucore._core.wording import shared
 from pucore.review.count import hidden_count, unsampled_rows
 from pucore.review.record import Record
-from pucore.review.sheet import DESIGN, sheet_of_all, sheet_to_fill
+from pucore.review.sheet import DESIGN, sheet_of_all, sheet_to_fill, sheet_to_settle
 
 SECRET = ["who", "y"]  # what the tests know of each row, and the files do not show
 
@@ -279,3 +280,68 @@ def test_one_removed_row_does_not_hide_that_many_were_labeled(begun, open_review
         hidden_count(open_review(saved(t), sheet).review()) for t in (later, later.drop(gone))
     )
     assert shorter.estimate == pytest.approx(whole.estimate, abs=1)
+
+
+@pytest.mark.parametrize("source", [1, 2], ids=["sheet", "file"])
+def test_the_same_rows_with_labels_of_another_question_are_refused(begun, open_review, source):
+    table, given = begun[True][0], begun[True][source]
+    others = 1 * (~table["y"] & (table["who"] % 6 == 0))
+    causes = "have none here", "says no for" if source == 1 else "have none here"
+    for labels, cause in zip((table["s"] * (table["who"] % 2), others), causes, strict=True):
+        with pytest.raises(InputError, match=f"{cause}.*Begin a new review"):
+            open_review(saved(table.assign(s=labels)), given)
+    slip = table["s"].mask(table.index == table["s"].idxmax(), 0)
+    assert open_review(saved(table.assign(s=slip)), given).review().n_random == 80
+
+
+def test_the_file_grows_with_a_correction_and_not_with_the_table(open_review):
+    first = table = visits(3000).drop(columns="seen")
+    record, sizes = Record(), []
+    for row in range(6):
+        table = table.assign(glucose=table["glucose"].mask(table.index == row, 1.0))
+        open_review(saved(table), record=record).keep_table("t.csv", saved(table))
+        sizes.append(len(record.to_bytes()))
+    assert sizes[-1] < 1.2 * sizes[0] and record.latest("file") == saved(table)
+    assert [len(version.keys) for version in record.versions()] == [3000, 1, 1, 1, 1, 1]
+    assert set(open_review(saved(first), record=record).rows.keys) == set(
+        next(record.versions()).keys
+    )
+
+
+def test_an_ignored_column_is_in_no_sheet_and_leaves_the_review_file(open_review):
+    table = visits(200).assign(visit_id=lambda t: "Secret " + t["visit_id"])
+    file = saved(table.assign(visit_id=0), "german").replace(b"\n0;", b"\nSecret;")
+    opened = open_review(saved(table))
+    opened.keep_table("t.csv", saved(table))
+    opened.record.add(opened.next_round(20).events(20))
+    assert "Secret" in opened.waiting()[0].title
+    for source in (saved(table), file):
+        opened = open_review(source, record=opened.record, roles={"visit_id": "ignore"})
+        opened.keep_table("t.csv", source)
+        record, past, rows = opened.record, opened.history, opened.rows
+        outputs = [record.to_bytes(), record.extract().to_bytes(), sheet_of_all(past, rows)]
+        outputs += [sheet_to_fill(past, rows, opened.waiting()), sheet_to_settle(past, rows, [3])]
+        assert not any(b"Secret" in output for output in outputs)
+        assert all("visit_id" not in version.cells for version in record.versions())
+        stored = read_table(record.latest("file"), **record.settings()["reading"]).frame
+        pd.testing.assert_frame_equal(stored, opened.problem.table.frame.drop(columns="visit_id"))
+
+
+def test_the_shared_notes_name_no_row_no_reviewer_and_no_file(begun, open_review):
+    table, sheet, file, asked = begun[True]
+    denied = table.index[table.index.isin(asked) & ~table["y"]][:2]
+    opened = open_review(
+        saved(labeling(table, table.index == denied[0]).drop(denied[1])[::-1]), file
+    )
+    opened.take(sheet.assign(verdict=sheet["verdict"].replace("yes", "no"), Ann="no"), "Ann.csv")
+    notes = opened.review().notes
+    assert len(notes) == 6 and all("“" in note for note in notes)
+    assert [shared(note).split(".")[0][:60] for note in notes] == [
+        "Since the review saw it, the table has had 1 row removed or ",
+        f"A sheet corrects its reviewer's verdict on {sum(sheet['verdict'] == 'yes')} rows",
+        "A sheet has answers such as yes and no in a column, which is",
+        "A sheet was written before the table's rows moved",
+        "1 checked row could not be identified in this table",
+        "The table's label now contradicts the verdict on 1 row",
+    ]
+    assert "“" not in " ".join(map(shared, notes)).replace("“verdict”", "")

@@ -4,7 +4,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ import pytest
 
 from pucore import InputError
 from pucore.review.history import Ask, Entry, History
-from pucore.review.record import Record
+from pucore.review.record import Record, address_of
 
 WRITER = """
 import sys
@@ -116,3 +116,74 @@ def test_stored_reviews_keep_opening(open_review, name):
     assert (review.n_random, review.n_found, len(review.waiting)) == (20, 4, 4)
     assert (len(review.disputed), review.agreement) == (1, 0.5)
     assert [opinion.note for opinion in review.opinions[review.disputed[0]]] == ["größer", ""]
+
+
+def test_what_an_older_copy_lacks_is_written_again(path):
+    record = Record(path)
+    record.add(Entry(key, "Ann", "yes") for key in range(10))
+    older = path.read_bytes()
+    record.add([Ask(10, "row 11"), *(Entry(key, "Ann", "yes") for key in range(10, 20))])
+    path.write_bytes(older)
+    Record(path).add(Entry(key, "Bob", "no") for key in range(30, 45))  # it uses the same ids
+    record.add([Entry(19, "Ann", "no")])
+    for history in (record.history(), Record(path).history()):
+        assert [history.answer(key) for key in range(20)] == ["yes"] * 19 + ["no"]
+        assert len(history.by_reviewer["Bob"]) == 15 and history.asks_of(10)
+    assert record.restored == 11
+
+
+@pytest.mark.parametrize("missing", [1, 100, 4000, 4096])
+def test_a_file_that_is_cut_short_never_opens(path, missing):
+    Record(path).add(Entry(key, "Ann", "yes") for key in range(100))
+    path.write_bytes(cut := path.read_bytes()[:-missing])
+    for given in ({"path": path}, {"content": cut}):
+        with pytest.raises(InputError, match="damaged or cut short"):
+            Record(**given)
+
+
+def test_a_file_in_wal_mode_opens_as_an_upload(path):
+    Record(path).add([Entry(7, "Ann", "yes")])
+    with closing(sqlite3.connect(path)) as database:
+        database.execute("PRAGMA journal_mode = WAL")
+    assert Record(content=path.read_bytes()).history().answer(7) == "yes"
+
+
+def test_a_path_of_any_system_is_an_address_without_a_host():
+    paths = PureWindowsPath(r"\\nas\a b\r"), PureWindowsPath(r"C:\r"), PurePosixPath("/é?/r")
+    expected = ["file:////nas/a%20b/r", "file:///C:/r", "file:///%C3%A9%3F/r"]
+    assert [address_of(path).removesuffix("?mode=rw") for path in paths] == expected
+
+
+def test_an_error_undoes_a_whole_transaction(path):
+    record = Record(path)
+    with pytest.raises(KeyError), record.transaction():
+        record.add([Entry(7, "Ann", "yes")])
+        raise KeyError
+    assert not record.history().entries and not Record(path).history().entries
+
+
+def test_verdicts_take_a_new_name_and_never_replace_its_own():
+    history = History([Entry(1, "Ann", "no"), Entry(1, "Guest", "yes")])
+    history.add([Entry(2, "Guest", "yes", "plain", draw="d")])
+    history.add(history.renaming("Guest", "Ann"))
+    said = [(e.reviewer, e.answer, e.note, e.draw) for key in (1, 2) for e in history.opinions(key)]
+    assert said == [("Ann", "no", "", ""), ("Ann", "yes", "plain", "d")]
+    assert not history.renaming("Guest", "Ann")
+
+
+@pytest.mark.parametrize(
+    "name", ["review-format-1-ignored-column.review", "sheet-format-2-ignored-column.csv"]
+)
+def test_reviews_that_were_stored_with_an_ignored_column_keep_opening(open_review, name):
+    """Ann said yes where x is above 2. Never write these files again."""
+    table = pd.DataFrame({"id": [f"P{k}" for k in range(60)], "x": np.arange(60) % 13 / 4})
+    table = table.assign(s=1 * (table.index % 5 == 0), surname=[f"Secret{k}" for k in range(60)])
+    source, ignore = Path(__file__).with_name(name), {"roles": {"surname": "ignore"}}
+    review = open_review(table[::-1], source, **ignore).review()
+    assert review.n_random == 12
+    assert (review.verdicts == (table["x"][::-1] > 2))[review.checked].all()
+    if name.endswith(".review"):
+        record = Record(content=source.read_bytes())
+        open_review(table, record=record, **ignore).keep_table("t.csv", b"")
+        assert b"Secret" not in record.to_bytes()
+        assert all("surname" not in version.cells for version in record.versions())

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from pucore import InputError
-from pucore.review.asking import second_opinions
+from pucore.review.asking import end_of_round, second_opinions
 from pucore.review.count import hidden_count
 from pucore.review.history import Entry
 from pucore.review.sheet import (
@@ -346,3 +346,23 @@ def test_the_sheet_of_all_verdicts_adds_nothing_to_its_own_review(open_review, c
 def test_a_column_of_answers_that_is_not_read_is_named(read, sheet):
     review = read(sheet.assign(Bob=contrary(sheet)["verdict"]))
     assert not review.disputed and "yes and no in “Bob”, which is not read" in review.notes[0]
+
+
+@pytest.mark.parametrize("column", ["id", "größe"])
+@pytest.mark.parametrize("dropped", [[], [DESIGN]], ids=["with its design", "without"])
+def test_a_sheet_with_one_column_sorted_alone_is_refused(read, sheet, column, dropped):
+    spoilt = sheet.assign(**{column: sorted(sheet[column])}).drop(columns=dropped)
+    with pytest.raises(InputError, match=f"“{column}” are not on the lines of their rows"):
+        read(spoilt)
+
+
+def test_sorted_ids_are_noticed_in_a_part_of_a_sheet(read, sheet):
+    with pytest.raises(InputError, match="sorted without the rest"):
+        read(sheet.assign(id=sorted(sheet["id"]))[:10])
+
+
+def test_the_end_of_a_round_keeps_the_second_opinions(open_review, cells, sheet):
+    opened = open_review(cells, sheet.assign(verdict=sheet["verdict"].mask(sheet.index > 40, "")))
+    opened.record.add(again := second_opinions(opened.history, opened.rows, 0))
+    opened.record.add(end_of_round(opened.history))
+    assert opened.waiting() == again

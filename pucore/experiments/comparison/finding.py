@@ -1,7 +1,7 @@
 """Screening a user's table within its review. The page and the command both work through this."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
@@ -10,7 +10,8 @@ import pandas as pd
 from pucore._core.wording import unused_name
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.search import Search, check_recall
-from pucore.review.history import FIND, SECOND, Ask, Event
+from pucore.review.asking import end_of_round
+from pucore.review.history import FIND, Ask, Event
 from pucore.review.turns import next_turns, put_off
 from pucore.review.verdicts import YES
 
@@ -67,8 +68,7 @@ def waiting_turns(table: TableReview) -> list[Ask]:
 def set_aim(table: TableReview, finding: bool, recall: float | None) -> list[Event]:
     """Store whether the review is to find or to count. Returns what puts off the other's rows."""
     table.record.keep_settings({"finding": finding, "recall": check_recall(recall)})
-    others = (a for a in table.history.waiting() if a.purpose != SECOND)
-    return [replace(ask, open=False) for ask in others if (ask.purpose == FIND) != finding]
+    return [ask for ask in end_of_round(table.history) if (ask.purpose == FIND) != finding]
 
 
 def found_rows(table: TableReview) -> pd.DataFrame:

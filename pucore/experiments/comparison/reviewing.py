@@ -1,5 +1,6 @@
 """The review of a user's table. The page, the commands and the library all work through this."""
 
+import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -12,12 +13,12 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_count
-from pucore._core.wording import folded, listed, quoted
+from pucore._core.wording import folded, listed, quoted, unused_name
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.samples import table_sample
 from pucore.review.asking import NextRows, next_round
 from pucore.review.drawing import ReviewSample, random_order
-from pucore.review.following import follow, rekeyed, table_digest, version_of
+from pucore.review.following import Followed, follow, rekeyed, table_digest, version_of
 from pucore.review.history import Ask, History
 from pucore.review.importing import Taken, take_sheet
 from pucore.review.record import Record, is_review_file
@@ -25,6 +26,8 @@ from pucore.review.rows import Rows, row_digests
 from pucore.review.standing import events_of, review_of
 from pucore.review.verdicts import NO, UNSURE, YES, Design, Review, check_review
 from pucore.tables.export import to_csv
+from pucore.tables.reading import Table, read_table
+from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import Source, load_bytes
 from pucore.tables.roles import chosen_roles, holds_scores
 
@@ -41,7 +44,7 @@ class TableReview:
 
     problem: Problem
     record: Record
-    rows: Rows
+    followed: Followed
     notes: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     moved: bool = False
@@ -58,7 +61,11 @@ class TableReview:
         asked = record.settings().get("question", {})
         _check_question(problem, asked)
         followed = follow(record, _rows_of(problem, asked.get("id")))
-        return cls(problem, record, followed.rows, list(followed.notes), moved=bool(followed.moved))
+        return cls(problem, record, followed, followed.notes, moved="moved" in followed.changes)
+
+    @property
+    def rows(self) -> Rows:
+        return self.followed.rows
 
     @property
     def history(self) -> History:
@@ -80,16 +87,44 @@ class TableReview:
         """The problem with the verdicts so far."""
         return replace(self.problem, review=self.review(), sheets=tuple(self.sources))
 
+    def new_columns(self) -> list[str]:
+        """The columns that storing this table would add to the review."""
+        rows = self.rows
+        older = [*self.followed.columns, rows.label, *rows.hidden]  # of a file that lists none
+        known = set(map(folded, self.record.settings().get("columns", older)))
+        return [name for name in self._stored_columns() if folded(name) not in known]
+
+    def is_same_table(self) -> bool:
+        """Whether it is the table that the review has, apart from columns that are now ignored."""
+        ours = set(map(folded, self.problem.table.cells.columns))
+        lost = set(map(folded, self.followed.columns)) - ours
+        return not (self.followed.changes or lost or self.new_columns())
+
+    def _stored_columns(self) -> list[str]:
+        return list(self.problem.table.cells.columns.drop(list(self.rows.ignored)))
+
     def keep_table(self, name: str, file: bytes) -> None:
-        """Store the table, how it was read and the question, unless the record has them."""
-        no_file = self.record.latest("length(file)") is None
-        if no_file or self.record.latest("digest") != table_digest(self.rows):
-            self.record.keep_version(version_of(self.rows, name), file)
-        settings = self.problem.settings
-        question = vars(settings) | {"methods": list(map(str, settings.methods))}
-        question["id"] = self.rows.id if self.rows.id_given else None
-        reading = vars(self.problem.table.given)
-        self.record.keep_settings({"question": question, "reading": reading})
+        """Store the table without its ignored columns, how it is read, and the question."""
+        table, record, columns = self.problem.table, self.record, self._stored_columns()
+        reading, settings = table.given, self.problem.settings
+        if self.rows.ignored or len(table.sheets) > 1:
+            file, reading = _file_of(table, columns)
+
+        def stored(column: str | None) -> str | None:
+            return column if column and table.column(column) in columns else None
+
+        question = vars(settings) | {
+            "methods": list(map(str, settings.methods)),
+            "id": self.rows.id if self.rows.id_given else None,
+            "group": stored(settings.group),
+            "roles": {n: role for n, role in settings.roles.items() if role != "ignore"},
+        }
+        with record.transaction():
+            earlier = tuple(map(record.latest, ("digest", "labeled", "file")))
+            if earlier != (table_digest(self.rows), self.rows.labeled.tobytes(), file):
+                record.keep_version(version_of(self.rows, name), file)
+            kept = {"question": question, "reading": vars(reading), "columns": columns}
+            record.keep_settings(kept)
 
     def take(self, source: Source | pd.DataFrame | Review, name: str) -> Taken:
         """Add a sheet, another review file, or a review of the rows by position."""
@@ -177,6 +212,22 @@ def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
     return opened.informed()
 
 
+def _file_of(table: Table, columns: list[str]) -> tuple[bytes, ReadingOptions]:
+    """A file that holds only these columns, and the options that read them as they are read now."""
+    read = table.reading
+    given: dict[str, Any] = {"decimal": read.decimal, "day_first": read.day_first}
+    given["missing"] = table.given.missing
+    if table.has_thumbnails:
+        pictures = {unused_name("thumbnail", columns): table.thumbnails(range(len(table.frame)))}
+        file = table.frame[columns].assign(**pictures).to_parquet(index=False)
+    else:
+        file = table.cells[columns].to_csv(index=False, quoting=csv.QUOTE_ALL).encode()
+        given |= {"encoding": "utf-8", "separator": "comma", "header": True, "skip_footer": 0}
+    guessed = read_table(file, **given).reading.kinds
+    kinds = {name: read.kinds[name] for name in columns if guessed[name] != read.kinds[name]}
+    return file, ReadingOptions(**given, kinds=kinds)
+
+
 def _is_review_path(source: object) -> bool:
     if not (isinstance(source, str | PathLike) and Path(source).is_file()):
         return False
@@ -185,22 +236,21 @@ def _is_review_path(source: object) -> bool:
 
 
 def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
-    """A reviewer sees every column but the truth, and the scores of an earlier run."""
+    """A reviewer sees every column but the ignored, the truth, and an earlier run's scores."""
     table, label = problem.table, problem.table.column(problem.settings.label)
-    shown = [c for c in table.cells if c not in problem.answer_columns and not holds_scores(str(c))]
+    columns = table.cells.columns
+    shown = [c for c in columns if c not in problem.answer_columns and not holds_scores(c)]
     given = table.column(problem.settings.id) if problem.settings.id else earlier_id
     named = [given, *(column.name for column in problem.columns if column.role == "id")]
-    ids = (n for n in named if n in shown and table.cells[n].str.strip().is_unique)
+    roles = chosen_roles(table, problem.settings.roles)
+    ignored = tuple(n for n in shown if roles.get(n) == "ignore" and n != label)
+    ids = (n for n in named if n in shown and n not in ignored)
+    ids = (n for n in ids if table.cells[n].str.strip().is_unique)
     name, marks = next(ids, None), (problem.review.labeled, problem.review.unlabeled)
     digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
     trusted = name is not None and name == given
-    ignored = (
-        n for n, role in chosen_roles(table, problem.settings.roles).items() if role == "ignore"
-    )
-    hidden = tuple(column for column in table.cells.columns if column not in shown)
-    return Rows(
-        table.cells[shown], label, *marks, digests, digests, name, trusted, tuple(ignored), hidden
-    )
+    hidden = tuple(column for column in columns if column not in shown)
+    return Rows(table.cells[shown], label, *marks, digests, digests, name, trusted, ignored, hidden)
 
 
 def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:

@@ -94,7 +94,7 @@ class _Reviewer:
             "has": self.has,
             "wants": [],
         }
-        report |= {"search": "", "turn": "", "paused": False}
+        report |= {"search": "", "turn": "", "paused": False, "formerly": None}
         start = time.perf_counter()
         data = card_data(self.stored, self.table, take_report(self.stored, report))
         elapsed = time.perf_counter() - start

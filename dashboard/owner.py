@@ -1,10 +1,12 @@
-"""Tells the person who started the server from its other visitors.
+"""Tells the person who started the server from its other visitors, and gives those an address.
 
 The address cannot tell: behind a proxy, everyone comes from loopback. So the launcher opens and
 prints an address with a token, which the browser trades for a cookie.
 """
 
+import re
 import secrets
+import socket
 
 import streamlit as st
 from starlette.requests import Request
@@ -12,6 +14,7 @@ from starlette.responses import RedirectResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 TOKEN = secrets.token_hex(24)
+_LOOPBACK = re.compile(r"(?<=^http://)(localhost|127\.[\d.]+|\[::1\])(?=[:/]|$)")
 _cookie = ""  # it stays empty unless the launcher runs the server
 
 
@@ -21,6 +24,19 @@ def is_owner() -> bool:
 
 def _is_token(text: str) -> bool:
     return secrets.compare_digest(text.encode(), TOKEN.encode())
+
+
+def for_others(url: str) -> tuple[str, str]:
+    """An address of this server as others can reach it, and what to say beside it, if anything."""
+    if not _LOOPBACK.search(url):
+        return url, ""
+    if st.get_option("server.address") in (None, "0.0.0.0", "::"):
+        way = "If their network does not know it, give them the computer's IP address in its place."
+        return _LOOPBACK.sub(socket.gethostname(), url), f"This has your computer's name. {way}"
+    return url, (
+        "**This address works only on this computer.** For one that others can reach, start the "
+        "dashboard again for your network. The terminal that runs it says how."
+    )
 
 
 class TokenToCookie:
@@ -35,9 +51,8 @@ class TokenToCookie:
             await self.app(scope, receive, send)
             return
         rest = request.url.remove_query_params("token").query
-        response = RedirectResponse(
-            f"./{request.url.path.rpartition('/')[2]}" + f"?{rest}" * bool(rest)
-        )
+        page = f"./{request.url.path.rpartition('/')[2]}"
+        response = RedirectResponse(f"{page}?{rest}" if rest else page)
         if _is_token(request.query_params["token"]):
             response.set_cookie(_cookie, TOKEN, httponly=True)
         await response(scope, receive, send)

@@ -1,7 +1,8 @@
 """Where the server keeps reviews, and who may reach them.
 
 The owner's go to a folder, and are listed for the owner. Other visitors' go to the host's folder
-if there is one, and otherwise stay in memory. Each is reached by its link, which cannot be guessed.
+if there is one, and otherwise stay in memory. A saved review is reached by its link, which cannot
+be guessed. One in memory takes its secret too, which only its own browser has.
 """
 
 import re
@@ -12,6 +13,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from weakref import WeakValueDictionary
+
+import streamlit as st
 
 from dashboard.owner import is_owner
 from pucore._core.errors import InputError
@@ -37,6 +40,7 @@ class Stored:
     link: str
     record: Record
     edition: str = ""
+    secret: str = ""
     _leases: dict[str, tuple[float, set[int]]] = field(default_factory=dict)
 
     @property
@@ -56,8 +60,8 @@ class Stored:
                 folder.mkdir(0o700, parents=True, exist_ok=True)
             except OSError as error:
                 raise InputError(
-                    f"Cannot make the folder for reviews: {error.strerror}. Start pucore-dashboard "
-                    "with another --reviews DIR."
+                    f"Cannot make the folder for reviews: {error.strerror}. Whoever runs this "
+                    "server must give it a folder that it may write to."
                 ) from error
             stem = file_stem(self.record.latest("name"))[:40].lstrip(".")
             self.record.move_to(folder / f"{stem}-{self.link}{SUFFIX}")
@@ -106,17 +110,28 @@ def is_link(text: object) -> bool:
     return isinstance(text, str) and bool(_LINK.fullmatch(text))
 
 
-def add(record: Record, link: str | None = None) -> Stored:
+def own_secrets() -> set[str]:
+    """The secrets of the reviews that this session began, or that its browser keeps."""
+    return st.session_state.setdefault("review_secrets", set())
+
+
+def add(record: Record, link: str | None = None, secret: str | None = None) -> Stored:
+    link, secret = link or secrets.token_hex(16), secret or secrets.token_hex(16)
+    own_secrets().add(secret)
     with _LOCK:
-        link = link or secrets.token_hex(16)
-        return _OPEN.setdefault(link, Stored(link, record, secrets.token_hex(8)))
+        return _OPEN.setdefault(link, Stored(link, record, secrets.token_hex(8), secret))
+
+
+def is_unsaved(link: str) -> bool:
+    return (stored := _OPEN.get(link)) is not None and stored.record.path is None
 
 
 def find(link: str) -> Stored | None:
     if not is_link(link):
         return None
     if stored := _OPEN.get(link):
-        return None if stored.deleted else stored
+        allowed = stored.record.path is not None or stored.secret in own_secrets()
+        return stored if allowed and not stored.deleted else None
     folders = filter(None, [_own_folder(), _host_folder])
     paths = (path for folder in folders for path in folder.glob(f"*-{link}{SUFFIX}"))
     return add(Record(path), link) if (path := next(paths, None)) else None
@@ -129,8 +144,20 @@ def own_files() -> dict[str, Path]:
     return {path.stem[-32:]: path for path in by_time if is_link(path.stem[-32:])}
 
 
+def with_new_link(stored: Stored) -> Stored:
+    """Move a saved review to another link, so that the old one opens nothing."""
+    with stored.record.lock:
+        link, path = secrets.token_hex(16), stored.record.path
+        assert path is not None
+        try:
+            path = path.rename(path.with_name(path.name.replace(stored.link, link)))
+        except OSError as error:
+            raise InputError(f"Cannot rename the review: {error.strerror}. Try again.") from error
+        return add(Record(path), link)
+
+
 def delete(link: str) -> None:
     if path := own_files().get(link):
         path.unlink()
-    if (stored := _OPEN.get(link)) and (path or stored.record.path is None):
-        del _OPEN[link]
+    if path or (is_unsaved(link) and find(link)):
+        _OPEN.pop(link, None)

@@ -42,12 +42,14 @@ def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -
     """Run the server in this thread until it is interrupted."""
     everywhere, base_path = address in ("0.0.0.0", "::"), base_path.strip("/")
     host = "localhost" if everywhere else f"[{address}]" if ":" in address else address
-    url = f"http://{host}:{port}/" + f"{base_path}/" * bool(base_path) + f"?token={TOKEN}"
+    url = f"http://{host}:{port}/{base_path}".rstrip("/") + f"/?token={TOKEN}"
 
     @contextlib.asynccontextmanager
     async def lifespan(_: object) -> AsyncIterator[None]:
         threading.Thread(target=_warm_up, daemon=True).start()
         others = f" Others reach it at this machine's address, port {port}." if everywhere else ""
+        if address in ("127.0.0.1", "localhost", "::1"):
+            others = " To let others on your network reach it, add --address 0.0.0.0."
         print(f"pucore is running at {url} (Ctrl+C stops it).{others}")
         print("Keep the token in that address to yourself: it opens your reviews.", flush=True)
         if open_browser:

@@ -4,6 +4,7 @@ Streamlit forgets a control that is not on the screen, and empties the address b
 every control takes its key from here, and a page whose address holds its settings reads it here.
 """
 
+import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -13,12 +14,18 @@ import streamlit as st
 T = TypeVar("T")
 Query = Mapping[str, Sequence[str]]
 _FIRST = object()
-_GUARD = """<script>
-window.onbeforeunload = %s;
-document.onclick = ({target}) => {
-  if (target.closest(".st-key-%s button")) window.onbeforeunload = null;
-};
-</script>"""
+_GUARD = """<script>{
+  const unsaved = (window.pucoreUnsaved ??= new Map()); // by page: the button that saves its work
+  const guard = () => (window.onbeforeunload = unsaved.size ? (e) => e.preventDefault() : null);
+  const [page, atRisk, button] = %s;
+  atRisk ? unsaved.set(page, button) : unsaved.delete(page);
+  guard();
+  document.onclick = ({target}) => {
+    for (const [name, key] of unsaved) {
+      if (target.closest(`.st-key-${key} button`)) unsaved.delete(name), guard();
+    }
+  };
+}</script>"""
 
 
 @dataclass(eq=False)
@@ -121,10 +128,10 @@ def _noted(query: Query) -> Query:
 
 
 def guard_tab(unsaved: bool, saved_by: str = "") -> None:
-    """Have the browser ask before it reloads or leaves, while work is ``unsaved``.
+    """Have the browser ask before it reloads or leaves, while any page's work is ``unsaved``.
 
     A download does not rerun the page, so the browser itself stops asking after a click on the
     button whose key is ``saved_by``.
     """
-    handler = "(event) => event.preventDefault()" if unsaved else "null"
-    st.html(_GUARD % (handler, saved_by), unsafe_allow_javascript=True)
+    given = json.dumps([st.session_state.get("page"), unsaved, saved_by])
+    st.html(_GUARD % given, unsafe_allow_javascript=True)

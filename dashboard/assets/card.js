@@ -5,6 +5,8 @@ import { outboxOf, randomHex, store, stored } from "./outbox.js";
 
 const ANSWERS = { y: "yes", n: "no", u: "unsure" };
 const NAME = "pucore/reviewer";
+const RENAMED = "pucore/renamed"; // the name that was suggested, and the one typed in its place
+const GUEST = /^Guest [0-9a-f]{4}$/;
 const RETRY_MS = 2500;
 const PAUSE_MS = 500; // after so long without a verdict, the count beside the card is updated
 const DOUBLE_CLICK_MS = 200;
@@ -41,19 +43,31 @@ const rerunPage = () => dispatchEvent(new PopStateEvent("popstate"));
 const number = (value) => value.toLocaleString("en-US");
 const counted = (n, noun) => `${number(n)} ${noun}${n === 1 ? "" : "s"}`;
 
-export default component("pu-check", (root) => {
-  root.innerHTML = FRAME;
+// A review has one card for as long as the tab lives. Should Streamlit rebuild the card's place, the
+// card moves there with its row, its note and its focus.
+const cards = new Map();
+
+export default component("", (place) => (news, args) => {
+  if (!cards.has(news.review)) cards.set(news.review, makeCard());
+  cards.get(news.review)(place, news, args);
+});
+
+function makeCard() {
+  const root = Object.assign(document.createElement("div"), { className: "pu-check", innerHTML: FRAME });
   const part = (selector) => root.querySelector(selector);
   const [name, note, search] = [".pu-name", ".pu-comment", "[type=search]"].map(part);
   const cells = new Map(); // by key: the row's number, its cells and any picture
   let data, streamlit, outbox, reviewer, timer;
   let shown; // the key of the row on the screen, which only the reviewer's own action replaces
+  let writing; // the field that the reviewer has entered and not left, even if it has lost the focus
+  let noteAsShown = ""; // a note that differs from this is a draft, which keeps its row on the screen
   let correcting = false;
   let reopened = []; // rows whose verdict was undone, which come before the queue
   let trail = []; // for Undo: each answered row, with the verdict that it had before
   let turn, introduced; // the last report's name, and the first one's for this reviewer
   let ready = false; // whether the server's rows are this reviewer's
   let uncounted = false; // whether the count beside the card lacks a saved verdict
+  let renamed = []; // as under RENAMED, for a browser that stores nothing
   let notice = "";
   let lastClick = 0;
   let unsavedSince;
@@ -74,8 +88,10 @@ export default component("pu-check", (root) => {
     if (!root.isConnected) return;
     turn = `${introduced}/${randomHex(4)}`;
     const near = [shown, ...(data.queue ?? []), ...mine().keys()].filter(Number.isInteger);
+    const [formerly, now] = stored(RENAMED)[""] ?? renamed;
     streamlit.setTriggerValue("report", {
       turn, reviewer, paused,
+      formerly: now === reviewer ? formerly : null,
       verdicts: outbox.unsaved,
       has: near.filter((key) => cells.has(key)),
       wants: near.filter((key) => !cells.has(key)),
@@ -98,7 +114,7 @@ export default component("pu-check", (root) => {
 
   function show(key, again = false) {
     [shown, correcting] = [key, again];
-    note.value = mine().get(key)?.note ?? "";
+    note.value = noteAsShown = mine().get(key)?.note ?? "";
   }
 
   function advance() {
@@ -153,11 +169,15 @@ export default component("pu-check", (root) => {
     const unsaved = outbox.unsaved.length;
     if (!unsaved) unsavedSince = undefined;
     const late = Date.now() - unsavedSince > RETRY_MS;
-    const safe = data.onDisk ? "All saved" : "All kept in this browser";
+    const unkept = !data.onDisk && outbox.atRisk;
+    const lost = outbox.lacksCopy ? "Your verdicts are" : `${counted(outbox.unkept.size, "answer")} ${outbox.unkept.size === 1 ? "is" : "are"}`;
+    const safe = data.onDisk ? "All saved" : unkept ? `${lost} not kept` : "All kept in this browser";
+    root.dataset.unkept = unkept;
     part(".pu-saving").textContent = unsaved ? `${number(unsaved)} not yet saved` : done ? safe : "";
     const waits = outbox.atRisk ? "Keep this tab open" : "This browser keeps your verdicts, and sends them again";
     const cause = data.error || (late ? "The server is not answering." : "");
-    part(".pu-trouble").textContent = cause ? `${cause} ${waits} until they are saved.` : notice;
+    const full = `${lost} not kept, since this browser's storage is full or turned off. Download the review file before you leave, and upload it to go on.`;
+    part(".pu-trouble").textContent = cause ? `${cause} ${waits} until they are saved.` : unkept ? full : notice;
 
     renderRow(row);
     renderEarlier(answered);
@@ -222,33 +242,60 @@ export default component("pu-check", (root) => {
   }
 
   function introduce(typed) {
+    const keepsRow = takesName(typed.trim());
     name.value = reviewer = typed.trim() || reviewer;
     store(NAME, reviewer);
-    [introduced, ready, trail, reopened] = [randomHex(4), false, [], []];
-    show(undefined);
+    [introduced, ready] = [randomHex(4), false];
+    if (!keepsRow) {
+      [trail, reopened] = [[], []];
+      show(undefined);
+    }
     report(data.secondOpinions); // the screen around the card depends on who may see the count
+  }
+
+  // The first name that someone types goes on the verdicts given under the suggested one. Any later
+  // name is another person's, and so may this one be while second opinions wait for a colleague.
+  function takesName(typed) {
+    if (typed === (stored(RENAMED)[""] ?? renamed)[0]) store(RENAMED, (renamed = []));
+    const suggested = GUEST.test(reviewer) || (reviewer === data.suggestedName && mine().size);
+    if (!typed || typed === reviewer || !suggested) return false;
+    const asked = `Did you, ${typed}, give the verdicts so far? If someone else did, press Cancel.`;
+    if (data.forOthers && !confirm(asked)) return false;
+    store(RENAMED, (renamed = [reviewer, typed]));
+    return true;
   }
 
   // A key counts only if it was pressed for the row, once, while the row could be seen.
   function onKey(event) {
-    if (!root.isConnected) return removeEventListener("keydown", onKey);
+    if (!data || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.repeat && root.contains(event.target) && event.target.matches("button")) event.preventDefault();
-    const typing = event.target.closest?.("input, textarea, select, [contenteditable]");
-    if (typing && root.contains(typing) && ["Enter", "Escape"].includes(event.key)) return typing.blur();
-    if (typing || event.repeat || event.ctrlKey || event.metaKey || event.altKey || !data) return;
-    const { top, bottom, height } = (cells.has(shown) ? part(".pu-row") : root).getBoundingClientRect();
-    const covered = document.querySelector("[role=dialog]");
-    if (height && bottom > 0 && top < innerHeight && !covered) press(event.key.toLowerCase());
+    if (writing && ["Enter", "Escape"].includes(event.key)) {
+      writing.blur();
+      name.onchange(); // which the browser forgets if the card has moved
+      writing = undefined;
+    } else if (writing) {
+      writing.focus({ preventScroll: true });
+      if (document.activeElement === writing) return;
+      // The field is off the page for a moment, and takes its letters all the same.
+      if (event.key === "Backspace") writing.value = writing.value.slice(0, -1);
+      else if (event.key.length === 1) writing.setRangeText(event.key, writing.selectionStart, writing.selectionEnd, "end");
+      else return;
+      event.preventDefault();
+    } else if (!event.repeat && !event.target.closest?.("input, textarea, select, [contenteditable]")) {
+      const { top, bottom, height } = (cells.has(shown) ? part(".pu-row") : root).getBoundingClientRect();
+      const covered = document.querySelector("[role=dialog]");
+      if (height && bottom > 0 && top < innerHeight && !covered) press(event.key.toLowerCase());
+    }
   }
 
   // Another tab may have answered rows in the meantime.
-  function onFocus() {
-    if (!root.isConnected) removeEventListener("focus", onFocus);
-    else if (ready) report();
-  }
-
+  addEventListener("focus", () => ready && report());
   addEventListener("keydown", onKey);
-  addEventListener("focus", onFocus);
+  for (const type of ["pointerdown", "focusin"]) {
+    addEventListener(type, ({ target }) => (writing = [name, note, search].find((field) => field === target)));
+  }
+  addEventListener("popstate", ({ isTrusted }) => isTrusted && (writing = undefined));
+  addEventListener("pucore-storage", () => data && render());
   for (const button of root.querySelectorAll("[data-press]")) {
     button.onclick = ({ detail, timeStamp }) => {
       if (detail < 2 || timeStamp - lastClick > DOUBLE_CLICK_MS) press(button.dataset.press);
@@ -256,12 +303,20 @@ export default component("pu-check", (root) => {
       if (detail) button.blur(); // or Space, pressed to scroll, would answer the next row
     };
   }
-  name.onchange = () => (introduce(name.value), render());
+  name.onchange = () => root.isConnected && name.value !== reviewer && (introduce(name.value), render());
   search.oninput = () => (report(), render());
   part(".pu-earlier").ontoggle = () => render();
 
-  return (news, args) => {
-    if (data && news.table !== data.table) cells.clear();
+  return (place, news, args) => {
+    const moved = root.parentElement !== place;
+    if (moved) {
+      place.replaceChildren(root);
+      writing?.focus({ preventScroll: true });
+    }
+    if (data && news.table !== data.table) {
+      cells.clear();
+      [shown, correcting, trail, reopened, part(".pu-row").dataset.key] = [undefined, false, [], [], "stale"];
+    }
     // The menu of targets would otherwise keep the focus, and take the keys for its search.
     if (data && "target" in news && news.target !== data.target && !root.contains(document.activeElement)) document.activeElement.blur();
     const hadRows = data?.left > 0;
@@ -275,11 +330,14 @@ export default component("pu-check", (root) => {
     if (confirmed) [unsavedSince, uncounted] = [Date.now(), true];
     const wasReady = ready;
     ready = Boolean(data.turn?.startsWith(introduced));
-    if (wasReady && !ready) report(); // the server has restarted, and knows no reviewer
+    // A server that has restarted knows no reviewer, and a card that was away has not reported.
+    if ((wasReady && !ready) || (moved && wasReady)) report();
     if (hadRows && !data.left && !outbox.unsaved.length) reopened = []; // the round was ended
-    if (ready && !data.left && !outbox.unsaved.length && !correcting && !reopened.length) show(undefined);
-    const answeredElsewhere = !correcting && mine().get(shown)?.answer;
-    if (ready && (shown === undefined || answeredElsewhere)) advance();
+    const noting = shown !== undefined && (writing === note || note.value !== noteAsShown);
+    if (ready && !data.left && !outbox.unsaved.length && !correcting && !reopened.length && !noting) show(undefined);
+    const answeredElsewhere = !correcting && !noting && mine().get(shown)?.answer;
+    const putOff = moved && !noting && !correcting && !data.queue.includes(shown);
+    if (ready && (shown === undefined || answeredElsewhere || putOff)) advance();
     for (const key of news.answeredBefore ?? []) {
       trail = trail.filter((step) => step.key !== key);
       notice = `You had answered row ${number(cells.get(key).number)} in another tab. That verdict is kept; you can correct it under “Your earlier verdicts”.`;
@@ -291,4 +349,4 @@ export default component("pu-check", (root) => {
     }
     render();
   };
-});
+}

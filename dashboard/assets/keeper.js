@@ -26,16 +26,20 @@ export default component("pu-keeper", (root) => {
   let retry;
 
   async function keep({ link, facts, content }) {
+    const outbox = outboxOf(link);
     try {
       if (content && stored(PREFIX)[link]?.edition !== facts.edition) {
         await copies("readwrite", (all) => all.put(content, link));
       }
       if (!store(PREFIX + link, facts) && !facts.onDisk) throw new Error("no storage");
-      root.textContent = "";
+      outbox.lacksCopy = false;
     } catch {
-      root.textContent =
-        "This browser cannot keep your verdicts. Download them, under “In a spreadsheet”, before you leave.";
+      outbox.lacksCopy = true;
     }
+    // On the checking screen the card says this.
+    const warns = outbox.atRisk && !facts.onDisk && !document.querySelector(".pu-check");
+    root.textContent = warns ? "This browser cannot keep your verdicts. Download them before you leave." : "";
+    dispatchEvent(new Event("pucore-storage"));
   }
 
   return async function draw(data, streamlit) {
@@ -60,7 +64,7 @@ export default component("pu-keeper", (root) => {
       if (outbox.unsaved.length) reviews[data.deliver] = [null, outbox.unsaved];
     }
     const differs = ([link, { edition }]) => data.known[link]?.edition !== edition;
-    if (Object.keys(reviews).length || Object.entries(known).some(differs)) {
+    if (data.asks || Object.keys(reviews).length || Object.entries(known).some(differs)) {
       streamlit.setTriggerValue("report", { known, reviews });
       retry = setTimeout(() => root.isConnected && draw(data, streamlit), RETRY_MS);
     }

@@ -30,7 +30,8 @@ export function randomHex(bytes) {
 }
 
 class Outbox {
-  atRisk = false; // the browser has refused to store a verdict
+  unkept = new Map(); // by token: the verdicts that the browser refused to store, and no file has
+  lacksCopy = false; // it refused to store the rows that the verdicts are about
   #time = 0;
 
   constructor(review) {
@@ -39,14 +40,23 @@ class Outbox {
   }
 
   all() {
-    return Object.values(stored(this.prefix)).sort((a, b) => a.time - b.time);
+    const verdicts = { ...stored(this.prefix), ...Object.fromEntries(this.unkept) };
+    return Object.values(verdicts).sort((a, b) => a.time - b.time);
+  }
+
+  get atRisk() {
+    return this.lacksCopy || this.unkept.size > 0;
   }
 
   add(fields) {
     this.#time = Math.max(Date.now(), this.#time + 1);
     const verdict = { ...fields, time: this.#time, token: randomHex(16) };
     this.unsaved.push(verdict);
-    if (!store(this.prefix + verdict.token, verdict)) this.atRisk = true;
+    this.unkept.set(verdict.token, verdict);
+    for (const [token, waiting] of this.unkept) { // there may be room by now for the earlier ones
+      if (!store(this.prefix + token, waiting)) break;
+      this.unkept.delete(token);
+    }
   }
 
   // Returns whether any of these verdicts was still unsaved.
@@ -55,13 +65,14 @@ class Outbox {
     this.unsaved = this.unsaved.filter((verdict) => !saved.includes(verdict));
     for (const verdict of saved) {
       store(this.prefix + verdict.token, onDisk ? undefined : { ...verdict, saved: true });
+      if (onDisk) this.unkept.delete(verdict.token);
     }
     return saved.length > 0;
   }
 
   clear() {
     this.all().forEach(({ token }) => store(this.prefix + token));
-    this.unsaved = [];
+    [this.unsaved, this.unkept, this.lacksCopy] = [[], new Map(), false];
   }
 }
 
@@ -73,5 +84,5 @@ export function outboxOf(review) {
 }
 
 addEventListener("beforeunload", (event) => {
-  if ([...outboxes.values()].some((box) => box.atRisk && box.unsaved.length)) event.preventDefault();
+  if ([...outboxes.values()].some((box) => box.atRisk)) event.preventDefault();
 });

@@ -1,10 +1,13 @@
 """Checking rows as people do: quickly, on a slow link, together, and through failures."""
 
+import json
 import os
 import random
 import signal
+import sys
 from contextlib import ExitStack
 from itertools import cycle
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -18,6 +21,26 @@ ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
 # Notes the name on the screen as each key goes down, before the page can react to it.
 WATCH = """window.seen = []; addEventListener("keydown", ({ key }) =>
     seen.push([key, document.querySelector(".pu-row dd")?.textContent]), true)"""
+
+
+# A busy server, whose every run sends each element by itself and lingers after an empty slot.
+LOADED = """
+import sys, time
+from streamlit.runtime.scriptrunner_utils.script_run_context import ScriptRunContext
+from dashboard.launcher import main
+
+def enqueue(context, message, send=ScriptRunContext.enqueue):
+    send(context, message)
+    time.sleep(0.1 if message.delta.new_element.HasField("empty") else 0.003)
+
+ScriptRunContext.enqueue = enqueue
+main(sys.argv[1:])
+"""
+REBUILDS = """window.rebuilds = 0; let place = document.querySelector(".pu-check").parentElement;
+    new MutationObserver(() => {
+        const now = document.querySelector(".pu-check")?.parentElement;
+        if (now !== place) [place, rebuilds] = [now, rebuilds + 1];
+    }).observe(document.body, { childList: true, subtree: true })"""
 
 
 def table(n=600, columns=2):
@@ -126,6 +149,81 @@ def test_200_quick_verdicts_outlast_a_slow_link_a_reload_and_a_killed_server(vis
         expect(page.get_by_role("button", name="Check more rows")).to_be_visible()
 
 
+def test_notes_typed_across_reruns_on_a_loaded_server_are_never_verdicts(visit, tmp_path):
+    command = sys.executable, "-c", LOADED, "--no-browser", "--reviews", str(tmp_path), "--port"
+    with serving.running(command) as server:
+        page = watched(visit(f"{server.url}/your-data"))
+        begin(page, table(), 40)
+        serving.settle(page)
+        page.evaluate(REBUILDS)
+        given, note = {press(page, "n"): "no"}, "any young nun, you say"
+        for key in "yun":  # the page runs again half a second after each verdict
+            page.get_by_label("Note", exact=True).click()
+            page.keyboard.type(f"{note}\n", delay=70)
+            given[press(page, key)] = ANSWERS[key] + note
+        saved(page)
+        assert list(stored(tmp_path).values()) == [given] and page.evaluate("rebuilds") == 0
+
+        page.get_by_label("Note", exact=True).press_sequentially("not ")
+        page.evaluate("document.querySelector('.pu-check').remove()")
+        page.keyboard.type("yet")
+        page.get_by_role("button", name="End this round").dispatch_event("click")
+        expect(page.get_by_label("Note", exact=True)).to_be_focused()
+        page.keyboard.type(" sure\n")
+        given[press(page, "u")] = "unsurenot yet sure"
+        page.get_by_label("Checking as").fill("Ann")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("This round is done")).to_be_visible()
+        serving.settle(page)
+        assert {name: own for name, own in stored(tmp_path).items() if own} == {"Ann": given}
+
+
+def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full(visit):
+    """Five verdicts, two of them yes. Never write that file again."""
+    kept = json.loads(Path(__file__).with_name("storage-618d885.json").read_text())
+    (page := visit("/your-data")).evaluate(
+        """(kept) => new Promise((done) => {
+            Object.assign(localStorage, kept.localStorage);
+            const opening = indexedDB.open("pucore", 1);
+            opening.onupgradeneeded = () => {
+                const all = opening.result.createObjectStore("reviews");
+                for (const [link, copy] of Object.entries(kept.indexedDB)) all.put(copy, link);
+            };
+            opening.onsuccess = () => done(opening.result.close());
+        })""",
+        kept,
+    )
+    page.reload()
+    frame = pd.DataFrame({"id": [f"P{k}" for k in range(60)], "x": np.arange(60) % 13 / 4})
+    upload(page, frame.assign(s=1 * (frame.index % 5 == 0)))
+    page.get_by_role("button", name="Check more rows").click()
+    expect(page.get_by_text("Check 6 of 48.")).to_be_visible()
+    serving.settle(page)
+    page.reload()
+    expect(page.get_by_text("Check 6 of 48.")).to_be_visible()
+    expect(visit(page.url).get_by_text("does not have the review")).to_be_visible()
+
+    rescue = page.get_by_role("button", name="Download the review file")
+    expect(rescue).to_be_hidden()
+    page.evaluate("""() => { for (let size = 2 ** 22; size >= 1; size /= 2) {
+        try { localStorage.setItem(size, "x".repeat(size)) } catch {} } }""")
+    press(watched(page), "y"), press(page, "n")
+    expect(page.locator(".pu-saving")).to_have_text("2 answers are not kept")
+    with page.expect_download() as download:
+        rescue.click()
+    history = Record(Path(download.value.path())).history()
+    assert sorted(map(history.answer, history.answered)) == ["no"] * 4 + ["yes"] * 3
+
+
+def test_a_reload_that_would_lose_an_upload_asks_first(visit):
+    for path in ("/your-data", "/?shape=uploaded"):
+        page = visit(path)
+        assert page.evaluate("window.onbeforeunload === null")
+        upload(page, table(100))
+        page.wait_for_function("window.onbeforeunload !== null")
+        serving.settle(page)
+
+
 def test_colleagues_stray_keys_notes_and_corrections(visit, tmp_path):
     def introduce(page, name):
         page.get_by_label("Checking as").fill(name)
@@ -204,6 +302,7 @@ def test_with_no_folder_the_browser_keeps_the_verdicts(visit, tmp_path, monkeypa
     with dashboard(port=server.port):
         expect(page.get_by_text("kept in this browser · open the table")).to_be_visible()
         upload(page, frame[::-1])
+        page.get_by_role("button", name="Go on with that review").click()
         page.get_by_role("button", name="Check more rows").click()
         expect(page.get_by_text("Measured by 4 random checks, which found 2.")).to_be_visible()
         expect(page.locator(".pu-row dd").first).to_have_text(following)

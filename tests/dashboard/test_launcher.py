@@ -3,6 +3,7 @@ import socket
 import pytest
 
 from dashboard.launcher import main
+from dashboard.owner import for_others
 
 
 def complaint(arguments, capsys):
@@ -34,3 +35,18 @@ def test_it_serves_on_loopback_with_one_numeric_thread(monkeypatch):
     assert main(["--no-browser"]) == 0
     assert served == [(("127.0.0.1", 8501), {"open_browser": False})]
     assert environment["OMP_NUM_THREADS"] == environment["OPENBLAS_NUM_THREADS"] == "1"
+
+
+@pytest.mark.parametrize(
+    ("listens", "host", "given", "advice"),
+    [
+        ("0.0.0.0", "localhost", "lab-7", "IP address"),
+        ("127.0.0.1", "127.0.0.1", "127.0.0.1", "only on this computer"),
+        ("127.0.0.1", "proxy.example", "proxy.example", ""),
+    ],
+)
+def test_a_link_for_others_is_one_that_they_can_reach(monkeypatch, listens, host, given, advice):
+    monkeypatch.setattr("streamlit.get_option", lambda _: listens)
+    monkeypatch.setattr("socket.gethostname", lambda: "lab-7")
+    link, said = for_others(f"http://{host}:8501/?a=1")
+    assert link == f"http://{given}:8501/?a=1" and advice in said and bool(said) == bool(advice)

@@ -1,5 +1,6 @@
 import io
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -194,16 +195,68 @@ def test_the_owners_review_is_saved_listed_resumed_and_deleted(app, tmp_path, mo
     assert later.title[0].value == "Check a sample" and opened(later).review.n_random == 100
     later.button("leave-checking").click().run()
     settings = [session.session_state["your_data"].problem.settings for session in (app, later)]
-    assert settings[0] == settings[1] and settings[0].seed == 3
+    assert replace(settings[0], roles={}) == settings[1] and settings[0].seed == 3
+    assert "x2" not in later.session_state["your_data"].problem.table.cells
+    assert next(data["columns"] for data in mounted(app) if "queue" in data) == ["x1"]
 
     header, *rows = simulated_file().splitlines(keepends=True)
     upload(later := new_session(), b"".join([header, *rows[::-1]]))
+    assert not opened(later).stored.begun
+    control(later.multiselect, "Ignore").set_value(["x2"]).run()
+    later.button("join").click().run()
     assert (
         opened(later).review.n_random == 100 and "200 rows moved" in opened(later).review.notes[0]
     )
     control(later.button, "Delete the review").click().run()
     assert not file.exists() and not opened(later).stored.begun
     assert "has been deleted" in app.run().info[0].value and app.title[0].value == "Your data"
+
+
+def test_another_table_joins_a_review_only_when_its_owner_says_so(app, monkeypatch):
+    monkeypatch.setattr(reviews, "is_owner", lambda: True)
+    begin(app)
+    app.button("truth-answers").click().run()
+    link, frame = opened(app).stored.link, pd.read_csv(io.BytesIO(simulated_file()), dtype=str)
+
+    def session_with(frame):
+        upload(session := new_session(), frame.to_csv(index=False).encode())
+        return session
+
+    def columns_at(link):
+        return list(new_session(review=link).session_state["your_data"].problem.table.cells)
+
+    assert opened(session_with(frame)).review.n_random == 100
+    other = session_with(frame.assign(s=frame["s"].mask(frame.index % 2 == 0, "0")))
+    assert "Begin a new review" in other.info[0].value and not opened(other).stored.begun
+
+    named = frame.assign(name=[f"N{k}" for k in range(200)])
+    (apart := session_with(named)).button("new-review").click().run()
+    apart.button("check").click().run()
+    assert not opened(apart).stored.begun and columns_at(link) == list(frame)
+
+    (joined := session_with(named)).button("join").click().run()
+    assert opened(joined).review.n_random == 100
+    assert columns_at(opened(joined).stored.link) == list(named)
+    assert "does not have the review" in new_session(review=link).info[0].value
+
+
+def test_an_unsaved_review_opens_only_in_the_browser_that_has_its_secret(app):
+    begin(app)
+    stored = opened(app).stored
+    for secret, opens in (("0" * 32, False), (stored.secret, True)):
+        other = new_session(review=stored.link)
+        assert "your_data" not in other.session_state
+        other.session_state["in_browser"], other.session_state["review_secrets"] = {}, {secret}
+        assert ("your_data" in other.run().session_state) == opens
+        assert any(button.label == "Delete the review" for button in other.button) == opens
+
+
+def test_no_rows_to_check_are_refused(app):
+    upload(app, simulated_file())
+    app.button("check").click().run()
+    control(app.number_input, "Rows to check").set_value(0)
+    app.button("draw").click().run()
+    assert "Type a number from 1" in app.error[0].value and not opened(app).stored.begun
 
 
 def test_a_stale_card_in_another_tab_changes_no_verdict_but_a_correction_does(app):

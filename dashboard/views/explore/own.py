@@ -7,7 +7,7 @@ import streamlit as st
 
 from dashboard.charts import show_sketch
 from dashboard.links import MAX_STROKE_POINTS, View
-from dashboard.state import Memory, kept, menu, uploader
+from dashboard.state import Memory, guard_tab, kept, menu, uploader
 from dashboard.text import escape
 from dashboard.views.explore.state import (
     can_be_drawn,
@@ -95,8 +95,9 @@ def _take(upload: Any) -> None:
 
 def _show_upload() -> None:
     uploader("A table with its classes", "own-upload", _take)
+    working = st.container()  # so that the menus below keep their place
     if upload := st.session_state.get(_NEWS):
-        with st.spinner("Reading the file"), sized_job(upload.size // 8):
+        with working, st.spinner("Reading the file"), sized_job(upload.size // 8):
             try:
                 table: Table | str = read_table(upload.getvalue())
             except InputError as error:
@@ -115,6 +116,7 @@ def _show_upload() -> None:
             st.caption(_PRIVACY if uploaded_points() is None else kept_on)
     except InputError as error:
         st.error(f"{escape(error)} The scene below is as it was.", icon=":material/error:")
+    guard_tab(uploaded_points() is not None)
 
 
 def _placed(file: _File) -> TablePoints:

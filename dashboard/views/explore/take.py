@@ -8,6 +8,7 @@ import streamlit as st
 
 from dashboard.charts import offer_images
 from dashboard.links import NO_ATTEMPT, PRESENTER_CONTROLS, TABS, View
+from dashboard.owner import for_others
 from dashboard.state import bound
 from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
@@ -37,8 +38,11 @@ def _show_presenter(view: View) -> None:
     link = full_link(replace(view, present=True))
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
+    link, advice = for_others(link)
     frame = f'<iframe src="{escape(link)}" title="pucore" width="100%" height="720"></iframe>'
     st.code(frame, language=None)
+    if advice:
+        st.caption(f"{advice} The page that you can download below needs no server.")
 
 
 def _show_files(results: Results) -> None:
@@ -81,7 +85,7 @@ def show(results: Results) -> None:
             else "The link holds the settings, but not your table. It asks for the file again."
         )
     view = replace(view, tab=last_part(), present=False, **NO_ATTEMPT)
-    st.code(full_link(view), language=None)
+    st.code(for_others(full_link(view))[0], language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:
         _show_presenter(view)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from dashboard.state import guard_tab
 from dashboard.text import escape
 from dashboard.views.your_data import files, finding, question, reading, saved, state
 from dashboard.views.your_data.checking import show_checking
@@ -43,20 +44,26 @@ _A_SHEET = (
 
 
 def show() -> None:
-    st.html(f"<style>{shared_style()}{_STYLE}</style>")
-    saved.drop_deleted()
-    saved.follow_link()
-    visit = state.current()
-    screen, page = st.empty(), st.empty()  # filling one clears the other at once
-    opened, checking = None, False
+    # A control is rebuilt, and loses what is being typed, if its place changes or is emptied first.
+    # So work that may show a notice has a container, and only the screen that is left is emptied.
+    with st.container():
+        st.html(f"<style>{shared_style()}{_STYLE}</style>")
+        saved.drop_deleted()
+        if not saved.follow_link():
+            show_keeper(None, checking=False, asks=True)
+            return
+    visit, opened = state.current(), None
     if visit and visit.watch:
         _begin_watching(visit)
     if visit and visit.problem and st.query_params.get("view") == "check":
-        opened, checking = review_for(visit, visit.problem), True
-        with screen.container():
+        opened = review_for(visit, visit.problem)
+    checking = opened is not None and not opened.similar
+    screen, page = (st.container(), st.empty()) if checking else (st.empty(), st.container())
+    if opened and checking:
+        with screen:
             show_checking(opened)
     else:
-        with page.container():
+        with page:
             st.title("Your data")
             files.choose_file()
             kept = st.container()
@@ -68,6 +75,8 @@ def show() -> None:
     known = opened and (checking or opened.stored.begun)
     state.go_to(opened.stored.link if opened and known else None, checking)
     show_keeper(opened, checking)
+    returns = opened and opened.stored.begun and not opened.visit.result  # by the address
+    guard_tab(bool((visit and not returns) or state.earlier()))
 
 
 def _begin_watching(visit: Visit) -> None:
@@ -100,12 +109,14 @@ def _show_visit(visit: Visit) -> OpenReview | None:
     visit.problem = None if problem is None or problem.settings.simulate else problem
     opened = review_for(visit, visit.problem) if visit.problem else None
     with status:
+        if opened:
+            saved.ask_to_join(opened)
         if due and problem is not None:
             _run(visit, problem, opened)
         stale = _show_status(visit, problem, opened)
 
     def offer_review() -> None:
-        if opened is not None:
+        if opened is not None and not opened.similar:
             _offer_review(opened)
 
     with status if visit.result is None and opened and _is_next(opened) else results.container():
@@ -133,9 +144,8 @@ def _show_status(visit: Visit, problem: Problem | None, opened: OpenReview | Non
         elif stopped:
             stale = "from the earlier run"
     if stopped or stale:
-        said = "The comparison was stopped. " * stopped + f"These results are {stale}." * bool(
-            stale
-        )
+        said = "The comparison was stopped. " if stopped else ""
+        said += f"These results are {stale}." if stale else ""
         with st.container(horizontal=True, vertical_alignment="center"):
             st.info(said, width="stretch")
             label = "Update them" if stale else "Start it again"

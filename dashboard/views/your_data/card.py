@@ -94,6 +94,11 @@ def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
         sent = [v | own if v["reviewer"] == report["reviewer"] else v for v in report["verdicts"]]
         state.answered_before = save_verdicts(stored, sent)
         state.saved, state.paused = [verdict["token"] for verdict in sent], report["paused"]
+        with stored.record.lock:  # the verdicts from before the reviewer typed a name
+            if entries := stored.record.history().renaming(report["formerly"], state.reviewer):
+                stored.save()
+                stored.record.add(entries)
+                state.paused = True
     except InputError as error:
         state.error = str(error)
     return state
@@ -140,11 +145,12 @@ def card_data(
 
 def _readable_columns(table: TableReview) -> list[str]:
     """The columns to show. A picture takes the place of its vector."""
-    return list(filterfalse(table.problem.table.describes_picture, table.rows.identity.columns))
+    names = table.rows.shown.columns.drop(table.rows.label)
+    return list(filterfalse(table.problem.table.describes_picture, names))
 
 
 def shown_cells(table: TableReview, rows: Sequence[int] | Array) -> pd.DataFrame:
-    return table.rows.identity.take(rows)[_readable_columns(table)[:_SHOWN_COLUMNS]]
+    return table.rows.shown.take(rows)[_readable_columns(table)[:_SHOWN_COLUMNS]]
 
 
 def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str], str]]:
@@ -201,6 +207,7 @@ def show_card(opened: OpenReview) -> None:
     if state.paused or stored.deleted:
         state.paused = False
         st.rerun()
+    place = st.container()  # feeding may show a notice, which must not move the card
     try:
         finding = is_finding(opened)
         if finding and state.reviewer is not None and table.history.screened:
@@ -209,12 +216,14 @@ def show_card(opened: OpenReview) -> None:
         data["target"] = stored.record.settings().get("recall")
     except InputError as error:
         data = {"error": str(error), "saved": []}
+    read = table.problem.table
     data |= {
         "review": stored.link,
-        "table": table.problem.table.digest + repr(table.problem.table.given),
+        "table": repr((read.digest, read.given, table.rows.ignored, table.rows.hidden)),
         "turn": state.turn,
         "onDisk": stored.record.path is not None,
         "suggestedName": _login_name() if is_owner() else "",
         "label": quoted(table.rows.label),
     }
-    mount("card", key, data, on_report_change=take)
+    with place:
+        mount("card", key, data, on_report_change=take)

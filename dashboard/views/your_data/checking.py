@@ -13,7 +13,7 @@ from dashboard.text import escape
 from dashboard.views.your_data import finding, state
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
-from dashboard.views.your_data.sheets import show_spreadsheet
+from dashboard.views.your_data.sheets import offer_file, show_spreadsheet
 from dashboard.views.your_data.verdicts import OpenReview, whereabouts
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
@@ -25,7 +25,7 @@ from pucore.reports import review as words
 from pucore.reports.html import table_html
 from pucore.review.asking import NextRows, chosen_asks, end_of_round
 from pucore.review.count import count_history
-from pucore.review.history import SECOND, Event, History
+from pucore.review.history import SECOND, Ask, Event, History
 from pucore.review.stopping import remaining
 
 _MOST_ROWS = 5000
@@ -49,9 +49,11 @@ def show_checking(opened: OpenReview) -> None:
         visit.due = measure
         state.go_to(opened.stored.link, checking=False)
 
+    top = st.container(horizontal=True, vertical_alignment="center")
+    left, right = st.columns([3, 2], gap="large")
     if finds := finding.is_finding(opened):
-        finding.keep_to_target(opened)
-    with st.container(horizontal=True, vertical_alignment="center"):
+        finding.keep_to_target(opened)  # it may show a notice, so it follows the card's place
+    with top:
         st.title("Find the positives" if finds else "Check a sample", width="stretch")
         st.button(
             "Back", "leave-checking", on_click=leave, args=(False,), icon=":material/arrow_back:"
@@ -65,7 +67,6 @@ def show_checking(opened: OpenReview) -> None:
             on_click=leave,
             args=(True,),
         )
-    left, right = st.columns([3, 2], gap="large")
     waiting = opened.table.waiting()
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -80,32 +81,35 @@ def show_checking(opened: OpenReview) -> None:
             if finds:
                 finding.show_target(opened)
         own = opened.table.history.by_reviewer.get(reviewer_name(opened), ())
-        with (panel := st.empty()).container():
-            if any(ask.purpose == SECOND and ask.key not in own for ask in waiting):
+        blind = any(ask.purpose == SECOND and ask.key not in own for ask in waiting)
+        playing = finds and st.session_state.get(finding.PLAY)
+        with (panel := st.empty() if playing else st.container()).container():
+            if blind:
                 st.info(_BLIND, icon=":material/visibility_off:")
             else:
                 finding.show_progress(opened) if finds else _show_count(opened)
                 _show_notes(opened, bool(waiting))
         if opened.stored.begun:
-            st.caption(whereabouts(opened))
-    slot = left.empty()
-    if finds and st.session_state.get(finding.PLAY):
-        slot.info("Your column of true classes is answering.", icon=":material/fast_forward:")
+            st.container(key="whereabouts").caption(whereabouts(opened))
+    if playing:
+        left.info("Your column of true classes is answering.", icon=":material/fast_forward:")
         left.button("Stop", "stop-truth", icon=":material/stop:")
         finding.play(opened, panel)
-    with slot.container():
+    with left.container():
         trouble = st.empty()
         if opened.error:
-            trouble.error(f"That was not saved. {escape(opened.error)}", icon=":material/error:")
+            trouble.error(f"Nothing was changed. {escape(opened.error)}", icon=":material/error:")
         titles = ["Here, one row at a time", "In a spreadsheet", "With colleagues"]
         here, outside, together = st.tabs(titles)
         with here:
             show_card(opened)
+            with st.container(key="unkept"):  # shown only once the browser fails to keep a verdict
+                offer_file(opened, "Download the review file")
             with st.container():
                 if finds:
                     finding.offer_steps(opened)
                 else:
-                    (_offer_ends if waiting else _offer_round)(opened)
+                    _offer_steps(opened, waiting, blind)
         with outside:
             if finds:
                 finding.offer_sheet_rows(opened)
@@ -148,25 +152,27 @@ def _show_notes(opened: OpenReview, under_way: bool) -> None:
         st.info(escape(note))
 
 
-def _offer_ends(opened: OpenReview) -> None:
-    table = opened.table
+def _offer_steps(opened: OpenReview, waiting: list[Ask], blind: bool) -> None:
+    """Second opinions are of no round, so they neither end with one nor hold up the next."""
+    table, under_way = opened.table, any(ask.purpose != SECOND for ask in waiting)
 
     def truth(history: History) -> Iterable[Event]:
         for key, answer in table.true_answers(table.waiting()).items():
             again = key in history.by_reviewer.get(TRUTH, ())
-            yield history.entry(key, TRUTH + ", again" * again, answer)
+            yield history.entry(key, f"{TRUTH}, again" if again else TRUTH, answer)
 
     with st.container(horizontal=True):
-        st.button(
-            "End this round",
-            key="end-round",
-            type="tertiary",
-            icon=":material/stop:",
-            help="The rows that are left come first in the next round.",
-            on_click=opened.change,
-            args=(end_of_round,),
-        )
-        if table.problem.y is not None:
+        if under_way:
+            st.button(
+                "End this round",
+                key="end-round",
+                type="tertiary",
+                icon=":material/stop:",
+                help="The rows that are left come first in the next round.",
+                on_click=opened.change,
+                args=(end_of_round,),
+            )
+        if waiting and table.problem.y is not None:
             st.button(
                 "Let the truth answer",
                 key="truth-answers",
@@ -176,19 +182,22 @@ def _offer_ends(opened: OpenReview) -> None:
                 on_click=opened.change,
                 args=(truth,),
             )
+    if not (under_way or blind):
+        _offer_round(opened)
 
 
 def _offer_round(opened: OpenReview) -> None:
     visit, table, begun = opened.visit, opened.table, opened.stored.begun
+    above = st.container()  # the box for the number keeps its place, whatever is said here
     if not begun:
-        st.markdown(
+        above.markdown(
             "Labels alone cannot tell how many positives are hidden, or who is being missed. "
             "The true class of a few random rows can."
         )
-        st.caption(whereabouts(opened))
+        above.caption(whereabouts(opened))
 
     def order() -> NextRows | str:
-        with st.spinner("Designing the sample"), sized_job(table.problem.features.size):
+        with above, st.spinner("Designing the sample"), sized_job(table.problem.features.size):
             try:
                 return table.next_round(_MOST_ROWS)
             except InputError as error:
@@ -198,18 +207,21 @@ def _offer_round(opened: OpenReview) -> None:
         st.info(escape(drawn))
         return
     if drawn.top_up:
-        st.markdown(
+        above.markdown(
             f"**The table has new rows.** A top-up of {counted(drawn.top_up, 'check')} covers "
             "them, and comes first."
         )
-    size = visit.widget(f"rows-to-check-{drawn.size}-{drawn.top_up}")
+    size = visit.widget(f"rows-to-check-{min(_FIRST_ROUND, drawn.size)}-{drawn.top_up}")
 
     def wanted() -> int:  # as typed by now, which the last run may not have seen
-        return st.session_state[size["key"]]
+        if not 1 <= (n := st.session_state[size["key"]]) <= drawn.size:
+            raise InputError(f"“Rows to check” is {n:,}. Type a number from 1 to {drawn.size:,}.")
+        return n
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
         first = drawn.top_up or min(_FIRST_ROUND, drawn.size)
-        n = st.number_input("Rows to check", 1, drawn.size, first, 10, width=160, **size)
+        # A box with limits would silently put its last value in place of one beyond them.
+        n = st.number_input("Rows to check", value=first, step=10, width=160, **size)
         st.button(
             "Draw them at random",
             key="draw",
@@ -226,7 +238,7 @@ def _offer_round(opened: OpenReview) -> None:
                 on_click=opened.change,
                 args=(lambda _: chosen_asks(table.rows, top[: wanted()]),),
             )
-    if not drawn.top_up:
+    if not drawn.top_up and 1 <= n <= drawn.size:
         forecast = words.forecast_table(drawn.plan, n)
         st.markdown(f"**{forecast.title}**")
         st.html(table_html(forecast))

@@ -4,6 +4,7 @@ from html import escape as escape_html
 
 import streamlit as st
 
+from dashboard.owner import for_others
 from dashboard.text import escape
 from dashboard.views.your_data.card import reviewer_name, shown_cells
 from dashboard.views.your_data.verdicts import OpenReview
@@ -26,7 +27,9 @@ def show_colleagues(opened: OpenReview) -> None:
             "their own until the round's last few, and sees nobody else's answers. Whoever has "
             "this link can open the table."
         )
-        st.code(f"{st.context.url}?review={opened.stored.link}&view=check", None, wrap_lines=True)
+        link, advice = for_others(f"{st.context.url}?review={opened.stored.link}&view=check")
+        st.code(link, None, wrap_lines=True)
+        st.caption(advice)
     else:
         st.markdown(
             "Give each colleague a sheet, and bring them all back here. Where the server saves "
@@ -39,7 +42,7 @@ def show_colleagues(opened: OpenReview) -> None:
     with opened.stored.record.lock:
         rows = len(again(table.history))
     st.button(
-        "Ask for a second opinion" + f" on {counted(rows, 'row')}" * bool(rows),
+        "Ask for a second opinion" + (f" on {counted(rows, 'row')}" if rows else ""),
         key="second-opinion",
         icon=":material/group:",
         disabled=not rows,
@@ -75,18 +78,18 @@ def _show_dispute(opened: OpenReview, row: int) -> None:
     with st.expander(escape(f"{rows.title(row)}: {outcome}").replace("row", "Row", 1), not settled):
         said = (
             f"{escape(given.reviewer)} says **{given.answer}**"
-            + f": {escape(given.note)}" * bool(given.note)
+            + (f": {escape(given.note)}" if given.note else "")
             for given in opened.review.opinions[row]
         )
         st.markdown("  \n".join(said))
         entries = (
-            f"<div{' class=pu-long' * (len(cell) > _SHORT_CELL)}><dt>{escape_html(str(name))}</dt>"
-            f"<dd>{escape_html(cell.strip()) or '–'}</dd></div>"
+            f"<div{' class=pu-long' if len(cell) > _SHORT_CELL else ''}>"
+            f"<dt>{escape_html(str(name))}</dt><dd>{escape_html(cell.strip()) or '–'}</dd></div>"
             for name, cell in shown_cells(opened.table, [row]).iloc[0].items()
         )
         picture = thumbnail_uri(opened.table.problem.table.thumbnails([row])[0])
         image = f'<div class="pu-long"><img src="{picture}" alt="The picture"></div>'
-        st.html(f'<dl class="pu-row">{image * bool(picture)}{"".join(entries)}</dl>')
+        st.html(f'<dl class="pu-row">{image if picture else ""}{"".join(entries)}</dl>')
         with st.container(horizontal=True):
             if settled:
                 settle("Open it again", BLANK)

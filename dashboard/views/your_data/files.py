@@ -97,7 +97,7 @@ def choose_file() -> None:
         "them, and you learn how many are hidden and who is being missed. Or check the likeliest, "
         "until pucore can say that nearly all are found."
     )
-    unless = ", unless you begin a review" * bool(reviews.folder_for_new())
+    unless = ", unless you begin a review" if reviews.folder_for_new() else ""
     right.caption(f"{_LIMITS}It is never written to disk{unless}.")
     with st.container():
         saved.show_saved(None)

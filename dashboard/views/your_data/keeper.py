@@ -23,19 +23,22 @@ from pucore.tables.reading.options import MAX_MEGABYTES
 
 
 @st.fragment
-def show_keeper(opened: OpenReview | None, checking: bool) -> None:
-    """Off the checking screen it also delivers any verdict that the card left unsent."""
+def show_keeper(opened: OpenReview | None, checking: bool, asks: bool = False) -> None:
+    """Off the checking screen it also delivers any verdict that the card left unsent.
+
+    If it ``asks``, the browser reports even though it keeps nothing.
+    """
     session = st.session_state
     if session.pop("keeper_news", False) or (opened and opened.stored.deleted):
         st.rerun()
     data: dict[str, Any] = {"forget": sorted(session.get("forgotten", ()))}
     data |= {"known": session.get("in_browser", {}), "saved": session.get("keeper_saved", [])}
-    data["wanted"] = _wanted(opened)
+    data |= {"wanted": _wanted(opened), "asks": asks}
     if opened and opened.stored.begun:
         data["keep"] = _copy(opened)
         data["deliver"] = None if checking else opened.stored.link
     with st.container(key="keeper"):
-        mount("keeper", "keeper-script", data, on_report_change=lambda: _take(checking))
+        mount("keeper", "keeper-script", data, on_report_change=lambda: _take(checking, asks))
 
 
 def _wanted(opened: OpenReview | None) -> list[str]:
@@ -51,6 +54,7 @@ def _copy(opened: OpenReview) -> dict[str, Any]:
     stored, on_disk = opened.stored, opened.stored.record.path is not None
     facts = {"name": opened.visit.name, "label": opened.table.rows.label, "onDisk": on_disk}
     facts |= {"count": len(opened.table.history.answered), "edition": stored.edition}
+    facts["secret"] = stored.secret
     copy = {"link": stored.link, "facts": facts}
     if not on_disk and in_browser().get(stored.link, {}).get("edition") != stored.edition:
         copy["content"] = opened.visit.remembered(
@@ -61,24 +65,25 @@ def _copy(opened: OpenReview) -> dict[str, Any]:
     return copy
 
 
-def _take(checking: bool) -> None:
+def _take(checking: bool, asked: bool) -> None:
     session = st.session_state
     if not (report := session["keeper-script"].report):
         return
     known = {link: facts for link, facts in report["known"].items() if reviews.is_link(link)}
     news = not checking and known.keys() - {*held(), *in_browser(), *session.get("forgotten", ())}
     session["in_browser"], session["keeper_saved"] = known, []
+    reviews.own_secrets().update(facts.get("secret", "") for facts in known.values())
     for link, (content, verdicts) in report["reviews"].items():
         session.setdefault("keeper_tried", set()).add(link)
         with suppress(InputError, zlib.error):  # the browser keeps its copy, to try again
             if not (stored := reviews.find(link)) and content and link in known:
                 plain = zlib.decompressobj().decompress(b64decode(content), MAX_MEGABYTES * 2**20)
-                stored = reviews.add(Record(content=plain), link)
-            if stored:
+                stored = reviews.add(Record(content=plain), link, known[link].get("secret"))
+            if stored and reviews.find(link):  # another browser's may have that link
                 save_verdicts(stored, verdicts)
                 session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
                 if link not in held() and (visit := state.current()):
                     hold_behind(stored)
                     visit.forget("review")
                 session["keeper_news"] = True
-    session["keeper_news"] = session.get("keeper_news") or bool(news)
+    session["keeper_news"] = session.get("keeper_news") or bool(news) or asked

@@ -1,4 +1,4 @@
-"""The ways back to a review: its link, the owner's list, its file, and what the browser keeps."""
+"""The ways back to a review: its link, the owner's list, its file, its browser, or its table."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -14,14 +14,16 @@ from dashboard.views.your_data import question, reading, state
 from dashboard.views.your_data.verdicts import OpenReview, held, hold
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, quoted
+from pucore._core.wording import counted, listed, quoted
 from pucore.experiments.comparison.problem import prepare
+from pucore.experiments.comparison.reviewing import TableReview
+from pucore.review.following import ADDED, UNLABELED
 from pucore.review.record import Record
 from pucore.tables.reading import read_table
 
 _UNKNOWN = (
-    "This server does not have the review that this address names. If it saves none, this browser "
-    "keeps them: open the same table, and your verdicts return."
+    "This server does not have the review that this address names. It may have a new link. If the "
+    "server saves no reviews, each stays in the browser that began it: open the same table there."
 )
 
 
@@ -31,17 +33,22 @@ def drop_deleted() -> None:
         _let_go(link)
         state.go_to(None, checking=False)
         st.session_state["link_trouble"] = (
-            "The review that you had open has been deleted, or its file was moved. If it was "
-            "moved, upload it to go on."
+            "The review that you had open has been deleted or has a new link, or its file was "
+            "moved. To go on, ask for the link or upload the file."
         )
 
 
-def follow_link() -> None:
-    """Open the review that the address names, unless this session has been there already."""
+def follow_link() -> bool:
+    """Open the review that the address names, unless this session has been there already.
+
+    Returns False until the browser has said whether an unsaved review is its own.
+    """
     link = st.query_params.get("review")
-    if not link or link in held() or link == st.session_state.get("own_link"):
-        return
-    _continue(partial(reviews.find, link), st.query_params.get("view") == "check")
+    if link and link not in held() and link != st.session_state.get("own_link"):
+        if reviews.is_unsaved(link) and "in_browser" not in st.session_state:
+            return False
+        _continue(partial(reviews.find, link), st.query_params.get("view") == "check")
+    return True
 
 
 def _resume(stored: Stored) -> None:
@@ -54,6 +61,10 @@ def _resume(stored: Stored) -> None:
     with sized_job(len(content) // reading.BYTES_A_CELL):
         table = read_table(content, **settings["reading"])
         problem = prepare(table, question.offered_settings(settings["question"]), reviewing=True)
+        if "ignore" in problem.settings.roles.values():  # earlier releases stored such columns
+            TableReview.of(problem, record).keep_table(record.latest("name"), content)
+            _resume(stored)
+            return
     visit = state.begin(record.latest("name"), content, problem=problem)
     reading.restore(visit, table, problem.settings.roles)
     question.restore(visit, table, problem.settings)
@@ -76,8 +87,63 @@ def _continue(find: Callable[[], Stored | None], checking: bool = True) -> None:
         st.session_state["link_trouble"] = str(error)
 
 
+def ask_to_join(opened: OpenReview) -> None:
+    """Let the visitor choose between a review of a similar table and a new one."""
+    if not opened.similar:
+        if opened.other_question and not opened.stored.begun:
+            st.info(escape(f"This table has the rows of your review of {opened.other_question}"))
+        return
+    other = opened.similar[0]
+    followed, columns = other.table.followed, other.table.new_columns()
+    shows_more = bool(other.stored.record.path and (columns or ADDED in followed.changes))
+    said = followed.notes
+    if columns:
+        said.append(f"Reviewers would now see {listed(columns)}, unless you choose to ignore that.")
+    if relabeled := UNLABELED in followed.changes:
+        said.append("Labels were taken away. If they now mark something else, begin a new review.")
+    if shows_more:
+        said.append("Going on gives the review a new link, so that the old one shows nothing more.")
+    with st.container(border=True):
+        verdicts = counted(len(other.table.history.answered), "verdict")
+        st.markdown(
+            f"**Is this the table of your review of {escape(quoted(followed.name))}, with its "
+            f"{verdicts}?** {escape(' '.join(said))}"
+        )
+        with st.container(horizontal=True):
+            go_on: dict[str, Any] = {"on_click": _join, "args": (other, shows_more)}
+            new: dict[str, Any] = {"on_click": _decline, "args": (opened,)}
+            (new if relabeled else go_on)["type"] = "primary"
+            st.button("Go on with that review", "join", **go_on)
+            st.button("Begin a new review", "new-review", **new)
+            if shows_more:
+                label = "Go on, and show this table to all who have the link"
+                st.button(label, "join-link", type="tertiary", on_click=_join, args=(other, False))
+
+
+def _decline(opened: OpenReview) -> None:
+    opened.visit.declined |= {other.stored.link for other in opened.similar}
+    opened.similar = []
+
+
+def _join(other: OpenReview, new_link: bool) -> None:
+    try:
+        if new_link:
+            old, other.stored = other.stored.link, reviews.with_new_link(other.stored)
+            other.table.record = other.stored.record
+            _forget(old)
+        other.visit.forget("review")
+        other.keep_table()
+        other.visit.remembered("review", other.table.problem, lambda: other)
+    except InputError as error:
+        st.session_state["link_trouble"] = str(error)
+
+
 def _delete(link: str) -> None:
     reviews.delete(link)
+    _forget(link)
+
+
+def _forget(link: str) -> None:
     st.session_state.setdefault("forgotten", set()).add(link)
     _let_go(link)
 

@@ -48,9 +48,11 @@ def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
     if opened.stored.begun:
         with st.container(horizontal=True):
             opened.download_verdicts("All verdicts, as a sheet")
-            opened.download(
-                "The review file, with the table", stem + SUFFIX, opened.stored.record.to_bytes
-            )
+            offer_file(opened, "The review file, with the table")
+
+
+def offer_file(opened: OpenReview, label: str) -> None:
+    opened.download(label, file_stem(opened.visit.name) + SUFFIX, opened.stored.record.to_bytes)
 
 
 def take_sheet(opened: OpenReview, name: str, content: bytes) -> tuple[bool, str]:

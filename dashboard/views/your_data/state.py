@@ -24,7 +24,8 @@ class Visit(Memory):
     With ``watch``, an example opens on the screening screen.
     ``problem`` is the one that the settings last made, whose rows the checking screen shows.
     ``second`` is the name and the content of a file to score, and ``method`` the one that the
-    visitor chose in place of the advised.
+    visitor chose in place of the advised. ``declined`` has the links of the reviews of similar
+    tables that the visitor chose not to go on with.
     """
 
     number: int
@@ -39,6 +40,7 @@ class Visit(Memory):
     problem: Problem | None = None
     method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
+    declined: set[str] = field(default_factory=set)
     open_folds: dict[str, bool] = field(default_factory=dict)
 
     def widget(self, name: str) -> dict[str, Any]:

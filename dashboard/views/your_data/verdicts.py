@@ -1,7 +1,7 @@
 """Finds the review that belongs to the table and the labels now chosen, or starts one."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
@@ -13,9 +13,11 @@ from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
 from dashboard.work import background_job
 from pucore._core.errors import InputError
+from pucore._core.wording import quoted
 from pucore.experiments.comparison.problem import Problem
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.reports.commands import sheet_name
+from pucore.review.following import OtherQuestionError
 from pucore.review.history import Event, History
 from pucore.review.sheet import sheet_of_all
 from pucore.review.verdicts import Review
@@ -25,16 +27,19 @@ from pucore.review.verdicts import Review
 class OpenReview:
     """A stored review as one visitor has it open, on the table of their ``visit``.
 
-    ``misfits`` says why other reviews that they had open do not apply to it. ``error`` is why the
-    last change was not saved.
+    ``misfits`` says why their other reviews do not apply to it, and ``other_question`` does so for
+    one that has its rows. The ``similar`` ones may apply, if the visitor says so. ``error`` is why
+    the last change was not made.
     """
 
     visit: Visit
     stored: Stored
     table: TableReview
-    misfits: dict[str, str]
+    misfits: dict[str, str] = field(default_factory=dict)
+    similar: list["OpenReview"] = field(default_factory=list)
+    other_question: str = ""
     error: str = ""
-    _has_table: bool = False
+    _kept_at: int | None = None
 
     @property
     def review(self) -> Review:
@@ -43,9 +48,13 @@ class OpenReview:
         return self.visit.remembered("standing", seen, self.table.review)
 
     def keep_table(self) -> None:
-        if not self._has_table:
-            self.table.keep_table(self.visit.name, self.visit.data)
-            self._has_table = True
+        """Store the table once, unless someone has stored another since it was opened here."""
+        record = self.stored.record
+        record.history()  # it notices an older copy of the file, which may lack this table too
+        if self._kept_at != record.restored:
+            if self._kept_at is not None or record.latest("digest") == self.table.followed.digest:
+                self.table.keep_table(self.visit.name, self.visit.data)
+            self._kept_at = record.restored
             if self.stored.begun:
                 self.stored.save()
         hold(self.stored)
@@ -55,9 +64,10 @@ class OpenReview:
         to write a new file."""
         try:
             with self.stored.record.lock:
+                news = list(events(self.table.history))
                 if begins or self.stored.begun:
                     self.stored.save()
-                self.stored.record.add(list(events(self.table.history)))
+                self.stored.record.add(news)
             self.error = ""
         except InputError as error:
             self.error = str(error)
@@ -91,15 +101,23 @@ def hold_behind(stored: Stored) -> None:
 
 
 def review_for(visit: Visit, problem: Problem) -> OpenReview:
+    """Only the very same table goes on with a review unasked."""
+
     def find() -> OpenReview:
-        misfits: dict[str, str] = {}
+        misfits, similar, other_question = dict[str, str](), list[OpenReview](), ""
         for stored in _candidates():
             try:
-                return OpenReview(visit, stored, TableReview.of(problem, stored.record), misfits)
+                opened = OpenReview(visit, stored, TableReview.of(problem, stored.record), misfits)
             except InputError as error:
                 misfits[stored.link] = str(error)
+                if isinstance(error, OtherQuestionError) and not other_question:
+                    other_question = f"{quoted(stored.record.latest('name'))}. {error}"
+                continue
+            if opened.table.is_same_table():
+                return opened
+            similar += [] if stored.link in visit.declined else [opened]
         table = TableReview.of(problem)
-        return OpenReview(visit, reviews.add(table.record), table, misfits)
+        return OpenReview(visit, reviews.add(table.record), table, misfits, similar, other_question)
 
     with background_job():
         if visit.remembered("review", problem, find).stored.deleted:
@@ -127,6 +145,11 @@ def whereabouts(opened: OpenReview) -> str:
         return (
             "This server writes nothing to its disk. **This browser keeps your verdicts,** with "
             "the rows that were drawn, and they return when you open the table here again."
+        )
+    if record.restored:
+        return (
+            "**An older copy replaced this review's file.** What it lacked has been written again, "
+            "so no verdict is lost."
         )
     if not is_owner():
         return (

@@ -1,6 +1,5 @@
 """The review of a user's table. The page, the commands and the library all work through this."""
 
-import csv
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -221,8 +220,9 @@ def _file_of(table: Table, columns: list[str]) -> tuple[bytes, ReadingOptions]:
         pictures = {unused_name("thumbnail", columns): table.thumbnails(range(len(table.frame)))}
         file = table.frame[columns].assign(**pictures).to_parquet(index=False)
     else:
-        file = table.cells[columns].to_csv(index=False, quoting=csv.QUOTE_ALL).encode()
-        given |= {"encoding": "utf-8", "separator": "comma", "header": True, "skip_footer": 0}
+        file = table.cells[columns].to_csv(index=False, lineterminator="\r\n").encode()
+        given |= {"encoding": "utf-8", "separator": "comma", "quote": "double"}
+        given |= {"header": True, "skip_rows": 0, "skip_footer": 0}
     guessed = read_table(file, **given).reading.kinds
     kinds = {name: read.kinds[name] for name in columns if guessed[name] != read.kinds[name]}
     return file, ReadingOptions(**given, kinds=kinds)

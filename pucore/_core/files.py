@@ -6,6 +6,7 @@ import stat
 import sys
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
@@ -113,7 +114,8 @@ def _refuse_verdicts(path: Path) -> None:
         return
     with path.open("rb") as file:
         start = file.read(_START)
-    with suppress(zipfile.BadZipFile, RuntimeError), zipfile.ZipFile(path) as book:
+    no_workbook = suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+    with no_workbook, zipfile.ZipFile(path) as book:
         parts = [name for name in book.namelist() if re.match(r"xl/.*\.xml|content\.xml", name)]
         start += b"".join(book.open(name).read(_START) for name in parts)
     text = start.replace(b"\0", b"").lower()

@@ -145,7 +145,7 @@ def card_data(
 
 def _readable_columns(table: TableReview) -> list[str]:
     """The columns to show. A picture takes the place of its vector."""
-    names = table.rows.shown.columns.drop(table.rows.label)
+    names = table.rows.shown.columns.drop(table.rows.label, errors="ignore")
     return list(filterfalse(table.problem.table.describes_picture, names))
 
 

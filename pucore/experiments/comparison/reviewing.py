@@ -97,7 +97,9 @@ class TableReview:
         """Whether it is the table that the review has, apart from columns that are now ignored."""
         ours = set(map(folded, self.problem.table.cells.columns))
         lost = set(map(folded, self.followed.columns)) - ours
-        return not (self.followed.changes or lost or self.new_columns())
+        in_part = self.record.latest("length(file)") is None  # a browser keeps only the drawn rows
+        unproven = in_part and self.followed.digest != table_digest(self.rows)
+        return not (self.followed.changes or lost or unproven or self.new_columns())
 
     def _stored_columns(self) -> list[str]:
         return list(self.problem.table.cells.columns.drop(list(self.rows.ignored)))

@@ -4,15 +4,20 @@
 """
 
 import argparse
+from dataclasses import replace
 from functools import cache, partial
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 import pucore
 from benchmarks.lbe_accuracy import each, run_parts, show
+from pucore._core.arrays import Array
+from pucore._core.logistic import shift_to_sum
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.reviewing import TableReview
 from pucore.experiments.comparison.settings import ComparisonSettings
@@ -20,9 +25,23 @@ from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
 from pucore.review.history import Entry
 from pucore.review.sheet import sheet_of_all
+from pucore.review.verdicts import NO, YES, Check, Design, Opinion, Review
 
 _CHECKS = 300
 _FALSE_YESES, _MISSES = 0.03, 0.1
+# The shares of the positives that the first reviewer misses, that the second misses among the
+# first's finds, and that the second misses among the first's misses.
+_REVIEWERS = {
+    "Neither misses any": (0, 0, 0),
+    "Each misses a tenth, independently": (0.1, 0.1, 0.1),
+    "Each misses a fifth, independently": (0.2, 0.2, 0.2),
+    "The first misses a fifth, the second none": (0.2, 0, 0),
+    "Each misses a fifth, 50% of them the same": (0.2, 0.125, 0.5),
+    "Each misses a fifth, 75% of them the same": (0.2, 0.0625, 0.75),
+    "Each misses a fifth, 90% of them the same": (0.2, 0.025, 0.9),
+    "Both miss the same fifth": (0.2, 0, 1),
+}
+_UNLABELED, _STRATA = 8000, 10
 
 
 @cache
@@ -91,6 +110,59 @@ def errors(options: argparse.Namespace) -> None:
     _report("Diabetes, with reviewers who give 3% false yeses and 10% misses", runs)
 
 
+def rechecked(y: Array, n: int, misses: tuple[float, ...], rng: np.random.Generator) -> Review:
+    """``n`` checks in equal strata, second opinions as pucore asks for them, and true rulings."""
+    strata = np.arange(len(y)).reshape(_STRATA, -1)
+    rows = rng.permuted(strata, axis=1)[:, : n // _STRATA].T.ravel()
+    truth = y[rows]
+    first = rng.random(n) < np.where(truth, 1 - misses[0], _FALSE_YESES)
+    second = rng.random(n) < np.where(truth, 1 - np.where(first, *misses[1:]), _FALSE_YESES)
+    noes = rng.permutation(np.flatnonzero(~first))
+    again = first.copy()
+    again[noes[: max(10, -(-len(noes) // 10))]] = True
+    words = [
+        np.where(said, YES, NO).tolist()
+        for said in (first, second, np.where(again & (first != second), truth, first))
+    ]
+    design, opinions, checks = Design("order", None, (strata.shape[1],) * _STRATA), {}, []
+    for place, (row, one, other, verdict) in enumerate(zip(rows.tolist(), *words, strict=True)):
+        checks.append(Check(row, verdict, design, place, place % _STRATA))
+        if again[place]:
+            opinions[row] = Opinion("first", one), Opinion("second", other)
+    return Review(np.zeros(len(y), bool), np.ones(len(y), bool), tuple(checks), (), opinions)
+
+
+def _with_misses(case: tuple[str, float, int, int]) -> dict[str, Any]:
+    reviewers, share, n, seed = case
+    rng = np.random.default_rng([seed, n, round(100 * share)])
+    log_odds = np.linspace(-2, 2, _UNLABELED)
+    y = rng.random(_UNLABELED) < expit(log_odds + shift_to_sum(log_odds, share * _UNLABELED))
+    review = rechecked(y, n, _REVIEWERS[reviewers], rng)
+    count, plain = hidden_count(review), hidden_count(replace(review, opinions={}))
+    assert count is not None and plain is not None
+    return {
+        "Reviewers": reviewers,
+        "Positive": share,
+        "Checks": n,
+        "Covers": count.low <= y.sum() <= count.high,
+        "Unadjusted covers": plain.low <= y.sum() <= plain.high,
+        "Estimate over truth": count.estimate / y.sum(),
+        "Width over truth": (count.high - count.low) / y.sum(),
+        "Unadjusted width": (plain.high - plain.low) / y.sum(),
+    }
+
+
+def misses(options: argparse.Namespace) -> None:
+    cases = product(_REVIEWERS, (0.03, 0.1, 0.4), (150, 300, 1000), range(10 * options.seeds))
+    cells = (
+        each(_with_misses, cases).groupby(["Reviewers", "Positive", "Checks"], sort=False).mean()
+    )
+    grouped = cells.groupby("Reviewers", sort=False)
+    worst = grouped[["Covers", "Unadjusted covers"]].min().add_suffix(", at worst")
+    show(f"Second opinions, {10 * options.seeds} reviews a setting", grouped.mean().join(worst))
+    show("Each setting", cells)
+
+
 def _next_month(data: Path, seed: int) -> dict[Any, float]:
     """The oldest fifth of the people arrive later, so the new rows are unlike the first."""
     whole, found = _survey(data, "kidney"), dict[Any, float]()
@@ -124,4 +196,4 @@ def changes(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, errors, changes)
+    run_parts(__doc__, errors, misses, changes)

@@ -13,6 +13,7 @@ from pucore._core.logistic import shift_to_sum
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.drawing import ReviewSample
+from pucore.review.misses import allows_for_misses, scaled_rate, true_per_found
 from pucore.review.verdicts import NO, YES, Design, Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
@@ -116,7 +117,8 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
     """The positives among the unlabeled rows, checked or not, at 95%; None with no random verdict.
 
     Chosen rows are no sample, but what they show is known, so they bound the count. The interval
-    holds both readings of the disputed rows. ``within`` marks a group of rows to count in.
+    holds both readings of the disputed rows, and allows for the misses that second opinions gauge.
+    ``within`` marks a group of rows to count in; reviewers are taken to err alike in every group.
     """
     if not review.random:
         return None
@@ -126,6 +128,17 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
 def still_hidden(review: Review, count: Interval) -> Interval:
     """The count without the positives that checks have found."""
     return Interval(*(end - review.n_found for end in (count.estimate, count.low, count.high)))
+
+
+def positives_checked(review: Review) -> float:
+    """The positives that the count places among the checked rows: those found, and those missed."""
+    return review.n_found * _either_way(review, _adjustment).estimate
+
+
+def _adjustment(review: Review) -> Interval:
+    if not allows_for_misses(review):
+        return Interval(1.0, 1.0, 1.0)
+    return true_per_found(review, design_weights(review))
 
 
 def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval:
@@ -145,8 +158,10 @@ def possible_counts(review: Review, within: Array | None = None) -> tuple[int, i
 
 
 def _bounded(count: Interval, review: Review, within: Array | None = None) -> Interval:
-    ends = np.clip([count.estimate, count.low, count.high], *possible_counts(review, within))
-    return Interval(*ends.tolist())
+    fewest, most = possible_counts(review, within)
+    if allows_for_misses(review):  # a no may be a miss
+        most = int(np.sum(review.unlabeled if within is None else review.unlabeled & within))
+    return Interval(*np.clip([count.estimate, count.low, count.high], fewest, most).tolist())
 
 
 def _sample_count(review: Review, within: Array | None = None) -> Interval:
@@ -155,6 +170,8 @@ def _sample_count(review: Review, within: Array | None = None) -> Interval:
     Rows that came later may hold anything, and for the estimate are taken to be like the rest.
     """
     rate, shares = strata_of(review, within)[0].rate(), _design_shares(review)
+    if allows_for_misses(review):
+        rate = scaled_rate(rate, _adjustment(review))
     figures = np.array([(d.holds, d.covers, d.no_longer_hidden) for d in shares])
     holds, covers, left = np.array(list(shares.values())) @ figures
     if within is not None and left:

@@ -90,7 +90,10 @@ def opinion_text(entry: Entry) -> str:
 
 def _answered_lines(history: History, ask: Ask) -> list[tuple[Ask, str, Entry]]:
     asked = not ask.draw or history.answered_for(ask)
-    lines = [(ask, ask.purpose if asked else CARRIED, entry) for entry in history.opinions(ask.key)]
+    lines = [  # only the first opinion is marked as the draw's, so sorting cannot make it a second
+        (ask, CARRIED if not asked or (later and ask.draw) else ask.purpose, entry)
+        for later, entry in enumerate(history.opinions(ask.key))
+    ]
     if settled := history.settlement(ask.key):
         lines.append((replace(ask, draw="", frame=""), SETTLE, settled))
     return lines

@@ -10,7 +10,7 @@ from pucore.review.frames import Frame, frames_of
 from pucore.review.history import CHOSEN, FIND, RANDOM, Ask, Draw, Entry, Event, History
 from pucore.review.rows import Rows
 from pucore.review.turns import next_turns, turns_of
-from pucore.review.verdicts import BLANK, DISPUTED, GONE, NO, YES, Check, Opinion, Review
+from pucore.review.verdicts import BLANK, GONE, NO, YES, Check, Opinion, Review
 
 _NAMED = 20
 
@@ -121,9 +121,10 @@ def events_of(review: Review, rows: Rows, history: History, reviewer: str) -> It
         key, draw = int(rows.keys[check.row]), check.design.name if check.design else ""
         purpose = RANDOM if draw else CHOSEN
         yield Ask(key, rows.title(check.row), purpose, draw, check.place, check.stratum)
-        if check.answer == DISPUTED:
-            for opinion in review.opinions.get(check.row, ()):
-                yield Entry(key, *opinion, draw=draw)
+        if check.answer != BLANK and (opinions := review.opinions.get(check.row)):
+            yield from (Entry(key, *o, draw="" if check.carried else draw) for o in opinions)
+            if check.decided and any(opinion.answer != check.answer for opinion in opinions):
+                yield Entry(key, reviewer, check.answer, settles=True)
         elif check.answer != BLANK:
             # A later round repeats the earlier verdicts, which makes them no second opinion.
             same = (e.reviewer for e in history.opinions(key) if e.answer == check.answer)

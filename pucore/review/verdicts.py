@@ -64,6 +64,11 @@ class Check:
     def decided(self) -> bool:
         return self.answer in (YES, NO)
 
+    @property
+    def slot(self) -> tuple[str, int]:
+        """Tells a drawn check from the others, in any part of the table."""
+        return self.design.name if self.design else "", self.place
+
 
 class Turn(NamedTuple):
     """A row that a screening asked about, picked from a ``pool`` of so many unasked rows.
@@ -308,7 +313,9 @@ class Review:
         moved = (replace(check, row=int(position[check.row])) for check in self.checks)
         checks = tuple(check for check in moved if check.row >= 0)
         departed = self.departed[: round(len(self.departed) * len(rows) / len(position))]
-        return Review(self.labeled[rows], self.unlabeled[rows], checks, departed)
+        opinions = {int(position[row]): given for row, given in self.opinions.items()}
+        opinions.pop(-1, None)
+        return Review(self.labeled[rows], self.unlabeled[rows], checks, departed, opinions)
 
     @property
     def shape(self) -> tuple[int]:

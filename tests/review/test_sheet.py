@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -213,8 +214,10 @@ def test_disagreements_are_disputes_and_the_interval_covers_both_readings(read, 
         hidden_count(read(sheet.assign(verdict=sheet["verdict"].mask(sheet.index < 5, word))))
         for word in ("no", "yes")
     )
-    count = hidden_count(review)
+    count = hidden_count(replace(review, opinions={}))
     assert (count.low, count.high) == (low.low, high.high)
+    count = hidden_count(review)  # which also allows for what both reviewers missed
+    assert count.low == low.low and count.high > high.high
 
 
 def test_a_reviewer_corrects_their_own_verdict_but_an_old_sheet_cannot_undo_that(read, sheet):
@@ -240,7 +243,8 @@ def test_second_opinions_are_blind_and_disputes_are_settled_by_a_sheet(open_revi
     assert set(to_settle["opinions"]) == {"Ann says yes (plain to see); Bob says no"}
     opened.take(to_settle.assign(verdict="yes"), "settled.csv")
     settled, whole = opened.review(), sheet_of_all(opened.history, opened.rows)
-    assert hidden_count(settled) == hidden_count(open_review(cells, sheet).review())
+    count, alone = hidden_count(settled), hidden_count(open_review(cells, sheet).review())
+    assert (count.estimate, count.low) == (alone.estimate, alone.low) and count.high > alone.high
     copy = open_review(cells, whole).review()
     assert (hidden_count(copy), copy.opinions) == (hidden_count(settled), settled.opinions)
 

@@ -26,7 +26,7 @@ from pucore.methods.base import PropensityClassifier
 from pucore.methods.forest import guessed_prior
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.review.bias import measure_bias
-from pucore.review.count import hidden_count
+from pucore.review.count import hidden_count, positives_checked
 from pucore.review.verdicts import Review
 
 REACH = 5.0  # the linear parts clip each column at this many standard deviations
@@ -114,7 +114,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self.hidden_chances_ = expit(log_odds + shift)
         positive = np.where(left, self.hidden_chances_, s + np.nan_to_num(review.verdicts))
         if review.random or np.isnan(self.class_prior_):
-            self.class_prior_ = float(positive.mean())
+            missed = positives_checked(review) - review.n_found
+            self.class_prior_ = float(positive.mean() + missed / len(s))
         self._eta = np.zeros(design.shape[1] - 1)
         self._eta[-1] = logit(min(s.sum() / positive.sum(), 1 - 1e-9))
         if review.checked.any():
@@ -145,7 +146,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
         if (count := self.hidden_count_) is not None:
             # Expect some positives even if the sample had none. Verdicts on rows that were not
             # drawn at random count only through the model's chances.
-            measured = max(count.estimate - review.n_found, (count.high - review.n_found) / 10)
+            checked = positives_checked(review)
+            measured = max(count.estimate - checked, (count.high - checked) / 10)
             share = review.n_random / (review.n_random + review.n_chosen)
             return share * measured + (1 - share) * chances.sum()
         found = np.nansum(review.verdicts)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -30,6 +31,11 @@ MESSY = {  # name: the file, its class column, the positive value
 }
 
 
+def accuracy_of(model: Any, X: Array, y: Array) -> float:
+    """Plain accuracy, as the papers report it; ``model.score`` is balanced."""
+    return float(np.mean(model.predict(X) == y))
+
+
 @dataclass(frozen=True)
 class Case:
     """``ceiling`` is the Bayes rule's accuracy on a shape, and the supervised one on a table."""
@@ -48,7 +54,7 @@ class Case:
     def accuracy(self, name: str, **settings: object) -> float:
         """The test accuracy of the method of that name."""
         model = pucore.make_method(name, random_state=self.seed, **settings)  # type: ignore[arg-type]
-        return float(model.fit(self.X, self.s).score(self.X_test, self.y_test))
+        return accuracy_of(model.fit(self.X, self.s), self.X_test, self.y_test)
 
 
 def shape_cases(
@@ -95,7 +101,7 @@ def table_cases(
         splits = StratifiedKFold(5, shuffle=True, random_state=0).split(X, y)
         for fold, (train, test) in enumerate(islice(splits, folds)):
             X_train, y_train = X[train], y[train]
-            ceiling = pucore.NaiveClassifier().fit(X_train, y_train).score(X[test], y[test])
+            ceiling = accuracy_of(pucore.NaiveClassifier().fit(X_train, y_train), X[test], y[test])
             varying = np.flatnonzero(X_train.std(axis=0) > 0)
             column = int(varying[fold * len(varying) // 5])
             for strategy in strategies:

@@ -17,7 +17,7 @@ from sklearn.metrics import average_precision_score
 import pucore
 from benchmarks import wide_cases as cases
 from benchmarks.lbe_accuracy import each, run_parts, show
-from benchmarks.lbe_cases import overlapping_scenes
+from benchmarks.lbe_cases import accuracy_of, overlapping_scenes
 from benchmarks.wide_cases import WideCase
 from pucore._core.arrays import Array
 from pucore._core.logistic import fit_logistic, with_intercept
@@ -26,6 +26,7 @@ from pucore._core.trees import LabelForest
 from pucore.experiments.scene import SceneSettings, make_scene
 from pucore.review.count import Strata, hidden_count
 from pucore.review.finds import expected_finds
+from pucore.review.verdicts import Review
 
 _DRAWS = 20  # of a simple random sample, for the widths
 
@@ -54,6 +55,18 @@ def _true_eta(case: WideCase) -> Array:
     return expit(design @ fit_logistic(design, case.s, case.y.astype(float)))
 
 
+def _bands(review: Review, chances: Array, y: Array) -> dict[str, Any]:
+    """Whether the band holds the positives at the top of the ranking, and its width in rows."""
+    left, finds = review.unlabeled & ~review.checked, expected_finds(review, chances)
+    assert finds is not None
+    real, found = y[left][np.argsort(-chances[left])].cumsum(), dict[str, Any]()
+    for name, k in {"100": min(100, len(real)), "5%": len(real) // 20}.items():
+        band = finds.among(k)
+        found[f"Band covers the top {name}"] = band.low <= real[k - 1] <= band.high
+        found[f"Its width over the top {name}"] = (band.high - band.low) / k
+    return found
+
+
 def _reviewed(case: WideCase, n: int) -> dict[str, Any]:
     sample = pucore.draw_review(case.X, case.s, n, case.seed)
     review = sample.answered(case.y[sample.rows])
@@ -61,9 +74,7 @@ def _reviewed(case: WideCase, n: int) -> dict[str, Any]:
     left, hidden = review.unlabeled & ~review.checked, case.y[case.s == 0].sum()
     y, chances, count = case.y[left], model.hidden_chances_[left], model.hidden_count_
     top, rng = np.argsort(-chances)[: len(y) // 20], np.random.default_rng(case.seed)
-    uniform, finds = case.labeling == "uniform", expected_finds(review, model.hidden_chances_)
-    assert finds is not None
-    band = finds.among(len(top))
+    uniform = case.labeling == "uniform"
     return {
         "AP, reference forest": average_precision_score(y, cases.reference_forest(case)[left]),
         "AP": average_precision_score(y, chances),
@@ -72,7 +83,7 @@ def _reviewed(case: WideCase, n: int) -> dict[str, Any]:
         "Width over simple sampling's": (count.high - count.low)
         / _simple_width(case.y[case.s == 0], n, rng),
         "Gap in the top 5%": abs(chances[top].mean() - y[top].mean()),
-        "Band covers the top 5%": band.low <= y[top].sum() <= band.high,
+        **_bands(review, model.hidden_chances_, case.y),
         "η error": np.abs(model.predict_propensity(case.X) - _true_eta(case))[case.y == 1].mean(),
         "False alarms": model.bias_.biased if uniform else np.nan,
         "Power": np.nan if uniform else model.bias_.biased,
@@ -85,6 +96,24 @@ def wide(options: argparse.Namespace) -> None:
         runs = each(partial(_reviewed, n=n), problems).astype(float)
         means[f"{title} ({len(runs)})"] = runs.mean()
     show("A review of 100 rows, or 300 on NHANES", pd.DataFrame(means).rename_axis("Measure"))
+
+
+def _top(case: WideCase) -> dict[Any, Any]:
+    sample, found = pucore.draw_review(case.X, case.s, 300, case.seed), dict[Any, Any]()
+    for n in (150, 300):
+        review = sample.first(n).answered(case.y[sample.rows[:n]])
+        model = pucore.make_method("lbe-review", random_state=case.seed).fit(case.X, case.s, review)
+        bands = _bands(review, model.hidden_chances_, case.y)
+        found |= {f"{name}, {n} checks": value for name, value in bands.items()}
+    return found
+
+
+def top(options: argparse.Namespace) -> None:
+    means = {
+        condition: each(_top, cases.nhanes_cases(options.data, condition, seeds)).mean()
+        for condition, seeds in (("diabetes", 2 * options.seeds), ("kidney", 6 * options.seeds))
+    }
+    show("The band for the top of the ranking", pd.DataFrame(means).rename_axis("Measure"))
 
 
 def _few(case: WideCase) -> dict[str, Any]:
@@ -161,7 +190,7 @@ def _below_bayes(settings: SceneSettings) -> dict[str, Any]:
     ):
         review = sample.answered(np.where(np.arange(40) < n, scene.y[sample.rows], np.nan))
         model = pucore.make_method(name, random_state=settings.seed).fit(scene.X, scene.s, review)
-        gaps[f"{name}, {n} checks"] = bayes - model.score(scene.X_test, scene.y_test)
+        gaps[f"{name}, {n} checks"] = bayes - accuracy_of(model, scene.X_test, scene.y_test)
     return gaps
 
 
@@ -172,4 +201,4 @@ def overlap(options: argparse.Namespace) -> None:
 
 
 if __name__ == "__main__":
-    run_parts(__doc__, wide, few, rare, overlap, peer)
+    run_parts(__doc__, wide, top, few, rare, overlap, peer)

@@ -15,7 +15,7 @@ from pucore.review.count import Strata, count_history, design_weights, forecast,
 from pucore.review.finds import expected_finds
 from pucore.review.groups import shares_labeled
 from pucore.review.scores import review_scores
-from pucore.review.verdicts import NO, YES
+from pucore.review.verdicts import NO, YES, Check, Design, Review
 
 
 def redrawn(clinic, each, seed):
@@ -118,6 +118,15 @@ def test_the_expected_finds_hold_the_real_ones_and_sharpen_with_checks(clinic):
     assert (many.low <= real).all() and (real <= many.high).all()
     assert many.expected[-1] == pytest.approx(q[left].sum())
     assert (many.high - many.low)[299] < (few.high - few.low)[299] / 2
+
+
+def test_checks_far_down_the_ranking_do_not_vouch_for_its_top():
+    rng, chances = np.random.default_rng(0), expit(np.linspace(1.5, -4, 8000))
+    design, rows = Design("order", None, (8000,)), range(1000, 8000, 7)
+    checks = (Check(row, YES if rng.random() < chances[row] else NO, design, row) for row in rows)
+    review = Review(np.zeros(8000, bool), np.ones(8000, bool), tuple(checks))
+    top = expected_finds(review, chances).among(100)
+    assert top.estimate == pytest.approx(81, abs=1) and top.low <= 65
 
 
 def test_the_band_of_all_finds_holds_the_counts_interval(clinic):

@@ -58,7 +58,7 @@ def lbe_scores(
 ) -> dict[str, float]:
     model = estimator(random_state=case.seed).fit(case.X, case.s)
     return {
-        "lbe-lf": model.score(case.X_test, case.y_test),
+        "lbe-lf": cases.accuracy_of(model, case.X_test, case.y_test),
         "η error": eta_error(case.y, case.eta, model.predict_propensity(case.X)),
     }
 
@@ -169,6 +169,7 @@ def run_parts(description: str | None, *parts: Callable[[argparse.Namespace], No
     parser.add_argument("--labeled", nargs="+", choices=STRATEGIES, default=PAPER_STRATEGIES)
     options = parser.parse_args()
     warnings.filterwarnings("ignore", module="pulearn|sklearn")
+    warnings.simplefilter("ignore", pucore.FitWarning)
     with threadpool_limits(1):
         for name in options.parts or named:
             named[name](options)

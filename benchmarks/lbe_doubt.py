@@ -12,7 +12,7 @@ from benchmarks import lbe_cases as cases
 from benchmarks import wide_cases
 from benchmarks.broad_cases import broad_cases
 from benchmarks.lbe_accuracy import PIS, each, measure, run_parts, show
-from benchmarks.lbe_cases import STRATEGIES, Blob, Case
+from benchmarks.lbe_cases import STRATEGIES, Blob, Case, accuracy_of
 from pucore._core.arrays import Array
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import Effects, bootstrap_effects
@@ -23,7 +23,7 @@ def _doubted(case: Case) -> dict[str, bool]:
         pucore.LBEClassifier(class_prior=prior, random_state=case.seed).fit(case.X, case.s)
         for prior in (None, case.y.mean())
     )
-    accuracy, with_prior = (model.score(case.X_test, case.y_test) for model in (blind, told))
+    accuracy, with_prior = (accuracy_of(model, case.X_test, case.y_test) for model in (blind, told))
     return {
         "Bad": accuracy < case.ceiling - 0.1,
         "Warned": bool(blind.warnings_),
@@ -35,7 +35,7 @@ def _doubted(case: Case) -> dict[str, bool]:
 def _wide(tables: dict[str, tuple[Array, Array]]) -> Iterator[Case]:
     for case in wide_cases.wide_cases(tables):
         assert case.eta is not None
-        ceiling = pucore.NaiveClassifier().fit(case.X, case.y).score(case.X, case.y)
+        ceiling = accuracy_of(pucore.NaiveClassifier().fit(case.X, case.y), case.X, case.y)
         training = case.X, case.y, case.s, case.eta
         yield Case(case.data, case.labeling, case.seed, *training, case.X, case.y, ceiling)
 
@@ -70,8 +70,8 @@ def warnings(options: argparse.Namespace) -> None:
 
 def _against_naive(case: wide_cases.WideCase) -> dict[str, float]:
     model = pucore.LBEClassifier(random_state=case.seed).fit(case.X, case.s)
-    naive = pucore.NaiveClassifier().fit(case.X, case.s).score(case.X, case.y)
-    accuracy, warned = model.score(case.X, case.y), bool(model.warnings_)
+    naive = accuracy_of(pucore.NaiveClassifier().fit(case.X, case.s), case.X, case.y)
+    accuracy, warned = accuracy_of(model, case.X, case.y), bool(model.warnings_)
     bad = accuracy < naive - 0.15
     return {
         **{"naive": naive, "lbe-lf": accuracy, "Warned": warned},

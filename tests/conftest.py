@@ -12,6 +12,12 @@ settings.register_profile("quick", max_examples=30, deadline=None, derandomize=T
 settings.load_profile("quick")
 
 
+def pytest_configure(config):
+    """Tests fit doubtful models on purpose, but pucore's own fits must report doubts as data."""
+    config.addinivalue_line("filterwarnings", "ignore::pucore.FitWarning")
+    config.addinivalue_line("filterwarnings", r"error::pucore.FitWarning:(pucore|dashboard)\..*")
+
+
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of public data sets that may lie beside the checkout."""

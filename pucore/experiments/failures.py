@@ -21,6 +21,7 @@ from pucore.experiments.scene import (
     told,
 )
 from pucore.experiments.trial import run_trial
+from pucore.methods.base import quiet_fits
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.naming import find_method
 from pucore.metrics.supervised import ranking_metrics
@@ -45,7 +46,8 @@ def how_it_fails(scene: Scene, fit: SceneFit) -> str | None:
     if fit.error or is_near(ideal - fit.accuracy):
         return None
     if scene.settings.source.curved and not find_method(fit.name).slow:
-        line = NaiveClassifier().fit(scene.X, scene.y).score(scene.X_test, y)
+        with quiet_fits():
+            line = np.mean(NaiveClassifier().fit(scene.X, scene.y).predict(scene.X_test) == y)
         if line - fit.accuracy < max(ideal - line, FAR):  # the line costs more than the labels
             return "line"
     called = fit.model.predict(scene.X_test) == 1

@@ -11,7 +11,7 @@ from pucore._core.logistic import fit_logistic, with_intercept
 from pucore._core.trees import LabelForest
 from pucore.data.strategies import fitted_log_odds
 from pucore.experiments.sample import Sample
-from pucore.methods.base import PUClassifier
+from pucore.methods.base import PUClassifier, quiet_fits
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.training.scorers import LinearScorer, Scorer
 
@@ -61,6 +61,7 @@ _CEILINGS: dict[str, Any] = {
 }
 
 
+@quiet_fits()
 def fit_oracle(sample: Sample) -> PUClassifier:
     """The sample's kind of ceiling, fitted to the rows whose class is known."""
     if sample.y is None:

@@ -14,7 +14,7 @@ from pucore._core.errors import InputError
 from pucore._core.logistic import shift_to_sum
 from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample
-from pucore.methods.base import FitWarning
+from pucore.methods.base import FitWarning, quiet_fits
 from pucore.methods.naming import find_method, known_method
 from pucore.methods.registry import METHODS
 from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
@@ -122,6 +122,7 @@ def run_trial(name: str, sample: Sample, **options: Any) -> Fit:
         return Fit(name, method_title(name), error=describe_failure(error))
 
 
+@quiet_fits()
 def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
     """Fit a method of the registry, or the oracle. ``options`` overrule what it would be told."""
     if name == ORACLE:

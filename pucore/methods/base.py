@@ -1,6 +1,9 @@
 """The front door shared by every PU estimator: input checks, scaling and predictions."""
 
-from collections.abc import Sequence
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, ClassVar, Self
@@ -10,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -28,17 +32,42 @@ from pucore.review.verdicts import check_review
 DENSE_CELLS = 20_000_000
 _WIDE, _THIN = 100, 0.1
 _FEWEST_LABELS = 15
+_quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 
 
-@dataclass(frozen=True)
-class FitWarning:
-    """A reason to doubt a fit: a ``code`` for programs and a ``message`` for people."""
+@dataclass(unsafe_hash=True)  # not frozen, since Python sets attributes on what it raises
+class FitWarning(UserWarning):
+    """A reason to doubt a fit: a ``code`` for programs and a ``message`` for people.
+
+    ``fit`` issues each as a Python warning, and keeps it in the estimator's ``warnings_``.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings(action="ignore", category=pucore.FitWarning):
+    ...     model = pucore.NaiveClassifier().fit([[0], [1], [2], [3]], [0, 0, 1, 1])
+    >>> model.warnings_[0].code
+    'few-labels'
+    """
 
     code: str
     message: str
 
+    def __post_init__(self) -> None:
+        super().__init__(self.code, self.message)
+
     def __str__(self) -> str:
         return self.message
+
+
+@contextmanager
+def quiet_fits() -> Iterator[None]:
+    """Fits in this thread only fill their ``warnings_``, for a caller that reports those itself."""
+    token = _quiet.set(True)
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
 
 
 class PUClassifier(ClassifierMixin, BaseEstimator):
@@ -50,8 +79,10 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     Attributes
     ----------
+    classes_ : the two values of the labels, in which ``predict`` answers; the positive is last.
     class_prior_ : the prior that was given, or else the method's estimate of P(y=1).
     converged_ : whether the optimisation met its stopping rule.
+    verdicts_seen_ : which of a review's random checks ``fit`` was given.
     warnings_ : a list of :class:`FitWarning`, empty if nothing looked wrong.
     """
 
@@ -75,10 +106,11 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _fit_with(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
         """Run a fit, passing on to ``_fit`` whatever else a subclass's ``fit`` accepts."""
         X, s = self._checked(X, y)
+        self.verdicts_seen_: set[tuple[str, int]] = set()
         if (review := extras.get("review")) is not None:
             # A positive that a check found says nothing about who gets a label without checks.
             s = s * ~check_review(review, s).checked
-        self.classes_ = np.array([-1 if np.any(np.asarray(y) == -1) else 0, 1])
+            self.verdicts_seen_ = {check.slot for check in review.checks if check.design}
         self.converged_ = True
         self.warnings_: list[FitWarning] = []
         self.class_prior_ = self._given_prior(s)
@@ -88,9 +120,13 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             else Scaler(None, np.ones(X.shape[1]))
         )
         Z = self._rows(X)
-        with needing_torch():
+        with needing_torch(), quiet_fits():
             self._fit(Z, s, make_rng(self.random_state), **extras)
         self._check_fit(Z, s)
+        if not _quiet.get():
+            for doubt in self.warnings_:
+                named = FitWarning(doubt.code, f"{type(self).__name__}: {doubt}")
+                warnings.warn(named, stacklevel=3)
         return self
 
     def decision_function(self, X: Matrix) -> Array:
@@ -103,12 +139,17 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - h, h])
 
     def predict(self, X: Matrix) -> Array:
-        """The estimated true class y, as 0 or 1."""
-        return (self.decision_function(X) > 0).astype(np.int64)
+        """The estimated true class y, coded as the labels were."""
+        positive = self.decision_function(X) > 0
+        return self.classes_[positive.astype(np.intp)]
 
     def score(self, X: Matrix, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Accuracy against classes or labels, coded in any of the ways that ``fit`` takes."""
-        return float(super().score(X, as_binary(y, "a positive"), sample_weight))
+        """Balanced accuracy against classes or labels, coded in any way that ``fit`` takes.
+
+        Plain accuracy against the labels would reward calling the hidden positives negative.
+        """
+        truth, called = as_binary(y, "a positive"), self.predict(X) == 1
+        return float(balanced_accuracy_score(truth, called, sample_weight=sample_weight))
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -138,6 +179,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
     def _checked(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
         X, labels = self._validated(X, y, reset=True)
         X, s = as_pu_data(X, labels)
+        self.classes_ = np.unique(labels)
         if sparse.issparse(X) and not self._keeps_sparse and np.prod(X.shape) > DENSE_CELLS:
             raise InputError(
                 f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "

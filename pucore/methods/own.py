@@ -14,7 +14,7 @@ from sklearn.utils.metaestimators import available_if
 from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError
 from pucore._core.loading import load_named
-from pucore.methods.base import FitWarning, hidden_chance
+from pucore.methods.base import FitWarning, PUClassifier, hidden_chance
 from pucore.priors import estimate_prior
 
 _SCORING = ("predict", "predict_proba", "decision_function")
@@ -97,6 +97,8 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
         stated = given.get("class_prior") or getattr(model, "class_prior_", None)
         self.class_prior_ = stated if isinstance(stated, float) else self._chance(X).mean()
         return self
+
+    score = PUClassifier.score
 
     def _chance(self, X: Matrix) -> Array:
         """Above ½ where it predicts 1, since every score and picture cuts there."""

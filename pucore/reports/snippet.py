@@ -45,7 +45,7 @@ def scene_code(
             "]",
             "for name, told, more in methods:",
             f"    model = pucore.make_method(name, random_state={seed}, **told).fit(X, s, **more)",
-            '    print(name, f"{model.score(X_test, y_test):.1%}")',
+            '    print(name, f"{(model.predict(X_test) == y_test).mean():.1%}")',
         ]
     )
 

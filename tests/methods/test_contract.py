@@ -33,7 +33,7 @@ S = pucore.label_positives(X, Y, pi=0.4, random_state=0).s
 # They run on a subclass that takes the larger of any two labels for "labeled".
 NEED_OTHER_LABELS = {
     "check_classifier_data_not_an_array": "labels 1 and 2: neither means unlabeled",
-    "check_classifiers_classes": "text labels, and expects −1 back where we always predict 0/1",
+    "check_classifiers_classes": "text labels: neither means unlabeled",
     "check_estimators_dtypes": "labels 1 and 2: neither means unlabeled",
     "check_fit2d_1feature": "labels 1 and 2: neither means unlabeled",
 }
@@ -192,7 +192,9 @@ def test_works_in_scikit_learns_tools(name):
 def test_every_form_of_the_same_data_gives_the_same_fit(name, rows, labels):
     model = quick(name).fit(rows, labels)
     assert_allclose(model.predict_proba(rows), fitted(name).predict_proba(X), atol=1e-9)
-    assert set(model.predict(rows)) <= {0, 1}
+    classes, called = np.unique(labels), model.predict(rows)
+    assert_array_equal(model.classes_, classes, strict=True)
+    assert_array_equal(called, classes[fitted(name).predict(X)], strict=True)
 
 
 @every_method

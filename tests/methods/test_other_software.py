@@ -21,7 +21,7 @@ def test_labels_of_one_and_minus_one_score_as_one_and_zero_do():
         model = pucore.ElkanNotoClassifier(random_state=0)
         search = GridSearchCV(model, {"ridge": [1, 1e4]}, cv=2).fit(X, s)
         calibrated = CalibratedClassifierCV(model, cv=2).fit(X, s).predict_proba(X)
-        return search.cv_results_["mean_test_score"], calibrated, search.predict(X)
+        return search.cv_results_["mean_test_score"], calibrated, search.predict(X) == 1
 
     for signed, plain in zip(results(2 * S - 1), results(S), strict=True):
         np.testing.assert_allclose(signed, plain)

@@ -6,6 +6,7 @@ from pucore.data.shapes import make_gaussians, make_shape
 from pucore.experiments.comparison.saving import load_model
 from pucore.experiments.screening import Screening
 from pucore.methods.bagging import BaggingPUClassifier
+from pucore.methods.base import FitWarning
 from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.dist_pu import DistPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
@@ -35,6 +36,7 @@ from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
 from pucore.reports.notebook import compare
 from pucore.review.drawing import draw_review
+from pucore.review.scores import review_scorer
 from pucore.tables.reading import read_table
 
 __all__ = [
@@ -43,6 +45,7 @@ __all__ = [
     "ClusterClassifier",
     "DistPUClassifier",
     "ElkanNotoClassifier",
+    "FitWarning",
     "ForestClassifier",
     "InputError",
     "LBEClassifier",
@@ -76,4 +79,5 @@ __all__ = [
     "make_shape",
     "pu_scorer",
     "read_table",
+    "review_scorer",
 ]

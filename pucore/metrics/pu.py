@@ -90,7 +90,8 @@ def pu_scorer(name: str = "pu_auc", *, case_control: bool = False) -> Callable[.
     """One of ``PU_SCORES`` as the ``scoring`` of ``GridSearchCV`` or ``cross_val_score``.
 
     Higher is better, so the weighted risk is negated; it takes the model's own η, and like the
-    log-likelihood needs a method that estimates one.
+    log-likelihood needs a method that estimates one. Under biased labeling each of them can prefer
+    a far worse model; ``review_scorer`` assumes nothing about the labeling.
 
     Examples
     --------

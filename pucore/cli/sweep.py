@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, fields
 from pathlib import Path
 
-import pandas as pd
-
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_outputs, write_file
 from pucore._core.progress import Progress
@@ -118,16 +116,11 @@ def _check_export(export: Path, arguments: argparse.Namespace) -> None:
             )
 
 
-def _cautions(sweep: Sweep, results: pd.DataFrame, out: Path) -> Iterator[str]:
+def _cautions(sweep: Sweep) -> Iterator[str]:
     tables = [name for name in sweep.datasets if name not in SHAPES]
     for axis in ("separations", "class_priors"):
         if tables and getattr(sweep, axis) != getattr(Sweep, axis):
             yield f"{AXIS_FLAGS[axis]} applies to shapes only, so not to {', '.join(tables)}."
-    if (results["format"] == 1).any() and {"lbe-lf", "lbe-mlp"} & set(sweep.methods):
-        yield printable(
-            f"{out} was begun by an older pucore, whose LBE was another algorithm, so its figures "
-            "may mix the two. For today's alone, choose a new file with --out."
-        )
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -158,7 +151,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"Every fit failed: {results['error'].iloc[0]}")
     table = summary_table(results, arguments.metric, reference)
     print(table.to_text())
-    for line in [*trouble(results), *_cautions(sweep, results, arguments.out)]:
+    for line in [*trouble(results), *_cautions(sweep)]:
         print(line, file=sys.stderr)
     if export:
         content = f"{_EXPORTS[export.suffix.lower()](table).rstrip()}\n".encode()

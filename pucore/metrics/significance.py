@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import ttest_1samp
+from scipy.special import stdtr
 
 from pucore._core.errors import InputError
 
 LEVEL = 0.05  # of every test
 
 
-def paired_p_value(a: ArrayLike, b: ArrayLike) -> float:
+def paired_p_value(a: ArrayLike, b: ArrayLike, folds: int | None = None) -> float:
     """The two-sided p-value of a paired t-test on two methods' scores over the same runs.
 
+    Runs that are the ``folds`` of one or more cross-validations share training rows, so their
+    variance gets the correction of Nadeau and Bengio (2003): 1/n becomes 1/n + 1/(folds − 1).
     Pairs with a missing score are left out, and fewer than two pairs give NaN. Scores that never
     differ give 1.
     """
@@ -29,7 +31,8 @@ def paired_p_value(a: ArrayLike, b: ArrayLike) -> float:
         return np.nan
     if np.allclose(gaps, gaps[0], rtol=1e-12, atol=0):
         return float(gaps[0] == 0)
-    return float(ttest_1samp(gaps, 0).pvalue)
+    variance = gaps.var(ddof=1) * (1 / len(gaps) + (1 / (folds - 1) if folds else 0))
+    return float(2 * stdtr(len(gaps) - 1, -abs(gaps.mean()) / np.sqrt(variance)))
 
 
 @dataclass(frozen=True)

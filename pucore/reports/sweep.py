@@ -62,6 +62,8 @@ def summary_table(
         f"Mean ± sd over seeds and folds. ▲ is better than {method_title(reference)} and ▼ is "
         f"worse, by a paired t-test at the {LEVEL:.0%} level. "
     )
+    if not results["dataset"].isin(SHAPES).all():
+        note += "On tables it is corrected for shared training rows (Nadeau and Bengio). "
     named = {text.partition("(")[0] for text in methods}
     needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
     if needy and not results["estimate_prior"].any():

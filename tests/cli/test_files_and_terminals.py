@@ -257,11 +257,8 @@ class TestOnPosix:
         assert b"File too large" in process.communicate()[1] and process.returncode == 2
 
 
-def test_a_sweep_says_what_it_ignores_and_what_it_mixes(capsys):
+def test_a_sweep_says_what_it_ignores(capsys):
     table = pd.read_csv("t.csv")
     table[["age", "glucose"]].assign(y=1 * (table["hba1c"] > 6)).to_csv("mine.csv", index=False)
     assert main([*SWEEP, "--data", "mine", "--data-dir", ".", "--separation", "2"]) == 0
     assert "--separation applies to shapes only, so not to mine" in capsys.readouterr().err
-    Path("old.csv").write_bytes((ROOT / "tests/release/sweep-format-1.csv").read_bytes())
-    assert main([*SWEEP, "--n", "1000", "--methods", "lbe-lf", "--out", "old.csv"]) == 0
-    assert "begun by an older pucore" in capsys.readouterr().err

@@ -28,3 +28,13 @@ def test_pairs_with_a_failed_run_are_left_out():
 def test_unpaired_scores_are_refused():
     with pytest.raises(InputError, match="one score from each method"):
         paired_p_value([1, 2, 3], [1, 2])
+
+
+@pytest.mark.parametrize(("folds", "repeats"), [(2, 1), (5, 1), (5, 4)])
+def test_the_correction_keeps_the_level_when_runs_are_correlated_as_folds_are(folds, repeats):
+    """Nadeau and Bengio take the correlation of two runs to be the test rows' share."""
+    rng = np.random.default_rng(0)
+    shared, own = rng.normal(size=(1500, 1)), rng.normal(size=(1500, folds * repeats))
+    gaps = np.sqrt(1 / folds) * shared + np.sqrt(1 - 1 / folds) * own
+    plain, corrected = ([paired_p_value(g, 0 * g, k) < 0.05 for g in gaps] for k in (None, folds))
+    assert np.mean(corrected) == pytest.approx(0.05, abs=0.015) and np.mean(plain) > 0.07

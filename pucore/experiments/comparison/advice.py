@@ -93,7 +93,8 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
         metric = "hidden_ap"  # a simulation asks for the classes back; a real file, for a ranking
     best = _highest(sound, metric)
     others = [outcome for outcome in outcomes if outcome.error is None and outcome is not best]
-    p_values = {o.name: paired_p_value(best.by_fold[metric], o.by_fold[metric]) for o in others}
+    scores, folds = best.by_fold[metric], problem.settings.folds
+    p_values = {o.name: paired_p_value(scores, o.by_fold[metric], folds) for o in others}
     word = {"f1": "F1", "hidden_ap": "average precision on the unlabeled rows"}.get(metric, metric)
     figure = best.metrics[metric].mean
     ahead = [o for o in others if o.name != ORACLE and o.metrics[metric].mean > figure]

@@ -5,6 +5,9 @@ A line counts once its newline is written; what follows the last newline was tor
 
 Each format adds columns at the end. An older file is read with their defaults, and resumed in its
 own format. Only a case-control sweep needs format 3, so any other is written in format 2.
+
+Some methods were other algorithms under format 1. Their fits are set apart by the name's ending
+``OLDER``, and a fit of today's algorithm says format 2 on its line, even in a file of format 1.
 """
 
 import csv
@@ -20,9 +23,12 @@ import pandas as pd
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
+from pucore.data.shapes import SHAPES
+from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
 
 FORMAT = 3
+OLDER = "(format 1)"
 SCORES = ("accuracy", "f1", "auc", "eta_error", "eta_mean", "class_prior", "seconds")
 HIDDEN_SCORES = ("hidden_ap", "count_error", "calibration")
 
@@ -67,6 +73,19 @@ def _format_for(case_control: bool) -> int:
     return FORMAT if case_control else 2
 
 
+def _redesigned(row: ResultRow) -> bool:
+    """Whether the fit's method was another algorithm under format 1."""
+    method = row["method"]
+    uses_lbe = method.partition("(")[0] in ("lbe-lf", "lbe-mlp") or "propensity='lbe'" in method
+    return uses_lbe or (method == ORACLE and row["dataset"] not in SHAPES)
+
+
+def _set_apart(row: dict[Any, Any]) -> ResultRow:
+    if row["format"] == 1 and _redesigned(row):
+        return row | {"method": row["method"].removesuffix(OLDER) + OLDER}
+    return row
+
+
 def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
     """A line of the file; the scores that ``outcome`` lacks are NaN."""
     blank = {**dict.fromkeys((*SCORES, *HIDDEN_SCORES), math.nan), "warnings": "", "error": ""}
@@ -94,14 +113,19 @@ def as_frame(rows: Iterable[ResultRow]) -> pd.DataFrame:
 def as_file(results: pd.DataFrame) -> str:
     """The text of a result file that holds ``results``."""
     version = _format_for(bool(results["case_control"].any()))
-    return _HEADERS[version] + "".join(_line(row, version) for row in results.to_dict("records"))
+    rows = (_set_apart(row) | {"format": version} for row in results.to_dict("records"))
+    return _HEADERS[version] + "".join(_line(row, version) for row in rows)
 
 
 def read_results(source: str | Path | bytes) -> pd.DataFrame:
     """Open a result file, finished or not, from its path or its bytes: one row a fit."""
     if isinstance(source, bytes):
-        return as_frame(_parse(source, "This file")[1].values())
-    return as_frame(_parse(Path(source).read_bytes(), str(source))[1].values())
+        rows = list(_parse(source, "This file")[1].values())
+    else:
+        rows = list(_parse(Path(source).read_bytes(), str(source))[1].values())
+    if all(row["format"] == 1 for row in rows):  # no newer fit needs to be told from them
+        rows = [row | {"method": row["method"].removesuffix(OLDER)} for row in rows]
+    return as_frame(rows)
 
 
 @contextmanager
@@ -136,15 +160,16 @@ def resumed(
             file.flush()
 
         def append(row: ResultRow) -> ResultRow:
+            row = row | {"format": max(version, 2) if _redesigned(row) else version}
             file.write(_line(row, version).encode())
             file.flush()  # it raises if the disk takes only part of the line
-            return row if version > 1 else row | _NOT_IN_FIRST | {"format": version}
+            return row if version > 1 else row | _NOT_IN_FIRST
 
         yield done, append
 
 
 def _line(row: dict[Any, Any], version: int) -> str:
-    text, row = io.StringIO(), row | {"format": version}
+    text = io.StringIO()
     cells = ("" if pd.isna(row[column]) else row[column] for column in _FORMATS[version])
     csv.writer(text, lineterminator="\n").writerow(cells)
     return text.getvalue()
@@ -172,7 +197,7 @@ def _parse(content: bytes, name: str) -> tuple[int, dict[FitKey, ResultRow]]:
             continue
         try:
             cells = zip(_FORMATS[version].items(), next(csv.reader([line])), strict=True)
-            row = _NOT_IN_FIRST | {column: read(cell) for (column, read), cell in cells}
+            row = _set_apart(_NOT_IN_FIRST | {column: read(cell) for (column, read), cell in cells})
             protocols.add(_protocol_of(row))
         except (csv.Error, ValueError) as error:
             raise InputError(

@@ -12,7 +12,7 @@ from pucore._core.interrupt import checkpoint
 from pucore.data.shapes import SHAPES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.plan import FitKey
-from pucore.experiments.sweep.results import HIDDEN_SCORES
+from pucore.experiments.sweep.results import HIDDEN_SCORES, OLDER
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.significance import LEVEL, paired_p_value
 
@@ -94,10 +94,13 @@ def with_plan(results: pd.DataFrame) -> pd.DataFrame:
     return results.assign(planned=settings.map(plans.__getitem__))
 
 
-def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estimate]:
+def compared(
+    runs: pd.DataFrame, metric: str, reference: str, corrected: bool = True
+) -> dict[str, Estimate]:
     """Each method's estimate in one setting, marked where it differs from ``reference``.
 
-    None is the best while any that was planned has yet to run.
+    None is the best while any that was planned has yet to run. Unless the test is ``corrected``,
+    it takes a table's folds to be independent, as the LBE paper does.
     """
     scores, sign = _paired(runs, metric), -1 if metric in ERRORS else 1
     planned = runs["planned"].iloc[0] if "planned" in runs else {}
@@ -110,7 +113,10 @@ def compared(runs: pd.DataFrame, metric: str, reference: str) -> dict[str, Estim
         for name, own in runs.groupby("method")
     }
     for name in cells if reference in cells else ():
-        if paired_p_value(scores[name], scores[reference]) < LEVEL:
+        if (
+            paired_p_value(scores[name], scores[reference], _folds(runs) if corrected else None)
+            < LEVEL
+        ):
             better = sign * (scores[name] - scores[reference]).mean() > 0
             cells[name] = replace(cells[name], mark="▲" if better else "▼")
     ranking = [] if len(runs) < sum(planned.values()) else _ranked(cells, sign)
@@ -134,7 +140,8 @@ def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
         if ranking := _ranked(cells, 1):
             first, second = ranking[0], ranking[1] if len(ranking) > 1 else None
             scores = _paired(runs, "accuracy")
-            clear = second is None or paired_p_value(scores[first], scores[second]) < LEVEL
+            folds = _folds(runs)
+            clear = second is None or paired_p_value(scores[first], scores[second], folds) < LEVEL
             lead = first, cells[first].mean, second, clear and len(runs) >= fits
             found.append(Winner(setting[0], setting[1], *lead, len(runs), fits))
     return found
@@ -162,11 +169,18 @@ def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
     return sorted(shown["method"].unique(), key=lambda name: name == ORACLE)
 
 
+def _folds(runs: pd.DataFrame) -> int | None:
+    """None for a shape, of which each seed draws new rows."""
+    return None if runs["dataset"].iloc[0] in SHAPES else int(runs["folds"].iloc[0])
+
+
 def _paired(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
     return runs.pivot(index=["seed", "fold"], columns="method", values=metric)
 
 
 def _ranked(cells: dict[str, Estimate], sign: int) -> list[str]:
     """The PU methods, best first. One that failed cannot win on the runs that it survived."""
-    names = [name for name, cell in cells.items() if name != ORACLE and cell.runs]
+    names = [
+        name for name, cell in cells.items() if name.removesuffix(OLDER) != ORACLE and cell.runs
+    ]
     return sorted(names, key=lambda name: (cells[name].failed, -sign * cells[name].mean))

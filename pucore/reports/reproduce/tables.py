@@ -92,6 +92,6 @@ def _cell_rows(
     rows: list[tuple[Cell, ...]] = [("Paper", *map(printed.get, methods), None)]
     columns = _our_columns(methods).items()
     for (form, names), reference in zip(columns, protocol.forms("lbe-lf"), strict=True):
-        cells = compared(ours[ours["method"].isin(names)], "accuracy", reference)
+        cells = compared(ours[ours["method"].isin(names)], "accuracy", reference, corrected=False)
         rows.append((form, *(cells.get(name, _NOT_RUN) for name in names)))
     return rows

@@ -93,4 +93,22 @@ def test_a_file_of_format_1_grows_in_its_own_format_and_takes_no_new_axis(tmp_pa
     assert path.read_bytes().startswith(old) and (pd.read_csv(path)["format"] == 1).all()
     pd.testing.assert_frame_equal(read_results(path)[-1:].reset_index(drop=True), fresh)
     again = read_results(as_file(read_results(path)).encode())
-    pd.testing.assert_frame_equal(again, read_results(path).assign(format=2))
+    expected = read_results(path).assign(format=2).replace("lbe-lf", "lbe-lf(format 1)")
+    pd.testing.assert_frame_equal(again, expected)
+
+
+@pytest.mark.parametrize("downloaded", [False, True])
+def test_the_older_lbe_is_kept_but_never_pooled_with_todays(tmp_path, downloaded):
+    old, path = read_results(FROZEN), tmp_path / "old.csv"
+    path.write_bytes(as_file(old).encode() if downloaded else FROZEN.read_bytes())
+    sweep, left = Sweep(kappas=0, pis=0.3, seeds=1, methods=("naive", "lbe-lf")), []
+    for _ in range(2):
+        results = run_sweep(sweep, path, jobs=1, progress=lambda done, n: left.append(n - done))
+    assert left == [1, 0, 0]  # only LBE is fitted again, and only once
+    today = run_sweep(replace(sweep, methods="lbe-lf"), jobs=1)["accuracy"].tolist()
+    assert results["accuracy"].tolist() == [old["accuracy"][0], *today]
+    whole = read_results(path)
+    accuracies = whole.groupby("method")["accuracy"].agg(list)
+    assert accuracies["lbe-lf"] == today
+    assert accuracies["lbe-lf(format 1)"] == old["accuracy"][old["method"] == "lbe-lf"].tolist()
+    assert {"LBE-LF", "LBE-LF (format 1)"} < set(summary_table(whole).columns)

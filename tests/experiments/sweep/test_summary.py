@@ -5,7 +5,7 @@ from pucore import InputError
 from pucore.experiments.sweep import Protocol
 from pucore.experiments.sweep.plan import FitKey
 from pucore.experiments.sweep.results import as_frame, make_row
-from pucore.experiments.sweep.summary import winners, with_plan
+from pucore.experiments.sweep.summary import compared, winners, with_plan
 from pucore.plots.sweep import sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 
@@ -90,3 +90,11 @@ def test_a_count_with_nothing_to_count_is_no_failure_and_bold_type_has_a_key():
     assert summary_table(results, "count_error").cells()[0][5:] == ["Nothing left unchecked"] * 2
     table = summary_table(results)
     assert all("Bold type marks" in text for text in (table.to_markdown(), table.to_latex()))
+
+
+def test_folds_of_a_table_are_weaker_evidence_than_fresh_samples_of_a_shape():
+    table = results_of(k0={"lbe-lf": BASE, "pwe": BASE + 0.0035 + JITTER})  # t is 3.8, on 3 d.f.
+    shape = table.assign(dataset="gaussians")
+    assert [summary_table(r).rows[0][5].mark for r in (table, shape)] == ["", "▲"]
+    assert [winners(r)[0].clear for r in (table, shape)] == [False, True]
+    assert compared(table, "accuracy", "lbe-lf", corrected=False)["pwe"].mark == "▲"

@@ -86,7 +86,12 @@ class PictureModel:
 
 def _loaded(name: str, announce: Callable[[str], object] | None) -> tuple[Any, set[str], Any]:
     """The network, the names of its weights that the files lack, and its settings for pictures."""
+    from huggingface_hub import constants
     from transformers import AutoModel, ImageProcessingMixin
+
+    # Even for files at hand, the hub's telemetry makes a request. Its environment variable is read
+    # only on import, which may have happened already.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
 
     def load(**where: Any) -> tuple[Any, set[str], Any]:
         settings = ImageProcessingMixin.get_image_processor_dict(name, **where)[0]

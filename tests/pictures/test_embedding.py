@@ -1,4 +1,8 @@
 import os
+import re
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -144,3 +148,32 @@ def test_linked_folders_are_followed_and_any_name_is_taken(folder, tmp_path):
     (linked / "again").symlink_to(linked)
     Image.new("RGB", (9, 9)).save(linked / os.fsdecode(b"caf\xe9.png"))
     assert embed(list_pictures(linked), tmp_path / "t.parquet", MeanColour()) == 31
+
+
+def test_a_cached_model_makes_no_request(folder, tmp_path):
+    transformers = pytest.importorskip("transformers")
+    cached, commit = tmp_path / "hub" / "models--someone--tiny", "a" * 40
+    sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "image_size": 28}
+    snapshot = cached / "snapshots" / commit
+    transformers.Dinov2Model(transformers.Dinov2Config(**sizes)).save_pretrained(snapshot)
+    (snapshot / "preprocessor_config.json").write_text('{"size": 28}')
+    (cached / "refs").mkdir()
+    (cached / "refs" / "main").write_text(commit)
+    program = """
+import sys
+from pucore.cli import main
+
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        print("REQUEST", arguments)
+        raise OSError("This test allows no request.")
+
+sys.addaudithook(refuse)
+sys.exit(main("embed photos --out t.parquet --model someone/tiny".split()))
+"""
+    plain = {k: v for k, v in os.environ.items() if not re.search("^HF_|TELEMETRY|_TRACK", k)}
+    plain |= {"HF_HOME": str(tmp_path), "HF_ENDPOINT": "http://127.0.0.1:9"}
+    plain |= {"PYTHONPATH": str(Path(pucore.__file__).parents[1])}
+    command = [sys.executable, "-c", program]
+    run = subprocess.run(command, cwd=tmp_path, env=plain, capture_output=True, text=True)
+    assert "Wrote 150 rows" in run.stdout and "REQUEST" not in run.stdout, run.stderr

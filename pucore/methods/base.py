@@ -149,7 +149,8 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         Plain accuracy against the labels would reward calling the hidden positives negative.
         """
         truth, called = as_binary(y, "a positive"), self.predict(X) == 1
-        return float(balanced_accuracy_score(truth, called, sample_weight=sample_weight))
+        score = balanced_accuracy_score(truth, called, sample_weight=sample_weight)
+        return round(float(score), 12)  # a mean of two shares would print as 0.6779999999999999
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

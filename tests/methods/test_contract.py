@@ -84,10 +84,6 @@ def with_any_two_labels(model):
             self.classes_ = classes
             return self
 
-        def predict(self, X):
-            called = super().predict(X)
-            return self.classes_[called]
-
         def score(self, X, y):
             return np.mean(self.predict(X) == np.asarray(y))
 

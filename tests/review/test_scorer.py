@@ -75,7 +75,7 @@ def test_a_pipeline_may_take_a_dataframe_with_text_and_repeated_rows(reviewed, r
     pipeline = make_pipeline(encode, pucore.NaiveClassifier())
     with config_context(enable_metadata_routing=routing):
         scores = cross_val_score(
-            pipeline, frame, S, scoring=pucore.review_scorer(frame, reviewed())
+            pipeline, frame, S, scoring=pucore.review_scorer(frame, reviewed()), params={}
         )
     truth = accuracy_score(Y, pipeline.fit(frame, S).predict(frame))
     assert scores.mean() == pytest.approx(truth, abs=0.02)

@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 import pucore
 from benchmarks.lbe_cases import (
     PAPER_STRATEGIES,
+    accuracy_of,
     blob,
     counter_examples,
     five_tables,
@@ -35,7 +36,7 @@ def test_it_is_near_the_bayes_rule_and_the_true_eta_under_every_strategy():
     for case in gaussian_cases(seeds=2):
         model = fit(case.X, case.s)
         where = case.data, case.strategy, case.seed
-        assert model.score(case.X_test, case.y_test) > case.ceiling - 0.015, where
+        assert accuracy_of(model, case.X_test, case.y_test) > case.ceiling - 0.015, where
         assert eta_error(case.y, case.eta, model.predict_propensity(case.X)) < 0.1, where
         assert model.orientation_.rule == "gap" and not model.warnings_, where
 
@@ -185,7 +186,7 @@ def test_swissprot_sized_sparse_input_is_never_made_dense(monkeypatch):
 def test_the_counter_examples_are_right_or_warned():
     for case in counter_examples(seeds=2):
         model = fit(case.X, case.s)
-        right = model.score(case.X_test, case.y_test) > case.ceiling - 0.03
+        right = accuracy_of(model, case.X_test, case.y_test) > case.ceiling - 0.03
         assert right or (model.warnings_ and case.data != "A valley elsewhere"), case.data
 
 

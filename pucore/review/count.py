@@ -13,7 +13,7 @@ from pucore._core.logistic import shift_to_sum
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.drawing import ReviewSample
-from pucore.review.misses import allows_for_misses, scaled_rate, true_per_found
+from pucore.review.misses import allows_for_misses, first_answers, scaled_rate, true_per_found
 from pucore.review.verdicts import NO, YES, Design, Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
@@ -142,13 +142,21 @@ def _adjustment(review: Review) -> Interval:
 
 
 def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval:
-    """From every disputed row being negative, to every one being positive."""
+    """From every disputed row being negative, to every one being positive.
+
+    A second reviewer's yes may be a slip, so in the estimate it stands for other noes only once
+    it is settled.
+    """
     if not review.disputed:
         return count(review)
     fewest, most = (
         count(review.with_answers(dict.fromkeys(review.disputed, a))) for a in (NO, YES)
     )
-    return Interval((fewest.estimate + most.estimate) / 2, fewest.low, most.high)
+    likely = most
+    if allows_for_misses(review):
+        firsts = first_answers(review)
+        likely = count(review.with_answers({row: firsts.get(row, YES) for row in review.disputed}))
+    return Interval((fewest.estimate + likely.estimate) / 2, fewest.low, most.high)
 
 
 def possible_counts(review: Review, within: Array | None = None) -> tuple[int, int]:

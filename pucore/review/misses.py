@@ -62,13 +62,15 @@ def true_per_found(review: Review, weights: Array) -> Interval:
     chances = chance * np.array([1, _LEAST_NOTICED])
     odds = gammaincinv(late + 1, _TAILS) / (_PRIOR_RATE + (seen - late) * chances)
     low, high = ends * (1 + odds) / (1 + odds * chances) / size.sum()
-    high = max(high, ends[1] * (1 + _BOTH_MISS) / size.sum())
     estimate = min((seen - late + late / chance) / size.sum(), high)
     return Interval(float(estimate), float(min(low, estimate)), float(high))
 
 
 def scaled_rate(rate: Interval, factor: Interval) -> Interval:
-    """Their product, whose relative errors add as independent ones do."""
+    """Their product, whose relative errors add as independent ones do.
+
+    What both reviewers miss is no random error, so it multiplies the rate's upper end in full.
+    """
 
     def end(of_rate: float, of_factor: float, sign: int) -> float:
         if not (rate.estimate and of_rate):
@@ -76,5 +78,5 @@ def scaled_rate(rate: Interval, factor: Interval) -> Interval:
         error = math.hypot(math.log(of_rate / rate.estimate), math.log(of_factor / factor.estimate))
         return rate.estimate * factor.estimate * math.exp(sign * error)
 
-    ends = end(rate.low, factor.low, -1), end(rate.high, factor.high, 1)
-    return Interval(rate.estimate * factor.estimate, *ends)
+    high = max(end(rate.high, factor.high, 1), rate.high * (1 + _BOTH_MISS))
+    return Interval(rate.estimate * factor.estimate, end(rate.low, factor.low, -1), high)

@@ -141,7 +141,9 @@ def test_a_review_file_carries_a_review_through_colleagues_and_a_changed_table(t
     assert "Disagreements to settle" in capsys.readouterr().out
     fill("settle.csv", truth)
     assert main([*draw, "--review", "settle.csv"]) == 0
-    before = measured(capsys, "--review", "ann.csv")["hidden"]
+    before = measured(capsys, "--review", "r.review")["hidden"]
+    alone = measured(capsys, "--review", "ann.csv")["hidden"]
+    assert before["estimate"] == alone["estimate"] and before["high"] > alone["high"]
     pd.read_csv("t.csv", dtype=str).sort_values("age").to_csv("t.csv", index=False)
     found = measured(capsys, "--review", "r.review")
     assert found["hidden"] == before and found["review"]["disputed"] == 0

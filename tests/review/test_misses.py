@@ -63,6 +63,7 @@ def test_open_disputes_hold_both_readings():
         for verdict in "ny"
     )
     assert (count.low, count.high) == (fewest.low, most.high)
+    assert count.estimate == pytest.approx((50 + 3 / 2) / 300 * ROWS)
 
 
 @pytest.mark.parametrize("kinds", [{}, {"nyy": 1}, {"ynn": 4}, {"y": 3}, {"y": 3, "ynn": 1}])
@@ -141,3 +142,8 @@ def test_the_count_survives_every_way_of_handing_a_review_on(table, opened, open
     }
     count = hidden_count(open_review(table, given[way]).review())
     assert vars(count) == pytest.approx(vars(hidden_count(opened.review())))
+
+
+def test_however_many_agree_a_fifth_of_the_positives_may_have_escaped_both():
+    count, alone = (hidden_count(sample(**{y: 2000, n: 3000})) for y, n in (("yyy", "nnn"), "yn"))
+    assert count.estimate == alone.estimate and count.high == pytest.approx(alone.high / 0.8, abs=2)

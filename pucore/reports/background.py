@@ -3,6 +3,7 @@
 from pucore._core.wording import Note, counted, joined, listed, printable, private, quoted
 from pucore.experiments.comparison.result import Comparison
 from pucore.reports.review import agreement_text
+from pucore.review.misses import allows_for_misses
 from pucore.review.verdicts import Review
 
 
@@ -53,7 +54,8 @@ def _checked(review: Review) -> str:
 
 def _assumed(comparison: Comparison) -> str:
     measured, review = comparison.measured, comparison.problem.review
-    said = [f"Every label{', and every answer,' if measured else ''} is taken to be right."]
+    trusted = measured and not allows_for_misses(review)
+    said = [f"Every label{', and every answer,' if trusted else ''} is taken to be right."]
     if comparison.problem.y is not None:
         said.append("So are the table's true classes, which no method saw.")
     if measured and measured.progress:

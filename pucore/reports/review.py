@@ -14,6 +14,7 @@ from pucore.review.count import forecast, hidden_count, possible_counts, still_h
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
 from pucore.review.groups import FEWEST_FINDS, GroupShare
+from pucore.review.misses import allows_for_misses
 from pucore.review.scores import REVIEW_SCORES
 from pucore.review.verdicts import NO, YES, Review
 
@@ -46,6 +47,11 @@ def count_basis(review: Review, count: Interval) -> str:
     found = len({check.row for check in review.random if review.verdicts[check.row]})
     disputed = counted(len(review.disputed), "disputed row")
     both = f" It covers both readings of {disputed}." if review.disputed else ""
+    if allows_for_misses(review):
+        both += (
+            " The count allows for missed positives, as gauged by second opinions, and its upper "
+            "end assumes that a fifth may escape both reviewers."
+        )
     return (
         f"The 95% interval is {span(count)}, among {review.unlabeled.sum():,} unlabeled rows. "
         f"Measured by {counted(review.n_random, 'random check')}, which found {found or 'none'}."

@@ -58,7 +58,7 @@ def presence(options: argparse.Namespace) -> None:
         forest = cases.fitted_reference(X, s, seed)
         scores = {
             "Reference forest": forest.predict_proba(survey.frame[X.columns])[:, 1],
-            "Advised": result.predict(survey)[0]["p_positive"],
+            "Advised": result.predict(survey)[0]["score"],
             "naive": result.predict(survey, "naive")[0]["p_positive"],
         }
         rows.append({name: roc_auc_score(survey.frame["y"], v) for name, v in scores.items()})

@@ -338,3 +338,17 @@ def test_csv_spectrum(shared_data):
     for file in files:
         expected = json.loads((file.parents[1] / "json" / f"{file.stem}.json").read_bytes())
         assert read_table(file).cells.to_dict("records") == expected
+
+
+@pytest.mark.parametrize(
+    ("data", "numbers"),
+    [
+        (b'Title\n\nn,v\n1,"a\nb"\n,\n\n2,c\nn,v\n3,d\n,\n', [1, 4, 6]),
+        (b"1,2\n,\n3,4\n5,6\n", [1, 3, 4]),
+        (workbook(a=[["Title"], [], ["n", "v"], [1, 2], [], [3, 4], [5, 6]]), [1, 3, 4]),
+        (CLEAN.iloc[::2], [1, 2, 3]),
+    ],
+    ids=["text", "no header", "workbook", "frame"],
+)
+def test_a_rows_number_counts_the_rows_that_were_skipped(data, numbers):
+    assert read_table(data).numbers.tolist() == numbers

@@ -9,7 +9,7 @@ from typing import Any, cast
 import pandas as pd
 import pyarrow as pa
 
-from pucore._core.arrays import TEXT
+from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
 from pucore.tables.pictures import is_technical
@@ -71,6 +71,11 @@ class Table:
         if self._file_digest:
             return self._file_digest
         return hashlib.sha256(pd.util.hash_pandas_object(self.cells).to_numpy().data).hexdigest()
+
+    @property
+    def numbers(self) -> Array:
+        """Each row's number in the file, from 1 below the header. Skipped rows count too."""
+        return self._grid.numbers
 
     @property
     def layout(self) -> Layout:
@@ -163,7 +168,7 @@ def _grid(data: bytes, given: ReadingOptions, like: Layout | None) -> Grid:
     title = encoding.removesuffix("-sig").upper().replace("CP125", "Windows-125")
     between = "runs of spaces" if word == "spaces" else f"a {word or quoted(separator)}"
     notes = [f"Read as {title} text, with {between} between cells.", *notes, *grid.notes]
-    return Grid(grid.columns, notes, grid.options | options)
+    return replace(grid, notes=notes, options=grid.options | options)
 
 
 def _converted(grid: Grid, given: ReadingOptions, like: Layout | None, digest: str | None) -> Table:

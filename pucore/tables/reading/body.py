@@ -33,13 +33,13 @@ def second_table(row: Row) -> InputError:
 
 def gather(
     rows: Iterator[Row], width: int, header: list[str], given: ReadingOptions, notes: list[str]
-) -> tuple[list[pa.ChunkedArray], int]:
-    """The columns, and how many rows below them were skipped. Rows move to Arrow in blocks."""
+) -> tuple[list[pa.ChunkedArray], list[int], int]:
+    """The columns, each row's line, and how many rows below were skipped. It works in blocks."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     size, held = max(1000, _BLOCK_CELLS // width), max(given.skip_footer or 0, _LONGEST_FOOTER)
     block = list(islice(rows, size + held))
     sample = block[: min(SAMPLE_ROWS, max(len(block) - held, len(block) // 2))]
-    lengths, count, skipped = _lengths_allowed(block[:SAMPLE_ROWS], width, given), 0, []
+    lengths, lines, skipped = _lengths_allowed(block[:SAMPLE_ROWS], width, given), list[int](), []
     while block:
         checkpoint()
         more, footer = list(islice(rows, size)), given.skip_footer
@@ -54,12 +54,13 @@ def gather(
                     f"{counted(width, 'column')}. Mend that line, or set the quoting if a cell "
                     f"holds the separator. If only empty cells differ, allow ragged rows. {_FOOTER}"
                 )
-        check_size(rows=(count := count + len(kept)))
+        lines += [line for line, _ in kept]
+        check_size(rows=len(lines))
         flat = pa.array([cell for _, c in kept for cell in fitted(c, width)], pa.large_string())
         for j, column in enumerate(chunks):
             column.append(flat.take(np.arange(j, len(flat), width)))
         skipped, block = block[end:], block[end:] + more if more else []
-    if not count:
+    if not lines:
         raise InputError("The file has column names but no rows of data. Check its export.")
     columns = list(map(pa.chunked_array, chunks))
     if given.skip_footer is None and kept:
@@ -70,7 +71,7 @@ def gather(
     notes += [
         Note("Skipped ", gist(row), ", below the table.") for row in skipped[:_LONGEST_FOOTER]
     ]
-    return columns, len(skipped)
+    return columns, lines[: len(columns[0])], len(skipped)
 
 
 def _lengths_allowed(sample: list[Row], width: int, given: ReadingOptions) -> range:

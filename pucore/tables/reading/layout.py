@@ -2,14 +2,17 @@
 
 import re
 import unicodedata
+from array import array
 from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
+from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, Note, counted, quoted, unused_name
 from pucore.tables.reading.body import gather, gist, second_table
@@ -25,12 +28,13 @@ _FROM_R = re.compile(rb'".*\n"(\d+"(.*")?[,;\t ]-?\d|[^"\n]*"[^"\n]*\n)')
 class Grid:
     """A table's columns as they were stored, notes, and the ``options`` that its source settles.
 
-    ``exact`` holds the texts, such as 1.025, that came from a workbook's number cells.
+    ``numbers`` is as in a table. ``exact`` holds the texts of number cells, such as 1.025.
     """
 
     columns: dict[str, pa.ChunkedArray]
     notes: list[str]
     options: dict[str, Any]
+    numbers: Array
     sheets: list[str] = field(default_factory=list)
     exact: Collection[str] = ()
     thumbnails: pa.ChunkedArray | None = None
@@ -40,7 +44,7 @@ def find_table(
     all_rows: Iterator[Row], given: ReadingOptions, expected: Collection[str], start: bytes = b""
 ) -> Grid:
     """``expected`` holds folded names that the header may have, and ``start`` the first bytes."""
-    rows = (row for row in all_rows if row[1] and (row[1][0].strip() or "".join(row[1]).strip()))
+    rows = _not_empty(all_rows, places := array("q"))
     if not (sample := list(islice(rows, SAMPLE_ROWS))):
         raise InputError("The file is empty: it has no rows. Check the export that made it.")
     lengths = Counter(len(cells) for _, cells in sample)
@@ -66,7 +70,7 @@ def find_table(
     else:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")
         typed = [""] * (max(lengths) if given.ragged else width)
-    body, footer = gather(chain(sample[first:], rows), len(typed), header, given, notes)
+    body, lines, footer = gather(chain(sample[first:], rows), len(typed), header, given, notes)
     columns = dict(zip(distinct_names(typed, notes), body, strict=True))
     # Without a header, only the last column can come from a trailing separator.
     for name, cell in list(zip(columns, typed, strict=True))[0 if header else -1 :]:
@@ -74,7 +78,16 @@ def find_table(
             notes.append(f"Dropped {quoted(name)}, which has no name and no values.")
             del columns[name]
     place = {"header": bool(header), "skip_rows": sample[top][0] - 1, "skip_footer": footer}
-    return Grid(columns, notes, place)
+    numbers = np.interp([sample[top][0], *lines], places[::2], places[1::2]).astype(np.int64)
+    return Grid(columns, notes, place, numbers[1:] - numbers[0] + (not header))
+
+
+def _not_empty(rows: Iterator[Row], places: "array[int]") -> Iterator[Row]:
+    """``places`` gets the line of each, and its place among all the rows, empty ones included."""
+    for place, row in enumerate(rows):
+        if row[1] and (row[1][0].strip() or "".join(row[1]).strip()):
+            places.extend((row[0], place))
+            yield row
 
 
 def _lined_up(

@@ -126,7 +126,7 @@ def frame_grid(source: Any, note: str) -> Grid:
         else:
             columns[name] = _without_bytes(name, columns[name], notes)
     options = {"separator": ",", "header": True, "skip_rows": 0, "skip_footer": 0}
-    return Grid(columns, notes, options, thumbnails=thumbnails)
+    return Grid(columns, notes, options, np.arange(1, len(frame) + 1), thumbnails=thumbnails)
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:

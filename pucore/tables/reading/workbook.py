@@ -45,7 +45,7 @@ def read_sheet(data: bytes, given: ReadingOptions, expected: Collection[str]) ->
         way = others and f" Or choose another sheet than {quoted(sheet.name)}: {others}."
         raise InputError(f"{error}{way}") from error
     options = grid.options | {"encoding": None, "separator": None, "sheet": sheet.name}
-    return Grid(grid.columns, notes + grid.notes, options, names, exact)
+    return replace(grid, notes=notes + grid.notes, options=options, sheets=names, exact=exact)
 
 
 def _rows(sheet: CalamineSheet, exact: set[str]) -> Iterator[Row]:

@@ -15,9 +15,15 @@ from pucore._core.wording import folded, quoted
 from pucore.tables import words
 from pucore.tables.pictures import names_files
 from pucore.tables.reading import Table
+from pucore.tables.references import TEXTS, are_references
 
 ROLES = ("number", "category", "text", "id", "ignore")
 TRUTH_NAMES = ("y", "truth", "true_y", "y_true", "true_class", "true_label", "ground_truth")
+KNOWN, MATCHED, ADDED = (
+    "known_positive",
+    "yes",
+    "yes (added)",
+)  # the labels that a second file gives
 ETA_NAMES = ("eta", "η", "true_eta", "eta_true", "true_propensity")
 
 _SCORE_NAMES = re.compile(r"(p_positive|p_hidden|propensity)(_\d+)?")
@@ -34,6 +40,7 @@ _SUBJECT_NAME = re.compile(
 _GIVES_AWAY, _NEARLY, _NEARLY_BLANK = 0.99, 0.95, 0.85
 _FEW_TEXTS, _PROBED_TEXTS, _FEWEST_SUBJECTS = 100, 5000, 20
 _FEW_CODES, _ROWS_A_CODE = 50, 20
+_ONLY_SHOWN = "only titles and abstracts are learned from, though reviewers see the rest"
 _IF_NOT = "If it is a measurement, give it the role of a number"
 
 Answer: TypeAlias = tuple[str, Array]  # a column's name, and 1, 0 or −1 (unknown) for each row
@@ -67,7 +74,7 @@ def assign_roles(
     rows are ``decided`` either way. One that gives the ``truth`` away is only flagged, since
     knowing the truth must not change what the methods see.
     """
-    chosen = chosen_roles(table, given)
+    chosen, joined = chosen_roles(table, given), added_rows(table).any()
     columns = []
     for name in names:
         checkpoint()
@@ -77,13 +84,15 @@ def assign_roles(
                 f"Column {quoted(name)} was read as text, so it cannot be a number. Read it as "
                 "numbers first, or make it a category."
             )
-        found = _by_contents(name, values, kind)
+        found = role_by_contents(table, name)
         if found.role == "number" and _is_serial(values, labels[1]):
             found = Column(name, "id", f"its long numbers all differ and tell nothing. {_IF_NOT}")
         if found.used and _is_earlier_score(table, name):
             found = Column(name, "ignore", "it looks like a score from an earlier run", True)
         if found.used:
-            found = _by_name(found, values, labels[1]) or _leak(found, values, labels) or found
+            found = _by_name(found, values, labels[1]) or found
+        if found.used and not joined:  # a second file's blanks and spellings are mended later
+            found = _leak(found, values, labels) or found
         if found.used and not found.leak and decided:
             found = _leak(found, values, decided) or found
         if found.used and not found.leak and truth and (leak := _leak(found, values, truth)):
@@ -102,6 +111,22 @@ def chosen_roles(table: Table, given: Mapping[str, str]) -> dict[str, str]:
         parts = [n for n in table.frame.columns if re.sub(r"\[\d+\]$", "", n) == name]
         chosen |= dict.fromkeys(parts or [table.column(name)], check_choice("role", role, ROLES))
     return chosen
+
+
+def added_rows(table: Table) -> Array:
+    """Marks the rows that came from a file of known positives."""
+    if KNOWN not in table.frame:
+        return np.zeros(len(table.frame), dtype=bool)
+    return (table.cells[KNOWN] == ADDED).to_numpy(bool)
+
+
+def role_by_contents(table: Table, name: str) -> Column:
+    """A column's role by the table's own rows, whatever their labels."""
+    if are_references(table.frame):
+        return Column(name, "text") if name in TEXTS else Column(name, "ignore", _ONLY_SHOWN)
+    values = table.frame[name]
+    own = values[~added_rows(table)] if KNOWN in table.frame else values
+    return _by_contents(name, own, table.reading.kinds[name])
 
 
 def _by_contents(name: str, values: pd.Series, kind: str) -> Column:

@@ -1,7 +1,7 @@
 """Reads a table from a file as people save it, and says what it guessed."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, cast
@@ -17,6 +17,7 @@ from pucore.tables.reading import workbook
 from pucore.tables.reading.delimited import split_text
 from pucore.tables.reading.layout import Grid, find_table
 from pucore.tables.reading.options import SEPARATORS, ReadingOptions
+from pucore.tables.reading.references import one_file, reference_grid
 from pucore.tables.reading.source import Source, decoded, load_bytes
 from pucore.tables.reading.typed import as_text, frame_grid, is_frame, spread_vectors, stored_grid
 from pucore.tables.reading.values import Notation, convert_columns
@@ -48,6 +49,7 @@ class Table:
     sheets : the names of a workbook's sheets.
     habits : how each column is written.
     index : a pandas DataFrame's own index, if it has no name; ``frame`` and ``cells`` count from 0.
+    labeled_by : the name of a second file, if that gave the table its labels.
     """
 
     frame: pd.DataFrame = field(repr=False)
@@ -59,6 +61,7 @@ class Table:
     _grid: Grid = field(repr=False)
     _file_digest: str | None = field(repr=False)
     index: pd.Index | None = field(default=None, repr=False)
+    labeled_by: str = field(default="", repr=False)
 
     @cached_property
     def cells(self) -> pd.DataFrame:
@@ -105,11 +108,15 @@ class Table:
 
 
 def read_table(
-    path_or_bytes: Source | pd.DataFrame, *, like: Table | None = None, **overrides: Any
+    path_or_bytes: Source | pd.DataFrame | Sequence[Source],
+    *,
+    like: Table | None = None,
+    **overrides: Any,
 ) -> Table:
     r"""Read a table from a path, bytes, an open binary file, or a pandas or polars DataFrame.
 
     A file may be delimited text, a workbook, or Parquet, Arrow, Stata or SAS; and it may be packed.
+    It may also be a list of references, and a list of several such files is read as one.
     The keywords are the fields of :class:`ReadingOptions`, and each overrides one guess. With
     ``like``, columns are read as their namesakes in that table were, as a file to be scored needs.
 
@@ -119,7 +126,9 @@ def read_table(
     >>> table.frame["dose"].tolist(), table.cells["dose"].tolist()
     ([1.5, nan], ['1,5', 'n/a'])
     """
-    return read_like(path_or_bytes, like.layout if like else None, **overrides)
+    if isinstance(path_or_bytes, list | tuple):
+        path_or_bytes = one_file(path_or_bytes, overrides.get("encoding"))
+    return read_like(cast(Source, path_or_bytes), like.layout if like else None, **overrides)
 
 
 def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: Any) -> Table:
@@ -158,6 +167,8 @@ def _grid(data: bytes, given: ReadingOptions, like: Layout | None) -> Grid:
     if data.startswith(workbook.SIGNATURES):
         return workbook.read_sheet(data, given, expected)
     text, encoding, notes = decoded(data, given.encoding, like.encoding if like else None)
+    if references := reference_grid(text, notes):
+        return references
     rows, separator, quote = split_text(text, given, notes)
     word = next((word for word, mark in SEPARATORS.items() if mark == separator), None)
     options: dict[str, Any] = {"separator": word if len(separator) > 1 else separator}

@@ -29,7 +29,6 @@ _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.
 _OTHER_FORMATS = {
     r"(?i)\s*<(!doctype|html|table|\?xml)": "HTML or XML",
     r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
-    r"(.*\n){0,9}(TY  |PMID)- .*\n[A-Z][A-Z\d]  - ": "a list of references (RIS or MEDLINE)",
     r"\$FL[23]@\(#\)": "an SPSS file",
     r"RD[AX][23]\n|X\n\x00\x00\x00": "an R data file",
 }

@@ -1,0 +1,94 @@
+"""Tables of references: their columns, which rows are one work, and writing them as RIS."""
+
+import re
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from pucore._core.arrays import TEXT, Array
+from pucore._core.wording import folded
+
+TEXTS, KIND = ("title", "abstract"), "reference_type"
+# Each column's tags in RIS, in PubMed's format and in Web of Science's. The first filled counts.
+TAGS = {
+    "title": ("TI T1 CT BT", "TI BTI TT", "TI"),
+    "abstract": ("AB N2", "AB OAB", "AB"),
+    "authors": ("AU A1", "FAU AU CN", "AF AU"),
+    "year": ("PY Y1 DA", "DP", "PY"),
+    "journal": ("T2 JF JO JA J2", "JT TA", "SO"),
+    "volume": ("VL", "VI", "VL"),
+    "issue": ("IS", "IP", "IS"),
+    "pages": ("SP", "PG", "BP"),
+    "last_page": ("EP", "", "EP"),
+    "doi": ("DO DI L3 M3 UR", "LID AID", "DI"),
+    "accession": ("AN", "PMID", "UT"),
+    "record_id": ("ID", "", "PM"),
+    "url": ("UR", "", ""),
+    "keywords": ("KW", "OT MH", "DE ID"),
+    "notes": ("N1", "", ""),
+    "label": ("LB", "", ""),
+    KIND: ("TY", "", ""),
+}
+LISTS = ("authors", "keywords", "url", "notes")
+DOI = r"10\.\d{4,9}/\S+"
+_SHORT_TITLE = 5  # words. Different papers share such titles as "Editorial" or "Reply to Doe".
+
+
+def are_references(frame: pd.DataFrame) -> bool:
+    """Whether a table came from reference lists."""
+    return KIND in frame and any(name in frame for name in TEXTS)
+
+
+def plain_dois(cells: pd.Series) -> pd.Series:
+    """Each cell's DOI in small letters, without any address before it; missing if it has none."""
+    return cells.str.lower().str.extract(f"({DOI})")[0].str.rstrip(".")
+
+
+def same_works(cells: pd.DataFrame) -> Array | None:
+    """A number for each row, the same for rows that share a DOI or a title.
+
+    None if the table is not about papers, as it is if it has DOIs or abstracts.
+    """
+    named = {folded(name): cells[name] for name in cells.columns}
+    if not {"doi", "abstract", KIND} & named.keys() or not {"doi", "title"} & named.keys():
+        return None
+    blank = pd.Series("", cells.index, dtype=TEXT)
+    dois, typed = plain_dois(named.get("doi", blank)), named.get("title", blank)
+    titles = pd.Series(
+        [re.sub(r"[\W_]+", "", folded(title)) or None for title in typed], cells.index
+    )
+    generic = (typed.str.count(r"\s+") + 1 < _SHORT_TITLE) & (
+        dois.groupby(titles).transform("nunique") > 1
+    )
+    rows, links = np.arange(len(cells)), []
+    for keys in (dois, titles.mask(generic)):
+        first = pd.Series(rows).groupby(keys.to_numpy(object)).transform("first")
+        links.append(first.fillna(pd.Series(rows)).to_numpy(np.int64))
+    graph = sparse.coo_array(
+        (np.ones(2 * len(rows)), (np.tile(rows, 2), np.concatenate(links))), (len(rows),) * 2
+    )
+    return connected_components(graph, directed=False)[1]
+
+
+def merged(records: pd.DataFrame) -> pd.DataFrame:
+    """One row for each work, at its first record's index. Later records fill in its blanks."""
+    works = same_works(records)
+    assert works is not None
+    rows = records.mask(records == "").groupby(works, sort=False).first()
+    return rows.fillna("").set_axis(records.index[~pd.Series(works).duplicated()])
+
+
+def to_ris(frame: pd.DataFrame) -> bytes:
+    """The rows of a table of references, as a file that reference managers import."""
+    names = [KIND, *(name for name in TAGS if name in frame and name != KIND)]
+    lines = []
+    for row in frame[names].itertuples(index=False):
+        for name, cell in zip(names, row, strict=True):
+            values = cell.split("; ") if name in LISTS else [cell]
+            lines += [
+                f"{TAGS[name][0][:2]}  - {' '.join(value.split())}" for value in values if value
+            ]
+        lines += ["ER  - ", ""]
+    return "".join(f"{line}\r\n" for line in lines).encode()

@@ -6,12 +6,19 @@ import sys
 from contextlib import redirect_stdout
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import printable, shared
 from pucore.cli.batch import names
-from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
+from pucore.cli.table_options import (
+    add_reading_options,
+    add_table_options,
+    given,
+    one_thread,
+    read_question,
+)
 from pucore.experiments.comparison import compare
 from pucore.experiments.comparison.measured import group_column
 from pucore.experiments.comparison.model import Inputs
@@ -31,7 +38,6 @@ from pucore.reports.plain import to_dict
 from pucore.reports.terminal import bullets, document_text
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_table
-from pucore.tables.reading.options import ReadingOptions
 
 _TOP_ROWS = 10
 
@@ -114,7 +120,8 @@ def run(arguments: argparse.Namespace) -> None:
 def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     """Compare, write the files, and return what to print."""
     options = given(arguments, ComparisonSettings)
-    settings = ComparisonSettings(**options)
+    unlabeled: dict[str, Any] = {"label": "", "positive": ""}
+    settings = ComparisonSettings(**unlabeled | options)  # faulty options should cost no reading
     if not settings.simulate and (unused := options.keys() & {"kappa", "pi"}):
         raise InputError(
             f"--{min(unused)} applies only when hiding labels. Add --simulate STRATEGY."
@@ -130,7 +137,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
             "--by shows who is being missed, which takes a review. Add --review SHEET."
         )
     _check_outputs(arguments)
-    table = read_table(arguments.file, **given(arguments, ReadingOptions))
+    _, table, settings = read_question(arguments)
     second = None
     if arguments.predict:  # read it first, so that a faulty file fails before the long fit
         try:
@@ -141,6 +148,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     by = arguments.by
     if by:
         by = list(map(partial(group_column, prepare(table, settings, True)), by))
+    options |= {"label": settings.label, "positive": settings.positive}
     comparison = compare(
         table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
     )
@@ -162,7 +170,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
         written["model"] = str(arguments.save)
     view, rows = {"method": arguments.use, "by": by, "why": arguments.why}, bool(arguments.rows)
     if arguments.report:
-        page = html_report(comparison, arguments.file.name, rows, **view)
+        page = html_report(comparison, [file.name for file in arguments.files], rows, **view)
         write_file(arguments.report, page.encode(errors="replace"))
         written["report"] = str(arguments.report)
     if arguments.json:
@@ -194,7 +202,7 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
             raise InputError(
                 f"{arguments.predictions} exists already. Say where to write with --predictions."
             )
-    inputs = [arguments.file, arguments.predict, *(arguments.review or ())]
+    inputs = [*arguments.files, arguments.positives, arguments.predict, *(arguments.review or ())]
     outputs = [arguments.scores, arguments.report, arguments.predictions, arguments.save]
     check_outputs(outputs, inputs)
     check_csv_names([arguments.scores, arguments.predictions])

@@ -10,7 +10,12 @@ from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, folded, printable
 from pucore.cli import find
-from pucore.cli.table_options import add_reading_options, add_table_options, given, one_thread
+from pucore.cli.table_options import (
+    add_reading_options,
+    add_table_options,
+    one_thread,
+    read_question,
+)
 from pucore.experiments.comparison.finding import TRUTH, found_rows
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.reviewing import TableReview, with_verdicts
@@ -27,9 +32,7 @@ from pucore.review.record import Record
 from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
 from pucore.review.verdicts import Review
 from pucore.tables.export import to_csv
-from pucore.tables.reading import read_table
-from pucore.tables.reading.options import ReadingOptions
-from pucore.tables.reading.source import load_bytes
+from pucore.tables.references import are_references, to_ris
 
 _ROWS = 100
 _FILL = "Write yes, no or unsure in its column “verdict”: is the row a positive?"
@@ -51,7 +54,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--find", action="store_true", help="find the positives, in place of counting them")
     target = f"the share of all positives to find, or 'none' (default: {DEFAULT_RECALL})"
     add("--recall", type=find.recall, metavar="R", help=target)
-    add("--found", type=Path, metavar="OUT.csv", help="write the positives found so far")
+    add(
+        "--found",
+        type=Path,
+        metavar="OUT.csv",
+        help="write the positives found so far; references also as OUT.ris",
+    )
     group = parser.add_argument_group("colleagues")
     group.add_argument("--reviewer", default="", metavar="NAME", help="whom the sheet is for")
     add = group.add_mutually_exclusive_group().add_argument
@@ -64,30 +72,36 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> None:
     out, path = arguments.out, arguments.record
     earlier = [p for p in arguments.review or () if not path or p.resolve() != path.resolve()]
-    check_outputs([out, path, arguments.found], [arguments.file, *earlier], vetted=[out, path])
+    inputs, name = [*arguments.files, arguments.positives, *earlier], arguments.files[0].name
+    check_outputs([out, path, arguments.found], inputs, vetted=[out, path])
     check_csv_names([out, arguments.found])
-    content = load_bytes(arguments.file)
-    table = read_table(content, **given(arguments, ReadingOptions))
+    content, table, settings = read_question(arguments)
+    if _as_ris(arguments.found) and not are_references(table.frame):
+        raise InputError("Only a list of references can be written as RIS. Name a .csv file.")
     if out and out.exists() and not is_blank_sheet(out, table.cells.columns):
         raise InputError(f"{out} exists, and may hold someone's work. Choose another name.")
     if arguments.rows is not None:
         check_count("The number of rows", arguments.rows)
     finding = arguments.find or arguments.recall is not None
     reviewing = finding or bool(earlier or path)
-    problem = prepare(table, ComparisonSettings(**given(arguments, ComparisonSettings)), reviewing)
+    problem = prepare(table, settings, reviewing)
     if path and not path.exists():
         with_verdicts(problem, earlier)  # a refused sheet must leave no file behind
-        _create(path, problem, arguments.file.name, content)
+        _create(path, problem, name, content)
 
     # Other commands wait until this one has drawn its rows, and any error leaves the file alone.
     with (record := Record(path)).transaction():
         opened = TableReview.of(problem, record)
         opened.take_all(earlier)
         if path:
-            opened.keep_table(arguments.file.name, content)
+            opened.keep_table(name, content)
             opened.sources = [str(path)]
         parts = _next_step(opened, arguments, finding and not arguments.second_opinion)
     print("\n\n".join(filter(None, parts)))
+
+
+def _as_ris(path: Path | None) -> bool:
+    return path is not None and path.suffix.lower() == ".ris"
 
 
 def _create(path: Path, problem: Problem, name: str, content: bytes) -> None:
@@ -103,6 +117,7 @@ def _create(path: Path, problem: Problem, name: str, content: bytes) -> None:
 def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool) -> list[str]:
     """Draw the rows and write the files. Returns what to print."""
     out, path, problem = arguments.out, arguments.record, opened.problem
+    files = list(map(str, arguments.files))
     if path and out and out.exists():  # the blank sheet that it replaces gives its rows back
         keys = set(place(read_lines(out, opened.rows), opened.history, opened.rows).keys)
         opened.record.add([replace(ask, open=False) for ask in opened.waiting() if ask.key in keys])
@@ -129,23 +144,28 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     if path:
         parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
     if arguments.found:
-        write_file(arguments.found, to_csv(found := found_rows(opened)))
+        found = found_rows(opened)
+        write_file(arguments.found, to_ris(found) if _as_ris(arguments.found) else to_csv(found))
         parts.append(paragraph(f"Wrote {counted(len(found), 'positive')} to {arguments.found}."))
     if out is None:
         return [*parts, "To write the rows to check, add --out SHEET.csv."]
     if not sheet:
-        then = review_follow_up(problem, str(arguments.file), opened.sources, report="report.html")
+        then = review_follow_up(problem, files, opened.sources, report="report.html")
         return [*parts, f"No more rows need checking. For the report, run:\n  {printable(then)}"]
     given_to |= {str(ask.key): folded(arguments.reviewer) for ask in asks}
     waiting = given_to.keys() & {str(ask.key) for ask in opened.waiting()}
     opened.record.keep_settings({"given to": {key: given_to[key] for key in waiting}})
     write_file(out, sheet, replace="anything")
-    then = review_follow_up(problem, str(arguments.file), [*opened.sources, str(out)])
+    then = review_follow_up(problem, files, [*opened.sources, str(out)])
     if finding and problem.y is None and not arguments.settle:
         sheets = [*([] if path else opened.sources), str(out)]
         more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
-        more |= {"reviewer": arguments.reviewer or None, "out": _next_name(out)}
-        then = find_follow_up(problem, str(arguments.file), sheets, **more)
+        more |= {
+            "reviewer": arguments.reviewer or None,
+            "found": arguments.found,
+            "out": _next_name(out),
+        }
+        then = find_follow_up(problem, files, sheets, **more)
     return [*parts, f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}"]
 
 

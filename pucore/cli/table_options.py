@@ -10,7 +10,11 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS
+from pucore.experiments.comparison.positives import labeled
+from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.tables.reading import Table, read_table
+from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS, ReadingOptions
+from pucore.tables.reading.references import one_file
 from pucore.tables.roles import ROLES
 
 _MANY: dict[str, Any] = {"action": "append", "metavar": "VALUE"}
@@ -25,13 +29,18 @@ def _pair(text: str) -> tuple[str, str]:
 
 def add_table_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
     """Add the file and what is known of its rows. The result adds further common options."""
-    parser.usage = "%(prog)s FILE --label COLUMN --positive VALUE [options]"
-    parser.add_argument(
-        "file", type=Path, metavar="FILE", help="CSV, a workbook, Parquet, Stata or SAS"
-    )
+    parser.usage = "%(prog)s FILE (--label COLUMN --positive VALUE | --positives FILE) [options]"
+    kinds = "CSV, a workbook, Parquet, JSON Lines, Stata or SAS; or one or more lists of references"
+    parser.add_argument("files", type=Path, nargs="+", metavar="FILE", help=kinds)
     common = parser.add_argument_group("common options").add_argument
-    common("--label", required=True, metavar="COLUMN", help="the column that marks positives")
-    common("--positive", required=True, **_MANY, help="its value for a positive; may be repeated")
+    common("--label", metavar="COLUMN", help="the column that marks positives")
+    common("--positive", **_MANY, help="its value for a positive; may be repeated")
+    common(
+        "--positives",
+        type=Path,
+        metavar="FILE",
+        help="or the known positives as a table of their own, or as ids or DOIs, one to a line",
+    )
     common("--truth", metavar="COLUMN", help="true classes, used only to score")
     common(
         "--review",
@@ -88,6 +97,13 @@ def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> 
     add("--kind", dest="kinds", **pairs, metavar="COLUMN=KIND", help=", ".join(KINDS))
     if roles:
         add("--role", dest="roles", **pairs, metavar="COLUMN=ROLE", help=", ".join(ROLES))
+
+
+def read_question(arguments: argparse.Namespace) -> tuple[bytes, Table, ComparisonSettings]:
+    """The table's file, the table with its labels, and the settings."""
+    content = one_file(arguments.files, arguments.encoding)
+    table = read_table(content, **given(arguments, ReadingOptions))
+    return content, *labeled(table, arguments.positives, given(arguments, ComparisonSettings))
 
 
 def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:

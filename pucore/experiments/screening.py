@@ -11,12 +11,14 @@ from sklearn.utils import check_array
 
 from pucore._core.arrays import Array, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
+from pucore.experiments.comparison.positives import labeled
+from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.search import DEFAULT_RECALL, ScreeningProgress, Search, check_recall
 from pucore.methods.base import as_pu_data
 from pucore.metrics.estimate import Interval
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES, Check, Review, Turn
 from pucore.tables.encoding import model_columns
-from pucore.tables.reading import read_table
+from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.typed import is_frame
 from pucore.tables.roles import assign_roles
 
@@ -28,6 +30,8 @@ class Screening:
     ----------
     X : an array, a sparse matrix, a list of texts, or a DataFrame, which may hold text too.
     s : 1 for each known positive, and 0 for the other rows. One known positive is enough.
+    positives : in place of ``s``, the known positives as a table, or as ids or DOIs. ``X`` is then
+        any table that ``compare`` takes. Those that it lacks are added after its rows.
     recall : the share of all positives, the known ones included, that must be found. With None,
         no random rows are asked, so nothing is guaranteed until every row is checked.
 
@@ -44,10 +48,18 @@ class Screening:
     """
 
     def __init__(
-        self, X: Any, s: ArrayLike, recall: float | None = DEFAULT_RECALL, random_state: Seed = None
+        self,
+        X: Any,
+        s: ArrayLike | None = None,
+        recall: float | None = DEFAULT_RECALL,
+        random_state: Seed = None,
+        *,
+        positives: Any = None,
     ) -> None:
         self.recall = check_recall(recall)
-        inputs, labels = _checked(X, s)
+        if (s is None) == (positives is None):
+            raise InputError("Give the known positives in one way: as labels s, or as positives.")
+        inputs, labels = _joined(X, positives) if s is None else _checked(X, s)
         self._search = Search.of(inputs, labels, draw_seed(make_rng(random_state)))
         self._start = Review(labels == 1, labels == 0)
         self._checks: dict[int, Check] = {}
@@ -111,6 +123,12 @@ class Screening:
     def _progress(self) -> ScreeningProgress:
         self._search.learn(self.review)
         return replace(self._search.progress(self.review, None), target=self.recall)
+
+
+def _joined(X: Any, positives: Any) -> tuple[pd.DataFrame, Array]:
+    table = X if isinstance(X, Table) else read_table(X)
+    problem = prepare(*labeled(table, positives, {}), reviewing=True)
+    return problem.features, 1 * problem.marked
 
 
 def _checked(X: Any, s: ArrayLike) -> tuple[Any, Array]:

@@ -5,6 +5,7 @@ from pucore.experiments.comparison.result import Comparison
 from pucore.reports.review import agreement_text
 from pucore.review.misses import allows_for_misses
 from pucore.review.verdicts import Review
+from pucore.tables.roles import KNOWN
 
 
 def background(comparison: Comparison) -> dict[str, str]:
@@ -19,6 +20,7 @@ def background(comparison: Comparison) -> dict[str, str]:
 def _question(comparison: Comparison) -> str:
     settings = comparison.problem.settings
     marks = f"{listed(settings.positive)} in the column {quoted(settings.label)}"
+    marks = "they were known beforehand" if settings.label == KNOWN else marks
     if settings.simulate:
         return (
             f"This is an experiment. A row with {marks} is called a positive. All but "

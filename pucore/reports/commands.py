@@ -31,34 +31,36 @@ _ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
 _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
-def compare_command(comparison: Comparison, file_name: str, **shown: Any) -> str:
+def compare_command(comparison: Comparison, files: Sequence[str], **shown: Any) -> str:
     """The ``pucore compare`` line that gives these numbers again, with the flags ``shown``.
 
     Sheets are often named after their reviewers, so those names are private.
     """
     problem = comparison.problem
-    sheets = problem.sheets or [sheet_name(file_name)] * problem.reviewed
+    sheets = problem.sheets or [sheet_name(files[0])] * problem.reviewed
     numbered = [f"REVIEW-{number}" for number in range(1, len(sheets) + 1)]
     always = ("methods", "seed", "kappa", "pi")
-    return private(
-        *(_compare_line(problem, file_name, s, always, shown) for s in (sheets, numbered))
-    )
+    return private(*(_compare_line(problem, files, s, always, shown) for s in (sheets, numbered)))
 
 
-def review_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:
+def review_follow_up(
+    problem: Problem, files: Sequence[str], sheets: Sequence[str], **more: Any
+) -> str:
     """The ``pucore compare`` line that uses these sheets."""
-    return _compare_line(problem, file_name, sheets, (), more)
+    return _compare_line(problem, files, sheets, (), more)
 
 
-def find_follow_up(problem: Problem, file_name: str, sheets: Sequence[str], **more: Any) -> str:
+def find_follow_up(
+    problem: Problem, files: Sequence[str], sheets: Sequence[str], **more: Any
+) -> str:
     """The ``pucore review`` line that goes on screening after these sheets."""
-    line = _compare_line(problem, file_name, sheets, (), {"find": True, **more})
+    line = _compare_line(problem, files, sheets, (), {"find": True, **more})
     return line.replace("compare", "review", 1)
 
 
 def _compare_line(
     problem: Problem,
-    file_name: str,
+    files: Sequence[str],
     sheets: Sequence[str],
     always: Sequence[str],
     shown: dict[str, Any],
@@ -70,13 +72,16 @@ def _compare_line(
         if (value := getattr(settings, field.name)) != field.default or field.name in always
         if settings.simulate or field.name not in _SIMULATION_ONLY
     }
+    if positives := problem.table.labeled_by:
+        del chosen["label"], chosen["positive"]
+        chosen = {"positives": positives} | chosen
     chosen |= vars(given) | {"review": sheets} | shown
     if "methods" in chosen:
         chosen["methods"] = ",".join(settings.methods)
     words = {mark: word for word, mark in SEPARATORS.items()}
     chosen["separator"] = words.get(given.separator or "", given.separator)
     chosen["missing"] = None if given.missing is None else given.missing or ("",)
-    line = ["pucore", "compare", f"./{file_name}" if file_name.startswith("-") else file_name]
+    line = ["pucore", "compare", *(f"./{file}" if file.startswith("-") else file for file in files)]
     for name, value in chosen.items():
         flag = flag_for(name[:-1] if name in _ONE_A_FLAG else name)
         if isinstance(value, bool):

@@ -119,16 +119,10 @@ def hidden_table(comparison: Comparison) -> ReportTable:
 def shown_ranking(
     comparison: Comparison, method: str | None, rows: int, why: bool = False
 ) -> pd.DataFrame:
-    """The top of the ranking with one number, which is called a chance if something backs it.
-
-    The columns that are ignored are left out.
-    """
+    """The top of the ranking with one number, which is called a chance if something backs it."""
     problem, top = comparison.problem, comparison.ranking(method, rows, why=why)
     others = len(output_columns(comparison.scores(method), comparison.outputs(method))) - 1
-    unseen = {
-        *top.columns[3 : 3 + others],
-        *(c.name for c in problem.columns if c.role == "ignore"),
-    }
+    unseen = set(top.columns[3 : 3 + others])
     top = top[
         [n for n in top.columns if n not in unseen and not problem.table.describes_picture(n)]
     ]
@@ -156,8 +150,10 @@ def ranking_note(comparison: Comparison, method: str | None) -> str:
 def ranking_table(
     comparison: Comparison, method: str | None, rows: int, columns: int, why: bool = False
 ) -> ReportTable:
-    """The first rows of the ranking, with the first of the user's columns."""
-    top = shown_ranking(comparison, method, rows, why).iloc[:, : 3 + why + columns]
+    """The first rows of the ranking, with the first of the user's columns that are not ignored."""
+    ignored = [column.name for column in comparison.problem.columns if column.role == "ignore"]
+    top = shown_ranking(comparison, method, rows, why).drop(columns=ignored, errors="ignore")
+    top = top.iloc[:, : 3 + why + columns]
     cells = tuple(
         (str(rank), str(row), f"{chance:.3f}", *(printable(cell) or " " for cell in typed))
         for rank, row, chance, *typed in top.itertuples(index=False)

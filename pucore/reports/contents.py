@@ -27,7 +27,7 @@ _EFFECTS = 8
 
 def document_of(
     comparison: Comparison,
-    file_name: str = "FILE",
+    files: Sequence[str] = ("FILE",),
     method: str | None = None,
     by: Sequence[str] = (),
     top: int = 0,
@@ -53,7 +53,7 @@ def document_of(
         evidence=tuple(_evidence(comparison, method, by)),
         guesses=tuple(_guesses(comparison)),
         notes=tuple(comparison.notes),
-        command=compare_command(comparison, file_name, use=method, by=list(by), why=why or None),
+        command=compare_command(comparison, files, use=method, by=list(by), why=why or None),
     )
 
 

@@ -1,5 +1,6 @@
 """A document as HTML: its parts for a page or a notebook, and one file that needs no network."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from importlib import metadata, resources
@@ -11,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
+from pucore._core.wording import joined
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
 from pucore.reports.contents import document_of, row_maps
@@ -32,17 +34,19 @@ _TEMPLATES.filters["thumbnail_uri"] = thumbnail_uri
 _TEMPLATES.tests["figure"] = lambda cell: isinstance(cell, Estimate)
 
 
-def html_report(comparison: Comparison, file_name: str, rows: bool = False, **view: Any) -> str:
+def html_report(
+    comparison: Comparison, files: Sequence[str], rows: bool = False, **view: Any
+) -> str:
     """Only with ``rows`` does it hold the top of the ranking, or anything that could name someone.
 
     ``view`` holds the ``method``, ``by`` and ``why`` of :func:`document_of`.
     """
     if rows:
-        document = document_of(comparison, file_name, top=TOP_ROWS, columns=_TOP_COLUMNS, **view)
+        document = document_of(comparison, files, top=TOP_ROWS, columns=_TOP_COLUMNS, **view)
         evidence = (*document.evidence, *row_maps(comparison, view.get("method")))
         document = replace(document, evidence=evidence, command=f"{document.command} --rows")
     else:
-        document = document_of(comparison, file_name, **view).shared()
+        document = document_of(comparison, files, **view).shared()
     numbers = count()
 
     def plot(section: Section) -> Markup:
@@ -61,7 +65,7 @@ def html_report(comparison: Comparison, file_name: str, rows: bool = False, **vi
 
     return _TEMPLATES.get_template("report.html").render(
         document=document,
-        name=file_name,
+        name=joined(files),
         rows=rows,
         plot=plot,
         style=Markup(shared_style()),

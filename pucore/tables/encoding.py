@@ -1,6 +1,6 @@
 """Turns columns of any kind into a matrix, by rules learned from training rows alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
@@ -23,7 +23,7 @@ from pucore.tables.roles import Column
 MAX_LEVELS = 30
 MAX_CELLS = 250_000_000
 _FEWEST_ROWS = 5  # a category that is rarer in training is pooled with the other rare ones
-_DIRECTIONS = 30
+_DIRECTIONS, _MOST_DIGITS = 30, 7
 _BLANK = ""  # no category is the empty text, which is read as missing
 _SAME_ANSWERS = ({"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"})
 
@@ -177,6 +177,57 @@ def _category_terms(name: str, values: pd.Series) -> list[Term]:
     return terms
 
 
+def respelled(values: pd.Series, known: Collection[str]) -> pd.Series:
+    """Another table's categories, spelled as the ``known`` ones: "MALE" as "male", 1 as "yes"."""
+    spellings = {folded(level).rstrip("."): level for level in known}
+    if all(len(same & spellings.keys()) == 1 for same in _SAME_ANSWERS):
+        for same in _SAME_ANSWERS:
+            spellings |= dict.fromkeys(same, spellings[(same & spellings.keys()).pop()])
+    spellings |= {level: level for level in known}
+    theirs = values.dropna().unique()
+    return values.map(
+        {v: spellings.get(v) or spellings.get(folded(v).rstrip("."), v) for v in theirs}
+    ).astype(TEXT)
+
+
+def _rounded_like(own: pd.Series, values: pd.Series, rng: np.random.Generator) -> pd.Series:
+    """Up or down at random, since any fixed rule would favour some last digits."""
+    for digits in range(_MOST_DIGITS):
+        if own.round(digits).equals(own):
+            return (values + rng.uniform(-0.499, 0.499, len(values)) / 10**digits).round(digits)
+    return values
+
+
+def without_trace_of_file(
+    features: pd.DataFrame, added: Array, seed: int
+) -> tuple[pd.DataFrame, list[str]]:
+    """The features, with nothing left that tells the rows ``added`` from a second file.
+
+    Added numbers are rounded as the table's are. Every blank, and every added value of a kind that
+    the table lacks, gives way to a random one of the table's own. Also returns the columns in which
+    that befell most of the added rows.
+    """
+    rng, features, foreign_columns = np.random.default_rng(seed), features.copy(), []
+    for name, values in features.select_dtypes(["number", "category"]).items():
+        blank = (values == _BLANK) if values.dtype == "category" else values.isna()
+        if (own := values[~added & ~blank]).empty:
+            continue
+        if values.dtype == "category":
+            foreign = ~values.isin(own.unique())
+        else:
+            values = _rounded_like(own, values, rng)
+            outside = ~values.between(own.min(), own.max())  # a few may be, but not most
+            foreign = outside if outside[added & ~blank].mean() > 0.5 else blank
+        foreign_columns += [str(name)] if foreign[added].mean() > 0.5 else []
+        values = values.mask(
+            foreign, pd.Series(rng.choice(own.to_numpy(), len(values)), values.index)
+        )
+        features[name] = (
+            values.cat.remove_unused_categories() if values.dtype == "category" else values
+        )
+    return features, foreign_columns
+
+
 @dataclass(frozen=True)
 class Seen:
     """What a model knows of its training rows: the ``levels`` that it tells apart in each column.
@@ -197,18 +248,9 @@ class Seen:
         """Respell a second table's categories as training had them, and note what is new."""
         frame, notes = frame.copy(deep=False), list[str]()
         for name, known in self.levels.items():
-            spellings = {folded(level).rstrip("."): level for level in known}
-            if all(len(same & spellings.keys()) == 1 for same in _SAME_ANSWERS):
-                for same in _SAME_ANSWERS:
-                    spellings |= dict.fromkeys(same, spellings[(same & spellings.keys()).pop()])
-            spellings |= {level: level for level in known}
-            respelled = {
-                level: spellings.get(level) or spellings.get(folded(level).rstrip("."), level)
-                for level in frame[name].cat.categories
-            }
-            frame[name] = frame[name].astype(TEXT).map(respelled).astype("category")
+            frame[name] = respelled(frame[name].astype(TEXT), known).astype("category")
             if new := sorted(
-                {level or "(blank)" for level in set(respelled.values()) - set(known)}
+                level or "(blank)" for level in {*frame[name].cat.categories} - {*known}
             ):
                 which = private(listed(new), counted(len(new), "value"))
                 notes.append(

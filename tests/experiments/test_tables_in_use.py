@@ -61,7 +61,7 @@ def test_words_are_features_effects_and_reasons():
     assert result.outcome().metrics["hidden_ap"].mean > 0.95
     assert result.diagnosis.on_class[0].term.levels == ("prize",)
     assert result.ranking(top=5, why=True)["why"].str.startswith("note: “prize”").all()
-    assert "has the word “prize”" in html_report(result, "t.csv", rows=True)
+    assert "has the word “prize”" in html_report(result, ["t.csv"], rows=True)
 
 
 def test_text_works_with_hidden_labels_and_with_a_review():
@@ -74,7 +74,7 @@ def test_text_works_with_hidden_labels_and_with_a_review():
     drawn = pucore.draw_review(frame[["sugar"]], frame["s"], 40, 0)
     review = drawn.answered(frame["truth"][drawn.rows])
     result = pucore.compare(frame, label="s", truth="truth", review=review, **options)
-    assert result.advice.method == "lbe-review" and "Measured" in html_report(result, "t.csv")
+    assert result.advice.method == "lbe-review" and "Measured" in html_report(result, ["t.csv"])
 
 
 def test_messages_rank_as_well_as_plain_tfidf(shared_data):

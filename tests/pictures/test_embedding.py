@@ -76,7 +76,7 @@ def test_the_table_works_like_any_other_and_a_saved_model_knows_its_vectors(fold
     assert list(result.problem.features) == ["vector[0]", "vector[1]", "vector[2]"]
     typical, hidden = (rows for *_, rows in gallery_rows(result))  # no missed one is known
     assert typical.max() < 30 and set(hidden) < set(range(30, 60))
-    reports = (html_report(result, "t", rows=rows) for rows in (True, False))
+    reports = (html_report(result, ["t"], rows=rows) for rows in (True, False))
     assert [report.count('alt="Row ') for report in reports] == [24, 0]
 
     model, table = pucore.load_model(result.model_bytes()), pd.read_parquet(out)
@@ -95,7 +95,7 @@ def test_no_finding_names_a_position_of_a_pictures_vector():
     sample = pucore.draw_review(X, s, 150, random_state=0)
     review = sample.answered((table.frame["is_eight"] == "yes")[sample.rows])
     result = pucore.compare(table, **digits.settings, methods=["naive"], folds=2, review=review)
-    body = html_report(result, "t").split("<body>")[1]
+    body = html_report(result, ["t"]).split("<body>")[1]
     assert "missed more often where the picture has a certain look." in body
     assert "pixels[" not in body
     missed = gallery_rows(result)[1][-1]

@@ -1,6 +1,6 @@
 """Compares PU methods on a user's table. The page and the command both call :func:`compare`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import fields
 from itertools import count
 from typing import Any
@@ -21,6 +21,7 @@ from pucore.experiments.comparison.outcomes import (
     method_names,
     runs_once,
 )
+from pucore.experiments.comparison.positives import labeled
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.comparison.reviewing import Verdicts, with_verdicts
@@ -32,10 +33,11 @@ from pucore.tables.reading.source import Source
 
 
 def compare(
-    table: Table | Source | pd.DataFrame,
+    table: Table | Source | pd.DataFrame | Sequence[Source],
     *,
-    label: str,
-    positive: Any,
+    label: str | None = None,
+    positive: Any = None,
+    positives: Any = None,
     progress: Callable[[float, str], object] | None = None,
     jobs: int = 1,
     review: Verdicts = None,
@@ -43,7 +45,8 @@ def compare(
 ) -> Comparison:
     """Cross-validate methods on a table from :func:`read_table`, a file or a DataFrame.
 
-    Rows whose ``label`` column holds ``positive`` are the labeled positives. The other keywords
+    Rows whose ``label`` column holds ``positive`` are the labeled positives. In their place,
+    ``positives`` may give them as a table of their own, or as ids or DOIs. The other keywords
     are the fields of :class:`ComparisonSettings`. ``progress`` is called with the share done and
     the next step's name. A method that fails is reported in its outcome, and the others go on.
     Up to ``jobs`` linear methods are fitted at once, in threads, with the same results.
@@ -61,8 +64,8 @@ def compare(
     """
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
-    settings = ComparisonSettings(label=label, positive=positive, **options)
     table = table if isinstance(table, Table) else read_table(table)
+    table, settings = labeled(table, positives, options | {"label": label, "positive": positive})
     problem = with_verdicts(prepare(table, settings, review is not None), review)
     if problem.sheets and not problem.reviewed:
         raise InputError(

@@ -63,6 +63,21 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
     return notes
 
 
+def second_file_notes(foreign: list[str]) -> list[str]:
+    notes = [
+        "So that no model can tell which file a row came from, any blank and any value that only "
+        "the added positives have is replaced by a random one of the table's own."
+    ]
+    if foreign:
+        notes.append(
+            Doubt(
+                f"Most added positives are blank in {listed(foreign)}, or have values there that "
+                "the table lacks, so those were not used. Write them as the table does."
+            )
+        )
+    return notes
+
+
 def copy_notes(features: pd.DataFrame, labeled: Array, unlabeled: Array) -> list[str]:
     """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
     rows = pd.util.hash_pandas_object(features, index=False).to_numpy()

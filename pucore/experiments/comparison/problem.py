@@ -14,16 +14,25 @@ from pucore.experiments.comparison.notes import (
     copy_notes,
     quality_notes,
     role_notes,
+    second_file_notes,
 )
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.naming import known_method
 from pucore.methods.registry import METHODS
 from pucore.review.verdicts import Review
-from pucore.tables.encoding import model_columns
+from pucore.tables.encoding import model_columns, without_trace_of_file
 from pucore.tables.levels import Levels
 from pucore.tables.pictures import vector_model
 from pucore.tables.reading import Table
-from pucore.tables.roles import ETA_NAMES, Column, assign_roles, names_subjects, repeating_id
+from pucore.tables.references import same_works
+from pucore.tables.roles import (
+    ETA_NAMES,
+    Column,
+    added_rows,
+    assign_roles,
+    names_subjects,
+    repeating_id,
+)
 
 FEWEST_LABELS = 10
 _FITTED_ROWS, _FITTED_LABELS = 12_000, 1500
@@ -87,6 +96,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)
     notes = [_check_labels(levels, marked, negatives, settings, reviewing)]
+    marked = marked if settings.simulate else _with_copies(table, marked, negatives, notes)
     labels, truths = (levels.column, marked.astype(np.int64)), None
     y, eta, reserved = None, None, {levels.column}
     if settings.simulate:
@@ -126,6 +136,9 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
             "columns, or give one the role of a number or a category."
         )
     features = model_columns(table, used)
+    if (added := added_rows(table)).any():
+        features, foreign = without_trace_of_file(features, added, settings.seed)
+        notes += second_file_notes(foreign)
     notes += quality_notes(table, features)
     notes += [] if settings.simulate else copy_notes(features, marked, ~marked & ~negatives)
     if grouping := by_column(table, together) if together else by_copies(features):
@@ -167,6 +180,16 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         review,
         grouping.codes if grouping else None,
     )
+
+
+def _with_copies(table: Table, marked: Array, negatives: Array, notes: list[str]) -> Array:
+    """A second record of a labeled paper is labeled too, or it would pass for a find."""
+    if (works := same_works(table.cells)) is None:
+        return marked
+    if (copies := np.isin(works, works[marked]) & ~marked & ~negatives).any():
+        rows = counted(copies.sum(), "row")
+        notes.append(f"Labeled {rows} too, for having the DOI or the title of a labeled row.")
+    return marked | copies
 
 
 def _fitted_share(settings: ComparisonSettings, marked: Array, columns: list[Column]) -> float:

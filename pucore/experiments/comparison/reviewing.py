@@ -28,6 +28,7 @@ from pucore.tables.export import to_csv
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import Source, load_bytes
+from pucore.tables.references import are_references
 from pucore.tables.roles import chosen_roles, holds_scores
 
 Verdicts: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
@@ -108,7 +109,7 @@ class TableReview:
         """Store the table without its ignored columns, how it is read, and the question."""
         table, record, columns = self.problem.table, self.record, self._stored_columns()
         reading, settings = table.given, self.problem.settings
-        if self.rows.ignored or len(table.sheets) > 1:
+        if self.rows.ignored or table.labeled_by or len(table.sheets) > 1:
             file, reading = _file_of(table, columns)
 
         def stored(column: str | None) -> str | None:
@@ -244,6 +245,7 @@ def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
     shown = [c for c in columns if c not in problem.answer_columns and not holds_scores(c)]
     given = table.column(problem.settings.id) if problem.settings.id else earlier_id
     named = [given, *(column.name for column in problem.columns if column.role == "id")]
+    named += ["title"] if are_references(table.frame) else []  # another export may fill blanks
     roles = chosen_roles(table, problem.settings.roles)
     ignored = tuple(n for n in shown if roles.get(n) == "ignore" and n != label)
     ids = (n for n in named if n in shown and n not in ignored)

@@ -72,15 +72,16 @@ def menu(control: dict[str, Any], options: Iterable[Any], first: Any = _FIRST) -
 
 
 def uploader(label: str, key: str, take: Callable[[Any], object], **look: Any) -> Any:
-    """``take`` gets each upload once, and None if it is removed.
+    """``take`` gets each upload once, and None if it is removed; or the list, if it takes several.
 
     Any extension is accepted, since tables come as .data, .txt and .test too.
     """
 
     def changed() -> None:  # Streamlit calls this again when the uploader leaves the screen
         upload, taken = st.session_state.get(key), f"{key}-taken"
-        if st.session_state.get(taken) != (upload and upload.file_id):
-            st.session_state[taken] = upload and upload.file_id
+        ids = [file.file_id for file in (upload if isinstance(upload, list) else [upload]) if file]
+        if st.session_state.get(taken, []) != ids:
+            st.session_state[taken] = ids
             take(upload)
 
     look = {"label_visibility": "collapsed"} | look

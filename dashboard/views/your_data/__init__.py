@@ -12,16 +12,16 @@ from dashboard.text import escape
 from dashboard.views.your_data import files, finding, question, reading, saved, state
 from dashboard.views.your_data.checking import show_checking
 from dashboard.views.your_data.keeper import show_keeper
+from dashboard.views.your_data.positives import labeled_table
 from dashboard.views.your_data.results import show_results
-from dashboard.views.your_data.rows import download
 from dashboard.views.your_data.state import Visit
 from dashboard.views.your_data.verdicts import OpenReview, review_for
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
-from pucore._core.wording import counted
+from pucore._core.wording import counted, joined
 from pucore.experiments.comparison import run_comparison
-from pucore.experiments.comparison.finding import found_rows
 from pucore.experiments.comparison.glance import first_ranking
+from pucore.experiments.comparison.positives import label_settings
 from pucore.experiments.comparison.problem import Problem, prepare
 from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.reports import comparison as summary
@@ -184,8 +184,7 @@ def _offer_review(opened: OpenReview) -> None:
         if begun:
             opened.download_verdicts("Download verdicts")
         if review.n_found:
-            found = partial(found_rows, opened.table)
-            download("The positives found", opened.visit.name, "found", found)
+            finding.offer_finds(opened)
         if not few or begun:
             st.button(
                 "Check more rows" if begun else "Check a sample",
@@ -204,7 +203,7 @@ def _title(visit: Visit, table: Table) -> str:
     rows, columns = table.frame.shape
     size = f"{counted(rows, 'row')} · {counted(columns, 'column')}"
     facts = size if visit.result is None else f"{summary.headline(visit.result)} · change settings"
-    return f"**{escape(visit.name)}** · {escape(facts)}"
+    return f"**{escape(joined(visit.files))}** · {escape(facts)}"
 
 
 def _read(visit: Visit) -> Table | str:
@@ -238,10 +237,12 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
     try:
         problem = _prepared(visit, table, answers | {"roles": reading.roles(visit, table)})
     except InputError as error:
-        counts.error(escape(error), icon=":material/error:")
+        chosen = answers.get("label") or visit.positives or visit.ticked  # or it is only a prompt
+        (partial(counts.error, icon=":material/error:") if chosen else counts.info)(escape(error))
     if problem is not None:
         meaning, *notes = problem.notes
-        counts.markdown(escape(meaning))
+        second_file = problem.table.notes[len(table.notes) :]
+        counts.markdown(escape(" ".join(second_file) or meaning))
         if notes:
             right.caption(f"**How the columns are used**\n{reading.bullets(notes)}")
     with columns:
@@ -263,6 +264,9 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
 def _prepared(visit: Visit, table: Table, answers: dict[str, Any]) -> Problem:
     if "label" not in answers:
         raise InputError("Choose the label column: the one that marks the known positives.")
+    if answers["label"] is None:
+        table = labeled_table(visit, table, answers)
+        answers = answers | label_settings(table)
     settings = ComparisonSettings(**answers)
     with background_job():
         ready = partial(prepare, table, settings, reviewing=True)

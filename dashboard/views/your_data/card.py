@@ -28,6 +28,7 @@ from pucore.experiments.comparison.reviewing import TableReview
 from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
 from pucore.review.verdicts import BLANK, NO, UNSURE, YES
 from pucore.tables.pictures import thumbnail_uri
+from pucore.tables.roles import KNOWN
 
 _AHEAD = 30
 _SHOWN_COLUMNS = 200
@@ -216,14 +217,14 @@ def show_card(opened: OpenReview) -> None:
         data["target"] = stored.record.settings().get("recall")
     except InputError as error:
         data = {"error": str(error), "saved": []}
-    read = table.problem.table
+    read, label = table.problem.table, table.rows.label
     data |= {
         "review": stored.link,
         "table": repr((read.digest, read.given, table.rows.ignored, table.rows.hidden)),
         "turn": state.turn,
         "onDisk": stored.record.path is not None,
         "suggestedName": _login_name() if is_owner() else "",
-        "label": quoted(table.rows.label),
+        "like": "the known ones" if label == KNOWN else f"the labeled rows of {quoted(label)}",
     }
     with place:
         mount("card", key, data, on_report_change=take)

@@ -8,14 +8,17 @@ from dashboard import reviews
 from dashboard.state import uploader
 from dashboard.text import escape
 from dashboard.views.your_data import saved, state
+from pucore._core.errors import InputError
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
 from pucore.review.record import is_review_file
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
+from pucore.tables.reading.references import one_file
 
 _LIMITS = (
-    f"CSV, Excel, Parquet, Stata or SAS, up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows and "
-    f"{MAX_COLUMNS:,} columns; or a review file. It stays in this server's memory until a few "
-    "minutes after you leave, and no other visitor sees it. "
+    f"CSV, Excel, Parquet, JSON Lines, Stata or SAS, up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows "
+    f"and {MAX_COLUMNS:,} columns; one or more exports of references (RIS, PubMed, Web of "
+    "Science); or a review file. It stays in this server's memory until a few minutes after you "
+    "leave, and no other visitor sees it. "
 )
 
 
@@ -23,13 +26,30 @@ def _upload_key() -> str:
     return f"upload-{st.session_state.get('examples_opened', 0)}"
 
 
-def _take_upload(upload: Any) -> None:
-    if upload is None:
+def _take_upload(uploads: list[Any]) -> None:
+    """Lists of references add up. Any other file takes the place of what was there."""
+    earlier = st.session_state.get("uploaded", [])
+    new = [upload for upload in uploads if upload.file_id not in earlier]
+    st.session_state["uploaded"] = [upload.file_id for upload in uploads]
+    if len(uploads) > 1:
+        try:
+            content = one_file([upload.getvalue() for upload in uploads])
+        except InputError as error:
+            _empty_uploader()
+            if len(new) != 1:
+                st.session_state["link_trouble"] = str(error)
+                state.switch_to(None)
+                return
+            uploads = new
+        else:
+            state.begin(uploads[0].name, content, parts=tuple(upload.name for upload in uploads))
+            return
+    if not uploads:
         state.switch_to(None)
-    elif is_review_file(upload.getvalue()):
-        saved.open_file(upload.getvalue())
+    elif is_review_file(uploads[0].getvalue()):
+        saved.open_file(uploads[0].getvalue())
     else:
-        state.begin(upload.name, upload.getvalue())
+        state.begin(uploads[0].name, uploads[0].getvalue())
 
 
 def _empty_uploader() -> None:
@@ -81,7 +101,7 @@ def choose_file() -> None:
     above = st.empty()
     left, right = st.columns([35, 65], vertical_alignment="center", gap="medium")
     with left:
-        uploader("Your table", _upload_key(), _take_upload)
+        uploader("Your table", _upload_key(), _take_upload, accept_multiple_files=True)
     if not welcome:
         with right.container(
             horizontal=True, horizontal_alignment="right", vertical_alignment="center"

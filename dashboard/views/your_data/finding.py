@@ -21,9 +21,11 @@ from pucore.experiments.comparison.finding import (
 from pucore.experiments.search import DEFAULT_RECALL, ScreeningProgress
 from pucore.plots.review import finds_so_far
 from pucore.reports import screening as words
+from pucore.reports.commands import file_stem
 from pucore.reports.html import table_html
 from pucore.review.asking import end_of_round
 from pucore.review.history import FIND
+from pucore.tables.references import are_references, to_ris
 
 AHEAD, _FEWEST_AHEAD = 12, 8  # more rows on the card would be rows that the model chose too early
 PLAY, _SHEET_ROWS = "truth-finds", 50
@@ -153,7 +155,7 @@ def offer_steps(opened: OpenReview) -> None:
         if not begun:
             st.button("Start finding", "start-finding", type="primary", on_click=begin)
         elif opened.review.n_found:
-            download("The positives found", opened.visit.name, "found", lambda: found_rows(table))
+            offer_finds(opened)
         if table.problem.y is not None and not (begun and _progress(opened).reached):
             st.button(
                 "Let the truth answer",
@@ -163,6 +165,14 @@ def offer_steps(opened: OpenReview) -> None:
                 help="Your column of true classes plays the reviewer.",
                 on_click=None if begun else begin,
             )
+
+
+def offer_finds(opened: OpenReview) -> None:
+    table, name = opened.table, opened.visit.name
+    download("The positives found", name, "found", lambda: found_rows(table))
+    if are_references(table.rows.cells):
+        ris = f"{file_stem(name)}-found.ris"
+        opened.download("The same as RIS", ris, lambda: to_ris(found_rows(table)))
 
 
 def offer_sheet_rows(opened: OpenReview) -> None:

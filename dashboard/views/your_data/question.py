@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.methods import chosen, offered
+from dashboard.views.your_data.positives import ask_positives
 from dashboard.views.your_data.state import Visit
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.comparison.settings import (
@@ -17,8 +18,11 @@ from pucore.experiments.comparison.settings import (
 from pucore.methods.naming import find_method
 from pucore.tables.levels import Levels, likely_label, likely_truth
 from pucore.tables.reading import Table
+from pucore.tables.references import are_references
+from pucore.tables.roles import KNOWN
 
 _MARKED, _CLASSES = "Some positives are marked", "Every row has its class"
+_APART = "None is marked, but I know some"
 _NONE = ""  # no column has this name
 _MOST_VALUES = 200
 _TALL = 10_000
@@ -66,19 +70,25 @@ def _share(place: Any, label: str, meaning: str, widget: dict[str, Any]) -> floa
 
 
 def ask(visit: Visit, table: Table) -> dict[str, Any]:
+    """The ``label`` is None if the positives are given apart, and missing until it is chosen."""
     names, preset = list(table.frame.columns), visit.preset
     first, second, third = st.columns([5, 4, 4], gap="medium")
+    guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
+    unmarked = not preset and are_references(table.frame) and KNOWN not in table.frame
     kind = first.radio(
         "What kind of file is this?",
-        [_MARKED, _CLASSES],
-        index=int("simulate" in preset),
+        [_MARKED, _APART, _CLASSES],
+        index=2 if "simulate" in preset else int(unmarked),
         captions=[
             "The rest is unknown: blank, 0 or “no”.",
+            "They are in a second file, or I can tick them.",
             "Hide labels, and see who recovers them.",
         ],
         **visit.widget("kind"),
     )
-    guess = preset.get("label") or visit.remembered("label", table, lambda: likely_label(table))
+    if kind == _APART:
+        ask_positives(visit, table, second, third)
+        return {"label": None}
     guessed = (
         bool(guess)
         and not preset

@@ -42,7 +42,7 @@ def show_results(
     by_menu = visit.menu("by", columns, grouping_columns(result, ()))
     view: dict[str, Any] = {"method": method, "by": by_menu["default"]}
     document = visit.remembered(
-        "document", (result, view), lambda: document_of(result, visit.name, **view)
+        "document", (result, view), lambda: document_of(result, visit.files, **view)
     )
 
     def notes() -> None:
@@ -210,7 +210,7 @@ def _offer_files(visit: Visit, result: Comparison, view: dict[str, Any], stale: 
         )
         button.download_button(
             "Report (HTML)",
-            partial(html_report, result, visit.name, rows, **view),
+            partial(html_report, result, visit.files, rows, **view),
             f"{file_stem(visit.name)}-report.html",
             "text/html",
             on_click="ignore",

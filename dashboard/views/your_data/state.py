@@ -26,6 +26,8 @@ class Visit(Memory):
     ``second`` is the name and the content of a file to score, and ``method`` the one that the
     visitor chose in place of the advised. ``declined`` has the links of the reviews of similar
     tables that the visitor chose not to go on with.
+    ``parts`` names the exports that were joined into ``data``. ``positives`` is a file of known
+    positives, and ``ticked`` holds the positions of the rows that were picked as such.
     """
 
     number: int
@@ -40,8 +42,15 @@ class Visit(Memory):
     problem: Problem | None = None
     method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
+    parts: tuple[str, ...] = ()
+    positives: tuple[str, bytes] | None = field(default=None, repr=False)
+    ticked: frozenset[int] = frozenset()
     declined: set[str] = field(default_factory=set)
     open_folds: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return self.parts or (self.name,)
 
     def widget(self, name: str) -> dict[str, Any]:
         """Arguments for a control that resets with the file and survives a trip to another page."""

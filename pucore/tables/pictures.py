@@ -11,7 +11,8 @@ from pucore._core.wording import listed, quoted
 
 MODEL_COLUMN = "embedded_by"  # a column, since metadata is lost when labels are added elsewhere
 _SIGNATURES, _MOST_BYTES = {b"\xff\xd8\xff": "jpeg", b"\x89PNG": "png"}, 100_000
-_FILE = r"(?i).*\.(jpe?g|png|webp|tiff?|bmp|gif|mp4|m4v|mov|avi|mpe?g|mkv|webm)\s*$"
+CLIP_SUFFIXES = ("mp4", "m4v", "mov", "avi", "mpg", "mpeg", "ts", "mts", "m2ts", "mkv", "webm")
+_FILE = rf"(?i).*\.(jpe?g|png|webp|tiff?|bmp|gif|ppm|avif|hei[cf]|{'|'.join(CLIP_SUFFIXES)})\s*$"
 
 
 def names_files(cells: pd.Series) -> bool:
@@ -46,7 +47,8 @@ def check_same_model(trained_on: str | None, frame: pd.DataFrame) -> None:
     if trained_on and found and _weights_and_size(found) != _weights_and_size(trained_on):
         raise InputError(
             f"The model learned from vectors of {quoted(trained_on)}, but this file's are from "
-            f"{quoted(found)}. Embed the pictures again, with the same model and size."
+            f"{quoted(found)}. Embed the pictures again, with the same model and size, or train "
+            "again on vectors like this file's."
         )
 
 

@@ -29,7 +29,7 @@ def photos(folder: Path, count: int, size: tuple[int, int]) -> Path:
 def speeds(folder: Path, model: PictureModel) -> tuple[float, float]:
     """Pictures a second, without loading the model: the whole command's, and the bare model's."""
     pictures = list_pictures(folder)
-    pixels = np.zeros((BATCH, model.size, model.size, 3), np.uint8)
+    pixels = np.stack([model.prepare(Image.new("RGB", (9, 9)))] * BATCH)
 
     def bare() -> float:
         start = time.perf_counter()

@@ -24,7 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="a model on the Hugging Face hub, which is downloaded once, or its folder "
         "(default: %(default)s)",
     )
-    add("--size", type=int, metavar="PIXELS", help="less is quicker (default: the model's own)")
+    add("--size", type=int, metavar="PIXELS", help="stretch pictures to this; less is quicker")
     add("--device", default="cpu", help="where torch runs the model (default: %(default)s)")
 
 
@@ -42,4 +42,4 @@ def run(arguments: argparse.Namespace) -> None:
     rows = embed(pictures, out, model, Progress("files"), _say)
     skipped = len(pictures.names) - rows
     said = f"Wrote {counted(rows, 'row')} to {out}, with vectors from {model.identity}."
-    print(printable(said + f" Skipped {counted(skipped, 'file')}." * bool(skipped)))
+    print(printable(f"{said} Skipped {counted(skipped, 'file')}." if skipped else said))

@@ -11,13 +11,13 @@ import shutil
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import compress
+from itertools import chain, compress, islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
-from PIL import Image
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
@@ -85,11 +85,12 @@ def embed(
     chunks = [pictures.names[start : start + _PART] for start in range(0, total, _PART)]
     parts = [folder / f"{_digest(pictures.root, names, model)}.parquet" for names in chunks]
     waiting, done, rows = [not part.exists() for part in parts], 0, 0
-    opened = _opened(pictures.root, list(compress(chunks, waiting)), model.size)
+    opened = _opened(pictures.root, list(chain(*compress(chunks, waiting))), model)
+    embedded = (row for files in opened for row in _rows(files, model))
     for names, part, is_waiting in zip(chunks, parts, waiting, strict=True):
         progress(done, total)
         if is_waiting:
-            write_file(part, _part(next(opened), model))
+            write_file(part, _part(list(islice(embedded, len(names)))))
         for name, fault in zip(names, pq.read_table(part)["fault"].to_pylist(), strict=True):
             rows += fault is None
             if fault:
@@ -114,38 +115,42 @@ def _digest(root: Path, names: Sequence[str], model: PictureModel) -> str:
 _Opened = tuple[Array, bytes] | str  # a file's frames and thumbnail, or why it has none
 
 
-def _opened(root: Path, chunks: list[Sequence[str]], size: int) -> Iterator[list[_Opened]]:
-    """Each chunk's files. The next chunk is opened while the model works on this one."""
+def _opened(root: Path, names: Sequence[str], model: PictureModel) -> Iterator[list[_Opened]]:
+    """A batch of files at a time. The next batch is opened while the model works on this one."""
 
     def one(name: str) -> _Opened:
         try:
-            frames = open_frames(root / name, size)
+            frames = open_frames(root / name, model.decoded_size)
+            return np.stack(list(map(model.prepare, frames))), thumbnail(frames[len(frames) // 2])
         except InputError as error:
             return str(error)
-        squares = [f.resize((size, size), Image.Resampling.BICUBIC, reducing_gap=3) for f in frames]
-        return np.array(squares), thumbnail(frames[len(frames) // 2])
+        except MemoryError:
+            return "it is too large for the memory that is free"
 
     pool = ThreadPoolExecutor(1)
     try:
-        ahead = pool.map(one, chunks[0] if chunks else ())
-        for following in [*chunks[1:], ()]:
-            now, ahead = list(ahead), pool.map(one, following)
+        ahead = pool.map(one, names[:BATCH])
+        for start in range(BATCH, len(names) + BATCH, BATCH):
+            now, ahead = list(ahead), pool.map(one, names[start : start + BATCH])
             yield now
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _part(files: list[_Opened], model: PictureModel) -> bytes:
+def _rows(files: list[_Opened], model: PictureModel) -> list[dict[str, Any]]:
     """A clip's vector is the mean of its frames' vectors."""
     frames = [frame for file in files if not isinstance(file, str) for frame in file[0]]
     batches = (np.stack(frames[start : start + BATCH]) for start in range(0, len(frames), BATCH))
     vectors = (vector for batch in batches for vector in model(batch))
-    rows = [
+    return [
         {"fault": file}
         if isinstance(file, str)
         else {"vector": np.mean([next(vectors) for _ in file[0]], axis=0), "thumbnail": file[1]}
         for file in files
     ]
+
+
+def _part(rows: list[dict[str, Any]]) -> bytes:
     schema = {"vector": pa.list_(pa.float32()), "thumbnail": pa.binary(), "fault": pa.string()}
     pq.write_table(
         pa.Table.from_pylist(rows, pa.schema(schema)), written := pa.BufferOutputStream()

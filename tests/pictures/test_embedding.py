@@ -21,10 +21,13 @@ from pucore.reports.html import html_report
 class MeanColour:
     """Stands in for a model, and can be made to die after some pictures."""
 
-    size, identity = 4, "colours (abc, 4 pixels)"
+    decoded_size, identity = 4, "colours (abc, 4 pixels)"
 
     def __init__(self, life=10**9):
         self.life, self.seen = life, 0
+
+    def prepare(self, image):
+        return np.asarray(image.resize((4, 4)))
 
     def __call__(self, pixels):
         if self.seen >= self.life:
@@ -62,12 +65,30 @@ def test_a_killed_run_resumes_and_every_vector_is_on_its_own_row(folder, tmp_pat
     assert sorted(path.name for path in tmp_path.iterdir()) == ["photos", "t.parquet"]
 
 
+def test_a_picture_that_fills_the_memory_is_skipped(folder, tmp_path):
+    class Cramped(MeanColour):
+        def prepare(self, image):
+            if image.getpixel((0, 0))[0] == 255:
+                raise MemoryError
+            return super().prepare(image)
+
+    pictures, said = list_pictures(folder / "known"), []
+    assert embed(pictures, tmp_path / "t.parquet", Cramped(), skipped=said.append) == 29
+    assert "too large for the memory" in said[0]
+
+
 def test_a_table_of_paths_keeps_its_columns(folder, tmp_path):
     rows = "id;photo;age\n007;photos\\known\\my holiday photo 003.png;1,5\n008;gone.png;2\n"
     (tmp_path / "list.csv").write_text(rows)
     embed(list_pictures(tmp_path / "list.csv"), tmp_path / "t.parquet", MeanColour())
     (row,) = pd.read_parquet(tmp_path / "t.parquet").to_dict("records")
     assert (row["id"], row["age"], row["vector"][0]) == ("007", 1.5, 252)
+
+
+@pytest.mark.parametrize("suffix", ["avif", "HEIC", "heif", "mts"])
+def test_a_column_of_file_names_is_recognised(tmp_path, suffix):
+    (tmp_path / "list.csv").write_text(f"age,photo\n1,a.{suffix}\n2,b.{suffix}\n")
+    assert list_pictures(tmp_path / "list.csv").names == [f"a.{suffix}", f"b.{suffix}"]
 
 
 def test_the_table_works_like_any_other_and_a_saved_model_knows_its_vectors(folder, tmp_path):
@@ -103,6 +124,7 @@ def test_no_finding_names_a_position_of_a_pictures_vector():
 
 
 def test_the_command_with_the_real_model(folder, tmp_path, capsys):
+    pytest.importorskip("pillow_heif")
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
     try:
         reference = transformers.AutoModel.from_pretrained(DEFAULT_MODEL)
@@ -117,6 +139,12 @@ def test_the_command_with_the_real_model(folder, tmp_path, capsys):
     with torch.no_grad():
         expected = reference(**inputs).pooler_output[0].numpy()
     assert np.corrcoef(row["vector"], expected)[0, 1] > 0.99
+    assert row["embedded_by"] == "dinov2-small (f3b40c6fa806, 28 pixels)"  # saved models hold this
+    default, noise = PictureModel(), Image.effect_noise((90, 40), 60).convert("RGB")
+    assert default.identity == "dinov2-small (f3b40c6fa806, 224 pixels)"
+    mean, spread = (255 * np.float32(part) for part in (processor.image_mean, processor.image_std))
+    stretched = (np.asarray(noise.resize((224, 224))) - mean) / spread
+    assert np.array_equal(default.prepare(noise), stretched.transpose(2, 0, 1))
 
     for part in (reference, processor):
         part.save_pretrained(tmp_path / "copy")
@@ -153,12 +181,13 @@ def test_linked_folders_are_followed_and_any_name_is_taken(folder, tmp_path):
 
 
 def test_a_cached_model_makes_no_request(folder, tmp_path):
+    pytest.importorskip("pillow_heif")
     transformers = pytest.importorskip("transformers")
     cached, commit = tmp_path / "hub" / "models--someone--tiny", "a" * 40
     sizes = {"hidden_size": 8, "num_hidden_layers": 1, "num_attention_heads": 1, "image_size": 28}
     snapshot = cached / "snapshots" / commit
     transformers.Dinov2Model(transformers.Dinov2Config(**sizes)).save_pretrained(snapshot)
-    (snapshot / "preprocessor_config.json").write_text('{"size": 28}')
+    (snapshot / "preprocessor_config.json").write_text('{"size": 28, "crop_size": 28}')
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text(commit)
     program = """

@@ -47,5 +47,5 @@ def screen(
         asks = [*again, *(event for event in events if isinstance(event, Ask))] or waiting[:n]
     progress = screening.search.described(review := opened.review())
     if review.checked.any():
-        parts.append(bullets("So far", words.status(progress, review)))
+        parts.append(bullets("So far", words.status(progress, review, opened.rows.numbers)))
     return [] if progress.reached and opened.problem.y is None else asks, parts

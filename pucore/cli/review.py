@@ -108,7 +108,8 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
         opened.record.add([replace(ask, open=False) for ask in opened.waiting() if ask.key in keys])
     review, given_to = opened.review(), opened.record.settings().get("given to", {})
     own = [a for a in opened.waiting() if given_to.get(str(a.key)) == folded(arguments.reviewer)]
-    parts, asks = [_so_far(review), wrapped(words.disputes_table(review))], list[Ask]()
+    disputes = words.disputes_table(review, opened.rows.numbers)
+    parts, asks = [_so_far(review), wrapped(disputes)], list[Ask]()
     if arguments.settle:
         sheet, task = _settle(opened, review, arguments.reviewer)
     elif finding:

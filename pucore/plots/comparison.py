@@ -139,7 +139,7 @@ def score_map(comparison: Comparison, plane: Projection, method: str | None) -> 
             go.Scatter(
                 x=plane.x.values[shown],
                 y=plane.y.values[shown],
-                customdata=rows + 1,
+                customdata=comparison.problem.table.numbers[rows],
                 mode="markers",
                 marker=marker,
                 showlegend=False,

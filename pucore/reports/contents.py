@@ -60,7 +60,8 @@ def document_of(
 def _evidence(comparison: Comparison, method: str | None, by: Sequence[str]) -> Iterator[Section]:
     problem, measured = comparison.problem, comparison.measured
     yield from gallery(comparison, method)
-    yield from Section.of(review.disputes_table(problem.review), "measured", private=True)
+    disputes = review.disputes_table(problem.review, problem.table.numbers)
+    yield from Section.of(disputes, "measured", private=True)
     if measured and (progress := measured.progress):
         draw = partial(review_plots.finds_so_far, problem.review, progress.likely_left)
         yield Section("Positives found as the checks went on", "measured", draw=draw)

@@ -169,7 +169,9 @@ def _labeling(comparison: Comparison) -> Finding | None:
     """Only hidden positives can show whether the labeled ones are a fair sample."""
     missed, measured = comparison.contrasts.missed, comparison.measured
     progress = measured.progress if measured else None
-    unlike = shared(screening.unlike_text(progress)) if progress and progress.bias_shows else ""
+    unlike = ""
+    if progress and progress.bias_shows:
+        unlike = shared(screening.unlike_text(progress, comparison.problem.table.numbers))
     by_checks = bool(measured and measured.biased and missed and missed.evidence != "truth")
     if missed and missed.differences:
         said = [

@@ -40,6 +40,8 @@ def gallery(comparison: Comparison, method: str | None = None) -> list[Section]:
     if not (table.has_thumbnails and comparison.scored):
         return []
     for title, note, rows in gallery_rows(comparison, method):
-        pictures = zip(table.thumbnails(rows), (f"Row {row + 1:,}" for row in rows), strict=True)
+        pictures = zip(
+            table.thumbnails(rows), (f"Row {n:,}" for n in table.numbers[rows]), strict=True
+        )
         strips.append(Strip(title, note, list(pictures)))
     return [Section("The pictures", "", strips=tuple(strips), private=True)]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
+from pucore._core.arrays import Array
 from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
 from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.result import Comparison
@@ -72,7 +73,7 @@ def agreement_text(review: Review, brief: bool = False) -> str:
     return said if brief else f"{said} They confirmed {joined(kept)}."
 
 
-def disputes_table(review: Review) -> ReportTable:
+def disputes_table(review: Review, numbers: Array) -> ReportTable:
     def names(row: int, answer: str) -> str:
         given = (o for o in review.opinions.get(row, ()) if o.answer == answer)
         return printable(", ".join(o.reviewer + f" ({o.note})" * bool(o.note) for o in given))
@@ -80,7 +81,7 @@ def disputes_table(review: Review) -> ReportTable:
     return ReportTable(
         "Disagreements to settle",
         ("Row", "Says yes", "Says no"),
-        tuple((f"{row + 1:,}", names(row, YES), names(row, NO)) for row in review.disputed),
+        tuple((f"{numbers[row]:,}", names(row, YES), names(row, NO)) for row in review.disputed),
         "Until someone settles them, the count allows for either answer.",
     )
 

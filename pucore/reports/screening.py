@@ -2,6 +2,7 @@
 
 import math
 
+from pucore._core.arrays import Array
 from pucore._core.wording import Note, counted, private, rough
 from pucore.experiments.search import ScreeningProgress, Search
 from pucore.reports.table import ReportTable
@@ -67,7 +68,7 @@ def target_text(progress: ScreeningProgress, review: Review) -> str:
     )
 
 
-def unlike_text(progress: ScreeningProgress) -> str:
+def unlike_text(progress: ScreeningProgress, numbers: Array) -> str:
     """The finds that resemble no labeled row, the latest first."""
     if not (rows := progress.unlike):
         return ""
@@ -76,12 +77,12 @@ def unlike_text(progress: ScreeningProgress) -> str:
     cause = "That may be the labeling bias showing, but chance would give about as many."
     if progress.bias_shows:
         cause = "That is more than fair labeling explains, so the labels missed their kind."
-    return Note(said, private(f": {row_list([*rows])}"), f". {cause}")
+    return Note(said, private(f": {row_list(numbers[[*rows]])}"), f". {cause}")
 
 
-def status(progress: ScreeningProgress, review: Review) -> list[str]:
+def status(progress: ScreeningProgress, review: Review, numbers: Array) -> list[str]:
     said = f"{found_headline(progress)}. {left_text(progress)} {recall_text(progress)}"
-    return list(filter(None, [said, target_text(progress, review), unlike_text(progress)]))
+    return list(filter(None, [said, target_text(progress, review), unlike_text(progress, numbers)]))
 
 
 def cost_table(search: Search, review: Review, target: float | None = None) -> ReportTable:

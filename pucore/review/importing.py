@@ -77,7 +77,7 @@ def _about_unlabeled_rows(lines: Lines, placed: Placement, rows: Rows) -> list[i
         wrong = said & known[other]
         if (wrong & ~drawn).any() or wrong.sum() > max(2, _MOST_OVERRULED * said.sum()):
             raise InputError(
-                f"It says {answer} for {row_list(sorted(set(at[wrong].tolist())))}, which the "
+                f"It says {answer} for {row_list(np.unique(rows.numbers[at[wrong]]))}, which the "
                 f"table has as {kind}. Correct the verdict or the table, or use the label column "
                 "and the positive value that it was drawn with."
             )
@@ -108,7 +108,7 @@ def _asks(
     for line in kept:
         cell, row, key = lines.designs[line], placed.positions[line], placed.keys[line]
         name = lines.cells[rows.id].iloc[line] if rows.id in lines.cells else None
-        number = lines.numbers[line] + 1 if lines.numbered and lines.numbers[line] >= 0 else None
+        number = lines.numbers[line] if lines.numbered and lines.numbers[line] else None
         title = rows.title(row) if row >= 0 else row_title(number, name)
         ask = Ask(key, title if row >= 0 or number or name else f"line {line + 2}", CHOSEN)
         if cell and cell.draw:

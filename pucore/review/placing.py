@@ -37,12 +37,13 @@ def place(lines: Lines, history: History, rows: Rows) -> Placement:
 
     The row's number decides only what those leave open, and only if no row has moved.
     """
-    matcher, numbers = Matcher(lines.cells, rows), lines.numbers
+    matcher = Matcher(lines.cells, rows)
     digests = np.array([-1 if c is None or c.digest is None else c.digest for c in lines.designs])
     known = _known_keys(lines, history, rows)
     by_digest = pd.Index(rows.digests).get_indexer(pd.Index(digests))
     named = np.where(known >= 0, rows.positions(known), by_digest)
     found = np.where(known >= 0, ABSENT, matcher.identified())
+    numbers = _numbered_positions(lines, np.where(named >= 0, named, found), rows)
     earlier = np.where(numbers < len(rows.keys), numbers, -1)
     _check_alignment(lines, matcher, named)
     _check_columns(matcher, named, earlier if lines.numbered else named, by_digest)
@@ -62,13 +63,28 @@ def place(lines: Lines, history: History, rows: Rows) -> Placement:
         found = np.where(named >= 0, named, matcher.without_false_twins(found, lines.n_columns))
         found = _spread_twins(found, named, lines, rows)
     found = np.maximum(found, -1)
-    _check_table(lines, matcher, found, earlier)
+    _check_table(lines, matcher, found, numbers)
 
-    contents = pd.util.hash_pandas_object(lines.cells.assign(row=numbers), index=False).to_numpy()
+    contents = pd.util.hash_pandas_object(
+        lines.cells.assign(row=lines.numbers - 1), index=False
+    ).to_numpy()
     own = np.select([known >= 0, digests >= 0], [known, digests], (contents >> 16).astype(np.int64))
     moved = 0 if unmoved or not lines.numbered else len(set(found[(found >= 0) & ~in_place]))
     by_number = not matcher.columns and not (named >= 0).any()
     return Placement(found, np.where(found >= 0, rows.keys[found], own).tolist(), moved, by_number)
+
+
+def _numbered_positions(lines: Lines, found: Array, rows: Rows) -> Array:
+    """The position that each line's number stands for, or −1.
+
+    Earlier releases did not count skipped rows. Such a sheet shows in the rows that were ``found``.
+    """
+    readings = rows.numbered(lines.numbers), lines.numbers - 1
+    if not lines.numbered or any(cell and cell.row is not None for cell in lines.designs):
+        return readings[1]
+    return max(
+        readings, key=lambda at: stayed(found, np.where(at < len(rows.keys), at, -1), rows).sum()
+    )
 
 
 def _labels(rows: Rows) -> str:
@@ -93,7 +109,7 @@ def _check_alignment(lines: Lines, matcher: Matcher, named: Array) -> None:
     twins, by_cells = matcher.rows.twins, matcher.by_cells
     both = (named >= 0) & (by_cells >= 0)
     crossed = np.any(twins[named[both]] != twins[by_cells[both]])
-    pairs = zip(lines.designs, lines.numbers, strict=True)
+    pairs = zip(lines.designs, lines.numbers - 1, strict=True)
     renumbered = lines.numbered and any(c and c.row not in (None, number) for c, number in pairs)
     if crossed or renumbered or 2 * len(matcher.differing(named)) > len(matcher.columns):
         raise InputError(
@@ -152,14 +168,17 @@ def _spread_twins(found: Array, named: Array, lines: Lines, rows: Rows) -> Array
     return placed
 
 
-def _check_table(lines: Lines, matcher: Matcher, found: Array, earlier: Array) -> None:
+def _check_table(lines: Lines, matcher: Matcher, found: Array, numbers: Array) -> None:
     """Refuse a sheet of which far fewer rows are there than a shorter table would explain."""
     length, draws = len(matcher.rows.keys), [c.draw for c in lines.designs if c and c.draw]
-    then = max([length, lines.numbers.max() + 1, *(draw.table_rows or 0 for draw in draws)])
-    if not matcher.columns and not draws and (beyond := lines.numbers[earlier < 0]).size:
+    then = max([length, numbers.max() + 1, *(draw.table_rows or 0 for draw in draws)])
+    beyond, last = lines.numbers[(numbers < 0) | (numbers >= length)], matcher.rows.numbers[-1]
+    if not matcher.columns and not draws and beyond.size:
+        skipped = ", and no row of data has that number" if 0 < beyond[0] < last else ""
         raise InputError(
-            f"Its column “row” holds {beyond[0] + 1 or 'a blank'}, but the table's rows are 1 to "
-            f"{length:,}. Correct or delete that line, or use the table that it was drawn from."
+            f"Its column “row” holds {beyond[0] or 'a blank'}, but the table's rows are 1 to "
+            f"{last:,}{skipped}. Correct or delete that line, or use the table that it was drawn "
+            "from."
         )
     # Where rows often repeat, another table has many of them too.
     repeated = np.mean(matcher.rows.has_twin)

@@ -22,6 +22,7 @@ class Rows:
     Attributes
     ----------
     cells : the table as typed. A row is recognised by all of it but the ``label``.
+    numbers : each row's number in the user's file.
     labeled, unlabeled : a row that is neither is a known negative.
     digests : each row's digest of its own cells, which a sheet carries.
     keys : each row's name in a history. It is the row's digest when the review first saw it.
@@ -31,6 +32,7 @@ class Rows:
     """
 
     cells: pd.DataFrame
+    numbers: Array
     label: str
     labeled: Array
     unlabeled: Array
@@ -72,8 +74,14 @@ class Rows:
         """Each key with its row's position, or −1."""
         return zip(keys, self.positions(keys).tolist(), strict=True)
 
+    def numbered(self, numbers: Array) -> Array:
+        """The positions of these rows' numbers, or −1. Past the last row, the count goes on."""
+        positions = pd.Index(self.numbers).get_indexer(pd.Index(numbers))
+        beyond = numbers - self.numbers[-1]
+        return np.where(beyond > 0, len(self.numbers) - 1 + beyond, positions)
+
     def title(self, row: int) -> str:
-        return row_title(row + 1, self.cells[self.id].iloc[row] if self.id else None)
+        return row_title(self.numbers[row], self.cells[self.id].iloc[row] if self.id else None)
 
     @cached_property
     def marks(self) -> Array:

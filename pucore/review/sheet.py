@@ -108,7 +108,7 @@ def _written(
     here, entries = positions >= 0, [entry for _, _, entry in lines]
     sheet = rows.shown.reindex(positions).reset_index(drop=True)
     sheet = sheet.rename(columns=_names_in_sheet(rows.cells.columns))
-    sheet.insert(0, "row", pd.Series(positions + 1, dtype="Int64").where(here))
+    sheet.insert(0, "row", pd.Series(rows.numbers[positions], dtype="Int64").where(here))
     digests = np.where(here, rows.digests[positions], [entry.key for entry in entries]).tolist()
     designs = (
         DesignCell(
@@ -138,7 +138,7 @@ class Lines:
     cells : its copy of the table's columns, under the table's names.
     n_columns : how many columns it has, besides its own and the label.
     scored : whether it is a file of pucore's scores, which repeats the verdicts of that time.
-    numbers : each line's position in the table as it was, or −1. With no column "row", its own.
+    numbers : each line's number in the column "row", or 0. With no such column, they count from 1.
     designs : each line's design cell, or None for a row that someone chose.
     answers : the words in each column of verdicts.
     unread : its other columns that hold only such words, and are not the table's. Empty if scored.
@@ -174,9 +174,9 @@ def read_lines(source: Source, rows: Rows) -> Lines:
         return [""] * len(sheet) if name is None else sheet[name].str.strip().tolist()
 
     designs = [read_design_cell(c) if c else None for c in column(_design_column(sheet, own))]
-    numbers = np.arange(len(sheet))
+    numbers = np.arange(1, len(sheet) + 1)
     if "row" in own:
-        numbers = np.array(list(map(_position, column(own["row"]))), dtype=np.int64)
+        numbers = np.array(list(map(_number, column(own["row"]))), dtype=np.int64)
     answers = dict(_answer_columns(sheet, [n for n in sheet.columns if n not in theirs], numbers))
     if not answers or not ("row" in own or theirs or any(designs)):
         raise InputError(
@@ -200,7 +200,7 @@ def _design_column(sheet: pd.DataFrame, own: dict[str, str]) -> str | None:
     return own.get(DESIGN) or own.get("design") or next(by_cells, None)
 
 
-def _position(cell: str) -> int:
+def _number(cell: str) -> int:
     """Spreadsheets may write 1234 as 1,234 or as 1234.00."""
     digits = re.sub(r"[,.'’\s](?=\d{3})", "", re.sub(r"[.,]0{1,2}$", "", cell))
     if cell and not (digits.isdecimal() and 0 < int(digits[:20]) < 2**62):
@@ -208,7 +208,7 @@ def _position(cell: str) -> int:
             f"Its column “row” holds {quoted(cell)}, which is no row's number. Correct or delete "
             "that line."
         )
-    return int(digits or 0) - 1
+    return int(digits or 0)
 
 
 def _answer_columns(
@@ -221,7 +221,7 @@ def _answer_columns(
             continue
         if odd := [line for line, word in enumerate(words) if word and word not in _ANSWERS]:
             raise InputError(
-                f"The {name} for row {numbers[odd[0]] + 1} is {quoted(sheet[name].iloc[odd[0]])}. "
+                f"The {name} for row {numbers[odd[0]]} is {quoted(sheet[name].iloc[odd[0]])}. "
                 "Write yes, no or unsure (y, n, 1, 0, include and exclude work too), or leave it "
                 "blank."
             )

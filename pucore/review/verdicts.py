@@ -119,8 +119,8 @@ class Review:
         yes, no = ({c.row for c in self.checks if c.answer == answer} for answer in (YES, NO))
         if both := sorted(yes & no):
             raise InputError(
-                f"The verdicts contradict each other: both yes and no for {row_list(both)}. "
-                "Correct or blank one of each pair."
+                f"The verdicts contradict each other: both yes and no for "
+                f"{row_list(np.add(both, 1))}. Correct or blank one of each pair."
             )
 
     @cached_property
@@ -341,6 +341,6 @@ def check_review(review: object, s: Array) -> Review:
     return review
 
 
-def row_list(rows: list[int]) -> str:
-    """Positions as users count them: "rows 3, 8 and 12"."""
-    return f"row{'s' * (len(rows) > 1)} {joined([f'{row + 1}' for row in rows])}"
+def row_list(numbers: Array) -> str:
+    """Rows by their numbers in the user's file: "rows 3, 8 and 12"."""
+    return f"{'rows' if len(numbers) > 1 else 'row'} {joined(list(map(str, numbers)))}"

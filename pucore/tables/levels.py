@@ -1,8 +1,13 @@
 """The values of a label column, with every spelling of one value counted together."""
 
+import ast
+import json
 import re
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,16 +23,22 @@ from pucore.tables.roles import TRUTH_NAMES
 
 BLANK = "(blank)"
 _AFFIRMATIVE = ("1", "yes", "y", "true", "positive", "pos", "p", "t", "x", "ja", "oui")
+_FOLDERS = re.compile(r"(?i)(folder|directory|\bdir|path)$")
+_LONGEST_LIST = 10_000
 
 
 @dataclass(frozen=True, eq=False)
 class Levels:
-    """A column's distinct ``values`` as first typed, commonest first, and each row's ``codes``."""
+    """A column's distinct ``values`` as first typed, commonest first, and each row's ``codes``.
+
+    ``numbers`` are the rows' numbers in the file.
+    """
 
     column: str
     values: list[str]
     counts: Array
     codes: Array
+    numbers: Array
 
     @classmethod
     def of(cls, table: Table, column: str) -> Self:
@@ -43,15 +54,40 @@ class Levels:
         _, first, counts = np.unique(codes, return_index=True, return_counts=True)
         values = np.where(pd.isna(uniques), BLANK, typed.iloc[first].str.strip().to_numpy())
         order = np.argsort(-counts, kind="stable")
-        return cls(column, values[order].tolist(), counts[order], np.argsort(order)[codes])
+        return cls(
+            column, values[order].tolist(), counts[order], np.argsort(order)[codes], table.numbers
+        )
 
-    def find(self, wanted: str) -> int | None:
-        """The position of a value as typed, or of the only one that differs just in spelling."""
+    @cached_property
+    def _held(self) -> list[list[str]]:
+        """The labels that each value holds: those that it lists, or a folder and its parents."""
+        if _FOLDERS.search(self.column):
+            held = list(map(_folders, self.values))
+        else:
+            held = list(map(_listed_labels, self.values))
+        plain = [v for v, labels in zip(self.values, held, strict=True) if labels[-1] == v]
+        spellings = {_key(value): value for value in reversed(plain)}
+        distinct = set(plain)
+        return [
+            [n if n in distinct else spellings.setdefault(_key(n), n) for n in labels]
+            for labels in held
+        ]
+
+    @cached_property
+    def choices(self) -> dict[str, int]:
+        """Each label that can be chosen, with how many rows hold it, commonest first."""
+        counts = Counter[str]()
+        for labels, count in zip(self._held, self.counts.tolist(), strict=True):
+            counts.update(dict.fromkeys(labels, count))
+        return dict(counts.most_common())
+
+    def find(self, wanted: str) -> str | None:
+        """A label or a whole cell as typed, or the only one that differs just in spelling."""
         wanted = wanted.strip() or BLANK
-        if wanted in self.values:
-            return self.values.index(wanted)
-        alike = [at for at, value in enumerate(self.values) if _key(value) == _key(wanted)]
-        return alike[0] if len(alike) == 1 else None
+        if wanted in self.choices or wanted in self.values:
+            return wanted
+        alike = {value for value in (*self.choices, *self.values) if _key(value) == _key(wanted)}
+        return alike.pop() if len(alike) == 1 else None
 
     def rows_with(self, wanted: Sequence[str]) -> Array:
         """Mark the rows that hold any of the values, each of which must occur."""
@@ -62,7 +98,8 @@ class Levels:
                 f"No rows are labeled {listed(absent)} in column {quoted(self.column)}. "
                 f"It holds {self.summary()}. Choose one of those values, or another column."
             )
-        return np.isin(self.codes, np.array(found))
+        pairs = zip(self.values, self._held, strict=True)
+        return np.array([not {value, *held}.isdisjoint(found) for value, held in pairs])[self.codes]
 
     @property
     def blank(self) -> Array:
@@ -77,14 +114,34 @@ class Levels:
 
     def affirmative(self) -> str | None:
         """Its word for yes, if it has one."""
-        return next(
-            (self.values[at] for at in map(self.find, _AFFIRMATIVE) if at is not None), None
-        )
+        return next(filter(None, map(self.find, _AFFIRMATIVE)), None)
 
     def likely_positive(self) -> str:
         """A word for yes if there is one, else the rarest value."""
-        filled = [value for value in self.values if value != BLANK] or [BLANK]
+        filled = [value for value in self.choices if value != BLANK] or [BLANK]
         return self.affirmative() or filled[-1]
+
+
+def _folders(path: str) -> list[str]:
+    """Each folder that a path lies in, and then the path itself."""
+    return [*(path[: slash.start()] for slash in re.finditer(r"(?<=.)[/\\]", path)), path]
+
+
+def _listed_labels(cell: str) -> list[str]:
+    """The items of a JSON or Python list, or of Label Studio's choices; else the cell itself."""
+    if not (cell.startswith(("[", "{")) and len(cell) < _LONGEST_LIST):
+        return [cell]
+    # NumPy, as in a list that pandas has saved, puts no commas between the items.
+    spelled = re.sub(r"""(?<=['"])\s+(?=['"])""", ",", cell)
+    for parse in (json.loads, ast.literal_eval):
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            items = parse(spelled)
+            items = items.get("choices") if isinstance(items, dict) else items
+            if isinstance(items, list | set) and all(
+                isinstance(n, str | int | float) for n in items
+            ):
+                return sorted({str(item).strip() or BLANK for item in items}) or [BLANK]
+    return [cell]
 
 
 def _level(typed: str, value: object, missing: set[str | float]) -> object:

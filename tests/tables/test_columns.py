@@ -138,3 +138,18 @@ def test_any_cell_is_exported_as_typed_or_behind_an_apostrophe(cells):
     for cell, (written, _) in zip(cells, exported(cells)[1:], strict=True):
         assert written in (cell, f"'{cell}")
         assert not written.startswith(("=", "@"))
+
+
+def test_a_cell_that_lists_the_value_is_labeled():
+    cells = ["Fraud", '["Late", "fraud"]', "['Fraud']", '{"choices": ["Late", "Fraud"]}']
+    cells += ["['Late' 'Fraud']", '["Not fraud"]', "[]", "Fraud/Late", "[Fraud"]
+    levels = Levels.of(read_table(pd.DataFrame({"topic": cells})), "topic")
+    assert levels.rows_with(["fraud"]).tolist() == [True] * 5 + [False] * 4
+    assert list(levels.choices.items())[:2] == [("Fraud", 5), ("Late", 3)]
+
+
+def test_a_folder_below_the_value_is_labeled():
+    cells = ["owls", "owls/2020", "owls/2020/may", "owlsish", "rest/owls", "rest/a"]
+    levels = Levels.of(read_table(pd.DataFrame({"folder": cells})), "folder")
+    assert levels.rows_with(["owls"]).tolist() == [True] * 3 + [False] * 3
+    assert levels.choices["rest"] == levels.choices["owls/2020"] == 2

@@ -118,8 +118,8 @@ def test_row_names_from_r(header, row, doubted):
         (range(18, 90), [-99], True),
         (range(18, 90), [-777], True),
         ([1, 2, 3], [-9999], True),
-        (range(90, 300, 7), [7777, 9999], True),
-        ([1, 2, 3, 4] * 10, [99], True),
+        (range(90, 300, 7), [7777, 9999], False),
+        ([1, 2, 3, 4] * 10, [99], False),
         ([9, 19, 29, 49] * 10, [999], False),
         ([1, 2, 3, 5, 8], [99], False),
         (range(9, 200, 10), [999], False),
@@ -157,6 +157,7 @@ def test_a_later_file_with_another_decimal_mark_is_doubted():
         (["139.495", "153.656", "101", "121"], [139.495, 153.656, 101, 121]),
         (["1", "1,5", "2", "2,5", "5"], [1, 1.5, 2, 2.5, 5]),
         ([*range(60, 90), *["90+"] * 8], [*range(60, 90), *[90] * 8]),
+        (["4.5", "'-2.25", "'+3", "7"], [4.5, -2.25, 3, 7]),
         (["POS", "NEG", "NA"], ["POS", "NEG", np.nan]),
         (["0:01:00"] * 11 + ["tbd"], [60] * 11 + [np.nan]),
     ],
@@ -203,6 +204,11 @@ def test_codes_for_no_data():
         ["038.9", *(f"4{k}.9" for k in range(10, 30))],
         [*map(str, range(20)), *["refused", "pending"] * 90],
         [*map(str, range(60, 90)), *["over 89"] * 8],
+        [*map(str, range(60, 90)), "10-15"],
+        [*(f"0{k}" for k in range(100, 130)), "pending"],
+        [f"{year}-{year % 100 + 1:02}" for year in range(2002, 2010)],
+        [f"{year}-{year % 100 + 1:02}" for year in range(2000, 2013)],
+        [*(f"2021-03-{day}" for day in range(10, 30)), "2021-02-30"],
     ],
 )
 def test_codes_stay_as_typed(cells):
@@ -241,12 +247,11 @@ def test_times_and_centuries():
 @pytest.mark.parametrize(
     ("words", "encoding", "enough"),
     [
-        ("Иван Москва", "cp1251", True),
-        ("北京 上海 年龄", "gbk", True),
-        ("Köln São", "cp1252", True),
-        ("Łódź", "cp1250", True),
-        ("°C", "cp1252", False),
-        ("女", "shift_jis", False),
+        *((words, "cp1252", True) for words in ("Köln São", "°C", "Maße", "£5 a day", "très", "½")),
+        ("Иван Москва", "cp1251", False),
+        ("北京 上海 年龄", "gbk", False),
+        ("Łódź", "cp1250", False),
+        ("男", "shift_jis", False),
     ],
 )
 def test_a_legacy_encoding_is_a_guess_that_can_be_overridden(words, encoding, enough):
@@ -292,6 +297,10 @@ def test_a_workbooks_own_types_are_believed():
         (lines("a\tb\tc\nc\td\td\n\t\tclass", lambda k: f"{k}\tf\tno"), "c", 12),
         (lines("n,v,s", lambda k: f"{k},a,no", last="\nBy ACME Ltd, London, for all"), "s", 12),
         (lines("n,v,s", lambda k: f"{k},a,no", last="*** End of report ***"), "s", 12),
+        (lines("n,v,s", lambda k: f"k{k},a,no", last="Draft,,\nAll were weighed,,"), "s", 12),
+        (lines("n,v,s", lambda k: f"{'ab'[k % 2]},4,no", last="Note: ours,,\nDraft,,"), "s", 12),
+        (lines("n,v,s", lambda k: f"{'ab'[k % 2]},4,no", last="New York,,"), "s", 13),
+        (lines("n,v,s", lambda k: f"k{k},4,no", last="k12,,"), "s", 13),
         (lines("n,v,s\n,mg,", lambda k: f"{k},{k}.5,no"), "s", 12),
         (lines("n,v,s", lambda k: f"{k},a,no", last="\n© ACME, 2023\nhttps://a.org"), "s", 12),
     ],
@@ -447,3 +456,32 @@ def test_a_cell_is_the_same_date_or_time_alone_as_among_others(cell):
     alone, among = pa.array([cell]), pa.array([cell, "1 May 2020", "9:30"])
     np.testing.assert_array_equal(parse_dates(alone), np.array(parse_dates(among))[:, :1])
     np.testing.assert_array_equal(as_seconds(alone), as_seconds(among)[:1])
+
+
+def visit(k):
+    return [str(30 + k), f"{k % 7}.5", "NS"[k % 2], str(k % 3 // 2), str(int(k % 5 == 0))]
+
+
+@pytest.mark.parametrize("lost", range(4))
+def test_short_rows_whose_cells_have_slid_are_refused(lost):
+    def row(k):
+        return ",".join(cell for j, cell in enumerate(visit(k)) if j != lost or k % 20 != 5)
+
+    data = lines("age,dose,site,insured,ill", row, 60)
+    with pytest.raises(InputError, match="Line 7 has 4 cells"):
+        read_table(data)
+    assert len(read_table(data, ragged=True).frame) == 60
+
+
+def test_short_rows_are_read_if_what_remains_fits_its_columns():
+    def remarked(k):
+        return ",".join(visit(k) if k % 20 == 5 else [*visit(k), f"seen by {k}"])
+
+    def marked(k):
+        return ",".join(visit(k)).removesuffix(",0")
+
+    assert read_table(lines("a,b,c,d,e,remark", remarked, 60)).frame["remark"].count() == 57
+    assert read_table(lines("a,b,c,d,ill", marked, 60)).frame["ill"].count() == 12
+    data = lines("a,b,ill", lambda k: f"{k},{k}.5" if k % 4 else f"{k},{k}.5,yes", 40, "7,yes")
+    with pytest.raises(InputError, match="Line 42 has 2 cells"):
+        read_table(data)

@@ -15,6 +15,7 @@ from pucore import InputError, read_table
 from pucore._core.arrays import TEXT
 from pucore._core.wording import Doubt
 from pucore.tables.reading import options
+from pucore.tables.reading.source import decoded
 
 HEADER = ["id", "town", "age", "income", "joined", "label"]
 ROWS = [
@@ -147,9 +148,17 @@ def test_an_ambiguous_number_needs_evidence_from_its_own_column():
 
 
 def test_a_stray_word_among_numbers_is_blanked_and_named():
-    table = column([*map(str, range(30)), "about 7"])
+    table = column([*map(str, range(30)), "refused"])
     assert table.frame["v"].isna().tolist() == [False] * 30 + [True]
-    assert "“about 7” in row 31" in table.notes[-1]
+    assert "“refused” in row 31" in table.notes[-1]
+
+
+def test_a_cell_with_digits_is_blanked_only_on_request():
+    data = ("n,v\n,\n" + "".join(f"a,{cell}\n" for cell in [*range(30), "about 7"])).encode()
+    table = read_table(data)
+    assert table.frame["v"].iloc[-1] == "about 7"
+    assert isinstance(table.notes[-1], Doubt) and "“about 7” in row 32" in table.notes[-1]
+    assert read_table(data, kinds={"v": "number"}).frame["v"].count() == 30
 
 
 @pytest.mark.parametrize(
@@ -257,7 +266,16 @@ REFUSED = {
     "header on line 1 names 3 columns": b"a,b,c\n1,2,3,4,5\n4,5,6,7,8\n",
     "header on line 1 names 2 columns": b"a,b\n1,200,0\n1,300,1\n",
     "mark on line 2 takes 3 lines": b'a,b,c\n1,"x,3\n4,y,6\n7,"z",9\n',
-    "RIS": b"TY  - JOUR\nTI  - Screening, again\nER  - \n",
+    "EndNote's tagged format.*as RIS": "%0 Book\r\n%T Owls, again\r\n".encode("utf-16"),
+    "BibTeX.*as RIS": b"Scopus\nEXPORT DATE: 1 May\n\n@book{Li2020,\n  title = {Owls},\n}\n",
+    "RefWorks.*as RIS": b"RT Journal Article\nSR Electronic(1)\nT1 Owls\n",
+    "Ovid.*as RIS": b'Search: "owl"\n\n<1>\nAccession Number\n  12\nTitle\n  Owls\n',
+    "Cochrane.*as RIS": b"Record #1 of 2\nID: CN-1\nTI: Owls\n",
+    "EndNote XML.*as RIS": b'<?xml version="1.0"?><xml><records><record/></records></xml>',
+    "This is JSON": b'{\n  "a": [1, 2]\n}',
+    "one JSON document": b'{"a": {"0": 1, "1": 2}, "b": {"0": 3, "1": 4}}',
+    "Line 3 is not a whole JSON object": b'{"a": 1}\n\n{"a": \n',
+    "not valid cp1252 text. Set the encoding": "a,b\n女,1\n".encode("shift_jis"),
     "more than 5,000 columns": b"," * 5000 + b"a\n",
 }
 
@@ -352,3 +370,34 @@ def test_csv_spectrum(shared_data):
 )
 def test_a_rows_number_counts_the_rows_that_were_skipped(data, numbers):
     assert read_table(data).numbers.tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "1.\nTY  - JOUR\nTI  - Owls\nAU  - Li\nPY  - 2020\nER  - \n",
+        "PMID- 1\nTI  - Owls\nAB  - They hunt.\nAU  - Li\n",
+        "FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\nAU Li\nTI Owls\nER\n",
+        'id,cite\n1,"See\n@book{Li2020,\n title = {Owls}}"\n',
+        "text,label\nRT Ann says hi,1\nRT Bob too,0\n",
+    ],
+)
+def test_other_text_is_not_taken_for_a_refused_format(start):
+    assert decoded(start.encode(), None, None)[0] == start.encode()
+
+
+def test_json_lines_keep_their_lists_objects_and_mixed_cells():
+    records = [
+        {"id": "10", "dose": 1.025, "tags": ["ü", "b"], "v": [1, 2.5], "odd": 1},
+        {"id": "11", "dose": 2, "tags": [], "v": [3, 4], "odd": "x", "meta": {"by": None}},
+        {"dose": None, "id": "12", "v": None, "odd": True, "text": "cut \ud83d"},
+    ]
+    table = read_table("{}\r\n\r\n{}\r\n{}".format(*map(json.dumps, records)).encode("utf-8-sig"))
+    assert table.numbers.tolist() == [1, 3, 4]
+    assert table.frame["id"].tolist() == ["10", "11", "12"]
+    np.testing.assert_equal(table.frame[["dose", "v[1]"]].to_numpy()[:2], [[1.025, 2.5], [2, 4]])
+    assert table.cells[["tags", "odd", "meta", "text"]].to_numpy().tolist() == [
+        ['["ü", "b"]', "1", "", ""],
+        ["[]", "x", '{"by": null}', ""],
+        ["", "True", "", "cut ?"],
+    ]

@@ -138,3 +138,90 @@ def test_any_row_may_lack_its_vector(blank):
     frame = pd.DataFrame({"age": [30, 41, 52], "v": [blank, [1.5, 2], [3, 4]]})
     for source in (frame, frame.to_csv(index=False, na_rep="NA").encode()):
         np.testing.assert_array_equal(read_table(source).frame["v[1]"], [np.nan, 2, 4])
+
+
+def test_strings_of_digits_stay_text_but_amounts_and_dates_are_read():
+    frame = pd.DataFrame(
+        {
+            "zip": ["90210", "10115", "unknown"],
+            "ward": ["7", "12", None],
+            "charges": ["29.85", " ", "108"],
+            "visits": ["7", "?", "12"],
+            "seen": ["2021-03-01", "2021-03-02", "2021-03-03"],
+        }
+    )
+    for source in (frame, stored(frame.to_parquet)):
+        kinds = read_table(source).reading.kinds
+        assert list(kinds.values()) == ["text", "text", "number", "number", "date"]
+    assert read_table(frame, kinds={"ward": "number"}).frame["ward"][1] == 12
+    assert read_table(frame, like=read_table(b"ward,w\n1,2\n3,4\n")).frame["ward"][1] == 12
+
+
+LONG, TIMES = "x" * 2000, 900
+REPEATED = pa.DictionaryArray.from_arrays([0] * TIMES, [LONG])
+
+
+def arrow_file(array):
+    table = pa.table({"a": array})
+    with pa.ipc.new_file(written := io.BytesIO(), table.schema) as file:
+        file.write_table(table)
+    return written.getvalue()
+
+
+def open_document(rows):
+    with zipfile.ZipFile(written := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<table:table table:name="a"><table:table-row table:number-rows-repeated="{rows}">'
+            f'<table:table-cell office:value-type="string"><text:p>{LONG}</text:p>'
+            "</table:table-cell></table:table-row></table:table>",
+        )
+    return written.getvalue()
+
+
+def shared_strings():
+    cells = '<row><c t="s"><v>0</v></c></row>' * TIMES
+    parts = {
+        "_rels/.rels": '<Relationships><Relationship Target="xl/workbook.xml" Type="http://schemas.'
+        'openxmlformats.org/officeDocument/2006/relationships/officeDocument"/></Relationships>',
+        "xl/workbook.xml": '<workbook><sheets><sheet name="a" r:id="r"/></sheets></workbook>',
+        "xl/_rels/workbook.xml.rels": '<Relationships><Relationship Id="r" Type="http://schemas.'
+        'openxmlformats.org/officeDocument/2006/relationships/worksheet" '
+        'Target="worksheets/sheet1.xml"/></Relationships>',
+        "xl/sharedStrings.xml": f"<sst><si><t>{LONG}</t></si></sst>",
+        "xl/worksheets/sheet1.xml": f"<worksheet><sheetData>{cells}</sheetData></worksheet>",
+    }
+    with zipfile.ZipFile(written := io.BytesIO(), "w") as archive:
+        for name, part in parts.items():
+            archive.writestr(name, part)
+    return written.getvalue()
+
+
+REPEATS = {
+    "Arrow": lambda: arrow_file(REPEATED),
+    "Arrow lists": lambda: arrow_file(pa.ListArray.from_arrays(range(TIMES + 1), REPEATED)),
+    "Parquet lists": lambda: stored(pd.DataFrame({"a": [[LONG]] * TIMES}).to_parquet),
+    "Stata": lambda: stored(
+        pd.DataFrame({"a": [LONG] * TIMES}).to_stata, version=118, convert_strl=["a"]
+    ),
+    "Stata labels": lambda: stored(
+        pd.DataFrame({"a": [1] * TIMES}).to_stata, value_labels={"a": {1: LONG}}
+    ),
+    "xlsx": shared_strings,
+    "ods": lambda: open_document(TIMES),
+}
+
+
+@pytest.mark.parametrize("form", REPEATS)
+def test_a_repeated_text_counts_each_time_towards_the_limit(monkeypatch, form):
+    assert len(read_table(data := REPEATS[form](), header=False).frame) == TIMES
+    monkeypatch.setattr(options, "MAX_MEGABYTES", 1)
+    with pytest.raises(InputError, match="more than 1 MB"):
+        read_table(data)
+
+
+def test_json_lines_with_ever_new_keys_are_refused():
+    with pytest.raises(InputError, match="more than 5,000 columns"):
+        read_table("\n".join(f'{{"key {k}": 1}}' for k in range(6000)).encode())

@@ -131,7 +131,7 @@ def _placed(file: _File) -> TablePoints:
     guess = file.once(likely_classes)
     label = places[0].selectbox("Class column", **held("label", names, guess))
     levels, tag = file.once(Levels.of, label), names.index(label)
-    values = held(f"positive-{tag}", levels.values[:_MOST_VALUES], [levels.likely_positive()])
+    values = held(f"positive-{tag}", [*levels.choices][:_MOST_VALUES], [levels.likely_positive()])
     if not (positive := places[1].multiselect("Positive values", **values)):
         raise InputError("Choose the value that marks a positive.")
     axes, usual = file.once(axis_columns, label), file.once(usual_axes, label, positive)

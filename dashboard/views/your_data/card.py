@@ -160,7 +160,9 @@ def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str]
     cells = shown_cells(table, rows).to_numpy().tolist()
     pictures = map(thumbnail_uri, table.problem.table.thumbnails(rows))
     found = zip(here, cells, pictures, strict=True)
-    return [(key, row + 1, typed, picture) for (key, row), typed, picture in found]
+    return [
+        (key, int(table.rows.numbers[row]), typed, picture) for (key, row), typed, picture in found
+    ]
 
 
 def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
@@ -172,7 +174,9 @@ def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
         fits = np.array([text in entry.note.lower() for entry in entries], dtype=bool)
         for _, cells in shown_cells(table, positions).items():
             fits |= cells.str.lower().str.contains(text, regex=False).to_numpy()
-    numbered = (positions + 1).astype(str) == text.removeprefix("row ").replace(",", "")
+    numbered = table.rows.numbers[positions].astype(str) == text.removeprefix("row ").replace(
+        ",", ""
+    )
     order = [*np.flatnonzero(numbered), *np.flatnonzero(fits & ~numbered)[::-1]]
     return [entries[at] for at in order if positions[at] >= 0][:_AHEAD]
 

@@ -144,7 +144,11 @@ def _show_count(opened: OpenReview) -> None:
 def _show_notes(opened: OpenReview, under_way: bool) -> None:
     review, problem = opened.review, opened.table.problem
     copies = opened.visit.remembered(
-        "copies", problem, lambda: copy_notes(problem.features, review.labeled, review.unlabeled)
+        "copies",
+        problem,
+        lambda: copy_notes(
+            problem.features, review.labeled, review.unlabeled, problem.table.numbers
+        ),
     )
     for caution in dict.fromkeys([*copies, *words.review_cautions(review, under_way)]):
         st.warning(escape(caution))

@@ -127,7 +127,7 @@ def show_progress(opened: OpenReview, key: str = "finds") -> None:
             (st.success if progress.reached else st.markdown)(f"**{advice}**")
         figure = finds_so_far(review, progress.likely_left)
         show_chart(figure, key, alt="The positives found against the checks made.")
-        if unlike := words.unlike_text(progress):
+        if unlike := words.unlike_text(progress, opened.table.rows.numbers):
             st.caption(escape(unlike))
 
 

@@ -31,7 +31,7 @@ def _levels(visit: Visit, table: Table, column: str, purpose: str) -> Levels:
 def _pick_values(
     visit: Visit, label: str, levels: Levels, name: str, first: list[str]
 ) -> list[str]:
-    counts = dict(zip(levels.values[:_MOST_VALUES], levels.counts.tolist(), strict=False))
+    counts = dict(list(levels.choices.items())[:_MOST_VALUES])
     return st.multiselect(
         label,
         format_func=lambda value: f"{value} ({counts[value]:,})",
@@ -145,7 +145,8 @@ def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> 
                 "Positive value among the true classes",
                 "That of the labeled rows",
                 visit.menu(
-                    f"truth-positive-{_tag(classes)}", [_NONE, *classes.values[:_MOST_VALUES]]
+                    f"truth-positive-{_tag(classes)}",
+                    [_NONE, *list(classes.choices)[:_MOST_VALUES]],
                 ),
             )
     return answers
@@ -241,7 +242,7 @@ def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
         return table.column(name) if name else _NONE
 
     def spelled(levels: Levels, values: Sequence[str]) -> list[str]:
-        return [levels.values[at] for at in map(levels.find, values) if at is not None]
+        return list(filter(None, map(levels.find, values)))
 
     levels = Levels.of(table, settings.label)
     visit.preset = {"label": levels.column, "positive": "", "true_eta": settings.true_eta}

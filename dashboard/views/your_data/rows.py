@@ -22,7 +22,8 @@ def show_rows(rows: pd.DataFrame, chance: str, ranked: Table | None = None) -> N
     look: dict[str, Any] = {"height": grid_height(rows, 10), "column_config": {chance: bar}}
     if ranked is not None and ranked.has_thumbnails:
         rows, name = rows.copy(), unused_name("picture", set(rows.columns))
-        rows.insert(3, name, list(map(thumbnail_uri, ranked.thumbnails(rows.iloc[:, 1] - 1))))
+        positions = ranked.numbers.searchsorted(rows.iloc[:, 1])
+        rows.insert(3, name, list(map(thumbnail_uri, ranked.thumbnails(positions))))
         look["column_config"][name] = st.column_config.ImageColumn()
         look |= {"row_height": _PICTURE_ROW, "height": 38 + _PICTURE_ROW * min(len(rows), 6)}
     st.dataframe(rows, hide_index=True, **look)

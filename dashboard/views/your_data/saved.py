@@ -17,9 +17,9 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted, listed, quoted
 from pucore.experiments.comparison.problem import prepare
 from pucore.experiments.comparison.reviewing import TableReview
+from pucore.experiments.comparison.stored_table import stored_table
 from pucore.review.following import ADDED, UNLABELED
 from pucore.review.record import Record
-from pucore.tables.reading import read_table
 
 _UNKNOWN = (
     "This server does not have the review that this address names. It may have a new link. If the "
@@ -59,7 +59,7 @@ def _resume(stored: Stored) -> None:
         raise InputError(f"Open {quoted(record.latest('name') or '')}, and your verdicts return.")
     settings = record.settings()
     with sized_job(len(content) // reading.BYTES_A_CELL):
-        table = read_table(content, **settings["reading"])
+        table = stored_table(record, content)
         problem = prepare(table, question.offered_settings(settings["question"]), reviewing=True)
         if "ignore" in problem.settings.roles.values():  # earlier releases stored such columns
             TableReview.of(problem, record).keep_table(record.latest("name"), content)

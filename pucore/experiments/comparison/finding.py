@@ -79,7 +79,7 @@ def found_rows(table: TableReview) -> pd.DataFrame:
         [e for e in history.opinions(key) if e.answer == YES] for key in rows.keys[found].tolist()
     ]
     frame = rows.cells.iloc[found].reset_index(drop=True)
-    frame.insert(0, unused_name("row", set(frame.columns)), found + 1)
+    frame.insert(0, unused_name("row", set(frame.columns)), rows.numbers[found])
     for name in ("reviewer", "note"):
         texts = ["; ".join(filter(None, (getattr(e, name) for e in given))) for given in said]
         frame[unused_name(name, set(frame.columns))] = texts

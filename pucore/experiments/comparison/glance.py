@@ -19,5 +19,5 @@ def first_ranking(problem: Problem, top: int) -> pd.DataFrame | None:
         return None
     rows = left[np.argsort(-scores.chance, kind="stable")[:top]]
     shown = problem.table.cells.iloc[rows].reset_index(drop=True)
-    shown.insert(0, unused_name("row", set(shown.columns)), rows + 1)
+    shown.insert(0, unused_name("row", set(shown.columns)), problem.table.numbers[rows])
     return shown

@@ -51,7 +51,7 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
     for name, values in features.select_dtypes("number").items():
         if ends := tame_range(values.dropna().to_numpy()):
             wild = np.flatnonzero(values.notna() & ~values.between(*ends))
-            first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {wild[0] + 1:,}"
+            first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {table.numbers[wild[0]]:,}"
             notes.append(
                 Note(
                     f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others",
@@ -63,7 +63,9 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
     return notes
 
 
-def copy_notes(features: pd.DataFrame, labeled: Array, unlabeled: Array) -> list[str]:
+def copy_notes(
+    features: pd.DataFrame, labeled: Array, unlabeled: Array, numbers: Array
+) -> list[str]:
     """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
     rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
     copies = np.flatnonzero(unlabeled & np.isin(rows, rows[labeled]))
@@ -73,7 +75,7 @@ def copy_notes(features: pd.DataFrame, labeled: Array, unlabeled: Array) -> list
         Doubt(
             f"{counted(len(copies), 'unlabeled row')} cannot be told from a labeled row in any "
             "column in use",
-            private(f": {row_list(copies.tolist())}"),
+            private(f": {row_list(numbers[copies])}"),
             ". If those are copies, they will pass for hidden positives. Delete them, or label "
             "them.",
         )

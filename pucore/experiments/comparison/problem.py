@@ -127,7 +127,8 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         )
     features = model_columns(table, used)
     notes += quality_notes(table, features)
-    notes += [] if settings.simulate else copy_notes(features, marked, ~marked & ~negatives)
+    if not settings.simulate:
+        notes += copy_notes(features, marked, ~marked & ~negatives, table.numbers)
     if grouping := by_column(table, together) if together else by_copies(features):
         notes.append(grouping.note)
         if by or marked.sum() >= max(FEWEST_LABELS, settings.folds):  # or it is only screened
@@ -186,8 +187,8 @@ def _id_column(table: Table, name: str, reserved: set[str]) -> str:
         cell = cells.iloc[faults[0]]
         fault = f"repeats {quoted(cell)}" if cell else "is blank"
         raise InputError(
-            f"The id {quoted(column)} {fault} in row {faults[0] + 1:,}. Give each row an id of its "
-            "own, or leave the id out."
+            f"The id {quoted(column)} {fault} in row {table.numbers[faults[0]]:,}. Give each row "
+            "an id of its own, or leave the id out."
         )
     return column
 
@@ -207,7 +208,7 @@ def _check_labels(
     labels = round(marked.sum() * (1 - settings.pi if settings.simulate else 1))
     fewest = max(FEWEST_LABELS, settings.folds)
     if (marked & negatives).any():
-        raise InputError("One value cannot mark both positives and negatives. Choose another.")
+        raise InputError("No row can be marked both positive and negative. Choose other values.")
     if len(levels.values) == 1 and levels.affirmative() is None:
         raise InputError(
             f"No row is marked in column {name}: it holds only {levels.summary()}. Mark the known "
@@ -235,8 +236,8 @@ def _check_labels(
         if (blank := levels.blank & rest).any() and (rest & ~blank).any():
             raise InputError(
                 f"A simulation needs every row's class, but {name} is blank in "
-                f"{counted(blank.sum(), 'row')}, first in row {blank.argmax() + 1:,}. Fill in or "
-                "delete those rows."
+                f"{counted(blank.sum(), 'row')}, first in row {levels.numbers[blank][0]:,}. Fill "
+                "in or delete those rows."
             )
         return Note(f"{name}: ", _tally(levels, {"positive": marked, "negative": rest}))
     kinds = {"labeled": marked, "known negative": negatives, "unlabeled": rest}

@@ -140,7 +140,8 @@ class Comparison:
         rows, cells = self.ranked_rows(method)[:top], self.problem.table.cells
         ids = [column.name for column in self.problem.columns if column.role == "id"]
         ranked = cells.iloc[rows][ids + [name for name in cells.columns if name not in ids]]
-        leading: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": rows + 1}
+        numbers = self.problem.table.numbers[rows]
+        leading: dict[str, Any] = {"rank": np.arange(1, len(rows) + 1), "row": numbers}
         scores = output_columns(self.scores(method), self.outputs(method))
         leading |= {name: scores[name][rows] for name in (SCORE, *scores)}
         if why:

@@ -222,7 +222,10 @@ def _file_of(table: Table, columns: list[str]) -> tuple[bytes, ReadingOptions]:
         pictures = {unused_name("thumbnail", columns): table.thumbnails(range(len(table.frame)))}
         file = table.frame[columns].assign(**pictures).to_parquet(index=False)
     else:
-        file = table.cells[columns].to_csv(index=False, lineterminator="\r\n").encode()
+        # An empty row stands for each one that was skipped, so that the rows keep their numbers.
+        cells = table.cells[columns].set_axis(pd.Index(table.numbers))
+        cells = cells.reindex(range(1, table.numbers[-1] + 1))
+        file = cells.to_csv(index=False, lineterminator="\r\n").encode()
         given |= {"encoding": "utf-8", "separator": "comma", "quote": "double"}
         given |= {"header": True, "skip_rows": 0, "skip_footer": 0}
     guessed = read_table(file, **given).reading.kinds
@@ -252,7 +255,10 @@ def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
     digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
     trusted = name is not None and name == given
     hidden = tuple(column for column in columns if column not in shown)
-    return Rows(table.cells[shown], label, *marks, digests, digests, name, trusted, ignored, hidden)
+    cells = table.cells[shown]
+    return Rows(
+        cells, table.numbers, label, *marks, digests, digests, name, trusted, ignored, hidden
+    )
 
 
 def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:

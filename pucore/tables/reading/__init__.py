@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any, cast
 
 import pandas as pd
-import pyarrow as pa
 
 from pucore._core.arrays import TEXT, Array
-from pucore._core.errors import check_choice
+from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
 from pucore.tables.pictures import is_technical
 from pucore.tables.reading import workbook
 from pucore.tables.reading.delimited import split_text
+from pucore.tables.reading.json_lines import json_lines_grid
 from pucore.tables.reading.layout import Grid, find_table
-from pucore.tables.reading.options import SEPARATORS, ReadingOptions
+from pucore.tables.reading.options import SEPARATORS, TOO_LARGE, ReadingOptions
 from pucore.tables.reading.source import Source, decoded, load_bytes
 from pucore.tables.reading.typed import as_text, frame_grid, is_frame, spread_vectors, stored_grid
 from pucore.tables.reading.values import Notation, convert_columns
@@ -109,7 +109,7 @@ def read_table(
 ) -> Table:
     r"""Read a table from a path, bytes, an open binary file, or a pandas or polars DataFrame.
 
-    A file may be delimited text, a workbook, or Parquet, Arrow, Stata or SAS; and it may be packed.
+    A file may be delimited text, JSON Lines, a workbook, Parquet, Arrow, Stata or SAS, even packed.
     The keywords are the fields of :class:`ReadingOptions`, and each overrides one guess. With
     ``like``, columns are read as their namesakes in that table were, as a file to be scored needs.
 
@@ -127,8 +127,11 @@ def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: A
         check_choice("reading option", name, [option.name for option in fields(ReadingOptions)])
     given = ReadingOptions(**overrides)
     if not is_frame(source):
-        data = load_bytes(cast(Source, source))
-        return _converted(_grid(data, given, like), given, like, hashlib.sha256(data).hexdigest())
+        try:
+            digest = hashlib.sha256(data := load_bytes(cast(Source, source))).hexdigest()
+            return _converted(_grid(data, given, like), given, like, digest)
+        except MemoryError:
+            raise InputError(TOO_LARGE) from None
     table = _converted(frame_grid(source, "Took the table as it came."), given, like, None)
     unnamed = isinstance(source, pd.DataFrame) and not any(source.index.names)
     return replace(table, index=cast(pd.DataFrame, source).index) if unnamed else table
@@ -158,6 +161,8 @@ def _grid(data: bytes, given: ReadingOptions, like: Layout | None) -> Grid:
     if data.startswith(workbook.SIGNATURES):
         return workbook.read_sheet(data, given, expected)
     text, encoding, notes = decoded(data, given.encoding, like.encoding if like else None)
+    if grid := json_lines_grid(text):
+        return replace(grid, notes=grid.notes + notes)
     rows, separator, quote = split_text(text, given, notes)
     word = next((word for word, mark in SEPARATORS.items() if mark == separator), None)
     options: dict[str, Any] = {"separator": word if len(separator) > 1 else separator}
@@ -174,7 +179,7 @@ def _grid(data: bytes, given: ReadingOptions, like: Layout | None) -> Grid:
 def _converted(grid: Grid, given: ReadingOptions, like: Layout | None, digest: str | None) -> Table:
     spread_vectors(grid, {*given.kinds, *(like.kinds if like else ())})
     wanted, names, known = replace(given, **grid.options), list(grid.columns), {}
-    kinds = {name: "text" for name in names if pa.types.is_dictionary(grid.columns[name].type)}
+    kinds = {name: "text" for name in grid.codes if name in names}
     if like and (wanted.header or len(names) == len(like.kinds)):
         earlier = {folded(name): name for name in like.kinds}
         same = {name: earlier[folded(name)] for name in names if folded(name) in earlier}

@@ -1,7 +1,7 @@
 """Gathers the rows below the header into columns, and sets aside the totals and remarks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, pairwise, takewhile
 
 import numpy as np
@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import Doubt, Note, counted, private, quoted
-from pucore.tables.reading.header import evidence
+from pucore.tables.reading.header import evidence, shape
 from pucore.tables.reading.marks import filled, fitted, is_value
 from pucore.tables.reading.numbers import parse_numbers
 from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
@@ -39,7 +39,7 @@ def gather(
     size, held = max(1000, _BLOCK_CELLS // width), max(given.skip_footer or 0, _LONGEST_FOOTER)
     block = list(islice(rows, size + held))
     sample = block[: min(SAMPLE_ROWS, max(len(block) - held, len(block) // 2))]
-    lengths, lines, skipped = _lengths_allowed(block[:SAMPLE_ROWS], width, given), list[int](), []
+    fits, lines, skipped = _ragged_rule(block[:SAMPLE_ROWS], width, given), list[int](), []
     while block:
         checkpoint()
         more, footer = list(islice(rows, size)), given.skip_footer
@@ -48,14 +48,14 @@ def gather(
         if header and not given.header:
             kept = _without_names(kept, header, sample, notes)
         for line, cells in (row for row in kept if len(row[1]) != width):
-            if len(cells) not in lengths or filled(cells[width:]):
+            if filled(cells[width:]) or not fits(cells):
                 raise InputError(
                     f"Line {line:,} has {counted(len(cells), 'cell')}, but the table has "
                     f"{counted(width, 'column')}. Mend that line, or set the quoting if a cell "
                     f"holds the separator. If only empty cells differ, allow ragged rows. {_FOOTER}"
                 )
         lines += [line for line, _ in kept]
-        check_size(rows=len(lines))
+        check_size(rows=len(lines), size=len(lines) * width)
         flat = pa.array([cell for _, c in kept for cell in fitted(c, width)], pa.large_string())
         for j, column in enumerate(chunks):
             column.append(flat.take(np.arange(j, len(flat), width)))
@@ -74,19 +74,38 @@ def gather(
     return columns, lines[: len(columns[0])], len(skipped)
 
 
-def _lengths_allowed(sample: list[Row], width: int, given: ReadingOptions) -> range:
+def _ragged_rule(
+    sample: list[Row], width: int, given: ReadingOptions
+) -> Callable[[list[str]], bool]:
     """Rows may differ in the empty cells at their end, unless that could hide a moved value.
 
-    They may leave some out if several do and none writes one. They may add some if none ends in
-    one, since a value that a stray separator pushed along would then show.
+    They may leave some out if several do, none writes one, and the last cell that remains is not
+    one of a later column. They may add some if none ends in one, since a value that a stray
+    separator pushed along would then show.
     """
+    full = [fitted(cells, width) for _, cells in sample if len(cells) >= width]
     blank_ends = any(len(cells) == width and not cells[-1].strip() for _, cells in sample)
-    short = sum(len(cells) < width for _, cells in sample) > 2 and not blank_ends
-    short &= any(len(cells) >= width for _, cells in sample)
+    several, rare = 2 < len(sample) - len(full) < len(sample), len(full) > 0.75 * len(sample)
     # Between spaces an empty cell leaves no trace, so it may be missing anywhere.
     ragged = False if given.separator in (" ", "spaces") else given.ragged
-    short, long = (short, not blank_ends) if ragged is None else (ragged, ragged)
-    return range(1 if short else width, 2**31 if long else width + 1)
+    columns = [set(column) for column in zip(*full, strict=True)] if several else []
+    forms = [set(map(_form, c)) if 2 * len(c) > min(len(full), 24) else set() for c in columns]
+
+    def fits(cells: list[str]) -> bool:
+        if ragged is not None or blank_ends or len(cells) > width or not several:
+            return len(cells) > width and not blank_ends if ragged is None else ragged
+        # One of a column's few values says more than the form of a cell in a column of many.
+        last, places = cells[-1], range(len(cells) - 1, width)
+        own, *later = (
+            _form(last) in forms[j] if forms[j] else 2 * (last in columns[j]) for j in places
+        )
+        return own > max(later) if rare else own > 0 or not any(later)
+
+    return fits
+
+
+def _form(cell: str) -> str:
+    return shape(cell).lstrip("-") if is_value(cell) else "words"
 
 
 def _without_names(
@@ -117,6 +136,8 @@ def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
     fewest, end = min((len(filled(cells)) for _, cells in sample), default=0), len(rows)
     regular = all(len(cells) >= width for _, cells in sample)
     padded = not sample or sample[0][1][-1].startswith(" ")  # else only a sentence has ", "
+    keys = {shape(cells[0]) for _, cells in sample} or {""}
+    numbered, longest = len(keys) == 1 and "0" in min(keys), max(len(key.split()) for key in keys)
     for at in range(end - 1, max(end - _LONGEST_FOOTER, len(sample)) - 1, -1):
         (before, _), (line, cells) = rows[at - 1], rows[at]
         words, data = evidence(cells, sample, width)
@@ -124,7 +145,9 @@ def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
         prose = cells[1:] and not padded and all(cell.startswith(" ") for cell in cells[1:])
         if (data and not prose) or not (sparse or short or prose):
             break
-        if line > before + 1 or (end == at + 1 and len(filled(cells)) == 1 and (short or words)):
+        unlike = cells[0] and (numbered or len(cells[0].split()) > longest + 1 or ": " in cells[0])
+        alone = len(filled(cells)) == 1 and (unlike or (end == at + 1 and (short or words)))
+        if line > before + 1 or alone:
             end = at
     return len(rows) - end
 

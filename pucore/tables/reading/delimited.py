@@ -25,7 +25,7 @@ def split_text(
     text, separator, skip = text.removeprefix(BOM_UTF8), given.separator, given.skip_rows or 0
     if declared := re.match(rb'(?i)"?sep=([^"\r\n])"?[,;\t]*[\r\n]', text):
         separator, skip = separator or declared[1].decode(), max(skip, 1)
-    sample = list(islice(filter(str.strip, _lines(text, skip)), SAMPLE_ROWS))
+    sample = list(islice(filter(str.strip, text_lines(text, skip)), SAMPLE_ROWS))
     mark = separator = SEPARATORS.get(separator or "", separator) or _guess_separator(sample)
     if separator.isspace() and separator != "\t":
         mark = " " if separator == " " else "\t"
@@ -38,11 +38,11 @@ def split_text(
     # Spaces after a separator are kept as typed, unless they would hide an opening quote.
     cells = (cell for row in csv.reader(sample, delimiter=mark) for cell in row)
     dialect = {"skipinitialspace": any(re.match(' +"', cell) for cell in cells), "delimiter": mark}
-    reader = csv.reader(_lines(text, skip), **dialect | _DIALECTS.get(quote, {}))
+    reader = csv.reader(text_lines(text, skip), **dialect | _DIALECTS.get(quote, {}))
     return _rows(reader, skip, bool(given.quote), notes), separator, quote
 
 
-def _lines(text: bytes, skip: int) -> Iterator[str]:
+def text_lines(text: bytes, skip: int) -> Iterator[str]:
     file = io.TextIOWrapper(io.BytesIO(text), encoding="utf-8", newline="")
     for number, line in enumerate(iter(lambda: file.readline(_LONGEST), ""), 1):
         if len(line) == _LONGEST:

@@ -27,12 +27,12 @@ def evidence(row: list[str], others: list[Row], width: int) -> tuple[int, int]:
         word = is_value(cell) is False and cell not in map(folded, column[2:])
         if word and kinds.count(True) >= max(kinds.count(False), 1):
             words += 1
-        elif is_value(cell) or _shape(cell) in map(_shape, column):
+        elif is_value(cell) or shape(cell) in map(shape, column):
             data += 1
     return words, data
 
 
-def _shape(cell: str) -> str:
+def shape(cell: str) -> str:
     return re.sub(r"\d+", "0", folded(cell))
 
 

@@ -12,22 +12,23 @@ import pyarrow.compute as pc
 from pucore._core.arrays import Array
 from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
 from pucore.tables.reading.dates import CLOCK, as_seconds, parse_dates, serial_dates
+from pucore.tables.reading.layout import Grid
 from pucore.tables.reading.marks import MISSING_AMONG_NUMBERS
 from pucore.tables.reading.numbers import LIMIT, matches, parse_numbers, rewritten
 from pucore.tables.reading.options import ReadingOptions
+from pucore.tables.reading.typed import as_text
 
 FEW_LEVELS = 12
 _MOSTLY = 0.9  # the share of its filled cells that makes a column one of numbers, or of dates
+_SEASONS = "|".join(f"^{year}-{year % 100 + 1:02}$" for year in range(2000, 2012))  # or months
 _PROBE = 300  # so many texts show whether a column is worth parsing whole
 
 
 class Cells:
     """A column's distinct ``texts``, their ``counts``, each row's ``codes``, and its ``kind``."""
 
-    def __init__(
-        self, name: str, cells: pa.ChunkedArray, given: ReadingOptions, exact: Collection[str]
-    ) -> None:
-        texts = cells.combine_chunks()
+    def __init__(self, name: str, grid: Grid, given: ReadingOptions) -> None:
+        texts = as_text(grid.columns[name]).combine_chunks()
         if not pc.all(pc.string_is_ascii(texts)).as_py():
             # Older versions of pyarrow's utf8_normalize never compose.
             texts = pa.array([normalize("NFC", cell) for cell in texts.to_pylist()], texts.type)
@@ -37,7 +38,7 @@ class Cells:
             texts = rewritten(texts, (("(?i)^(true|yes)$", "1"), ("(?i)^(false|no)$", "0")))
         encoded = texts.dictionary_encode()
         self.name, self.texts, self.codes = name, encoded.dictionary, encoded.indices.to_numpy()
-        self.counts, self.notes, self._exact = np.bincount(self.codes), list[str](), exact
+        self.counts, self.notes, self._grid = np.bincount(self.codes), list[str](), grid
         self.blank = self.among({*MISSING_AMONG_NUMBERS, *(given.missing or ())})
         self._filled = self.texts.filter(~self.blank)
         self.kind = given.kinds.get(name) or self._guess_kind()
@@ -50,7 +51,7 @@ class Cells:
         if unit and len(self._filled) > FEW_LEVELS:
             texts = rewritten(texts, [(rf"\Q{unit[1]}\E$", "")])
         point, comma = (np.fmin(values, as_seconds(texts)) for values in parse_numbers(texts))
-        return point, np.where(self.among(self._exact), point, comma)
+        return point, np.where(self.among(self._grid.exact), point, comma)
 
     @cached_property
     def dates(self) -> list[Array]:
@@ -64,7 +65,7 @@ class Cells:
     def example(self, which: Array, instead: str = "") -> Note:
         """The first of the marked texts, and its row. A shared report says ``instead``."""
         first = int(np.argmax(which))
-        row = np.argmax(self.codes == first) + 1
+        row = self._grid.numbers[np.argmax(self.codes == first)]
         return private(f"{quoted(self.texts[first].as_py())} in row {row:,}", instead)
 
     def note_blanks(self, blank: Array, unread: Array | bool = False) -> None:
@@ -86,8 +87,11 @@ class Cells:
         dated, compact = ~np.isnat(np.fmin(*parse_dates(probe))), matches(probe, r"^\d+$").all()
         versions = matches(probe, r"^(\d\.\d+|\d+\.\d)\.\d\d$").any()
         maybe = dated.mean() > 0.05 and (not versions or matches(probe, r"^2\d\.").any())
-        if maybe and self._share(~np.isnat(np.fmin(*self.dates))) >= (1 if compact else _MOSTLY):
-            return "date"
+        if maybe and self._share(read := ~np.isnat(np.fmin(*self.dates))) >= (
+            1 if compact else _MOSTLY
+        ):
+            seasons = matches(self.texts.filter(read), _SEASONS).all()
+            return "text" if seasons else self._unless_digits_are_lost("date", ~read)
         if matches(probe, r"^\D{0,4}\d").mean() < 0.2:
             return "text"
         words, few = np.isnan(np.fmin(*self.numbers)), len(self._filled) <= FEW_LEVELS
@@ -96,9 +100,8 @@ class Cells:
         # A scale like 0, 1, 2, 3+ is a set of categories. A few words like "refused" are blanks.
         scale = few and (self.counts[words].sum() > 2 or matches(probe, LIMIT).any())
         blanks = 4 * words.sum() <= FEW_LEVELS < np.sum(~words) - 3
-        blanks &= not matches(self.texts.filter(words), r"\d").any()
         if not (reason := self._codes(few)) and (blanks or (share >= _MOSTLY and not scale)):
-            return "number"
+            return self._unless_digits_are_lost("number", words)
         example = self.example(words | matches(self.texts, LIMIT), "words or limits")
         reason = reason or Note("it has cells like ", example)
         self.notes.append(
@@ -106,13 +109,24 @@ class Cells:
         )
         return "text"
 
+    def _unless_digits_are_lost(self, kind: str, unread: Array) -> str:
+        """Only stray words and marks for a missing value may be blanked to give a column a kind."""
+        if (
+            not unread.any()
+            or not (lost := unread & ~self.blank & matches(self.texts, r"\pN")).any()
+        ):
+            return kind
+        way = f" is not a {kind}. Mend such cells, or set its kind to {kind} to leave them blank."
+        self.notes.append(Doubt("kept as text, since ", self.example(lost, "a cell"), way))
+        return "text"
+
     def _codes(self, few: bool) -> str:
         """Why the digits are not amounts, if reading them so would change or merge them."""
-        texts = self._filled
+        texts = self._filled.filter(matches(self._filled, r"\d"))
         if matches(texts, r"^-?(\d{17,}|9\d{15})$").any() and matches(texts, r"^-?\d+$").all():
             return "it looks like codes, with more digits than a number can keep"
         if matches(texts, r"^[A-Z]{0,2}\d+(\.\d+|E\d+)?$").all():
-            lettered = self._share(matches(self.texts, r"^[A-Z]|^\d+E\d+$")) * len(self.codes)
+            lettered = self._share(matches(self.texts, r"^[A-Z]+\d|^\d+E\d+$")) * len(self.codes)
             padded = matches(texts, r"^(0\d\d|\d{17,}$)").any()
             if padded or lettered > max(1, len(self.codes) / 100):
                 return "it looks like codes, with letters, leading zeros or very many digits"

@@ -29,6 +29,7 @@ class Grid:
     """A table's columns as they were stored, notes, and the ``options`` that its source settles.
 
     ``numbers`` is as in a table. ``exact`` holds the texts of number cells, such as 1.025.
+    ``codes`` names the columns that a typed source holds as categories or as strings of digits.
     """
 
     columns: dict[str, pa.ChunkedArray]
@@ -37,6 +38,7 @@ class Grid:
     numbers: Array
     sheets: list[str] = field(default_factory=list)
     exact: Collection[str] = ()
+    codes: Collection[str] = ()
     thumbnails: pa.ChunkedArray | None = None
 
 

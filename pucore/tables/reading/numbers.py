@@ -17,7 +17,7 @@ _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _NO_DATA = re.compile(r"-?9{2,}[89]?(\.(9+|25))?|-?7{3,}|-?8{3,}|-32768|-3\.40\d*e\+38")
 _FAR, _MANY = 3, 12  # times the range of the other values, and enough of them to show a range
 _REWRITES = (
-    (LIMIT, ""),
+    (rf"{LIMIT}|^'\B", ""),  # exports put an apostrophe before a sign, lest it begin a formula
     ("[−–]", "-"),
     (r"^\((.+)\)$", r"-\1"),
     (rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$", r"\1"),
@@ -63,8 +63,7 @@ def blank_codes(
 ) -> tuple[Array, tuple[float, ...]]:
     """Blank the ``given`` codes for no data. Name others, such as −9999, that lie far out.
 
-    With ``guess`` those go too: a negative one if it recurs, and a positive one if it is rare or
-    above many values, unless those end in 9 too, as prices do.
+    With ``guess`` a negative one goes too. A positive one, such as 999, may well be an amount.
     """
     codes = pd.to_numeric(pd.Series(list(given)), errors="coerce").dropna().astype(float).tolist()
     if (blank := np.isin(values, codes)).any():
@@ -78,11 +77,9 @@ def blank_codes(
     for i in coded if len(rest := np.delete(distinct, coded)) > 1 else ():
         value, count, many = float(distinct[i]), int(times[i]), len(rest) >= _MANY
         gap = max(rest[0] - value, value - rest[-1]) / (rest[-1] - rest[0])
-        prices = np.mean([f"{other:g}".endswith("9") for other in rest[-_MANY:]]) > 0.5
         negative = value < 0 and (gap > _FAR or (rest[0] >= 0 and count > 1))
-        rare = gap > _FAR and count > 1 and not prices and (many or 20 * count < len(values))
         far = f"{value:.12g}, in {counted(count, 'cell')}, lies far outside the rest"
-        if guess and ((many or count > 2) if negative else rare):
+        if guess and negative and (many or count > 2) and (count > 1 or rest[0] >= 0):
             codes.append(value)
             notes.append(
                 Doubt(f"{far}, and is read as missing. To keep it, set the missing values.")

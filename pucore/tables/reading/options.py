@@ -12,6 +12,7 @@ MAX_ROWS = 2_000_000
 MAX_COLUMNS = 5_000
 SAMPLE_ROWS = 200  # the rows at the top, from which the layout is guessed
 MAX_STORED_CELLS = 50_000_000  # of a sheet or a binary table, whose size in bytes says little
+TOO_LARGE = "The table is too large to hold in memory once unpacked. Keep fewer rows or columns."
 
 SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 SEPARATORS |= {"space": " ", "spaces": "  "}

@@ -26,16 +26,24 @@ _PACKED: dict[bytes, tuple[str, Callable[[BinaryIO], Any]]] = {
     rb"PK\x03\x04": ("zip file or workbook", lambda file: _only_member(file)),
 }
 _DAMAGE = (OSError, EOFError, RuntimeError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
+_TITLES = r'([^"\n]*\n){0,20}'
+_REFERENCE_FORMATS = {
+    _TITLES + r"%[0A] .*\s+%\S ": "EndNote's tagged format",
+    _TITLES + r"@[A-Za-z]+ ?\{[^\n]*(,\s*[\w-]+ *=|\}\s*@|\r?\n\s*[\w-]+ *=)": "BibTeX",
+    _TITLES + r"RT [A-Z].*\s+[A-Z][A-Z\d] ": "RefWorks' tagged format",
+    _TITLES + r"Record #\d+ of \d+\s+ID: ": "the Cochrane Library's text format",
+    _TITLES + r"RECORD \d+\s+TITLE\s": "Embase's text format",
+    r"(?!(.*\n)*(TY +|PMID)-)(.*\n)*(<\d+>\s*\n[A-Z]|([A-Z]{2}  - .*\n){3})": "Ovid's tagged text",
+    r"\s*(<\?xml.*?>\s*)?<xml>\s*<records>": "EndNote XML",
+    r"\s*(<\?xml.*?>\s*)?<(!DOCTYPE )?PubmedArticleSet": "PubMed's XML",
+}
 _OTHER_FORMATS = {
     r"(?i)\s*<(!doctype|html|table|\?xml)": "HTML or XML",
-    r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:': "JSON",
-    r"(.*\n){0,9}(TY  |PMID)- .*\n[A-Z][A-Z\d]  - ": "a list of references (RIS or MEDLINE)",
+    r'\s*(\[\s*\{|\{\s*\n)\s*"[^"\n]*"\s*:': "JSON",
     r"\$FL[23]@\(#\)": "an SPSS file",
     r"RD[AX][23]\n|X\n\x00\x00\x00": "an R data file",
 }
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_LEGACY = [*(f"cp125{n}" for n in range(8)), "cp874", "koi8-r", "mac-roman"]
-_LEGACY += ["cp932", "euc_jis_2004", "gb18030", "big5hkscs", "cp949"]
 
 
 def load_bytes(source: Source) -> bytes:
@@ -86,29 +94,35 @@ def _only_member(file: BinaryIO) -> IO[bytes] | None:
 
 
 def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[bytes, str, list[str]]:
-    """The text as UTF-8, its encoding, and any note. An ``earlier`` file's encoding is a hint."""
+    """The text as UTF-8, its encoding, and any note.
+
+    What is not Unicode is in an ``earlier`` file's encoding, or else in Excel's Western one. Given
+    more to choose from, a detector takes many short Western files for Cyrillic or Chinese.
+    """
     import chardet
 
-    start, notes = data[:2048].removeprefix(codecs.BOM_UTF8).decode("latin-1"), list[str]()
-    kind = next((k for pattern, k in _OTHER_FORMATS.items() if re.match(pattern, start)), None)
-    if not (found := encoding) and not kind:
+    found, kind, notes = encoding, None, list[str]()
+    if not found:
         guess = chardet.detect(
             re.sub(rb"\A(?=[A-Z]{2})", b"\n\n", data),  # or a first column BMI makes it a bitmap
             max_bytes=len(data) + 1,
-            include_encodings=[*_UNICODE, *([earlier] if earlier else _LEGACY)],
-            prefer_superset=False,
+            include_encodings=[*_UNICODE, earlier or "cp1252"],
+            no_match_encoding=earlier or "cp1252",
         )
         found, kind = guess["encoding"], f"a binary file ({guess['mime_type']})"
-    if not found or (encoding and kind):
-        raise InputError(f"This is {kind}, not a table. Save the table as CSV, .xlsx or Parquet.")
+    start = data[:16_384].decode(found or "latin-1", "replace").removeprefix("\ufeff")
+    if name := next((n for form, n in _REFERENCE_FORMATS.items() if re.match(form, start)), None):
+        raise InputError(f"This is {name}, which pucore cannot read. Export the references as RIS.")
+    name = next((n for form, n in _OTHER_FORMATS.items() if re.match(form, start)), None)
+    if name or not found:
+        raise InputError(f"This is {name or kind}, not a table. Save it as CSV, .xlsx or Parquet.")
     found = codecs.lookup(found).name.replace("ascii", "utf-8")
     try:
         text = data.decode(found)
     except UnicodeError as error:
         line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"Line {line:,} is not valid {found} text. Set the encoding, or save the file as UTF-8."
-        ) from error
+        way = "Set the encoding (--encoding), or save the file as UTF-8."
+        raise InputError(f"Line {line:,} is not valid {found} text. {way}") from error
     guessed = not (encoding or found.startswith("utf"))
     if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
         gives = private(f", which gives {quoted(word[0])}")

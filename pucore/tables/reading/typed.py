@@ -3,7 +3,7 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -22,6 +22,7 @@ from pucore.tables.reading.numbers import as_floats, matches
 from pucore.tables.reading.options import SAMPLE_ROWS, check_size
 
 _TYPES = ("timestamp", "date", "boolean", "integer", "floating", "decimal", "duration")
+_STRINGS = (pa.string(), pa.large_string(), pa.string_view())
 _VECTOR, _NO_VECTOR = r"^\[\s*-?\d.*[,\s]", pa.array([*MISSING, "none", "[]"])
 
 
@@ -31,12 +32,9 @@ def _parquet(data: bytes) -> pa.Table:
 
     about = (file := ParquetFile(pa.py_buffer(data))).metadata
     check_size(rows=about.num_rows, columns=about.num_columns)
-    texts = [c.path for c in file.schema if c.physical_type == "BYTE_ARRAY" and c.path == c.name]
-    packed, size = ParquetFile(pa.py_buffer(data), read_dictionary=texts), 0
-    for batch in packed.iter_batches(4096, columns=texts):
-        for column in (c for c in batch.columns if pa.types.is_dictionary(c.type)):
-            size += pc.sum(pc.binary_length(column.dictionary).take(column.indices)).as_py() or 0
-        check_size(size=size)
+    texts = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+    packed = ParquetFile(pa.py_buffer(data), read_dictionary=texts)
+    _check_texts(packed.iter_batches(4096, columns=texts))
     return file.read()
 
 
@@ -45,19 +43,54 @@ def _arrow(data: bytes) -> pa.Table:
 
     file = IpcFileFormat().make_fragment(pa.py_buffer(data))
     check_size(rows=file.count_rows(), columns=len(file.physical_schema))
-    return pa.ipc.open_file(data).read_all()
+    reader = pa.ipc.open_file(data)
+    batches = _check_texts(map(reader.get_batch, range(reader.num_record_batches)))
+    return pa.Table.from_batches(batches, reader.schema)
+
+
+def _check_texts(batches: Iterable[pa.RecordBatch]) -> list[pa.RecordBatch]:
+    kept, size = [], 0
+    for batch in batches:
+        check_size(size=(size := size + sum(map(_text_size, batch.columns))))
+        kept.append(batch)
+    return kept
+
+
+def _text_size(array: pa.Array) -> int:
+    """The bytes of an array's texts, with each repeat spelled out."""
+    if pa.types.is_nested(array.type):
+        parts = array.flatten() if pa.types.is_struct(array.type) else [array.values]
+        return sum(map(_text_size, parts))
+    if not re.search("string|binary", str(array.type)):
+        return 0
+    if array.type in (pa.string_view(), pa.binary_view()):  # a view begins with its text's length
+        return int(np.frombuffer(array.buffers()[1], np.int32)[: 4 * len(array) : 4].sum())
+    repeats = pa.types.is_dictionary(array.type)
+    sizes = pc.binary_length((array.dictionary if repeats else array).cast(pa.large_binary()))
+    return pc.sum(sizes.take(array.indices) if repeats else sizes).as_py() or 0
 
 
 def _stata(data: bytes) -> pd.DataFrame:
     """A column takes its value labels if most of its values have one, and they all differ."""
     reader: Any = pd.read_stata(io.BytesIO(data), iterator=True)
-    frame, labels = reader.read(convert_categoricals=False), reader.value_labels()
+    reader.variable_labels()  # reads the header
+    check_size(rows=reader._nobs, columns=reader._nvar)
+    insert_long_texts = reader._insert_strls
+
+    def measured(frame: pd.DataFrame) -> pd.DataFrame:
+        keys = frame.loc[:, [kind == "Q" for kind in reader._typlist]].to_numpy(object).flat
+        check_size(size=sum(len(reader.GSO.get(str(key), "")) for key in keys))
+        return insert_long_texts(frame)
+
+    reader._insert_strls = measured
+    frame, labels, size = reader.read(convert_categoricals=False), reader.value_labels(), 0
     for name, key in zip(frame.columns, reader._lbllist, strict=True):  # nothing public links them
         values = frame[name].dropna().unique() if key in labels else ()
         named = {value: labels[key].get(value) for value in values}
         words = {value: word or str(value).removesuffix(".0") for value, word in named.items()}
         if 2 * sum(map(bool, named.values())) >= len(named) == len(set(words.values())) > 0:
-            frame[name] = frame[name].map(words).astype("category")
+            frame[name] = frame[name].astype("category").cat.rename_categories(words)
+            check_size(size=(size := size + _text_size(pa.array(frame[name]))))
     return frame
 
 
@@ -69,7 +102,9 @@ def _transport(data: bytes) -> pd.DataFrame:
 
 
 def _sas(data: bytes) -> pd.DataFrame:
-    return pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding="infer")
+    reader: Any = pd.read_sas(io.BytesIO(data), format="sas7bdat", encoding="infer", iterator=True)
+    check_size(rows=reader.row_count, columns=reader.column_count)
+    return reader.read()
 
 
 _FORMATS: dict[bytes, tuple[str, Callable[[bytes], Any]]] = {
@@ -94,7 +129,7 @@ def stored_grid(data: bytes) -> Grid | None:
             if re.match(pattern, data):
                 with warnings.catch_warnings(action="ignore"):
                     return frame_grid(read(data), f"Read as {kind} file.")
-        except InputError:
+        except (InputError, MemoryError):
             raise
         except Exception as error:  # each library has its own ways to fail
             fault = f"This is {kind} file that is damaged, or of a version that cannot be read."
@@ -126,7 +161,24 @@ def frame_grid(source: Any, note: str) -> Grid:
         else:
             columns[name] = _without_bytes(name, columns[name], notes)
     options = {"separator": ",", "header": True, "skip_rows": 0, "skip_footer": 0}
-    return Grid(columns, notes, options, np.arange(1, len(frame) + 1), thumbnails=thumbnails)
+    pairs = zip(names, frame.items(), strict=True)
+    codes = [n for n, (_, values) in pairs if n in columns and _holds_codes(values, columns[n])]
+    numbers = np.arange(1, len(frame) + 1)
+    return Grid(columns, notes, options, numbers, codes=codes, thumbnails=thumbnails)
+
+
+def _holds_codes(values: pd.Series, array: pa.ChunkedArray) -> bool:
+    """Whether a column is stored as categories, or as strings of digits.
+
+    A mark such as "?" makes pandas leave amounts as strings too, but those differ in length.
+    """
+    if array.type not in _STRINGS or pd.api.types.infer_dtype(values).startswith("mixed"):
+        return pa.types.is_dictionary(array.type)
+    digits = matches(texts := as_text(array), r"^\d+$")
+    if not digits.any() or matches(others := texts.filter(~digits), r"\d").any():
+        return False
+    lengths = pc.unique(pc.binary_length(texts.filter(digits))).to_pylist()
+    return bool(matches(others, "(?i)^(|n/?a|null)$").all() or min(lengths) == max(lengths) > 3)
 
 
 def _frame(table: pa.Table) -> pd.DataFrame:

@@ -54,10 +54,12 @@ def convert_columns(
         checkpoint()
         notation, notes = known.get(name, Notation()), list[str]()
         if (values := stored_values(array, given.kinds.get(name))) is None:
-            cells = Cells(name, as_text(array), given, grid.exact)
+            cells = Cells(name, grid, given)
             convert = {"number": _as_numbers, "date": _as_dates, "text": _as_text}[cells.kind]
             values, notation = convert(cells, given, notation)
             values, notes = values[cells.codes], cells.notes
+            if name in grid.codes and cells.kind == "text" and matches(cells.texts, r"^\d+$").any():
+                notes.append("stored as text, and kept so. To use it as numbers, set its kind.")
         if values.dtype.kind in "if":
             codes = notation.no_data if given.missing is None else given.missing
             guess = given.missing is None and name not in known

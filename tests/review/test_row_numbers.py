@@ -13,7 +13,8 @@ from pucore.review.sheet import DESIGN, sheet_to_fill
 
 NUMBERS = [n for n in range(1, 91) if n % 9 != 3]
 LINES = [
-    f"{n},{n * 37 % 101},p{n},{int(n % 5 == 0)}" if n in NUMBERS else ",,," for n in range(1, 91)
+    f"{n},{n * 37 % 101 / 7:.2f},p{n},{int(n % 5 == 0)}" if n in NUMBERS else ",,,"
+    for n in range(1, 91)
 ]
 FILE = "\n".join(["place,x,name,s", *LINES]).encode()
 
@@ -21,7 +22,7 @@ FILE = "\n".join(["place,x,name,s", *LINES]).encode()
 @pytest.fixture
 def sheet(open_review):
     opened = open_review(FILE)
-    opened.record.add(opened.next_round(20).events)
+    opened.record.add(opened.next_round(20).events(20))
     written = sheet_to_fill(opened.history, opened.rows, opened.waiting())
     return pd.read_csv(io.BytesIO(written)).assign(verdict="yes")
 

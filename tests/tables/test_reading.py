@@ -386,6 +386,11 @@ def test_other_text_is_not_taken_for_a_refused_format(start):
     assert decoded(start.encode(), None, None)[0] == start.encode()
 
 
+def test_json_lines_may_have_comments():
+    table = read_table(b'# an export\n{"a": 1}\n// more\n{"a": 2}\n')
+    assert (table.frame["a"].tolist(), table.numbers.tolist()) == ([1, 2], [2, 4])
+
+
 def test_json_lines_keep_their_lists_objects_and_mixed_cells():
     records = [
         {"id": "10", "dose": 1.025, "tags": ["ü", "b"], "v": [1, 2.5], "odd": 1},

@@ -157,6 +157,12 @@ def test_strings_of_digits_stay_text_but_amounts_and_dates_are_read():
     assert read_table(frame, like=read_table(b"ward,w\n1,2\n3,4\n")).frame["ward"][1] == 12
 
 
+def test_strings_and_categories_as_polars_stores_them():
+    views = pa.array(["10115", "90210"], pa.string_view())
+    table = pa.table({"zip": views, "area": pa.DictionaryArray.from_arrays([1, 0], views)})
+    assert read_table(table).frame.to_numpy().tolist() == [["10115", "90210"], ["90210", "10115"]]
+
+
 LONG, TIMES = "x" * 2000, 900
 REPEATED = pa.DictionaryArray.from_arrays([0] * TIMES, [LONG])
 
@@ -216,7 +222,8 @@ REPEATS = {
 
 @pytest.mark.parametrize("form", REPEATS)
 def test_a_repeated_text_counts_each_time_towards_the_limit(monkeypatch, form):
-    assert len(read_table(data := REPEATS[form](), header=False).frame) == TIMES
+    data = REPEATS[form]()
+    assert len(read_table(data, header=False).frame) == TIMES
     monkeypatch.setattr(options, "MAX_MEGABYTES", 1)
     with pytest.raises(InputError, match="more than 1 MB"):
         read_table(data)

@@ -17,7 +17,7 @@ from pucore.tables.reading.layout import Grid
 from pucore.tables.reading.options import check_size
 from pucore.tables.reading.typed import frame_grid
 
-_START = re.compile(rb'(\xef\xbb\xbf)?\s*\{ *"[^"\n]*" *:')
+_START = re.compile(rb'(\xef\xbb\xbf)?(\s*(#|//|```).*\n){0,20}\s*\{ *"[^"\n]*" *:')
 _REMEDY = "Put one object on each line, or save the table as CSV."
 
 
@@ -44,7 +44,7 @@ def json_lines_grid(text: bytes) -> Grid | None:
 def _records(text: bytes) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(text_lines(text, 0), 1):
         checkpoint()
-        if line := line.lstrip("\ufeff").strip():
+        if (line := line.lstrip("\ufeff").strip()) and not line.startswith(("#", "//", "```")):
             fault = f"Line {number:,} is not a whole JSON object. {_REMEDY}"
             try:
                 record = json.loads(line, strict=False)

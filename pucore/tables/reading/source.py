@@ -30,7 +30,7 @@ _TITLES = r'([^"\n]*\n){0,20}'
 _REFERENCE_FORMATS = {
     _TITLES + r"%[0A] .*\s+%\S ": "EndNote's tagged format",
     _TITLES + r"@[A-Za-z]+ ?\{[^\n]*(,\s*[\w-]+ *=|\}\s*@|\r?\n\s*[\w-]+ *=)": "BibTeX",
-    _TITLES + r"RT [A-Z].*\s+[A-Z][A-Z\d] ": "RefWorks' tagged format",
+    _TITLES + r"RT [A-Z].*\s+(SR|ID|A1|T1) ": "RefWorks' tagged format",
     _TITLES + r"Record #\d+ of \d+\s+ID: ": "the Cochrane Library's text format",
     _TITLES + r"RECORD \d+\s+TITLE\s": "Embase's text format",
     r"(?!(.*\n)*(TY +|PMID)-)(.*\n)*(<\d+>\s*\n[A-Z]|([A-Z]{2}  - .*\n){3})": "Ovid's tagged text",

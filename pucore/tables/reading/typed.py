@@ -172,7 +172,8 @@ def _holds_codes(values: pd.Series, array: pa.ChunkedArray) -> bool:
 
     A mark such as "?" makes pandas leave amounts as strings too, but those differ in length.
     """
-    if array.type not in _STRINGS or pd.api.types.infer_dtype(values).startswith("mixed"):
+    mixed = values.dtype == object and pd.api.types.infer_dtype(values) != "string"
+    if mixed or array.type not in _STRINGS:
         return pa.types.is_dictionary(array.type)
     digits = matches(texts := as_text(array), r"^\d+$")
     if not digits.any() or matches(others := texts.filter(~digits), r"\d").any():
@@ -242,7 +243,8 @@ def stored_values(array: pa.ChunkedArray, kind: str | None) -> Array | None:
 def as_text(array: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells of any column as text, with every digit of a whole number."""
     if pa.types.is_dictionary(array.type):
-        return as_text(array.cast(array.type.value_type))
+        kind = pa.large_string() if array.type.value_type in _STRINGS else array.type.value_type
+        return as_text(array.cast(pa.dictionary(pa.int64(), kind)).cast(kind))
     if pa.types.is_floating(array.type):
         wide = array.cast(pa.float64())
         whole = pc.and_(pc.equal(pc.floor(wide), wide), pc.less(pc.abs(wide), 2.0**63))

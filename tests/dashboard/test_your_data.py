@@ -374,3 +374,14 @@ def test_the_truth_plays_a_screening_and_the_user_may_switch_to_counting(app, mo
     app.button("use-verdicts").click().run()
     progress = app.session_state["your_data"].result.measured.progress
     assert progress.reached and progress.found >= int(found.split()[1])
+
+
+def test_the_menu_offers_each_value_that_the_cells_list(app):
+    tags = [["Late", "Fraud"], ["Fraud"], ["Late"], [], []]
+    records = ({"amount": k * 7 % 23 / 2, "label": tags[k % 5]} for k in range(60))
+    upload(app, "\n".join(map(json.dumps, records)).encode())
+    control(app.selectbox, "Label column").set_value("label").run()
+    menu = control(app.multiselect, "Value that marks a positive")
+    assert set(menu.options) == {"Fraud (24)", "Late (24)", "(blank) (24)"}
+    menu.set_value(["Fraud"]).run()
+    assert run_quickly(app).s.sum() == 24

@@ -9,16 +9,8 @@ MISSING = frozenset(
 MISSING_AMONG_NUMBERS = MISSING | {
     *("-", "--", "–", "—", ".", "..", "none", "nil", "missing", "unknown", "n.a.", "nat"),
     *("inf", "-inf", "+inf", "infinity", "-infinity", "∞", "-∞", "1.#inf", "-1.#inf"),
-    *(
-        "#div/0!",
-        "#value!",
-        "#ref!",
-        "#name?",
-        "#num!",
-        "#null!",
-        "0000-00-00",
-        "0000-00-00 00:00:00",
-    ),
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("0000-00-00", "0000-00-00 00:00:00"),
 }
 _VALUE = re.compile(r"'?[-+−(]?[$€£¥]?\s?[-−]?[.,]?\d[\d\s.,'’:/t+-]*(e[-+]?\d+)?\s?[%$€£)z]?")
 

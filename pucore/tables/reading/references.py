@@ -118,7 +118,7 @@ def _cell(name: str, record: Mapping[str, list[str]], tags: list[str]) -> str:
     return ""
 
 
-def reference_grid(text: bytes, notes: list[str]) -> Grid | None:
+def reference_grid(text: bytes) -> Grid | None:
     """The references in UTF-8 ``text``, each work once; None if it holds none."""
     if (found := _parsed(text)) is None:
         return None
@@ -130,14 +130,13 @@ def reference_grid(text: bytes, notes: list[str]) -> Grid | None:
             f"Merged {counted(copies, 'record')} with an earlier one that has the same DOI or "
             f"title, which leaves {len(works):,}."
         )
-    # Columns that are stored as categories are read as text, which suits years and volumes too.
     columns = {
-        str(name): pa.chunked_array(pa.array(cells)).cast(pa.large_string()).dictionary_encode()
+        str(name): pa.chunked_array(pa.array(cells)).cast(pa.large_string())
         for name, cells in works.items()
         if (cells != "").any()
     }
     options = {"header": True, "skip_rows": 0, "skip_footer": 0}
-    return Grid(columns, [*said, *notes], options, np.asarray(works.index) + 1)
+    return Grid(columns, said, options, np.asarray(works.index) + 1, codes=list(columns))
 
 
 def one_file(sources: Sequence[Source], encoding: str | None = None) -> bytes:

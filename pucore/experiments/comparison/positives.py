@@ -241,7 +241,7 @@ def _match(
         new = ~np.isin(works[n:], works[:n]) & ~pd.Series(works[n:]).duplicated().to_numpy()
         return np.isin(works[:n], works[n:]), new, np.zeros(len(lines), dtype=bool)
     positions, none = np.arange(n), np.zeros(n, dtype=bool)
-    rows = Rows(cells, KNOWN, none, ~none, positions, positions, table.numbers, id_column, trusted)
+    rows = Rows(cells, table.numbers, KNOWN, none, ~none, positions, positions, id_column, trusted)
     found = Matcher(lines, rows).identified()
     # Without an id, equal lines may be different people, each of whom takes a row of their own.
     again = lines.duplicated().to_numpy() & (id_column is not None)

@@ -70,9 +70,8 @@ def _assumed(comparison: Comparison) -> str:
             "The interval is for one look: the checking must not have stopped because the count "
             "looked high or low at the time."
         )
-        said += (
-            ["Rows with no clear answer are taken to be like the rest."] if review.n_unsure else []
-        )
+        if review.n_unsure:
+            said.append("The estimate takes rows with no clear answer to be like the rest.")
     else:
         said.append("The ranking assumes that the hidden positives resemble the labeled ones.")
     return " ".join(said)

@@ -11,7 +11,15 @@ from pucore.experiments.comparison.measured import group_columns
 from pucore.experiments.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
-from pucore.review.count import forecast, hidden_count, possible_counts, still_hidden, too_early
+from pucore.review.count import (
+    forecast,
+    hidden_count,
+    many_unsure,
+    more_than_a_few,
+    possible_counts,
+    still_hidden,
+    too_early,
+)
 from pucore.review.drawing import ReviewSample
 from pucore.review.finds import Finds
 from pucore.review.groups import FEWEST_FINDS, GroupShare
@@ -46,8 +54,9 @@ def count_headline(review: Review, count: Interval) -> str:
 def count_basis(review: Review, count: Interval) -> str:
     """The interval, and the checks that it rests on."""
     found = len({check.row for check in review.random if review.verdicts[check.row]})
-    disputed = counted(len(review.disputed), "disputed row")
-    both = f" It covers both readings of {disputed}." if review.disputed else ""
+    unclear = {"disputed row": review.disputed, "unsure row": many_unsure(review)}
+    which = joined([counted(len(rows), kind) for kind, rows in unclear.items() if rows])
+    both = f" It covers both readings of {which}." if which else ""
     if allows_for_misses(review):
         both += (
             " The count allows for missed positives, as gauged by second opinions, and its upper "
@@ -109,12 +118,10 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
             " but only a random sample can measure the count or the bias. If pucore drew these"
             " rows, their sheet has lost its design column; pass a copy that has it."
         )
-    gaps = {"unsure": review.n_unsure, "skipped": 0 if under_way else review.n_skipped}
-    if sum(gaps.values()) > max(review.n_random / 20, 2) and review.random:
-        which = joined([f"{n:,} {kind}" for kind, n in gaps.items() if n])
+    if review.random and not under_way and more_than_a_few(review, review.n_skipped):
         said.append(
-            f"The review has {which} rows. The count takes them to be like the rest. It is too "
-            "low if they are more often positive, and too high if less."
+            f"The review has {review.n_skipped:,} skipped rows, which the count takes to be like "
+            "the rest. Answer them, if only with “unsure”."
         )
     return said
 

@@ -14,7 +14,7 @@ from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.drawing import ReviewSample
 from pucore.review.misses import allows_for_misses, first_answers, scaled_rate, true_per_found
-from pucore.review.verdicts import NO, YES, Design, Review
+from pucore.review.verdicts import NO, UNSURE, YES, Design, Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
 _FEWEST_CHECKS = 10  # for an estimate: one in each stratum
@@ -117,12 +117,32 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
     """The positives among the unlabeled rows, checked or not, at 95%; None with no random verdict.
 
     Chosen rows are no sample, but what they show is known, so they bound the count. The interval
-    holds both readings of the disputed rows, and allows for the misses that second opinions gauge.
-    ``within`` marks a group of rows to count in; reviewers are taken to err alike in every group.
+    holds both readings of the disputed rows and of many unsure ones, and allows for the misses that
+    second opinions gauge. ``within`` marks a group of rows to count in; reviewers are taken to err
+    alike in every group.
     """
     if not review.random:
         return None
-    return _either_way(review, lambda read: _bounded(_sample_count(read, within), read, within))
+
+    def count(read: Review) -> Interval:
+        return _either_way(read, lambda r: _bounded(_sample_count(r, within), r, within))
+
+    if not (unsure := many_unsure(review)):
+        return count(review)
+    readings = [count(review.with_answers(dict.fromkeys(unsure, a))) for a in (UNSURE, NO, YES)]
+    low, high = min(c.low for c in readings), max(c.high for c in readings)
+    return Interval(readings[0].estimate, low, high)
+
+
+def many_unsure(review: Review) -> list[int]:
+    """The random rows that got only "unsure", if they are too many to take for like the rest."""
+    drawn = {check.row for check in review.checks if check.design and check.answer == UNSURE}
+    rows = sorted(row for row in drawn if not review.checked[row])
+    return rows if more_than_a_few(review, len(rows)) else []
+
+
+def more_than_a_few(review: Review, rows: int) -> bool:
+    return rows > max(review.n_random / 20, 2)
 
 
 def still_hidden(review: Review, count: Interval) -> Interval:

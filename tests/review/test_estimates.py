@@ -147,3 +147,11 @@ def test_there_is_no_estimate_until_each_stratum_could_have_a_verdict(clinic):
     assert count_headline(later, hidden_count(later)).startswith("About")
     history = count_history(clinic.review(20))
     assert [n for n, count in history.items() if np.isnan(count.estimate)] == list(range(10))
+
+
+def test_the_interval_holds_the_truth_if_the_hard_cases_are_the_positives(clinic):
+    sample = clinic.order.first(300)
+    said = clinic.y[sample.rows].astype(float)
+    said[np.flatnonzero(said)[::3]] = said[np.flatnonzero(said)[1::3]] = np.nan
+    count = hidden_count(sample.answered(said))
+    assert 2 * count.estimate < clinic.hidden <= count.high

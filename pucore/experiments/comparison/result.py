@@ -29,6 +29,7 @@ from pucore.experiments.comparison.samples import table_sample
 from pucore.experiments.comparison.saving import model_bytes
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.trial import Fit, Scores, run_trial
+from pucore.review.count import too_early
 from pucore.review.finds import Finds, expected_finds
 from pucore.review.verdicts import BLANK, DISPUTED, NO, YES
 from pucore.tables.encoding import Seen
@@ -169,7 +170,8 @@ class Comparison:
         """The positives to expect down the ranking, once a random review backs its chances."""
         if not (self.measured and self.measured.count and self.measured.scores):
             return None
-        return expected_finds(self.problem.review, self.measured.scores.chance)
+        review = self.problem.review
+        return None if too_early(review) else expected_finds(review, self.measured.scores.chance)
 
     def reasons(self, rows: Array, method: str | None = None) -> list[str]:
         """For each of these rows, the two or three columns that raise its score most."""

@@ -179,6 +179,7 @@ def test_every_column_that_was_asked_for_is_grouped(compared):
     [
         ("sex", ["f"] * 60 + ["m"] * 40 + ["x"] * 19, None, {"f", "m"}),
         ("seen_by", ["Ann", "Bob"] * 50, None, set()),
+        ("Arzt", ["Dr. Weiß", "Anna Öz"] * 50, None, set()),
         ("who", [f"P{k}" for k in range(20)] * 25, None, set()),
         ("town", ["Graz"] * 200 + ["Oslo"] * 30, [*range(200), *[200] * 30], {"Graz"}),
     ],

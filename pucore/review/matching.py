@@ -1,7 +1,8 @@
 """Finds rows again by their cells, in a table that may be sorted, longer, shorter or corrected.
 
-A row is found if exactly one row has all its cells, or else if an id names it. Nothing is matched
-for being merely near, so a row that cannot be identified stays unplaced.
+A row is found if exactly one row has all its cells, or else if an id names it, as a DOI or a title
+names a paper. Nothing is matched for being merely near, so a row that cannot be identified stays
+unplaced.
 """
 
 from collections.abc import Iterable
@@ -17,6 +18,7 @@ from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded
 from pucore.review.likeness import Likeness, likeness
 from pucore.review.rows import Rows
+from pucore.tables.references import same_works
 
 ABSENT, AMBIGUOUS = -1, -2
 _FEWEST_RENUMBERED = 3
@@ -86,7 +88,20 @@ class Matcher:
         return self._lookup(list(self.columns))
 
     def identified(self) -> Array:
-        """:attr:`by_cells`, and then by the id for the rows in which a cell was corrected."""
+        """:attr:`by_cells`, and then by what names a row in which a cell was corrected."""
+        found = self._with_ids()
+        if not (found == ABSENT).any():
+            return found
+        lines = pd.DataFrame({name: self.lines[own] for name, own in self.shared.items()})
+        works = same_works(self.rows.cells, lines)
+        if works is None:
+            return found
+        ours, theirs = pd.Series(works[: -len(lines)]), works[-len(lines) :]
+        sole = ours[~ours.duplicated(keep=False) & ~ours.index.isin(found)]
+        paper = np.append(sole.index, ABSENT)[pd.Index(sole).get_indexer(pd.Index(theirs))]
+        return np.where(found == ABSENT, paper, found)
+
+    def _with_ids(self) -> Array:
         found, name = self.by_cells.copy(), self.rows.id
         missing = found == ABSENT
         if name not in self.columns or len(self.columns) == 1 or not missing.any():

@@ -31,7 +31,7 @@ TAGS = {
     "label": ("LB", "", ""),
     KIND: ("TY", "", ""),
 }
-LISTS = ("authors", "keywords", "url", "notes")
+LISTS = ("authors", "keywords", "url", "notes", "accession")
 DOI = r"10\.\d{4,9}/\S+"
 _SHORT_TITLE = 5  # words. Different papers share such titles as "Editorial" or "Reply to Doe".
 
@@ -42,27 +42,41 @@ def are_references(frame: pd.DataFrame) -> bool:
 
 
 def plain_dois(cells: pd.Series) -> pd.Series:
-    """Each cell's DOI in small letters, without any address before it; missing if it has none."""
-    return cells.str.lower().str.extract(f"({DOI})")[0].str.rstrip(".")
+    """Each cell's DOI in small letters, without any address around it; missing if it has none."""
+    dois = cells.str.lower().str.replace("%2f", "/").str.extract(f"({DOI})")[0]
+    return dois.str.replace(r"(/full|/abstract|/e?pdf)?[.,;]*$", "", regex=True)
 
 
-def same_works(cells: pd.DataFrame) -> Array | None:
-    """A number for each row, the same for rows that share a DOI or a title.
+def every_id(cells: pd.DataFrame, name: str) -> pd.Series:
+    """A column's ids, at their row's index. A merged reference has those of all its records."""
+    if not are_references(cells) or name not in ("doi", "accession"):
+        return cells[name]
+    lists = cells[name] + "; " + cells["url"] if name == "doi" and "url" in cells else cells[name]
+    return lists.str.split("; ").explode().astype(TEXT)
 
-    None if the table is not about papers, as it is if it has DOIs or abstracts.
+
+def same_works(*tables: pd.DataFrame) -> Array | None:
+    """A number for each row of the tables in turn, the same for rows that share a DOI or a title.
+
+    None if they are not about papers, as they are if the first has DOIs or abstracts.
     """
-    named = {folded(name): cells[name] for name in cells.columns}
-    if not {"doi", "abstract", KIND} & named.keys() or not {"doi", "title"} & named.keys():
+    named = [{folded(name): cells[name] for name in cells.columns} for cells in tables]
+    if not {"doi", "abstract", KIND} & named[0].keys():
         return None
-    blank = pd.Series("", cells.index, dtype=TEXT)
-    dois, typed = plain_dois(named.get("doi", blank)), named.get("title", blank)
-    titles = pd.Series(
-        [re.sub(r"[\W_]+", "", folded(title)) or None for title in typed], cells.index
-    )
-    generic = (typed.str.count(r"\s+") + 1 < _SHORT_TITLE) & (
-        dois.groupby(titles).transform("nunique") > 1
-    )
-    rows, links = np.arange(len(cells)), []
+    if not all({"doi", "title"} & columns.keys() for columns in named):
+        return None
+
+    def column(name: str) -> pd.Series:
+        blanks = (pd.Series("", cells.index, dtype=TEXT) for cells in tables)
+        parts = [own.get(name, blank) for own, blank in zip(named, blanks, strict=True)]
+        return pd.concat(parts, ignore_index=True).fillna("")
+
+    dois, typed = plain_dois(column("doi")), column("title")
+    titles = pd.Series([re.sub(r"[\W_]+", "", folded(title)) or None for title in typed])
+    marks = dois, *(column(n).str.lower().str.extract(r"(\w+)")[0] for n in ("year", "authors"))
+    differ = np.any([mark.groupby(titles).transform("nunique") > 1 for mark in marks], axis=0)
+    generic = (typed.str.count(r"\s+") + 1 < _SHORT_TITLE) & differ
+    rows, links = np.arange(len(typed)), []
     for keys in (dois, titles.mask(generic)):
         first = pd.Series(rows).groupby(keys.to_numpy(object)).transform("first")
         links.append(first.fillna(pd.Series(rows)).to_numpy(np.int64))
@@ -73,11 +87,22 @@ def same_works(cells: pd.DataFrame) -> Array | None:
 
 
 def merged(records: pd.DataFrame) -> pd.DataFrame:
-    """One row for each work, at its first record's index. Later records fill in its blanks."""
+    """One row for each work, at its first record's index. Later records fill in its blanks.
+
+    It keeps their accession numbers too, and any other DOI as an address.
+    """
     works = same_works(records)
     assert works is not None
-    rows = records.mask(records == "").groupby(works, sort=False).first()
-    return rows.fillna("").set_axis(records.index[~pd.Series(works).duplicated()])
+    rows = records.mask(records == "").groupby(works, sort=False).first().fillna("")
+    dois = plain_dois(records["doi"])
+    others = "https://doi.org/" + dois.mask(dois == dois.groupby(works).transform("first"))
+    for name, more in (("accession", records["accession"]), ("url", others.fillna(""))):
+        cells = rows[name].to_dict()
+        for work, value in zip(works, more, strict=True):
+            if value not in cells[work]:
+                cells[work] = f"{cells[work]}; {value}".removeprefix("; ")
+        rows[name] = pd.Series(cells, dtype=TEXT)
+    return rows.set_axis(records.index[~pd.Series(works).duplicated()])
 
 
 def to_ris(frame: pd.DataFrame) -> bytes:

@@ -82,3 +82,15 @@ def test_too_many_records_are_refused_before_any_is_parsed(monkeypatch):
     monkeypatch.delattr("rispy.RisParser.parse_lines")
     with pytest.raises(InputError, match="more than 2 rows"):
         read_table(ris(*[{"TI": "A"}] * 3))
+
+
+def test_a_short_title_is_one_work_only_if_nothing_says_otherwise():
+    editorials = [
+        {"TI": "Editorial", "AU": who, "PY": year}
+        for who, year in [("Doe, J.", "2020"), ("Roe, K.", "2020")]
+    ]
+    copies = [
+        {"TI": "Gout", "AU": who, "AB": "[No abstract available]"} for who in ("Doe, J.", "DOE J")
+    ]
+    table = read_table(ris(*editorials, *copies))
+    assert table.numbers.tolist() == [1, 2, 3] and "abstract" not in table.frame

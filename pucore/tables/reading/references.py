@@ -16,7 +16,7 @@ import rispy
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import counted, quoted
+from pucore._core.wording import counted, joined, quoted
 from pucore.tables.reading.layout import Grid
 from pucore.tables.reading.options import MAX_ROWS, check_size
 from pucore.tables.reading.source import Source, decoded, load_bytes
@@ -30,19 +30,16 @@ class _Format:
     ``column`` says which of each entry of ``TAGS`` are this format's.
     """
 
-    name: str
     column: int
     start: str
     line: str
     end: str = "ER"
 
 
-_RIS = _Format("RIS", 0, "TY  - ", r"([A-Z][A-Z\d])  -")
-_LOOSE_RIS = _Format("RIS", 0, "TY - ", r"([A-Z][A-Z\d]) +-")
-_PUBMED = _Format("PubMed's format", 1, r"PMID- ?\d", r"([A-Z][A-Z\d ]{3})-", end="")
-_WOS = _Format(
-    "Web of Science's format", 2, r"PT [A-Z]\s*\n[A-Z][A-Z\d] ", r"([A-Z][A-Z\d])(?: |$)"
-)
+_RIS = _Format(0, "TY  - ", r"([A-Z][A-Z\d])  -")
+_LOOSE_RIS = _Format(0, "TY - ", r"([A-Z][A-Z\d]) +-")
+_PUBMED = _Format(1, r"PMID- ?\d", r"([A-Z][A-Z\d ]{3})-", end="")
+_WOS = _Format(2, r"PT [A-Z]\s*\n[A-Z][A-Z\d] ", r"([A-Z][A-Z\d])(?: |$)")
 _WOS_TABLE = r"PT\tAU\t.*\bTI\t"
 
 
@@ -64,8 +61,8 @@ class _Parser(rispy.RisParser):
         return (tagged[1].strip(), line[tagged.end() :].strip()) if tagged else (None, line.strip())
 
 
-def _parsed(utf8: bytes) -> tuple[pd.DataFrame, str] | None:
-    """A row for each record, and the format's name; None if the text is no list of references."""
+def _parsed(utf8: bytes) -> pd.DataFrame | None:
+    """A row for each record; None if the text is no list of references."""
     start = re.sub(r"[\r\n]+", "\n", utf8[:20_000].decode("utf-8-sig", "ignore"))
     records: Iterator[Mapping[str, list[str]]]
     if re.match(_WOS_TABLE, start):
@@ -81,7 +78,8 @@ def _parsed(utf8: bytes) -> tuple[pd.DataFrame, str] | None:
     tags = {name: tags[form.column].split() for name, tags in TAGS.items()}
     rows = [[_cell(name, record, tags[name]) for name in TAGS] for record in records]
     frame = pd.DataFrame(rows, columns=list(TAGS), dtype=TEXT)
-    return frame.assign(**{KIND: frame[KIND].replace("", "JOUR")}), form.name
+    frame["abstract"] = frame["abstract"].replace("[No abstract available]", "")  # from Scopus
+    return frame.assign(**{KIND: frame[KIND].replace("", "JOUR")})
 
 
 def _text(utf8: bytes) -> str:
@@ -120,15 +118,14 @@ def _cell(name: str, record: Mapping[str, list[str]], tags: list[str]) -> str:
 
 def reference_grid(text: bytes) -> Grid | None:
     """The references in UTF-8 ``text``, each work once; None if it holds none."""
-    if (found := _parsed(text)) is None:
+    if (records := _parsed(text)) is None:
         return None
-    records, form = found
     works = merged(records)
-    said = [f"Read {counted(len(records), 'reference')}, in {form}."]
-    if copies := len(records) - len(works):
+    said = [f"Read {counted(len(records), 'reference')}."]
+    if copies := [f"{number + 1:,}" for number in records.index.difference(works.index)]:
         said.append(
-            f"Merged {counted(copies, 'record')} with an earlier one that has the same DOI or "
-            f"title, which leaves {len(works):,}."
+            f"Merged {counted(len(copies), 'record')} with an earlier one that has the same DOI or "
+            f"title, which leaves {len(works):,}. Their numbers are {joined(copies, 5)}."
         )
     columns = {
         str(name): pa.chunked_array(pa.array(cells)).cast(pa.large_string())
@@ -157,6 +154,6 @@ def one_file(sources: Sequence[Source], encoding: str | None = None) -> bytes:
                 f"Only lists of references can be read together, and {name} is none. Join tables "
                 "yourself, or give the known positives apart (--positives)."
             )
-        parts.append(to_ris(found[0]))
+        parts.append(to_ris(found))
         check_size(size=sum(map(len, parts)))
     return b"".join(parts).decode().encode(encoding or "utf-8")

@@ -88,7 +88,7 @@ def _only_member(file: BinaryIO) -> IO[bytes] | None:
     if len(tables := tables or names) != 1:
         raise InputError(
             f"This is a zip archive that holds {listed(names, 3) or 'nothing'}, and not one table. "
-            "Take the table out of it."
+            "Unpack it, and give the table or the folder of pictures."
         )
     return archive.open(tables[0])
 

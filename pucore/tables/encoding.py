@@ -23,7 +23,7 @@ from pucore.tables.roles import Column
 MAX_LEVELS = 30
 MAX_CELLS = 250_000_000
 _FEWEST_ROWS = 5  # a category that is rarer in training is pooled with the other rare ones
-_DIRECTIONS, _MOST_DIGITS = 30, 7
+_DIRECTIONS = 30
 _BLANK = ""  # no category is the empty text, which is read as missing
 _SAME_ANSWERS = ({"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"})
 
@@ -188,44 +188,6 @@ def respelled(values: pd.Series, known: Collection[str]) -> pd.Series:
     return values.map(
         {v: spellings.get(v) or spellings.get(folded(v).rstrip("."), v) for v in theirs}
     ).astype(TEXT)
-
-
-def _rounded_like(own: pd.Series, values: pd.Series, rng: np.random.Generator) -> pd.Series:
-    """Up or down at random, since any fixed rule would favour some last digits."""
-    for digits in range(_MOST_DIGITS):
-        if own.round(digits).equals(own):
-            return (values + rng.uniform(-0.499, 0.499, len(values)) / 10**digits).round(digits)
-    return values
-
-
-def without_trace_of_file(
-    features: pd.DataFrame, added: Array, seed: int
-) -> tuple[pd.DataFrame, list[str]]:
-    """The features, with nothing left that tells the rows ``added`` from a second file.
-
-    Added numbers are rounded as the table's are. Every blank, and every added value of a kind that
-    the table lacks, gives way to a random one of the table's own. Also returns the columns in which
-    that befell most of the added rows.
-    """
-    rng, features, foreign_columns = np.random.default_rng(seed), features.copy(), []
-    for name, values in features.select_dtypes(["number", "category"]).items():
-        blank = (values == _BLANK) if values.dtype == "category" else values.isna()
-        if (own := values[~added & ~blank]).empty:
-            continue
-        if values.dtype == "category":
-            foreign = ~values.isin(own.unique())
-        else:
-            values = _rounded_like(own, values, rng)
-            outside = ~values.between(own.min(), own.max())  # a few may be, but not most
-            foreign = outside if outside[added & ~blank].mean() > 0.5 else blank
-        foreign_columns += [str(name)] if foreign[added].mean() > 0.5 else []
-        values = values.mask(
-            foreign, pd.Series(rng.choice(own.to_numpy(), len(values)), values.index)
-        )
-        features[name] = (
-            values.cat.remove_unused_categories() if values.dtype == "category" else values
-        )
-    return features, foreign_columns
 
 
 @dataclass(frozen=True)

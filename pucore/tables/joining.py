@@ -15,9 +15,10 @@ from pucore.tables.reading.typed import as_text
 def with_labels(table: Table, name: str, marks: Array, source: str, notes: Iterable[str]) -> Table:
     """The table with a last column of ``marks``, which came from the file ``source``."""
     cells = pa.chunked_array([pa.array(marks, pa.large_string())])
+    labels = pd.Series(marks, dtype=TEXT, name=name).mask(marks == "")
     return replace(
         table,
-        frame=table.frame.assign(**{name: pd.Series(marks, dtype=TEXT).mask(marks == "")}),
+        frame=pd.concat([table.frame, labels], axis=1),
         notes=[*table.notes, *notes],
         reading=replace(table.reading, kinds={**table.reading.kinds, name: "text"}),
         _grid=replace(table._grid, columns=table._grid.columns | {name: cells}),
@@ -25,14 +26,20 @@ def with_labels(table: Table, name: str, marks: Array, source: str, notes: Itera
     )
 
 
-def with_rows(table: Table, values: pd.DataFrame, thumbnails: list[bytes]) -> Table:
-    """The table with more rows, whose cells are written as its own are. They are numbered on."""
+def with_rows(
+    table: Table, values: pd.DataFrame, as_typed: pd.DataFrame, thumbnails: list[bytes]
+) -> Table:
+    """The table with more rows, which are numbered on.
+
+    Their cells are those in ``as_typed``, and otherwise the ``values`` in the table's notation.
+    """
     grid, values, columns = table._grid, values.reset_index(drop=True), {}
     for name, ours in grid.columns.items():
         cells = pa.nulls(len(values)) if name not in values else pa.array(values[name])
         typed = pd.Series(as_text(pa.chunked_array([cells])), dtype=TEXT)
         if table.reading.kinds[name] == "number" and table.habits[name].decimal == ",":
             typed = typed.str.replace(".", ",")
+        typed = as_typed.get(name, typed)
         columns[name] = pa.chunked_array(
             [*as_text(ours).chunks, pa.array(typed.tolist(), pa.large_string())]
         )

@@ -7,6 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
+from scipy.stats import fisher_exact
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
@@ -19,11 +20,7 @@ from pucore.tables.references import TEXTS, are_references
 
 ROLES = ("number", "category", "text", "id", "ignore")
 TRUTH_NAMES = ("y", "truth", "true_y", "y_true", "true_class", "true_label", "ground_truth")
-KNOWN, MATCHED, ADDED = (
-    "known_positive",
-    "yes",
-    "yes (added)",
-)  # the labels that a second file gives
+KNOWN, MATCHED, ADDED = "known_positive", "yes", "yes (added)"  # a second file's labels
 ETA_NAMES = ("eta", "η", "true_eta", "eta_true", "true_propensity")
 
 _SCORE_NAMES = re.compile(r"(p_positive|p_hidden|propensity)(_\d+)?")
@@ -39,7 +36,7 @@ _SUBJECT_NAME = re.compile(
 # silence; and to pass in silence, if it is merely whether the column is filled.
 _GIVES_AWAY, _NEARLY, _NEARLY_BLANK = 0.99, 0.95, 0.85
 _FEW_TEXTS, _PROBED_TEXTS, _FEWEST_SUBJECTS = 100, 5000, 20
-_FEW_CODES, _ROWS_A_CODE = 50, 20
+_FEW_CODES, _ROWS_A_CODE, _FEWEST_MATCHED = 50, 20, 10
 _ONLY_SHOWN = "only titles and abstracts are learned from, though reviewers see the rest"
 _IF_NOT = "If it is a measurement, give it the role of a number"
 
@@ -74,7 +71,9 @@ def assign_roles(
     rows are ``decided`` either way. One that gives the ``truth`` away is only flagged, since
     knowing the truth must not change what the methods see.
     """
-    chosen, joined = chosen_roles(table, given), added_rows(table).any()
+    chosen, added = chosen_roles(table, given), added_rows(table)
+    own = labels[0], np.where(added, -1, labels[1])  # added rows' blanks are mended later
+    enough = not added.any() or np.sum(own[1] == 1) >= _FEWEST_MATCHED
     columns = []
     for name in names:
         checkpoint()
@@ -91,8 +90,8 @@ def assign_roles(
             found = Column(name, "ignore", "it looks like a score from an earlier run", True)
         if found.used:
             found = _by_name(found, values, labels[1]) or found
-        if found.used and not joined:  # a second file's blanks and spellings are mended later
-            found = _leak(found, values, labels) or found
+        if found.used and enough:
+            found = _leak(found, values, own) or found
         if found.used and not found.leak and decided:
             found = _leak(found, values, decided) or found
         if found.used and not found.leak and truth and (leak := _leak(found, values, truth)):
@@ -191,7 +190,9 @@ def names_subjects(name: str) -> bool:
     return bool(_ID_NAME.search(name) or _SUBJECT_NAME.search(name))
 
 
-def repeating_id(table: Table, columns: list[Column], given: Mapping[str, str]) -> str | None:
+def repeating_id(
+    table: Table, columns: list[Column], given: Mapping[str, str], labeled: Array
+) -> str | None:
     """A column that tells whom a row is about, if it names anyone twice.
 
     Its name or its role may say so, or else its many codes, each on a few rows. A column that the
@@ -200,14 +201,29 @@ def repeating_id(table: Table, columns: list[Column], given: Mapping[str, str]) 
     in_use = {n for n, role in chosen_roles(table, given).items() if role not in ("id", "ignore")}
     found = []
     for column in (column for column in columns if column.name not in in_use):
-        named = names_subjects(column.name)
-        if named or column.role in ("id", "category"):
-            filled = table.frame[column.name].dropna()
+        named, values = names_subjects(column.name), table.frame[column.name]
+        whole = column.role == "number" and values.dtype.kind in "if" and not (values % 1).any()
+        if named or whole or column.role in ("id", "category"):
+            filled = values.dropna()
             distinct = filled.nunique()
             codes = column.role == "id" or distinct > max(_FEW_CODES, len(filled) / _ROWS_A_CODE)
+            if codes and whole and not named:
+                codes = _numbers_are_codes(filled.to_numpy(), labeled[values.notna()])
             if (named or codes) and _FEWEST_SUBJECTS <= distinct < len(filled):
                 found.append((named, len(filled) - distinct, column.name))
     return max(found)[-1] if found else None
+
+
+def _numbers_are_codes(values: Array, labeled: Array) -> bool:
+    """Whether a labeled row's equals are labeled far more often than the next number's rows.
+
+    With a measurement, neighbouring values tell about as much as equal ones.
+    """
+    order = np.lexsort((np.random.default_rng(0).random(len(values)), values))
+    first, second, equal = labeled[order[:-1]], labeled[order[1:]], np.diff(values[order]) == 0
+    counts = [np.bincount(second[first & pairs], minlength=2) for pairs in (~equal, equal)]
+    spread = np.unique(values, return_counts=True)[1].max() <= len(values) / _FEWEST_SUBJECTS
+    return bool(spread and fisher_exact(counts, "greater").pvalue < 1e-4)
 
 
 def holds_scores(name: str) -> bool:

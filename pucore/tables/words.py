@@ -41,6 +41,14 @@ def vocabulary(texts: pd.Series, rows: int = 0) -> dict[str, float]:
     return dict(zip(learner.get_feature_names_out().tolist(), learner.idf_.tolist(), strict=True))
 
 
+def without_other_words(texts: pd.Series, others: pd.Series) -> pd.Series:
+    """The texts without those of their words that none of the ``others`` has."""
+    word, known = re.compile(rf"(?:(?!{UNSPACED})\w)+"), set[str]()
+    for text in others:
+        known.update(word.findall(text.lower()))
+    return texts.map(lambda text: word.sub(lambda m: m[0] * (m[0].lower() in known), text))
+
+
 def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:
     """(1 + log count) × idf, with each row scaled to length 1."""
     counter = CountVectorizer(

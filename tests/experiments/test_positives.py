@@ -161,3 +161,87 @@ def test_two_exports_and_a_list_of_dois_are_screened_to_a_ris_file(tmp_path, mon
     assert main(["compare", *line[1:5], "--review", "r.review", "--json"]) == 0
     report = json.loads(capsys.readouterr().out)
     assert (report["features"], report["hidden"]["found"]) == (["title", "abstract"], 18)
+
+
+def test_an_id_labels_every_row_of_that_person():
+    visits = pd.concat([TABLE, people(300, 1)], ignore_index=True)
+    problem = problem_of(csv(visits), csv(TABLE[["id"]][:3].assign(registered="2020-01-01")))
+    assert np.flatnonzero(problem.marked).tolist() == [0, 1, 2, 300, 301, 302]
+
+
+def test_a_person_who_was_measured_again_is_never_added_twice():
+    again = csv(people(20, 1, first=50))
+    with pytest.raises(pucore.InputError, match="name that column as the id"):
+        problem_of(csv(TABLE), again)
+    assert np.flatnonzero(problem_of(csv(TABLE), again, id="id").marked).tolist() == [
+        *range(50, 70)
+    ]
+    assert problem_of(csv(TABLE), again, roles={"id": "ignore"}).marked[300:].sum() == 20
+    numbered = csv(TABLE.assign(id=range(1, 301))), csv(people(20, 1).assign(id=range(1, 21)))
+    assert np.flatnonzero(problem_of(*numbered).marked).tolist() == [*range(300, 320)]
+
+
+def test_another_spelling_of_yes_still_matches():
+    table = TABLE.drop(columns="id").assign(smokes=["yes", "no"] * 150)
+    known = table[:20].assign(smokes=table["smokes"] == "yes")
+    assert np.flatnonzero(problem_of(csv(table), csv(known)).marked).tolist() == [*range(20)]
+
+
+def test_an_added_row_leaves_the_tables_own_rows_and_its_checks_as_they_were():
+    table = TABLE.assign(visits=[np.nan, 1, 2] * 100, treated=[7, 8] * 15 + [np.nan] * 270)
+    known = pd.concat([table[:30], people(1, 1, first=900).assign(visits=1, treated=7)])
+    alone, joined = problem_of(csv(table), csv(table[:30])), problem_of(csv(table), csv(known))
+    assert "treated" not in alone.features and alone.features["visits"].isna().sum() == 100
+    pd.testing.assert_frame_equal(joined.features[:300], alone.features)
+
+
+def test_added_positives_are_true_positives_and_keep_their_cells():
+    table = TABLE.assign(ill=["1"] * 40 + [""] * 260, sugar=TABLE["sugar"].map("{:.2f}".format))
+    known = people(60, 1, first=900).assign(sugar="99.50")
+    problem = problem_of(csv(table), csv(known), truth="ill")
+    assert problem.y.tolist() == [1] * 40 + [0] * 260 + [1] * 60
+    assert set(problem.table.cells["sugar"][300:]) == {"99.50"}
+
+
+def test_a_text_does_not_tell_which_file_it_came_from():
+    def notes(n, seed):
+        words = np.random.default_rng(seed).choice([f"word{c}" for c in "abcdefghijklmnop"], (n, 8))
+        return pd.Series(map(" ".join, words))
+
+    table = people(600, 0).assign(note=notes(600, 0).mask(np.arange(600) % 2 == 0))
+    known = people(300, 1, first=700).assign(note=notes(300, 1) + " Exported from the registry")
+    result = pucore.compare(table, positives=known, methods=["naive"], folds=2)
+    assert result.s.sum() == 300 and result.outcome().metrics["pu_auc"].mean < 0.57
+
+
+def test_a_merged_paper_is_found_by_any_of_its_ids():
+    records = [("10.1000/preprint", "EMB1"), ("10.1000/final", "31415")]
+    twice = "".join(
+        f"TY  - JOUR\nTI  - One paper in two of its versions\nDO  - {doi}\nAN  - {number}\nER  - \n"
+        for doi, number in records
+    )
+    for listed in (
+        "31415",
+        "EMB1",
+        "https://example.org/10.1000%2Ffinal/full",
+        "10.1000/preprint,",
+    ):
+        problem = problem_of(twice.encode() + papers(range(60)), [listed])
+        assert np.flatnonzero(problem.marked).tolist() == [0]
+
+
+def test_verdicts_follow_their_papers_when_the_exports_change_places(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("a.ris").write_bytes(papers(range(100)))
+    Path("b.ris").write_bytes(
+        papers(range(100)).replace(b"Paper", b"PAPER").replace(b"AB  - ", b"AB  - Aim: ")
+    )
+    Path("known.txt").write_text("10.1000/x0\n10.1000/x10\n", encoding="utf-8")
+    line = "review a.ris b.ris --positives known.txt --find --record r.review --out 1.csv"
+    assert main(shlex.split(line)) == 0
+    sheet = pd.read_csv("1.csv")
+    sheet.assign(verdict=1).to_csv("1.csv", index=False)
+    assert main([*shlex.split(line)[:-1], "2.csv", "--review", "1.csv"]) == 0
+    table = pucore.read_table(["b.ris", "a.ris"])
+    review = pucore.compare(table, positives="known.txt", review="r.review").problem.review
+    assert set(table.cells["doi"][review.checked]) == set(sheet["doi"])

@@ -123,6 +123,7 @@ def held_out_auc(frame, **settings):
         ("Person", int, {}),
         ("MRN", "{:04d}".format, {}),
         ("code", "K-{}".format, {}),
+        ("household", lambda k: 37 * k % 1009, {}),
         ("patient_id", int, {"patient_id": "ignore"}),
     ],
 )

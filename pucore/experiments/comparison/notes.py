@@ -65,8 +65,8 @@ def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
 
 def second_file_notes(foreign: list[str]) -> list[str]:
     notes = [
-        "So that no model can tell which file a row came from, any blank and any value that only "
-        "the added positives have is replaced by a random one of the table's own."
+        "So that models do not learn which file a row came from, they see the added positives "
+        "with the table's rounding, categories and words, and with blanks as often as it has them."
     ]
     if foreign:
         notes.append(

@@ -18,11 +18,11 @@ from pucore.review.matching import ABSENT, AMBIGUOUS, Matcher, pair_twins
 from pucore.review.rows import Rows
 from pucore.tables.encoding import respelled
 from pucore.tables.joining import with_labels, with_rows
-from pucore.tables.pictures import in_vector
+from pucore.tables.pictures import in_vector, names_files
 from pucore.tables.reading import Table, read_like, read_table
 from pucore.tables.reading.source import load_bytes
 from pucore.tables.reading.typed import is_frame
-from pucore.tables.references import are_references, plain_dois, same_works
+from pucore.tables.references import are_references, every_id, plain_dois, same_works
 from pucore.tables.roles import (
     ADDED,
     KNOWN,
@@ -34,7 +34,7 @@ from pucore.tables.roles import (
 )
 
 Lost: TypeAlias = dict[str, list[str]]  # why some positives cannot be used, and which they are
-_BEYOND_CHANCE = 0.01
+_BY_CHANCE = 0.01
 _ONE_A_LINE: dict[str, Any] = {
     "separator": "tab",
     "header": False,
@@ -108,7 +108,7 @@ def with_positives(
         notes.append(_tally(int(matched.sum()), len(added), lost))
         marks = np.append(np.where(matched, MATCHED, marks), [ADDED] * len(added))
         if len(added):
-            table = with_rows(table, _like(table, known, added), known.thumbnails(added))
+            table = with_rows(table, *_like(table, known, added), known.thumbnails(added))
     if (marks == "").all():
         raise InputError(f"{notes[0]} Give ids or DOIs that the table has, or all its columns.")
     return with_labels(table, KNOWN, marks, name, notes)
@@ -180,10 +180,13 @@ def _find_ids(
     def as_dois(cells: pd.Series) -> pd.Series:
         return plain_dois(cells).fillna(cells)
 
-    found = {name: likeness(as_dois(ids), as_dois(table.cells[name])) for name in names}
+    ours = {name: every_id(table.cells, name) for name in names}
+    found = {name: likeness(as_dois(ids), as_dois(ours[name])) for name in names}
     counts = {name: like.found().sum() for name, like in found.items()}
     best = [name for name in names if counts[name] == max(counts.values())]
-    rows = [np.isin(found[name].new, found[name].old) for name in best]
+    rows = [
+        table.cells.index.isin(ours[n].index[np.isin(found[n].new, found[n].old)]) for n in best
+    ]
     if any((other != rows[0]).any() for other in rows):
         raise InputError(f"They could be values of {listed(best)}. Name the id column.")
     absent = ids[~np.isin(found[best[0]].old, found[best[0]].new)]
@@ -209,55 +212,84 @@ def _join(
         {n: known.cells[theirs[folded(n)]] for n in table.frame.columns if folded(n) in theirs}
     )
     lacking = [c.name for c in columns if c.used and c.name not in lines]
-    ids = [table.column(given)] if given else _id_columns(table, columns)
-    ids = [name for name in ids if name in lines]
-    if lacking and not ids and not {"doi", "title"} & set(map(folded, lines.columns)):
-        raise InputError(
-            f"They have no id, and lack {listed(lacking)}. Give them an id column that the table "
-            "has, or all its columns, or set those to be ignored."
-        )
-    marked, absent, unclear = _match(table, lines, next(iter(ids), None), bool(given or lacking))
+    marked, absent, unclear = _match(table, lines, columns, given, lacking)
     lost = {"Like several rows of the table": unclear}
     if lacking:
         lost[f"Not in the table, and without {listed(lacking)}"] = absent
     for text in (c.name for c in columns if c.role == "text" and not lacking):
-        blank, usual = (
-            absent & (lines[text].str.strip() == "").to_numpy(),
-            table.frame[text].isna().mean(),
-        )
-        if binom.sf(blank.sum() - 1, absent.sum(), usual) < _BEYOND_CHANCE:
+        blank = absent & (lines[text].str.strip() == "").to_numpy()
+        if binom.sf(blank.sum() - 1, absent.sum(), table.frame[text].isna().mean()) < _BY_CHANCE:
             lost[f"Not in the table, and with no {quoted(text)}"] = blank
     titles = {why: [f"row {n:,}" for n in known.numbers[rows]] for why, rows in lost.items()}
     return marked, np.flatnonzero(absent & ~np.any(list(lost.values()), axis=0)), titles
 
 
 def _match(
-    table: Table, lines: pd.DataFrame, id_column: str | None, trusted: bool
+    table: Table, lines: pd.DataFrame, columns: list[Column], given: str | None, lacking: list[str]
 ) -> tuple[Array, Array, Array]:
     """Marks the rows that the lines name, the lines that are new, and those that are ambiguous."""
-    n, cells = len(table.frame), table.cells[list(lines.columns)]
-    works = same_works(pd.concat([table.cells, lines], ignore_index=True).fillna(""))
-    if works is not None and {"doi", "title"} & set(map(folded, lines.columns)):
-        new = ~np.isin(works[n:], works[:n]) & ~pd.Series(works[n:]).duplicated().to_numpy()
-        return np.isin(works[:n], works[n:]), new, np.zeros(len(lines), dtype=bool)
-    positions, none = np.arange(n), np.zeros(n, dtype=bool)
-    rows = Rows(cells, table.numbers, KNOWN, none, ~none, positions, positions, id_column, trusted)
+    n = len(table.frame)
+    if (works := same_works(table.cells, lines)) is not None:
+        return _by_keys(works[:n], works[n:])
+    # Each table of pictures has paths from a folder of its own.
+    paths = [c.name for c in columns if c.role == "id" and names_files(table.cells[c.name][:200])]
+    aside = [c.name for c in columns if c.role == "ignore"] + ([] if lacking or given else paths)
+    lines = lines.drop(columns=aside, errors="ignore")
+    ids = [table.column(given)] if given else _id_columns(table, columns)
+    name = next((name for name in ids if name in lines), None)
+    if name is None and lacking:
+        raise InputError(
+            f"They have no id, and lack {listed(lacking)}. Give them an id column that the table "
+            "has, or all its columns, or set those to be ignored."
+        )
+    if name is not None and (given or lacking):
+        like = likeness(lines[name], table.cells[name])
+        blank = (lines[name].str.strip() == "").to_numpy()
+        return _by_keys(like.new, np.where(blank, -2.0 - np.arange(len(lines)), like.old))
+    for column in (c.name for c in columns if c.role == "category" and c.name in lines):
+        lines[column] = respelled(lines[column], table.cells[column].unique())
+    positions, none, cells = np.arange(n), np.zeros(n, dtype=bool), table.cells[list(lines.columns)]
+    rows = Rows(cells, table.numbers, KNOWN, none, ~none, positions, positions, name)
     found = Matcher(lines, rows).identified()
+    if name is not None:
+        _check_new_ids(lines[name], found == ABSENT, cells[name])
     # Without an id, equal lines may be different people, each of whom takes a row of their own.
-    again = lines.duplicated().to_numpy() & (id_column is not None)
+    again = lines.duplicated().to_numpy() & (name is not None)
     taken = pair_twins(found, np.flatnonzero((found >= 0) & ~again), positions, rows)
     return np.isin(positions, taken), (found == ABSENT) & ~again, found == AMBIGUOUS
 
 
-def _like(table: Table, known: Table, rows: Array) -> pd.DataFrame:
-    """The values of some known positives, in the table's columns and in its spellings."""
-    theirs, values = {folded(name): name for name in known.frame.columns}, {}
-    for name, ours in table.frame.items():
-        if (their := theirs.get(folded(str(name)))) is None:
+def _by_keys(ours: Array, theirs: Array) -> tuple[Array, Array, Array]:
+    new = ~np.isin(theirs, ours) & ~pd.Series(theirs).duplicated().to_numpy()
+    return np.isin(ours, theirs), new, np.zeros_like(new)
+
+
+def _check_new_ids(theirs: pd.Series, new: Array, ours: pd.Series) -> None:
+    """An id that both files have, with other cells, may be one person measured again, or two."""
+    counts = pd.to_numeric(theirs, errors="coerce").to_numpy(float) - np.arange(len(theirs))
+    names_rows = ours.is_unique and set(counts) not in ({0}, {1})  # or it only numbers each file's
+    if names_rows and (shared := np.sum(likeness(theirs, ours).found() & new)):
+        raise InputError(
+            f"{shared:,} of them have a value of {quoted(str(ours.name))} that the table has too, "
+            "but other cells. If they are the same rows, name that column as the id. If they are "
+            "not, set it to be ignored."
+        )
+
+
+def _like(table: Table, known: Table, rows: Array) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The values of some known positives, in the table's columns and in its spellings.
+
+    Also their cells as typed, in the columns whose notation is the same in both files.
+    """
+    theirs, values, as_typed = {folded(name): name for name in known.frame.columns}, {}, {}
+    for name in table.frame.columns:
+        if (their := theirs.get(folded(name))) is None:
             continue
-        if known.reading.kinds[their] == table.reading.kinds[str(name)] != "text":
+        if known.reading.kinds[their] == table.reading.kinds[name] != "text":
             values[name] = known.frame[their]
-        elif table.reading.kinds[str(name)] == "text":
+            if known.habits.get(their) == table.habits.get(name):
+                as_typed[name] = known.cells[their]
+        elif table.reading.kinds[name] == "text":
             typed = known.cells[their].str.strip().where(known.frame[their].notna())
-            values[name] = respelled(typed, ours.dropna().astype(TEXT).unique())
-    return pd.DataFrame(values).iloc[rows]
+            values[name] = respelled(typed, table.frame[name].dropna().astype(TEXT).unique())
+    return pd.DataFrame(values).iloc[rows], pd.DataFrame(as_typed, known.frame.index).iloc[rows]

@@ -20,7 +20,8 @@ from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.methods.naming import known_method
 from pucore.methods.registry import METHODS
 from pucore.review.verdicts import Review
-from pucore.tables.encoding import model_columns, without_trace_of_file
+from pucore.tables.disguise import without_trace_of_file
+from pucore.tables.encoding import model_columns
 from pucore.tables.levels import Levels
 from pucore.tables.pictures import vector_model
 from pucore.tables.reading import Table
@@ -108,7 +109,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
                 "The label column cannot be its own truth. If it holds every row's class, "
                 "simulate a labeling strategy instead."
             )
-        y = _true_classes(truth, marked, settings, notes)
+        y = _true_classes(truth, marked, added_rows(table), settings, notes)
         truths = truth.column, y
         eta_column = _eta_column(table, settings.true_eta)
         reserved |= {truth.column, eta_column or truth.column}
@@ -121,9 +122,11 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     filled, decided = ~levels.blank, None
     if min(np.sum(filled & ~marked), np.sum(~filled)) >= FEWEST_LABELS:
         decided = levels.column, filled.astype(np.int64)
+    added = added_rows(table)
+    peers = marked & ~added if np.sum(marked & ~added) >= FEWEST_LABELS else ~added
     columns = assign_roles(table, names, labels, settings.roles, truths, decided)
     by = table.column(settings.group) if settings.group is not None else None
-    if together := by or repeating_id(table, columns, settings.roles):
+    if together := by or repeating_id(table, columns, settings.roles, marked):
         columns = [_as_group(c, by is not None) if c.name == together else c for c in columns]
     if settings.id is not None:
         naming = Column(_id_column(table, settings.id, reserved), "id", "it is the id")
@@ -136,8 +139,8 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
             "columns, or give one the role of a number or a category."
         )
     features = model_columns(table, used)
-    if (added := added_rows(table)).any():
-        features, foreign = without_trace_of_file(features, added, settings.seed)
+    if added.any():
+        features, foreign = without_trace_of_file(features, added, peers, settings.seed)
         notes += second_file_notes(foreign)
     notes += quality_notes(table, features)
     if not settings.simulate:
@@ -285,7 +288,13 @@ def _too_few(labels: int, settings: ComparisonSettings) -> str:
 
 def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) -> float | None:
     if (rate := settings.label_rate) is None:
-        return settings.class_prior
+        prior = settings.class_prior
+        if prior is not None and not settings.case_control and prior >= 1 - negatives.mean():
+            raise InputError(
+                f"The class prior is {prior:g}, but {negatives.mean():.1%} of the rows are known "
+                f"negatives. Give a prior below {1 - negatives.mean():.3f}, or none."
+            )
+        return prior
     labeled = marked.mean() * (1 - settings.pi if settings.simulate else 1)
     if labeled / rate >= 1 - negatives.mean():
         raise InputError(
@@ -296,8 +305,9 @@ def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) 
 
 
 def _true_classes(
-    truth: Levels, marked: Array, settings: ComparisonSettings, notes: list[str]
+    truth: Levels, marked: Array, added: Array, settings: ComparisonSettings, notes: list[str]
 ) -> Array:
+    """A row that was ``added`` from a file of known positives is positive, unless it says not."""
     name, blank = quoted(truth.column), truth.blank
     if settings.truth_positive is not None:
         wanted = [str(settings.truth_positive)]
@@ -307,7 +317,7 @@ def _true_classes(
         wanted = [truth.values[np.bincount(truth.codes[marked & ~blank]).argmax()]]
     else:
         wanted = [truth.likely_positive()]
-    positive = truth.rows_with(wanted)
+    positive = truth.rows_with(wanted) | (added & blank)
     if (positive | blank).all():  # beside a single value, a blank can only mean no
         blank = np.zeros_like(blank)
     negative = ~positive & ~blank

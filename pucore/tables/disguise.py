@@ -1,0 +1,59 @@
+"""Makes rows from a second file look like the table's own, so that no model learns their source."""
+
+import numpy as np
+import pandas as pd
+from scipy.stats import fisher_exact
+
+from pucore._core.arrays import Array
+from pucore.tables.words import without_other_words
+
+_MOST_DIGITS, _BEYOND_CHANCE = 7, 0.01
+
+
+def without_trace_of_file(
+    features: pd.DataFrame, added: Array, peers: Array, seed: int
+) -> tuple[pd.DataFrame, list[str]]:
+    """The features, with the rows ``added`` written as the others are, which stay unchanged.
+
+    Added numbers are rounded alike, and words that only added rows have are dropped. A value of a
+    kind that the table lacks gives way to a random one of the table's own. Where the added rows are
+    blank more or less often than the rows ``peers``, each takes its blanks from one of those.
+    Also returns the columns in which most added values were replaced.
+    """
+    rng, features, replaced = np.random.default_rng(seed), features.copy(), []
+    peer = rng.choice(np.flatnonzero(peers), len(added))
+    for name, values in features.items():
+        numeric = values.dtype.kind == "f"
+        blank = (values.isna() if numeric else values == "").to_numpy()
+        if (own := values[~added & ~blank]).empty:
+            continue
+        counts = [np.bincount(blank[rows], minlength=2) for rows in (added, peers)]
+        unlike = blank.any() and fisher_exact(counts).pvalue < _BEYOND_CHANCE
+        if numeric:
+            values = values.mask(added, _rounded_like(own, values, rng))
+            outside = ~values.between(own.min(), own.max()).to_numpy() & ~blank
+            foreign = outside & (2 * outside.sum() > (added & ~blank).sum())  # a few may be
+        elif values.dtype == "category":
+            foreign = ~values.isin(own.unique()).to_numpy() & ~blank
+        else:
+            values = values.mask(added, without_other_words(values[added], own))
+            foreign = np.zeros_like(blank)
+        if unlike and (numeric or values.dtype == "category"):
+            foreign = foreign | (added & blank)
+        if foreign.any():
+            replaced += [str(name)] if foreign[added].mean() > 0.5 else []
+            values = values.mask(foreign, rng.choice(own.to_numpy(), len(values)))
+        if unlike and (to_blank := added & blank[peer]).any():
+            values = values.mask(to_blank, np.nan if numeric else "")
+        features[name] = (
+            values.cat.remove_unused_categories() if values.dtype == "category" else values
+        )
+    return features, replaced
+
+
+def _rounded_like(own: pd.Series, values: pd.Series, rng: np.random.Generator) -> pd.Series:
+    """Up or down at random, since any fixed rule would favour some last digits."""
+    for digits in range(_MOST_DIGITS):
+        if own.round(digits).equals(own):
+            return (values + rng.uniform(-0.499, 0.499, len(values)) / 10**digits).round(digits)
+    return values

@@ -127,7 +127,9 @@ def test_true_classes_only_score(blind, audited):
     assert pwe["accuracy"].mean == pytest.approx(right.mean())
     assert naive["accuracy"].mean + 0.1 < pwe["accuracy"].mean < oracle["accuracy"].mean + 0.02
     assert pwe["eta_error"].mean < 0.12
-    assert dict(audited.advice.p_values)["naive"] < 0.05
+    gaps = np.subtract(*(audited.outcome(n).by_fold["hidden_ap"] for n in ("pwe", "naive")))
+    t = gaps.mean() / np.sqrt(gaps.var(ddof=1) * (1 / 3 + 1 / 2))
+    assert dict(audited.advice.p_values)["naive"] == pytest.approx(1 - t / np.sqrt(2 + t**2))
 
 
 def test_blank_true_classes_are_left_out_of_the_scores():

@@ -43,8 +43,8 @@ def test_neither_true_classes_nor_test_rows_reach_a_method(name):
 def test_unknown_classes_neither_teach_the_oracle_nor_score_it():
     y, y_test = (np.where(np.arange(len(v)) < 60, v, -1) for v in (SAMPLE.y, SAMPLE.y_test))
     fit = run_trial("oracle", replace(SAMPLE, y=y, y_test=y_test, ceiling="line"))
-    expected = pucore.NaiveClassifier().fit(X[:60], Y[:60]).score(X[200:260], Y[200:260])
-    assert fit.accuracy == expected
+    predicted = pucore.NaiveClassifier().fit(X[:60], Y[:60]).predict(X[200:260])
+    assert fit.accuracy == np.mean(predicted == Y[200:260])
 
 
 def test_a_scene_and_a_sweep_run_the_same_trial():

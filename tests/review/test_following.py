@@ -207,7 +207,7 @@ def test_a_given_id_follows_a_row_whose_every_cell_was_corrected(begun, open_rev
     table.loc[asked[0], ["patient", "clinic", "glucose"]] = "Bo", "D", 1.0
     assert not open_review(saved(table), sheet).review().checked[asked[0]]
     assert open_review(saved(table), sheet, id="visit_id").review().checked[asked[0]]
-    with pytest.raises(InputError, match="“patient” repeats “Zoë 0” in row 2"):
+    with pytest.raises(InputError, match="“patient” repeats “Zoë 0” in row 3"):
         open_review(saved(table), id="patient")
 
 

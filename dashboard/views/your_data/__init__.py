@@ -237,8 +237,8 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
     try:
         problem = _prepared(visit, table, answers | {"roles": reading.roles(visit, table)})
     except InputError as error:
-        chosen = answers.get("label") or visit.positives or visit.ticked  # or it is only a prompt
-        (partial(counts.error, icon=":material/error:") if chosen else counts.info)(escape(error))
+        prompt = answers.get("label", "") is None and not (visit.positives or visit.ticked)
+        (counts.info if prompt else partial(counts.error, icon=":material/error:"))(escape(error))
     if problem is not None:
         meaning, *notes = problem.notes
         second_file = problem.table.notes[len(table.notes) :]

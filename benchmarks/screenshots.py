@@ -14,6 +14,7 @@ FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
 _PAINTING = "strokes=1_0_3_2_2.4_3_0_2_-2.4_0_-3&strokes=0_-2_3_-1_0_-2_-3&strokes=0_-4_0"
 _MIRRORED = "/?strategy=boundary&pi=0.95&separation=3"
+_SCROLL = "h => { h.style.scrollMarginTop = '5rem'; h.scrollIntoView() }"
 _DRAW = ("Check against the truth", "Check a sample", "Draw them")
 
 
@@ -38,7 +39,7 @@ SHOTS = {
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
     "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
     "story": Shot(
-        "/your-data", 800, ("Check against the truth", "each method's calls"), "What is labeled"
+        "/your-data", 810, ("Check against the truth", "each method's calls"), "What is labeled"
     ),
     "galleries": Shot("/your-data", 535, ("See it in pictures",), "The evidence"),
     "ranking": Shot("/your-data", 820, ("Find the undiagnosed",)),
@@ -68,7 +69,7 @@ def main() -> None:
                 page.get_by_role("button", name=button).or_(fold).click()
                 settle(page)
             if shot.heading:
-                page.get_by_role("heading", name=shot.heading).evaluate("h => h.scrollIntoView()")
+                page.get_by_role("heading", name=shot.heading).evaluate(_SCROLL)
                 settle(page)
             image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
             image = image.crop((0, 0, image.width, shot.height))

@@ -14,7 +14,7 @@ from pucore.tables.reading.typed import as_text
 
 def with_labels(table: Table, name: str, marks: Array, source: str, notes: Iterable[str]) -> Table:
     """The table with a last column of ``marks``, which came from the file ``source``."""
-    cells = pa.chunked_array([pa.array(marks, pa.large_string())])
+    cells = pa.chunked_array([pa.array(marks.tolist(), pa.large_string())])
     labels = pd.Series(marks, dtype=TEXT, name=name).mask(marks == "")
     return replace(
         table,

@@ -74,7 +74,7 @@ def unlike_text(progress: ScreeningProgress, numbers: Array) -> str:
         return ""
     are = "is" if len(rows) == 1 else "are"
     said = f"Of the finds, {len(rows):,} {are} unlike every labeled row"
-    cause = "That may be the labeling bias showing, but chance would give about as many."
+    cause = "Fair labeling could give as many."
     if progress.bias_shows:
         cause = "That is more than fair labeling explains, so the labels missed their kind."
     return Note(said, private(f": {row_list(numbers[[*rows]])}"), f". {cause}")

@@ -90,10 +90,8 @@ def _method(comparison: Comparison) -> Finding:
         )
         return Finding("Method", "No ranking can be advised", detail, "measured")
     if y is not None and k:
-        holds, at_random = (
-            f"hold {counted(np.sum(y[rows[:k]] == 1), 'positive')}",
-            np.mean(y[rows] == 1),
-        )
+        holds = f"hold {counted(np.sum(y[rows[:k]] == 1), 'positive')}"
+        at_random = np.mean(y[rows] == 1)
     elif (finds := forecast(comparison)) is not None:
         holds = f"should hold {review.span(finds.among(k))} positives"
         at_random = finds.expected[-1] / len(finds.expected)
@@ -114,9 +112,8 @@ def _count(comparison: Comparison) -> tuple[str, str, Basis]:
     if measured and (progress := measured.progress):
         said = [screening.left_text(progress), screening.recall_text(progress)]
         said.append(screening.target_text(progress, verdicts))
-        said += (
-            [f"By the random sample, {review.left_text(verdicts, count).lower()}"] if count else []
-        )
+        if count:
+            said.append(f"By the random sample, {review.left_text(verdicts, count).lower()}")
         said += [f"In truth, {review.span(truth)} were hidden."] if truth else []
         return screening.found_headline(progress), " ".join(filter(None, said)), "measured"
     if count and not (truth and (count.high < truth.low or truth.high < count.low)):

@@ -26,7 +26,8 @@ def to_dict(comparison: Comparison, by: Sequence[str] = (), rows: bool = False) 
     ``by`` names the columns whose groups a review measures. As in a report, it holds what could
     name a person only with ``rows``.
     """
-    document = document_of(comparison, by=by) if rows else document_of(comparison, by=by).shared()
+    document = document_of(comparison, by=by)
+    document = document if rows else document.shared()
     problem, diagnosis, curves = comparison.problem, comparison.diagnosis, comparison.prior_curves
     hidden, p_values = hidden_counts(comparison), dict(comparison.advice.p_values)
     checked = comparison.measured.by_method if comparison.measured else {}

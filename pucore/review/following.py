@@ -50,10 +50,8 @@ class Followed:
 
 
 def version_of(rows: Rows, name: str) -> Version:
-    positions, cells = (
-        np.arange(len(rows.keys)),
-        rows.shown.drop(columns=rows.label, errors="ignore"),
-    )
+    positions = np.arange(len(rows.keys))
+    cells = rows.shown.drop(columns=rows.label, errors="ignore")
     return Version(
         name, table_digest(rows), len(positions), positions, rows.keys, rows.labeled, cells
     )

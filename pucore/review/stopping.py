@@ -102,10 +102,8 @@ def is_supported(review: Review, left: Interval) -> bool:
 
 def _likelihood(review: Review, low: float, high: float) -> tuple[Array, Array]:
     """A grid of numbers left, and the logarithm of each one's likelihood times its cell's width."""
-    drawn, counts = (
-        RandomRows.of(review),
-        np.unique(np.geomspace(low + 1, high + 1, 200).round()) - 1,
-    )
+    drawn = RandomRows.of(review)
+    counts = np.unique(np.geomspace(low + 1, high + 1, 200).round()) - 1
     outside = (drawn.fewest + drawn.most) / 2
     chance = np.clip((review.n_found + counts[:, None] - outside) / drawn.pool, 1e-9, 1 - 1e-9)
     likelihood = np.log(chance) @ drawn.yes + np.log1p(-chance) @ drawn.no

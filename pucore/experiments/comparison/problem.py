@@ -99,7 +99,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     notes = [_check_labels(levels, marked, negatives, settings, reviewing)]
     marked = marked if settings.simulate else _with_copies(table, marked, negatives, notes)
     labels, truths = (levels.column, marked.astype(np.int64)), None
-    y, eta, reserved = None, None, {levels.column}
+    y, eta, reserved, added = None, None, {levels.column}, added_rows(table)
     if settings.simulate:
         y = labels[1]
     elif settings.truth is not None:
@@ -109,7 +109,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
                 "The label column cannot be its own truth. If it holds every row's class, "
                 "simulate a labeling strategy instead."
             )
-        y = _true_classes(truth, marked, added_rows(table), settings, notes)
+        y = _true_classes(truth, marked, added, settings, notes)
         truths = truth.column, y
         eta_column = _eta_column(table, settings.true_eta)
         reserved |= {truth.column, eta_column or truth.column}
@@ -122,8 +122,6 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     filled, decided = ~levels.blank, None
     if min(np.sum(filled & ~marked), np.sum(~filled)) >= FEWEST_LABELS:
         decided = levels.column, filled.astype(np.int64)
-    added = added_rows(table)
-    peers = marked & ~added if np.sum(marked & ~added) >= FEWEST_LABELS else ~added
     columns = assign_roles(table, names, labels, settings.roles, truths, decided)
     by = table.column(settings.group) if settings.group is not None else None
     if together := by or repeating_id(table, columns, settings.roles, marked):
@@ -140,6 +138,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         )
     features = model_columns(table, used)
     if added.any():
+        peers = marked & ~added if np.sum(marked & ~added) >= FEWEST_LABELS else ~added
         features, foreign = without_trace_of_file(features, added, peers, settings.seed)
         notes += second_file_notes(foreign)
     notes += quality_notes(table, features)

@@ -92,8 +92,10 @@ def _ragged_rule(
     forms = [set(map(_form, c)) if 2 * len(c) > min(len(full), 24) else set() for c in columns]
 
     def fits(cells: list[str]) -> bool:
-        if ragged is not None or blank_ends or len(cells) > width or not several:
-            return len(cells) > width and not blank_ends if ragged is None else ragged
+        if ragged is not None:
+            return ragged
+        if blank_ends or len(cells) > width or not several:
+            return len(cells) > width and not blank_ends
         # One of a column's few values says more than the form of a cell in a column of many.
         last, places = cells[-1], range(len(cells) - 1, width)
         own, *later = (

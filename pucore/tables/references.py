@@ -99,7 +99,7 @@ def merged(records: pd.DataFrame) -> pd.DataFrame:
     for name, more in (("accession", records["accession"]), ("url", others.fillna(""))):
         cells = rows[name].to_dict()
         for work, value in zip(works, more, strict=True):
-            if value not in cells[work]:
+            if value and f"; {value}; " not in f"; {cells[work]}; ":
                 cells[work] = f"{cells[work]}; {value}".removeprefix("; ")
         rows[name] = pd.Series(cells, dtype=TEXT)
     return rows.set_axis(records.index[~pd.Series(works).duplicated()])

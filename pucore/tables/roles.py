@@ -233,8 +233,8 @@ def holds_scores(name: str) -> bool:
 
 def _is_earlier_score(table: Table, name: str) -> bool:
     """Users have columns "score" of their own. Ours is the last one, and is not rounded."""
-    values = table.frame[name]
-    if name != table.frame.columns[-1] or not re.fullmatch(r"score(_\d+)?", name):
+    values, last = table.frame[name], table.frame.columns[-2:].drop(KNOWN, errors="ignore")[-1]
+    if name != last or not re.fullmatch(r"score(_\d+)?", name):
         return False
     return values.dtype.kind == "f" and bool(
         values.between(0, 1).all() and (values.round(6) != values).mean() > 0.5

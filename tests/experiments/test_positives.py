@@ -215,14 +215,14 @@ def test_a_text_does_not_tell_which_file_it_came_from():
 
 
 def test_a_merged_paper_is_found_by_any_of_its_ids():
-    records = [("10.1000/preprint", "EMB1"), ("10.1000/final", "31415")]
+    records = [("10.1000/preprint", "EMB314159"), ("10.1000/final", "31415")]
     twice = "".join(
         f"TY  - JOUR\nTI  - One paper in two of its versions\nDO  - {doi}\nAN  - {number}\nER  - \n"
         for doi, number in records
     )
     for listed in (
         "31415",
-        "EMB1",
+        "EMB314159",
         "https://example.org/10.1000%2Ffinal/full",
         "10.1000/preprint,",
     ):
@@ -245,3 +245,8 @@ def test_verdicts_follow_their_papers_when_the_exports_change_places(tmp_path, m
     table = pucore.read_table(["b.ris", "a.ris"])
     review = pucore.compare(table, positives="known.txt", review="r.review").problem.review
     assert set(table.cells["doi"][review.checked]) == set(sheet["doi"])
+
+
+def test_an_earlier_score_is_no_feature_beside_a_list_of_positives():
+    scored = TABLE.assign(score=np.random.default_rng(0).random(300))
+    assert list(problem_of(csv(scored), ["P0001"]).features) == ["sugar", "age", "sex"]

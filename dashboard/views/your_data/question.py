@@ -226,7 +226,7 @@ def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
         "group": _optional(
             group,
             "Group column",
-            "None",
+            "Guess",
             visit.menu("group", [_NONE, *table.frame.columns]),
             help="Rows with the same value, such as one person's visits, stay in one fold.",
         ),

@@ -18,9 +18,9 @@ from benchmarks.serving import DASHBOARD, ONE_SLIDER, chromium, running, settle
 from benchmarks.slow_link import slow_link
 from dashboard.reviews import Stored
 from dashboard.views.your_data.card import card_data, take_report
-from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.reviewing import TableReview
-from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.preparation.problem import prepare
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.table_review import TableReview
 
 # From a key going down until the frame with the next row has been painted.
 _STOPWATCH = """() => { window.stopwatch = new Promise((resolve) => {

@@ -15,7 +15,7 @@ import pandas as pd
 import pucore
 from pucore._core.files import write_file
 from pucore.data import nhanes
-from pucore.experiments.comparison.samples import table_sample
+from pucore.preparation.samples import table_sample
 from pucore.review.count import hidden_count
 from pucore.review.groups import shares_labeled
 

@@ -4,13 +4,13 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
-from pucore.experiments.reproduce.request import Request
+from pucore.cli.progress import Progress
 from pucore.experiments.sweep import read_results
 from pucore.experiments.sweep.results import as_file
-from pucore.reports.reproduce import reproduce
 from pucore.reports.table import Report
+from pucore.reproduce import reproduce
+from pucore.reproduce.request import Request
 
 PAGE = Path(__file__).parents[1] / "docs" / "reproduction.md"
 _SUMMARISED = ("uci", "usps", "hockeyfight")  # their first table holds the means of the others

@@ -25,8 +25,8 @@ from pucore._core.scaling import Scaler
 from pucore._core.trees import LabelForest
 from pucore.experiments.scene import SceneSettings, make_scene
 from pucore.review.count import Strata, hidden_count
-from pucore.review.finds import expected_finds
-from pucore.review.verdicts import Review
+from pucore.review.expected_finds import expected_finds
+from pucore.review.view import Review
 
 _DRAWS = 20  # of a simple random sample, for the widths
 

@@ -18,14 +18,14 @@ import pucore
 from benchmarks.lbe_accuracy import each, run_parts, show
 from pucore._core.arrays import Array
 from pucore._core.logistic import shift_to_sum
-from pucore.experiments.comparison.problem import Problem, prepare
-from pucore.experiments.comparison.reviewing import TableReview
-from pucore.experiments.comparison.settings import ComparisonSettings
-from pucore.review.asking import second_opinions
+from pucore.preparation.problem import Problem, prepare
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.sheets.writing import sheet_of_all
+from pucore.records.table_review import TableReview
 from pucore.review.count import hidden_count
 from pucore.review.history import Entry
-from pucore.review.sheet import sheet_of_all
-from pucore.review.verdicts import NO, YES, Check, Design, Opinion, Review
+from pucore.review.rounds import second_opinions
+from pucore.review.view import NO, YES, Check, Design, Opinion, Review
 
 _CHECKS = 300
 _FALSE_YESES, _MISSES = 0.03, 0.1

@@ -17,9 +17,9 @@ from benchmarks.lbe_cases import five_tables, other_tables
 from pucore._core.arrays import Array, Matrix
 from pucore._core.scaling import Scaler
 from pucore.data.benchmarks import find_tables, load_benchmark
-from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.samples import table_sample
-from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.preparation.problem import prepare
+from pucore.preparation.samples import table_sample
+from pucore.preparation.settings import ComparisonSettings
 
 LABELINGS = ("uniform", "clear", "column", "mix")
 LABEL_RATES = (0.1, 0.3, 0.6)

@@ -19,8 +19,8 @@ import streamlit as st
 from dashboard.owner import is_owner
 from pucore._core.errors import InputError
 from pucore.data.nhanes import data_folder
+from pucore.records.review_file import SUFFIX, Record
 from pucore.reports.commands import file_stem
-from pucore.review.record import SUFFIX, Record
 
 _LINK = re.compile(r"[0-9a-f]{32}")
 _LEASE_SECONDS = 600

@@ -1,10 +1,9 @@
 """The names that ``pucore`` offers. The modules behind them may change."""
 
 from pucore._core.errors import InputError
+from pucore.comparison.saved_model import load_model
 from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
-from pucore.experiments.comparison.saving import load_model
-from pucore.experiments.screening import Screening
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.base import FitWarning
 from pucore.methods.clusters import ClusterClassifier
@@ -35,8 +34,9 @@ from pucore.methods.vpu import VPUClassifier
 from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
 from pucore.reports.notebook import compare
-from pucore.review.drawing import draw_review
+from pucore.review.sampling import draw_review
 from pucore.review.scores import review_scorer
+from pucore.screening.ask_and_tell import Screening
 from pucore.tables.reading import read_table
 
 __all__ = [

@@ -10,7 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("_core", "data", "tables", "pictures", "metrics", "priors", "review", "methods"),
-    *("experiments", "plots", "reports", "cli", "evaluation"),
+    *("experiments", "preparation", "records", "screening", "comparison", "plots", "reports"),
+    *("reproduce", "cli"),
 ]
 TREES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
@@ -58,7 +59,7 @@ def test_each_folder_imports_only_those_above_it():
 def test_the_library_knows_no_dashboard_and_the_dashboard_no_command_line():
     barred = {
         "pucore": ("dashboard", "streamlit"),
-        "dashboard": ("pucore.cli", "pucore.evaluation"),
+        "dashboard": ("pucore.cli",),
     }
     assert [pair for pair in IMPORTS if pair[1].startswith(barred[pair[0].split(".")[0]])] == []
 

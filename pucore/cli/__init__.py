@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor
 from importlib import import_module
 
-from pucore._core.arguments import Parser
+from pucore._core.argument_parser import Parser
 from pucore._core.errors import InputError
 from pucore._core.wording import printable
 

@@ -19,22 +19,22 @@ from pucore.cli.table_options import (
     one_thread,
     read_question,
 )
-from pucore.experiments.comparison import compare
-from pucore.experiments.comparison.measured import group_column
-from pucore.experiments.comparison.model import Inputs
-from pucore.experiments.comparison.outcomes import REVIEWED
-from pucore.experiments.comparison.problem import prepare
-from pucore.experiments.comparison.result import Comparison
-from pucore.experiments.comparison.settings import (
+from pucore.comparison.cross_validation import REVIEWED
+from pucore.comparison.model import Inputs
+from pucore.comparison.result import Comparison
+from pucore.comparison.review_results import group_column
+from pucore.comparison.run import compare
+from pucore.methods.naming import OwnName, method_name
+from pucore.methods.registry import METHODS
+from pucore.preparation.problem import prepare
+from pucore.preparation.settings import (
     DEFAULT_METHODS,
     TABLE_STRATEGIES,
     ComparisonSettings,
 )
-from pucore.methods.naming import OwnName, method_name
-from pucore.methods.registry import METHODS
 from pucore.reports.contents import document_of
 from pucore.reports.html import html_report
-from pucore.reports.plain import to_dict
+from pucore.reports.json_output import to_dict
 from pucore.reports.terminal import bullets, document_text
 from pucore.tables.export import to_csv
 from pucore.tables.reading import read_table

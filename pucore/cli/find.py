@@ -2,12 +2,12 @@
 
 import argparse
 
-from pucore.experiments.comparison.finding import TRUTH, TableScreening, set_aim, waiting_turns
-from pucore.experiments.comparison.reviewing import TableReview
-from pucore.experiments.search import DEFAULT_RECALL
+from pucore.records.table_review import TableReview
 from pucore.reports import screening as words
 from pucore.reports.terminal import bullets, wrapped
 from pucore.review.history import FIND, Ask
+from pucore.screening.driver import DEFAULT_RECALL
+from pucore.screening.table import TRUTH, TableScreening, set_aim, waiting_turns
 
 ROWS = 20
 _LINES = 8  # of progress, while the truth answers

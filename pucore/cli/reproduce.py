@@ -7,10 +7,10 @@ from dataclasses import fields
 from pathlib import Path
 
 from pucore._core.errors import needing_torch
-from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
-from pucore.experiments.reproduce.request import Request
-from pucore.reports.reproduce import EXPERIMENTS, reproduce
+from pucore.cli.progress import Progress
+from pucore.reproduce import EXPERIMENTS, reproduce
+from pucore.reproduce.request import Request
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -16,21 +16,21 @@ from pucore.cli.table_options import (
     one_thread,
     read_question,
 )
-from pucore.experiments.comparison.finding import TRUTH, found_rows
-from pucore.experiments.comparison.problem import Problem, prepare
-from pucore.experiments.comparison.reviewing import TableReview, with_verdicts
-from pucore.experiments.comparison.settings import ComparisonSettings
-from pucore.experiments.search import DEFAULT_RECALL
+from pucore.preparation.problem import Problem, prepare
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.review_file import Record
+from pucore.records.sheets.row_matching import place
+from pucore.records.sheets.writing import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
+from pucore.records.table_review import TableReview, with_verdicts
 from pucore.reports import review as words
 from pucore.reports.commands import find_follow_up, review_follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
-from pucore.review.asking import second_opinions
 from pucore.review.count import hidden_count
 from pucore.review.history import RANDOM, SECOND, Ask, Event
-from pucore.review.placing import place
-from pucore.review.record import Record
-from pucore.review.sheet import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
-from pucore.review.verdicts import Review
+from pucore.review.rounds import second_opinions
+from pucore.review.view import Review
+from pucore.screening.driver import DEFAULT_RECALL
+from pucore.screening.table import TRUTH, found_rows
 from pucore.tables.export import to_csv
 from pucore.tables.references import are_references, to_ris
 

@@ -10,8 +10,8 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pucore.experiments.comparison.positives import labeled
-from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.preparation.known_positives import labeled
+from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS, ReadingOptions
 from pucore.tables.reading.references import one_file

@@ -10,7 +10,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.loading import load_named
+from pucore._core.user_code import load_named
 
 _LEAST = 1e-30  # a weight of 0 still needs a logarithm
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from pucore._core.arrays import Array
 from pucore.methods.record import Method
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 
 class Told(NamedTuple):

@@ -11,7 +11,7 @@ from pucore._core.arrays import Array, Seed
 from pucore.data.labeling import Labeling, label_negatives, label_positives
 from pucore.data.strategies import Field
 from pucore.experiments.knowledge import Knowledge
-from pucore.review.drawing import draw_review
+from pucore.review.sampling import draw_review
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -21,8 +21,8 @@ from pucore.experiments.trial import Fit, run_trial, score_fit
 from pucore.experiments.window import Plane
 from pucore.experiments.worlds import in_world
 from pucore.methods.naming import find_method, known_method
-from pucore.review.drawing import ReviewSample, draw_review
-from pucore.review.verdicts import Review
+from pucore.review.sampling import ReviewSample, draw_review
+from pucore.review.view import Review
 
 TEST_ROWS = 5000
 SHOWN_ROWS = 2000  # more points would only hide each other; the rows are in random order

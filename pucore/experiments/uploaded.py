@@ -6,10 +6,10 @@ import numpy as np
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import counted, folded, quoted
+from pucore.comparison.projection import principal_components
 from pucore.data.points import TablePoints
-from pucore.experiments.comparison.projection import principal_components
 from pucore.tables.encoding import model_columns
-from pucore.tables.levels import Levels, likely_label
+from pucore.tables.label_values import Levels, likely_label
 from pucore.tables.reading import Table
 from pucore.tables.roles import TRUTH_NAMES, Column, assign_roles
 

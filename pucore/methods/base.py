@@ -25,7 +25,7 @@ from pucore._core.scaling import Scaler
 from pucore._core.tracing import Traced
 from pucore._core.wording import counted, listed
 from pucore.priors import estimate_prior
-from pucore.review.verdicts import check_review
+from pucore.review.view import check_review
 
 # A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
 # That is, unless it is wide and thin, as word counts are.

@@ -13,7 +13,7 @@ from sklearn.utils.metaestimators import available_if
 
 from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError
-from pucore._core.loading import load_named
+from pucore._core.user_code import load_named
 from pucore.methods.base import FitWarning, PUClassifier, hidden_chance
 from pucore.priors import estimate_prior
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
 from pucore.plots import style
 from pucore.plots.style import literal
 

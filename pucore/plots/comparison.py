@@ -9,15 +9,15 @@ import plotly.graph_objects as go
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from pucore._core.arrays import Array
-from pucore.experiments.comparison.agreement import agreement
-from pucore.experiments.comparison.projection import Axis, Projection, sample_rows
-from pucore.experiments.comparison.result import Comparison
-from pucore.experiments.comparison.samples import scored_classes
+from pucore.comparison.agreement import agreement
+from pucore.comparison.projection import Axis, Projection, sample_rows
+from pucore.comparison.result import Comparison
 from pucore.experiments.oracle import ORACLE
 from pucore.metrics.estimate import Interval
 from pucore.plots import style
 from pucore.plots.axes import GUIDE, color_of, named_rows, short, titled
 from pucore.plots.style import base_layout
+from pucore.preparation.samples import scored_classes
 
 _CURVE_POINTS = 250
 _CLASS_SCALE = [[0, style.NEGATIVE], [0.5, "#c9ccd3"], [1, style.POSITIVE]]

@@ -5,8 +5,8 @@ from itertools import cycle
 import numpy as np
 import plotly.graph_objects as go
 
-from pucore.experiments.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
+from pucore.comparison.result import Comparison
 from pucore.plots import style
 from pucore.plots.axes import color_of, titled
 from pucore.plots.style import base_layout

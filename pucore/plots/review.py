@@ -9,9 +9,9 @@ from pucore.metrics.estimate import Interval
 from pucore.plots import style
 from pucore.plots.axes import GUIDE, band, short, titled
 from pucore.plots.style import base_layout
-from pucore.review.finds import Finds
+from pucore.review.expected_finds import Finds
 from pucore.review.groups import GroupShare
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 _HEIGHT = 320
 _CURVE_POINTS = 200

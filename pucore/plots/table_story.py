@@ -8,9 +8,9 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
+from pucore.comparison.projection import Axis, project
+from pucore.comparison.result import Comparison
 from pucore.data.points import HALF_WIDTH, WindowFit
-from pucore.experiments.comparison.projection import Axis, project
-from pucore.experiments.comparison.result import Comparison
 from pucore.experiments.window import Plane
 from pucore.plots import plane, style
 from pucore.plots.layers import Marker, points_image, shaded_points_image

@@ -1,10 +1,10 @@
 """What a reader who has never heard of PU learning needs, to understand the findings."""
 
 from pucore._core.wording import Note, counted, joined, listed, printable, private, quoted
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
 from pucore.reports.review import agreement_text
-from pucore.review.misses import allows_for_misses
-from pucore.review.verdicts import Review
+from pucore.review.reviewer_errors import allows_for_misses
+from pucore.review.view import Review
 from pucore.tables.roles import KNOWN
 
 

@@ -9,11 +9,11 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from pucore._core.wording import private
+from pucore.comparison.result import Comparison
 from pucore.data.shapes import SHAPES
-from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.result import Comparison
-from pucore.experiments.comparison.settings import ComparisonSettings
 from pucore.experiments.sweep import Protocol, Sweep
+from pucore.preparation.problem import Problem
+from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.reading.options import SEPARATORS
 
 AXIS_FLAGS = {

@@ -6,11 +6,11 @@ from dataclasses import replace
 import pandas as pd
 
 from pucore._core.wording import counted, printable, rough, unused_name
-from pucore.experiments.comparison.advice import METRIC_TITLES
-from pucore.experiments.comparison.agreement import hidden_counts
-from pucore.experiments.comparison.model import output_columns
-from pucore.experiments.comparison.outcomes import REVIEWED, Outcome, eta_sources
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.advice import METRIC_TITLES
+from pucore.comparison.agreement import hidden_counts
+from pucore.comparison.cross_validation import REVIEWED, Outcome, eta_sources
+from pucore.comparison.model import output_columns
+from pucore.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
 from pucore.reports.document import Basis

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from pucore._core.wording import counted, shared
-from pucore.experiments.comparison.agreement import top_size
-from pucore.experiments.comparison.diagnosis import Effect
-from pucore.experiments.comparison.measured import groups
-from pucore.experiments.comparison.projection import project, telling_columns
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.agreement import top_size
+from pucore.comparison.diagnosis import Effect
+from pucore.comparison.projection import project, telling_columns
+from pucore.comparison.result import Comparison
+from pucore.comparison.review_results import groups
 from pucore.plots import comparison as plots
 from pucore.plots import review as review_plots
 from pucore.plots import style

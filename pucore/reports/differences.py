@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 
 from pucore._core.wording import joined, printable, private, quoted, shared
-from pucore.experiments.comparison.contrasts import Contrast
-from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.contrasts import Contrast
+from pucore.comparison.result import Comparison
 from pucore.plots import style
 from pucore.plots.comparison import intervals
+from pucore.preparation.problem import Problem
 from pucore.reports.document import Section
 from pucore.reports.table import ReportTable
 from pucore.tables.encoding import Term

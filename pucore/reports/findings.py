@@ -8,17 +8,17 @@ import numpy as np
 from scipy.special import ndtri
 
 from pucore._core.wording import Doubt, counted, quoted, rough, shared
-from pucore.experiments.comparison.agreement import hidden_at, lowest_label_rate
-from pucore.experiments.comparison.contrasts import Contrast, true_classes
-from pucore.experiments.comparison.diagnosis import COUNT_DOUBTS
-from pucore.experiments.comparison.problem import FEWEST_LABELS
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.agreement import hidden_at, lowest_label_rate
+from pucore.comparison.contrasts import Contrast, true_classes
+from pucore.comparison.diagnosis import COUNT_DOUBTS
+from pucore.comparison.result import Comparison
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
+from pucore.preparation.problem import FEWEST_LABELS
 from pucore.reports import review, screening
 from pucore.reports.differences import source, where
 from pucore.reports.document import Basis, Finding
-from pucore.review.finds import Finds
+from pucore.review.expected_finds import Finds
 
 _NEXT_ROWS = 100
 _RATES = (0.8, 0.5, 0.2)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pucore._core.arrays import Array
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
 from pucore.reports.document import Section, Strip
 
 _SHOWN = 12

@@ -13,7 +13,7 @@ from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from pucore._core.wording import joined
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
 from pucore.reports.contents import document_of, row_maps
 from pucore.reports.document import Document, Section, Strip

@@ -3,8 +3,8 @@
 import functools
 from typing import Any
 
-from pucore.experiments import comparison
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison import run as comparison
+from pucore.comparison.result import Comparison
 from pucore.reports.contents import document_of
 from pucore.reports.document import Document
 from pucore.reports.html import notebook_html

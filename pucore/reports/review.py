@@ -7,8 +7,8 @@ from itertools import islice
 
 from pucore._core.arrays import Array
 from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
-from pucore.experiments.comparison.measured import group_columns
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
+from pucore.comparison.review_results import group_columns
 from pucore.metrics.estimate import Interval
 from pucore.reports.table import Cell, ReportTable
 from pucore.review.count import (
@@ -20,12 +20,12 @@ from pucore.review.count import (
     still_hidden,
     too_early,
 )
-from pucore.review.drawing import ReviewSample
-from pucore.review.finds import Finds
+from pucore.review.expected_finds import Finds
 from pucore.review.groups import FEWEST_FINDS, GroupShare
-from pucore.review.misses import allows_for_misses
+from pucore.review.reviewer_errors import allows_for_misses
+from pucore.review.sampling import ReviewSample
 from pucore.review.scores import REVIEW_SCORES
-from pucore.review.verdicts import NO, YES, Review
+from pucore.review.view import NO, YES, Review
 
 _PLANS = (50, 100, 300)
 _SUPPOSED_SHARES = (0.03, 0.1, 0.3)

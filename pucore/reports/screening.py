@@ -4,10 +4,10 @@ import math
 
 from pucore._core.arrays import Array
 from pucore._core.wording import Note, counted, private, rough
-from pucore.experiments.search import ScreeningProgress, Search
 from pucore.reports.table import ReportTable
-from pucore.review.pace import plan
-from pucore.review.verdicts import Review, row_list
+from pucore.review.screening_forecast import plan
+from pucore.review.view import Review, row_list
+from pucore.screening.driver import ScreeningProgress, Search
 
 TARGETS = (0.8, 0.9, 0.95, 0.99)
 _SUPPOSED_SHARES = (0.02, 0.05, 0.2)

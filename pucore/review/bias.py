@@ -9,7 +9,7 @@ from pucore._core.interrupt import checkpoint
 from pucore._core.wording import counted
 from pucore.metrics.significance import LEVEL, BiasCheck, p_text
 from pucore.review.count import design_weights
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 _SHUFFLES, _AT_ONCE = 4000, 500
 _MOST_LABELED = 2000

@@ -12,9 +12,14 @@ from pucore._core.arrays import Array
 from pucore._core.logistic import shift_to_sum
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.drawing import ReviewSample
-from pucore.review.misses import allows_for_misses, first_answers, scaled_rate, true_per_found
-from pucore.review.verdicts import NO, UNSURE, YES, Design, Review
+from pucore.review.reviewer_errors import (
+    allows_for_misses,
+    first_answers,
+    scaled_rate,
+    true_per_found,
+)
+from pucore.review.sampling import ReviewSample
+from pucore.review.view import NO, UNSURE, YES, Design, Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
 _FEWEST_CHECKS = 10  # for an estimate: one in each stratum

@@ -12,7 +12,7 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore.metrics.estimate import Interval
 from pucore.review.count import hidden_count
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 FEWEST_FINDS = 5  # fewer give a range, and no figure
 MOST_GROUPS = 6

@@ -13,7 +13,7 @@ from uuid import uuid4
 
 from pucore._core.arrays import Array
 from pucore._core.wording import folded
-from pucore.review.verdicts import BLANK, DISPUTED, NO, UNSURE, YES
+from pucore.review.view import BLANK, DISPUTED, NO, UNSURE, YES
 
 RANDOM, CHOSEN, SECOND, FIND = "random", "chosen", "second", "find"
 

@@ -16,7 +16,7 @@ from pucore._core.errors import InputError, check_choice
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.supervised import ranking_metrics
 from pucore.review.count import design_weights, strata_of
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 REVIEW_SCORES: Mapping[str, str] = MappingProxyType(
     {"review_ap": "AP", "review_auc": "AUC", "review_brier": "Brier"}

@@ -17,7 +17,7 @@ from scipy.special import softmax
 from pucore._core.arrays import Array
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.verdicts import NO, YES, Review
+from pucore.review.view import NO, YES, Review
 
 ENOUGH = float(np.log(1 / LEVEL))
 FEWER = np.array([1e-9, 0.25, 0.5, 0.8])  # the factors on the odds

@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from benchmarks import serving
 from benchmarks.slow_link import slow_link
-from pucore.review.record import Record
+from pucore.records.review_file import Record
 
 ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
 # Notes the name on the screen as each key goes down, before the page can react to it.
@@ -180,7 +180,7 @@ def test_notes_typed_across_reruns_on_a_loaded_server_are_never_verdicts(visit, 
 
 def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full(visit):
     """Five verdicts, two of them yes. Never write that file again."""
-    kept = json.loads(Path(__file__).with_name("storage-618d885.json").read_text())
+    kept = json.loads((Path(__file__).parents[1] / "stored" / "storage-618d885.json").read_text())
     (page := visit("/your-data")).evaluate(
         """(kept) => new Promise((done) => {
             Object.assign(localStorage, kept.localStorage);

@@ -89,7 +89,7 @@ def test_explore_and_a_comparison_in_firefox(server, need):
 def test_the_latex_table_compiles_and_fits_its_page(tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex on PATH")
-    table = summary_table(read_results(ROOT / "tests/release/sweep-format-1.csv")).to_latex()
+    table = summary_table(read_results(ROOT / "tests/stored/sweep-format-1.csv")).to_latex()
     document = f"\\documentclass{{article}}\\begin{{document}}\n{table}\n\\end{{document}}"
     (tmp_path / "t.tex").write_text(document, encoding="utf-8")
     done = subprocess.run(

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from pucore.experiments.sweep import Sweep, read_results, run_sweep
 from pucore.experiments.sweep.results import as_file
 
-FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
+FROZEN = Path(__file__).parents[1] / "stored" / "sweep-format-1.csv"
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
 
 

@@ -6,9 +6,9 @@ import pytest
 from sklearn.datasets import dump_svmlight_file
 
 from pucore.cli import main
-from pucore.experiments.reproduce.request import Request
 from pucore.experiments.sweep import read_results
-from pucore.reports.reproduce.tables import paper_figures
+from pucore.reproduce.request import Request
+from pucore.reproduce.tables import paper_figures
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ import pytest
 from pucore import InputError, compare
 from pucore.cli import main
 from pucore.data.examples import EXAMPLES
-from pucore.review.record import Record
+from pucore.records.review_file import Record
 
 TABLE = ["t.csv", "--label", "diagnosed", "--positive", "yes"]
 QUICK = ["--methods", "naive", "--folds", "2"]

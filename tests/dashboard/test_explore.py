@@ -18,7 +18,7 @@ from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.methods.naming import method_name
 from pucore.methods.registry import METHODS
-from pucore.reports.snippet import sample_csv
+from pucore.reports.scene_code import sample_csv
 
 APP = Path(dashboard.__file__).with_name("app.py")
 

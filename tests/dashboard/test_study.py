@@ -11,7 +11,7 @@ from pucore.experiments.sweep import Sweep, run_sweep
 from pucore.plots.style import method_colors
 from pucore.reports.sweep import summary_table
 
-FROZEN = Path(__file__).parents[1] / "release" / "sweep-format-1.csv"
+FROZEN = Path(__file__).parents[1] / "stored" / "sweep-format-1.csv"
 SMALL = Sweep(kappas=(0, 10), pis=(0.5,), seeds=2, methods=("naive", "pwe", "oracle"))
 
 

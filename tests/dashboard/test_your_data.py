@@ -12,8 +12,8 @@ from dashboard import reviews
 from dashboard.views.your_data.card import save_verdicts
 from pucore import compare, label_positives, make_gaussians
 from pucore.cli import main
-from pucore.experiments.comparison.settings import DEFAULT_METHODS
-from pucore.review.sheet import DESIGN, sheet_to_fill
+from pucore.preparation.settings import DEFAULT_METHODS
+from pucore.records.sheets.writing import DESIGN, sheet_to_fill
 
 
 def simulated_file():
@@ -361,7 +361,7 @@ def test_a_table_with_no_likely_label_column_is_asked_for_one(app):
 
 
 def test_the_truth_plays_a_screening_and_the_user_may_switch_to_counting(app, monkeypatch):
-    monkeypatch.setattr("dashboard.views.your_data.finding._ROUND_SECONDS", 0)
+    monkeypatch.setattr("dashboard.views.your_data.screening._ROUND_SECONDS", 0)
     app.button("example-screening").click().run()
     control(app.selectbox, "Target recall").select(0.8).run()
     app.button("truth-finds").click().run()

@@ -10,7 +10,7 @@ from pucore.data.painting import BRUSH, painted_shape
 from pucore.data.points import REAL_POINTS
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.experiments.uploaded import table_points, usual_axes
-from pucore.reports.snippet import scene_code
+from pucore.reports.scene_code import scene_code
 
 LEFT, RIGHT = (0, ((-0.3, -3), (-0.3, 3))), (1, ((0.3, -3), (0.3, 3)))
 

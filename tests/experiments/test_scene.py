@@ -9,7 +9,7 @@ from pucore.experiments.failures import how_it_fails, is_near, remedies, shortfa
 from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirror
 from pucore.experiments.worlds import WORLDS, chances, in_world
 from pucore.reports.scene import featured_method, scene_sentence, why_sentence
-from pucore.reports.snippet import sample_csv, scene_code
+from pucore.reports.scene_code import sample_csv, scene_code
 
 TRIANGLE = ((2.0, 0.0), (5.0, 0.0), (3.0, 3.0))
 

@@ -12,10 +12,10 @@ from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_s
 from pucore.reports.review import count_headline
 from pucore.review.bias import measure_bias
 from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
-from pucore.review.finds import expected_finds
+from pucore.review.expected_finds import expected_finds
 from pucore.review.groups import shares_labeled
 from pucore.review.scores import review_scores
-from pucore.review.verdicts import NO, YES, Check, Design, Review
+from pucore.review.view import NO, YES, Check, Design, Review
 
 
 def redrawn(clinic, each, seed):

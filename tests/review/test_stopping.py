@@ -11,14 +11,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from pucore.experiments.comparison.finding import TableScreening, set_aim
 from pucore.plots.review import finds_so_far
+from pucore.records.review_file import Record
+from pucore.records.sheets.writing import sheet_of_all
 from pucore.review.count import count_history
-from pucore.review.pace import plan
-from pucore.review.record import Record
-from pucore.review.sheet import sheet_of_all
+from pucore.review.screening_forecast import plan
 from pucore.review.stopping import RandomRows, is_supported, recall_at_least, remaining
-from pucore.review.verdicts import Check, Review, Turn
+from pucore.review.view import Check, Review, Turn
+from pucore.screening.table import TableScreening, set_aim
 
 WORDS = np.array(["no", "yes", "unsure", ""])
 

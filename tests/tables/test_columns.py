@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from pucore import InputError, read_table
 from pucore.tables.encoding import Encoder, Seen, model_columns
 from pucore.tables.export import to_csv, with_columns
-from pucore.tables.levels import Levels, likely_label, likely_truth
+from pucore.tables.label_values import Levels, likely_label, likely_truth
 from pucore.tables.roles import Column, assign_roles
 
 N = 200

@@ -26,7 +26,7 @@ from pucore.experiments.uploaded import axis_columns, likely_classes, table_poin
 from pucore.experiments.window import Plane
 from pucore.plots import style
 from pucore.reports.scene import about_source
-from pucore.tables.levels import Levels
+from pucore.tables.label_values import Levels
 from pucore.tables.reading import Table, read_table
 
 _FILE, _NEWS, _OPENED_ON = "explore_file", "explore_new_file", "explore_editor_tab"

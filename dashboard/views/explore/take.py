@@ -22,7 +22,7 @@ from dashboard.views.explore.state import (
     uploaded_name,
 )
 from pucore.plots.panels import side_by_side
-from pucore.reports.snippet import sample_csv, scene_code
+from pucore.reports.scene_code import sample_csv, scene_code
 
 
 def _show_presenter(view: View) -> None:

@@ -9,25 +9,25 @@ import streamlit as st
 
 from dashboard.state import guard_tab
 from dashboard.text import escape
-from dashboard.views.your_data import files, finding, question, reading, saved, state
+from dashboard.views.your_data import files, question, reading, saved_reviews, screening, state
+from dashboard.views.your_data.browser_storage import show_keeper
 from dashboard.views.your_data.checking import show_checking
-from dashboard.views.your_data.keeper import show_keeper
+from dashboard.views.your_data.open_review import OpenReview, review_for
 from dashboard.views.your_data.positives import labeled_table
 from dashboard.views.your_data.results import show_results
 from dashboard.views.your_data.state import Visit
-from dashboard.views.your_data.verdicts import OpenReview, review_for
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, joined
-from pucore.experiments.comparison import run_comparison
-from pucore.experiments.comparison.glance import first_ranking
-from pucore.experiments.comparison.positives import label_settings
-from pucore.experiments.comparison.problem import Problem, prepare
-from pucore.experiments.comparison.settings import ComparisonSettings
+from pucore.comparison.preview import first_ranking
+from pucore.comparison.run import run_comparison
+from pucore.preparation.known_positives import label_settings
+from pucore.preparation.problem import Problem, prepare
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.sheets.writing import is_sheet
 from pucore.reports import comparison as summary
 from pucore.reports.html import shared_style
-from pucore.review.sheet import is_sheet
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 from pucore.tables.reading import Table, read_table
 
 _FIRST_ROWS = 8
@@ -48,8 +48,8 @@ def show() -> None:
     # So work that may show a notice has a container, and only the screen that is left is emptied.
     with st.container():
         st.html(f"<style>{shared_style()}{_STYLE}</style>")
-        saved.drop_deleted()
-        if not saved.follow_link():
+        saved_reviews.drop_deleted()
+        if not saved_reviews.follow_link():
             show_keeper(None, checking=False, asks=True)
             return
     visit, opened = state.current(), None
@@ -71,7 +71,7 @@ def show() -> None:
             with kept:
                 files.show_earlier()
                 if visit:
-                    saved.show_saved(opened)
+                    saved_reviews.show_saved(opened)
     known = opened and (checking or opened.stored.begun)
     state.go_to(opened.stored.link if opened and known else None, checking)
     show_keeper(opened, checking)
@@ -110,7 +110,7 @@ def _show_visit(visit: Visit) -> OpenReview | None:
     opened = review_for(visit, visit.problem) if visit.problem else None
     with status:
         if opened:
-            saved.ask_to_join(opened)
+            saved_reviews.ask_to_join(opened)
         if due and problem is not None:
             _run(visit, problem, opened)
         stale = _show_status(visit, problem, opened)
@@ -162,7 +162,7 @@ def _same_verdicts(one: Review, other: Review) -> bool:
 
 def _offer_review(opened: OpenReview) -> None:
     def go(finds: bool) -> None:
-        finding.aim(opened, finds)
+        screening.aim(opened, finds)
         state.go_to(opened.stored.link, True)
 
     begun, review, few = opened.stored.begun, opened.review, opened.table.problem.too_few_labels
@@ -184,7 +184,7 @@ def _offer_review(opened: OpenReview) -> None:
         if begun:
             opened.download_verdicts("Download verdicts")
         if review.n_found:
-            finding.offer_finds(opened)
+            screening.offer_finds(opened)
         if not few or begun:
             st.button(
                 "Check more rows" if begun else "Check a sample",
@@ -194,7 +194,7 @@ def _offer_review(opened: OpenReview) -> None:
                 on_click=state.go_to if begun else go,
                 args=(opened.stored.link, True) if begun else (False,),
             )
-        if not (begun and finding.is_finding(opened)):
+        if not (begun and screening.is_finding(opened)):
             look: dict[str, Any] = {"type": "primary" if few else "secondary", "args": (True,)}
             st.button("Find them", key="find", icon=":material/search:", on_click=go, **look)
 

@@ -19,14 +19,14 @@ import streamlit as st
 from dashboard.charts import mount
 from dashboard.owner import is_owner
 from dashboard.reviews import Stored
-from dashboard.views.your_data.finding import AHEAD, feed_card, is_finding
-from dashboard.views.your_data.verdicts import OpenReview
+from dashboard.views.your_data.open_review import OpenReview
+from dashboard.views.your_data.screening import AHEAD, feed_card, is_finding
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import printable, quoted
-from pucore.experiments.comparison.reviewing import TableReview
+from pucore.records.table_review import TableReview
 from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
-from pucore.review.verdicts import BLANK, NO, UNSURE, YES
+from pucore.review.view import BLANK, NO, UNSURE, YES
 from pucore.tables.pictures import thumbnail_uri
 from pucore.tables.roles import KNOWN
 

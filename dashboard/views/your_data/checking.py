@@ -10,23 +10,23 @@ from dashboard.charts import show_chart
 from dashboard.state import bound
 from dashboard.styles import use_styles
 from dashboard.text import escape
-from dashboard.views.your_data import finding, state
+from dashboard.views.your_data import screening, state
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
+from dashboard.views.your_data.open_review import OpenReview, whereabouts
 from dashboard.views.your_data.sheets import offer_file, show_spreadsheet
-from dashboard.views.your_data.verdicts import OpenReview, whereabouts
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, counted
-from pucore.experiments.comparison.finding import TRUTH
-from pucore.experiments.comparison.notes import copy_notes
 from pucore.plots.review import narrowing
+from pucore.preparation.data_warnings import copy_notes
 from pucore.reports import review as words
 from pucore.reports.html import table_html
-from pucore.review.asking import NextRows, chosen_asks, end_of_round
 from pucore.review.count import count_history
 from pucore.review.history import SECOND, Ask, Event, History
+from pucore.review.rounds import NextRows, chosen_asks, end_of_round
 from pucore.review.stopping import remaining
+from pucore.screening.table import TRUTH
 
 _MOST_ROWS = 5000
 _FIRST_ROUND = 100
@@ -51,8 +51,8 @@ def show_checking(opened: OpenReview) -> None:
 
     top = st.container(horizontal=True, vertical_alignment="center")
     left, right = st.columns([3, 2], gap="large")
-    if finds := finding.is_finding(opened):
-        finding.keep_to_target(opened)  # it may show a notice, so it follows the card's place
+    if finds := screening.is_finding(opened):
+        screening.keep_to_target(opened)  # it may show a notice, so it follows the card's place
     with top:
         st.title("Find the positives" if finds else "Check a sample", width="stretch")
         st.button(
@@ -76,25 +76,25 @@ def show_checking(opened: OpenReview) -> None:
                 format_func=["Count them", "Find them"].__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **bound(f"aim-{opened.stored.link}", finds, partial(finding.aim, opened)),
+                **bound(f"aim-{opened.stored.link}", finds, partial(screening.aim, opened)),
             )
             if finds:
-                finding.show_target(opened)
+                screening.show_target(opened)
         own = opened.table.history.by_reviewer.get(reviewer_name(opened), ())
         blind = any(ask.purpose == SECOND and ask.key not in own for ask in waiting)
-        playing = finds and st.session_state.get(finding.PLAY)
+        playing = finds and st.session_state.get(screening.PLAY)
         with (panel := st.empty() if playing else st.container()).container():
             if blind:
                 st.info(_BLIND, icon=":material/visibility_off:")
             else:
-                finding.show_progress(opened) if finds else _show_count(opened)
+                screening.show_progress(opened) if finds else _show_count(opened)
                 _show_notes(opened, bool(waiting))
         if opened.stored.begun:
             st.container(key="whereabouts").caption(whereabouts(opened))
     if playing:
         left.info("Your column of true classes is answering.", icon=":material/fast_forward:")
         left.button("Stop", "stop-truth", icon=":material/stop:")
-        finding.play(opened, panel)
+        screening.play(opened, panel)
     with left.container():
         trouble = st.empty()
         if opened.error:
@@ -107,12 +107,12 @@ def show_checking(opened: OpenReview) -> None:
                 offer_file(opened, "Download the review file")
             with st.container():
                 if finds:
-                    finding.offer_steps(opened)
+                    screening.offer_steps(opened)
                 else:
                     _offer_steps(opened, waiting, blind)
         with outside:
             if finds:
-                finding.offer_sheet_rows(opened)
+                screening.offer_sheet_rows(opened)
             show_spreadsheet(opened, bool(opened.table.waiting()))
         with together:
             show_colleagues(opened)

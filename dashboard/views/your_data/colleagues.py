@@ -7,12 +7,12 @@ import streamlit as st
 from dashboard.owner import for_others
 from dashboard.text import escape
 from dashboard.views.your_data.card import reviewer_name, shown_cells
-from dashboard.views.your_data.verdicts import OpenReview
+from dashboard.views.your_data.open_review import OpenReview
 from pucore._core.wording import counted
 from pucore.reports.review import agreement_text
-from pucore.review.asking import second_opinions
 from pucore.review.history import Ask, Entry, History
-from pucore.review.verdicts import BLANK, NO, YES
+from pucore.review.rounds import second_opinions
+from pucore.review.view import BLANK, NO, YES
 from pucore.tables.pictures import thumbnail_uri
 
 _SHOWN_DISPUTES = 20

@@ -7,10 +7,10 @@ import streamlit as st
 from dashboard import reviews
 from dashboard.state import uploader
 from dashboard.text import escape
-from dashboard.views.your_data import saved, state
+from dashboard.views.your_data import saved_reviews, state
 from pucore._core.errors import InputError
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
-from pucore.review.record import is_review_file
+from pucore.records.review_file import is_review_file
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 from pucore.tables.reading.references import one_file
 
@@ -47,7 +47,7 @@ def _take_upload(uploads: list[Any]) -> None:
     if not uploads:
         state.switch_to(None)
     elif is_review_file(uploads[0].getvalue()):
-        saved.open_file(uploads[0].getvalue())
+        saved_reviews.open_file(uploads[0].getvalue())
     else:
         state.begin(uploads[0].name, uploads[0].getvalue())
 
@@ -120,7 +120,7 @@ def choose_file() -> None:
     unless = ", unless you begin a review" if reviews.folder_for_new() else ""
     right.caption(f"{_LIMITS}It is never written to disk{unless}.")
     with st.container():
-        saved.show_saved(None)
+        saved_reviews.show_saved(None)
         st.header("No file at hand? Try an example")
         rows = (list(examples)[: len(EXAMPLES)], list(examples)[len(EXAMPLES) :])
         for names in filter(None, rows):

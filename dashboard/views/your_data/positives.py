@@ -13,7 +13,7 @@ from dashboard.views.your_data.state import Visit
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.experiments.comparison.positives import rows_holding, with_positives
+from pucore.preparation.known_positives import rows_holding, with_positives
 from pucore.tables.reading import Table
 
 _SHOWN_MATCHES, _SHOWN_COLUMNS, _LONGEST_CELL = 8, 6, 120

@@ -10,13 +10,13 @@ from dashboard.methods import chosen, offered
 from dashboard.views.your_data.positives import ask_positives
 from dashboard.views.your_data.state import Visit
 from pucore.data.strategies import STRATEGIES
-from pucore.experiments.comparison.settings import (
+from pucore.methods.naming import find_method
+from pucore.preparation.settings import (
     DEFAULT_METHODS,
     TABLE_STRATEGIES,
     ComparisonSettings,
 )
-from pucore.methods.naming import find_method
-from pucore.tables.levels import Levels, likely_label, likely_truth
+from pucore.tables.label_values import Levels, likely_label, likely_truth
 from pucore.tables.reading import Table
 from pucore.tables.references import are_references
 from pucore.tables.roles import KNOWN

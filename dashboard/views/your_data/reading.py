@@ -10,7 +10,7 @@ from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
-from pucore.experiments.comparison.problem import Problem
+from pucore.preparation.problem import Problem
 from pucore.tables.reading import Table
 from pucore.tables.reading.options import DECIMALS, QUOTES, SEPARATORS
 

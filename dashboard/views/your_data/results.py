@@ -18,9 +18,9 @@ from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
-from pucore.experiments.comparison.measured import group_columns
-from pucore.experiments.comparison.projection import plotted_columns, telling_columns
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.projection import plotted_columns, telling_columns
+from pucore.comparison.result import Comparison
+from pucore.comparison.review_results import group_columns
 from pucore.plots.table_story import TableStory, table_story
 from pucore.reports import comparison as summary
 from pucore.reports.commands import file_stem

@@ -13,7 +13,7 @@ from dashboard.views.your_data.state import Visit
 from dashboard.work import heavy_job
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
 from pucore.methods.naming import OwnName
 from pucore.reports.commands import file_stem
 from pucore.tables.reading import Table, read_table

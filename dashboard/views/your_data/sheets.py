@@ -6,14 +6,14 @@ import streamlit as st
 
 from dashboard.state import uploader
 from dashboard.text import escape
-from dashboard.views.your_data.verdicts import OpenReview
+from dashboard.views.your_data.open_review import OpenReview
 from dashboard.work import background_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, quoted
+from pucore.records.review_file import SUFFIX
+from pucore.records.sheets.writing import sheet_to_fill
 from pucore.reports.commands import file_stem
 from pucore.review.history import Entry
-from pucore.review.record import SUFFIX
-from pucore.review.sheet import sheet_to_fill
 
 
 def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:

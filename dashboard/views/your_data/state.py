@@ -8,8 +8,8 @@ import streamlit as st
 
 from dashboard.state import Memory, address, kept, menu, set_address
 from dashboard.text import escape
-from pucore.experiments.comparison.problem import Problem
-from pucore.experiments.comparison.result import Comparison
+from pucore.comparison.result import Comparison
+from pucore.preparation.problem import Problem
 
 _KEY, _EARLIER = "your_data", "your_data_earlier"
 _MOST_EARLIER = 3

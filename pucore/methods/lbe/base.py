@@ -11,7 +11,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array, Matrix
 from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
 from pucore.methods.training.scorers import Scorer
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 _HISTORY_NUMBERS = 10_000_000  # a larger model records only every few iterations
 

@@ -18,7 +18,7 @@ from pucore.methods.lbe.gap import find_gap
 from pucore.methods.lbe.orientation import orient
 from pucore.methods.lbe.search import SEARCH_TOL, search, search_rows
 from pucore.methods.training.scorers import LinearScorer
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 
 @dataclass(kw_only=True, repr=False, eq=False)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import check_count, check_number
 from pucore.methods.lbe.base import BaseLBE
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 if TYPE_CHECKING:
     from pucore.methods.lbe.network_pair import NetworkPair

@@ -25,7 +25,7 @@ from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.network_pair import NetworkPair, StageLog
 from pucore.methods.training.scorers import ColumnScorer, LinearScorer
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 _STEPS = 10  # Adam steps in an iteration, at least
 _ENTROPY = 0.1  # of h, for each row: it moves the boundary to where rows are few

@@ -27,7 +27,7 @@ from pucore.methods.forest import guessed_prior
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count, positives_checked
-from pucore.review.verdicts import Review
+from pucore.review.view import Review
 
 REACH = 5.0  # the linear parts clip each column at this many standard deviations
 _LABEL_ROWS = 5000

@@ -53,7 +53,7 @@ def test_under_case_control_the_unlabeled_rows_are_the_whole_population():
 
 
 def test_only_a_case_control_file_has_format_3_and_the_two_never_mix(tmp_path):
-    old = Path(shutil.copy(Path(__file__).parents[2] / "release/sweep-format-2.csv", tmp_path))
+    old = Path(shutil.copy(Path(__file__).parents[2] / "stored/sweep-format-2.csv", tmp_path))
     with pytest.raises(pucore.InputError, match="not case-control"):
         run_sweep(SEPARATE, old, jobs=1)
     first = run_sweep(SEPARATE, new := tmp_path / "new.csv", jobs=1)
@@ -76,7 +76,7 @@ def test_an_own_estimator_needs_only_predict_proba():
 
 
 def test_a_stored_file_of_format_3_opens_and_resumes(tmp_path):
-    stored = Path(shutil.copy(Path(__file__).with_name("sweep-format-3.csv"), tmp_path))
+    stored = Path(shutil.copy(Path(__file__).parents[2] / "stored/sweep-format-3.csv", tmp_path))
     before = read_results(stored)
     run_sweep(SEPARATE, stored, jobs=1)
     assert before["case_control"].all() and read_results(stored)[:2].equals(before)

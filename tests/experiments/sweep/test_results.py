@@ -13,7 +13,7 @@ from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
 from pucore.experiments.sweep.results import as_file
 from pucore.reports.sweep import summary_table
 
-FROZEN = Path(__file__).parents[2] / "release" / "sweep-format-1.csv"
+FROZEN = Path(__file__).parents[2] / "stored" / "sweep-format-1.csv"
 TINY = Sweep(
     kappas=(1,), pis=(0.5,), seeds=2, methods=("naive", "naive(ridge='π')"), protocol=Protocol(n=50)
 )
@@ -84,7 +84,7 @@ def test_a_file_that_cannot_be_resumed_is_left_untouched(whole, tmp_path, change
 
 
 def test_a_file_of_format_1_grows_in_its_own_format_and_takes_no_new_axis(tmp_path):
-    old = (Path(__file__).parents[2] / "release" / "sweep-format-1.csv").read_bytes()
+    old = (Path(__file__).parents[2] / "stored" / "sweep-format-1.csv").read_bytes()
     (path := tmp_path / "old.csv").write_bytes(old)
     grid = {"kappas": 0, "pis": 0.3, "seeds": 1, "methods": "upu"}
     with pytest.raises(InputError, match="format 1, which has no place"):

@@ -1,0 +1,89 @@
+"""The server's half of ``assets/keeper.js``, by which a browser keeps what the server may not.
+
+The browser notes each review that it works on. Of one that is in no file it also keeps a small copy
+and every verdict, and hands them back when the table is opened again.
+"""
+
+import zlib
+from base64 import b64decode, b64encode
+from contextlib import suppress
+from typing import Any
+
+import streamlit as st
+
+from dashboard import reviews
+from dashboard.charts import mount
+from dashboard.views.your_data import state
+from dashboard.views.your_data.card import save_verdicts
+from dashboard.views.your_data.open_review import OpenReview, held, hold_behind
+from dashboard.views.your_data.saved_reviews import in_browser
+from pucore._core.errors import InputError
+from pucore.records.review_file import Record
+from pucore.tables.reading.options import MAX_MEGABYTES
+
+
+@st.fragment
+def show_keeper(opened: OpenReview | None, checking: bool, asks: bool = False) -> None:
+    """Off the checking screen it also delivers any verdict that the card left unsent.
+
+    If it ``asks``, the browser reports even though it keeps nothing.
+    """
+    session = st.session_state
+    if session.pop("keeper_news", False) or (opened and opened.stored.deleted):
+        st.rerun()
+    data: dict[str, Any] = {"forget": sorted(session.get("forgotten", ()))}
+    data |= {"known": session.get("in_browser", {}), "saved": session.get("keeper_saved", [])}
+    data |= {"wanted": _wanted(opened), "asks": asks}
+    if opened and opened.stored.begun:
+        data["keep"] = _copy(opened)
+        data["deliver"] = None if checking else opened.stored.link
+    with st.container(key="keeper"):
+        mount("keeper", "keeper-script", data, on_report_change=lambda: _take(checking, asks))
+
+
+def _wanted(opened: OpenReview | None) -> list[str]:
+    """The browser's reviews that ask about the label column now chosen, until each has come."""
+    label = opened and opened.table.rows.label
+    tried = {*held(), *st.session_state.get("keeper_tried", ())}
+    return sorted(
+        link for link, kept in in_browser().items() if kept["label"] == label and link not in tried
+    )
+
+
+def _copy(opened: OpenReview) -> dict[str, Any]:
+    stored, on_disk = opened.stored, opened.stored.record.path is not None
+    facts = {"name": opened.visit.name, "label": opened.table.rows.label, "onDisk": on_disk}
+    facts |= {"count": len(opened.table.history.answered), "edition": stored.edition}
+    facts["secret"] = stored.secret
+    copy = {"link": stored.link, "facts": facts}
+    if not on_disk and in_browser().get(stored.link, {}).get("edition") != stored.edition:
+        copy["content"] = opened.visit.remembered(
+            "copy",
+            stored.edition,
+            lambda: b64encode(zlib.compress(stored.record.extract().to_bytes())).decode(),
+        )
+    return copy
+
+
+def _take(checking: bool, asked: bool) -> None:
+    session = st.session_state
+    if not (report := session["keeper-script"].report):
+        return
+    known = {link: facts for link, facts in report["known"].items() if reviews.is_link(link)}
+    news = not checking and known.keys() - {*held(), *in_browser(), *session.get("forgotten", ())}
+    session["in_browser"], session["keeper_saved"] = known, []
+    reviews.own_secrets().update(facts.get("secret", "") for facts in known.values())
+    for link, (content, verdicts) in report["reviews"].items():
+        session.setdefault("keeper_tried", set()).add(link)
+        with suppress(InputError, zlib.error):  # the browser keeps its copy, to try again
+            if not (stored := reviews.find(link)) and content and link in known:
+                plain = zlib.decompressobj().decompress(b64decode(content), MAX_MEGABYTES * 2**20)
+                stored = reviews.add(Record(content=plain), link, known[link].get("secret"))
+            if stored and reviews.find(link):  # another browser's may have that link
+                save_verdicts(stored, verdicts)
+                session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
+                if link not in held() and (visit := state.current()):
+                    hold_behind(stored)
+                    visit.forget("review")
+                session["keeper_news"] = True
+    session["keeper_news"] = session.get("keeper_news") or bool(news) or asked

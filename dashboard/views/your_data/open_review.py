@@ -1,0 +1,165 @@
+"""Finds the review that belongs to the table and the labels now chosen, or starts one."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from dashboard import reviews
+from dashboard.owner import is_owner
+from dashboard.reviews import Stored
+from dashboard.text import escape
+from dashboard.views.your_data.state import Visit
+from dashboard.work import background_job
+from pucore._core.errors import InputError
+from pucore._core.wording import quoted
+from pucore.preparation.problem import Problem
+from pucore.records.sheets.writing import sheet_of_all
+from pucore.records.table_changes import OtherQuestionError
+from pucore.records.table_review import TableReview
+from pucore.reports.commands import sheet_name
+from pucore.review.history import Event, History
+from pucore.review.view import Review
+
+
+@dataclass(eq=False)
+class OpenReview:
+    """A stored review as one visitor has it open, on the table of their ``visit``.
+
+    ``misfits`` says why their other reviews do not apply to it, and ``other_question`` does so for
+    one that has its rows. The ``similar`` ones may apply, if the visitor says so. ``error`` is why
+    the last change was not made.
+    """
+
+    visit: Visit
+    stored: Stored
+    table: TableReview
+    misfits: dict[str, str] = field(default_factory=dict)
+    similar: list["OpenReview"] = field(default_factory=list)
+    other_question: str = ""
+    error: str = ""
+    _kept_at: int | None = None
+
+    @property
+    def review(self) -> Review:
+        seen: tuple[object, ...] = self, len(self.table.history.events), len(self.table.notes)
+        seen += (self.stored.record.settings().get("recall"),)
+        return self.visit.remembered("standing", seen, self.table.review)
+
+    def keep_table(self) -> None:
+        """Store the table once, unless someone has stored another since it was opened here."""
+        record = self.stored.record
+        record.history()  # it notices an older copy of the file, which may lack this table too
+        if self._kept_at != record.restored:
+            if self._kept_at is not None or record.latest("digest") == self.table.followed.digest:
+                self.table.keep_table(self.visit.name, self.visit.data)
+            self._kept_at = record.restored
+            if self.stored.begun:
+                self.stored.save()
+        hold(self.stored)
+
+    def change(self, events: Callable[[History], Iterable[Event]], begins: bool = True) -> None:
+        """Add to the review, or keep the reason why that failed. Only what ``begins`` it is a cause
+        to write a new file."""
+        try:
+            with self.stored.record.lock:
+                news = list(events(self.table.history))
+                if begins or self.stored.begun:
+                    self.stored.save()
+                self.stored.record.add(news)
+            self.error = ""
+        except InputError as error:
+            self.error = str(error)
+
+    def download(self, label: str, name: str, make: Callable[[], bytes], **more: Any) -> None:
+        def content() -> bytes:
+            with self.stored.record.lock:
+                return make()
+
+        more = {"on_click": "ignore", "icon": ":material/download:"} | more
+        st.download_button(label, content, name, **more)
+
+    def download_verdicts(self, label: str) -> None:
+        table, name = self.table, sheet_name(self.visit.name)
+        self.download(label, name, lambda: sheet_of_all(table.history, table.rows))
+
+
+def held() -> dict[str, Stored]:
+    """The reviews that this visitor has had open, the latest last."""
+    return st.session_state.setdefault("reviews", {})
+
+
+def hold(stored: Stored) -> None:
+    held().pop(stored.link, None)
+    held()[stored.link] = stored
+
+
+def hold_behind(stored: Stored) -> None:
+    """Hold a review that comes into use only where none that was open applies."""
+    st.session_state["reviews"] = {stored.link: stored, **held()}
+
+
+def review_for(visit: Visit, problem: Problem) -> OpenReview:
+    """Only the very same table goes on with a review unasked."""
+
+    def find() -> OpenReview:
+        misfits, similar, other_question = dict[str, str](), list[OpenReview](), ""
+        for stored in _candidates():
+            try:
+                opened = OpenReview(visit, stored, TableReview.of(problem, stored.record), misfits)
+            except InputError as error:
+                misfits[stored.link] = str(error)
+                if isinstance(error, OtherQuestionError) and not other_question:
+                    other_question = f"{quoted(stored.record.latest('name'))}. {error}"
+                continue
+            if opened.table.is_same_table():
+                return opened
+            similar += [] if stored.link in visit.declined else [opened]
+        table = TableReview.of(problem)
+        return OpenReview(visit, reviews.add(table.record), table, misfits, similar, other_question)
+
+    with background_job():
+        if visit.remembered("review", problem, find).stored.deleted:
+            visit.forget("review")
+        opened = visit.remembered("review", problem, find)
+    if opened.stored.begun:
+        hold(opened.stored)
+    return opened
+
+
+def _candidates() -> Iterator[Stored]:
+    for link in dict.fromkeys([*reversed(held()), *reviews.own_files()]):
+        try:
+            if (stored := reviews.find(link)) and stored.begun:
+                yield stored
+        except InputError:  # the list of reviews says what is wrong with it
+            continue
+
+
+def whereabouts(opened: OpenReview) -> str:
+    """Where the review is saved, or will be once it begins, as Markdown."""
+    record, begun = opened.stored.record, opened.stored.begun
+    folder = record.path.parent if record.path else None if begun else reviews.folder_for_new()
+    if folder is None:
+        return (
+            "This server writes nothing to its disk. **This browser keeps your verdicts,** with "
+            "the rows that were drawn, and they return when you open the table here again."
+        )
+    if record.restored:
+        return (
+            "**An older copy replaced this review's file.** What it lacked has been written again, "
+            "so no verdict is lost."
+        )
+    if not is_owner():
+        return (
+            f"The review {'is' if begun else 'will be'} saved on this server as you go, **with a "
+            "copy of the table.** Bookmark this page: its address is the way back, and whoever has "
+            "it can open both."
+        )
+    if begun:
+        return f"Saved as you go, with a copy of the table, in {escape(record.path)}."
+    return (
+        "Once you begin, the review is saved as you go, **with a copy of the table,** in "
+        f"{escape(folder)}."
+    )

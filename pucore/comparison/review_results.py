@@ -1,0 +1,92 @@
+"""What a review measures on a user's table: the count, the bias, the chances and the methods."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from pucore._core.arrays import TEXT
+from pucore._core.errors import InputError
+from pucore._core.wording import quoted
+from pucore.comparison.cross_validation import REVIEWED, Outcome
+from pucore.experiments.sample import Sample
+from pucore.experiments.trial import Scores, run_trial
+from pucore.methods.base import FitWarning
+from pucore.metrics.estimate import Estimate, Interval
+from pucore.metrics.significance import BiasCheck
+from pucore.preparation.problem import Problem
+from pucore.review.count import hidden_count
+from pucore.review.groups import GroupShare, has_ranges, shares_labeled
+from pucore.review.scores import review_scores
+from pucore.screening.driver import ScreeningProgress, Search
+from pucore.tables.privacy import broad_values
+
+
+@dataclass(frozen=True, eq=False)
+class Measured:
+    """``count`` and ``bias`` need random verdicts; ``scores`` need a fit of ``lbe-review``.
+
+    Attributes
+    ----------
+    scores, class_prior, warnings : from all the verdicts, and from trees that did not see a row's
+        label.
+    by_method : each method's held-out scores against the verdicts.
+    progress : where a screening stands.
+    """
+
+    count: Interval | None
+    by_method: dict[str, dict[str, Estimate]]
+    scores: Scores | None = None
+    class_prior: float | None = None
+    warnings: tuple[FitWarning, ...] = ()
+    bias: BiasCheck | None = None
+    progress: ScreeningProgress | None = None
+
+    @property
+    def biased(self) -> bool:
+        return bool(self.bias and self.bias.biased)
+
+
+def measure(problem: Problem, sample: Sample, outcomes: Sequence[Outcome]) -> Measured:
+    review, seed = problem.review, problem.settings.seed
+    count = hidden_count(review)
+    by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
+    fitted = Measured(count, by_method)
+    if review.turns:
+        search = Search.of(problem.features, sample.s, seed)
+        search.learn(review)
+        fitted = replace(fitted, progress=search.described(review))
+    if problem.too_few_labels or (fit := run_trial(REVIEWED, sample)).error:
+        return fitted
+    scores = fit.training_scores(sample.X)
+    warnings = tuple(w for w in fit.warnings if not (review.turns and w.code == "no-review"))
+    return replace(
+        fitted, scores=scores, class_prior=fit.class_prior, warnings=warnings, bias=fit.model.bias_
+    )
+
+
+def group_columns(problem: Problem) -> list[str]:
+    """The columns that can group the rows."""
+    names = (c.name for c in problem.columns if c.role not in ("text", "id"))
+    return [name for name in names if not problem.table.describes_picture(name)]
+
+
+def group_column(problem: Problem, name: str) -> str:
+    """The column that ``name`` means, if it may group the rows."""
+    column = problem.table.column(name)
+    if column not in {known.name for known in problem.columns}:
+        raise InputError(
+            f"{quoted(column)} holds the labels or the truth. Group by another column."
+        )
+    return column
+
+
+def groups(problem: Problem, name: str) -> tuple[list[GroupShare], bool]:
+    """The share of the positives that is labeled in each group of a column, and whether the names
+    of those groups could identify someone."""
+    column = group_column(problem, name)
+    values = problem.table.frame[column]
+    if any(known.name == column and known.role == "category" for known in problem.columns):
+        values = values.astype(TEXT).str.removesuffix(".0")  # codes, which have no order
+    if has_ranges(values):
+        return shares_labeled(problem.review, values), False
+    named = broad_values(values, problem.groups)
+    return shares_labeled(problem.review, values, named or None), not named

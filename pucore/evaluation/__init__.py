@@ -1,1 +1,0 @@
-"""Only forwards the imports that were released. pucore itself never imports from here."""

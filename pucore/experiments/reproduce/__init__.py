@@ -1,1 +1,0 @@
-"""The experiments of the LBE and PUe papers. Each is a module with ``run(request)``."""

@@ -1,0 +1,104 @@
+"""What a user should know of their columns and rows before they trust a comparison."""
+
+import numpy as np
+import pandas as pd
+
+from pucore._core.arrays import Array
+from pucore._core.scaling import tame_range
+from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
+from pucore.review.view import row_list
+from pucore.tables.encoding import MAX_LEVELS
+from pucore.tables.reading import Table
+from pucore.tables.roles import Column
+
+
+def role_notes(columns: list[Column]) -> list[str]:
+    groups: dict[tuple[bool, str], list[str]] = {}
+    for column in columns:
+        if column.leak or not column.used:
+            groups.setdefault((column.used, column.reason), []).append(column.name)
+    return [
+        f"Possible leak: {listed(names)} is in use, but {reason}."
+        if used
+        else f"Set aside {listed(names, 12)}: {reason}."
+        for (used, reason), names in groups.items()
+    ]
+
+
+def _encoding_notes(features: pd.DataFrame) -> list[str]:
+    categories = features.select_dtypes("category")
+    gaps = list(features.columns[features.isna().any()])
+    many = [
+        name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
+    ]
+    notes = [
+        (gaps, "Blanks in {} are filled with the median of each training fold."),
+        (
+            list(features.select_dtypes(exclude=["number", "category"]).columns),
+            "The words of {} are used, weighted by TF-IDF.",
+        ),
+        (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
+    ]
+    return [note.format(listed(names)) for names, note in notes if names]
+
+
+def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
+    return [*_encoding_notes(features), *_wild_cells(table, features)]
+
+
+def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
+    notes: list[str] = []
+    for name, values in features.select_dtypes("number").items():
+        if ends := tame_range(values.dropna().to_numpy()):
+            wild = np.flatnonzero(values.notna() & ~values.between(*ends))
+            first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {table.numbers[wild[0]]:,}"
+            notes.append(
+                Note(
+                    f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others",
+                    private(f", such as {first}"),
+                    ". Models see the nearest ordinary value instead; if that is a code for "
+                    "missing, say so in the reading options.",
+                )
+            )
+    return notes
+
+
+def second_file_notes(foreign: list[str]) -> list[str]:
+    notes = [
+        "So that models do not learn which file a row came from, they see the added positives "
+        "with the table's rounding, categories and words, and with blanks as often as it has them."
+    ]
+    if foreign:
+        notes.append(
+            Doubt(
+                f"Most added positives are blank in {listed(foreign)}, or have values there that "
+                "the table lacks, so those were not used. Write them as the table does."
+            )
+        )
+    return notes
+
+
+def copy_notes(
+    features: pd.DataFrame, labeled: Array, unlabeled: Array, numbers: Array
+) -> list[str]:
+    """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
+    rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
+    copies = np.flatnonzero(unlabeled & np.isin(rows, rows[labeled]))
+    if not len(copies) or must_repeat(features):
+        return []
+    return [
+        Doubt(
+            f"{counted(len(copies), 'unlabeled row')} cannot be told from a labeled row in any "
+            "column in use",
+            private(f": {row_list(numbers[copies])}"),
+            ". If those are copies, they will pass for hidden positives. Delete them, or label "
+            "them.",
+        )
+    ]
+
+
+def must_repeat(features: pd.DataFrame) -> bool:
+    """Whether the columns have so few values that rows are equal by chance."""
+    if not features.select_dtypes(exclude=["number", "category"]).empty:  # free text
+        return False
+    return bool(np.log(features.nunique()).sum() < np.log(100 * len(features)))

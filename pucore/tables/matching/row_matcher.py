@@ -1,0 +1,175 @@
+"""Finds rows again by their cells, in a table that may be sorted, longer, shorter or corrected.
+
+A row is found if exactly one row has all its cells, or else if an id names it, as a DOI or a title
+names a paper. Nothing is matched for being merely near, so a row that cannot be identified stays
+unplaced.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from pucore._core.arrays import Array
+from pucore._core.interrupt import checkpoint
+from pucore._core.wording import folded
+from pucore.records.table_rows import Rows
+from pucore.tables.matching.cell_equality import Likeness, likeness
+from pucore.tables.references import same_works
+
+ABSENT, AMBIGUOUS = -1, -2
+_FEWEST_RENUMBERED = 3
+_NEARLY_ALL = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """Compares ``lines``, the cells of a sheet or of an earlier table, with today's ``rows``."""
+
+    lines: pd.DataFrame
+    rows: Rows
+
+    @cached_property
+    def shared(self) -> dict[str, str]:
+        """The lines' name for each of today's columns that they have."""
+        theirs = {folded(str(name)): name for name in self.lines.columns}
+        ours = self.rows.identity.columns
+        names = ((n, n if n in self.lines else theirs.get(folded(n))) for n in ours)
+        return {name: own for name, own in names if own is not None}
+
+    @cached_property
+    def columns(self) -> dict[str, Likeness]:
+        """The shared columns that tell rows apart, which a stamp on every row does not."""
+        found = {}
+        for name, own in self.shared.items():
+            checkpoint()
+            old, new = self.lines[own], self.rows.cells[name]
+            stamp = (old == old.iloc[0]).all() and (new == new.iloc[0]).all()
+            if not stamp and name not in self.rows.ignored:
+                found[name] = likeness(old, new)
+        return found
+
+    def shares_too_few(self, columns: int) -> bool:
+        """Whether a table of so many columns has too few of them here to be this table."""
+        enough = 2 if self.rows.id_given else columns // 2 + 1
+        return len(self.shared) < min(enough, columns)
+
+    def without_false_twins(self, found: Array, columns: int) -> Array:
+        """Of lines with so many ``columns``, a lost one may have told today's equal rows apart."""
+        twinned = (found >= 0) & self.rows.has_twin[found]
+        return np.where(twinned & (len(self.shared) < columns), AMBIGUOUS, found)
+
+    def agreement(self, positions: Array, names: Iterable[str] | None = None) -> Array:
+        """The share of each line's cells that the row at its position has too."""
+        same = [self.columns[n].same(positions) for n in (self.columns if names is None else names)]
+        return np.mean(same, axis=0) if same else (positions >= 0).astype(float)
+
+    def differing(self, positions: Array) -> list[str]:
+        """The columns in which the lines are hardly more like their rows than like any."""
+        placed, names = positions >= 0, []
+        for name, column in self.columns.items():
+            if placed.any() and column.same(positions)[placed].mean() < (1 + column.by_chance) / 2:
+                names.append(name)
+        return names
+
+    def unknown_columns(self) -> list[str]:
+        """The columns in which most of the lines' values occur nowhere in the table."""
+        return [name for name, column in self.columns.items() if column.found().mean() < 0.5]
+
+    @cached_property
+    def by_cells(self) -> Array:
+        """For each line, the first row that has all its cells; or ABSENT, or AMBIGUOUS.
+
+        Rows that are the same in every cell are not ambiguous, since any of them will do.
+        """
+        return self._lookup(list(self.columns))
+
+    def identified(self) -> Array:
+        """:attr:`by_cells`, and then by what names a row in which a cell was corrected."""
+        found = self._with_ids()
+        if not (found == ABSENT).any():
+            return found
+        lines = pd.DataFrame({name: self.lines[own] for name, own in self.shared.items()})
+        works = same_works(self.rows.cells, lines)
+        if works is None:
+            return found
+        ours, theirs = pd.Series(works[: -len(lines)]), works[-len(lines) :]
+        sole = ours[~ours.duplicated(keep=False) & ~ours.index.isin(found)]
+        paper = np.append(sole.index, ABSENT)[pd.Index(sole).get_indexer(pd.Index(theirs))]
+        return np.where(found == ABSENT, paper, found)
+
+    def _with_ids(self) -> Array:
+        found, name = self.by_cells.copy(), self.rows.id
+        missing = found == ABSENT
+        if name not in self.columns or len(self.columns) == 1 or not missing.any():
+            return found
+        others = [other for other in self.columns if other != name]
+        by_id = self._lookup([name])
+        if 2 * len(self.differing(by_id)) > len(others):
+            by_id[:] = ABSENT  # another table, which happens to have the same ids
+        if not self.rows.id_given:
+            by_id = self._by_guessed_id(name, others, by_id, missing)
+        free = missing & ~np.isin(by_id, found[found >= 0])
+        return np.where(free, by_id, found)
+
+    def _by_guessed_id(self, name: str, others: list[str], by_id: Array, missing: Array) -> Array:
+        """Keep a match only if the other cells bear it out, each by how much it tells."""
+        same = np.array([self.columns[other].same(by_id) for other in others])
+        tells = np.array([1 - self.columns[other].by_chance for other in others]) + 1e-9
+        borne_out = tells @ same / tells.sum()
+        if not self._may_be_renumbered(name):
+            return np.where(borne_out >= 0.5, by_id, ABSENT)
+        elsewhere = self._lookup(others)
+        moved = missing & (elsewhere != ABSENT)
+        if moved.sum() >= max(_FEWEST_RENUMBERED, missing.sum() / 2):
+            return elsewhere
+        one_cell = (np.sum(~same, axis=0) == 1) & (borne_out >= 0.5)
+        return np.where((one_cell | (borne_out >= _NEARLY_ALL)) & ~moved, by_id, ABSENT)
+
+    def _may_be_renumbered(self, name: str) -> bool:
+        """Whether the ids only count the rows, or are all new, as when each export makes them."""
+        numbers = pd.to_numeric(self.rows.cells[name].str.replace(r"\D", "", regex=True), "coerce")
+        counts = numbers.max() - numbers.min() + 1 == len(numbers)
+        return bool(counts or not self.columns[name].found().any())
+
+    def _lookup(self, names: list[str]) -> Array:
+        if not names:
+            return np.full(len(self.lines), AMBIGUOUS)
+        first = np.unique(self.rows.twins, return_index=True)[1]
+        points: list[Array] = [np.zeros(len(self.lines) + len(first))]
+        for column in map(self.columns.__getitem__, names):
+            both = np.append(column.old, column.new[first])
+            if column.rounded:
+                points.append(both)
+            else:
+                codes, kinds = pd.factorize(both)
+                points[0] = 3.0 * pd.factorize(points[0] * len(kinds) + codes)[0]
+        old, new = np.split(np.column_stack(points), [len(self.lines)])
+        distinct, inverse = np.unique(old, axis=0, return_inverse=True)
+        near = KDTree(new).query(distinct, 2, p=np.inf, distance_upper_bound=1.001)[1]
+        hits = np.sum(near < len(first), axis=1)
+        found = np.select(
+            [hits == 0, hits == 1], [ABSENT, first[near[:, 0] % len(first)]], AMBIGUOUS
+        )
+        return found[inverse.ravel()]
+
+
+def stayed(found: Array, earlier: Array, rows: Rows) -> Array:
+    """Marks the lines whose row, or a twin of it, is still at its ``earlier`` position."""
+    return (found >= 0) & (earlier >= 0) & (rows.twins[found] == rows.twins[earlier])
+
+
+def pair_twins(found: Array, lines: Array, free: Array, rows: Rows) -> Array:
+    """Give ``lines`` in turn one of the ``free`` rows each, among the twins of the row found.
+
+    Returns a position for each of them, or ABSENT where the twins have run out.
+    """
+
+    def numbered(twins: Array) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays([twins, pd.Series(twins).groupby(twins).cumcount()])
+
+    taken = numbered(rows.twins[free]).get_indexer(numbered(rows.twins[found[lines]]))
+    return np.append(free, ABSENT)[taken]

@@ -15,6 +15,7 @@ import pytest
 import pucore
 from dashboard import links, pages
 from dashboard.views.lessons import LESSONS
+from pucore.data.examples import EXAMPLES
 from pucore.experiments.scene import make_scene
 from pucore.experiments.sweep import Sweep, read_results, run_sweep
 from pucore.reports.sweep import summary_table

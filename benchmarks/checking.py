@@ -16,7 +16,7 @@ import pucore
 from benchmarks.latency import move_slider, open_page
 from benchmarks.serving import DASHBOARD, ONE_SLIDER, chromium, running, settle
 from benchmarks.slow_link import slow_link
-from dashboard.reviews import Stored
+from dashboard.reviews import SharedReview
 from dashboard.views.your_data.card import card_data, take_report
 from pucore.preparation.problem import prepare
 from pucore.preparation.settings import ComparisonSettings
@@ -76,11 +76,11 @@ class _Reviewer:
         self.table = TableReview.of(prepare(table, ComparisonSettings(label="s", positive=True)))
         record, n = self.table.record, earlier + more
         self.table.keep_table("table.csv", b"")
-        record.add(self.table.next_round(n).events(n))
+        record.add(self.table.next_round(n).events)
         history, first = record.history(), self.table.waiting()[:earlier]
-        record.add([history.entry(ask.key, "Ann", "no") for ask in first])
+        record.add([history.new_verdict(ask.key, "Ann", "no") for ask in first])
         record.move_to(path)
-        self.stored, self.has = Stored("", record), list[int]()
+        self.stored, self.has = SharedReview("", record), list[int]()
         self.queue = [self.table.waiting()[0].key]
 
     def save_one(self) -> float:

@@ -95,7 +95,7 @@ def dial(server: Server) -> Any:
 
 
 @dataclass
-class Record:
+class ReviewFile:
     """Milliseconds for each opening and each move, and the server's megabytes each second."""
 
     openings: list[float] = field(default_factory=list)
@@ -106,7 +106,7 @@ class Record:
 
 
 async def _attend(
-    server: Server, link: str, moves: int, pause: float, seed: int, record: Record
+    server: Server, link: str, moves: int, pause: float, seed: int, record: ReviewFile
 ) -> None:
     rng = np.random.default_rng(seed)
     try:
@@ -128,9 +128,11 @@ async def _attend(
         record.errors.append(repr(error))
 
 
-async def hold_class(server: Server, link: str, visitors: int, moves: int, pause: float) -> Record:
+async def hold_class(
+    server: Server, link: str, visitors: int, moves: int, pause: float
+) -> ReviewFile:
     """Each visitor's moves are ``pause`` seconds apart, from a moment of their own."""
-    record, process = Record(), psutil.Process(server.pid)
+    record, process = ReviewFile(), psutil.Process(server.pid)
     attending = asyncio.gather(
         *(_attend(server, link, moves, pause, seed, record) for seed in range(visitors))
     )

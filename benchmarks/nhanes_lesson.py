@@ -18,6 +18,7 @@ from pucore.data import nhanes
 from pucore.preparation.samples import table_sample
 from pucore.review.count import hidden_count
 from pucore.review.groups import shares_labeled
+from pucore.tables.value_groups import value_groups
 
 FIGURES = Path(__file__).parents[1] / "dashboard" / "views" / "lessons" / "nhanes.json"
 CHECKS = (100, 300)
@@ -64,7 +65,7 @@ def figures(path: Path) -> dict[str, Any]:
         shares = {
             name: {
                 g.name: [None if np.isnan(end) else round(end, 3) for end in astuple(g.share)]
-                for g in shares_labeled(review, by)
+                for g in shares_labeled(review, value_groups(by, review.labeled))
             }
             for name, by in groupings(table.frame).items()
         }

@@ -22,10 +22,12 @@ from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.sheets.writing import sheet_of_all
 from pucore.records.table_review import TableReview
+from pucore.review.checks import Check
 from pucore.review.count import hidden_count
-from pucore.review.history import Entry
-from pucore.review.rounds import second_opinions
-from pucore.review.view import NO, YES, Check, Design, Opinion, Review
+from pucore.review.history import NO, YES, Verdict
+from pucore.review.questions import second_opinions
+from pucore.review.sampling_frames import Design
+from pucore.review.view import Review
 
 _CHECKS = 300
 _FALSE_YESES, _MISSES = 0.03, 0.1
@@ -61,12 +63,14 @@ def _answer(opened: TableReview, name: str, rng: np.random.Generator | None = No
     truths, history = opened.true_answers(opened.waiting()), opened.history
     for key, truth in truths.items():
         wrong = rng is not None and rng.random() < (_MISSES if truth == "yes" else _FALSE_YESES)
-        opened.record.add([history.entry(key, name, "yes" if (truth == "yes") != wrong else "no")])
+        opened.record.add(
+            [history.new_verdict(key, name, "yes" if (truth == "yes") != wrong else "no")]
+        )
     return len(truths)
 
 
 def _draw(opened: TableReview, n: int) -> None:
-    opened.record.add(opened.next_round(n).events(n))
+    opened.record.add(opened.next_round(n).events)
 
 
 def _judged(opened: TableReview, stage: str, checks: int) -> dict[tuple[str, str], float]:
@@ -96,7 +100,7 @@ def _with_errors(data: Path, seed: int) -> dict[Any, float]:
     disputed, y = opened.review().disputed, opened.problem.y
     assert y is not None
     rulings = ((int(opened.rows.keys[row]), "yes" if y[row] else "no") for row in disputed)
-    opened.record.add(Entry(key, "third", answer, settles=True) for key, answer in rulings)
+    opened.record.add(Verdict(key, "third", answer, settles=True) for key, answer in rulings)
     return found | _judged(opened, "Disputes settled truly", again + len(disputed))
 
 
@@ -124,11 +128,11 @@ def rechecked(y: Array, n: int, misses: tuple[float, ...], rng: np.random.Genera
         np.where(said, YES, NO).tolist()
         for said in (first, second, np.where(again & (first != second), truth, first))
     ]
-    design, opinions, checks = Design("order", None, (strata.shape[1],) * _STRATA), {}, []
+    design, opinions, checks = Design("order", (strata.shape[1],) * _STRATA), {}, []
     for place, (row, one, other, verdict) in enumerate(zip(rows.tolist(), *words, strict=True)):
         checks.append(Check(row, verdict, design, place, place % _STRATA))
         if again[place]:
-            opinions[row] = Opinion("first", one), Opinion("second", other)
+            opinions[row] = Verdict(row, "first", one), Verdict(row, "second", other)
     return Review(np.zeros(len(y), bool), np.ones(len(y), bool), tuple(checks), (), opinions)
 
 

@@ -19,18 +19,18 @@ import streamlit as st
 from dashboard.owner import is_owner
 from pucore._core.errors import InputError
 from pucore.data.nhanes import data_folder
-from pucore.records.review_file import SUFFIX, Record
+from pucore.records.review_file import SUFFIX, ReviewFile
 from pucore.reports.commands import file_stem
 
 _LINK = re.compile(r"[0-9a-f]{32}")
-_LEASE_SECONDS = 600
+_RESERVED_SECONDS = 600
 _host_folder: Path | None = None
-_OPEN: WeakValueDictionary[str, "Stored"] = WeakValueDictionary()  # sessions keep them alive
+_OPEN: WeakValueDictionary[str, "SharedReview"] = WeakValueDictionary()  # sessions keep them alive
 _LOCK = threading.Lock()
 
 
 @dataclass(eq=False)
-class Stored:
+class SharedReview:
     """A review's record, shared by all who have it open.
 
     ``edition`` changes with anything but a verdict from the checking card, so that a browser knows
@@ -38,14 +38,14 @@ class Stored:
     """
 
     link: str
-    record: Record
+    record: ReviewFile
     edition: str = ""
     secret: str = ""
-    _leases: dict[str, tuple[float, set[int]]] = field(default_factory=dict)
+    _reserved: dict[str, tuple[float, set[int]]] = field(default_factory=dict)
 
     @property
     def begun(self) -> bool:
-        return bool(self.record.history().asks)
+        return bool(self.record.history().questions)
 
     @property
     def deleted(self) -> bool:
@@ -69,9 +69,9 @@ class Stored:
     def release(self, reviewer: str | None) -> None:
         """Free the rows of a reviewer who has gone, or has taken another name."""
         with self.record.lock:
-            self._leases.pop(reviewer or "", None)
+            self._reserved.pop(reviewer or "", None)
 
-    def lease(
+    def reserve(
         self, reviewer: str, waiting: Sequence[int], n: int, borrow: bool = True
     ) -> list[int]:
         """The next ``n`` rows for one reviewer, so that colleagues do not check the same ones.
@@ -81,12 +81,12 @@ class Stored:
         taken = set[int]().union(
             *(
                 keys
-                for name, (since, keys) in self._leases.items()
-                if name != reviewer and time.monotonic() - since < _LEASE_SECONDS
+                for name, (since, keys) in self._reserved.items()
+                if name != reviewer and time.monotonic() - since < _RESERVED_SECONDS
             )
         )
         free = [key for key in waiting if key not in taken][:n]
-        self._leases[reviewer] = time.monotonic(), set(free)
+        self._reserved[reviewer] = time.monotonic(), set(free)
         return free + [key for key in reversed(waiting) if borrow and key in taken][: n - len(free)]
 
 
@@ -115,18 +115,18 @@ def own_secrets() -> set[str]:
     return st.session_state.setdefault("review_secrets", set())
 
 
-def add(record: Record, link: str | None = None, secret: str | None = None) -> Stored:
+def add(record: ReviewFile, link: str | None = None, secret: str | None = None) -> SharedReview:
     link, secret = link or secrets.token_hex(16), secret or secrets.token_hex(16)
     own_secrets().add(secret)
     with _LOCK:
-        return _OPEN.setdefault(link, Stored(link, record, secrets.token_hex(8), secret))
+        return _OPEN.setdefault(link, SharedReview(link, record, secrets.token_hex(8), secret))
 
 
 def is_unsaved(link: str) -> bool:
     return (stored := _OPEN.get(link)) is not None and stored.record.path is None
 
 
-def find(link: str) -> Stored | None:
+def find(link: str) -> SharedReview | None:
     if not is_link(link):
         return None
     if stored := _OPEN.get(link):
@@ -134,7 +134,7 @@ def find(link: str) -> Stored | None:
         return stored if allowed and not stored.deleted else None
     folders = filter(None, [_own_folder(), _host_folder])
     paths = (path for folder in folders for path in folder.glob(f"*-{link}{SUFFIX}"))
-    return add(Record(path), link) if (path := next(paths, None)) else None
+    return add(ReviewFile(path), link) if (path := next(paths, None)) else None
 
 
 def own_files() -> dict[str, Path]:
@@ -144,7 +144,7 @@ def own_files() -> dict[str, Path]:
     return {path.stem[-32:]: path for path in by_time if is_link(path.stem[-32:])}
 
 
-def with_new_link(stored: Stored) -> Stored:
+def with_new_link(stored: SharedReview) -> SharedReview:
     """Move a saved review to another link, so that the old one opens nothing."""
     with stored.record.lock:
         link, path = secrets.token_hex(16), stored.record.path
@@ -153,7 +153,7 @@ def with_new_link(stored: Stored) -> Stored:
             path = path.rename(path.with_name(path.name.replace(stored.link, link)))
         except OSError as error:
             raise InputError(f"Cannot rename the review: {error.strerror}. Try again.") from error
-        return add(Record(path), link)
+        return add(ReviewFile(path), link)
 
 
 def delete(link: str) -> None:

@@ -1,6 +1,7 @@
 """The names that ``pucore`` offers. The modules behind them may change."""
 
 from pucore._core.errors import InputError
+from pucore.comparison.run import compare
 from pucore.comparison.saved_model import load_model
 from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
@@ -33,7 +34,6 @@ from pucore.methods.upu import UPUClassifier
 from pucore.methods.vpu import VPUClassifier
 from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
-from pucore.reports.notebook import compare
 from pucore.review.sampling import draw_review
 from pucore.review.scores import review_scorer
 from pucore.screening.ask_and_tell import Screening

@@ -1,4 +1,5 @@
 import os
+from functools import cache
 from pathlib import Path
 
 # Test workers share the cores, and threads only slow down problems this small.
@@ -70,6 +71,7 @@ def clinic():
     s = y * (rng.random(len(X)) < eta)
     order = draw_review(X, s, len(X), random_state=0)
 
+    @cache
     def review(n):
         return order.first(n).answered(y[order.rows[:n]])
 

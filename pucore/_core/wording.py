@@ -103,3 +103,8 @@ def unused_name(name: str, taken: Collection[str]) -> str:
     """``name``, or the first of name_2, name_3, … that is free."""
     options = chain([name], (f"{name}_{number}" for number in count(2)))
     return next(option for option in options if option not in taken)
+
+
+def row_list(numbers: Collection[int]) -> str:
+    """Rows by their numbers in the user's file: "rows 3, 8 and 12"."""
+    return f"{'rows' if len(numbers) > 1 else 'row'} {joined(list(map(str, numbers)))}"

@@ -1,4 +1,9 @@
-"""The ``pucore`` command. Each subcommand is a module with ``configure`` and ``run``."""
+"""The ``pucore`` command.
+
+Each subcommand is a module of its name, whose ``configure`` adds its options and whose ``run``
+calls the library and prints. Only the module that is asked for is imported, so that a mistake is
+answered at once. ``table_options`` and ``batch`` hold the options that several commands share.
+"""
 
 import codecs
 import gc
@@ -29,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand: 0 on success, 2 with a one-line cause on bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
     name = f"pucore {words[0]}" if words and words[0] in COMMANDS else "pucore"
-    _speak_any_encoding()
+    _allow_any_encoding()
     try:
         _run(words, alone=argv is None)
         sys.stdout.flush()
@@ -68,7 +73,7 @@ def _end(message: str, code: int) -> int:
     return code
 
 
-def _speak_any_encoding() -> None:
+def _allow_any_encoding() -> None:
     """Replace a sign that the terminal cannot encode with one ASCII sign, to keep alignment."""
     codecs.register_error("pucore-plain", _plain_signs)
     for stream in (sys.stdout, sys.stderr):

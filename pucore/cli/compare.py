@@ -4,9 +4,10 @@ import argparse
 import json
 import sys
 from contextlib import redirect_stdout
-from functools import partial
 from pathlib import Path
 from typing import Any
+
+from tqdm import tqdm
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_csv_names, check_outputs, write_file
@@ -20,18 +21,18 @@ from pucore.cli.table_options import (
     read_question,
 )
 from pucore.comparison.cross_validation import REVIEWED
-from pucore.comparison.model import Inputs
+from pucore.comparison.model import ModelInputs
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_column
-from pucore.comparison.run import compare
+from pucore.comparison.run import run_comparison
 from pucore.methods.naming import OwnName, method_name
 from pucore.methods.registry import METHODS
-from pucore.preparation.problem import prepare
 from pucore.preparation.settings import (
     DEFAULT_METHODS,
     TABLE_STRATEGIES,
     ComparisonSettings,
 )
+from pucore.records.table_review import with_verdicts
 from pucore.reports.contents import document_of
 from pucore.reports.html import html_report
 from pucore.reports.json_output import to_dict
@@ -121,13 +122,13 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     """Compare, write the files, and return what to print."""
     options = given(arguments, ComparisonSettings)
     unlabeled: dict[str, Any] = {"label": "", "positive": ""}
-    settings = ComparisonSettings(**unlabeled | options)  # faulty options should cost no reading
+    settings = ComparisonSettings(**unlabeled | options)  # refuse faulty options before reading
     if not settings.simulate and (unused := options.keys() & {"kappa", "pi"}):
         raise InputError(
             f"--{min(unused)} applies only when hiding labels. Add --simulate STRATEGY."
         )
     if arguments.use is not None:
-        compared = [*settings.methods, *[REVIEWED] * bool(arguments.review)]
+        compared = [*settings.methods, REVIEWED] if arguments.review else settings.methods
         check_choice("compared method", arguments.use, compared)
     usable = [method_name(arguments.use)] if arguments.use else settings.methods
     if arguments.save and all(isinstance(name, OwnName) for name in usable):
@@ -138,28 +139,27 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
         )
     _check_outputs(arguments)
     _, table, settings = read_question(arguments)
-    second = None
+    problem, second = with_verdicts(table, settings, arguments.review), None
     if arguments.predict:  # read it first, so that a faulty file fails before the long fit
         try:
             second = read_table(arguments.predict, like=table, separator=arguments.separator)
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
-        second = Inputs.of(prepare(table, settings)).matched(second)
-    by = arguments.by
-    if by:
-        by = list(map(partial(group_column, prepare(table, settings, True)), by))
-    options |= {"label": settings.label, "positive": settings.positive}
-    comparison = compare(
-        table, review=arguments.review, progress=_show_progress, jobs=arguments.jobs, **options
-    )
-    _show_progress(1, "")
+        second = ModelInputs.of(problem).matched(second)
+    by = [group_column(problem, name) for name in arguments.by]
+    with tqdm(total=1, disable=None, leave=False, bar_format="{percentage:3.0f}%  {desc}") as bar:
+
+        def show_progress(share: float, step: str) -> None:
+            bar.n = share
+            bar.set_description_str(step)
+
+        comparison = run_comparison(problem, show_progress, arguments.jobs)
 
     written = {}
     notes: list[str] = []
     if arguments.scores:
-        write_file(
-            arguments.scores, to_csv(comparison.scored_rows(arguments.use, why=arguments.why))
-        )
+        scored = comparison.scored_rows(arguments.use, why=arguments.why)
+        write_file(arguments.scores, to_csv(scored))
         written["scores"] = str(arguments.scores)
     if second is not None:
         scored, notes = comparison.predict(second, arguments.use)
@@ -206,9 +206,3 @@ def _check_outputs(arguments: argparse.Namespace) -> None:
     outputs = [arguments.scores, arguments.report, arguments.predictions, arguments.save]
     check_outputs(outputs, inputs)
     check_csv_names([arguments.scores, arguments.predictions])
-
-
-def _show_progress(share: float, step: str) -> None:
-    if sys.stderr.isatty():
-        line = f"{share:4.0%}  {step}" if step else ""
-        print(f"\r{line:<60}\r", end="", file=sys.stderr, flush=True)

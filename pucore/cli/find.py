@@ -5,9 +5,16 @@ import argparse
 from pucore.records.table_review import TableReview
 from pucore.reports import screening as words
 from pucore.reports.terminal import bullets, wrapped
-from pucore.review.history import FIND, Ask
+from pucore.review.history import FIND, Question
 from pucore.screening.driver import DEFAULT_RECALL
-from pucore.screening.table import TRUTH, TableScreening, set_aim, waiting_turns
+from pucore.screening.table import (
+    TRUTH,
+    answer_by_truth,
+    more_questions,
+    open_questions,
+    screener_for,
+    set_goal,
+)
 
 ROWS = 20
 _LINES = 8  # of progress, while the truth answers
@@ -18,34 +25,35 @@ def recall(text: str) -> float | str:
 
 
 def screen(
-    opened: TableReview, arguments: argparse.Namespace, own: list[Ask]
-) -> tuple[list[Ask], list[str]]:
+    opened: TableReview, arguments: argparse.Namespace, own: list[Question]
+) -> tuple[list[Question], list[str]]:
     """The rows for the next sheet, and what to print. With a truth column, it answers them.
 
     A reviewer's ``own`` open rows come first. With no name or no review file, any open rows do.
     """
     target = arguments.recall
     target = opened.record.settings().get("recall", DEFAULT_RECALL) if target is None else target
-    opened.record.add(set_aim(opened, True, None if target == "none" else target))
-    screening, parts, asks = TableScreening.of(opened), [], []
-    if not (review := opened.review()).turns and review.target:
-        parts.append(wrapped(words.cost_table(screening.search, review, review.target)))
+    opened.record.add(set_goal(opened, True, None if target == "none" else target))
+    screener, parts, questions = screener_for(opened), [], []
+    if not (review := opened.review()).screened and review.target:
+        parts.append(wrapped(words.cost_table(screener, review, review.target)))
     if arguments.out and opened.problem.y is not None:
         lines = []
-        for answered in screening.played(arguments.rows):
-            asks += answered
-            progress = screening.search.progress(opened.review(), None)
+        for answered in answer_by_truth(opened, screener, arguments.rows):
+            questions += answered
+            progress = screener.progress(opened.review(), None)
             lines.append(
                 f"{words.found_headline(progress)}; at most {progress.left.high:,.0f} left."
             )
         parts.append(bullets(f"As {TRUTH} answers", lines[:: len(lines) // _LINES + 1]))
     elif arguments.out:
-        waiting, n = waiting_turns(opened), arguments.rows or ROWS
+        waiting, n = open_questions(opened), arguments.rows or ROWS
         named = arguments.record and arguments.reviewer
-        again = [ask for ask in (own if named else waiting) if ask.purpose == FIND][:n]
-        opened.record.add(events := screening.next_rows(n - len(again)))
-        asks = [*again, *(event for event in events if isinstance(event, Ask))] or waiting[:n]
-    progress = screening.search.described(review := opened.review())
+        again = [q for q in (own if named else waiting) if q.purpose == FIND][:n]
+        opened.record.add(events := more_questions(opened, screener, n - len(again)))
+        new = [event for event in events if isinstance(event, Question)]
+        questions = [*again, *new] or waiting[:n]
+    progress = screener.full_progress(review := opened.review())
     if review.checked.any():
         parts.append(bullets("So far", words.status(progress, review, opened.rows.numbers)))
-    return [] if progress.reached and opened.problem.y is None else asks, parts
+    return [] if progress.reached and opened.problem.y is None else questions, parts

@@ -18,16 +18,17 @@ from pucore.cli.table_options import (
 )
 from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
-from pucore.records.review_file import Record
-from pucore.records.sheets.row_matching import place
-from pucore.records.sheets.writing import is_blank_sheet, read_lines, sheet_to_fill, sheet_to_settle
-from pucore.records.table_review import TableReview, with_verdicts
+from pucore.records.review_file import ReviewFile
+from pucore.records.sheets.reading import is_blank_sheet, read_sheet_lines
+from pucore.records.sheets.row_matching import match_lines
+from pucore.records.sheets.writing import sheet_to_fill, sheet_to_settle
+from pucore.records.table_review import TableReview
 from pucore.reports import review as words
-from pucore.reports.commands import find_follow_up, review_follow_up
+from pucore.reports.commands import follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
 from pucore.review.count import hidden_count
-from pucore.review.history import RANDOM, SECOND, Ask, Event
-from pucore.review.rounds import second_opinions
+from pucore.review.history import RANDOM, SECOND, Question
+from pucore.review.questions import second_opinions
 from pucore.review.view import Review
 from pucore.screening.driver import DEFAULT_RECALL
 from pucore.screening.table import TRUTH, found_rows
@@ -86,11 +87,11 @@ def run(arguments: argparse.Namespace) -> None:
     reviewing = finding or bool(earlier or path)
     problem = prepare(table, settings, reviewing)
     if path and not path.exists():
-        with_verdicts(problem, earlier)  # a refused sheet must leave no file behind
+        TableReview.of(problem).take_all(earlier)  # a refused sheet must leave no file behind
         _create(path, problem, name, content)
 
     # Other commands wait until this one has drawn its rows, and any error leaves the file alone.
-    with (record := Record(path)).transaction():
+    with (record := ReviewFile(path)).transaction():
         opened = TableReview.of(problem, record)
         opened.take_all(earlier)
         if path:
@@ -119,28 +120,34 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     out, path, problem = arguments.out, arguments.record, opened.problem
     files = list(map(str, arguments.files))
     if path and out and out.exists():  # the blank sheet that it replaces gives its rows back
-        keys = set(place(read_lines(out, opened.rows), opened.history, opened.rows).keys)
-        opened.record.add([replace(ask, open=False) for ask in opened.waiting() if ask.key in keys])
+        keys = set(
+            match_lines(read_sheet_lines(out, opened.rows), opened.history, opened.rows).keys
+        )
+        opened.record.add([replace(q, open=False) for q in opened.waiting() if q.key in keys])
     review, given_to = opened.review(), opened.record.settings().get("given to", {})
     own = [a for a in opened.waiting() if given_to.get(str(a.key)) == folded(arguments.reviewer)]
     disputes = words.disputes_table(review, opened.rows.numbers)
-    parts, asks = [_so_far(review), wrapped(disputes)], list[Ask]()
+    parts, questions = [_so_far(review), wrapped(disputes)], list[Question]()
     if arguments.settle:
         sheet, task = _settle(opened, review, arguments.reviewer)
     elif finding:
-        asks, said = find.screen(opened, arguments, own)
+        questions, said = find.screen(opened, arguments, own)
         parts = [*said, bullets("Notes", _notes(review)), parts[1]]
-        task = f"It has {counted(len(asks), 'row')} to check. {_FILL}"
+        task = f"It has {counted(len(questions), 'row')} to check. {_FILL}"
     elif arguments.second_opinion:
-        asks, task = _ask_again(opened, arguments, own)
+        questions, task = _ask_again(opened, arguments, own)
     else:
-        asks, task = _draw(opened, arguments, own if arguments.reviewer else [], parts)
+        questions, task = _draw(opened, arguments, own if arguments.reviewer else [], parts)
     if not arguments.settle:
         answers, reviewer = {}, arguments.reviewer
         if problem.y is not None:
-            answers, reviewer = opened.true_answers(asks), TRUTH if finding else reviewer
+            answers, reviewer = opened.true_answers(questions), TRUTH if finding else reviewer
             task = "The truth column has given the verdicts."
-        sheet = sheet_to_fill(opened.history, opened.rows, asks, reviewer, answers) if asks else b""
+        sheet = (
+            sheet_to_fill(opened.history, opened.rows, questions, reviewer, answers)
+            if questions
+            else b""
+        )
     parts.append(bullets("How the file was read", [*problem.table.notes, *problem.notes]))
     if path:
         parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
@@ -151,13 +158,13 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     if out is None:
         return [*parts, "To write the rows to check, add --out SHEET.csv."]
     if not sheet:
-        then = review_follow_up(problem, files, opened.sources, report="report.html")
+        then = follow_up("compare", problem, files, opened.sources, report="report.html")
         return [*parts, f"No more rows need checking. For the report, run:\n  {printable(then)}"]
-    given_to |= {str(ask.key): folded(arguments.reviewer) for ask in asks}
-    waiting = given_to.keys() & {str(ask.key) for ask in opened.waiting()}
+    given_to |= {str(q.key): folded(arguments.reviewer) for q in questions}
+    waiting = given_to.keys() & {str(q.key) for q in opened.waiting()}
     opened.record.keep_settings({"given to": {key: given_to[key] for key in waiting}})
     write_file(out, sheet, replace="anything")
-    then = review_follow_up(problem, files, [*opened.sources, str(out)])
+    then = follow_up("compare", problem, files, [*opened.sources, str(out)])
     if finding and problem.y is None and not arguments.settle:
         sheets = [*([] if path else opened.sources), str(out)]
         more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
@@ -166,7 +173,7 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
             "found": arguments.found,
             "out": _next_name(out),
         }
-        then = find_follow_up(problem, files, sheets, **more)
+        then = follow_up("review", problem, files, sheets, find=True, **more)
     return [*parts, f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}"]
 
 
@@ -179,37 +186,36 @@ def _next_name(sheet: Path) -> Path:
 
 
 def _ask_again(
-    opened: TableReview, arguments: argparse.Namespace, own: list[Ask]
-) -> tuple[list[Ask], str]:
+    opened: TableReview, arguments: argparse.Namespace, own: list[Question]
+) -> tuple[list[Question], str]:
     """The rows for a second opinion, and what to do with their sheet."""
     history = opened.history
-    again = [ask for ask in own if ask.purpose == SECOND]
+    again = [q for q in own if q.purpose == SECOND]
     again += second_opinions(history, opened.rows, opened.problem.settings.seed)
     answered = history.by_reviewer.get(history.spelling_of(arguments.reviewer), ())
-    if not (asks := [ask for ask in again if ask.key not in answered]):
+    if not (questions := [q for q in again if q.key not in answered]):
         raise InputError(
             "A second opinion must be someone else's. Name another --reviewer."
             if again
             else "No verdict is left to ask about again. Pass the filled sheets with --review."
         )
-    opened.record.add(asks if arguments.out else [])
-    rows = counted(len(asks), "row")
-    return asks, f"Give its {rows} to someone else. It shows no earlier answer. {_FILL}"
+    opened.record.add(questions if arguments.out else [])
+    rows = counted(len(questions), "row")
+    return questions, f"Give its {rows} to someone else. It shows no earlier answer. {_FILL}"
 
 
 def _draw(
-    opened: TableReview, arguments: argparse.Namespace, own: list[Ask], parts: list[str]
-) -> tuple[list[Ask], str]:
+    opened: TableReview, arguments: argparse.Namespace, own: list[Question], parts: list[str]
+) -> tuple[list[Question], str]:
     """The next round, which begins with the reviewer's ``own`` open rows, and what to do."""
     if arguments.out:
-        opened.record.add([replace(ask, open=False) for ask in own if ask.purpose == RANDOM])
-    drawn = opened.next_round(n := arguments.rows or _ROWS)
-    events: list[Event] = drawn.events(n) if arguments.out else []
-    opened.record.add(events)
-    parts.append(wrapped(words.forecast_table(drawn.plan, drawn.size)))
+        opened.record.add([replace(q, open=False) for q in own if q.purpose == RANDOM])
+    drawn = opened.next_round(arguments.rows or _ROWS)
+    opened.record.add(drawn.events if arguments.out else [])
+    parts.append(wrapped(words.forecast_table(drawn, len(drawn.rows))))
     new = f", of which the first {drawn.top_up:,} are new to the table" if drawn.top_up else ""
-    task = f"It has {counted(drawn.size, 'row')} to check{new}. {_FILL} Go from the top."
-    return [event for event in events if isinstance(event, Ask)], task
+    task = f"It has {counted(len(drawn.rows), 'row')} to check{new}. {_FILL} Go from the top."
+    return list(drawn.questions) if arguments.out else [], task
 
 
 def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from pucore.preparation.known_positives import labeled
+from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS, ReadingOptions
@@ -103,7 +103,7 @@ def read_question(arguments: argparse.Namespace) -> tuple[bytes, Table, Comparis
     """The table's file, the table with its labels, and the settings."""
     content = one_file(arguments.files, arguments.encoding)
     table = read_table(content, **given(arguments, ReadingOptions))
-    return content, *labeled(table, arguments.positives, given(arguments, ComparisonSettings))
+    return content, *apply_labels(table, arguments.positives, given(arguments, ComparisonSettings))
 
 
 def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:

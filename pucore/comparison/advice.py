@@ -8,7 +8,7 @@ import numpy as np
 from pucore._core.wording import joined
 from pucore.comparison.cross_validation import FOREST, REVIEWED, Outcome
 from pucore.comparison.diagnosis import Diagnosis
-from pucore.comparison.review_results import Measured
+from pucore.comparison.review_results import ReviewResults
 from pucore.experiments.oracle import ORACLE
 from pucore.metrics.significance import LEVEL, paired_p_value
 from pucore.preparation.problem import FEWEST_LABELS, Problem
@@ -38,13 +38,16 @@ class Advice:
 
 
 def advise(
-    problem: Problem, outcomes: Sequence[Outcome], diagnosis: Diagnosis, measured: Measured | None
+    problem: Problem,
+    outcomes: Sequence[Outcome],
+    diagnosis: Diagnosis,
+    measured: ReviewResults | None,
 ) -> Advice:
     ran = [outcome for outcome in outcomes if outcome.error is None and outcome.name != ORACLE]
     if not ran:
         return Advice(None, "Every method failed; its row in the table says why.")
     if problem.reviewed and problem.review.first_labeled.sum() < FEWEST_LABELS:
-        # It learns who gets a label from the first labels alone, and the others from them all.
+        # lbe-review leaves out the finds that were labeled later, so it has too few labels here.
         ran = [outcome for outcome in ran if outcome.name != REVIEWED] or ran
     if measured and measured.scores and any(outcome.name == REVIEWED for outcome in ran):
         return _by_review(ran, measured)
@@ -62,8 +65,8 @@ def _highest(outcomes: Sequence[Outcome], metric: str) -> Outcome:
     return max(outcomes, key=lambda o: np.nan_to_num(o.metrics[metric].mean, nan=-np.inf))
 
 
-def _by_review(ran: list[Outcome], measured: Measured) -> Advice:
-    """Few verdicts are too noisy to pick a winner by, so they only say when another leads."""
+def _by_review(ran: list[Outcome], measured: ReviewResults) -> Advice:
+    """A few verdicts are too noisy to pick a winner, so this only mentions a method that leads."""
     if measured.count is None:
         return Advice(
             REVIEWED, "Its ranking starts from the forest's, and learns from your verdicts."
@@ -90,7 +93,7 @@ def _by_truth(problem: Problem, sound: list[Outcome], outcomes: Sequence[Outcome
     rare = np.mean(problem.y[problem.y >= 0]) < 0.1
     metric = "f1" if rare else "accuracy"
     if not problem.settings.simulate and np.isfinite(sound[0].by_fold.get("hidden_ap", [])).any():
-        metric = "hidden_ap"  # a simulation asks for the classes back; a real file, for a ranking
+        metric = "hidden_ap"  # on a real table, the ranking is what the user needs
     best = _highest(sound, metric)
     others = [outcome for outcome in outcomes if outcome.error is None and outcome is not best]
     scores, folds = best.by_fold[metric], problem.settings.folds

@@ -8,7 +8,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore._core.tracing import dense
-from pucore.comparison.review_results import Measured
+from pucore.comparison.review_results import ReviewResults
 from pucore.experiments.sample import Sample
 from pucore.metrics.differences import clear_differences, effective_size
 from pucore.metrics.estimate import Interval
@@ -27,13 +27,13 @@ _MOSTLY_FOUND = 0.25  # the most that a screening may have left, as a share of i
 class Contrast:
     """The terms in which a first set of rows clearly differs from a second, the clearest first.
 
-    ``rows`` counts the rows that were seen of each set, and ``worth`` is how many independent and
-    equally weighted ones they amount to.
+    ``rows`` counts the rows that were seen of each set, and ``effective`` how many independent
+    and equally weighted ones they amount to.
     """
 
     evidence: Evidence
     rows: tuple[int, int]
-    worth: tuple[float, float]
+    effective: tuple[float, float]
     differences: tuple[tuple[Term, Interval], ...]
 
     def refutes(self, term: Term, effect: float) -> bool:
@@ -59,7 +59,7 @@ def true_classes(problem: Problem, unlabeled: Array) -> Array | None:
 
 
 def contrasts_of(
-    problem: Problem, sample: Sample, terms: Sequence[Term], measured: Measured | None
+    problem: Problem, sample: Sample, terms: Sequence[Term], measured: ReviewResults | None
 ) -> Contrasts:
     rng, review = np.random.default_rng(sample.seed), problem.review
     labeled = (sample.s == 1) & ~review.checked
@@ -88,7 +88,8 @@ def contrasts_of(
     labels = some(labeled)
     missed = contrast(evidence, hidden, labels) if hidden.any() and labels.any() else None
     if missed and evidence == "checks" and not (measured and measured.biased):
-        missed = replace(missed, differences=())  # one test decides, or their errors would add up
+        # Only the review's test for bias decides, since a second test would add false alarms.
+        missed = replace(missed, differences=())
     if min(np.count_nonzero(hidden), np.count_nonzero(negative)) < FEWEST_FINDS:
         return Contrasts(contrast("labels", some(sample.s == 1), some(unlabeled)), missed)
     positive = hidden if sample.knowledge.case_control else hidden + labels

@@ -14,13 +14,7 @@ from pucore._core.folds import held_out_masks
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample
-from pucore.experiments.trial import (
-    FAILURES,
-    Scores,
-    describe_failure,
-    method_title,
-    run_trial,
-)
+from pucore.experiments.trial import FAILURES, Scores, describe_failure, method_title, run_trial
 from pucore.methods.base import FitWarning
 from pucore.methods.naming import known_method
 from pucore.metrics.differences import effective_size
@@ -28,7 +22,7 @@ from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores
 from pucore.metrics.supervised import classification_metrics, ranking_metrics
 from pucore.preparation.problem import Problem
-from pucore.preparation.samples import affordable, scored_classes, table_sample
+from pucore.preparation.samples import scored_classes, subsample_rows, table_sample
 from pucore.review.view import Review
 
 FOREST, REVIEWED = "forest", "lbe-review"
@@ -62,7 +56,7 @@ class Outcome:
     codes: tuple[str, ...] = ()
     doubts: frozenset[str] = frozenset()
     error: str | None = None
-    tally: "Tally | None" = field(default=None, repr=False)
+    tally: "FoldResults | None" = field(default=None, repr=False)
 
     @property
     def title(self) -> str:
@@ -82,7 +76,7 @@ class Outcome:
 
 
 @dataclass
-class Tally:
+class FoldResults:
     """What one method has given so far. ``probes`` are each fold's scores of the same rows."""
 
     columns: dict[str, Array] = field(default_factory=dict)
@@ -96,11 +90,12 @@ class Tally:
 def method_names(problem: Problem) -> list[str]:
     """The chosen methods, ``lbe-review`` if there are verdicts, and the oracle if a truth."""
     names = [name for name in problem.settings.methods if name != ORACLE]
-    names += [REVIEWED] * (problem.reviewed and REVIEWED not in names)
+    if problem.reviewed and REVIEWED not in names:
+        names.append(REVIEWED)
     return names if problem.y is None else [*names, ORACLE]
 
 
-def count_to_meet(problem: Problem, name: str, s: Array) -> float | None:
+def count_from_prior(problem: Problem, name: str, s: Array) -> float | None:
     """The number of hidden positives to which a given prior scales a method's chances, if any.
 
     ``lbe-review`` weighs the prior against the verdicts by itself.
@@ -113,7 +108,7 @@ def count_to_meet(problem: Problem, name: str, s: Array) -> float | None:
 def runs_once(problem: Problem, name: str) -> bool:
     """The forest scores each row by trees without it, so it needs no folds if labels are fixed.
 
-    Nor may there be words, which are chosen from the training rows.
+    Free text needs folds too, since its vocabulary is chosen from the training rows.
     """
     words = any(column.role == "text" for column in problem.columns)
     return name == FOREST and not (problem.settings.simulate or words)
@@ -128,7 +123,7 @@ def cross_validate(
     whole: Sample,
     step: Callable[[str], None],
     jobs: int = 1,
-    done: Mapping[str, Tally] = MappingProxyType({}),
+    done: Mapping[str, FoldResults] = MappingProxyType({}),
 ) -> tuple[list[Outcome], Array | None]:
     """The outcome of each method, and each row's true η if that is known.
 
@@ -137,9 +132,9 @@ def cross_validate(
     settings, n = problem.settings, len(problem.marked)
     rng = np.random.default_rng(settings.seed)
     masks = held_out_masks(problem.marked.astype(np.int64), settings.folds, rng, problem.groups)
-    tallies = {name: done.get(name) or Tally() for name in method_names(problem)}
+    tallies = {name: done.get(name) or FoldResults() for name in method_names(problem)}
     eta = np.empty(n) if settings.simulate else problem.eta
-    # A tall table's folds take in the checked rows only for the methods that learn from them.
+    # A tall table is subsampled. The checked rows are added only for methods that learn from them.
     plain = replace(problem, review=Review(problem.review.labeled, problem.review.unlabeled))
     folded: dict[Problem, list[str]] = {}
     for name in (name for name in tallies if name not in done):
@@ -153,7 +148,7 @@ def cross_validate(
     parallel = Parallel(jobs, require="sharedmem", return_as="generator", batch_size=1)
     folds = [(number, test, draw_seed(rng)) for number, test in enumerate(masks, start=1)]
     for (number, test, seed), (seen, names) in product(folds, folded.items()):
-        train = affordable(seen, np.flatnonzero(~test))
+        train = subsample_rows(seen, np.flatnonzero(~test))
         sample, encoder = table_sample(seen, train, np.flatnonzero(test), seed)
         if sample.labeling is not None and eta is not None:
             eta[test] = sample.eta_test
@@ -165,13 +160,13 @@ def cross_validate(
             checkpoint()
         next(runs, None)
         del sample
-    sources = [tallies[name] for name in eta_sources(list(tallies)) if not tallies[name].error]
+    sources = [tallies[name] for name in eta_source_order(list(tallies)) if not tallies[name].error]
     shared = next((t.columns["propensity"] for t in sources if "propensity" in t.columns), None)
     outcomes = [_outcome(problem, whole.s, masks, shared, *entry) for entry in tallies.items()]
     return outcomes, eta
 
 
-def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: Tally) -> None:
+def _run(sample: Sample, test: Array, probe: Array | None, name: str, tally: FoldResults) -> None:
     """Run one method's trial on one fold, and add what it gives to its tally."""
     if tally.error is not None:
         return
@@ -222,13 +217,18 @@ def _has_signal(s: Array, scores: Scores, groups: Array | None) -> bool:
     return bool(auc - 0.5 > 2 * np.sqrt((labeled + others + 1) / (12 * labeled * others)))
 
 
-def eta_sources(names: list[str]) -> list[str]:
+def eta_source_order(names: list[str]) -> list[str]:
     """The order in which methods are asked for the η that the weighted risk shares."""
     return sorted(names, key=lambda name: (name != REVIEWED, name != "lbe-lf"))
 
 
 def _outcome(
-    problem: Problem, s: Array, masks: list[Array], shared: Array | None, name: str, tally: Tally
+    problem: Problem,
+    s: Array,
+    masks: list[Array],
+    shared: Array | None,
+    name: str,
+    tally: FoldResults,
 ) -> Outcome:
     if tally.error is not None:
         return Outcome(name, error=tally.error)
@@ -240,20 +240,20 @@ def _outcome(
         by_fold["eta_error"] = tally.eta_errors
     with np.errstate(invalid="ignore", divide="ignore"):  # a constant score has no correlation
         unstable = fits > 1 and np.corrcoef(tally.probes).min() < _LEAST_CORRELATION
-    overall = [_UNSTABLE] * bool(unstable) + [_NO_SIGNAL] * (
-        name != ORACLE and not _has_signal(s, scores, problem.groups)
-    )
+    overall = [_UNSTABLE] if unstable else []
+    if name != ORACLE and not _has_signal(s, scores, problem.groups):
+        overall.append(_NO_SIGNAL)
     warnings = tally.warnings + fits * overall
     counts = Counter(warning.code for warning in warnings).most_common()
     messages = {warning.code: warning.message for warning in reversed(warnings)}
-    if (hidden := count_to_meet(problem, name, s)) is not None:
+    if (hidden := count_from_prior(problem, name, s)) is not None:
         scores = scores.shifted(scores.shift_to(hidden, (s == 0) & ~problem.negatives))
     return Outcome(
         name,
         scores,
         by_fold,
         float(np.mean(tally.priors)),
-        tuple(messages[code] + f" (In {n} of {fits} folds.)" * (n < fits) for code, n in counts),
+        tuple(messages[c] + (f" (In {n} of {fits} folds.)" if n < fits else "") for c, n in counts),
         tuple(code for code, _ in counts),
         frozenset(code for code, n in counts if 2 * n > fits),
         tally=tally,

@@ -27,7 +27,7 @@ EFFECTS_METHOD = "lbe-lf"
 COUNT_DOUBTS = frozenset(
     {"no-gap", "label-cliff", "eta-near-one", "collapsed", "case-control", "prior-unused"}
 )
-_SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; less is no driver, however certain
+_SMALLEST_EFFECT = 0.1  # log-odds per standard deviation; a smaller effect is never called clear
 _WORDS = 6
 _RESAMPLES = (100, 39)  # for small and large tables; 39 is the fewest for a 95% interval
 _SMALL_CELLS = 30_000
@@ -97,7 +97,7 @@ class PriorCurves:
 def diagnose(
     sample: Sample, terms: Sequence[Term], step: Callable[[str], None], bias: BiasCheck | None
 ) -> Diagnosis:
-    """``bias`` is the test that a review has made, which the labels alone cannot better."""
+    """``bias`` is the test that a review has made, which is used in place of the labels' own."""
     seed, found, sample = sample.seed, Diagnosis(), _one_of_each_group(sample)
     try:
         named = sample.knowledge.propensity_columns or None
@@ -148,7 +148,7 @@ def _step_sizes(Z: Matrix, terms: Sequence[Term]) -> Array:
 def _by_column(
     terms: Sequence[Term], intervals: Sequence[Interval], sizes: Array
 ) -> tuple[Effect, ...]:
-    """Each column's strongest term; of a text, several words."""
+    """Each column's strongest term, or several words for a column of text."""
     effects = [
         Effect(term, Interval(*(size * end for end in astuple(interval))))
         for term, interval, size in zip(terms, intervals, sizes.tolist(), strict=True)

@@ -28,7 +28,7 @@ def output_columns(scores: Scores, outputs: Collection[str]) -> dict[str, Array]
 
 
 @dataclass(frozen=True)
-class Inputs:
+class ModelInputs:
     """The ``columns`` that a model needs, how its file was laid out, and which held its answers.
 
     ``embedded_by`` names the model that made its vectors, if they were made from pictures.
@@ -41,7 +41,7 @@ class Inputs:
     embedded_by: str | None = None
 
     @classmethod
-    def of(cls, problem: Problem) -> "Inputs":
+    def of(cls, problem: Problem) -> "ModelInputs":
         used = tuple(Column(c.name, c.role) for c in problem.columns if c.used)
         label = problem.table.column(problem.settings.label)
         answers, model = tuple(sorted(problem.answer_columns)), vector_model(problem.table.frame)
@@ -92,7 +92,7 @@ class TableModel:
 
     method: str
     basis: str
-    inputs: Inputs = field(repr=False)
+    inputs: ModelInputs = field(repr=False)
     encoder: Encoder = field(repr=False)
     seen: Seen = field(repr=False)
     score_rows: Callable[[Matrix], Scores] = field(repr=False)

@@ -6,7 +6,7 @@ import pandas as pd
 from pucore._core.wording import unused_name
 from pucore.experiments.trial import run_trial
 from pucore.preparation.problem import Problem
-from pucore.preparation.samples import affordable, table_sample
+from pucore.preparation.samples import subsample_rows, table_sample
 
 
 def first_ranking(problem: Problem, top: int) -> pd.DataFrame | None:
@@ -14,7 +14,7 @@ def first_ranking(problem: Problem, top: int) -> pd.DataFrame | None:
     left = np.flatnonzero(problem.review.unlabeled & ~problem.review.checked)
     if problem.settings.simulate or not len(left):
         return None
-    sample, _ = table_sample(problem, affordable(problem, np.arange(len(problem.marked))), left)
+    sample, _ = table_sample(problem, subsample_rows(problem, np.arange(len(problem.marked))), left)
     if (scores := run_trial("naive", sample).held_out) is None:
         return None
     rows = left[np.argsort(-scores.chance, kind="stable")[:top]]

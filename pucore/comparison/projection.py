@@ -44,7 +44,7 @@ def plotted_columns(comparison: Comparison) -> pd.DataFrame:
     return features[[name for name in features.columns if not in_vector(name)]]
 
 
-def telling_columns(comparison: Comparison) -> tuple[str, str] | None:
+def best_axes(comparison: Comparison) -> tuple[str, str] | None:
     """The column that most drives the class, and another that most drives the labeling.
 
     Those with many values are preferred, since they spread the rows out.
@@ -96,7 +96,9 @@ def _axis(name: str, values: pd.Series, rng: np.random.Generator) -> Axis:
         counts = values.value_counts()
         levels = pd.Index(list(counts[counts > 0].index[:_TICKS]))
         places = levels.get_indexer(values.astype(TEXT))
-        ticks = [level or "(blank)" for level in levels] + ["(other)"] * bool((places < 0).any())
+        ticks = [level or "(blank)" for level in levels]
+        if (places < 0).any():
+            ticks.append("(other)")
         return Axis(name, np.where(places < 0, len(levels), places) + jitter, tuple(ticks))
     distinct = np.unique(values.dropna())
     if values.dtype.kind == "f" and 1 < len(distinct) <= 30:

@@ -15,8 +15,8 @@ from pucore.comparison.model import TableModel
 from pucore.preparation.problem import Problem
 
 MOST_REASONS = 3
-_MINOR = 0.2  # of the row's strongest reason
-_FAINT = 0.01  # in log-odds
+_MINOR = 0.2  # a reason must have this share of the strongest one's effect
+_FAINT = 0.01  # and this effect, in log-odds
 _BLOCK, _ORDINARY_ROWS = 500, 2000
 _TRIED_WORDS = 30
 _BLOCK_WORDS = 1_000_000  # in the copies of texts that are scored at once
@@ -30,7 +30,7 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
     columns = defaultdict(list)
     for j, term in enumerate(encoder.terms[: encoder.n_plain]):
         columns[term.column].append(j)
-    lean = _lean(model, problem, usual)
+    differences = _mean_differences(model, problem, usual)
     said: list[str] = []
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
@@ -42,7 +42,7 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
             for each, drop, cell in zip(found, drops, cells[name], strict=True):
                 each.append((drop, f"{name}: {cell.strip()[:30] or 'blank'}"))
         if sparse.issparse(X):
-            at, word = _telling_words(X, encoder.n_plain, lean)
+            at, word = _words_to_try(X, encoder.n_plain, differences)
             for row, j, score in zip(at, word, _without(model, X, at, word), strict=True):
                 term = encoder.terms[j]
                 found[row].append((own[row] - score, f"{term.column}: {quoted(term.levels[0])}"))
@@ -50,17 +50,17 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
     return said
 
 
-def _lean(model: TableModel, problem: Problem, usual: Array) -> Array:
+def _mean_differences(model: TableModel, problem: Problem, usual: Array) -> Array:
     """How much each term's mean differs between labeled rows and ``usual`` ones."""
     labeled = np.flatnonzero(problem.marked)[:_ORDINARY_ROWS]
     means = (model.encoder(problem.features.iloc[rows]).mean(axis=0) for rows in (labeled, usual))
     return np.ravel(np.subtract(*means))
 
 
-def _telling_words(X: Matrix, first: int, lean: Array) -> tuple[Array, Array]:
+def _words_to_try(X: Matrix, first: int, differences: Array) -> tuple[Array, Array]:
     """The rows and terms of the words to try. Trying all would cost a text's length squared."""
     words = sparse.coo_array(X[:, first:])
-    order = np.lexsort((-words.data * lean[first + words.col], words.row))
+    order = np.lexsort((-words.data * differences[first + words.col], words.row))
     rows = words.row[order]
     tried = order[np.arange(len(order)) - np.searchsorted(rows, rows) < _TRIED_WORDS]
     return words.row[tried], first + words.col[tried]

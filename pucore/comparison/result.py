@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,29 +15,27 @@ from pucore.comparison.advice import Advice
 from pucore.comparison.contrasts import Contrasts
 from pucore.comparison.cross_validation import (
     REVIEWED,
+    FoldResults,
     Outcome,
-    Tally,
-    count_to_meet,
+    count_from_prior,
     uses_verdicts,
 )
 from pucore.comparison.diagnosis import Diagnosis, PriorCurves
-from pucore.comparison.model import CHANCES, SCORE, Inputs, TableModel, output_columns
+from pucore.comparison.model import CHANCES, SCORE, ModelInputs, TableModel, output_columns
 from pucore.comparison.reasons import reasons
-from pucore.comparison.review_results import Measured
+from pucore.comparison.review_results import ReviewResults
 from pucore.comparison.saved_model import model_bytes
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.trial import Fit, Scores, run_trial
 from pucore.preparation.problem import Problem
 from pucore.preparation.samples import table_sample
 from pucore.review.count import too_early
-from pucore.review.expected_finds import Finds, expected_finds
-from pucore.review.view import BLANK, DISPUTED, NO, YES
+from pucore.review.expected_finds import ExpectedFinds, expected_finds
+from pucore.review.history import BLANK, DISPUTED, NO, YES
 from pucore.tables.encoding import Seen
 from pucore.tables.export import with_columns
 from pucore.tables.reading import Table
 from pucore.tables.reading.source import Source
-
-Notes: TypeAlias = list[str]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -59,15 +57,25 @@ class Comparison:
     advice: Advice
     prior_curves: PriorCurves | None
     contrasts: Contrasts
-    measured: Measured | None = None
+    measured: ReviewResults | None = None
     _refits: dict[str, tuple[TableModel, Fit]] = field(default_factory=dict)
 
+    def __repr__(self) -> str:
+        from pucore.reports.notebook import summary_text
+
+        return summary_text(self)
+
+    def _repr_html_(self) -> str:
+        from pucore.reports.notebook import summary_html
+
+        return summary_html(self)
+
     @property
-    def notes(self) -> Notes:
+    def notes(self) -> list[str]:
         """Every guess made in reading the file and in preparing its columns."""
-        review = self.problem.review
-        verdicts = [f"Verdicts: {review.summary()}.", *review.notes] * self.problem.reviewed
-        return [*self.problem.table.notes, *self.problem.notes, *verdicts]
+        problem, review = self.problem, self.problem.review
+        verdicts = [f"Verdicts: {review.summary()}.", *review.notes] if problem.reviewed else []
+        return [*problem.table.notes, *problem.notes, *verdicts]
 
     @property
     def unlabeled(self) -> Array:
@@ -106,8 +114,8 @@ class Comparison:
         """The held-out scores of each PU method that ran."""
         return {o.name: self.scores(o.name) for o in self.outcomes if o.scores and o.name != ORACLE}
 
-    def reusable_for(self, problem: Problem) -> dict[str, Tally]:
-        """The fits that other verdicts on the same table and settings leave as they are."""
+    def reusable_for(self, problem: Problem) -> dict[str, FoldResults]:
+        """The fits that need no repeating if the ``problem`` differs only in its verdicts."""
         ours = self.problem
         if (ours.table, ours.settings) != (problem.table, problem.settings):
             return {}
@@ -166,7 +174,7 @@ class Comparison:
         added[SCORE] = added.pop(SCORE)  # it is always the last column
         return with_columns(self.problem.table.cells, added, self.problem.table.index)
 
-    def expected_finds(self) -> Finds | None:
+    def expected_finds(self) -> ExpectedFinds | None:
         """The positives to expect down the ranking, once a random review backs its chances."""
         if not (self.measured and self.measured.count and self.measured.scores):
             return None
@@ -183,9 +191,9 @@ class Comparison:
 
     def predict(
         self, table: Table | Source | pd.DataFrame, method: str | None = None
-    ) -> tuple[pd.DataFrame, Notes]:
+    ) -> tuple[pd.DataFrame, list[str]]:
         """Score another file's rows with :meth:`model`; the notes name what was new in it."""
-        table = Inputs.of(self.problem).matched(table)  # a fault in it should cost no fit
+        table = ModelInputs.of(self.problem).matched(table)  # refuse a faulty file before the fit
         return self.model(method).predict(table)
 
     def model_bytes(self, method: str | None = None) -> bytes:
@@ -203,11 +211,10 @@ class Comparison:
             sample, encoder = table_sample(problem)
             if (fit := run_trial(name, sample)).error:
                 raise InputError(f"{fit.title} could not be fitted to all the rows. {fit.error}")
-            if (hidden := count_to_meet(problem, name, self.s)) is not None:
+            if (hidden := count_from_prior(problem, name, self.s)) is not None:
                 shift = fit.training_scores(sample.X).shift_to(hidden, self.unlabeled)
-            basis = (
-                "given" if shift is not None else self.basis if name == REVIEWED else "assumption"
-            )
-            parts = Inputs.of(problem), encoder, Seen.of(problem.features), fit.predict, shift
+            own = self.basis if name == REVIEWED else "assumption"
+            basis = own if shift is None else "given"
+            parts = ModelInputs.of(problem), encoder, Seen.of(problem.features), fit.predict, shift
             self._refits[name] = TableModel(str(name), basis, *parts), fit
         return self._refits[name]

@@ -14,14 +14,15 @@ from pucore.metrics.estimate import Estimate, Interval
 from pucore.metrics.significance import BiasCheck
 from pucore.preparation.problem import Problem
 from pucore.review.count import hidden_count
-from pucore.review.groups import GroupShare, has_ranges, shares_labeled
+from pucore.review.groups import GroupShare, shares_labeled
 from pucore.review.scores import review_scores
-from pucore.screening.driver import ScreeningProgress, Search
+from pucore.screening.driver import Screener, ScreeningProgress
 from pucore.tables.privacy import broad_values
+from pucore.tables.value_groups import has_ranges, value_groups
 
 
 @dataclass(frozen=True, eq=False)
-class Measured:
+class ReviewResults:
     """``count`` and ``bias`` need random verdicts; ``scores`` need a fit of ``lbe-review``.
 
     Attributes
@@ -45,19 +46,19 @@ class Measured:
         return bool(self.bias and self.bias.biased)
 
 
-def measure(problem: Problem, sample: Sample, outcomes: Sequence[Outcome]) -> Measured:
+def measure(problem: Problem, sample: Sample, outcomes: Sequence[Outcome]) -> ReviewResults:
     review, seed = problem.review, problem.settings.seed
     count = hidden_count(review)
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
-    fitted = Measured(count, by_method)
-    if review.turns:
-        search = Search.of(problem.features, sample.s, seed)
-        search.learn(review)
-        fitted = replace(fitted, progress=search.described(review))
+    fitted = ReviewResults(count, by_method)
+    if review.screened:
+        screener = Screener.of(problem.features, sample.s, seed)
+        screener.learn(review)
+        fitted = replace(fitted, progress=screener.full_progress(review))
     if problem.too_few_labels or (fit := run_trial(REVIEWED, sample)).error:
         return fitted
     scores = fit.training_scores(sample.X)
-    warnings = tuple(w for w in fit.warnings if not (review.turns and w.code == "no-review"))
+    warnings = tuple(w for w in fit.warnings if not (review.screened and w.code == "no-review"))
     return replace(
         fitted, scores=scores, class_prior=fit.class_prior, warnings=warnings, bias=fit.model.bias_
     )
@@ -86,7 +87,6 @@ def groups(problem: Problem, name: str) -> tuple[list[GroupShare], bool]:
     values = problem.table.frame[column]
     if any(known.name == column and known.role == "category" for known in problem.columns):
         values = values.astype(TEXT).str.removesuffix(".0")  # codes, which have no order
-    if has_ranges(values):
-        return shares_labeled(problem.review, values), False
-    named = broad_values(values, problem.groups)
-    return shares_labeled(problem.review, values, named or None), not named
+    named = None if has_ranges(values) else broad_values(values, problem.groups)
+    by_value = value_groups(values, problem.review.labeled, named or None)
+    return shares_labeled(problem.review, by_value), named is not None and not named

@@ -1,4 +1,4 @@
-"""Compares PU methods on a user's table. The page and the command both call :func:`compare`."""
+"""Compares PU methods on a user's table. The library, the command and the page all run this."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import fields
@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 
 from pucore._core.errors import InputError, check_choice, check_count
-from pucore._core.wording import listed
 from pucore.comparison.advice import Advice, advise
 from pucore.comparison.contrasts import contrasts_of
 from pucore.comparison.cross_validation import (
@@ -23,11 +22,11 @@ from pucore.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import measure
 from pucore.methods.naming import known_method
-from pucore.preparation.known_positives import labeled
-from pucore.preparation.problem import Problem, prepare
-from pucore.preparation.samples import affordable, table_sample
+from pucore.preparation.known_positives import apply_labels
+from pucore.preparation.problem import Problem
+from pucore.preparation.samples import subsample_rows, table_sample
 from pucore.preparation.settings import ComparisonSettings
-from pucore.records.table_review import Verdicts, with_verdicts
+from pucore.records.table_review import VerdictSources, with_verdicts
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.source import Source
 
@@ -40,7 +39,7 @@ def compare(
     positives: Any = None,
     progress: Callable[[float, str], object] | None = None,
     jobs: int = 1,
-    review: Verdicts = None,
+    review: VerdictSources = None,
     **options: Any,
 ) -> Comparison:
     """Cross-validate methods on a table from :func:`read_table`, a file or a DataFrame.
@@ -65,14 +64,10 @@ def compare(
     for name in options:
         check_choice("setting", name, [setting.name for setting in fields(ComparisonSettings)])
     table = table if isinstance(table, Table) else read_table(table)
-    table, settings = labeled(table, positives, options | {"label": label, "positive": positive})
-    problem = with_verdicts(prepare(table, settings, review is not None), review)
-    if problem.sheets and not problem.reviewed:
-        raise InputError(
-            f"The review {listed(problem.sheets)} has no yes or no on an unlabeled row. Fill in "
-            "its column “verdict” and save it, or leave it out."
-        )
-    return run_comparison(problem, progress, jobs)
+    table, settings = apply_labels(
+        table, positives, options | {"label": label, "positive": positive}
+    )
+    return run_comparison(with_verdicts(table, settings, review), progress, jobs)
 
 
 def run_comparison(
@@ -89,7 +84,7 @@ def run_comparison(
         return _review_alone(problem)
     names, settings = method_names(problem), problem.settings
     reused = earlier.reusable_for(problem) if earlier and problem.reviewed else {}
-    # With the truth at hand nobody needs to assume a prior, and networks and trees are too slow.
+    # The prior is varied only if nothing better is known, and only for the quick methods.
     known = problem.y is not None or problem.review.random
     records = {name: method for name in names if (method := known_method(name))}
     varied = [] if known else [name for name, method in records.items() if not method.slow]
@@ -112,7 +107,7 @@ def run_comparison(
         whole = measured.class_prior, measured.warnings
         outcomes = [o.as_fitted(*whole) if o.name == REVIEWED else o for o in outcomes]
     contrasts = contrasts_of(problem, sample, encoder.terms, measured)
-    rows = affordable(problem, np.arange(len(sample.s)))
+    rows = subsample_rows(problem, np.arange(len(sample.s)))
     diagnosis = diagnose(
         sample.among(rows), encoder.terms, step, measured.bias if measured else None
     ).unless_refuted(contrasts)

@@ -19,7 +19,7 @@ from pucore._core.arrays import Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
 from pucore._core.tracing import Program, Traced
-from pucore.comparison.model import CHANCES, Inputs, TableModel
+from pucore.comparison.model import CHANCES, ModelInputs, TableModel
 from pucore.experiments.trial import Fit, Scores
 from pucore.tables.encoding import Encoder, Seen, Term
 from pucore.tables.reading import Layout
@@ -136,7 +136,7 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
     return TableModel(
         str(document["method"]),
         str(document["basis"]),
-        Inputs(
+        ModelInputs(
             columns,
             Layout(**layout | {"habits": habits}),
             inputs["label"],

@@ -9,7 +9,7 @@ from pucore.metrics.estimate import Interval
 from pucore.plots import style
 from pucore.plots.axes import GUIDE, band, short, titled
 from pucore.plots.style import base_layout
-from pucore.review.expected_finds import Finds
+from pucore.review.expected_finds import ExpectedFinds
 from pucore.review.groups import GroupShare
 from pucore.review.view import Review
 
@@ -51,7 +51,7 @@ def group_shares(shares: Sequence[GroupShare]) -> go.Figure:
     return go.Figure([ranges, marks], layout)
 
 
-def finds_to_expect(finds: Finds) -> go.Figure:
+def finds_to_expect(finds: ExpectedFinds) -> go.Figure:
     """Up to where nine in ten of the positives are found, since the rest is a long flat tail."""
     expected, rows = finds.expected, len(finds.expected)
     reach = min(rows, max(100, int(np.searchsorted(expected, 0.9 * expected[-1])) + 1))
@@ -75,11 +75,13 @@ def finds_to_expect(finds: Finds) -> go.Figure:
 
 def finds_so_far(review: Review, left: float | None) -> go.Figure:
     """The finds against the checks, beside checking at random if the number ``left`` is known."""
-    screened = {turn.row for turn in review.turns}
+    screened = {turn.row for turn in review.screened}
     others = dict.fromkeys(c.row for c in review.checks if c.answer and c.row not in screened)
     # A turn's place tells how many of the other checks came before it.
-    before = np.clip([turn.place - k for k, turn in enumerate(review.turns)], 0, len(others))
-    order = np.insert(np.fromiter(others, int), before.astype(int), [t.row for t in review.turns])
+    before = np.clip([turn.place - k for k, turn in enumerate(review.screened)], 0, len(others))
+    order = np.insert(
+        np.fromiter(others, int), before.astype(int), [t.row for t in review.screened]
+    )
     order = order[order >= 0]
     order = order[review.checked[order]]
     found, checks = np.append(0, np.cumsum(review.verdicts[order])), len(order)

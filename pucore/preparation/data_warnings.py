@@ -5,8 +5,7 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.scaling import tame_range
-from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
-from pucore.review.view import row_list
+from pucore._core.wording import Doubt, Note, counted, listed, private, quoted, row_list
 from pucore.tables.encoding import MAX_LEVELS
 from pucore.tables.reading import Table
 from pucore.tables.roles import Column
@@ -43,18 +42,18 @@ def _encoding_notes(features: pd.DataFrame) -> list[str]:
 
 
 def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
-    return [*_encoding_notes(features), *_wild_cells(table, features)]
+    return [*_encoding_notes(features), *_outlier_notes(table, features)]
 
 
-def _wild_cells(table: Table, features: pd.DataFrame) -> list[str]:
+def _outlier_notes(table: Table, features: pd.DataFrame) -> list[str]:
     notes: list[str] = []
     for name, values in features.select_dtypes("number").items():
         if ends := tame_range(values.dropna().to_numpy()):
-            wild = np.flatnonzero(values.notna() & ~values.between(*ends))
-            first = f"{quoted(table.cells[name].iloc[wild[0]])} in row {table.numbers[wild[0]]:,}"
+            far = np.flatnonzero(values.notna() & ~values.between(*ends))
+            first = f"{quoted(table.cells[name].iloc[far[0]])} in row {table.numbers[far[0]]:,}"
             notes.append(
                 Note(
-                    f"{quoted(str(name))} has {counted(len(wild), 'cell')} far from all the others",
+                    f"{quoted(str(name))} has {counted(len(far), 'cell')} far from all the others",
                     private(f", such as {first}"),
                     ". Models see the nearest ordinary value instead; if that is a code for "
                     "missing, say so in the reading options.",
@@ -81,10 +80,10 @@ def second_file_notes(foreign: list[str]) -> list[str]:
 def copy_notes(
     features: pd.DataFrame, labeled: Array, unlabeled: Array, numbers: Array
 ) -> list[str]:
-    """Copies of labeled rows would pass for hidden positives, in any ranking and any count."""
+    """Warns of copies of labeled rows, which any ranking or count takes for hidden positives."""
     rows = pd.util.hash_pandas_object(features, index=False).to_numpy()
     copies = np.flatnonzero(unlabeled & np.isin(rows, rows[labeled]))
-    if not len(copies) or must_repeat(features):
+    if not len(copies) or repeats_by_chance(features):
         return []
     return [
         Doubt(
@@ -97,7 +96,7 @@ def copy_notes(
     ]
 
 
-def must_repeat(features: pd.DataFrame) -> bool:
+def repeats_by_chance(features: pd.DataFrame) -> bool:
     """Whether the columns have so few values that rows are equal by chance."""
     if not features.select_dtypes(exclude=["number", "category"]).empty:  # free text
         return False

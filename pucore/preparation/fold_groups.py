@@ -9,7 +9,7 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.folds import group_codes
 from pucore._core.wording import counted, quoted
-from pucore.preparation.data_warnings import must_repeat
+from pucore.preparation.data_warnings import repeats_by_chance
 from pucore.tables.reading import Table
 from pucore.tables.reading.marks import MISSING
 
@@ -39,7 +39,7 @@ class Grouping:
 
 
 def by_column(table: Table, name: str) -> Grouping:
-    typed = table.cells[name].str.strip()  # as numbers, two ids could be one
+    typed = table.cells[name].str.strip()  # read as numbers, 007 and 7 would be one id
     named = typed.mask(typed.str.casefold().isin(MISSING))
     codes = group_codes(named.to_numpy(), len(named))
     assert codes is not None
@@ -49,6 +49,6 @@ def by_column(table: Table, name: str) -> Grouping:
 def by_copies(features: pd.DataFrame) -> Grouping | None:
     """Equal rows, if there are many and chance does not explain them."""
     rows = pd.util.hash_pandas_object(features, index=False)
-    if rows.duplicated().mean() < _MANY_COPIES or must_repeat(features):
+    if rows.duplicated().mean() < _MANY_COPIES or repeats_by_chance(features):
         return None
     return Grouping(pd.factorize(rows)[0], "values in every column in use")

@@ -13,11 +13,16 @@ from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, Note, counted, folded, joined, listed, private, quoted
 from pucore.preparation.settings import ComparisonSettings
-from pucore.records.table_rows import Rows
 from pucore.tables.encoding import respelled
 from pucore.tables.joining import with_labels, with_rows
-from pucore.tables.matching.cell_equality import likeness
-from pucore.tables.matching.row_matcher import ABSENT, AMBIGUOUS, Matcher, pair_twins
+from pucore.tables.matching.cell_equality import cell_codes
+from pucore.tables.matching.row_matcher import (
+    ABSENT,
+    AMBIGUOUS,
+    RowCells,
+    RowMatcher,
+    pair_duplicates,
+)
 from pucore.tables.pictures import in_vector, names_files
 from pucore.tables.reading import Table, read_like, read_table
 from pucore.tables.reading.source import load_bytes
@@ -33,7 +38,7 @@ from pucore.tables.roles import (
     role_by_contents,
 )
 
-Lost: TypeAlias = dict[str, list[str]]  # why some positives cannot be used, and which they are
+Unusable: TypeAlias = dict[str, list[str]]  # why some positives cannot be used, and which they are
 _BY_CHANCE = 0.01
 _ONE_A_LINE: dict[str, Any] = {
     "separator": "tab",
@@ -43,7 +48,7 @@ _ONE_A_LINE: dict[str, Any] = {
 }
 
 
-def labeled(
+def apply_labels(
     table: Table, positives: Any, settings: Mapping[str, Any]
 ) -> tuple[Table, ComparisonSettings]:
     """The table and the settings, whether a column or ``positives`` gives the labels."""
@@ -105,7 +110,7 @@ def with_positives(
             matched, added, lost = find(table, known, columns, settings.get("id"))
         except InputError as error:
             raise InputError(f"In the known positives: {error}") from error
-        notes.append(_tally(int(matched.sum()), len(added), lost))
+        notes.append(_summary_note(int(matched.sum()), len(added), lost))
         marks = np.append(np.where(matched, MATCHED, marks), [ADDED] * len(added))
         if len(added):
             table = with_rows(table, *_like(table, known, added), known.thumbnails(added))
@@ -114,7 +119,7 @@ def with_positives(
     return with_labels(table, KNOWN, marks, name, notes)
 
 
-def _tally(matched: int, added: int, lost: Lost) -> Note:
+def _summary_note(matched: int, added: int, lost: Unusable) -> Note:
     unused = sum(map(len, lost.values()))
     said = [
         f"The known positives matched {counted(matched, 'row')} of the table; {added:,} "
@@ -148,7 +153,7 @@ def _read(source: Any, table: Table) -> Any:
         return pd.Series(list(source), dtype=object).dropna().astype(str).astype(TEXT)
     if not isinstance(source, Table) and not is_frame(source):
         source = load_bytes(source)
-        with suppress(InputError):  # a few DOIs hold a separator
+        with suppress(InputError):  # tried line by line first, since a DOI may hold a separator
             lines = read_table(source, **_ONE_A_LINE).cells
             if lines.shape[1] == 1 and lines.iloc[:, 0].str.contains(r"[,;|]").mean() < 0.5:
                 return _without_name(lines.iloc[:, 0], table)
@@ -165,7 +170,7 @@ def _without_name(lines: pd.Series, table: Table) -> pd.Series:
 
 def _find_ids(
     table: Table, ids: pd.Series, columns: list[Column], given: str | None
-) -> tuple[Array, Array, Lost]:
+) -> tuple[Array, Array, Unusable]:
     """Marks the rows that have one of the ids. An id that no row has cannot be added."""
     ids = ids[ids.str.strip() != ""].drop_duplicates()
     names = [c.name for c in columns if folded(c.name) == folded(str(ids.name))]
@@ -181,7 +186,7 @@ def _find_ids(
         return plain_dois(cells).fillna(cells)
 
     ours = {name: every_id(table.cells, name) for name in names}
-    found = {name: likeness(as_dois(ids), as_dois(ours[name])) for name in names}
+    found = {name: cell_codes(as_dois(ids), as_dois(ours[name])) for name in names}
     counts = {name: like.found().sum() for name, like in found.items()}
     best = [name for name in names if counts[name] == max(counts.values())]
     rows = [
@@ -205,7 +210,7 @@ def _id_columns(table: Table, columns: list[Column]) -> list[str]:
 
 def _join(
     table: Table, known: Table, columns: list[Column], given: str | None
-) -> tuple[Array, Array, Lost]:
+) -> tuple[Array, Array, Unusable]:
     """Marks the rows that are known positives, and gives the positions of those to add."""
     theirs = {folded(name): name for name in known.cells.columns if known.frame[name].notna().any()}
     lines = pd.DataFrame(
@@ -243,19 +248,19 @@ def _match(
             "has, or all its columns, or set those to be ignored."
         )
     if name is not None and (given or lacking):
-        like = likeness(lines[name], table.cells[name])
+        like = cell_codes(lines[name], table.cells[name])
         blank = (lines[name].str.strip() == "").to_numpy()
         return _by_keys(like.new, np.where(blank, -2.0 - np.arange(len(lines)), like.old))
     for column in (c.name for c in columns if c.role == "category" and c.name in lines):
         lines[column] = respelled(lines[column], table.cells[column].unique())
-    positions, none, cells = np.arange(n), np.zeros(n, dtype=bool), table.cells[list(lines.columns)]
-    rows = Rows(cells, table.numbers, KNOWN, none, ~none, positions, positions, name)
-    found = Matcher(lines, rows).identified()
+    positions, cells = np.arange(n), table.cells[list(lines.columns)]
+    rows = RowCells(cells=cells, id=name)
+    found = RowMatcher(lines, rows).identified()
     if name is not None:
         _check_new_ids(lines[name], found == ABSENT, cells[name])
     # Without an id, equal lines may be different people, each of whom takes a row of their own.
     again = lines.duplicated().to_numpy() & (name is not None)
-    taken = pair_twins(found, np.flatnonzero((found >= 0) & ~again), positions, rows)
+    taken = pair_duplicates(found, np.flatnonzero((found >= 0) & ~again), positions, rows)
     return np.isin(positions, taken), (found == ABSENT) & ~again, found == AMBIGUOUS
 
 
@@ -265,10 +270,10 @@ def _by_keys(ours: Array, theirs: Array) -> tuple[Array, Array, Array]:
 
 
 def _check_new_ids(theirs: pd.Series, new: Array, ours: pd.Series) -> None:
-    """An id that both files have, with other cells, may be one person measured again, or two."""
+    """Refuse an id that both files have with other cells: it may be one person, or two."""
     counts = pd.to_numeric(theirs, errors="coerce").to_numpy(float) - np.arange(len(theirs))
-    names_rows = ours.is_unique and set(counts) not in ({0}, {1})  # or it only numbers each file's
-    if names_rows and (shared := np.sum(likeness(theirs, ours).found() & new)):
+    names_rows = ours.is_unique and set(counts) not in ({0}, {1})  # not just a row counter
+    if names_rows and (shared := np.sum(cell_codes(theirs, ours).found() & new)):
         raise InputError(
             f"{shared:,} of them have a value of {quoted(str(ours.name))} that the table has too, "
             "but other cells. If they are the same rows, name that column as the id. If they are "

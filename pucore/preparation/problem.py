@@ -92,7 +92,7 @@ class Problem:
 
 def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False) -> Problem:
     """With ``reviewing``, one labeled row is enough: screening needs no more."""
-    vector_model(table.frame)  # it refuses a mixture
+    vector_model(table.frame)  # refuses vectors from several models
     levels = Levels.of(table, settings.label)
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)
@@ -146,7 +146,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         notes += copy_notes(features, marked, ~marked & ~negatives, table.numbers)
     if grouping := by_column(table, together) if together else by_copies(features):
         notes.append(grouping.note)
-        if by or marked.sum() >= max(FEWEST_LABELS, settings.folds):  # or it is only screened
+        if by or marked.sum() >= max(FEWEST_LABELS, settings.folds):  # fewer need no folds
             grouping.check_folds(marked, settings.folds)
     if (share := _fitted_share(settings, marked, columns)) < 1:
         notes.append(
@@ -186,7 +186,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
 
 
 def _with_copies(table: Table, marked: Array, negatives: Array, notes: list[str]) -> Array:
-    """A second record of a labeled paper is labeled too, or it would pass for a find."""
+    """Label a second record of a labeled paper too, since it would otherwise count as a find."""
     if (works := same_works(table.cells)) is None:
         return marked
     if (copies := np.isin(works, works[marked]) & ~marked & ~negatives).any():
@@ -251,12 +251,6 @@ def _check_labels(
             f"Nearly all rows are labeled: only {rest.sum()} are not, and a comparison needs at "
             f"least {fewest}. Add the unlabeled rows, or choose another value."
         )
-    share, prior = labels / len(marked), settings.class_prior
-    if prior is not None and not settings.case_control and prior < 0.95 * share:
-        raise InputError(
-            f"The class prior is {prior:g}, but {share:.1%} of the rows are labeled positive "
-            "already. Give a prior of at least that share, or none."
-        )
     if settings.simulate:
         if (blank := levels.blank & rest).any() and (rest & ~blank).any():
             raise InputError(
@@ -264,12 +258,12 @@ def _check_labels(
                 f"{counted(blank.sum(), 'row')}, first in row {levels.numbers[blank][0]:,}. Fill "
                 "in or delete those rows."
             )
-        return Note(f"{name}: ", _tally(levels, {"positive": marked, "negative": rest}))
+        return Note(f"{name}: ", _summary_note(levels, {"positive": marked, "negative": rest}))
     kinds = {"labeled": marked, "known negative": negatives, "unlabeled": rest}
-    return Note(f"{name}: ", _tally(levels, kinds))
+    return Note(f"{name}: ", _summary_note(levels, kinds))
 
 
-def _tally(levels: Levels, kinds: dict[str, Array]) -> Note:
+def _summary_note(levels: Levels, kinds: dict[str, Array]) -> Note:
     """The values that each kind of row has. A shared report only counts the rows."""
     present = {kind: rows for kind, rows in kinds.items() if rows.any()}
     values = "; ".join(f"{kind} {levels.summary(rows)}" for kind, rows in present.items())
@@ -286,21 +280,25 @@ def _too_few(labels: int, settings: ComparisonSettings) -> str:
 
 
 def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) -> float | None:
-    if (rate := settings.label_rate) is None:
-        prior = settings.class_prior
-        if prior is not None and not settings.case_control and prior >= 1 - negatives.mean():
-            raise InputError(
-                f"The class prior is {prior:g}, but {negatives.mean():.1%} of the rows are known "
-                f"negatives. Give a prior below {1 - negatives.mean():.3f}, or none."
-            )
-        return prior
+    """The class prior that was given or that a label rate implies, if the labels leave room."""
     labeled = marked.mean() * (1 - settings.pi if settings.simulate else 1)
-    if labeled / rate >= 1 - negatives.mean():
+    prior, most = settings.class_prior, 1 - negatives.mean()
+    if (rate := settings.label_rate) is not None and (prior := float(labeled / rate)) >= most:
         raise InputError(
             f"At a label rate of {rate:g} there would be more positives than rows. Give a rate "
-            f"above {labeled / (1 - negatives.mean()):.3f}, or none."
+            f"above {labeled / most:.3f}, or none."
         )
-    return float(labeled / rate)
+    if prior is not None and not settings.case_control and prior < 0.95 * labeled:
+        raise InputError(
+            f"The class prior is {prior:g}, but {labeled:.1%} of the rows are labeled positive "
+            "already. Give a prior of at least that share, or none."
+        )
+    if prior is not None and not settings.case_control and prior >= most:
+        raise InputError(
+            f"The class prior is {prior:g}, but {1 - most:.1%} of the rows are known negatives. "
+            f"Give a prior below {most:.3f}, or none."
+        )
+    return prior
 
 
 def _true_classes(
@@ -330,7 +328,7 @@ def _true_classes(
             f"Most labeled rows are not {listed(wanted)} in {name}, so that cannot be the positive "
             "class. Name the truth column's positive value, or another column."
         )
-    classes = _tally(truth, {"positive": positive, "negative": negative})
+    classes = _summary_note(truth, {"positive": positive, "negative": negative})
     notes.append(Note(f"{name} holds the true classes, which no method sees: ", classes))
     if unknown := (blank & ~positive).sum():
         notes.append(f"{name} is blank in {counted(unknown, 'row')}, left out of the scores.")

@@ -59,13 +59,13 @@ def table_sample(
     ), encoder
 
 
-def affordable(problem: Problem, rows: Array) -> Array:
+def subsample_rows(problem: Problem, rows: Array) -> Array:
     """A random ``problem.fitted_share`` of the rows, and any that have a verdict."""
     if problem.fitted_share == 1:
         return rows
-    # A stream of its own: a generated table may well have drawn its classes from the seed's.
-    lot = np.random.default_rng(problem.settings.seed).spawn(1)[0].random(len(problem.marked))
-    return rows[(lot[rows] < problem.fitted_share) | problem.review.checked[rows]]
+    # A random stream of its own, since a generated table may have drawn its classes from this seed.
+    draws = np.random.default_rng(problem.settings.seed).spawn(1)[0].random(len(problem.marked))
+    return rows[(draws[rows] < problem.fitted_share) | problem.review.checked[rows]]
 
 
 def scored_classes(problem: Problem) -> Array | None:

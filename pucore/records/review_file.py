@@ -23,10 +23,12 @@ from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.files import write_file
 from pucore._core.wording import folded, quoted
-from pucore.review.history import Ask, Draw, Entry, Event, History, now
+from pucore.records.old_formats import reviewer_without_suffix
+from pucore.review.history import Draw, Event, History, Question, Verdict, now
 
 FORMAT = 1
 SUFFIX = ".review"
+UNSIGNED = "the sheet "  # and its file name: what stands for the reviewer of an unsigned sheet
 _SIGNATURE, _APPLICATION = b"SQLite format 3\0", int.from_bytes(b"PUrv")
 _WAIT_SECONDS = 60
 _IDENTITY = {"draws": "json", "asks": "key, purpose, open", "verdicts": "token"}
@@ -51,7 +53,7 @@ CREATE TABLE verdicts (
 
 
 @dataclass(frozen=True, eq=False)
-class Version:
+class TableVersion:
     """A table of ``length`` rows as the review saw it, or just its rows at ``positions``."""
 
     name: str
@@ -62,11 +64,11 @@ class Version:
     labeled: Array = field(repr=False)
     cells: pd.DataFrame = field(repr=False)
 
-    def part(self, rows: Array) -> "Version":
+    def part(self, rows: Array) -> "TableVersion":
         arrays = {name: getattr(self, name)[rows] for name in ("positions", "keys", "labeled")}
         return replace(self, **arrays, cells=self.cells.iloc[rows])
 
-    def beside(self, later: "Version") -> "Version":
+    def differences_from(self, later: "TableVersion") -> "TableVersion":
         """Only the rows that a later version lacks or has otherwise, in the columns that it has."""
         names = {folded(name): name for name in later.cells.columns}
         cells = self.cells[[name for name in self.cells.columns if folded(name) in names]]
@@ -78,11 +80,16 @@ class Version:
         return replace(self, cells=cells).part(np.flatnonzero(differs))
 
 
+def stored_reviewer(name: str) -> dict[str, Any]:
+    """A verdict's ``reviewer`` and ``signed``, from the one column that sheets and files have."""
+    return {"reviewer": reviewer_without_suffix(name), "signed": not name.startswith(UNSIGNED)}
+
+
 def is_review_file(start: bytes) -> bool:
     return start.startswith(_SIGNATURE)
 
 
-class Record:
+class ReviewFile:
     """A review in the file at ``path``, or with no path in memory. Threads may share one.
 
     ``restored`` counts the events that were written again, after an older copy replaced the file.
@@ -95,7 +102,7 @@ class Record:
         self._memory = None if path else sqlite3.connect(":memory:", check_same_thread=False)
         self._writing: sqlite3.Connection | None = None
         with self._connected() as database:
-            if content is not None:  # two bytes say WAL mode, which needs a file on a disk
+            if content is not None:  # the two bytes turn off WAL mode, which needs a file on a disk
                 database.deserialize(content[:18] + b"\1\1" + content[20:])
             elif path is None:
                 database.executescript(_SCHEMA)
@@ -178,9 +185,9 @@ class Record:
             if there.draws and known.draws and not there.draws.keys() & known.draws.keys():
                 raise InputError(f"{self._name()} now holds another review. Put this one back.")
             lost: list[Event] = [d for name, d in known.draws.items() if name not in there.draws]
-            lost += [ask for slot, ask in known.asks.items() if there.asks.get(slot) != ask]
+            lost += [q for slot, q in known.questions.items() if there.questions.get(slot) != q]
             lost += [
-                e for e in known.events if isinstance(e, Entry) and e.token not in there.tokens
+                e for e in known.events if isinstance(e, Verdict) and e.token not in there.tokens
             ]
             self.add(lost)
         self.restored += len(lost)
@@ -210,18 +217,18 @@ class Record:
                 with self._connected() as database:
                     database.execute("INSERT INTO settings VALUES (NULL, ?, ?)", (now(), text))
 
-    def versions(self) -> Iterator[Version]:
-        """The newest first. Earlier ones hold only the rows in which they differ from it."""
+    def versions(self) -> Iterator[TableVersion]:
+        """The table's versions, the newest first. Earlier ones hold only the rows that differ."""
         query = "SELECT name, digest, length, positions, keys, labeled, cells FROM versions"
         with self._connected() as database:
             return iter([_version(*row) for row in database.execute(f"{query} ORDER BY id DESC")])
 
-    def keep_version(self, version: Version, file: bytes | None) -> None:
+    def keep_version(self, version: TableVersion, file: bytes | None) -> None:
         """Store a table's rows and its ``file``. A column that it lacks leaves the whole review."""
         with self.transaction(), self._connected() as database:
             earlier = list(self.versions())
             times = [time for (time,) in database.execute("SELECT time FROM versions ORDER BY id")]
-            parts = [old.beside(version) for old in earlier]
+            parts = [old.differences_from(version) for old in earlier]
             if parts and parts[0].cells.shape[1] < earlier[0].cells.shape[1]:
                 # A row's title may quote the column that has gone.
                 title = "rtrim(substr(title, 1, instr(title, '“') - 1), ' (')"
@@ -241,10 +248,10 @@ class Record:
             last = database.execute(f"SELECT {column} FROM versions ORDER BY id DESC").fetchone()
         return last and last[0]
 
-    def extract(self) -> "Record":
+    def small_copy(self) -> "ReviewFile":
         """A small copy in memory, whose tables hold only the rows that were asked about."""
-        small, history = Record(), self.history()
-        asked = [ask.key for ask in history.asks.values()]
+        small, history = ReviewFile(), self.history()
+        asked = [question.key for question in history.questions.values()]
         for version in list(self.versions())[::-1]:
             small.keep_version(version.part(np.flatnonzero(np.isin(version.keys, asked))), None)
         small.keep_settings(self.settings())
@@ -314,28 +321,35 @@ def _numbers(blob: bytes) -> Array:
     return np.frombuffer(blob, "<i8")
 
 
-def _version_values(version: Version) -> tuple[Any, ...]:
+def _version_values(version: TableVersion) -> tuple[Any, ...]:
     arrays = _blob(version.positions), _blob(version.keys), version.labeled.tobytes()
     cells = version.cells.to_parquet(index=False, compression="zstd")
     return version.name, version.digest, version.length, *arrays, cells
 
 
-def _version(name: str, digest: str, length: int, *blobs: bytes) -> Version:
+def _version(name: str, digest: str, length: int, *blobs: bytes) -> TableVersion:
     arrays = _numbers(blobs[0]), _numbers(blobs[1]), np.frombuffer(blobs[2], bool)
     cells = pd.read_parquet(io.BytesIO(blobs[3])).astype(TEXT)
-    return Version(name, digest, length, *arrays, cells)
+    return TableVersion(name, digest, length, *arrays, cells)
 
 
 def _stored(event: Event) -> tuple[str, tuple[Any, ...]]:
     if isinstance(event, Draw):
         plain = {name: v for name, v in vars(event).items() if name not in ("keys", "strata")}
         return "draws", (json.dumps(plain), _blob(event.keys), _blob(event.strata))
-    return "asks" if isinstance(event, Ask) else "verdicts", astuple(event)
+    # The reviewer's name shows whether a verdict is signed, so that last field has no column.
+    return (
+        ("asks", astuple(event))
+        if isinstance(event, Question)
+        else ("verdicts", astuple(event)[:-1])
+    )
 
 
 def _event(table: str, values: tuple[Any, ...]) -> Event:
-    if table != "draws":
-        return Ask(*values) if table == "asks" else Entry(*values)
+    if table == "asks":
+        return Question(*values)
+    if table == "verdicts":
+        return replace(Verdict(*values), **stored_reviewer(values[1]))
     plain = json.loads(values[0])
     plain |= {name: tuple(plain[name]) for name in ("sizes", "resemblance")}
     keys, strata = (None if blob is None else _numbers(blob) for blob in values[1:])

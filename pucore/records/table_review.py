@@ -10,28 +10,27 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_count
 from pucore._core.wording import folded, listed, quoted, unused_name
-from pucore.preparation.problem import Problem
+from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.samples import table_sample
-from pucore.records.current_state import events_of, review_of
-from pucore.records.review_file import Record, is_review_file
-from pucore.records.sheets.importing import Taken, take_sheet
-from pucore.records.table_changes import Followed, follow, rekeyed, table_digest, version_of
-from pucore.records.table_rows import Rows, row_digests
-from pucore.review.history import Ask, History
-from pucore.review.rounds import NextRows, next_round
-from pucore.review.sampling import ReviewSample, random_order
-from pucore.review.view import NO, UNSURE, YES, Design, Review, check_review
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.change_notes import change_notes
+from pucore.records.review_file import ReviewFile, is_review_file, stored_reviewer
+from pucore.records.sheets.importing import ImportResult, import_sheet
+from pucore.records.sheets.reviewers import unsigned_reviewer
+from pucore.records.table_changes import TrackedTable, rekeyed, table_digest, track_rows, version_of
+from pucore.records.table_rows import TableRows
+from pucore.review.history import NO, UNSURE, YES, Draw, Event, History, Question, Verdict
+from pucore.review.sampling import ReviewSample, next_round
+from pucore.review.strata import random_order
+from pucore.review.view import Review, check_review
 from pucore.tables.export import to_csv
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.options import ReadingOptions
 from pucore.tables.reading.source import Source, load_bytes
-from pucore.tables.references import are_references
-from pucore.tables.roles import chosen_roles, holds_scores
 
-Verdicts: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
+VerdictSources: TypeAlias = Source | pd.DataFrame | Review | Sequence[Any] | None
 
 
 @dataclass(eq=False)
@@ -43,29 +42,29 @@ class TableReview:
     """
 
     problem: Problem
-    record: Record
-    followed: Followed
+    record: ReviewFile
+    tracked: TrackedTable
     notes: list[str] = field(default_factory=list)
     sources: list[str] = field(default_factory=list)
     moved: bool = False
 
     @classmethod
-    def of(cls, problem: Problem, record: Record | None = None) -> Self:
+    def of(cls, problem: Problem, record: ReviewFile | None = None) -> Self:
         """With no ``record`` it is a new review, in memory. Nothing is written to the record."""
         if problem.settings.simulate:
             raise InputError(
                 "A simulation knows every row's class, so there is nothing to check. Leave out the "
                 "review, or do not simulate."
             )
-        record = record or Record()
+        record = record or ReviewFile()
         asked = record.settings().get("question", {})
-        _check_question(problem, asked)
-        followed = follow(record, _rows_of(problem, asked.get("id")))
-        return cls(problem, record, followed, followed.notes, moved="moved" in followed.changes)
+        _check_same_label_column(problem, asked)
+        tracked = track_rows(record, TableRows.of(problem, asked.get("id")))
+        return cls(problem, record, tracked, tracked.notes, moved="moved" in tracked.changes)
 
     @property
-    def rows(self) -> Rows:
-        return self.followed.rows
+    def rows(self) -> TableRows:
+        return self.tracked.rows
 
     @property
     def history(self) -> History:
@@ -73,34 +72,31 @@ class TableReview:
 
     def review(self) -> Review:
         with self.record.lock:
-            review = review_of(self.history, self.rows, self.notes)
-            return replace(review, target=self.record.settings().get("recall"))
+            history = self.history
+            review = Review.of(history, self.rows, self.record.settings().get("recall"))
+            return replace(review, notes=(*self.notes, *change_notes(history, self.rows, review)))
 
-    def waiting(self) -> list[Ask]:
-        """The asks that have no answer yet, and whose rows are in this table and unlabeled."""
+    def waiting(self) -> list[Question]:
+        """The questions that have no answer yet, and whose rows are in this table and unlabeled."""
         with self.record.lock:
-            asks = self.history.waiting()
-        positions = self.rows.positions(ask.key for ask in asks)
-        return list(compress(asks, (positions >= 0) & self.rows.unlabeled[positions]))
-
-    def informed(self) -> Problem:
-        """The problem with the verdicts so far."""
-        return replace(self.problem, review=self.review(), sheets=tuple(self.sources))
+            questions = self.history.waiting()
+        positions = self.rows.positions(question.key for question in questions)
+        return list(compress(questions, (positions >= 0) & self.rows.unlabeled[positions]))
 
     def new_columns(self) -> list[str]:
         """The columns that storing this table would add to the review."""
         rows = self.rows
-        older = [*self.followed.columns, rows.label, *rows.hidden]  # of a file that lists none
+        older = [*self.tracked.columns, rows.label, *rows.hidden]  # of a file that lists none
         known = set(map(folded, self.record.settings().get("columns", older)))
         return [name for name in self._stored_columns() if folded(name) not in known]
 
     def is_same_table(self) -> bool:
         """Whether it is the table that the review has, apart from columns that are now ignored."""
         ours = set(map(folded, self.problem.table.cells.columns))
-        lost = set(map(folded, self.followed.columns)) - ours
+        lost = set(map(folded, self.tracked.columns)) - ours
         in_part = self.record.latest("length(file)") is None  # a browser keeps only the drawn rows
-        unproven = in_part and self.followed.digest != table_digest(self.rows)
-        return not (self.followed.changes or lost or unproven or self.new_columns())
+        unproven = in_part and self.tracked.digest != table_digest(self.rows)
+        return not (self.tracked.changes or lost or unproven or self.new_columns())
 
     def _stored_columns(self) -> list[str]:
         return list(self.problem.table.cells.columns.drop(list(self.rows.ignored)))
@@ -128,20 +124,20 @@ class TableReview:
             kept = {"question": question, "reading": vars(reading), "columns": columns}
             record.keep_settings(kept)
 
-    def take(self, source: Source | pd.DataFrame | Review, name: str) -> Taken:
+    def take(self, source: Source | pd.DataFrame | Review, name: str) -> ImportResult:
         """Add a sheet, another review file, or a review of the rows by position."""
         with self.record.lock:
-            taken = self._taken(source, name)
-            self.moved |= bool(taken.moved)
-            if taken.by_number and self.moved:
+            imported = self._imported(source, name)
+            self.moved |= bool(imported.moved)
+            if imported.by_number and self.moved:
                 raise InputError(
                     f"{quoted(name)} names its rows by number alone, and the table's rows have "
                     "moved, so those could be any rows. Add the id column or the other columns."
                 )
-            self.record.add(taken.events)
-        self.notes += taken.notes
+            self.record.add(imported.events)
+        self.notes += imported.notes
         self.sources += [] if isinstance(source, Review) else [name]
-        return taken
+        return imported
 
     def take_all(self, sources: Iterable[Any]) -> None:
         """Review files go first, since they know the rows of their sheets best."""
@@ -149,69 +145,88 @@ class TableReview:
         for number, source in sorted(numbered, key=lambda pair: not _is_review_path(pair[1])):
             name = fspath(source) if isinstance(source, str | PathLike) else f"sheet-{number}.csv"
             name = f"review {number}" if isinstance(source, Review) else name
-            by_number += [(source, name)] * self.take(source, name).by_number
-        if by_number and self.moved:  # a later sheet has shown that, so this refuses
+            if self.take(source, name).by_number:
+                by_number.append((source, name))
+        if by_number and self.moved:  # a later sheet showed that rows moved, so this raises
             self.take(*by_number[0])
 
-    def _taken(self, source: Source | pd.DataFrame | Review, name: str) -> Taken:
+    def _imported(self, source: Source | pd.DataFrame | Review, name: str) -> ImportResult:
         if isinstance(source, ReviewSample):
             raise InputError("The sample has no verdicts yet. Pass sample.answered(verdicts).")
         if isinstance(source, Review):
             return self._by_position(source, name)
         if isinstance(source, str | PathLike) and _is_review_path(source):
-            return self._merged(Record(Path(source)))
+            return self._merged(ReviewFile(Path(source)))
         content = to_csv(source) if isinstance(source, pd.DataFrame) else load_bytes(source)
         if is_review_file(content):
-            return self._merged(Record(content=content))
-        return take_sheet(self.history, self.rows, content, name)
+            return self._merged(ReviewFile(content=content))
+        return import_sheet(self.history, self.rows, content, name)
 
-    def _by_position(self, given: Review, name: str) -> Taken:
+    def _by_position(self, given: Review, name: str) -> ImportResult:
         ours = self.problem.review
         check_review(given, ours.labeled)
         if not np.array_equal(given.labeled | given.unlabeled, ours.labeled | ours.unlabeled):
             raise InputError("The review was drawn with other known negatives. Mark the same ones.")
-        self._take_target(given.target)
-        return Taken(list(events_of(given, self.rows, self.history, name)), [])
+        theirs = History(rekeyed(given.events, given.rows, self.rows))
+        unsigned = theirs.by_reviewer[""]  # an array's verdicts name nobody
+        answers = {key: verdict.answer for key, verdict in unsigned.items()}
+        who = stored_reviewer(unsigned_reviewer(answers, self.history, name))
+        events = [e for e in theirs.events if not isinstance(e, Verdict) or e.reviewer]
+        events += (replace(verdict, **who) for verdict in unsigned.values())
+        return ImportResult(self._new_events(events, given.target), [])
 
-    def _merged(self, record: Record) -> Taken:
-        theirs, known = TableReview.of(self.problem, record), self.history.asks
-        events = rekeyed(theirs.history, theirs.rows, self.rows)
-        news = [e for e in events if not (isinstance(e, Ask) and e.slot in known)]
-        self._take_target(record.settings().get("recall"))
-        return Taken(news, theirs.notes, theirs.moved)
+    def _merged(self, record: ReviewFile) -> ImportResult:
+        theirs = TableReview.of(self.problem, record)
+        events = rekeyed(theirs.history.events, theirs.rows, self.rows)
+        news = self._new_events(events, record.settings().get("recall"))
+        return ImportResult(news, theirs.notes, theirs.moved)
 
-    def _take_target(self, recall: float | None) -> None:
+    def _new_events(self, events: Iterable[Event], recall: float | None) -> list[Event]:
+        """Another review's events but for known questions. Its target applies if none is set."""
         if recall and "recall" not in self.record.settings():
             self.record.keep_settings({"recall": recall})
+        known = self.history.questions
+        return [e for e in events if not (isinstance(e, Question) and e.slot in known)]
 
-    def next_round(self, n: int) -> NextRows:
+    def next_round(self, n: int) -> ReviewSample:
         """The next ``n`` random rows. They are asked once their events are added to the record."""
-        review, seed = self.review(), self.problem.settings.seed
-        with self.record.lock:
-            history = History(self.history.events)  # colleagues need not wait for the trees
+        review, problem, seed = self.review(), self.problem, self.problem.settings.seed
+        history = History(review.events)  # a copy, so that colleagues need not wait for the trees
 
-        def order() -> tuple[Design, Array, Array, Array]:
-            return random_order(table_sample(self.problem)[0].X, review, seed, self.problem.groups)
+        def order() -> Draw:
+            return random_order(
+                table_sample(problem)[0].X, history, self.rows, seed, problem.groups
+            )
 
         n = check_count("The number of rows", n)
         return next_round(history, self.rows, review, n, seed, order)
 
-    def true_answers(self, asks: Iterable[Ask]) -> dict[int, str]:
-        """What the truth column says of each ask's row, by key; where it is blank, "unsure"."""
+    def true_answers(self, questions: Iterable[Question]) -> dict[int, str]:
+        """What the truth column says of each question's row, by key. A blank is unsure."""
         assert self.problem.y is not None
-        rows, words = self.rows.located([ask.key for ask in asks]), {1: YES, 0: NO, -1: UNSURE}
+        rows, words = (
+            self.rows.located([question.key for question in questions]),
+            {1: YES, 0: NO, -1: UNSURE},
+        )
         return {key: words[int(self.problem.y[row])] for key, row in rows if row >= 0}
 
 
-def with_verdicts(problem: Problem, verdicts: Verdicts) -> Problem:
-    """The problem with the verdicts of some sheets, review files or reviews. None is changed."""
-    several = isinstance(verdicts, list | tuple)
-    given: Any = verdicts if several else [] if verdicts is None else [verdicts]
+def with_verdicts(table: Table, settings: ComparisonSettings, sources: VerdictSources) -> Problem:
+    """The prepared table with the verdicts of some sheets, files or reviews. None is changed."""
+    problem = prepare(table, settings, reviewing=sources is not None)
+    several = isinstance(sources, list | tuple)
+    given: Any = sources if several else [] if sources is None else [sources]
     if not given:
         return problem
     opened = TableReview.of(problem)
     opened.take_all(given)
-    return opened.informed()
+    problem = replace(problem, review=opened.review(), sheets=tuple(opened.sources))
+    if problem.sheets and not problem.reviewed:
+        raise InputError(
+            f"The review {listed(problem.sheets)} has no yes or no on an unlabeled row. Fill in "
+            "its column “verdict” and save it, or leave it out."
+        )
+    return problem
 
 
 def _file_of(table: Table, columns: list[str]) -> tuple[bytes, ReadingOptions]:
@@ -241,29 +256,7 @@ def _is_review_path(source: object) -> bool:
         return is_review_file(file.read(16))
 
 
-def _rows_of(problem: Problem, earlier_id: str | None) -> Rows:
-    """A reviewer sees every column but the ignored, the truth, and an earlier run's scores."""
-    table, label = problem.table, problem.table.column(problem.settings.label)
-    columns = table.cells.columns
-    shown = [c for c in columns if c not in problem.answer_columns and not holds_scores(c)]
-    given = table.column(problem.settings.id) if problem.settings.id else earlier_id
-    named = [given, *(column.name for column in problem.columns if column.role == "id")]
-    named += ["title"] if are_references(table.frame) else []  # another export may fill blanks
-    roles = chosen_roles(table, problem.settings.roles)
-    ignored = tuple(n for n in shown if roles.get(n) == "ignore" and n != label)
-    ids = (n for n in named if n in shown and n not in ignored)
-    ids = (n for n in ids if table.cells[n].str.strip().is_unique)
-    name, marks = next(ids, None), (problem.review.labeled, problem.review.unlabeled)
-    digests = row_digests(table.frame[[c for c in shown if c != label]], marks[0])
-    trusted = name is not None and name == given
-    hidden = tuple(column for column in columns if column not in shown)
-    cells = table.cells[shown]
-    return Rows(
-        cells, table.numbers, label, *marks, digests, digests, name, trusted, ignored, hidden
-    )
-
-
-def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:
+def _check_same_label_column(problem: Problem, asked: Mapping[str, Any]) -> None:
     def values(texts: Iterable[str]) -> set[str]:
         return {folded(text).removesuffix(".0") for text in texts}
 
@@ -273,6 +266,6 @@ def _check_question(problem: Problem, asked: Mapping[str, Any]) -> None:
         and values(asked["positive"]) & values(settings.positive)
     ):
         raise InputError(
-            f"The review asks which rows are like those with {listed(asked['positive'])} in "
+            f"The review questions which rows are like those with {listed(asked['positive'])} in "
             f"{quoted(asked['label'])}. Choose that label column and value, or begin a new review."
         )

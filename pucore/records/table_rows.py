@@ -1,6 +1,5 @@
 """A table's rows as a review knows them: each has a key that does not depend on its position."""
 
-from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,70 +8,63 @@ import pandas as pd
 
 from pucore._core.arrays import TEXT, Array
 from pucore._core.wording import folded, quoted
+from pucore.preparation.problem import Problem
+from pucore.review.keys import KeyedRows
+from pucore.tables.matching.row_matcher import RowCells
 from pucore.tables.reading.dates import seconds
+from pucore.tables.references import are_references
+from pucore.tables.roles import chosen_roles, holds_scores
 
 _KEY_BITS = 48  # a browser holds such a number exactly
 _DIGEST_SIZE = 36**4
 
 
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """One version of a table.
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TableRows(KeyedRows, RowCells):
+    """One version of a table. A row's key is its digest at the time when the review first saw it.
 
     Attributes
     ----------
-    cells : the table as typed. A row is recognised by all of it but the ``label``.
     numbers : each row's number in the user's file.
-    labeled, unlabeled : a row that is neither is a known negative.
     digests : each row's digest of its own cells, which a sheet carries.
-    keys : each row's name in a history. It is the row's digest when the review first saw it.
-    id, id_given : a column that names the rows, and whether the user said so.
-    ignored : columns that the user has set aside. They may change freely, and nobody is shown them.
-    hidden : the table's other columns, such as the truth.
+    hidden : the columns that are not among the ``cells``: the truth, and an earlier run's scores.
     """
 
-    cells: pd.DataFrame
     numbers: Array
-    label: str
-    labeled: Array
-    unlabeled: Array
     digests: Array
-    keys: Array
-    id: str | None = None
-    id_given: bool = False
-    ignored: tuple[str, ...] = ()
-    hidden: tuple[str, ...] = ()
+    hidden: tuple[str, ...]
 
-    @cached_property
-    def identity(self) -> pd.DataFrame:
-        return self.cells.drop(columns=self.label, errors="ignore")
+    @classmethod
+    def of(cls, problem: Problem, earlier_id: str | None) -> "TableRows":
+        table, label = problem.table, problem.table.column(problem.settings.label)
+        columns, review = table.cells.columns, problem.review
+        shown = [c for c in columns if c not in problem.answer_columns and not holds_scores(c)]
+        roles = chosen_roles(table, problem.settings.roles)
+        ignored = tuple(n for n in shown if roles.get(n) == "ignore" and n != label)
+        given = table.column(problem.settings.id) if problem.settings.id else earlier_id
+        named = [given, *(column.name for column in problem.columns if column.role == "id")]
+        named += ["title"] if are_references(table.frame) else []  # another export may fill blanks
+        ids = (n for n in named if n in shown and n not in ignored)
+        name = next((n for n in ids if table.cells[n].str.strip().is_unique), None)
+        digests = _row_digests(table.frame[[c for c in shown if c != label]], review.labeled)
+        return cls(
+            review.labeled,
+            review.unlabeled,
+            digests,
+            cells=table.cells[shown],
+            label=label,
+            id=name,
+            id_given=name is not None and name == given,
+            ignored=ignored,
+            numbers=table.numbers,
+            digests=digests,
+            hidden=tuple(column for column in columns if column not in shown),
+        )
 
     @cached_property
     def shown(self) -> pd.DataFrame:
         """The cells that may go to reviewers, and into a review file."""
         return self.cells.drop(columns=list(self.ignored))
-
-    @cached_property
-    def twins(self) -> Array:
-        """A number for each row, the same for rows whose cells are all the same."""
-        return pd.factorize(pd.util.hash_pandas_object(self.identity, index=False))[0]
-
-    @cached_property
-    def has_twin(self) -> Array:
-        return np.bincount(self.twins)[self.twins] > 1
-
-    @cached_property
-    def index(self) -> pd.Index:
-        return pd.Index(self.keys)
-
-    def positions(self, keys: Iterable[int] | Array) -> Array:
-        """Where these rows are, or −1."""
-        wanted = keys if isinstance(keys, np.ndarray) else np.fromiter(keys, np.int64)
-        return self.index.get_indexer(pd.Index(wanted))
-
-    def located(self, keys: Collection[int]) -> Iterable[tuple[int, int]]:
-        """Each key with its row's position, or −1."""
-        return zip(keys, self.positions(keys).tolist(), strict=True)
 
     def numbered(self, numbers: Array) -> Array:
         """The positions of these rows' numbers, or −1. Past the last row, the count goes on."""
@@ -84,7 +76,7 @@ class Rows:
         return row_title(self.numbers[row], self.cells[self.id].iloc[row] if self.id else None)
 
     @cached_property
-    def marks(self) -> Array:
+    def _digest_terms(self) -> Array:
         """The terms of the table's digest. With an id, correcting a cell leaves them alone."""
         if self.id is None:
             return self.digests % _DIGEST_SIZE
@@ -92,10 +84,21 @@ class Rows:
 
     def digest(self, rows: Array | slice = slice(None)) -> int:
         """A digest of some rows, in whatever order they come."""
-        return int(self.marks[rows].sum() % _DIGEST_SIZE)
+        return int(self._digest_terms[rows].sum() % _DIGEST_SIZE)
+
+    def find_earlier(self, length: int, digest: int | None) -> Array | None:
+        """They may be the first or the last rows, in the table's order or in that of its ids."""
+        if length > len(self.keys):
+            return None
+        orders = [np.arange(len(self.keys))]
+        if self.id is not None and self.digest(slice(length)) != digest:
+            ids = self.cells[self.id]
+            orders.append(np.lexsort((ids.to_numpy(dtype=str), ids.str.len().to_numpy())))
+        ends = (end for order in orders for end in (order[:length], order[-length:]))
+        return next((rows for rows in ends if self.digest(rows) == digest), None)
 
 
-def remedy(rows: Rows) -> str:
+def unmatched_advice(rows: TableRows) -> str:
     """What to do when a review's rows are not found in a table."""
     way = "" if rows.id_given else "name the id column, or "
     return f"Use that table. If it is this one, {way}set the columns that changed to be ignored."
@@ -105,10 +108,10 @@ def row_title(number: int | None, name: str | None) -> str:
     """Such as "row 12 (“P0417”)"."""
     parts = [] if number is None else [f"row {number:,}"]
     parts += [f"({quoted(name)})" if parts else quoted(name)] if name else []
-    return " ".join(parts) or "a row"
+    return " ".join(parts)
 
 
-def row_digests(values: pd.DataFrame, labeled: Array) -> Array:
+def _row_digests(values: pd.DataFrame, labeled: Array) -> Array:
     """A different number for each row, from its values as read.
 
     Equal rows are numbered apart, the unlabeled ones first.

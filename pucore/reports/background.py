@@ -3,6 +3,7 @@
 from pucore._core.wording import Note, counted, joined, listed, printable, private, quoted
 from pucore.comparison.result import Comparison
 from pucore.reports.review import agreement_text
+from pucore.review.history import History
 from pucore.review.reviewer_errors import allows_for_misses
 from pucore.review.view import Review
 from pucore.tables.roles import KNOWN
@@ -38,14 +39,16 @@ def _question(comparison: Comparison) -> str:
 def _checked(review: Review) -> str:
     if not (checked := int(review.checked.sum()) + len(review.disputed)):
         return "Nobody has checked any of the unlabeled rows."
-    random = min(review.n_random + review.n_random_turns, checked)
+    random = min(review.n_random + review.n_screened_at_random, checked)
     ways = {"drawn at random": random, "picked as likely positives": checked - random}
     how = joined([f"{n:,} {way}" for way, n in ways.items() if n])
     said = [f"Someone looked up the true answer for {counted(checked, 'row')}: {how}."]
-    if review.reviewers:
-        people = joined([f"{printable(name)} ({n:,})" for name, n in review.reviewers.items()])
-        days = " to ".join(dict.fromkeys(review.days))
-        who = private(people, counted(len(review.reviewers), "reviewer"))
+    history = History(review.events)
+    if counts := {name: len(given) for name, given in history.by_reviewer.items() if given}:
+        people = joined([f"{printable(name)} ({n:,})" for name, n in counts.items()])
+        times = [verdict.time[:10] for given in history.verdicts.values() for verdict in given]
+        days = " to ".join(dict.fromkeys([min(times), max(times)]))
+        who = private(people, counted(len(counts), "reviewer"))
         said += [" The answers came from ", who, f", {'from' if ' ' in days else 'on'} {days}."]
     if review.n_unsure:
         said.append(f" The answer was “unsure” for {review.n_unsure:,} more.")

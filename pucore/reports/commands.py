@@ -37,34 +37,22 @@ def compare_command(comparison: Comparison, files: Sequence[str], **shown: Any) 
     Sheets are often named after their reviewers, so those names are private.
     """
     problem = comparison.problem
-    sheets = problem.sheets or [sheet_name(files[0])] * problem.reviewed
+    sheets = problem.sheets or ([sheet_name(files[0])] if problem.reviewed else [])
     numbered = [f"REVIEW-{number}" for number in range(1, len(sheets) + 1)]
     always = ("methods", "seed", "kappa", "pi")
-    return private(*(_compare_line(problem, files, s, always, shown) for s in (sheets, numbered)))
+    lines = (follow_up("compare", problem, files, s, always, **shown) for s in (sheets, numbered))
+    return private(*lines)
 
 
-def review_follow_up(
-    problem: Problem, files: Sequence[str], sheets: Sequence[str], **more: Any
-) -> str:
-    """The ``pucore compare`` line that uses these sheets."""
-    return _compare_line(problem, files, sheets, (), more)
-
-
-def find_follow_up(
-    problem: Problem, files: Sequence[str], sheets: Sequence[str], **more: Any
-) -> str:
-    """The ``pucore review`` line that goes on screening after these sheets."""
-    line = _compare_line(problem, files, sheets, (), {"find": True, **more})
-    return line.replace("compare", "review", 1)
-
-
-def _compare_line(
+def follow_up(
+    command: str,
     problem: Problem,
     files: Sequence[str],
     sheets: Sequence[str],
-    always: Sequence[str],
-    shown: dict[str, Any],
+    always: Sequence[str] = (),
+    **shown: Any,
 ) -> str:
+    """A ``command`` on the same table. The settings in ``always`` are given even at default."""
     settings, given = problem.settings, problem.table.given
     chosen = {
         field.name: value
@@ -81,7 +69,7 @@ def _compare_line(
     words = {mark: word for word, mark in SEPARATORS.items()}
     chosen["separator"] = words.get(given.separator or "", given.separator)
     chosen["missing"] = None if given.missing is None else given.missing or ("",)
-    line = ["pucore", "compare", *(f"./{file}" if file.startswith("-") else file for file in files)]
+    line = ["pucore", command, *(f"./{file}" if file.startswith("-") else file for file in files)]
     for name, value in chosen.items():
         flag = flag_for(name[:-1] if name in _ONE_A_FLAG else name)
         if isinstance(value, bool):

@@ -8,7 +8,7 @@ import pandas as pd
 from pucore._core.wording import counted, printable, rough, unused_name
 from pucore.comparison.advice import METRIC_TITLES
 from pucore.comparison.agreement import hidden_counts
-from pucore.comparison.cross_validation import REVIEWED, Outcome, eta_sources
+from pucore.comparison.cross_validation import REVIEWED, Outcome, eta_source_order
 from pucore.comparison.model import output_columns
 from pucore.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
@@ -51,7 +51,8 @@ def metrics_table(comparison: Comparison) -> ReportTable:
         if outcome.name == advice.method and advice.metric in found:
             found[advice.metric] = replace(found[advice.metric], best=True)
         p = p_values.get(outcome.name, math.nan)
-        tested = [None if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"] * tests
+        shown = None if math.isnan(p) else "< 0.001" if p < 0.001 else f"{p:.3f}"
+        tested = [shown] if tests else []
         doubts = counted(len(outcome.warnings), "warning") if outcome.warnings else None
         remark = f"Failed. {outcome.error}" if outcome.error else doubts
         return (outcome.title, *(found.get(metric) for metric in metrics), *tested, remark)
@@ -70,12 +71,13 @@ def metrics_table(comparison: Comparison) -> ReportTable:
             f"below {LEVEL} is a clear gap. Supervised is a line or trees, trained on the true "
             "classes."
         )
-        note += " Only background rows are scored." * comparison.problem.settings.case_control
+        if comparison.problem.settings.case_control:
+            note += " Only background rows are scored."
     elif not known:
         note += " There is no accuracy: it would count every hidden positive found as an error."
     return ReportTable(
         "Scores against the true classes" if known else "Scores that need no true classes",
-        ("Method", *titles, *["p"] * tests, "Remarks"),
+        ("Method", *titles, *(["p"] if tests else []), "Remarks"),
         tuple(map(row, comparison.outcomes)),
         f"{note} {lbe_note(outcome.name for outcome in comparison.outcomes)}".strip(),
     )
@@ -85,7 +87,7 @@ def assumptions_table(comparison: Comparison) -> ReportTable:
     """What each PU-only score in use means and assumes; no rows if the classes are known."""
     scores = {name: PU_SCORES[name] for name in metric_names(comparison) if name in PU_SCORES}
     modelling = [name for name, found in comparison.scored.items() if found.propensity is not None]
-    shared = [comparison.outcome(name).title for name in eta_sources(modelling)]
+    shared = [comparison.outcome(name).title for name in eta_source_order(modelling)]
     return ReportTable(
         "What each score assumes",
         ("Score", "Meaning", "Assumption"),

@@ -6,7 +6,7 @@ from functools import partial
 from pucore._core.wording import counted, shared
 from pucore.comparison.agreement import top_size
 from pucore.comparison.diagnosis import Effect
-from pucore.comparison.projection import project, telling_columns
+from pucore.comparison.projection import best_axes, project
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import groups
 from pucore.plots import comparison as plots
@@ -133,9 +133,7 @@ def row_maps(comparison: Comparison, method: str | None) -> list[Section]:
         return []
     title = f"The rows' scores, by {comparison.outcome(method).title}"
     caption = "Each row is coloured by a model that never saw it."
-    draw = partial(
-        plots.score_map, comparison, project(comparison, telling_columns(comparison)), method
-    )
+    draw = partial(plots.score_map, comparison, project(comparison, best_axes(comparison)), method)
     return [
         Section(title, tables.ranking_basis(comparison, method), caption, draw=draw, private=True)
     ]

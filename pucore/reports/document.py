@@ -27,7 +27,7 @@ class Finding:
 
 
 @dataclass(frozen=True)
-class Strip:
+class ThumbnailRow:
     """A row of thumbnails, each with its description."""
 
     title: str
@@ -44,7 +44,7 @@ class Section:
     caption: str = ""
     table: ReportTable | None = None
     draw: Callable[[], Figure] | None = None
-    strips: tuple[Strip, ...] = ()
+    strips: tuple[ThumbnailRow, ...] = ()
     private: bool = False
 
     @classmethod

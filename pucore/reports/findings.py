@@ -18,7 +18,7 @@ from pucore.preparation.problem import FEWEST_LABELS
 from pucore.reports import review, screening
 from pucore.reports.differences import source, where
 from pucore.reports.document import Basis, Finding
-from pucore.review.expected_finds import Finds
+from pucore.review.expected_finds import ExpectedFinds
 
 _NEXT_ROWS = 100
 _RATES = (0.8, 0.5, 0.2)
@@ -67,7 +67,7 @@ def true_count(comparison: Comparison) -> Interval | None:
     return Interval(low if low == high else np.nan, low, high)
 
 
-def forecast(comparison: Comparison) -> Finds | None:
+def forecast(comparison: Comparison) -> ExpectedFinds | None:
     """The positives to expect down the ranking, unless the true classes refute that."""
     finds, y = comparison.expected_finds(), true_classes(comparison.problem, comparison.unlabeled)
     if finds is None or y is None:
@@ -184,7 +184,7 @@ def _labeling(comparison: Comparison) -> Finding | None:
         headline = "No column shows a bias" if missed.evidence == "truth" else "Bias is not known"
         detail = (
             f"By {source(missed)}, {counted(missed.rows[0], 'hidden positive')} can be compared "
-            f"with the labeled ones, and no column tells them apart. {_blind_spot(missed)}"
+            f"with the labeled ones, and no column tells them apart. {_undetectable_bias(missed)}"
         )
         return Finding("Labeling", headline, detail)
     elif measured:
@@ -198,10 +198,10 @@ def _labeling(comparison: Comparison) -> Finding | None:
     return Finding("Labeling", "The labeling is biased", " ".join(said).strip(), "measured")
 
 
-def _blind_spot(missed: Contrast) -> str:
+def _undetectable_bias(missed: Contrast) -> str:
     """The smallest bias that so many rows would usually reveal, even in a test of one column."""
     share = 0.5 + (ndtri(1 - LEVEL / 2) + ndtri(_POWER)) / 2 * np.sqrt(
-        np.sum(1 / np.array(missed.worth))
+        np.sum(1 / np.array(missed.effective))
     )
     if share > 0.99:
         return "So few could not have shown even a strong bias."

@@ -4,7 +4,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore.comparison.result import Comparison
-from pucore.reports.document import Section, Strip
+from pucore.reports.document import Section, ThumbnailRow
 
 _SHOWN = 12
 
@@ -43,5 +43,5 @@ def gallery(comparison: Comparison, method: str | None = None) -> list[Section]:
         pictures = zip(
             table.thumbnails(rows), (f"Row {n:,}" for n in table.numbers[rows]), strict=True
         )
-        strips.append(Strip(title, note, list(pictures)))
+        strips.append(ThumbnailRow(title, note, list(pictures)))
     return [Section("The pictures", "", strips=tuple(strips), private=True)]

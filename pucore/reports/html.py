@@ -16,7 +16,7 @@ from pucore._core.wording import joined
 from pucore.comparison.result import Comparison
 from pucore.metrics.estimate import Estimate
 from pucore.reports.contents import document_of, row_maps
-from pucore.reports.document import Document, Section, Strip
+from pucore.reports.document import Document, Section, ThumbnailRow
 from pucore.reports.table import ReportTable
 from pucore.tables.pictures import thumbnail_uri
 
@@ -95,7 +95,7 @@ def table_html(table: ReportTable) -> str:
     return _part("table", table)
 
 
-def strip_html(strip: Strip, side: int = 88) -> str:
+def strip_html(strip: ThumbnailRow, side: int = 88) -> str:
     """``side`` is a thumbnail's, in pixels."""
     return _part("strip", strip, side)
 

@@ -104,7 +104,7 @@ def _review(comparison: Comparison, columns: list[str], rows: bool) -> dict[str,
     return {
         "random": review.n_random,
         "chosen": review.n_chosen,
-        "chosen_at_random": review.n_random_turns,
+        "chosen_at_random": review.n_screened_at_random,
         "unsure": review.n_unsure,
         "blank": len(review.waiting),
         "found": review.n_found,

@@ -20,12 +20,13 @@ from pucore.review.count import (
     still_hidden,
     too_early,
 )
-from pucore.review.expected_finds import Finds
+from pucore.review.expected_finds import ExpectedFinds
 from pucore.review.groups import FEWEST_FINDS, GroupShare
+from pucore.review.history import NO, YES
 from pucore.review.reviewer_errors import allows_for_misses
 from pucore.review.sampling import ReviewSample
 from pucore.review.scores import REVIEW_SCORES
-from pucore.review.view import NO, YES, Review
+from pucore.review.view import Review
 
 _PLANS = (50, 100, 300)
 _SUPPOSED_SHARES = (0.03, 0.1, 0.3)
@@ -48,7 +49,7 @@ def count_headline(review: Review, count: Interval) -> str:
     about = rough(count.estimate)
     if not count.low <= float(about.replace(",", "")) <= count.high:
         about = f"{count.estimate:,.0f}"
-    return f"About {about} hidden positive{'s' * (about != '1')}"
+    return f"About {about} hidden positive{'' if about == '1' else 's'}"
 
 
 def count_basis(review: Review, count: Interval) -> str:
@@ -82,16 +83,19 @@ def agreement_text(review: Review, brief: bool = False) -> str:
     rows = counted(len(review.checked_twice), "row")
     said, kept = f"Reviewers agree on {review.agreement:.0%} of the {rows} checked twice.", []
     for answer, noun in ((YES, "yeses"), (NO, "noes")):
-        first = [given for given in review.checked_twice if given[0].answer == answer]
+        first = [given for given in review.checked_twice.values() if given[0].answer == answer]
         same = sum(all(opinion.answer == answer for opinion in given) for given in first)
-        kept += [f"{same:,} of the {len(first):,} first {noun}"] * bool(first)
+        if first:
+            kept.append(f"{same:,} of the {len(first):,} first {noun}")
     return said if brief else f"{said} They confirmed {joined(kept)}."
 
 
 def disputes_table(review: Review, numbers: Array) -> ReportTable:
     def names(row: int, answer: str) -> str:
         given = (o for o in review.opinions.get(row, ()) if o.answer == answer)
-        return printable(", ".join(o.reviewer + f" ({o.note})" * bool(o.note) for o in given))
+        return printable(
+            ", ".join(f"{o.reviewer} ({o.note})" if o.note else o.reviewer for o in given)
+        )
 
     return ReportTable(
         "Disagreements to settle",
@@ -112,7 +116,7 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
     While a round is ``under_way``, the rows that colleagues have yet to answer are not skipped.
     """
     said: list[str] = [note for note in review.notes if isinstance(note, Doubt)]
-    if review.n_chosen and not (review.random or review.turns):
+    if review.n_chosen and not (review.random or review.screened):
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"
             " but only a random sample can measure the count or the bias. If pucore drew these"
@@ -174,8 +178,7 @@ def verdict_scores_table(comparison: Comparison) -> ReportTable:
 
 
 def grouping_columns(comparison: Comparison, by: Sequence[str]) -> list[str]:
-    """The columns whose groups the random checks measure: those of ``by``, or else the one in which
-    the missed differ most clearly from the labeled. An ignored column is used only on request."""
+    """Those of ``by``, or else the column in use that best tells hidden from labeled positives."""
     missed, usable = comparison.contrasts.missed, group_columns(comparison.problem)
     if not (comparison.measured and comparison.measured.count):
         return []
@@ -204,11 +207,11 @@ def groups_table(shares: Sequence[GroupShare], column: str, case_control: bool) 
     return ReportTable(f"Who is being missed, by {quoted(column)}", columns, rows, " ".join(said))
 
 
-def next_sizes(finds: Finds) -> list[int]:
+def next_sizes(finds: ExpectedFinds) -> list[int]:
     return list(dict.fromkeys(min(k, len(finds.expected)) for k in _NEXT))
 
 
-def finds_table(finds: Finds) -> ReportTable:
+def finds_table(finds: ExpectedFinds) -> ReportTable:
     return ReportTable(
         "What the next checks would find",
         ("Top rows", "Positives", "95% band"),

@@ -3,11 +3,11 @@
 import math
 
 from pucore._core.arrays import Array
-from pucore._core.wording import Note, counted, private, rough
+from pucore._core.wording import Note, counted, private, rough, row_list
 from pucore.reports.table import ReportTable
-from pucore.review.screening_forecast import plan
-from pucore.review.view import Review, row_list
-from pucore.screening.driver import ScreeningProgress, Search
+from pucore.review.screening_forecast import cheapest_plan
+from pucore.review.view import Review
+from pucore.screening.driver import Screener, ScreeningProgress
 
 TARGETS = (0.8, 0.9, 0.95, 0.99)
 _SUPPOSED_SHARES = (0.02, 0.05, 0.2)
@@ -57,7 +57,7 @@ def target_text(progress: ScreeningProgress, review: Review) -> str:
         return f"The {target} is reached, so you can stop."
     unclear = review.n_unsure + len(review.disputed)
     rows = counted(unclear, "unsure or disputed row")
-    doubt = f" The bound takes {rows} for positive, so settling them helps." * bool(unclear)
+    doubt = f" The bound takes {rows} for positive, so settling them helps." if unclear else ""
     if not (left := int((review.unlabeled & ~review.checked).sum()) - unclear):
         return f"Every row has been checked, but the {target} is not reached.{doubt}"
     checks = max(progress.plan.checks, 1)
@@ -85,12 +85,15 @@ def status(progress: ScreeningProgress, review: Review, numbers: Array) -> list[
     return list(filter(None, [said, target_text(progress, review), unlike_text(progress, numbers)]))
 
 
-def cost_table(search: Search, review: Review, target: float | None = None) -> ReportTable:
+def cost_table(screener: Screener, review: Review, target: float | None = None) -> ReportTable:
     """The checks that each target would take, before there are verdicts to estimate from."""
-    chances = search.chances[review.unlabeled & ~review.checked]
+    chances = screener.chances[review.unlabeled & ~review.checked]
     supposed = [max(1, round(share * len(chances))) for share in _SUPPOSED_SHARES]
     rows = tuple(
-        (percent(recall), *(rough(plan(review, chances, n, recall).checks) for n in supposed))
+        (
+            percent(recall),
+            *(rough(cheapest_plan(review, chances, n, recall).checks) for n in supposed),
+        )
         for recall in sorted({*TARGETS, target or TARGETS[0]})
     )
     return ReportTable(

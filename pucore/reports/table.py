@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, TypeAlias
 
+from tabulate import tabulate
+
 from pucore._core.wording import printable
 from pucore.metrics.estimate import Estimate
 
@@ -42,10 +44,8 @@ class ReportTable:
         return [[self._shown(cell) for cell in row] for row in self.rows]
 
     def to_text(self) -> str:
-        lines = [list(map(printable, line)) for line in (self.columns, *self.cells())]
-        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
-        lines.insert(1, ["-" * width for width in widths])
-        body = "\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines)
+        head, *lines = (list(map(printable, line)) for line in (self.columns, *self.cells()))
+        body = tabulate(lines, head, disable_numparse=True)
         return _paragraphs(self.title, body, self.note)
 
     def to_markdown(self) -> str:
@@ -68,10 +68,9 @@ class ReportTable:
             f"{self.title}. {self._note_with_key()}".strip(),
             *[f"{self.title}, continued."] * len(parts),
         ]
-        return "\n\n".join(
-            _FLOAT % (_latex(caption), part) + "\n\\clearpage" * (len(parts) > _LATEX_FLOATS)
-            for caption, part in zip(captions, parts, strict=False)
-        )
+        end = "\n\\clearpage" if len(parts) > _LATEX_FLOATS else ""
+        pairs = zip(captions, parts, strict=False)
+        return "\n\n".join(_FLOAT % (_latex(caption), part) + end for caption, part in pairs)
 
     def _fitting_columns(self) -> list[list[int]]:
         """Groups of columns that fit across a page, each led by those that name the rows."""
@@ -90,13 +89,7 @@ class ReportTable:
     def _tabular(self, rows: Sequence[tuple[Cell, ...]], columns: list[int]) -> str:
         head = [_latex(self.columns[index]) for index in columns]
         body = ([self._bold(row[i], _latex, r"\textbf{%s}") for i in columns] for row in rows)
-        lines = [
-            rf"\begin{{tabular}}{{{'l' * len(columns)}}}",
-            *(r"\hline", " & ".join(head) + r" \\", r"\hline"),
-            *(" & ".join(row) + r" \\" for row in body),
-            *(r"\hline", r"\end{tabular}"),
-        ]
-        return "\n".join(lines)
+        return tabulate(body, head, "latex_raw", disable_numparse=True)
 
     def _figures(self) -> list[bool]:
         """Which columns hold measured figures."""
@@ -121,7 +114,7 @@ class ReportTable:
                 if isinstance(cell, Estimate):
                     lines[-1] += [_number(cell.mean), cell.sd, cell.mark]
                 else:
-                    lines[-1] += [_inert(cell or ""), *[""] * (2 * figure)]
+                    lines[-1] += [_inert(cell or ""), "", ""] if figure else [_inert(cell or "")]
         if self.note:
             notes = chain(["Note", _inert(self.note)], repeat(""))
             lines = [[*line, note] for line, note in zip(lines, notes, strict=False)]
@@ -136,7 +129,7 @@ class ReportTable:
 
     def _note_with_key(self) -> str:
         bold = any(isinstance(cell, Estimate) and cell.best for row in self.rows for cell in row)
-        return f"{_BOLD_KEY * bold} {self.note}".strip()
+        return f"{_BOLD_KEY} {self.note}".strip() if bold else self.note
 
     def _shown(self, cell: Cell) -> str:
         return cell.text(self.digits) if isinstance(cell, Estimate) else cell or "–"

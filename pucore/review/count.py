@@ -12,6 +12,7 @@ from pucore._core.arrays import Array
 from pucore._core.logistic import shift_to_sum
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
+from pucore.review.history import NO, UNSURE, YES
 from pucore.review.reviewer_errors import (
     allows_for_misses,
     first_answers,
@@ -19,7 +20,8 @@ from pucore.review.reviewer_errors import (
     true_per_found,
 )
 from pucore.review.sampling import ReviewSample
-from pucore.review.view import NO, UNSURE, YES, Design, Review
+from pucore.review.sampling_frames import Design
+from pucore.review.view import Review
 
 _LARGEST_SIZE = 1e8  # older versions of SciPy find no quantile far beyond it
 _FEWEST_CHECKS = 10  # for an estimate: one in each stratum
@@ -37,9 +39,9 @@ class Strata:
     def rate(self) -> Interval:
         """The share of all rows that is positive, with Jeffreys' interval at the effective size.
 
-        The variance counts half a positive and half a negative more, spread over the strata, or a
-        stratum in which all verdicts agree would pass for certain. A stratum with no verdict may
-        hold anything, and for the estimate is taken to be like its neighbours.
+        The variance counts half a positive and half a negative more, spread over the strata, since
+        it would otherwise be zero in a stratum where all verdicts agree. The interval allows for
+        anything in a stratum with no verdict, and the estimate takes it to be like its neighbours.
         """
         seen = np.flatnonzero(self.checked)
         unseen = 1 - (reached := self.share[seen].sum())
@@ -130,17 +132,17 @@ def hidden_count(review: Review, within: Array | None = None) -> Interval | None
         return None
 
     def count(read: Review) -> Interval:
-        return _either_way(read, lambda r: _bounded(_sample_count(r, within), r, within))
+        return _over_disputes(read, lambda r: _bounded(_sample_count(r, within), r, within))
 
     if not (unsure := many_unsure(review)):
         return count(review)
-    readings = [count(review.with_answers(dict.fromkeys(unsure, a))) for a in (UNSURE, NO, YES)]
+    readings = [count(review.supposing(dict.fromkeys(unsure, a))) for a in (UNSURE, NO, YES)]
     low, high = min(c.low for c in readings), max(c.high for c in readings)
     return Interval(readings[0].estimate, low, high)
 
 
 def many_unsure(review: Review) -> list[int]:
-    """The random rows that got only "unsure", if they are too many to take for like the rest."""
+    """The random rows that got only "unsure", if they are too many to treat like the rest."""
     drawn = {check.row for check in review.checks if check.design and check.answer == UNSURE}
     rows = sorted(row for row in drawn if not review.checked[row])
     return rows if more_than_a_few(review, len(rows)) else []
@@ -157,7 +159,7 @@ def still_hidden(review: Review, count: Interval) -> Interval:
 
 def positives_checked(review: Review) -> float:
     """The positives that the count places among the checked rows: those found, and those missed."""
-    return review.n_found * _either_way(review, _adjustment).estimate
+    return review.n_found * _over_disputes(review, _adjustment).estimate
 
 
 def _adjustment(review: Review) -> Interval:
@@ -166,33 +168,31 @@ def _adjustment(review: Review) -> Interval:
     return true_per_found(review, design_weights(review))
 
 
-def _either_way(review: Review, count: Callable[[Review], Interval]) -> Interval:
-    """From every disputed row being negative, to every one being positive.
+def _over_disputes(review: Review, count: Callable[[Review], Interval]) -> Interval:
+    """The interval from every disputed row being negative to every one being positive.
 
-    A second reviewer's yes may be a slip, so in the estimate it stands for other noes only once
-    it is settled.
+    A second reviewer's yes may be a slip, so the estimate scales it up to the noes that were
+    not checked again only once it is settled.
     """
     if not review.disputed:
         return count(review)
-    fewest, most = (
-        count(review.with_answers(dict.fromkeys(review.disputed, a))) for a in (NO, YES)
-    )
+    fewest, most = (count(review.supposing(dict.fromkeys(review.disputed, a))) for a in (NO, YES))
     likely = most
     if allows_for_misses(review):
         firsts = first_answers(review)
-        likely = count(review.with_answers({row: firsts.get(row, YES) for row in review.disputed}))
+        likely = count(review.supposing({row: firsts.get(row, YES) for row in review.disputed}))
     return Interval((fewest.estimate + likely.estimate) / 2, fewest.low, most.high)
 
 
 def possible_counts(review: Review, within: Array | None = None) -> tuple[int, int]:
-    """The fewest and the most hidden positives that the verdicts allow, however they came."""
+    """The fewest and the most hidden positives that the verdicts allow, random or chosen."""
     verdicts = review.verdicts[review.unlabeled if within is None else review.unlabeled & within]
     return int(np.sum(verdicts == 1)), int(np.sum(verdicts != 0))
 
 
 def _bounded(count: Interval, review: Review, within: Array | None = None) -> Interval:
     fewest, most = possible_counts(review, within)
-    if allows_for_misses(review):  # a no may be a miss
+    if allows_for_misses(review):  # even a row with a no may then be positive
         most = int(np.sum(review.unlabeled if within is None else review.unlabeled & within))
     return Interval(*np.clip([count.estimate, count.low, count.high], fewest, most).tolist())
 
@@ -226,7 +226,7 @@ def count_history(review: Review, points: int = 40) -> dict[int, Interval]:
     for n in np.unique(np.linspace(0, len(checks), points + 1).round()).astype(int).tolist()[1:-1]:
         departed = review.departed[: len(review.departed) * n // len(checks)]
         part = replace(review, checks=tuple(checks[:n]), departed=departed)
-        count = _bounded(_either_way(part, _sample_count), chosen)
+        count = _bounded(_over_disputes(part, _sample_count), chosen)
         history[n] = replace(count, estimate=math.nan) if too_early(part) else count
     return history | ({review.n_random: last} if (last := hidden_count(review)) else {})
 
@@ -241,9 +241,10 @@ def forecast(sample: ReviewSample, checks: int, hidden: float) -> Interval:
 
     It assumes that those resemble the labeled rows. Where they do not, it will be wider.
     """
-    sizes = np.array(sample.design.sizes)
+    sizes = np.array(sample.order.sizes)
     sizes = np.ceil(sizes * sample.earlier.unlabeled.sum() / sizes.sum()).astype(int)
-    log_odds = np.log(sample.resemblance + 1e-3 * sample.resemblance.max() + 1e-12)
+    resemblance = np.array(sample.order.resemblance)
+    log_odds = np.log(resemblance + 1e-3 * resemblance.max() + 1e-12)
     chance = expit(log_odds + shift_to_sum(np.repeat(log_odds, sizes), hidden))
     turns = np.arange(sizes.max() + 1)
     drawn = np.minimum(sizes, turns[:, None]).sum(axis=1)

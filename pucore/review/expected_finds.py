@@ -17,7 +17,7 @@ _LOCAL_PRECISION = 1.0  # of its misfit in each stretch of the ranking, in log-o
 
 
 @dataclass(frozen=True, eq=False)
-class Finds:
+class ExpectedFinds:
     """At place k − 1: the positives expected among the first k rows, and a 95% band."""
 
     expected: Array
@@ -28,13 +28,13 @@ class Finds:
         return Interval(*(float(ends[k - 1]) for ends in (self.expected, self.low, self.high)))
 
 
-def expected_finds(review: Review, chances: Array) -> Finds | None:
+def expected_finds(review: Review, chances: Array) -> ExpectedFinds | None:
     """Sum the chances of the unchecked rows, the highest first; None if none is left.
 
     The band allows for luck, and for how loosely the verdicts fix the chances: by the delta
     method, for a slope and a shift of their log-odds, and for a misfit that is piecewise linear
     in the logarithm of the rank. Only verdicts near a rank narrow that misfit, so the many checks
-    far down the ranking cannot vouch for its top. The band also holds the sums that the ends of
+    far down the ranking say little about its top. The band also holds the sums that the ends of
     the count's interval would give.
     """
     ranked = -np.sort(-chances[review.unlabeled & ~review.checked])
@@ -62,4 +62,4 @@ def expected_finds(review: Review, chances: Array) -> Finds | None:
         for left in np.array([count.low, count.high]) - positives_checked(review):
             ends.append(np.cumsum(expit(log_odds + shift_to_sum(log_odds, left))))
     bounded = np.clip(ends, 0, ranks)
-    return Finds(expected, np.floor(bounded.min(axis=0)), np.ceil(bounded.max(axis=0)))
+    return ExpectedFinds(expected, np.floor(bounded.min(axis=0)), np.ceil(bounded.max(axis=0)))

@@ -11,7 +11,8 @@ from scipy.special import betaincinv, gammaincinv
 from pucore._core.arrays import Array
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.view import COPY, NO, Review
+from pucore.review.history import NO
+from pucore.review.view import Review
 
 _FEWEST_NOES = 5  # with fewer checked again, one find would stand for too many
 # The odds that a reviewer misses a positive have an exponential prior with this rate. It puts 95%
@@ -27,9 +28,8 @@ _TAILS = np.array([LEVEL / 2, 1 - LEVEL / 2])
 
 def first_answers(review: Review) -> dict[int, str]:
     """The first reviewer's answer on each row of the random sample that two people checked."""
-    rows = {check.row for check in review.sampled}.intersection(review.opinions)
-    given = {row: [o for o in review.opinions[row] if COPY not in o.reviewer] for row in rows}
-    return {row: opinions[0].answer for row, opinions in given.items() if len(opinions) > 1}
+    rows = {check.row for check in review.sampled}.intersection(review.checked_twice)
+    return {row: review.checked_twice[row][0].answer for row in rows}
 
 
 def allows_for_misses(review: Review) -> bool:

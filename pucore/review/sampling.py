@@ -1,47 +1,59 @@
-"""Draws a stratified random sample of unlabeled rows to check."""
+"""Draws the next round of random rows to check."""
 
-import hashlib
-from collections.abc import Iterator
+import heapq
+import math
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows, draw_seed, make_rng
+from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows
 from pucore._core.errors import InputError, check_count
-from pucore._core.folds import group_codes
-from pucore._core.scaling import Scaler
-from pucore._core.trees import LabelForest
-from pucore.review.view import NO, UNSURE, YES, Check, Design, Review, check_review
+from pucore.review.history import BLANK, NO, UNSURE, YES, Draw, Event, History, Question, Verdict
+from pucore.review.keys import KeyedRows
+from pucore.review.sampling_frames import frames_of, lineage
+from pucore.review.strata import draw_of, random_order
+from pucore.review.view import Review, check_review
 
-STRATA = 10
-NONE_LEFT = "Every unlabeled row has been drawn or checked already, so none is left."
+_SMALLEST_TOP_UP = 10
 
 
 @dataclass(frozen=True, eq=False)
 class ReviewSample:
     """Unlabeled rows to check, and the ``earlier`` verdicts that theirs will pool with.
 
-    ``resemblance`` is each stratum's mean chance of a label, from which forecasts are made.
+    Attributes
+    ----------
+    order : the random order of the table, from which forecasts are made.
+    new_draws, questions : what this round adds to the review's history.
+    positions : each question's row, or −1 if that has a verdict already or has left the table.
+    top_up : how many of the first rows are new to the table since its order was drawn.
     """
 
-    design: Design
-    checks: tuple[Check, ...] = field(repr=False)
     earlier: Review = field(repr=False)
-    resemblance: Array = field(repr=False)
+    order: Draw
+    new_draws: tuple[Draw, ...] = field(repr=False)
+    questions: tuple[Question, ...] = field(repr=False)
+    positions: Array = field(repr=False)
+    top_up: int
 
     @property
     def rows(self) -> Array:
         """Their positions in X, in the order in which to check them. Stop wherever you like."""
-        return np.array([check.row for check in self.checks if not check.carried], dtype=np.int64)
+        return self.positions[self.positions >= 0]
+
+    @property
+    def events(self) -> list[Event]:
+        used = {question.draw for question in self.questions}
+        return [*(draw for draw in self.new_draws if draw.name in used), *self.questions]
 
     def first(self, n: int) -> "ReviewSample":
         """The sample that asking for only ``n`` rows would have given."""
-        fresh = [place for place, check in enumerate(self.checks) if not check.carried][:n]
-        return replace(
-            self, checks=self.checks[: fresh[-1] + 1] if len(fresh) == n else self.checks
-        )
+        end = np.searchsorted(np.cumsum(self.positions >= 0), n) + 1
+        return replace(self, questions=self.questions[:end], positions=self.positions[:end])
 
     def answered(self, verdicts: ArrayLike) -> Review:
         """The review, given 1, 0 or NaN (unsure, or not checked) for each of ``rows``."""
@@ -57,8 +69,10 @@ class ReviewSample:
             raise InputError(f"{wanted}; got {odd[0]:g}.")
         done = np.trim_zeros(~np.isnan(values), "b")  # a NaN after the last verdict is not reached
         words = np.select([values == 1, values == 0], [YES, NO], UNSURE)[: len(done)]
-        answers = dict(zip(rows.tolist(), words.tolist(), strict=False))
-        return self.earlier.with_checks(self.checks).with_answers(answers)
+        asked = (q for q, row in zip(self.questions, self.positions, strict=True) if row >= 0)
+        pairs = zip(asked, words.tolist(), strict=False)
+        given = [Verdict(question.key, "", word, draw=question.draw) for question, word in pairs]
+        return self.earlier.with_events([*self.events, *given])
 
 
 def draw_review(
@@ -102,70 +116,74 @@ def draw_review(
     if not (labels.any() and unlabeled.any()):
         raise InputError("A review needs some labeled positives (1) and some unlabeled rows (0).")
     earlier = Review(labels == 1, unlabeled) if earlier is None else check_review(earlier, labels)
-    design, rows, strata, resemblance = random_order(X, earlier, random_state, groups)
-    checks = tuple(_next_checks(design, rows, strata, earlier, n))
-    if all(check.carried for check in checks):
-        raise InputError(NONE_LEFT)
-    return ReviewSample(design, checks, earlier, resemblance)
+    history, rows = History(earlier.events), earlier.rows
+    order = partial(random_order, X, history, rows, random_state, groups)
+    return next_round(history, rows, earlier, n, 0, order)
 
 
-def random_order(
-    X: Matrix, earlier: Review, random_state: Seed, groups: ArrayLike | None
-) -> tuple[Design, Array, Array, Array]:
-    """A design, the unlabeled rows in its order, their strata, and each stratum's resemblance.
+def next_round(
+    history: History, rows: KeyedRows, review: Review, n: int, seed: int, order: Callable[[], Draw]
+) -> ReviewSample:
+    """Go on down the review's order and those of its top-ups, drawing the same share of each.
 
-    If the table is that of the ``earlier`` checks, their order is reused.
+    ``order`` makes a new order of all the unlabeled rows. It is called only if the history does
+    not hold its own, and on an unchanged table it gives the earlier one again.
     """
-    seeds = [c.design.seed for c in earlier.checks if c.design and c.design.seed is not None]
-    seed = seeds[-1] if seeds else draw_seed(make_rng(random_state))
-    rng, frame = np.random.default_rng(seed), np.flatnonzero(earlier.unlabeled)
-    labels = earlier.labeled.astype(np.int64)
-    together = group_codes(groups, len(labels))
-    g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng, groups=together).out_of_bag[frame])
-    strata = _strata(g, rng)
-    order = _in_turn(strata, rng)
-    rows, sizes = frame[order], np.bincount(strata)
-    design = Design(order_name(rows, strata[order]), seed, tuple(sizes.tolist()))
-    return design, rows, strata[order], np.bincount(strata, g) / sizes
+    latest = [draw for draw in history.draws.values() if not draw.finds][-1:]
+    draws = lineage(history, latest[0])[::-1] if latest else []
+    asked = sum(q.draw == draws[0].name for q in history.questions.values()) if draws else 0
+    share = asked / draws[0].total if draws else 0.0
+    top_up = _top_up(draws, history, rows, seed)
+    new = [top_up] if top_up else []
+    if not draws or draws[0].keys is None:
+        draws = [order()]
+        new += draws
+    due = min(top_up.total, max(_SMALLEST_TOP_UP, math.ceil(share * top_up.total))) if top_up else 0
+
+    def queue(draw: Draw) -> Iterator[tuple[float, Question, int]]:
+        """A draw's questions, each after the share of that draw which comes before it."""
+        head_start = 0.0 if draw.name in history.draws or draw is top_up else share
+        for question, row in _unasked(draw, history, rows):
+            first = draw is top_up and question.place < due
+            yield -1 if first else head_start + question.place / draw.total, question, row
+
+    going_on = [draw for draw in (*draws, top_up) if draw and draw.keys is not None]
+    questions, positions, to_check = [], [], set[int]()
+    for _, question, row in heapq.merge(*map(queue, going_on), key=lambda item: item[0]):
+        if len(to_check) == n:
+            break
+        undecided = history.answer(question.key) in (BLANK, UNSURE) and row not in to_check
+        if needed := row >= 0 and rows.unlabeled[row] and undecided:
+            to_check.add(row)
+        questions.append(question)
+        positions.append(row if needed else -1)
+    if not to_check:
+        raise InputError("Every unlabeled row has been drawn or checked already, so none is left.")
+    due = min(due, len(to_check))
+    return ReviewSample(review, draws[0], tuple(new), tuple(questions), np.array(positions), due)
 
 
-def order_name(rows: Array, strata: Array) -> str:
-    return hashlib.sha256(np.array([rows, strata], dtype="<i8").tobytes()).hexdigest()[:8]
+def _top_up(draws: list[Draw], history: History, rows: KeyedRows, seed: int) -> Draw | None:
+    """A simple random order of the unlabeled rows that no draw could draw, if those are known."""
+    frames = frames_of(history, rows)
+    members = [frames[draw.name].members for draw in draws]
+    if not draws or any(marked is None for marked in members):
+        return None
+    later = np.flatnonzero(rows.unlabeled & ~np.any(np.array(members), axis=0))
+    if not len(later):
+        return None
+    order = np.random.default_rng([seed, len(draws)]).permutation(later)
+    return replace(draw_of(rows, rows.keys[order], 0 * order), parent=draws[-1].name)
 
 
-def _strata(g: Array, rng: np.random.Generator) -> Array:
-    """Cut the rows, sorted by g, into strata of equal total weight ½ + √(g / mean g).
-
-    The root is Neyman's allocation for rare positives in proportion to g. The half ensures
-    checks of rows unlike the labeled ones, where biased labeling leaves hidden positives.
-    """
-    order = np.lexsort((rng.random(len(g)), g))
-    weight = 0.5 + np.sqrt(g[order] / max(g.mean(), 1e-12))
-    strata = np.empty(len(g), dtype=np.int64)
-    strata[order] = STRATA * (np.cumsum(weight) - weight / 2) / weight.sum()
-    return np.unique(strata, return_inverse=True)[1]
-
-
-def _in_turn(strata: Array, rng: np.random.Generator) -> Array:
-    """Take a random row from each stratum in rounds, shuffled so that order reveals no stratum."""
-    turn = np.empty(len(strata))
-    for stratum in np.unique(strata):
-        turn[strata == stratum] = rng.permutation(np.sum(strata == stratum))
-    return np.argsort(turn + rng.random(len(turn)), kind="stable")
-
-
-def _next_checks(
-    design: Design, rows: Array, strata: Array, earlier: Review, n: int
-) -> Iterator[Check]:
-    """Go on down the order until ``n`` rows without a verdict have come up."""
-    places = (c.place for c in earlier.checks if c.design and c.design.name == design.name)
-    start = 1 + max(places, default=-1)
-    for place in range(start, len(rows)):
-        if n == 0:
-            return
-        row, stratum = int(rows[place]), int(strata[place])
-        if earlier.checked[row]:
-            yield Check(row, YES if earlier.verdicts[row] else NO, design, place, stratum, True)
-        else:
-            n -= 1
-            yield Check(row, design=design, place=place, stratum=stratum)
+def _unasked(draw: Draw, history: History, rows: KeyedRows) -> Iterator[tuple[Question, int]]:
+    """Each question with its row: those that an ended round dropped, and then the order's rest."""
+    assert draw.keys is not None and draw.strata is not None
+    earlier = [question for question in history.questions.values() if question.draw == draw.name]
+    dropped = (q.place for q in earlier if not q.open and history.answer(q.key) == BLANK)
+    rest = range(1 + max((question.place for question in earlier), default=-1), draw.total)
+    positions = rows.positions(draw.keys)
+    for place in chain(sorted(dropped), rest):
+        key, stratum, row = int(draw.keys[place]), int(draw.strata[place]), int(positions[place])
+        title = rows.title(row) if row >= 0 else ""
+        yield Question(key, title, draw=draw.name, place=place, stratum=stratum), row

@@ -1,22 +1,38 @@
-"""Which of today's rows each draw could have drawn, once rows have come, gone or been labeled.
+"""The sampling frame of each draw: which of today's rows it could have drawn.
 
-A review file knows, since it holds each draw's whole order. A sheet holds only the table's length
-and a digest, which find the earlier rows again if the new ones come before or after them.
+Rows may since have come, gone or been labeled. A draw that has its whole order shows exactly which.
+One from a sheet has only the table's length and a digest, which find the earlier rows again if the
+new ones come before or after them. Otherwise the frame is estimated from the numbers of rows.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import hypergeom
 
 from pucore._core.arrays import Array
-from pucore.records.table_rows import Rows
-from pucore.review.history import Ask, Draw, History
-from pucore.review.view import NO, YES, Design
+from pucore.review.history import NO, YES, Draw, History, Question
+from pucore.review.keys import KeyedRows
 
 _BEYOND_CHANCE = 0.01
 _FEWEST_FOR_TURNOVER = 3
+
+
+class Design(NamedTuple):
+    """A draw's strata as they stand on today's table.
+
+    The last three fields matter once the table has changed. Each is a multiple of today's number of
+    unlabeled rows: how many rows the strata hold, how many of those are still unlabeled, and how
+    many are positives that have been labeled or removed since.
+    """
+
+    name: str
+    sizes: tuple[int, ...]
+    parent: str = ""
+    holds: float = 1.0
+    covers: float = 1.0
+    no_longer_hidden: float = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,16 +48,16 @@ class Frame:
     keeps_departed: bool
 
 
-def frames_of(history: History, rows: Rows) -> dict[str, Frame]:
+def frames_of(history: History, rows: KeyedRows) -> dict[str, Frame]:
     frames: dict[str, Frame] = {}
     for draw in sorted(history.draws.values(), key=lambda d: len(lineage(history, d))):
-        asks = [ask for ask in history.asks.values() if draw.name in (ask.draw, ask.frame)]
+        questions = [q for q in history.questions.values() if draw.name in (q.draw, q.frame)]
         earlier = [frames[other.name] for other in lineage(history, draw)[1:]]
         if draw.keys is not None:
             frames[draw.name] = _from_order(draw, history, rows)
         else:
-            exact = _from_digest(draw, asks, earlier, rows)
-            frames[draw.name] = exact or _from_numbers(draw, asks, history, rows)
+            exact = _from_digest(draw, questions, earlier, rows)
+            frames[draw.name] = exact or _estimated(draw, questions, history, rows)
     return frames
 
 
@@ -53,33 +69,31 @@ def lineage(history: History, draw: Draw) -> list[Draw]:
     return draws
 
 
-def _design(draw: Draw, rows: Rows, sizes: Array, covered: float, left: float) -> Design:
+def _design(draw: Draw, rows: KeyedRows, sizes: Array, covered: float, left: float) -> Design:
     shares = np.array([sizes.sum(), covered, left]) / rows.unlabeled.sum()
-    return Design(draw.name, draw.seed, tuple(sizes.tolist()), draw.parent, *shares.tolist())
+    return Design(draw.name, tuple(sizes.tolist()), draw.parent, *shares.tolist())
 
 
 def _beyond_chance(total: int, gone: int, checked: int, both: int) -> bool:
+    """Whether more rows are ``both`` gone and checked than chance explains."""
     return bool(both and hypergeom.sf(both - 1, total, gone, checked) < _BEYOND_CHANCE)
 
 
-def _from_order(draw: Draw, history: History, rows: Rows) -> Frame:
+def _from_order(draw: Draw, history: History, rows: KeyedRows) -> Frame:
     assert draw.keys is not None and draw.strata is not None
     positions, members = rows.positions(draw.keys), np.zeros(len(rows.keys), dtype=bool)
     gone = positions < 0
     members[positions[~gone]] = True
-    yes, no = (
-        np.isin(draw.keys, [key for key in history.entries if history.answer(key) == answer])
-        for answer in (YES, NO)
-    )
+    yes, no = (np.isin(draw.keys, history.keys_with(answer)) for answer in (YES, NO))
     checked = yes | no
     keeps = _beyond_chance(draw.total, gone.sum(), checked.sum(), (gone & checked).sum())
     sizes = np.bincount(draw.strata[~gone | (checked & keeps)], minlength=len(draw.sizes))
-    left = rows.labeled[members].sum() + keeps * yes[gone].sum()
+    left = rows.labeled[members].sum() + (yes[gone].sum() if keeps else 0)
     return Frame(_design(draw, rows, sizes, rows.unlabeled[members].sum(), left), members, keeps)
 
 
 def _sizes(draw: Draw) -> Array:
-    """The strata that no line shows share the rows that the others leave."""
+    """The strata's sizes. Those that no line of a sheet shows share the remaining rows equally."""
     sizes, rest = np.array(draw.sizes), draw.total - sum(draw.sizes)
     if rest > 0:
         sizes = sizes if (sizes == 0).any() else np.append(sizes, 0)
@@ -88,21 +102,14 @@ def _sizes(draw: Draw) -> Array:
     return sizes
 
 
-def _stretches(length: int, rows: Rows) -> Iterator[Array]:
-    """The first and the last rows, in the table's order and in that of its ids."""
-    yield from (np.arange(length), np.arange(len(rows.keys) - length, len(rows.keys)))
-    if rows.id is not None:
-        ids = rows.cells[rows.id]
-        by_id = np.lexsort((ids.to_numpy(dtype=str), ids.str.len().to_numpy()))
-        yield from (by_id[:length], by_id[-length:])
-
-
-def _from_digest(draw: Draw, asks: list[Ask], earlier: list[Frame], rows: Rows) -> Frame | None:
-    """The frame, if the table of that time is still there whole."""
-    if draw.table_rows is None or draw.table_rows > len(rows.keys):
-        return None
-    stretches = _stretches(draw.table_rows, rows)
-    if (same := next((s for s in stretches if rows.digest(s) == draw.table_digest), None)) is None:
+def _from_digest(
+    draw: Draw, questions: list[Question], earlier: list[Frame], rows: KeyedRows
+) -> Frame | None:
+    """The frame, if every row of the table at the time of the draw is still there."""
+    if (
+        not draw.table_rows
+        or (same := rows.find_earlier(draw.table_rows, draw.table_digest)) is None
+    ):
         return None
     members = np.zeros(len(rows.keys), dtype=bool)
     members[same] = True
@@ -110,7 +117,7 @@ def _from_digest(draw: Draw, asks: list[Ask], earlier: list[Frame], rows: Rows) 
         if frame.members is None:
             return None
         members &= ~frame.members
-    asked = rows.positions(ask.key for ask in asks)
+    asked = rows.positions(q.key for q in questions)
     asked, covered = asked[asked >= 0], rows.unlabeled[members].sum()
     if not members[asked].all() or covered > draw.total:
         return None
@@ -120,27 +127,29 @@ def _from_digest(draw: Draw, asks: list[Ask], earlier: list[Frame], rows: Rows) 
     return Frame(_design(draw, rows, _sizes(draw), covered, left), members, True)
 
 
-def _from_numbers(draw: Draw, asks: list[Ask], history: History, rows: Rows) -> Frame:
-    """How many of its rows are left, judged by the table's length and by the drawn rows."""
-    sizes, strata = _sizes(draw), np.array([ask.stratum for ask in asks], dtype=np.int64)
-    asked = rows.positions(ask.key for ask in asks)
+def _estimated(draw: Draw, questions: list[Question], history: History, rows: KeyedRows) -> Frame:
+    """Estimates how many of its rows are left, from the table's length and the drawn rows."""
+    sizes, strata = _sizes(draw), np.array([q.stratum for q in questions], dtype=np.int64)
+    asked = rows.positions(q.key for q in questions)
     gone, here = asked < 0, asked[asked >= 0]
     decided, left = np.sum(~rows.unlabeled[here]), np.sum(rows.labeled[here])
     families = (lineage(history, other) for other in history.draws.values())
     together = max(sum(d.total for d in family) for family in families if draw in family)
     fewer = round(draw.total * max(1 - (rows.unlabeled.sum() + decided) / together, 0))
     removed = fewer
-    if draw.table_rows is not None:  # what neither the length nor the sample has lost was labeled
-        by_sample = draw.total * gone.sum() / max(len(asks), 1)
+    # Of the unlabeled rows that are missing, as many were removed as the table's length or the
+    # sample shows. The others must have been labeled.
+    if draw.table_rows is not None:
+        by_sample = draw.total * gone.sum() / max(len(questions), 1)
         removed = min(fewer, round(max(draw.table_rows - len(rows.keys), by_sample)))
     lost = max(removed, gone.sum())
     decided, left = decided + fewer - removed, left + fewer - removed
-    keeps = _beyond_chance(draw.total, lost, len(asks), gone.sum())
-    if keeps and gone.sum() >= max(_FEWEST_FOR_TURNOVER, 2 * fewer):  # others took their place
+    keeps = _beyond_chance(draw.total, lost, len(questions), gone.sum())
+    if keeps and gone.sum() >= max(_FEWEST_FOR_TURNOVER, 2 * fewer):  # new rows hide the loss
         lost = round(np.sum(sizes[strata[gone]] / np.bincount(strata)[strata[gone]]))
     if keeps:
-        left += sum(history.answer(ask.key) == YES for ask, g in zip(asks, gone, strict=True) if g)
-    held = draw.total - lost + keeps * gone.sum()
+        left += sum(history.answer(q.key) == YES for q, g in zip(questions, gone, strict=True) if g)
+    held = draw.total - lost + (gone.sum() if keeps else 0)
     sampled = np.bincount(strata[~gone | keeps], minlength=len(sizes))
     drawn = np.bincount(strata, minlength=len(sizes))
     # Each stratum shrinks as its sample did, since the rows that left may be of one kind.

@@ -7,15 +7,17 @@ from scipy.special import expit, logit, logsumexp
 
 from pucore._core.arrays import Array
 from pucore._core.logistic import shift_to_sum
+from pucore.review.history import NO
 from pucore.review.stopping import ENOUGH, FEWER, RandomRows
-from pucore.review.view import NO, Review
+from pucore.review.view import Review
 
 _GRID = 60
-_LEAST_FACTOR = 0.05  # in a forecast, the boldest bet must survive a fraction of a positive
+# A forecast has fractions of a positive, which would ruin a bet with a factor near zero.
+_LEAST_FACTOR = 0.05
 
 
 @dataclass(frozen=True)
-class Plan:
+class ScreeningPlan:
     """The cheapest way to a target: so many of the ``likeliest`` rows, and then ``random`` ones."""
 
     likeliest: int
@@ -26,14 +28,14 @@ class Plan:
         return self.likeliest + self.random
 
 
-def plan(review: Review, chances: Array, left: float, recall: float) -> Plan:
+def cheapest_plan(review: Review, chances: Array, left: float, recall: float) -> ScreeningPlan:
     """What to expect if ``left`` positives remain, spread as the unchecked rows' ``chances`` say.
 
     Checking the likeliest rows lowers the number left, but proves nothing. Random rows prove the
     target, and do so sooner the fewer positives are left.
     """
     if not (rows := len(chances)):
-        return Plan(0, 0)
+        return ScreeningPlan(0, 0)
     log_odds = logit(np.clip(-np.sort(-chances), 1e-9, 1 - 1e-9))
     finds = np.append(0, np.cumsum(expit(log_odds + shift_to_sum(log_odds, left))))
     first = np.unique(np.append(0, np.geomspace(1, rows, _GRID).round())).astype(int)
@@ -46,12 +48,12 @@ def plan(review: Review, chances: Array, left: float, recall: float) -> Plan:
     factors = np.maximum(FEWER, _LEAST_FACTOR)
     wealth = expected[..., None] * (1 - FEWER) + late[..., None] * np.log(factors)
     # The bound must allow for a waiting row being positive. A forecast takes it as no evidence.
-    turns = (t if t.answer else t._replace(answer=NO, at_random=False) for t in review.turns)
-    if len((drawn := RandomRows.of(replace(review, turns=tuple(turns)))).pool):
+    asked = (r if r.answer else r._replace(answer=NO, at_random=False) for r in review.screened)
+    if len((drawn := RandomRows.of(replace(review, screened=tuple(asked)))).pool):
         counts = np.linspace(too_many.min(), too_many.max(), 12)
         so_far = np.array([drawn.wealth(review.n_found + count)[-1] for count in counts])
         wealth += np.stack([np.interp(too_many, counts, bet) for bet in so_far.T], axis=-1)
     proven = logsumexp(wealth, axis=-1, b=1 / len(FEWER)) >= ENOUGH
     random = (rows - first) * np.where(proven, share, 1).min(axis=0)
     best = np.argmin(first + random)
-    return Plan(int(first[best]), int(np.ceil(random[best])))
+    return ScreeningPlan(int(first[best]), int(np.ceil(random[best])))

@@ -17,7 +17,8 @@ from scipy.special import softmax
 from pucore._core.arrays import Array
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.view import NO, YES, Review
+from pucore.review.history import NO, YES
+from pucore.review.view import Review
 
 ENOUGH = float(np.log(1 / LEVEL))
 FEWER = np.array([1e-9, 0.25, 0.5, 0.8])  # the factors on the odds
@@ -42,7 +43,7 @@ class RandomRows:
 
     @classmethod
     def of(cls, review: Review) -> Self:
-        columns = zip(*review.turns, strict=True) if review.turns else [()] * 7
+        columns = zip(*review.screened, strict=True) if review.screened else [()] * 7
         rows, answers, at_random, pool, place, added, removed = map(np.array, columns)
         rows, yes, no = rows.astype(np.int64), np.isin(answers, YES), np.isin(answers, NO)
         here = (rows >= 0) & review.unlabeled[rows]
@@ -66,7 +67,7 @@ class RandomRows:
         return cls(*(part[at_random.astype(bool)] for part in (pool, fewest, most, yes, no)))
 
     def wealth(self, hidden: float, factors: Array = FEWER) -> Array:
-        """The logarithm of each bet's wealth after each row, with every doubt going against it."""
+        """The logarithm of each bet's wealth after each row, with each unknown against it."""
         outside, yes = (self.most, ~self.no) if factors[0] < 1 else (self.fewest, self.yes)
         chance = np.clip((hidden - outside) / self.pool, 0, 1)[:, None]
         return np.cumsum(np.log(factors ** yes[:, None] / (1 + (factors - 1) * chance)), axis=0)

@@ -1,93 +1,23 @@
-"""A review as it stands on one table: the rows that were drawn or checked, by position."""
+"""The read-only view of a review that all statistics use: its verdicts on today's rows."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, joined
-
-YES, NO, UNSURE, BLANK = "yes", "no", "unsure", ""
-DISPUTED = "disputed"  # one reviewer says yes and another no
-COPY = ", another copy"  # ends the name of a sheet that may only be an earlier one, edited
-GONE = "gone"  # the row has left the table, and the sample with it
-
-
-class Design(NamedTuple):
-    """A random order of unlabeled rows, which takes one from each stratum in turn.
-
-    Any stretch of it is a stratified random sample, so later rounds just go on down the order.
-    ``name`` tells one order from another, and ``sizes`` counts the rows of each stratum.
-
-    The other fields matter once the table has changed. A top-up orders the rows that were added
-    after its ``parent``. The last three are multiples of today's number of unlabeled rows: how
-    many rows the strata hold, how many of those are still unlabeled, and how many are positives
-    that have been labeled or removed since.
-    """
-
-    name: str
-    seed: int | None
-    sizes: tuple[int, ...]
-    parent: str = ""
-    holds: float = 1.0
-    covers: float = 1.0
-    no_longer_hidden: float = 0.0
+from pucore._core.wording import counted
+from pucore.review.checks import Check, ScreenedRow, chosen_checks, drawn_checks, screened_rows
+from pucore.review.history import BLANK, DISPUTED, NO, UNSURE, YES, Event, History, Verdict
+from pucore.review.keys import KeyedRows
+from pucore.review.questions import questions_on
+from pucore.review.sampling_frames import Design, frames_of
 
 
-class Opinion(NamedTuple):
-    """One reviewer's answer on a row."""
-
-    reviewer: str
-    answer: str
-    note: str = ""
-
-
-@dataclass(frozen=True)
-class Check:
-    """A row's position in the table and its ``answer``. With no ``design``, someone chose it.
-
-    A ``carried`` row had its verdict already when its ``place`` in the order came up.
-    """
-
-    row: int
-    answer: str = BLANK
-    design: Design | None = None
-    place: int = 0
-    stratum: int = 0
-    carried: bool = False
-
-    @property
-    def decided(self) -> bool:
-        return self.answer in (YES, NO)
-
-    @property
-    def slot(self) -> tuple[str, int]:
-        """Tells a drawn check from the others, in any part of the table."""
-        return self.design.name if self.design else "", self.place
-
-
-class Turn(NamedTuple):
-    """A row that a screening asked about, picked from a ``pool`` of so many unasked rows.
-
-    ``place`` counts the rows that had been asked about before it, by the screening or otherwise.
-    Since then, so many unlabeled rows have been ``added`` that may be positive, and so many have
-    been labeled or ``removed``. ``row`` is −1 if it has left the table itself.
-    """
-
-    row: int
-    answer: str
-    at_random: bool
-    pool: int
-    place: int
-    added: int = 0
-    removed: int = 0
-
-
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Review:
     """Verdicts on a table whose ``labeled`` and ``unlabeled`` rows are marked.
 
@@ -97,31 +27,54 @@ class Review:
     ----------
     checks : they may name a row more than once, or a row that was labeled after it was drawn.
     departed : the drawn rows that have left the table, whose ``row`` means nothing.
-    opinions : for each row that several people gave a yes or a no, what each said, in order.
+    opinions : for each row that has several yeses or noes, those verdicts in order.
+    screened : the rows that a screening asked about, in order. They are chosen checks too.
+    events, keys : the history that this is a view of, and the rows' keys in it if not positions.
     notes : what has changed in the table since the rows were drawn, and how sheets were read.
-    turns : the rows that a screening asked about, in order. They are among the checks, as chosen.
     target : the recall that the screening is to reach, if it has one.
-    reviewers, days : how many rows each person has answered, and the first and the last day.
     """
 
-    labeled: Array = field(repr=False)
-    unlabeled: Array = field(repr=False)
-    checks: tuple[Check, ...] = field(default=(), repr=False)
-    departed: tuple[Check, ...] = field(default=(), repr=False)
-    opinions: Mapping[int, tuple[Opinion, ...]] = field(default_factory=dict, repr=False)
-    notes: tuple[str, ...] = field(default=(), repr=False)
-    turns: tuple[Turn, ...] = field(default=(), repr=False)
-    target: float | None = field(default=None, repr=False)
-    reviewers: Mapping[str, int] = field(default_factory=dict, repr=False)
-    days: tuple[str, ...] = field(default=(), repr=False)
+    labeled: Array
+    unlabeled: Array
+    checks: tuple[Check, ...] = ()
+    departed: tuple[Check, ...] = ()
+    opinions: Mapping[int, tuple[Verdict, ...]] = field(default_factory=dict)
+    screened: tuple[ScreenedRow, ...] = ()
+    events: tuple[Event, ...] = ()
+    keys: Array | None = None
+    notes: tuple[str, ...] = ()
+    target: float | None = None
 
-    def __post_init__(self) -> None:
-        yes, no = ({c.row for c in self.checks if c.answer == answer} for answer in (YES, NO))
-        if both := sorted(yes & no):
-            raise InputError(
-                f"The verdicts contradict each other: both yes and no for "
-                f"{row_list(np.add(both, 1))}. Correct or blank one of each pair."
-            )
+    @classmethod
+    def of(cls, history: History, rows: KeyedRows, target: float | None = None) -> "Review":
+        frames = frames_of(history, rows)
+        drawn = list(drawn_checks(history, rows, frames))
+        checks = [check for check in drawn if check.row >= 0]
+        checks += chosen_checks(history, rows, {check.row for check in checks})
+        opinions = {}
+        for key, row in rows.located([k for k, given in history.verdicts.items() if given[1:]]):
+            given = tuple(v for v in history.opinions(key) if v.answer in (YES, NO))
+            if row >= 0 and len(given) > 1:
+                opinions[row] = given
+        return cls(
+            rows.labeled,
+            rows.unlabeled,
+            tuple(checks),
+            tuple(check for check in drawn if check.row < 0),
+            opinions,
+            tuple(screened_rows(history, rows, frames)),
+            tuple(history.events),
+            rows.keys,
+            target=target,
+        )
+
+    def __repr__(self) -> str:
+        return f"Review({self.summary()})"
+
+    @property
+    def rows(self) -> KeyedRows:
+        keys = np.arange(len(self.labeled)) if self.keys is None else self.keys
+        return KeyedRows(self.labeled, self.unlabeled, keys)
 
     @cached_property
     def verdicts(self) -> Array:
@@ -138,10 +91,10 @@ class Review:
 
     @cached_property
     def unasked(self) -> Array:
-        """Marks the unlabeled rows that have no answer of any kind, and no turn in a screening."""
+        """Marks the unlabeled rows that have no answer, and were not asked in a screening."""
         rows = [check.row for check in self.checks if check.answer != BLANK]
         unasked = self.unlabeled.copy()
-        unasked[rows + [turn.row for turn in self.turns if turn.row >= 0]] = False
+        unasked[rows + [asked.row for asked in self.screened if asked.row >= 0]] = False
         return unasked
 
     @cached_property
@@ -151,9 +104,9 @@ class Review:
 
     @cached_property
     def sampled(self) -> list[Check]:
-        """Those, and the disputed rows of the sample.
+        """The checks of the random sample that have a verdict or are disputed.
 
-        A carried one counts once the checking has reached its place, or else the rows that were
+        A carried check counts once the checking has reached its place, or else the rows that were
         chosen earlier would crowd an unfinished sample.
         """
         return [c for c in self._in_reach(self.checks) if c.decided or c.answer == DISPUTED]
@@ -168,18 +121,20 @@ class Review:
         """The rows on which reviewers disagree. They have no verdict until someone settles it."""
         return sorted({check.row for check in self.checks if check.answer == DISPUTED})
 
-    @property
-    def checked_twice(self) -> list[tuple[Opinion, ...]]:
-        """The opinions on each row that is known to have had several reviewers."""
-        apart = (
-            tuple(o for o in given if COPY not in o.reviewer) for given in self.opinions.values()
-        )
-        return [given for given in apart if len(given) > 1]
+    @cached_property
+    def checked_twice(self) -> dict[int, list[Verdict]]:
+        """Each reviewer's first opinion, on the rows that several reviewers have checked."""
+        found = {}
+        for row, given in self.opinions.items():
+            reviewers = [verdict.reviewer for verdict in given]
+            if len(set(reviewers)) > 1:
+                found[row] = [given[reviewers.index(name)] for name in dict.fromkeys(reviewers)]
+        return found
 
     @property
     def agreement(self) -> float | None:
         """Of the rows that several people checked, the share on which they all agree."""
-        same = [len({o.answer for o in given}) == 1 for given in self.checked_twice]
+        same = [len({o.answer for o in given}) == 1 for given in self.checked_twice.values()]
         return float(np.mean(same)) if same else None
 
     @property
@@ -187,9 +142,9 @@ class Review:
         return len({check.row for check in self.sampled})
 
     @property
-    def n_random_turns(self) -> int:
+    def n_screened_at_random(self) -> int:
         """The screening's random rows that have a verdict."""
-        return int(sum(turn.at_random and turn.answer in (YES, NO) for turn in self.turns))
+        return int(sum(asked.at_random and asked.answer in (YES, NO) for asked in self.screened))
 
     @property
     def n_chosen(self) -> int:
@@ -222,7 +177,7 @@ class Review:
             start = min((check.place for check in drawn), default=0) - 1
             gaps = np.diff(sorted([start, *(c.place for c in drawn if c.answer != BLANK)])) - 1
             longest = gaps.max(initial=0)
-            skipped += int(gaps.sum() - longest * (longest >= len(design.sizes)))
+            skipped += int(gaps.sum() - (longest if longest >= len(design.sizes) else 0))
         return skipped
 
     @property
@@ -235,8 +190,8 @@ class Review:
         chosen = "on chosen rows, which teach the model but are no sample"
         parts = {
             "on random rows": self.n_random,
-            "from screening" if self.turns else chosen: self.n_chosen,
-            "found in all": self.n_found * bool(self.turns),
+            "from screening" if self.screened else chosen: self.n_chosen,
+            "found in all": self.n_found if self.screened else 0,
             "of them disputed": len(self.disputed),
             "unsure": self.n_unsure,
             "still blank": len(self.waiting),
@@ -247,7 +202,8 @@ class Review:
     def _reached(self) -> dict[Design, int]:
         """The last place that checking has reached in each order.
 
-        A stretch with every row answered is a sample, by whatever way the answers came.
+        Carried checks count only in a stretch with every row answered, which is a sample however
+        its answers came.
         """
         drawn: dict[Design, list[Check]] = {}
         for check in self.checks + self.departed:
@@ -264,47 +220,33 @@ class Review:
     def _in_reach(self, checks: Iterable[Check]) -> list[Check]:
         return [c for c in checks if c.design and c.place <= self._reached[c.design]]
 
-    def with_checks(self, checks: Iterable[Check]) -> "Review":
-        """Pool more checks with these. Of two copies of one, the more decided is kept.
-
-        A row's verdict also settles any other check of that row.
-        """
-        pooled = replace(self, checks=(*self.checks, *checks))  # refuses contradictions
-        kept: dict[tuple[Design | None, int], Check] = {}
-        for check in pooled.checks:
-            held = kept.setdefault((check.design, check.row), check)
-            if (check.decided, bool(check.answer)) > (held.decided, bool(held.answer)):
-                kept[check.design, check.row] = check
-        for key, check in kept.items():
-            if check.design and not check.decided and pooled.checked[check.row]:
-                answer = YES if pooled.verdicts[check.row] else NO
-                kept[key] = replace(check, answer=answer, carried=check.answer == BLANK)
-        return replace(self, checks=tuple(kept.values()))
+    def with_events(self, events: Iterable[Event]) -> "Review":
+        """The view of the same rows after some more events."""
+        return Review.of(History([*self.events, *events]), self.rows, self.target)
 
     def with_chosen(self, rows: Iterable[int], verdicts: Iterable[int]) -> "Review":
         """Add verdicts, 1 or 0, on rows that someone chose and that are therefore no sample."""
-        pairs = list(zip(rows, verdicts, strict=True))
+        said = set(pairs := list(zip(rows, verdicts, strict=True)))
         for row, verdict in pairs:
             if not (0 <= row < len(self.unlabeled) and self.unlabeled[row] and verdict in (0, 1)):
                 raise InputError(
                     "Give the positions of unlabeled rows, and 1 or 0 for each; got "
                     f"{verdict!r} for position {row}."
                 )
-        return self.with_checks(Check(int(row), YES if verdict else NO) for row, verdict in pairs)
+            if self.verdicts[row] == 1 - verdict or (row, 1 - verdict) in said:
+                raise InputError(
+                    f"The verdicts contradict each other: both yes and no for row {row + 1}. "
+                    "Correct or leave out one of them."
+                )
+        questions = questions_on(self.rows, (int(row) for row, _ in pairs))
+        answers = (YES if verdict else NO for _, verdict in pairs)
+        given = (Verdict(q.key, "", answer) for q, answer in zip(questions, answers, strict=True))
+        return self.with_events([*questions, *given])
 
-    def with_answers(self, answers: dict[int, str]) -> "Review":
-        """Give, change or blank the answers of rows that are among the checks."""
+    def supposing(self, answers: dict[int, str]) -> "Review":
+        """The checks as they would be if these rows had these answers."""
         checks = (replace(c, answer=answers[c.row]) if c.row in answers else c for c in self.checks)
         return replace(self, checks=tuple(checks))
-
-    def ended(self) -> "Review":
-        """Without the rows that were not reached, so that the next round begins where this ends."""
-        reached = self._reached
-        answered = (check for check in self.checks if check.answer != BLANK)
-        return replace(self, checks=()).with_checks(
-            Check(c.row, c.answer) if c.design and c.place > reached[c.design] else c
-            for c in answered
-        )
 
     def among(self, rows: Array) -> "Review":
         """The review of a random part of the table, such as a training fold."""
@@ -315,7 +257,8 @@ class Review:
         departed = self.departed[: round(len(self.departed) * len(rows) / len(position))]
         opinions = {int(position[row]): given for row, given in self.opinions.items()}
         opinions.pop(-1, None)
-        return Review(self.labeled[rows], self.unlabeled[rows], checks, departed, opinions)
+        labeled, unlabeled, keys = self.labeled[rows], self.unlabeled[rows], self.rows.keys[rows]
+        return Review(labeled, unlabeled, checks, departed, opinions, (), self.events, keys)
 
     @property
     def shape(self) -> tuple[int]:
@@ -339,8 +282,3 @@ def check_review(review: object, s: Array) -> Review:
             "that it was drawn from, in their order."
         )
     return review
-
-
-def row_list(numbers: Array) -> str:
-    """Rows by their numbers in the user's file: "rows 3, 8 and 12"."""
-    return f"{'rows' if len(numbers) > 1 else 'row'} {joined(list(map(str, numbers)))}"

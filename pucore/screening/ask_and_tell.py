@@ -13,10 +13,13 @@ from pucore._core.arrays import Array, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError, check_count
 from pucore.methods.base import as_pu_data
 from pucore.metrics.estimate import Interval
-from pucore.preparation.known_positives import labeled
+from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.problem import prepare
-from pucore.review.view import BLANK, NO, UNSURE, YES, Check, Review, Turn
-from pucore.screening.driver import DEFAULT_RECALL, ScreeningProgress, Search, check_recall
+from pucore.review.history import NO, UNSURE, YES, Event, History, Verdict
+from pucore.review.keys import KeyedRows
+from pucore.review.questions import questions_on
+from pucore.review.view import Review
+from pucore.screening.driver import DEFAULT_RECALL, Screener, ScreeningProgress, check_recall
 from pucore.tables.encoding import model_columns
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.typed import is_frame
@@ -60,16 +63,14 @@ class Screening:
         if (s is None) == (positives is None):
             raise InputError("Give the known positives in one way: as labels s, or as positives.")
         inputs, labels = _joined(X, positives) if s is None else _checked(X, s)
-        self._search = Search.of(inputs, labels, draw_seed(make_rng(random_state)))
-        self._start = Review(labels == 1, labels == 0)
-        self._checks: dict[int, Check] = {}
-        self._turns: dict[int, Turn] = {}
+        self._screener = Screener.of(inputs, labels, draw_seed(make_rng(random_state)))
+        self._rows = KeyedRows(labels == 1, labels == 0, np.arange(len(labels)))
+        self._history = History()
 
     @cached_property
     def review(self) -> Review:
         """The verdicts so far, for ``pucore.compare`` or ``lbe-review``."""
-        checks, turns = tuple(self._checks.values()), tuple(self._turns.values())
-        return replace(self._start, checks=checks, turns=turns, target=self.recall)
+        return Review.of(self._history, self._rows, self.recall)
 
     @property
     def found(self) -> int:
@@ -84,50 +85,45 @@ class Screening:
     @property
     def done(self) -> bool:
         """Whether the recall is reached, with 95% confidence, or every row has had an answer."""
-        answered = sum(check.answer != BLANK for check in self._checks.values())
-        if answered == self._start.unlabeled.sum():
+        if len(self._history.answered) == self._rows.unlabeled.sum():
             return True
         return self.recall is not None and self._progress().reached
 
     def ask(self, n: int = 20) -> Array:
         """The positions of the next ``n`` rows to check. Those still unanswered come first."""
-        rows = [row for row, turn in self._turns.items() if turn.answer == BLANK]
-        if (more := check_count("n", n) - len(rows)) > 0:
-            self._search.learn(review := self.review)
-            pool, target = int(review.unasked.sum()), check_recall(self.recall)
-            ahead = self._search.progress(review, target).plan if target else None
-            for row, at_random in self._search.next_rows(review, more, ahead).items():
-                self._turns[row] = Turn(row, BLANK, at_random, pool, len(self._checks))
-                self._answer(row, BLANK)
-                rows.append(row)
-                pool -= 1
-        return np.array(rows[:n], dtype=np.int64)
+        history, screener = self._history, self._screener
+        if (more := check_count("n", n) - len(history.waiting())) > 0:
+            screener.learn(review := self.review)
+            plan = screener.progress(review, self.recall).plan if self.recall else None
+            self._add(screener.next_questions(history, self._rows, review, more, plan))
+        return np.array([question.key for question in history.waiting()[:n]], dtype=np.int64)
 
     def tell(self, rows: ArrayLike, verdicts: ArrayLike) -> None:
         """Give 1, 0 or NaN (unsure) for each row. A later verdict on a row replaces the earlier."""
         rows, said = np.ravel(rows), pd.Series(np.ravel(verdicts), dtype=object)
         if len(rows) != len(said) or not (said.isin([0, 1]) | said.isna()).all():
             raise InputError(f"Give a verdict of 1, 0 or NaN for each of the {len(rows):,} rows.")
-        unlabeled = np.flatnonzero(self._start.unlabeled)
+        unlabeled = np.flatnonzero(self._rows.unlabeled)
         if rows.dtype == bool or not np.isin(rows, unlabeled).all():
             raise InputError("Give the positions in X of unlabeled rows, as ask returns them.")
-        for row, verdict in zip(rows.astype(int).tolist(), said, strict=True):
-            self._answer(row, UNSURE if pd.isna(verdict) else YES if verdict else NO)
+        positions = rows.astype(int).tolist()
+        unasked = (row for row in positions if not self._history.questions_about(row))
+        answers = (UNSURE if pd.isna(verdict) else YES if verdict else NO for verdict in said)
+        given = (Verdict(row, "", answer) for row, answer in zip(positions, answers, strict=True))
+        self._add([*questions_on(self._rows, unasked), *given])
 
-    def _answer(self, row: int, answer: str) -> None:
-        self._checks[row] = Check(row, answer)
-        if row in self._turns:
-            self._turns[row] = self._turns[row]._replace(answer=answer)
+    def _add(self, events: list[Event]) -> None:
+        self._history.add(events)
         vars(self).pop("review", None)
 
     def _progress(self) -> ScreeningProgress:
-        self._search.learn(self.review)
-        return replace(self._search.progress(self.review, None), target=self.recall)
+        self._screener.learn(self.review)
+        return replace(self._screener.progress(self.review, None), target=self.recall)
 
 
 def _joined(X: Any, positives: Any) -> tuple[pd.DataFrame, Array]:
     table = X if isinstance(X, Table) else read_table(X)
-    problem = prepare(*labeled(table, positives, {}), reviewing=True)
+    problem = prepare(*apply_labels(table, positives, {}), reviewing=True)
     return problem.features, 1 * problem.marked
 
 

@@ -1,4 +1,4 @@
-"""One screening's model, and what it makes of a review: the next rows, and the progress so far."""
+"""Drives a screening: learns from the verdicts, chooses the next rows, and reports progress."""
 
 from dataclasses import dataclass, field, replace
 from itertools import compress
@@ -15,16 +15,22 @@ from pucore._core.errors import check_number
 from pucore._core.tracing import single
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.screening_forecast import Plan, plan
+from pucore.review.checks import answered_outside_screening
+from pucore.review.history import FIND, YES, Draw, Event, History
+from pucore.review.keys import KeyedRows
+from pucore.review.questions import questions_on
+from pucore.review.sampling_frames import frames_of
+from pucore.review.screening_forecast import ScreeningPlan, cheapest_plan
 from pucore.review.stopping import is_supported, recall_at_least, remaining
-from pucore.review.view import YES, Review
-from pucore.screening.model import Finder
+from pucore.review.strata import draw_of
+from pucore.review.view import Review
+from pucore.screening.model import ScreeningModel
 from pucore.tables.encoding import Encoder
 from pucore.tables.words import stems_and_pairs
 
 DEFAULT_RECALL = 0.95
 _MOST_FINDS = 2000  # that are compared with the labeled rows
-_REFIT_AFTER = 0.01  # the share by which the verdicts must have changed
+_REFIT_AFTER = 0.01  # the model is refitted once this share of the verdicts is new
 
 
 def check_recall(recall: float | None) -> float | None:
@@ -49,7 +55,7 @@ class ScreeningProgress:
     supported: bool
     recall: float
     target: float | None
-    plan: Plan | None
+    plan: ScreeningPlan | None
     unlike: tuple[int, ...] = ()
     bias_shows: bool = False
 
@@ -63,10 +69,10 @@ class ScreeningProgress:
 
 
 @dataclass(eq=False)
-class Search:
-    """``chances`` are the model's as of its last fit, so asking need not wait for the next one."""
+class Screener:
+    """``chances`` are those of the model's last fit, so asking need not wait for the next fit."""
 
-    finder: Finder
+    model: ScreeningModel
     seed: int
     chances: Array = field(default_factory=lambda: np.empty(0), repr=False)
     _learned: Array | None = field(default=None, repr=False)
@@ -76,48 +82,81 @@ class Search:
         """``X`` is a table's model columns or a matrix. A sparse one is taken to count words."""
         if not isinstance(X, pd.DataFrame):
             columns, words = (None, normalize(single(X))) if sparse.issparse(X) else (X, None)
-            return cls(Finder(columns, words, s, seed), seed)
-        plain = X.drop(
-            columns=(texts := [name for name, cells in X.items() if cells.dtype == TEXT])
-        )
+            return cls(ScreeningModel(columns, words, s, seed), seed)
+        texts = [name for name, cells in X.items() if cells.dtype == TEXT]
+        plain = X.drop(columns=texts)
         columns = Encoder.fit(plain)(plain) if plain.shape[1] else None
-        return cls(Finder(columns, stems_and_pairs(X[texts]) if texts else None, s, seed), seed)
+        return cls(
+            ScreeningModel(columns, stems_and_pairs(X[texts]) if texts else None, s, seed), seed
+        )
 
     def learn(self, review: Review) -> None:
         """Refit, unless hardly any verdict has changed since the last fit."""
         marks = np.nan_to_num(known := _known(review), nan=-1)
         changed = np.inf if self._learned is None else np.sum(marks != self._learned)
         if changed > _REFIT_AFTER * review.checked.sum():
-            self.chances, self._learned = self.finder.chances(known), marks
+            self.chances, self._learned = self.model.chances(known), marks
 
     def progress(self, review: Review, target: float | None) -> ScreeningProgress:
         chances = self.chances[review.unlabeled & ~review.checked]
         left = remaining(review, chances.sum())
-        ahead = None if target is None else plan(review, chances, left.estimate, target)
-        counts = int(review.checked.sum()), review.n_random_turns, int(np.sum(review.verdicts == 1))
+        plan = None if target is None else cheapest_plan(review, chances, left.estimate, target)
+        counts = (
+            int(review.checked.sum()),
+            review.n_screened_at_random,
+            int(np.sum(review.verdicts == 1)),
+        )
         supported, recall = is_supported(review, left), recall_at_least(review, left)
-        return ScreeningProgress(*counts, left, supported, recall, target, ahead)
+        return ScreeningProgress(*counts, left, supported, recall, target, plan)
 
-    def described(self, review: Review) -> ScreeningProgress:
+    def full_progress(self, review: Review) -> ScreeningProgress:
         """The progress towards the review's own target, with the finds that stand out."""
-        found = [turn.row for turn in review.turns[::-1] if turn.answer == YES and turn.row >= 0]
+        found = [r.row for r in review.screened[::-1] if r.answer == YES and r.row >= 0]
         found = [row for row in found if review.unlabeled[row]][:_MOST_FINDS]
-        unlike, chance = self.finder.unlike_labeled(np.array(found, dtype=np.int64))
+        unlike, chance = self.model.unlike_labeled(np.array(found, dtype=np.int64))
         # The usual distance is itself uncertain, so the number by chance is beta-binomial.
         rows = tuple(compress(found, unlike))
         shows = bool(rows) and betabinom.sf(len(rows) - 1, len(found), *chance) < LEVEL
         return replace(self.progress(review, review.target), unlike=rows, bias_shows=bool(shows))
 
-    def next_rows(self, review: Review, n: int, ahead: Plan | None) -> dict[int, bool]:
-        """Up to ``n`` rows that nobody was asked about, each with whether it is a random one."""
+    def next_questions(
+        self, history: History, rows: KeyedRows, review: Review, n: int, plan: ScreeningPlan | None
+    ) -> list[Event]:
+        """The events that ask about up to ``n`` more rows. Rows that were put off come first."""
+        closed = (q for q in history.questions.values() if q.purpose == FIND and not q.open)
+        if again := [replace(q, open=True) for q in closed if not history.answer(q.key)]:
+            return [*again]
         pool = np.flatnonzero(review.unasked)
         n = min(n, len(pool))
-        likeliest = n if ahead is None or not ahead.random else min(n, ahead.likeliest)
+        likeliest = n if plan is None or not plan.random else min(n, plan.likeliest)
         ranked = pool[np.argsort(-self.chances[pool], kind="stable")]
-        rng = np.random.default_rng([self.seed, len(pool), len(review.turns)])
+        rng = np.random.default_rng([self.seed, len(pool), len(review.screened)])
         drawn = rng.choice(np.sort(ranked[likeliest:]), n - likeliest, replace=False)
-        rows = np.append(ranked[:likeliest], drawn).tolist()
-        return {row: at >= likeliest for at, row in enumerate(rows)}
+        frame, place = _sampling_frame(history, rows), _next_place(history, rows, review)
+        events: list[Event] = [frame] if n and frame.name not in history.draws else []
+        for k, asked in enumerate(questions_on(rows, np.append(ranked[:likeliest], drawn), FIND)):
+            asked = replace(asked, place=place + k, stratum=int(k >= likeliest))
+            events.append(replace(asked, frame=frame.name, pool=len(pool) - k))
+        return events
+
+
+def _sampling_frame(history: History, rows: KeyedRows) -> Draw:
+    """The draw that lists exactly today's unlabeled rows: an earlier one, or else a new one."""
+    for name, frame in frames_of(history, rows).items():
+        draw = history.draws[name]
+        whole = frame.members is not None and frame.members[rows.unlabeled].all()
+        if draw.finds and draw.total == rows.unlabeled.sum() and whole:
+            return draw
+    keys = np.sort(rows.keys[rows.unlabeled])
+    return replace(draw_of(rows, keys, 0 * keys), finds=True)
+
+
+def _next_place(history: History, rows: KeyedRows, review: Review) -> int:
+    """How many rows have been asked about so far, by the screening or otherwise."""
+    answered = {check.row for check in review.checks if check.answer}
+    answered &= set(rows.positions(answered_outside_screening(history)).tolist())
+    others = len(answered - {asked.row for asked in review.screened})
+    return max([len(review.screened) + others, *(last.place + 1 for last in review.screened[-1:])])
 
 
 def _known(review: Review) -> Array:

@@ -34,11 +34,11 @@ _MARGIN_SCALE = 5.0  # roughly turns an SVM's margin into log-odds
 # columns, the words and a constant.
 _CALIBRATION = np.array([1.0, 0.0]), np.array([12.0, 0.1])
 _BLEND = np.array([0.5, 1.0, 0.0]), np.array([2.0, 2.0, 0.01])
-_LEAST_SPREAD = 2.5  # the standard deviation of the log-odds in a fair ranking
+_LEAST_SPREAD = 2.5  # the standard deviation of the log-odds in a fairly good ranking
 _USUAL = 0.95  # the share of labeled rows whose distance to another one counts as usual
 
 
-class Finder:
+class ScreeningModel:
     """Learns from numeric ``columns``, from sparse ``words`` with rows of length 1, or from both.
 
     The columns are scored by the model of ``lbe-review`` and by extremely randomised trees, and
@@ -92,8 +92,8 @@ class Finder:
         both = scores[0] if len(scores) == 1 else _blended(scores, rows, target, weights)
         score = np.where(checked, both[1], both[0])
 
-        # Until the verdicts say otherwise, the ranking is taken to be a fair one, and as many
-        # positives to be hidden as are labeled.
+        # Until the verdicts say otherwise, assume that the ranking is fairly good, and that as many
+        # positives are hidden as are labeled.
         score *= max(1, _LEAST_SPREAD / (score[~labeled].std() or 1))
         score = score + shift_to_sum(score[~labeled], min(labeled.sum(), (~labeled).sum() / 2))
         design = with_intercept(score[known, None])

@@ -4,7 +4,7 @@ import time
 
 from sklearn.linear_model import LogisticRegression
 
-from pucore.interrupt import checkpoint
+from pucore._core.interrupt import checkpoint
 
 
 class Endless(LogisticRegression):

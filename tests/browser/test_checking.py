@@ -15,7 +15,7 @@ from playwright.sync_api import expect
 
 from benchmarks import serving
 from benchmarks.slow_link import slow_link
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile as Record
 
 ANSWERS = {"y": "yes", "n": "no", "u": "unsure"}
 # Notes the name on the screen as each key goes down, before the page can react to it.

@@ -12,7 +12,7 @@ import pytest
 from pucore import InputError, compare
 from pucore.cli import main
 from pucore.data.examples import EXAMPLES
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 
 TABLE = ["t.csv", "--label", "diagnosed", "--positive", "yes"]
 QUICK = ["--methods", "naive", "--folds", "2"]
@@ -276,7 +276,7 @@ def test_four_commands_at_once_on_a_new_file_draw_different_rows(truth):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(main, [[*draw, f"{n}.csv"] for n in range(4)])) == [0] * 4
     assert len(set().union(*(fill(f"{n}.csv", truth) for n in range(4)))) == 60
-    assert len(Record(Path("r.review")).history().waiting()) == 60
+    assert len(ReviewFile(Path("r.review")).history().waiting()) == 60
 
 
 @pytest.mark.parametrize("aim", [[], ["--find"]], ids=["count", "find"])
@@ -296,4 +296,4 @@ def test_a_sheet_that_cannot_be_written_draws_no_rows(truth, monkeypatch):
 
     monkeypatch.setattr("pucore.cli.review.write_file", fail)
     assert main(["review", *TABLE, "--find", "--record", "r.review", "--out", "a.csv"]) == 2
-    assert not Record(Path("r.review")).history().asks
+    assert not ReviewFile(Path("r.review")).history().questions

@@ -305,7 +305,7 @@ def test_the_commands_review_file_opens_on_the_page_and_loads_no_code(app, tmp_p
     words = ["--label", "S", "--positive", "1.0", "--separator", "!", "--label-rate", "0.5"]
     files = ["--record", str(file := tmp_path / "t.review"), "--out", str(tmp_path / "a.csv")]
     assert main(["review", str(table), *words, "--rows", "30", *files]) == 0
-    record = reviews.Record(file)
+    record = reviews.ReviewFile(file)
     (settings := record.settings())["question"]["methods"] = ["os:system", "pwe"]
     record.keep_settings(settings)
     upload(app, file.read_bytes())

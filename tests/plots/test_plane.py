@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from pucore.experiments.scene import Plane, SceneFit, SceneSettings, fit_scene, make_scene
+from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene
+from pucore.experiments.window import Plane
 from pucore.plots import plane
 from pucore.plots.closer import closer_figure, eta_scatter_figure, slice_figure
 from pucore.plots.layers import field_image, points_image, zero_line

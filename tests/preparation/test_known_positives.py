@@ -11,9 +11,9 @@ import rispy
 
 import pucore
 from pucore.cli import main
-from pucore.preparation.known_positives import labeled, rows_holding
+from pucore.preparation.known_positives import apply_labels, rows_holding
 from pucore.preparation.problem import prepare
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 from pucore.records.table_review import TableReview
 
 
@@ -37,7 +37,7 @@ def csv(frame, **options):
 
 
 def problem_of(table, positives, **settings):
-    return prepare(*labeled(pucore.read_table(table), positives, settings), reviewing=True)
+    return prepare(*apply_labels(pucore.read_table(table), positives, settings), reviewing=True)
 
 
 def test_a_positive_is_labeled_once_where_it_is_and_otherwise_added():
@@ -104,7 +104,7 @@ def test_a_review_file_keeps_the_joined_table():
     known = csv(pd.concat([TABLE[:9], people(9, 1, first=900)]))
     problem = problem_of(csv(TABLE, sep=";", decimal=","), known)
     (opened := TableReview.of(problem)).keep_table("t.csv", b"")
-    record = Record(content=opened.record.to_bytes())
+    record = ReviewFile(content=opened.record.to_bytes())
     again = pucore.read_table(record.latest("file"), **record.settings()["reading"])
     pd.testing.assert_frame_equal(prepare(again, problem.settings).features, problem.features)
 

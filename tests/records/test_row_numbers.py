@@ -22,7 +22,7 @@ FILE = "\n".join(["place,x,name,s", *LINES]).encode()
 @pytest.fixture
 def sheet(open_review):
     opened = open_review(FILE)
-    opened.record.add(opened.next_round(20).events(20))
+    opened.record.add(opened.next_round(20).events)
     written = sheet_to_fill(opened.history, opened.rows, opened.waiting())
     return pd.read_csv(io.BytesIO(written)).assign(verdict="yes")
 

@@ -6,16 +6,11 @@ import pandas as pd
 import pytest
 
 from pucore import InputError
-from pucore.records.sheets.writing import (
-    DESIGN,
-    is_blank_sheet,
-    sheet_of_all,
-    sheet_to_fill,
-    sheet_to_settle,
-)
+from pucore.records.sheets.reading import is_blank_sheet
+from pucore.records.sheets.writing import DESIGN, sheet_of_all, sheet_to_fill, sheet_to_settle
 from pucore.review.count import hidden_count
-from pucore.review.history import Entry
-from pucore.review.rounds import end_of_round, second_opinions
+from pucore.review.history import Verdict
+from pucore.review.questions import end_of_round, second_opinions
 from pucore.review.view import Review
 
 
@@ -340,10 +335,10 @@ def test_a_second_opinion_never_replaces_the_first(open_review, read, cells, she
 def test_the_sheet_of_all_verdicts_adds_nothing_to_its_own_review(open_review, cells, sheet):
     opened = open_review(cells, sheet.assign(reviewer="Ann"))
     asks = second_opinions(opened.history, opened.rows, 0)
-    opened.record.add([*asks, *(Entry(ask.key, "Bob", "no") for ask in asks)])
-    before = sum(map(len, opened.history.entries.values()))
+    opened.record.add([*asks, *(Verdict(ask.key, "Bob", "no") for ask in asks)])
+    before = sum(map(len, opened.history.verdicts.values()))
     opened.take(sheet_of_all(opened.history, opened.rows), "all.csv")
-    assert sum(map(len, opened.history.entries.values())) == before
+    assert sum(map(len, opened.history.verdicts.values())) == before
 
 
 def test_a_column_of_answers_that_is_not_read_is_named(read, sheet):

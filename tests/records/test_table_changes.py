@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from pucore import InputError, read_table
 from pucore._core.wording import shared
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 from pucore.records.sheets.writing import DESIGN, sheet_of_all, sheet_to_fill, sheet_to_settle
 from pucore.review.count import hidden_count, unsampled_rows
 
@@ -50,7 +50,7 @@ def saved(table, how="plain"):
 
 def checked(opened, table, n):
     """Draw a round, and let the truth answer it."""
-    opened.record.add(opened.next_round(n).events(n))
+    opened.record.add(opened.next_round(n).events)
     asks = opened.waiting()
     truth = table["y"].to_numpy()[opened.rows.positions(ask.key for ask in asks)]
     answers = {ask.key: "yes" if y else "no" for ask, y in zip(asks, truth, strict=True)}
@@ -189,7 +189,7 @@ def test_new_rows_get_a_small_top_up_and_the_order_goes_on(begun, open_review, s
 
 def test_the_file_says_what_changed_and_a_row_that_returns_has_its_verdict(begun, open_review):
     table, _, file, asked = begun[True]
-    record, gone = Record(content=file), asked[0]
+    record, gone = ReviewFile(content=file), asked[0]
     later = pd.concat([table.drop(gone), visits(2, 1000)])
     later.loc[asked[1], "clinic"] = "D"
     opened = open_review(saved(later), record=record)
@@ -216,7 +216,7 @@ def test_a_file_is_refused_for_another_table_or_question(begun, open_review):
     other = visits(400, 5000).assign(visit_id=table["visit_id"].to_numpy())
     with pytest.raises(InputError, match=r"is of “visits\.csv”, and only 0 rows"):
         open_review(saved(other), file)
-    record = Record(content=file)
+    record = ReviewFile(content=file)
     record.keep_settings({"question": {"label": "ill", "positive": ["yes"]}})
     with pytest.raises(InputError, match="“yes” in “ill”"):
         open_review(saved(table), record=record)
@@ -296,7 +296,7 @@ def test_the_same_rows_with_labels_of_another_question_are_refused(begun, open_r
 
 def test_the_file_grows_with_a_correction_and_not_with_the_table(open_review):
     first = table = visits(3000).drop(columns="seen")
-    record, sizes = Record(), []
+    record, sizes = ReviewFile(), []
     for row in range(6):
         table = table.assign(glucose=table["glucose"].mask(table.index == row, 1.0))
         open_review(saved(table), record=record).keep_table("t.csv", saved(table))
@@ -313,7 +313,7 @@ def test_an_ignored_column_is_in_no_sheet_and_leaves_the_review_file(open_review
     file = saved(table.assign(visit_id=0), "german").replace(b"\n0;", b"\nSecret;")
     opened = open_review(saved(table))
     opened.keep_table("t.csv", saved(table))
-    opened.record.add(opened.next_round(20).events(20))
+    opened.record.add(opened.next_round(20).events)
     assert "Secret" in opened.waiting()[0].title
     for source in (saved(table), file):
         opened = open_review(source, record=opened.record, roles={"visit_id": "ignore"})

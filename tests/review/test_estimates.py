@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,21 +9,24 @@ from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_s
 
 from pucore.reports.review import count_headline
 from pucore.review.bias import measure_bias
+from pucore.review.checks import Check
 from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
 from pucore.review.expected_finds import expected_finds
 from pucore.review.groups import shares_labeled
+from pucore.review.history import NO, YES
+from pucore.review.sampling_frames import Design
 from pucore.review.scores import review_scores
-from pucore.review.view import NO, YES, Check, Design, Review
+from pucore.review.view import Review
+from pucore.tables.value_groups import value_groups
 
 
 def redrawn(clinic, each, seed):
     """The same strata, with another ``each`` rows drawn from every one."""
-    rng, checks = np.random.default_rng(seed), []
-    for stratum in range(len(clinic.order.design.sizes)):
-        members = [check for check in clinic.order.checks if check.stratum == stratum]
+    rng, whole, checks = np.random.default_rng(seed), clinic.review(len(clinic.order.rows)), []
+    for stratum in range(len(clinic.order.order.sizes)):
+        members = [check for check in whole.checks if check.stratum == stratum]
         checks += [members[at] for at in rng.choice(len(members), each, replace=False)]
-    answered = (replace(c, answer=YES if clinic.y[c.row] else NO) for c in checks)
-    return clinic.order.earlier.with_checks(answered)
+    return Review(whole.labeled, whole.unlabeled, tuple(checks))
 
 
 def test_the_count_is_unbiased_and_its_interval_covers(clinic):
@@ -97,18 +98,21 @@ def test_the_bias_test_keeps_its_level_on_columns_that_labeling_ignores(clinic):
 
 
 def test_groups_show_who_is_missed(clinic):
+    def by_column(column):
+        return shares_labeled(clinic.review(400), value_groups(column, clinic.s == 1))
+
     side = pd.Series(np.where(clinic.X[:, 1] > 0, "seen", "unseen")).mask(clinic.X[:, 2] > 1)
-    shares = {g.name: g.share for g in shares_labeled(clinic.review(400), side)}
+    shares = {g.name: g.share for g in by_column(side)}
     assert set(shares) == {"seen", "unseen", "(blank)"}
     for name in ("seen", "unseen"):
         truth = clinic.s[(side == name) & (clinic.y == 1)].mean()
         assert shares[name].low <= truth <= shares[name].high < shares[name].low + 0.25
-    ranges = shares_labeled(clinic.review(400), pd.Series(clinic.X[:, 1].round(1)))
+    ranges = by_column(pd.Series(clinic.X[:, 1].round(1)))
     assert len(ranges) == 4 and ranges[0].share.high < ranges[-1].share.low
     assert [np.isnan(g.share.estimate) for g in ranges] == [g.found < 5 for g in ranges]
     assert ranges[-1].found < 5 <= ranges[0].found
     assert ranges[0].name.startswith("up to") and "up to" not in ranges[-1].name
-    halves = shares_labeled(clinic.review(400), pd.Series(1 * (clinic.X[:, 2] > 0)))
+    halves = by_column(pd.Series(1 * (clinic.X[:, 2] > 0)))
     total = sum(group.hidden.estimate for group in halves)
     assert total == pytest.approx(hidden_count(clinic.review(400)).estimate, rel=0.01)
 
@@ -126,7 +130,7 @@ def test_the_expected_finds_hold_the_real_ones_and_sharpen_with_checks(clinic):
 
 def test_checks_far_down_the_ranking_do_not_vouch_for_its_top():
     rng, chances = np.random.default_rng(0), expit(np.linspace(1.5, -4, 8000))
-    design, rows = Design("order", None, (8000,)), range(1000, 8000, 7)
+    design, rows = Design("order", (8000,)), range(1000, 8000, 7)
     checks = (Check(row, YES if rng.random() < chances[row] else NO, design, row) for row in rows)
     review = Review(np.zeros(8000, bool), np.ones(8000, bool), tuple(checks))
     top = expected_finds(review, chances).among(100)

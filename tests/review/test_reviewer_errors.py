@@ -10,11 +10,13 @@ import pytest
 import pucore
 from benchmarks.review_upkeep import rechecked
 from pucore.records.sheets.writing import sheet_of_all
+from pucore.review.checks import Check
 from pucore.review.count import count_history, hidden_count, positives_checked
-from pucore.review.history import Entry
+from pucore.review.history import DISPUTED, NO, YES, Verdict
+from pucore.review.questions import second_opinions
 from pucore.review.reviewer_errors import allows_for_misses
-from pucore.review.rounds import second_opinions
-from pucore.review.view import COPY, DISPUTED, NO, YES, Check, Design, Opinion, Review
+from pucore.review.sampling_frames import Design
+from pucore.review.view import Review
 
 ROWS = 100_000
 
@@ -23,10 +25,10 @@ def sample(**kinds):
     """A simple random sample. ``yny=3`` is three rows with yes, then no, and the verdict yes."""
     words = {"y": YES, "n": NO, "d": DISPUTED}
     said = [[words[letter] for letter in kind] for kind, n in kinds.items() for _ in range(n)]
-    design = Design("order", None, (ROWS,))
+    design = Design("order", (ROWS,))
     checks = tuple(Check(row, given[-1], design, row) for row, given in enumerate(said))
     opinions = {
-        row: (Opinion("Ann", given[0]), Opinion("Bob", given[1]))
+        row: (Verdict(row, "Ann", given[0]), Verdict(row, "Bob", given[1]))
         for row, given in enumerate(said)
         if len(given) > 1
     }
@@ -50,7 +52,7 @@ def test_yeses_that_nobody_checked_again_hold_as_often_as_the_others():
 
 def test_a_few_noes_checked_again_or_a_copy_of_a_sheet_adjust_nothing():
     few, copied = sample(yyy=50, nyy=1, nnn=3, n=246), sample(yyy=50, nyy=1, nnn=30, n=219)
-    opinions = {r: (a, b._replace(reviewer="Ann" + COPY)) for r, (a, b) in copied.opinions.items()}
+    opinions = {r: (a, replace(b, reviewer="Ann")) for r, (a, b) in copied.opinions.items()}
     for review in (few, replace(copied, opinions=opinions)):
         assert not allows_for_misses(review)
         assert hidden_count(review) == hidden_count(sample(y=51, n=249))
@@ -99,14 +101,14 @@ def opened(clinic, table, open_review):
     def answer(name):
         for ask in opened.history.waiting():
             yes = clinic.y[opened.rows.positions([ask.key])[0]] and rng.random() > 0.3
-            opened.record.add([opened.history.entry(ask.key, name, YES if yes else NO)])
+            opened.record.add([opened.history.new_verdict(ask.key, name, YES if yes else NO)])
 
-    opened.record.add(opened.next_round(600).events(600))
+    opened.record.add(opened.next_round(600).events)
     answer("Ann")
     opened.record.add(second_opinions(opened.history, opened.rows, 0))
     answer("Bob")
     keys = opened.rows.keys[opened.review().disputed].tolist()
-    opened.record.add(Entry(key, "Cy", YES, settles=True) for key in keys)
+    opened.record.add(Verdict(key, "Cy", YES, settles=True) for key in keys)
     return opened
 
 

@@ -4,7 +4,8 @@ from scipy.special import expit
 
 from pucore import InputError, draw_review
 from pucore.review.count import hidden_count
-from pucore.review.view import NO, YES, Check
+from pucore.review.history import History
+from pucore.review.questions import end_of_round
 
 
 def test_the_order_holds_each_unlabeled_row_once_and_starts_with_the_likelier(clinic):
@@ -23,15 +24,15 @@ def test_a_second_round_goes_on_where_the_first_ended(clinic):
 
 def test_chosen_rows_are_known_but_never_pass_for_a_sample(clinic):
     positives = np.flatnonzero((clinic.s == 0) & (clinic.y == 1))[:150]
-    chosen = [Check(int(row), YES) for row in positives]
-    alone = clinic.order.earlier.with_checks(chosen)
+    chosen = positives, np.ones(150)
+    alone = clinic.order.earlier.with_chosen(*chosen)
     assert (hidden_count(alone), alone.n_chosen, alone.n_random) == (None, 150, 0)
-    both = clinic.review(200).with_checks(chosen)
+    both = clinic.review(200).with_chosen(*chosen)
     assert hidden_count(both).estimate == hidden_count(clinic.review(200)).estimate
 
     later = draw_review(clinic.X, clinic.s, 100, random_state=0, earlier=alone)
     assert len(later.rows) == 100 and not set(later.rows) & set(positives)
-    same_rows = clinic.review(len(later.checks))
+    same_rows = clinic.review(len(later.questions))
     assert hidden_count(later.answered(clinic.y[later.rows])).estimate == pytest.approx(
         hidden_count(same_rows).estimate
     )
@@ -60,14 +61,13 @@ def test_bad_verdicts_are_refused(clinic, verdicts, cause):
 def test_contradictions_name_the_row(clinic):
     row = int(np.flatnonzero(clinic.s == 0)[0])
     with pytest.raises(InputError, match=f"both yes and no for row {row + 1}\\."):
-        clinic.order.earlier.with_checks([Check(row, YES), Check(row, NO)])
+        clinic.order.earlier.with_chosen([row, row], [1, 0])
 
 
 def test_the_round_after_an_ended_one_begins_with_the_rows_not_reached(clinic):
     rows = clinic.order.rows
     verdicts = np.where(np.arange(40) < 15, clinic.y[rows[:40]], np.nan)
     half = clinic.order.first(40).answered(verdicts)
-    assert half.ended().n_random == 15 and not half.ended().waiting
-    assert draw_review(clinic.X, clinic.s, 5, earlier=half.ended()).rows.tolist() == list(
-        rows[15:20]
-    )
+    ended = half.with_events(end_of_round(History(half.events)))
+    assert ended.n_random == 15 and not ended.waiting
+    assert draw_review(clinic.X, clinic.s, 5, earlier=ended).rows.tolist() == list(rows[15:20])

@@ -87,7 +87,7 @@ def test_a_model_is_never_scored_on_a_verdict_that_it_was_fitted_to(reviewed):
     train, test = np.arange(0, 1000, 2), np.arange(1, 1000, 2)
     model = make_pipeline(pucore.LBEClassifier(random_state=0))
     model.fit(rows[train], S[train], lbeclassifier__review=review[train])
-    flipped = review.with_answers(
+    flipped = review.supposing(
         {c.row: "no" if c.answer == "yes" else "yes" for c in review.checks if c.row % 2 == 0}
     )
     one, other = (

@@ -12,13 +12,14 @@ from hypothesis import strategies as st
 from scipy.stats import binom
 
 from pucore.plots.review import finds_so_far
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 from pucore.records.sheets.writing import sheet_of_all
+from pucore.review.checks import Check, ScreenedRow
 from pucore.review.count import count_history
-from pucore.review.screening_forecast import plan
+from pucore.review.screening_forecast import cheapest_plan
 from pucore.review.stopping import RandomRows, is_supported, recall_at_least, remaining
-from pucore.review.view import Check, Review, Turn
-from pucore.screening.table import TableScreening, set_aim
+from pucore.review.view import Review
+from pucore.screening.table import answer_by_truth, screener_for, set_goal
 
 WORDS = np.array(["no", "yes", "unsure", ""])
 
@@ -26,8 +27,8 @@ WORDS = np.array(["no", "yes", "unsure", ""])
 def screened(rows, said, chosen=0, labeled=1):
     """Of so many unlabeled ``rows``, the first were answered; all but the ``chosen`` at random."""
     answers, marks = WORDS[list(said)].tolist(), np.arange(rows + labeled) >= rows
-    turns = tuple(Turn(k, a, k >= chosen, rows - k, k) for k, a in enumerate(answers))
-    return Review(marks, ~marks, tuple(Check(k, a) for k, a in enumerate(answers)), turns=turns)
+    turns = tuple(ScreenedRow(k, a, k >= chosen, rows - k, k) for k, a in enumerate(answers))
+    return Review(marks, ~marks, tuple(Check(k, a) for k, a in enumerate(answers)), screened=turns)
 
 
 @pytest.mark.parametrize("factors", [[0.25, 0.8], [2, 10]])
@@ -46,8 +47,8 @@ def test_chosen_rows_prove_nothing_and_a_full_check_proves_all():
 
 def test_a_random_check_still_counts_once_its_row_has_left_the_table():
     review = screened(10, [1, 0, 0, 2], chosen=1)
-    turns = tuple(turn._replace(row=-1) if turn.row == 2 else turn for turn in review.turns)
-    assert review.n_random_turns == replace(review, turns=turns).n_random_turns == 2
+    turns = tuple(turn._replace(row=-1) if turn.row == 2 else turn for turn in review.screened)
+    assert review.n_screened_at_random == replace(review, screened=turns).n_screened_at_random == 2
 
 
 def test_the_bounds_hold_at_every_look_and_the_estimate_overrules_a_bad_guess():
@@ -71,7 +72,7 @@ def test_an_unsure_answer_never_narrows_the_count(said, data):
 
 def test_the_plan_costs_what_the_bound_then_takes():
     chances, start = np.r_[np.full(50, 0.999), np.full(950, 1e-6)], screened(1000, [], labeled=50)
-    ahead = plan(start, chances, 50, 0.9)
+    ahead = cheapest_plan(start, chances, 50, 0.9)
 
     def recall(share):
         review = screened(1000, [1] * 50 + [0] * int(share * ahead.random), 50, 50)
@@ -83,7 +84,8 @@ def test_the_plan_costs_what_the_bound_then_takes():
 def test_rows_that_wait_on_the_card_do_not_change_the_plan():
     done = [1] * 50 + [0] * 200
     plans = {
-        plan(screened(1000, done + [3] * n, 50, 50), np.full(750, 1e-6), 0, 0.9) for n in (0, 12)
+        cheapest_plan(screened(1000, done + [3] * n, 50, 50), np.full(750, 1e-6), 0, 0.9)
+        for n in (0, 12)
     }
     assert len(plans) == 1 and plans.pop().checks < 150
 
@@ -105,8 +107,8 @@ def finished(open_review, clinic):
     table = pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s, y=clinic.y)
     opened = open_review(table, truth="y")
     opened.keep_table("t.csv", b"")
-    set_aim(opened, True, 0.8)
-    assert len(list(TableScreening.of(opened).played())) > 10
+    set_goal(opened, True, 0.8)
+    assert len(list(answer_by_truth(opened, screener_for(opened)))) > 10
     review, sheet = opened.review(), sheet_of_all(opened.history, opened.rows)
     return table, opened.record.to_bytes(), sheet, review
 
@@ -132,7 +134,7 @@ def test_the_bound_follows_a_table_that_is_sorted_relabeled_or_longer(
 def test_rows_that_left_cost_a_sheet_its_proof_but_not_a_review_file(open_review, finished):
     table, file, sheet, before = finished
     shorter = table.drop(np.flatnonzero(before.unlabeled & ~before.checked)[5:25])
-    by_file = open_review(shorter, record=Record(content=file), truth="y").review()
+    by_file = open_review(shorter, record=ReviewFile(content=file), truth="y").review()
     assert remaining(by_file, 0).high == remaining(before, 0).high
     by_sheet = open_review(shorter, sheet, truth="y").review()
     assert remaining(by_sheet, 0).high == (by_sheet.unlabeled & ~by_sheet.checked).sum()
@@ -149,12 +151,12 @@ def test_deleting_the_finds_from_a_sheet_does_not_lower_the_bound(open_review, f
 
 def test_rows_that_were_away_during_the_proof_are_not_covered_by_it(open_review, clinic):
     table = pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s, y=clinic.y)
-    record = Record()
+    record = ReviewFile()
     for version, checks in ((table, 10), (table.head(1000), None)):
         opened = open_review(version, record=record, truth="y")
         opened.keep_table("t.csv", b"")
-        set_aim(opened, True, 0.8)
-        assert list(TableScreening.of(opened).played(checks))
+        set_goal(opened, True, 0.8)
+        assert list(answer_by_truth(opened, screener_for(opened), checks))
     review = open_review(table, record=record, truth="y").review()
     assert remaining(review, 0).high >= np.sum((review.unlabeled & ~review.checked)[1000:])
 

@@ -8,7 +8,7 @@ from dashboard.work import background_job
 from pucore.data.digits import neat_digits
 from pucore.data.points import DIGITS_CREDIT
 from pucore.experiments.handwriting import CHECKS, called_eights
-from pucore.reports.document import Strip
+from pucore.reports.document import ThumbnailRow
 from pucore.reports.html import strip_html
 
 _SHOWN, _SIDE = 18, 38
@@ -37,7 +37,7 @@ def _eights(seed: int, knowledge: str) -> Picture:
         shown = np.random.default_rng(0).permutation(np.flatnonzero(rows))[:_SHOWN]
         pictures = [(digits.thumbnails[row], "A digit") for row in shown]
         note = f"{rows.sum()}" + f", of which {_SHOWN} are shown" * bool(rows.sum() > _SHOWN)
-        strips.append(strip_html(Strip(f"{title}:", note, pictures), _SIDE))
+        strips.append(strip_html(ThumbnailRow(f"{title}:", note, pictures), _SIDE))
     _, found, missed, alarms = (int(rows.sum()) for rows in groups.values())
     by_checks = int(np.sum(checked & eight))
     first = (

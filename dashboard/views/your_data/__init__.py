@@ -1,4 +1,9 @@
-"""The Your data page: a file in; a comparison of methods and a ranked list out."""
+"""The Your data page, which compares methods on a visitor's table and ranks its rows.
+
+It has two screens. On the first, ``files``, ``reading`` and ``question`` set the comparison up, and
+``results`` shows it. On the second, ``checking`` shows the ``card`` on which a review's rows are
+answered, to count the positives or for ``screening``. ``state`` holds what a visitor has open.
+"""
 
 from dataclasses import replace
 from functools import partial
@@ -10,7 +15,7 @@ import streamlit as st
 from dashboard.state import guard_tab
 from dashboard.text import escape
 from dashboard.views.your_data import files, question, reading, saved_reviews, screening, state
-from dashboard.views.your_data.browser_storage import show_keeper
+from dashboard.views.your_data.browser_storage import sync_with_browser
 from dashboard.views.your_data.checking import show_checking
 from dashboard.views.your_data.open_review import OpenReview, review_for
 from dashboard.views.your_data.positives import labeled_table
@@ -24,7 +29,7 @@ from pucore.comparison.run import run_comparison
 from pucore.preparation.known_positives import label_settings
 from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
-from pucore.records.sheets.writing import is_sheet
+from pucore.records.sheets.reading import is_sheet
 from pucore.reports import comparison as summary
 from pucore.reports.html import shared_style
 from pucore.review.view import Review
@@ -50,7 +55,7 @@ def show() -> None:
         st.html(f"<style>{shared_style()}{_STYLE}</style>")
         saved_reviews.drop_deleted()
         if not saved_reviews.follow_link():
-            show_keeper(None, checking=False, asks=True)
+            sync_with_browser(None, checking=False, asks=True)
             return
     visit, opened = state.current(), None
     if visit and visit.watch:
@@ -74,9 +79,9 @@ def show() -> None:
                     saved_reviews.show_saved(opened)
     known = opened and (checking or opened.stored.begun)
     state.go_to(opened.stored.link if opened and known else None, checking)
-    show_keeper(opened, checking)
-    returns = opened and opened.stored.begun and not opened.visit.result  # by the address
-    guard_tab(bool((visit and not returns) or state.earlier()))
+    sync_with_browser(opened, checking)
+    survives_reload = opened and opened.stored.begun and not opened.visit.result
+    guard_tab(bool((visit and not survives_reload) or state.earlier()))
 
 
 def _begin_watching(visit: Visit) -> None:
@@ -89,10 +94,7 @@ def _begin_watching(visit: Visit) -> None:
 def _show_visit(visit: Visit) -> OpenReview | None:
     """Returns the review that applies to the file and the labels now chosen."""
     due, visit.due = visit.due, False
-    status, setup = (
-        st.container(),
-        st.container(),
-    )  # notices go above the button, never below the fold
+    status, setup = st.container(), st.container()  # notices go on top, where they are seen
     results = st.empty() if visit.result is None or due else st.container()
     with status:
         table = _read(visit)
@@ -162,7 +164,7 @@ def _same_verdicts(one: Review, other: Review) -> bool:
 
 def _offer_review(opened: OpenReview) -> None:
     def go(finds: bool) -> None:
-        screening.aim(opened, finds)
+        screening.switch_goal(opened, finds)
         state.go_to(opened.stored.link, True)
 
     begun, review, few = opened.stored.begun, opened.review, opened.table.problem.too_few_labels

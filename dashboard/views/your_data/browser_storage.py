@@ -15,15 +15,15 @@ from dashboard import reviews
 from dashboard.charts import mount
 from dashboard.views.your_data import state
 from dashboard.views.your_data.card import save_verdicts
-from dashboard.views.your_data.open_review import OpenReview, held, hold_behind
+from dashboard.views.your_data.open_review import OpenReview, recent_reviews, remember_last
 from dashboard.views.your_data.saved_reviews import in_browser
 from pucore._core.errors import InputError
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 from pucore.tables.reading.options import MAX_MEGABYTES
 
 
 @st.fragment
-def show_keeper(opened: OpenReview | None, checking: bool, asks: bool = False) -> None:
+def sync_with_browser(opened: OpenReview | None, checking: bool, asks: bool = False) -> None:
     """Off the checking screen it also delivers any verdict that the card left unsent.
 
     If it ``asks``, the browser reports even though it keeps nothing.
@@ -44,7 +44,7 @@ def show_keeper(opened: OpenReview | None, checking: bool, asks: bool = False) -
 def _wanted(opened: OpenReview | None) -> list[str]:
     """The browser's reviews that ask about the label column now chosen, until each has come."""
     label = opened and opened.table.rows.label
-    tried = {*held(), *st.session_state.get("keeper_tried", ())}
+    tried = {*recent_reviews(), *st.session_state.get("keeper_tried", ())}
     return sorted(
         link for link, kept in in_browser().items() if kept["label"] == label and link not in tried
     )
@@ -60,7 +60,7 @@ def _copy(opened: OpenReview) -> dict[str, Any]:
         copy["content"] = opened.visit.remembered(
             "copy",
             stored.edition,
-            lambda: b64encode(zlib.compress(stored.record.extract().to_bytes())).decode(),
+            lambda: b64encode(zlib.compress(stored.record.small_copy().to_bytes())).decode(),
         )
     return copy
 
@@ -70,7 +70,11 @@ def _take(checking: bool, asked: bool) -> None:
     if not (report := session["keeper-script"].report):
         return
     known = {link: facts for link, facts in report["known"].items() if reviews.is_link(link)}
-    news = not checking and known.keys() - {*held(), *in_browser(), *session.get("forgotten", ())}
+    news = not checking and known.keys() - {
+        *recent_reviews(),
+        *in_browser(),
+        *session.get("forgotten", ()),
+    }
     session["in_browser"], session["keeper_saved"] = known, []
     reviews.own_secrets().update(facts.get("secret", "") for facts in known.values())
     for link, (content, verdicts) in report["reviews"].items():
@@ -78,12 +82,12 @@ def _take(checking: bool, asked: bool) -> None:
         with suppress(InputError, zlib.error):  # the browser keeps its copy, to try again
             if not (stored := reviews.find(link)) and content and link in known:
                 plain = zlib.decompressobj().decompress(b64decode(content), MAX_MEGABYTES * 2**20)
-                stored = reviews.add(Record(content=plain), link, known[link].get("secret"))
+                stored = reviews.add(ReviewFile(content=plain), link, known[link].get("secret"))
             if stored and reviews.find(link):  # another browser's may have that link
                 save_verdicts(stored, verdicts)
                 session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
-                if link not in held() and (visit := state.current()):
-                    hold_behind(stored)
+                if link not in recent_reviews() and (visit := state.current()):
+                    remember_last(stored)
                     visit.forget("review")
                 session["keeper_news"] = True
     session["keeper_news"] = session.get("keeper_news") or bool(news) or asked

@@ -18,15 +18,14 @@ import streamlit as st
 
 from dashboard.charts import mount
 from dashboard.owner import is_owner
-from dashboard.reviews import Stored
+from dashboard.reviews import SharedReview
 from dashboard.views.your_data.open_review import OpenReview
-from dashboard.views.your_data.screening import AHEAD, feed_card, is_finding
+from dashboard.views.your_data.screening import AHEAD, is_finding, refill_card
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import printable, quoted
 from pucore.records.table_review import TableReview
-from pucore.review.history import CHOSEN, SECOND, Ask, Entry, Event
-from pucore.review.view import BLANK, NO, UNSURE, YES
+from pucore.review.history import BLANK, CHOSEN, NO, SECOND, UNSURE, YES, Event, Question, Verdict
 from pucore.tables.pictures import thumbnail_uri
 from pucore.tables.roles import KNOWN
 
@@ -50,23 +49,23 @@ class CardState:
     paused: bool = False
 
 
-def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[int]:
+def save_verdicts(stored: SharedReview, sent: list[dict[str, Any]]) -> list[int]:
     """Store the verdicts that a browser sent, each once.
 
     A card may show a row that its reviewer has answered in another tab. That verdict is kept, and
     the keys of such rows are returned.
     """
-    entries, standing, kept = list[Event](), {}, []
+    verdicts, standing, kept = list[Event](), {}, []
     with stored.record.lock:
         history = stored.record.history()
         for verdict in sent:
             key, name, answer = verdict["key"], _name(verdict["reviewer"]), verdict["answer"]
-            # A screening asks as it goes, so a browser's copy of it may lack the latest asks.
-            asked = history.asks_of(key)
-            valid = answer in (YES, NO, UNSURE, BLANK) and (asked or history.screened)
+            # A screening asks as it goes, so a browser's copy of it may lack its last questions.
+            asked = history.questions_about(key)
+            valid = answer in (YES, NO, UNSURE, BLANK) and (asked or history.has_screening)
             if not valid or verdict["token"] in history.tokens:
                 continue
-            entries += [] if asked else [Ask(key, "a row", CHOSEN)]
+            verdicts += [] if asked else [Question(key, "a row", CHOSEN)]
             if (key, name) not in standing:
                 earlier = history.by_reviewer.get(name, {}).get(key)
                 standing[key, name] = earlier.answer if earlier else BLANK
@@ -76,9 +75,11 @@ def save_verdicts(stored: Stored, sent: list[dict[str, Any]]) -> list[int]:
             standing[key, name] = answer
             time = datetime.fromtimestamp(verdict["time"] // 1000, UTC).isoformat()
             note, token = str(verdict["note"])[:_LONGEST_NOTE], str(verdict["token"])
-            entries.append(history.entry(key, name, answer, note=note, time=time, token=token))
-        if entries:
-            stored.record.add(entries)
+            verdicts.append(
+                history.new_verdict(key, name, answer, note=note, time=time, token=token)
+            )
+        if verdicts:
+            stored.record.add(verdicts)
     return kept
 
 
@@ -86,7 +87,7 @@ def _name(typed: object) -> str:
     return " ".join(printable(str(typed)).split())[:_LONGEST_NAME]
 
 
-def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
+def take_report(stored: SharedReview, report: dict[str, Any]) -> CardState:
     name = _name(report["reviewer"])
     state = CardState(name, set(report["has"]), report["wants"], report["search"], report["turn"])
     try:
@@ -96,9 +97,9 @@ def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
         state.answered_before = save_verdicts(stored, sent)
         state.saved, state.paused = [verdict["token"] for verdict in sent], report["paused"]
         with stored.record.lock:  # the verdicts from before the reviewer typed a name
-            if entries := stored.record.history().renaming(report["formerly"], state.reviewer):
+            if verdicts := stored.record.history().renaming(report["formerly"], state.reviewer):
                 stored.save()
-                stored.record.add(entries)
+                stored.record.add(verdicts)
                 state.paused = True
     except InputError as error:
         state.error = str(error)
@@ -106,22 +107,22 @@ def take_report(stored: Stored, report: dict[str, Any]) -> CardState:
 
 
 def card_data(
-    stored: Stored, table: TableReview, state: CardState, finding: bool = False
+    stored: SharedReview, table: TableReview, state: CardState, finding: bool = False
 ) -> dict[str, Any]:
     """What the card needs next. It holds no score, and nobody else's answer."""
     with stored.record.lock:
         history, rows = table.history, table.rows
         mine = history.by_reviewer.get(state.reviewer or "", {})
-        waiting = {ask.key: ask for ask in table.waiting()}
+        waiting = {q.key: q for q in table.waiting()}
         mine_to_do = [key for key in waiting if key not in mine]
         ahead, queue = AHEAD if finding else _AHEAD, []
         if state.reviewer is not None:
-            queue = stored.lease(state.reviewer, mine_to_do, ahead)
+            queue = stored.reserve(state.reviewer, mine_to_do, ahead)
         latest = (entry for entry in reversed(mine.values()) if entry.key in rows.index)
         recent = list(islice(latest, _AHEAD))
         found = _search(table, list(mine.values()), state.search) if state.search else []
         wanted = [*queue, *(entry.key for entry in recent + found), *state.wants]
-        lacking = {key for key in wanted if key not in state.has and history.asks_of(key)}
+        lacking = {key for key in wanted if key not in state.has and history.questions_about(key)}
         done = len(history.answered)
     columns = _readable_columns(table)
     return {
@@ -133,7 +134,7 @@ def card_data(
         "columns": columns[:_SHOWN_COLUMNS],
         "moreColumns": max(len(columns) - _SHOWN_COLUMNS, 0),
         "rows": _cells(table, lacking),
-        "secondOpinions": any(ask.purpose == SECOND for ask in waiting.values()),
+        "secondOpinions": any(q.purpose == SECOND for q in waiting.values()),
         "done": done,
         "left": len(mine_to_do),
         "forOthers": len(waiting) - len(mine_to_do),
@@ -166,20 +167,19 @@ def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str]
     ]
 
 
-def _search(table: TableReview, entries: list[Entry], text: str) -> list[Entry]:
+def _search(table: TableReview, verdicts: list[Verdict], text: str) -> list[Verdict]:
     """A reviewer's verdicts, the latest first: by the row's number, the answer, or any text."""
-    text, positions = text.strip().lower(), table.rows.positions(entry.key for entry in entries)
+    text, positions = text.strip().lower(), table.rows.positions(entry.key for entry in verdicts)
     if text in (YES, NO, UNSURE):
-        fits = np.array([entry.answer == text for entry in entries], dtype=bool)
+        fits = np.array([entry.answer == text for entry in verdicts], dtype=bool)
     else:
-        fits = np.array([text in entry.note.lower() for entry in entries], dtype=bool)
+        fits = np.array([text in entry.note.lower() for entry in verdicts], dtype=bool)
         for _, cells in shown_cells(table, positions).items():
             fits |= cells.str.lower().str.contains(text, regex=False).to_numpy()
-    numbered = table.rows.numbers[positions].astype(str) == text.removeprefix("row ").replace(
-        ",", ""
-    )
+    number = text.removeprefix("row ").replace(",", "")
+    numbered = table.rows.numbers[positions].astype(str) == number
     order = [*np.flatnonzero(numbered), *np.flatnonzero(fits & ~numbered)[::-1]]
-    return [entries[at] for at in order if positions[at] >= 0][:_AHEAD]
+    return [verdicts[at] for at in order if positions[at] >= 0][:_AHEAD]
 
 
 def _login_name() -> str:
@@ -212,11 +212,11 @@ def show_card(opened: OpenReview) -> None:
     if state.paused or stored.deleted:
         state.paused = False
         st.rerun()
-    place = st.container()  # feeding may show a notice, which must not move the card
+    place = st.container()  # choosing more rows may show a notice, which must not move the card
     try:
         finding = is_finding(opened)
-        if finding and state.reviewer is not None and table.history.screened:
-            feed_card(opened, state.reviewer)
+        if finding and state.reviewer is not None and table.history.has_screening:
+            refill_card(opened, state.reviewer)
         data = card_data(stored, table, state, finding)
         data["target"] = stored.record.settings().get("recall")
     except InputError as error:

@@ -13,18 +13,18 @@ from dashboard.text import escape
 from dashboard.views.your_data import screening, state
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
-from dashboard.views.your_data.open_review import OpenReview, whereabouts
+from dashboard.views.your_data.open_review import OpenReview, where_saved
 from dashboard.views.your_data.sheets import offer_file, show_spreadsheet
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, counted
 from pucore.plots.review import narrowing
-from pucore.preparation.data_warnings import copy_notes
 from pucore.reports import review as words
 from pucore.reports.html import table_html
 from pucore.review.count import count_history
-from pucore.review.history import SECOND, Ask, Event, History
-from pucore.review.rounds import NextRows, chosen_asks, end_of_round
+from pucore.review.history import SECOND, Event, History, Question
+from pucore.review.questions import end_of_round, questions_on
+from pucore.review.sampling import ReviewSample
 from pucore.review.stopping import remaining
 from pucore.screening.table import TRUTH
 
@@ -76,12 +76,12 @@ def show_checking(opened: OpenReview) -> None:
                 format_func=["Count them", "Find them"].__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **bound(f"aim-{opened.stored.link}", finds, partial(screening.aim, opened)),
+                **bound(f"aim-{opened.stored.link}", finds, partial(screening.switch_goal, opened)),
             )
             if finds:
                 screening.show_target(opened)
         own = opened.table.history.by_reviewer.get(reviewer_name(opened), ())
-        blind = any(ask.purpose == SECOND and ask.key not in own for ask in waiting)
+        blind = any(q.purpose == SECOND and q.key not in own for q in waiting)
         playing = finds and st.session_state.get(screening.PLAY)
         with (panel := st.empty() if playing else st.container()).container():
             if blind:
@@ -90,7 +90,7 @@ def show_checking(opened: OpenReview) -> None:
                 screening.show_progress(opened) if finds else _show_count(opened)
                 _show_notes(opened, bool(waiting))
         if opened.stored.begun:
-            st.container(key="whereabouts").caption(whereabouts(opened))
+            st.container(key="whereabouts").caption(where_saved(opened))
     if playing:
         left.info("Your column of true classes is answering.", icon=":material/fast_forward:")
         left.button("Stop", "stop-truth", icon=":material/stop:")
@@ -131,7 +131,7 @@ def _show_count(opened: OpenReview) -> None:
                 f"Anything from {words.span(history[0])}, as far as is known so far. Each random "
                 "check narrows that."
             )
-        if review.n_random_turns:
+        if review.n_screened_at_random:
             st.markdown(
                 f"By the screening's own bound, at most {remaining(review, 0).high:,.0f} are left "
                 f"besides the {review.n_found:,} found."
@@ -143,27 +143,21 @@ def _show_count(opened: OpenReview) -> None:
 
 def _show_notes(opened: OpenReview, under_way: bool) -> None:
     review, problem = opened.review, opened.table.problem
-    copies = opened.visit.remembered(
-        "copies",
-        problem,
-        lambda: copy_notes(
-            problem.features, review.labeled, review.unlabeled, problem.table.numbers
-        ),
-    )
+    copies = [note for note in problem.notes if isinstance(note, Doubt)]
     for caution in dict.fromkeys([*copies, *words.review_cautions(review, under_way)]):
         st.warning(escape(caution))
     for note in dict.fromkeys(note for note in review.notes if not isinstance(note, Doubt)):
         st.info(escape(note))
 
 
-def _offer_steps(opened: OpenReview, waiting: list[Ask], blind: bool) -> None:
-    """Second opinions are of no round, so they neither end with one nor hold up the next."""
-    table, under_way = opened.table, any(ask.purpose != SECOND for ask in waiting)
+def _offer_steps(opened: OpenReview, waiting: list[Question], blind: bool) -> None:
+    """Second opinions belong to no round, so they neither end with one nor hold up the next."""
+    table, under_way = opened.table, any(q.purpose != SECOND for q in waiting)
 
     def truth(history: History) -> Iterable[Event]:
         for key, answer in table.true_answers(table.waiting()).items():
             again = key in history.by_reviewer.get(TRUTH, ())
-            yield history.entry(key, f"{TRUTH}, again" if again else TRUTH, answer)
+            yield history.new_verdict(key, f"{TRUTH}, again" if again else TRUTH, answer)
 
     with st.container(horizontal=True):
         if under_way:
@@ -198,9 +192,9 @@ def _offer_round(opened: OpenReview) -> None:
             "Labels alone cannot tell how many positives are hidden, or who is being missed. "
             "The true class of a few random rows can."
         )
-        above.caption(whereabouts(opened))
+        above.caption(where_saved(opened))
 
-    def order() -> NextRows | str:
+    def order() -> ReviewSample | str:
         with above, st.spinner("Designing the sample"), sized_job(table.problem.features.size):
             try:
                 return table.next_round(_MOST_ROWS)
@@ -215,15 +209,16 @@ def _offer_round(opened: OpenReview) -> None:
             f"**The table has new rows.** A top-up of {counted(drawn.top_up, 'check')} covers "
             "them, and comes first."
         )
-    size = visit.widget(f"rows-to-check-{min(_FIRST_ROUND, drawn.size)}-{drawn.top_up}")
+    most = len(drawn.rows)
+    size = visit.widget(f"rows-to-check-{min(_FIRST_ROUND, most)}-{drawn.top_up}")
 
     def wanted() -> int:  # as typed by now, which the last run may not have seen
-        if not 1 <= (n := st.session_state[size["key"]]) <= drawn.size:
-            raise InputError(f"“Rows to check” is {n:,}. Type a number from 1 to {drawn.size:,}.")
+        if not 1 <= (n := st.session_state[size["key"]]) <= most:
+            raise InputError(f"“Rows to check” is {n:,}. Type a number from 1 to {most:,}.")
         return n
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = drawn.top_up or min(_FIRST_ROUND, drawn.size)
+        first = drawn.top_up or min(_FIRST_ROUND, most)
         # A box with limits would silently put its last value in place of one beyond them.
         n = st.number_input("Rows to check", value=first, step=10, width=160, **size)
         st.button(
@@ -231,7 +226,7 @@ def _offer_round(opened: OpenReview) -> None:
             key="draw",
             type="secondary" if begun and not drawn.top_up else "primary",
             on_click=opened.change,
-            args=(lambda _: drawn.events(wanted()),),
+            args=(lambda _: drawn.first(wanted()).events,),
         )
         if len(top := _top_of_ranking(opened)):
             st.button(
@@ -240,10 +235,10 @@ def _offer_round(opened: OpenReview) -> None:
                 type="tertiary",
                 help="That finds more positives and teaches the model, but measures nothing.",
                 on_click=opened.change,
-                args=(lambda _: chosen_asks(table.rows, top[: wanted()]),),
+                args=(lambda _: questions_on(table.rows, top[: wanted()]),),
             )
-    if not drawn.top_up and 1 <= n <= drawn.size:
-        forecast = words.forecast_table(drawn.plan, n)
+    if not drawn.top_up and 1 <= n <= most:
+        forecast = words.forecast_table(drawn, n)
         st.markdown(f"**{forecast.title}**")
         st.html(table_html(forecast))
 

@@ -10,9 +10,8 @@ from dashboard.views.your_data.card import reviewer_name, shown_cells
 from dashboard.views.your_data.open_review import OpenReview
 from pucore._core.wording import counted
 from pucore.reports.review import agreement_text
-from pucore.review.history import Ask, Entry, History
-from pucore.review.rounds import second_opinions
-from pucore.review.view import BLANK, NO, YES
+from pucore.review.history import BLANK, NO, YES, History, Question, Verdict
+from pucore.review.questions import second_opinions
 from pucore.tables.pictures import thumbnail_uri
 
 _SHOWN_DISPUTES = 20
@@ -36,7 +35,7 @@ def show_colleagues(opened: OpenReview) -> None:
             "reviews, colleagues can also check at the same time by a link, once one has begun."
         )
 
-    def again(history: History) -> list[Ask]:
+    def again(history: History) -> list[Question]:
         return second_opinions(history, table.rows, table.problem.settings.seed)
 
     with opened.stored.record.lock:
@@ -69,10 +68,10 @@ def _show_dispute(opened: OpenReview, row: int) -> None:
     key = int(rows.keys[row])
 
     def settle(label: str, answer: str) -> None:
-        def entry(_: History) -> list[Entry]:
-            return [Entry(key, reviewer_name(opened), answer, settles=True)]
+        def verdict(_: History) -> list[Verdict]:
+            return [Verdict(key, reviewer_name(opened), answer, settles=True)]
 
-        st.button(label, f"settle-{key}-{answer}", on_click=opened.change, args=(entry,))
+        st.button(label, f"settle-{key}-{answer}", on_click=opened.change, args=(verdict,))
 
     outcome = f"settled as {opened.table.history.answer(key)}" if settled else "to settle"
     with st.expander(escape(f"{rows.title(row)}: {outcome}").replace("row", "Row", 1), not settled):

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dashboard import reviews
 from dashboard.owner import is_owner
-from dashboard.reviews import Stored
+from dashboard.reviews import SharedReview
 from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
 from dashboard.work import background_job
@@ -16,7 +16,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.preparation.problem import Problem
 from pucore.records.sheets.writing import sheet_of_all
-from pucore.records.table_changes import OtherQuestionError
+from pucore.records.table_changes import OtherLabelsError
 from pucore.records.table_review import TableReview
 from pucore.reports.commands import sheet_name
 from pucore.review.history import Event, History
@@ -27,15 +27,15 @@ from pucore.review.view import Review
 class OpenReview:
     """A stored review as one visitor has it open, on the table of their ``visit``.
 
-    ``misfits`` says why their other reviews do not apply to it, and ``other_question`` does so for
-    one that has its rows. The ``similar`` ones may apply, if the visitor says so. ``error`` is why
-    the last change was not made.
+    ``mismatches`` says why their other reviews do not apply to it, and ``other_question`` does so
+    for one that has its rows. The ``similar`` ones may apply, if the visitor says so. ``error`` is
+    why the last change was not made.
     """
 
     visit: Visit
-    stored: Stored
+    stored: SharedReview
     table: TableReview
-    misfits: dict[str, str] = field(default_factory=dict)
+    mismatches: dict[str, str] = field(default_factory=dict)
     similar: list["OpenReview"] = field(default_factory=list)
     other_question: str = ""
     error: str = ""
@@ -52,16 +52,18 @@ class OpenReview:
         record = self.stored.record
         record.history()  # it notices an older copy of the file, which may lack this table too
         if self._kept_at != record.restored:
-            if self._kept_at is not None or record.latest("digest") == self.table.followed.digest:
+            if self._kept_at is not None or record.latest("digest") == self.table.tracked.digest:
                 self.table.keep_table(self.visit.name, self.visit.data)
             self._kept_at = record.restored
             if self.stored.begun:
                 self.stored.save()
-        hold(self.stored)
+        remember_review(self.stored)
 
     def change(self, events: Callable[[History], Iterable[Event]], begins: bool = True) -> None:
-        """Add to the review, or keep the reason why that failed. Only what ``begins`` it is a cause
-        to write a new file."""
+        """Add to the review, or keep the reason why that failed.
+
+        A review that has no file yet gets one only if the change ``begins`` it.
+        """
         try:
             with self.stored.record.lock:
                 news = list(events(self.table.history))
@@ -85,51 +87,55 @@ class OpenReview:
         self.download(label, name, lambda: sheet_of_all(table.history, table.rows))
 
 
-def held() -> dict[str, Stored]:
+def recent_reviews() -> dict[str, SharedReview]:
     """The reviews that this visitor has had open, the latest last."""
     return st.session_state.setdefault("reviews", {})
 
 
-def hold(stored: Stored) -> None:
-    held().pop(stored.link, None)
-    held()[stored.link] = stored
+def remember_review(stored: SharedReview) -> None:
+    recent_reviews().pop(stored.link, None)
+    recent_reviews()[stored.link] = stored
 
 
-def hold_behind(stored: Stored) -> None:
-    """Hold a review that comes into use only where none that was open applies."""
-    st.session_state["reviews"] = {stored.link: stored, **held()}
+def remember_last(stored: SharedReview) -> None:
+    """Remember a review, but prefer any that was open already and fits the table too."""
+    st.session_state["reviews"] = {stored.link: stored, **recent_reviews()}
 
 
 def review_for(visit: Visit, problem: Problem) -> OpenReview:
     """Only the very same table goes on with a review unasked."""
 
     def find() -> OpenReview:
-        misfits, similar, other_question = dict[str, str](), list[OpenReview](), ""
+        mismatches, similar, other_question = dict[str, str](), list[OpenReview](), ""
         for stored in _candidates():
             try:
-                opened = OpenReview(visit, stored, TableReview.of(problem, stored.record), misfits)
+                opened = OpenReview(
+                    visit, stored, TableReview.of(problem, stored.record), mismatches
+                )
             except InputError as error:
-                misfits[stored.link] = str(error)
-                if isinstance(error, OtherQuestionError) and not other_question:
+                mismatches[stored.link] = str(error)
+                if isinstance(error, OtherLabelsError) and not other_question:
                     other_question = f"{quoted(stored.record.latest('name'))}. {error}"
                 continue
             if opened.table.is_same_table():
                 return opened
             similar += [] if stored.link in visit.declined else [opened]
         table = TableReview.of(problem)
-        return OpenReview(visit, reviews.add(table.record), table, misfits, similar, other_question)
+        return OpenReview(
+            visit, reviews.add(table.record), table, mismatches, similar, other_question
+        )
 
     with background_job():
         if visit.remembered("review", problem, find).stored.deleted:
             visit.forget("review")
         opened = visit.remembered("review", problem, find)
     if opened.stored.begun:
-        hold(opened.stored)
+        remember_review(opened.stored)
     return opened
 
 
-def _candidates() -> Iterator[Stored]:
-    for link in dict.fromkeys([*reversed(held()), *reviews.own_files()]):
+def _candidates() -> Iterator[SharedReview]:
+    for link in dict.fromkeys([*reversed(recent_reviews()), *reviews.own_files()]):
         try:
             if (stored := reviews.find(link)) and stored.begun:
                 yield stored
@@ -137,7 +143,7 @@ def _candidates() -> Iterator[Stored]:
             continue
 
 
-def whereabouts(opened: OpenReview) -> str:
+def where_saved(opened: OpenReview) -> str:
     """Where the review is saved, or will be once it begins, as Markdown."""
     record, begun = opened.stored.record, opened.stored.begun
     folder = record.path.parent if record.path else None if begun else reviews.folder_for_new()

@@ -11,11 +11,7 @@ from dashboard.views.your_data.positives import ask_positives
 from dashboard.views.your_data.state import Visit
 from pucore.data.strategies import STRATEGIES
 from pucore.methods.naming import find_method
-from pucore.preparation.settings import (
-    DEFAULT_METHODS,
-    TABLE_STRATEGIES,
-    ComparisonSettings,
-)
+from pucore.preparation.settings import DEFAULT_METHODS, TABLE_STRATEGIES, ComparisonSettings
 from pucore.tables.label_values import Levels, likely_label, likely_truth
 from pucore.tables.reading import Table
 from pucore.tables.references import are_references
@@ -89,12 +85,9 @@ def ask(visit: Visit, table: Table) -> dict[str, Any]:
     if kind == _APART:
         ask_positives(visit, table, second, third)
         return {"label": None}
-    guessed = (
-        bool(guess)
-        and not preset
-        and st.session_state.get(visit.widget("label")["key"], guess) == guess
-    )
-    title = "Label column" + " :orange-badge[a guess: please check]" * guessed
+    shown = st.session_state.get(visit.widget("label")["key"], guess)
+    guessed = bool(guess) and not preset and shown == guess
+    title = "Label column :orange-badge[a guess: please check]" if guessed else "Label column"
     label = second.selectbox(title, placeholder="Choose", **visit.menu("label", names, guess))
     if label is None:
         return {}
@@ -204,11 +197,16 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
     return answers
 
 
+def _method_title(name: str) -> str:
+    method = find_method(name)
+    return f"{method.title} · network" if method.network else method.title
+
+
 def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
     wide, ids, group, folds, seed = st.columns([7, 2.5, 2.5, 1.3, 1.3], gap="medium")
     methods = wide.multiselect(
         "Methods",
-        format_func=lambda name: find_method(name).title + " · network" * find_method(name).network,
+        format_func=_method_title,
         help="Networks can follow curved boundaries, but take much longer.",
         **visit.menu("methods", offered().values(), list(DEFAULT_METHODS)),
     )

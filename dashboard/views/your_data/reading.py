@@ -15,7 +15,7 @@ from pucore.tables.reading import Table
 from pucore.tables.reading.options import DECIMALS, QUOTES, SEPARATORS
 
 PREVIEW_COLUMNS = 60
-BYTES_A_CELL = 35  # reading this many costs about as much as fitting one cell
+BYTES_A_CELL = 35  # reading this many bytes takes about as long as fitting one cell
 _PREVIEW_ROWS = 100
 _MOST_NOTES = 30
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac_roman", "shift_jis", "gbk")
@@ -93,8 +93,9 @@ def roles(visit: Visit, table: Table) -> dict[str, str]:
 
 def bullets(notes: list[str]) -> str:
     """Notes as a Markdown list, in which users' text stays literal."""
-    rest = [f"…and {len(notes) - _MOST_NOTES} more, in the report."] * (len(notes) > _MOST_NOTES)
-    return "\n".join(f"- {escape(note)}" for note in notes[:_MOST_NOTES] + rest)
+    if len(notes) > _MOST_NOTES:
+        notes = [*notes[:_MOST_NOTES], f"…and {len(notes) - _MOST_NOTES} more, in the report."]
+    return "\n".join(f"- {escape(note)}" for note in notes)
 
 
 def grid_height(frame: pd.DataFrame, most_rows: int) -> int:

@@ -18,7 +18,7 @@ from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
 from dashboard.work import background_job, sized_job
 from pucore._core.errors import InputError
-from pucore.comparison.projection import plotted_columns, telling_columns
+from pucore.comparison.projection import best_axes, plotted_columns
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_columns
 from pucore.plots.table_story import TableStory, table_story
@@ -122,7 +122,7 @@ def _even_columns(panels: int, most: int) -> int:
 
 def _show_story(visit: Visit, result: Comparison) -> None:
     """The labels, η and each method's calls, over two columns or over a projection."""
-    names, usual = list(plotted_columns(result).columns), telling_columns(result)
+    names, usual = list(plotted_columns(result).columns), best_axes(result)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("What is labeled, and who gets a label", width="stretch")
         look: dict[str, Any] = {"label_visibility": "collapsed", "width": 220}

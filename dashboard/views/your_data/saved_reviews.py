@@ -1,4 +1,4 @@
-"""The ways back to a review: its link, the owner's list, its file, its browser, or its table."""
+"""Reopens a saved review: by its link, the owner's list, its file, the browser or its table."""
 
 from collections.abc import Callable
 from datetime import datetime
@@ -8,16 +8,16 @@ from typing import Any
 import streamlit as st
 
 from dashboard import reviews
-from dashboard.reviews import Stored
+from dashboard.reviews import SharedReview
 from dashboard.text import escape
 from dashboard.views.your_data import question, reading, state
-from dashboard.views.your_data.open_review import OpenReview, held, hold
+from dashboard.views.your_data.open_review import OpenReview, recent_reviews, remember_review
 from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, listed, quoted
 from pucore.preparation.problem import prepare
 from pucore.records.old_formats import stored_table
-from pucore.records.review_file import Record
+from pucore.records.review_file import ReviewFile
 from pucore.records.table_changes import ADDED, UNLABELED
 from pucore.records.table_review import TableReview
 
@@ -28,9 +28,9 @@ _UNKNOWN = (
 
 
 def drop_deleted() -> None:
-    """Let go of any review that was deleted in another tab, or whose file has gone."""
-    for link in [link for link, stored in held().items() if stored.deleted]:
-        _let_go(link)
+    """Close any review that was deleted in another tab, or whose file has gone."""
+    for link in [link for link, stored in recent_reviews().items() if stored.deleted]:
+        _close(link)
         state.go_to(None, checking=False)
         st.session_state["link_trouble"] = (
             "The review that you had open has been deleted or has a new link, or its file was "
@@ -44,22 +44,22 @@ def follow_link() -> bool:
     Returns False until the browser has said whether an unsaved review is its own.
     """
     link = st.query_params.get("review")
-    if link and link not in held() and link != st.session_state.get("own_link"):
+    if link and link not in recent_reviews() and link != st.session_state.get("own_link"):
         if reviews.is_unsaved(link) and "in_browser" not in st.session_state:
             return False
         _continue(partial(reviews.find, link), st.query_params.get("view") == "check")
     return True
 
 
-def _resume(stored: Stored) -> None:
+def _resume(stored: SharedReview) -> None:
     """Bring back a review's table and its settings."""
     record = stored.record
-    hold(stored)
+    remember_review(stored)
     if (content := record.latest("file")) is None:
         raise InputError(f"Open {quoted(record.latest('name') or '')}, and your verdicts return.")
     settings = record.settings()
     with sized_job(len(content) // reading.BYTES_A_CELL):
-        table = stored_table(record, content)
+        table = stored_table(content, settings, next(record.versions()).cells)
         problem = prepare(table, question.offered_settings(settings["question"]), reviewing=True)
         if "ignore" in problem.settings.roles.values():  # earlier releases stored such columns
             TableReview.of(problem, record).keep_table(record.latest("name"), content)
@@ -74,10 +74,10 @@ def _resume(stored: Stored) -> None:
 
 def open_file(content: bytes) -> None:
     """Go on with a review file that was uploaded. It becomes a review of its own here."""
-    _continue(lambda: reviews.add(Record(content=content)))
+    _continue(lambda: reviews.add(ReviewFile(content=content)))
 
 
-def _continue(find: Callable[[], Stored | None], checking: bool = True) -> None:
+def _continue(find: Callable[[], SharedReview | None], checking: bool = True) -> None:
     try:
         if not (stored := find()):
             raise InputError(_UNKNOWN)
@@ -94,19 +94,19 @@ def ask_to_join(opened: OpenReview) -> None:
             st.info(escape(f"This table has the rows of your review of {opened.other_question}"))
         return
     other = opened.similar[0]
-    followed, columns = other.table.followed, other.table.new_columns()
-    shows_more = bool(other.stored.record.path and (columns or ADDED in followed.changes))
-    said = followed.notes
+    tracked, columns = other.table.tracked, other.table.new_columns()
+    shows_more = bool(other.stored.record.path and (columns or ADDED in tracked.changes))
+    said = tracked.notes
     if columns:
         said.append(f"Reviewers would now see {listed(columns)}, unless you choose to ignore that.")
-    if relabeled := UNLABELED in followed.changes:
+    if relabeled := UNLABELED in tracked.changes:
         said.append("Labels were taken away. If they now mark something else, begin a new review.")
     if shows_more:
         said.append("Going on gives the review a new link, so that the old one shows nothing more.")
     with st.container(border=True):
         verdicts = counted(len(other.table.history.answered), "verdict")
         st.markdown(
-            f"**Is this the table of your review of {escape(quoted(followed.name))}, with its "
+            f"**Is this the table of your review of {escape(quoted(tracked.name))}, with its "
             f"{verdicts}?** {escape(' '.join(said))}"
         )
         with st.container(horizontal=True):
@@ -145,11 +145,11 @@ def _delete(link: str) -> None:
 
 def _forget(link: str) -> None:
     st.session_state.setdefault("forgotten", set()).add(link)
-    _let_go(link)
+    _close(link)
 
 
-def _let_go(link: str) -> None:
-    held().pop(link, None)
+def _close(link: str) -> None:
+    recent_reviews().pop(link, None)
     for visit in filter(None, [state.current(), *state.earlier()]):
         visit.forget("review")
 
@@ -165,7 +165,7 @@ def show_saved(opened: OpenReview | None) -> None:
     if trouble := st.session_state.pop("link_trouble", None):
         st.info(escape(trouble))
     own = reviews.own_files()
-    begun = [link for link, stored in reversed(held().items()) if _begun(stored)]
+    begun = [link for link, stored in reversed(recent_reviews().items()) if _begun(stored)]
     links = list(dict.fromkeys([*own, *begun, *sorted(in_browser())]))
     if not links:
         return
@@ -175,14 +175,14 @@ def show_saved(opened: OpenReview | None) -> None:
     with st.expander(title, type="compact") if state.current() else st.container():
         for link in links:
             with st.container(horizontal=True, vertical_alignment="center", border=True):
-                _show_entry(link, link in own, opened.misfits.get(link, "") if opened else "")
+                _show_entry(link, link in own, opened.mismatches.get(link, "") if opened else "")
 
 
-def _begun(stored: Stored) -> bool:
+def _begun(stored: SharedReview) -> bool:
     return stored.record.path is not None or stored.begun
 
 
-def _show_entry(link: str, own: bool, misfit: str) -> None:
+def _show_entry(link: str, own: bool, mismatch: str) -> None:
     whole, on_disk = False, own
     try:
         if stored := reviews.find(link):
@@ -197,14 +197,18 @@ def _show_entry(link: str, own: bool, misfit: str) -> None:
             kept = in_browser().get(link, {})
             name, facts = kept.get("name", ""), [counted(int(kept.get("count", 0)), "verdict")]
             on_disk = bool(kept.get("onDisk"))
-            facts += ["no longer on this server"] * on_disk
-        facts += ["kept in this browser"] * (not on_disk)
-        facts += ["open the table, and they return"] * (not whole and not on_disk)
+        if not on_disk:
+            facts += [
+                "kept in this browser",
+                *([] if whole else ["open the table, and they return"]),
+            ]
+        elif not stored:
+            facts.append("no longer on this server")
         text = f"**{escape(name)}** · {escape(' · '.join(facts))}"
     except (InputError, OSError) as error:
         text = escape(error)
-    if misfit:
-        text += f"  \n:small[Not in use here. {escape(misfit)}]"
+    if mismatch:
+        text += f"  \n:small[Not in use here. {escape(mismatch)}]"
     st.markdown(text, width="stretch")
     if whole:
         find = partial(reviews.find, link)

@@ -70,10 +70,8 @@ def _show_second(
         else:
             for doubt in (note for note in notes if isinstance(note, Doubt)):
                 st.warning(escape(doubt), icon=":material/warning:")
-            added, own = (
-                list(rows.columns[table.frame.shape[1] :]),
-                rows.columns[: table.frame.shape[1]],
-            )
+            width = table.frame.shape[1]
+            added, own = list(rows.columns[width:]), rows.columns[:width]
             show_rows(rows.head(_SHOWN_ROWS)[[*added, *own[: reading.PREVIEW_COLUMNS]]], added[-1])
             download("New rows with scores", name, "predicted", lambda: rows)
             st.caption(f"**{escape(name)}**\n{reading.bullets(notes)}")

@@ -9,7 +9,7 @@ from streamlit.delta_generator import DeltaGenerator
 from dashboard.charts import show_chart
 from dashboard.state import bound, menu
 from dashboard.text import escape
-from dashboard.views.your_data.open_review import OpenReview, whereabouts
+from dashboard.views.your_data.open_review import OpenReview, where_saved
 from dashboard.views.your_data.rows import download
 from dashboard.work import background_job, sized_job
 from pucore.plots.review import finds_so_far
@@ -17,17 +17,19 @@ from pucore.reports import screening as words
 from pucore.reports.commands import file_stem
 from pucore.reports.html import table_html
 from pucore.review.history import FIND
-from pucore.review.rounds import end_of_round
-from pucore.screening.driver import DEFAULT_RECALL, ScreeningProgress
+from pucore.review.questions import end_of_round
+from pucore.screening.driver import DEFAULT_RECALL, Screener, ScreeningProgress
 from pucore.screening.table import (
-    TableScreening,
+    answer_by_truth,
     found_rows,
-    set_aim,
-    waiting_turns,
+    more_questions,
+    open_questions,
+    screener_for,
+    set_goal,
 )
 from pucore.tables.references import are_references, to_ris
 
-AHEAD, _FEWEST_AHEAD = 12, 8  # more rows on the card would be rows that the model chose too early
+AHEAD, _FEWEST_AHEAD = 12, 8  # rows chosen further ahead would ignore too many verdicts
 PLAY, _SHEET_ROWS = "truth-finds", 50
 _NO_TARGET = 0.0
 _ROUND_SECONDS = 0.25  # of the truth's answers, so that the eye can follow them
@@ -36,7 +38,7 @@ _LEARNERS = ThreadPoolExecutor(2, "pucore-screening")
 
 def is_finding(opened: OpenReview) -> bool:
     """A table with too few labels to compare methods on is screened, until the user says no."""
-    unsaid = bool(opened.table.problem.too_few_labels or opened.table.history.screened)
+    unsaid = bool(opened.table.problem.too_few_labels or opened.table.history.has_screening)
     return opened.stored.record.settings().get("finding", unsaid)
 
 
@@ -44,48 +46,46 @@ def _target(opened: OpenReview) -> float | None:
     return opened.stored.record.settings().get("recall", DEFAULT_RECALL)
 
 
-def aim(opened: OpenReview, finding: bool, target: float | None = None) -> None:
+def switch_goal(opened: OpenReview, finding: bool, target: float | None = None) -> None:
     """Switch between finding and counting, or change the target. It begins no review."""
     recall = _target(opened) if target is None else target or None
-    opened.change(lambda _: set_aim(opened.table, finding, recall), begins=False)
+    opened.change(lambda _: set_goal(opened.table, finding, recall), begins=False)
 
 
-def _screening(opened: OpenReview) -> TableScreening:
-    def learn() -> TableScreening:
+def _screener(opened: OpenReview) -> Screener:
+    def learn() -> Screener:
         with st.spinner("Learning from the labels"), sized_job(opened.table.problem.features.size):
-            return TableScreening.of(opened.table)
+            return screener_for(opened.table)
 
     return opened.visit.remembered("screening", opened, learn)
 
 
 def _ask(opened: OpenReview, n: int) -> None:
-    aim(opened, True)
-    opened.change(lambda _: _screening(opened).next_rows(n))
+    switch_goal(opened, True)
+    opened.change(lambda _: more_questions(opened.table, _screener(opened), n))
 
 
-def feed_card(opened: OpenReview, reviewer: str) -> None:
+def refill_card(opened: OpenReview, reviewer: str) -> None:
     """Keep rows ready for one reviewer, by the model as it is, and refit that in the background."""
-    screening, table = _screening(opened), opened.table
+    screener, table = _screener(opened), opened.table
     with opened.stored.record.lock:
-        waiting = [ask.key for ask in waiting_turns(table)]
-        ready = len(opened.stored.lease(reviewer, waiting, AHEAD, borrow=False))
-        if ready < _FEWEST_AHEAD and (events := screening.next_rows(AHEAD - ready)):
+        waiting = [q.key for q in open_questions(table)]
+        ready = len(opened.stored.reserve(reviewer, waiting, AHEAD, borrow=False))
+        if ready < _FEWEST_AHEAD and (events := more_questions(table, screener, AHEAD - ready)):
             opened.change(lambda _: events)
     learning: Future[None] | None = st.session_state.get("learning")
     if learning is None or learning.done():
-        st.session_state["learning"] = _LEARNERS.submit(
-            lambda: screening.search.learn(table.review())
-        )
+        st.session_state["learning"] = _LEARNERS.submit(lambda: screener.learn(table.review()))
 
 
 def _progress(opened: OpenReview) -> ScreeningProgress:
-    """By a model that knows every verdict, so that the results will give the same figures."""
-    search, review = _screening(opened).search, opened.review
+    """The model first learns every verdict, so that the results will give the same figures."""
+    screener, review = _screener(opened), opened.review
 
     def describe() -> ScreeningProgress:
         with background_job():
-            search.learn(review)
-        return search.described(review)
+            screener.learn(review)
+        return screener.full_progress(review)
 
     return opened.visit.remembered("progress", review, describe)
 
@@ -101,7 +101,9 @@ def show_target(opened: OpenReview) -> None:
         label_visibility="collapsed",
         width=200,
         **menu(
-            bound(f"recall-{opened.stored.link}", target, lambda new: aim(opened, True, new)),
+            bound(
+                f"recall-{opened.stored.link}", target, lambda new: switch_goal(opened, True, new)
+            ),
             [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET],
         ),
     )
@@ -110,18 +112,17 @@ def show_target(opened: OpenReview) -> None:
 def keep_to_target(opened: OpenReview) -> None:
     """Once the target is reached, take the waiting rows off the card until it is raised."""
     if "recall" not in opened.stored.record.settings():  # a screening that came in sheets has none
-        aim(opened, True)
-    if waiting_turns(opened.table) and _progress(opened).reached:
-        opened.change(lambda past: [ask for ask in end_of_round(past) if ask.purpose == FIND])
+        switch_goal(opened, True)
+    if open_questions(opened.table) and _progress(opened).reached:
+        opened.change(lambda past: [q for q in end_of_round(past) if q.purpose == FIND])
 
 
 def show_progress(opened: OpenReview, key: str = "finds") -> None:
     progress, review = _progress(opened), opened.review
     with st.container(border=True):
-        if not review.turns:
+        if not review.screened:
             st.subheader("What will it take?")
-            search = _screening(opened).search
-            st.html(table_html(words.cost_table(search, review, _target(opened))))
+            st.html(table_html(words.cost_table(_screener(opened), review, _target(opened))))
             return
         st.subheader(words.found_headline(progress))
         st.markdown(f"{words.left_text(progress)} {words.recall_text(progress)}")
@@ -134,7 +135,7 @@ def show_progress(opened: OpenReview, key: str = "finds") -> None:
 
 
 def offer_steps(opened: OpenReview) -> None:
-    table, begun = opened.table, bool(opened.review.turns)
+    table, begun = opened.table, bool(opened.review.screened)
 
     def begin() -> None:
         _ask(opened, AHEAD)
@@ -145,7 +146,7 @@ def offer_steps(opened: OpenReview) -> None:
             "out, it mixes in random rows, which prove how many are left. **Recall** is the share "
             "of all positives that is known, and pucore tells you when your target is reached."
         )
-        st.caption(whereabouts(opened))
+        st.caption(where_saved(opened))
     elif not table.waiting():
         st.markdown(
             "**No row is waiting.** Press “Measure with these verdicts” for the findings and the "
@@ -189,7 +190,7 @@ def play(opened: OpenReview, place: DeltaGenerator) -> None:
     """Show the progress in ``place`` while the truth answers. Any click ends it."""
     with background_job():
         started = time.monotonic()
-        for number, _ in enumerate(_screening(opened).played()):
+        for number, _ in enumerate(answer_by_truth(opened.table, _screener(opened))):
             opened.stored.save()
             with place.container():
                 show_progress(opened, f"finds-{number}")

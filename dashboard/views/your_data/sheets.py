@@ -13,7 +13,7 @@ from pucore._core.wording import counted, quoted
 from pucore.records.review_file import SUFFIX
 from pucore.records.sheets.writing import sheet_to_fill
 from pucore.reports.commands import file_stem
-from pucore.review.history import Entry
+from pucore.review.history import Verdict
 
 
 def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
@@ -63,6 +63,6 @@ def take_sheet(opened: OpenReview, name: str, content: bytes) -> tuple[bool, str
         opened.stored.save()
     except InputError as error:
         return False, str(error)
-    news = counted(sum(isinstance(event, Entry) for event in taken.events), "new answer")
+    news = counted(sum(isinstance(event, Verdict) for event in taken.events), "new answer")
     said = f"{quoted(name)} is in, with {news}. Verdicts: {opened.review.summary()}."
     return True, " ".join([said, *taken.notes])

@@ -1,7 +1,7 @@
 """The cell by which a sheet's line says which row it is, and why that row was asked about.
 
 It is one word, so that a spreadsheet leaves it alone, and each line stands by itself, so that lines
-may be sorted, deleted or pasted into another sheet. docs/review.md describes both formats.
+may be sorted, deleted or pasted into another sheet. docs/formats.md describes it.
 """
 
 import re
@@ -17,49 +17,44 @@ FORMAT = 2
 CARRIED, SETTLE = "carried", "settle"
 _LETTERS = {RANDOM: "r", CARRIED: "k", CHOSEN: "c", SECOND: "s", SETTLE: "d", FIND: "f"}
 _PURPOSES = {letter: purpose for purpose, letter in _LETTERS.items()}
-_FIRST = re.compile(r"pucore1_(\w{8})_(\w{8})_(\d+)_(\d+(?:x\d+)*)_(\d+)_(\d+)_(\d+)_([01])", re.A)
-_SECOND = re.compile(
+DESIGN_CELL = re.compile(
     r"p2([csd])([a-z\d]{1,10})"
     r"|p2([rkf])([a-z\d]{1,10})-([a-z\d]{8})((?:-[a-z\d]{0,5}){6})(?:-([a-z\d]{8}))?\.",
     re.A,
 )
 _MOST_STRATA = 100
+SORTED_APART = (
+    "Its design cells are not on the lines of their rows, so some columns were sorted without the "
+    "rest. Undo the sorting."
+)
 
 
 @dataclass(frozen=True)
 class DesignCell:
-    """``digest`` names the row; format 1 has its ``row`` and a digest of the ``labels`` instead.
-
-    A screening's line has a ``frame`` and a ``pool``, and looks the same for a random row.
-    """
+    """``digest`` names the row. A screening's line has a ``frame`` and a ``pool``, not a draw."""
 
     purpose: str
     digest: int | None = None
     draw: Draw | None = None
     place: int = 0
     stratum: int = 0
-    row: int | None = None
-    labels: str | None = None
     frame: Draw | None = None
     pool: int = 0
 
     def __str__(self) -> str:
-        text = f"p{FORMAT}{_LETTERS[self.purpose]}{_short(self.digest)}"
+        text = f"p{FORMAT}{_LETTERS[self.purpose]}{_base_36(self.digest)}"
         if (draw := self.draw or self.frame) is None:
             return text
         size = self.pool or draw.sizes[self.stratum]
+        # Adding the digest keeps a reviewer from seeing which of a screening's rows are random.
         stratum = (self.stratum + (self.digest or 0)) % 2 if self.frame else self.stratum
         sizes = draw.table_rows, draw.table_digest, draw.total, size
-        numbers = map(_short, (*sizes, stratum, self.place))
+        numbers = map(_base_36, (*sizes, stratum, self.place))
         return "-".join([text, draw.name, *numbers, *filter(None, [draw.parent])]) + "."
 
 
-def _short(number: int | None) -> str:
+def _base_36(number: int | None) -> str:
     return "" if number is None else np.base_repr(number, 36).lower()
-
-
-def is_design_cell(text: str) -> bool:
-    return bool(_FIRST.fullmatch(text) or _SECOND.fullmatch(text.lower()))
 
 
 def read_design_cell(text: str) -> DesignCell:
@@ -68,26 +63,15 @@ def read_design_cell(text: str) -> DesignCell:
         raise InputError(
             f"It has format {number}, and this pucore reads formats 1 and {FORMAT}. Upgrade pucore."
         )
-    if (cell := _first_format(text) or _second_format(text)) is None:
+    if (cell := _parsed(text)) is None:
         raise InputError(
             f"Its design cell {quoted(text)} is damaged. Copy that from the sheet as it was drawn."
         )
     return cell
 
 
-def _first_format(text: str) -> DesignCell | None:
-    if not (parts := _FIRST.fullmatch(text)):
-        return None
-    labels, name, seed, joined, row, place, stratum, carried = parts.groups()
-    sizes = tuple(map(int, joined.split("x")))
-    if int(stratum) >= len(sizes) or not all(sizes) or not int(row):
-        return None
-    draw, purpose = Draw(name, sum(sizes), sizes, int(seed)), CARRIED if carried == "1" else RANDOM
-    return DesignCell(purpose, None, draw, int(place), int(stratum), int(row) - 1, labels)
-
-
-def _second_format(text: str) -> DesignCell | None:
-    if not (parts := _SECOND.fullmatch(text)):
+def _parsed(text: str) -> DesignCell | None:
+    if not (parts := DESIGN_CELL.fullmatch(text)):
         return None
     if parts[1]:
         return DesignCell(_PURPOSES[parts[1]], int(parts[2], 36))

@@ -1,4 +1,8 @@
-"""Whose a sheet's answers are, and how they stand to those that a history has already."""
+"""Whose a sheet's answers are, and what they add to those that a history has already.
+
+Each name is one reviewer, and an unsigned sheet is a further one unless it has another sheet's file
+name or only repeats that sheet's answers.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -8,14 +12,12 @@ from uuid import uuid4
 import pandas as pd
 
 from pucore._core.wording import Doubt, Note, counted, joined, private, quoted, unused_name
+from pucore.records.review_file import UNSIGNED, stored_reviewer
 from pucore.records.sheets.design_cell import CARRIED, SETTLE
-from pucore.records.sheets.row_matching import Placement
-from pucore.records.sheets.writing import Lines
-from pucore.records.table_rows import Rows
-from pucore.review.history import SECOND, Entry, History, now
-from pucore.review.view import BLANK, COPY, NO, UNSURE, YES
+from pucore.records.sheets.reading import ReturnedSheet
+from pucore.records.table_rows import TableRows
+from pucore.review.history import BLANK, NO, SECOND, UNSURE, YES, History, Verdict, now
 
-_UNSIGNED = "the sheet "  # begins the name of a reviewer who gave none
 _NOTES = {  # each follows the sheet's name, and has the rows between its two parts
     "corrected": (Note, " corrects its reviewer's verdict on ", "."),
     "blank": (
@@ -38,116 +40,126 @@ _NOTES = {  # each follows the sheet's name, and has the rows between its two pa
 }
 
 
-def sheet_entries(
-    lines: Lines, placed: Placement, kept: list[int], history: History, rows: Rows, name: str
-) -> tuple[list[Entry], list[str]]:
-    """The answers that are news, and what was done with those that differ from earlier ones."""
-    given = list(_given(lines, placed, kept, history, name))
-    entries, keys = [], defaultdict(set)
-    for entry in given:
-        kind = _kind(entry, history)
-        keys["copy" if kind == "new" and COPY in entry.reviewer else kind].add(entry.key)
-        entries += [entry] * (kind in ("new", "corrected", "contested"))
-        entries += [replace(entry, answer=BLANK, token=uuid4().hex)] * (kind == "contested")
-    entries += _signed_over(lines, given, history) if entries else []
-    firsts = (
-        n for n in kept if not (cell := lines.designs[n]) or cell.purpose not in (SECOND, SETTLE)
-    )
-    blank = {placed.keys[line] for line in firsts} - {entry.key for entry in given}
-    keys["blank"] = {key for key in blank if history.answer(key) and not lines.scored}
+def unsigned_reviewer(
+    answers: Mapping[int, str], history: History, name: str, second_opinion: bool = False
+) -> str:
+    """Who gave these unsigned ``answers``, by the rule above."""
+    for reviewer, theirs in history.by_reviewer.items():
+        if not theirs or (second_opinion and any(_is_first(reviewer, k, history) for k in answers)):
+            continue
+        own = {key: verdict.answer for key, verdict in theirs.items()}
+        copy = answers.items() <= own.items()
+        if reviewer == UNSIGNED + name or copy or _is_unsigned_part(theirs, answers):
+            return reviewer
+    taken = [reviewer for reviewer, theirs in history.by_reviewer.items() if theirs]
+    return unused_name(UNSIGNED + name, taken)
+
+
+def _is_unsigned_part(theirs: Mapping[int, Verdict], answers: Mapping[int, str]) -> bool:
+    """Whether ``theirs`` are unsigned, and ``answers`` repeat every yes and no among them."""
+    decided = [verdict for verdict in theirs.values() if verdict.answer != UNSURE]
+    return bool(decided) and all(not v.signed and answers.get(v.key) == v.answer for v in decided)
+
+
+def _is_first(reviewer: str, key: int, history: History) -> bool:
+    """Whether they gave a row's first opinion. Nobody has if only its second question is known."""
+    asked = any(question.purpose != SECOND for question in history.questions_about(key))
+    return asked and [verdict.reviewer for verdict in history.opinions(key)[:1]] == [reviewer]
+
+
+def sheet_verdicts(
+    lines: ReturnedSheet, keys: Mapping[int, int], history: History, rows: TableRows, name: str
+) -> tuple[list[Verdict], list[str]]:
+    """The verdicts that are new, and notes on those that differ from earlier ones.
+
+    ``keys`` has the row's key for each line that counts.
+    """
+    purposes = {line: cell.purpose for line in keys if (cell := lines.designs[line])}
+    second_opinion = SECOND in purposes.values()
+    given = list(_given(lines, keys, history, name, second_opinion))
+    verdicts, by_kind = [], defaultdict(set)
+    for verdict in given:
+        by_kind[kind := _kind(verdict, history)].add(verdict.key)
+        if kind not in ("known", "outdated"):
+            verdicts.append(verdict)
+        if kind == "contested":  # neither settlement stands
+            verdicts.append(replace(verdict, answer=BLANK, token=uuid4().hex))
+    if verdicts and not second_opinion:
+        verdicts += _replaced_by_signed_copy(given, history)
+    firsts = {key for line, key in keys.items() if purposes.get(line) not in (SECOND, SETTLE)}
+    blank = firsts - {verdict.key for verdict in given}
+    by_kind["blank"] = {key for key in blank if history.answer(key) and not lines.scored}
     notes, sheet = list[str](), private(quoted(name), "A sheet")
     for kind, (note, before, after) in _NOTES.items():
-        if titles := [rows.title(row) for row in sorted(rows.positions(keys[kind])) if row >= 0]:
+        if titles := [rows.title(row) for row in sorted(rows.positions(by_kind[kind])) if row >= 0]:
             named = private(joined(titles), counted(len(titles), "row"))
             notes.append(note(sheet, before, named, after))
-    return entries, notes
+    return verdicts, notes
 
 
 def _given(
-    lines: Lines, placed: Placement, kept: list[int], history: History, name: str
-) -> Iterator[Entry]:
-    """Each answer once, under its reviewer. Further columns of verdicts are other people's."""
-    given: dict[tuple[int, str, bool], Entry] = {}
+    lines: ReturnedSheet, keys: Mapping[int, int], history: History, name: str, second_opinion: bool
+) -> Iterator[Verdict]:
+    """Each answer once, under its reviewer. A further column of verdicts is an unsigned sheet.
+
+    A name is passed over where it would make one person a row's first and second opinion, or give
+    them two answers on one sheet.
+    """
+    given: dict[tuple[int, str, bool, str], Verdict] = {}
     times = pd.to_datetime(pd.Series(lines.times), errors="coerce", utc=True, format="ISO8601")
     for further, (column, answers) in enumerate(lines.answers.items()):
-        given_by = zip(placed.keys, answers, lines.reviewers, strict=True)
-        said = {key: answer for key, answer, who in given_by if answer and (further or not who)}
-        unsigned = _unsigned(lines, said, history, f"{name}, {column}" if further else name)
-        for line in kept:
-            cell, key, answer = lines.designs[line], placed.keys[line], answers[line]
-            if answer == BLANK or (lines.scored and answer == history.answer(key)):
+        answered = {line: key for line, key in keys.items() if answers[line] != BLANK}
+        settling = {n for n in answered if (cell := lines.designs[n]) and cell.purpose == SETTLE}
+        names, first_answer = {}, dict[tuple[int, str, bool], str]()
+        for line, key in answered.items():
+            if not further and (who := history.spelling_of(lines.reviewers[line])):
+                same = first_answer.setdefault((key, who, line in settling), answers[line])
+                if same == answers[line] and not (second_opinion and _is_first(who, key, history)):
+                    names[line] = who
+        said = {key: answers[line] for line, key in answered.items() if line not in names}
+        sheet = f"{name}, {column}" if further else name
+        unsigned = unsigned_reviewer(said, history, sheet, second_opinion)
+        for line, key in answered.items():
+            cell, answer = lines.designs[line], answers[line]
+            if lines.scored and answer == history.answer(key):
                 continue
-            signed, note = ("", "") if further else (lines.reviewers[line], lines.notes[line])
-            reviewer, settles = history.spelling_of(signed), bool(cell and cell.purpose == SETTLE)
-            if not reviewer:
-                earlier = history.by_reviewer.get(unsigned, {}).get(key)
-                reverses = earlier and {earlier.answer, answer} == {YES, NO}
-                reviewer = unsigned + COPY if reverses else unsigned
-            if cell and cell.purpose == SECOND and _gave_first_opinion(reviewer, key, history):
-                reviewer += ", again"
-            while (twin := given.get((key, reviewer, settles))) and twin.answer != answer:
-                reviewer += ", another line"
-            asked = cell.draw.name if cell and cell.draw and cell.purpose != CARRIED else ""
-            time = now() if pd.isna(times[line]) else times[line].isoformat()
-            if not (twin and twin.draw):
-                given[key, reviewer, settles] = Entry(
-                    key, reviewer, answer, note, asked, settles, time
-                )
+            verdict = Verdict(
+                key,
+                **stored_reviewer(names.get(line, unsigned)),
+                answer=answer,
+                note="" if further else lines.notes[line],
+                draw=cell.draw.name if cell and cell.draw and cell.purpose != CARRIED else "",
+                settles=line in settling,
+                time=now() if pd.isna(times[line]) else times[line].isoformat(),
+            )
+            same_line = key, verdict.reviewer, verdict.settles, answer
+            if not (same_line in given and given[same_line].draw):
+                given[same_line] = verdict
     return iter(given.values())
 
 
-def _gave_first_opinion(reviewer: str, key: int, history: History) -> bool:
-    """Nobody did, if the history has only the row's second question."""
-    asked = any(ask.purpose != SECOND for ask in history.asks_of(key))
-    opinions = history.opinions(key)
-    return asked and bool(opinions) and opinions[0].reviewer == reviewer
+def _kind(verdict: Verdict, history: History) -> str:
+    """Whether it is "new" or "known", or else which of the notes above it calls for."""
+    every = history.verdicts.get(verdict.key, [])
+    earlier = [v for v in every if (v.reviewer, v.settles) == (verdict.reviewer, verdict.settles)]
+    if not earlier:
+        ruling = history.settlement(verdict.key)
+        differs = verdict.settles and ruling and ruling.answer != verdict.answer
+        return "contested" if differs else "new"
+    standing = [v for v in history.opinions(verdict.key) if v.reviewer == verdict.reviewer]
+    if verdict.answer not in [v.answer for v in (earlier[-1:] if verdict.settles else standing)]:
+        if any(v.answer == verdict.answer for v in earlier):
+            return "outdated"
+        reverses = {earlier[-1].answer, verdict.answer} == {YES, NO} and not verdict.settles
+        return "copy" if reverses and not verdict.signed else "corrected"
+    has_draw = verdict.draw in ("", *(v.draw for v in every))
+    return "known" if has_draw and verdict.note in ("", *(v.note for v in earlier)) else "new"
 
 
-def _kind(entry: Entry, history: History) -> str:
-    """Whether it is "new", "corrected", "outdated", "contested" or "known"."""
-    own = [e for e in history.entries.get(entry.key, ()) if e.reviewer == entry.reviewer]
-    if not (earlier := [other for other in own if other.settles == entry.settles]):
-        ruling = history.settlement(entry.key)
-        return "contested" if entry.settles and ruling and ruling.answer != entry.answer else "new"
-    if earlier[-1].answer != entry.answer:
-        return "outdated" if any(e.answer == entry.answer for e in earlier) else "corrected"
-    has_draw = entry.draw in ("", *(other.draw for other in history.entries[entry.key]))
-    return "known" if has_draw and entry.note in ("", *(e.note for e in earlier)) else "new"
-
-
-def _holds_all(entries: Mapping[int, Entry], said: Mapping[int, str]) -> bool:
-    return all(key in entries and entries[key].answer == answer for key, answer in said.items())
-
-
-def _signed_over(lines: Lines, given: list[Entry], history: History) -> Iterator[Entry]:
+def _replaced_by_signed_copy(given: list[Verdict], history: History) -> Iterator[Verdict]:
     """Withdraws an unsigned sheet that comes again signed, since it is no second opinion."""
-    names, own = {entry.reviewer for entry in given}, {entry.key: entry for entry in given}
-    if len(names) != 1 or names.pop().startswith(_UNSIGNED) or _asks_again(lines):
-        return
-    for reviewer, theirs in history.by_reviewer.items():
-        said = {key: entry.answer for key, entry in theirs.items()}
-        if reviewer.startswith(_UNSIGNED) and _holds_all(own, said):
-            yield from (Entry(key, reviewer, BLANK) for key in said)
-
-
-def _asks_again(lines: Lines) -> bool:
-    return any(cell and cell.purpose == SECOND for cell in lines.designs)
-
-
-def _unsigned(lines: Lines, said: dict[int, str], history: History, name: str) -> str:
-    """The reviewer of the lines that name nobody, whose answers are ``said`` by key.
-
-    Each unsigned sheet is another person's, unless it has an earlier one's name, repeats that with
-    no yes or no changed, or holds nothing but one person's answers. A second opinion is never the
-    first reviewer's.
-    """
-    again = _asks_again(lines)
-    for reviewer, theirs in history.by_reviewer.items():
-        both = said.keys() & theirs.keys()
-        same = bool(both) and all(theirs[key].answer in (said[key], UNSURE) for key in both)
-        first = again and any(history.opinions(key)[0].reviewer == reviewer for key in both)
-        repeats = reviewer == _UNSIGNED + name or same
-        unsigned = reviewer.startswith(_UNSIGNED) and COPY not in reviewer
-        if not first and (repeats if unsigned else _holds_all(theirs, said)):
-            return reviewer
-    return unused_name(_UNSIGNED + name, history.by_reviewer)
+    if given[0].signed and len({verdict.reviewer for verdict in given}) == 1:
+        answers = {verdict.key: verdict.answer for verdict in given}
+        for reviewer, theirs in history.by_reviewer.items():
+            if _is_unsigned_part(theirs, answers):
+                yield from (Verdict(key, reviewer, BLANK) for key in theirs if key in answers)

@@ -24,7 +24,7 @@ _DAY, _MINUTE = 86_400, 60
 
 
 @dataclass(frozen=True, eq=False)
-class Likeness:
+class CellCodes:
     """A number for each cell of the ``old`` and the ``new`` column.
 
     Two cells are the same if their numbers differ by 1 at most. Unless the column was ``rounded``,
@@ -50,7 +50,7 @@ class Likeness:
         return ordered[np.searchsorted(ordered, self.old - 1)] <= self.old + 1
 
 
-def likeness(old: pd.Series, new: pd.Series) -> Likeness:
+def cell_codes(old: pd.Series, new: pd.Series) -> CellCodes:
     """Compare as typed; or as text, numbers or dates, if more of the old cells are found so."""
     (old_codes, old_texts), (new_codes, new_texts) = (pd.factorize(c) for c in (old, new))
     distinct = pd.Series(old_texts, dtype=TEXT), pd.Series(new_texts, dtype=TEXT)
@@ -58,11 +58,14 @@ def likeness(old: pd.Series, new: pd.Series) -> Likeness:
     one_holds_the_other = best.found().sum() == min(map(len, distinct))
     if not one_holds_the_other or np.ptp([texts.str.len().mean() for texts in distinct]) > 0.5:
         best = max(_readings(*distinct), key=lambda reading: reading.found().sum())
-    return Likeness(best.old[old_codes], best.new[new_codes], best.rounded)
+    return CellCodes(best.old[old_codes], best.new[new_codes], best.rounded)
 
 
-def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
-    """In a tie the first counts. Rounded numbers lead, as some would match others by chance."""
+def _readings(old: pd.Series, new: pd.Series) -> Iterator[CellCodes]:
+    """Each way of comparing the cells. Of two that match as many cells, the earlier is used.
+
+    Rounded numbers come first, since exact comparison would match some of them to the wrong cell.
+    """
     texts = _plain(old), _plain(new)
     pairs = list(product(_numbers(texts[0]), _numbers(texts[1])))
     for values in pairs:
@@ -74,7 +77,9 @@ def _readings(old: pd.Series, new: pd.Series) -> Iterator[Likeness]:
     if all(a.nunique() == b.nunique() for a, b in zip(masked, texts, strict=True)):
         yield _coded((masked[0], masked[1]))
     yield from (_coded(texts, values) for values in pairs)
-    if any(not np.isnan(np.concatenate(values)).any() for values in pairs):  # so no dates
+    if any(
+        not np.isnan(np.concatenate(values)).any() for values in pairs
+    ):  # all numbers, so no dates
         return
     for values in product(_moments(texts[0]), _moments(texts[1])):
         for unit in (_DAY, _MINUTE, 1):
@@ -137,11 +142,11 @@ def _coded(
     texts: tuple[pd.Series, pd.Series],
     values: tuple[Array, Array] | None = None,
     margin: float = 0.0,
-) -> Likeness:
+) -> CellCodes:
     """Cells are compared by their ``values`` where they have one, and otherwise as text."""
     codes = -3.0 * (1 + pd.factorize(pd.concat(texts))[0])
     if values is not None:
         both = np.concatenate(values)
         places = (both - np.nanmin(both)) / margin if margin else 3.0 * pd.factorize(both)[0]
         codes = np.where(np.isnan(both), codes, places)
-    return Likeness(codes[: len(texts[0])], codes[len(texts[0]) :], bool(margin))
+    return CellCodes(codes[: len(texts[0])], codes[len(texts[0]) :], bool(margin))

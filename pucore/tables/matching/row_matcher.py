@@ -16,8 +16,7 @@ from scipy.spatial import KDTree
 from pucore._core.arrays import Array
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded
-from pucore.records.table_rows import Rows
-from pucore.tables.matching.cell_equality import Likeness, likeness
+from pucore.tables.matching.cell_equality import CellCodes, cell_codes
 from pucore.tables.references import same_works
 
 ABSENT, AMBIGUOUS = -1, -2
@@ -25,12 +24,42 @@ _FEWEST_RENUMBERED = 3
 _NEARLY_ALL = 0.8
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class RowCells:
+    """A table's ``cells`` as typed. A row is recognised by all of them but its ``label``.
+
+    Attributes
+    ----------
+    id, id_given : a column that names the rows, and whether the user said so.
+    ignored : columns that the user has set aside. They may change freely, and nobody is shown them.
+    """
+
+    cells: pd.DataFrame
+    label: str = ""
+    id: str | None = None
+    id_given: bool = False
+    ignored: tuple[str, ...] = ()
+
+    @cached_property
+    def identity(self) -> pd.DataFrame:
+        return self.cells.drop(columns=self.label, errors="ignore")
+
+    @cached_property
+    def duplicates(self) -> Array:
+        """A number for each row, the same for rows whose cells are all the same."""
+        return pd.factorize(pd.util.hash_pandas_object(self.identity, index=False))[0]
+
+    @cached_property
+    def has_duplicate(self) -> Array:
+        return np.bincount(self.duplicates)[self.duplicates] > 1
+
+
 @dataclass(frozen=True, eq=False)
-class Matcher:
+class RowMatcher:
     """Compares ``lines``, the cells of a sheet or of an earlier table, with today's ``rows``."""
 
     lines: pd.DataFrame
-    rows: Rows
+    rows: RowCells
 
     @cached_property
     def shared(self) -> dict[str, str]:
@@ -41,15 +70,15 @@ class Matcher:
         return {name: own for name, own in names if own is not None}
 
     @cached_property
-    def columns(self) -> dict[str, Likeness]:
-        """The shared columns that tell rows apart, which a stamp on every row does not."""
+    def columns(self) -> dict[str, CellCodes]:
+        """The shared columns, but for those with one value throughout, such as an export's date."""
         found = {}
         for name, own in self.shared.items():
             checkpoint()
             old, new = self.lines[own], self.rows.cells[name]
-            stamp = (old == old.iloc[0]).all() and (new == new.iloc[0]).all()
-            if not stamp and name not in self.rows.ignored:
-                found[name] = likeness(old, new)
+            constant = (old == old.iloc[0]).all() and (new == new.iloc[0]).all()
+            if not constant and name not in self.rows.ignored:
+                found[name] = cell_codes(old, new)
         return found
 
     def shares_too_few(self, columns: int) -> bool:
@@ -57,10 +86,10 @@ class Matcher:
         enough = 2 if self.rows.id_given else columns // 2 + 1
         return len(self.shared) < min(enough, columns)
 
-    def without_false_twins(self, found: Array, columns: int) -> Array:
-        """Of lines with so many ``columns``, a lost one may have told today's equal rows apart."""
-        twinned = (found >= 0) & self.rows.has_twin[found]
-        return np.where(twinned & (len(self.shared) < columns), AMBIGUOUS, found)
+    def without_false_duplicates(self, found: Array, columns: int) -> Array:
+        """Calls equal rows ambiguous if any of the lines' ``columns`` is no longer in the table."""
+        repeated = (found >= 0) & self.rows.has_duplicate[found]
+        return np.where(repeated & (len(self.shared) < columns), AMBIGUOUS, found)
 
     def agreement(self, positions: Array, names: Iterable[str] | None = None) -> Array:
         """The share of each line's cells that the row at its position has too."""
@@ -68,7 +97,7 @@ class Matcher:
         return np.mean(same, axis=0) if same else (positions >= 0).astype(float)
 
     def differing(self, positions: Array) -> list[str]:
-        """The columns in which the lines are hardly more like their rows than like any."""
+        """The columns in which the lines agree with their rows little more often than by chance."""
         placed, names = positions >= 0, []
         for name, column in self.columns.items():
             if placed.any() and column.same(positions)[placed].mean() < (1 + column.by_chance) / 2:
@@ -88,7 +117,7 @@ class Matcher:
         return self._lookup(list(self.columns))
 
     def identified(self) -> Array:
-        """:attr:`by_cells`, and then by what names a row in which a cell was corrected."""
+        """As :attr:`by_cells`, but a row with a corrected cell is found by its id, DOI or title."""
         found = self._with_ids()
         if not (found == ABSENT).any():
             return found
@@ -116,7 +145,7 @@ class Matcher:
         return np.where(free, by_id, found)
 
     def _by_guessed_id(self, name: str, others: list[str], by_id: Array, missing: Array) -> Array:
-        """Keep a match only if the other cells bear it out, each by how much it tells."""
+        """Keep a match only if the other cells agree. A rarer value counts for more."""
         same = np.array([self.columns[other].same(by_id) for other in others])
         tells = np.array([1 - self.columns[other].by_chance for other in others]) + 1e-9
         borne_out = tells @ same / tells.sum()
@@ -138,7 +167,7 @@ class Matcher:
     def _lookup(self, names: list[str]) -> Array:
         if not names:
             return np.full(len(self.lines), AMBIGUOUS)
-        first = np.unique(self.rows.twins, return_index=True)[1]
+        first = np.unique(self.rows.duplicates, return_index=True)[1]
         points: list[Array] = [np.zeros(len(self.lines) + len(first))]
         for column in map(self.columns.__getitem__, names):
             both = np.append(column.old, column.new[first])
@@ -157,19 +186,21 @@ class Matcher:
         return found[inverse.ravel()]
 
 
-def stayed(found: Array, earlier: Array, rows: Rows) -> Array:
-    """Marks the lines whose row, or a twin of it, is still at its ``earlier`` position."""
-    return (found >= 0) & (earlier >= 0) & (rows.twins[found] == rows.twins[earlier])
+def still_in_place(found: Array, earlier: Array, rows: RowCells) -> Array:
+    """Marks the lines whose row, or a duplicate of it, is still at its ``earlier`` position."""
+    return (found >= 0) & (earlier >= 0) & (rows.duplicates[found] == rows.duplicates[earlier])
 
 
-def pair_twins(found: Array, lines: Array, free: Array, rows: Rows) -> Array:
-    """Give ``lines`` in turn one of the ``free`` rows each, among the twins of the row found.
+def pair_duplicates(found: Array, lines: Array, free: Array, rows: RowCells) -> Array:
+    """Give ``lines`` in turn one of the ``free`` rows each, among the duplicates of the row found.
 
-    Returns a position for each of them, or ABSENT where the twins have run out.
+    Returns a position for each of them, or ABSENT where the duplicates have run out.
     """
 
-    def numbered(twins: Array) -> pd.MultiIndex:
-        return pd.MultiIndex.from_arrays([twins, pd.Series(twins).groupby(twins).cumcount()])
+    def numbered(duplicates: Array) -> pd.MultiIndex:
+        return pd.MultiIndex.from_arrays(
+            [duplicates, pd.Series(duplicates).groupby(duplicates).cumcount()]
+        )
 
-    taken = numbered(rows.twins[free]).get_indexer(numbered(rows.twins[found[lines]]))
+    taken = numbered(rows.duplicates[free]).get_indexer(numbered(rows.duplicates[found[lines]]))
     return np.append(free, ABSENT)[taken]

@@ -44,6 +44,15 @@ def stored():
     return Path(__file__).with_name("stored")
 
 
+@pytest.fixture(scope="module")
+def small_forests():
+    """For tests of what happens around a fit, where a full forest would take most of the time."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("pucore._core.trees._TREES", 24)
+        patch.setattr("pucore.comparison.diagnosis._RESAMPLES", (39, 39))
+        yield
+
+
 def _as_file(source):
     return source.to_csv(index=False).encode() if isinstance(source, pd.DataFrame) else source
 

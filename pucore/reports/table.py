@@ -89,7 +89,9 @@ class ReportTable:
     def _tabular(self, rows: Sequence[tuple[Cell, ...]], columns: list[int]) -> str:
         head = [_latex(self.columns[index]) for index in columns]
         body = ([self._bold(row[i], _latex, r"\textbf{%s}") for i in columns] for row in rows)
-        return tabulate(body, head, "latex_raw", disable_numparse=True)
+        top, *lines = (" & ".join(row) + r" \\" for row in (head, *body))
+        begin, rule = rf"\begin{{tabular}}{{{'l' * len(columns)}}}", r"\hline"
+        return "\n".join([begin, rule, top, rule, *lines, rule, r"\end{tabular}"])
 
     def _figures(self) -> list[bool]:
         """Which columns hold measured figures."""

@@ -11,6 +11,7 @@ import pytest
 from pucore import compare, make_gaussians
 from pucore.cli import main
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 LINE = "compare in.csv --label found --positive yes --methods naive,pwe --folds 2"
 NAME = '<a href="x">$a$</a></script>'
 

@@ -10,6 +10,8 @@ from pucore.experiments.sweep import read_results
 from pucore.reproduce.request import Request
 from pucore.reproduce.tables import paper_figures
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 
 @pytest.fixture
 def reproduce(tmp_path, capsys):
@@ -58,7 +60,8 @@ def test_uci_reports_the_fits_that_it_keeps_and_resumes_from_them(reproduce, tmp
     assert means["all", "Default"]["PWE"]["mean"] is None
 
 
-def test_usps_keeps_its_credit(reproduce):
+def test_usps_keeps_its_credit(reproduce, monkeypatch):
+    monkeypatch.setattr("pucore.reproduce.tables.PIS", (0.4,))
     assert "usps by J. J. Hull" in reproduce("usps", "--methods", "pwe")
 
 

@@ -14,6 +14,7 @@ from pucore.cli import main
 from pucore.data.examples import EXAMPLES
 from pucore.records.review_file import ReviewFile
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 TABLE = ["t.csv", "--label", "diagnosed", "--positive", "yes"]
 QUICK = ["--methods", "naive", "--folds", "2"]
 

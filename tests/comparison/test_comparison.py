@@ -19,6 +19,7 @@ from pucore.preparation.settings import ComparisonSettings
 from pucore.reports.findings import cautions, findings
 from pucore.reports.json_output import to_dict
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 QUICK = {"methods": ["naive", "pwe"], "folds": 3}
 
 

@@ -22,6 +22,7 @@ from pucore.reports.comparison import hidden_table, metrics_table, ranking_table
 from pucore.reports.findings import cautions, findings
 from pucore.reports.json_output import to_dict
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 QUICK = {"label": "s", "positive": 1, "folds": 3, "methods": ["naive", "forest", "elkan-noto"]}
 
 

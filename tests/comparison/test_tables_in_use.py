@@ -25,6 +25,7 @@ from pucore.comparison.preview import first_ranking
 from pucore.reports.html import html_report
 from pucore.tables import words
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 STORED = Path(__file__).parents[1] / "stored"
 QUICK = {"label": "s", "positive": 1, "folds": 2}
 

@@ -15,6 +15,8 @@ from pucore.cli import main
 from pucore.preparation.settings import DEFAULT_METHODS
 from pucore.records.sheets.writing import DESIGN, sheet_to_fill
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 
 def simulated_file():
     """The columns that Explore exports."""

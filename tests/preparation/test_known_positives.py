@@ -16,6 +16,8 @@ from pucore.preparation.problem import prepare
 from pucore.records.review_file import ReviewFile
 from pucore.records.table_review import TableReview
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 
 def people(n, seed, first=0):
     rng = np.random.default_rng(seed)

@@ -56,12 +56,13 @@ def test_the_number_of_an_empty_row_is_refused(open_review):
 def test_the_numbers_survive_in_the_table_that_a_review_stores(open_review):
     opened = open_review(FILE, roles={"name": "ignore"})
     opened.keep_table("visits.csv", FILE)
-    table = stored_table(opened.record, opened.record.latest("file"))
+    table = stored_table(opened.record.latest("file"), opened.record.settings(), opened.rows.cells)
     assert "name" not in table.frame and table.numbers.tolist() == NUMBERS
 
 
 def test_a_stored_table_keeps_an_encoding_that_an_earlier_release_guessed(open_review):
     text = FILE.decode().replace(",p", ",Иван ")
     opened = open_review(text.encode())
+    cells = opened.problem.table.cells
     opened.keep_table("visits.csv", content := text.encode("cp1251"))
-    assert stored_table(opened.record, content).cells.equals(opened.problem.table.cells)
+    assert stored_table(content, opened.record.settings(), opened.rows.cells).cells.equals(cells)

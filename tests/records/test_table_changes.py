@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import expit
 
@@ -99,7 +99,6 @@ CHANGES = ["sorted", "appended", "prepended", "shorter", "relabeled", "corrected
 SAVES = st.sampled_from(["plain", "workbook", "german"])
 
 
-@settings(max_examples=100)
 @given(
     st.lists(st.sampled_from(CHANGES), unique=True, max_size=4),
     st.booleans(),
@@ -319,7 +318,7 @@ def test_an_ignored_column_is_in_no_sheet_and_leaves_the_review_file(open_review
         opened = open_review(source, record=opened.record, roles={"visit_id": "ignore"})
         opened.keep_table("t.csv", source)
         record, past, rows = opened.record, opened.history, opened.rows
-        outputs = [record.to_bytes(), record.extract().to_bytes(), sheet_of_all(past, rows)]
+        outputs = [record.to_bytes(), record.small_copy().to_bytes(), sheet_of_all(past, rows)]
         outputs += [sheet_to_fill(past, rows, opened.waiting()), sheet_to_settle(past, rows, [3])]
         assert not any(b"Secret" in output for output in outputs)
         assert all("visit_id" not in version.cells for version in record.versions())

@@ -21,6 +21,7 @@ from dashboard import launcher
 from pucore import cli
 from pucore.data.examples import EXAMPLES
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 RELEASE = json.loads(Path(__file__).with_name("618d885.json").read_text("utf-8"))
 
 
@@ -69,6 +70,7 @@ def test_the_names_in_pucore_and_of_its_methods():
         assert type(pucore.make_method(name)) is getattr(pucore, estimator)
 
 
+@pytest.mark.slow  # the same calls are in today's docs, whose examples are always run
 @each("programs")
 def test_the_programs_of_its_docs_run(name, released, folder):
     namespace = {"__name__": "example"}

@@ -13,19 +13,17 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 from scipy.special import expit
 
 import pucore
 from pucore.cli import main
 from pucore.tables.privacy import broad_values
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 MARK = "zq"  # in every planted string, in any letter case
 OUTLIER = "7654321"
 TABLE = ["t.csv", "--label", "ill", "--positive", "yes", "--role", "diary=ignore"]
-cases = given(seed=st.integers(0, 2**16))
-seeded = settings(max_examples=2)
+cases = pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 each_kind = pytest.mark.parametrize("kind", ["labels", "count", "screening"])
 
 
@@ -103,7 +101,10 @@ def compared(tmp_path_factory):
         def media(*flags):
             line = ["compare", *TABLE, *(f"--review={sheet}" for sheet in sheets), *flags]
             files = ["--report", "r.html", "--predict", "t.csv", "--predictions", "p.csv"]
-            with contextlib.chdir(folder), patch("pucore.cli.compare.compare", return_value=result):
+            with (
+                contextlib.chdir(folder),
+                patch("pucore.cli.compare.run_comparison", return_value=result),
+            ):
                 shown = {"json": printed(*line, "--json", *files), "text": printed(*line)}
                 return shown | {"report": Path("r.html").read_text("utf-8").split("<body>")[1]}
 
@@ -113,7 +114,6 @@ def compared(tmp_path_factory):
 
 
 @each_kind
-@seeded
 @cases
 def test_no_default_output_for_sharing_holds_a_planted_string(compared, kind, seed):
     result, media = compared(seed, kind)
@@ -144,7 +144,6 @@ def test_no_default_output_for_sharing_holds_a_planted_string(compared, kind, se
 
 
 @each_kind
-@seeded
 @cases
 def test_all_the_media_give_the_same_findings(compared, kind, seed):
     result, media = compared(seed, kind)

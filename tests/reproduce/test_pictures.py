@@ -8,6 +8,7 @@ from pucore.reproduce import reproduce
 from pucore.reproduce.pue_pictures import SETUPS
 from pucore.reproduce.request import Request
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 VEHICLES = list(SETUPS["pue-cifar"].kinds)
 
 

@@ -8,7 +8,7 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """Bad data or settings. The message names the cause and the way out.
+    """Bad data or settings. The message names the cause and a remedy.
 
     Examples
     --------

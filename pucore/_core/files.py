@@ -1,4 +1,4 @@
-"""The one way in which files are written: checked first, written aside, then renamed."""
+"""Writes files safely: the path is checked, and a temporary file is written and then renamed."""
 
 import os
 import re
@@ -17,7 +17,7 @@ from pucore._core.errors import InputError
 
 _NOT_CSV = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".dta", ".gz", ".zip")
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
-_START = 2**20  # bytes, which hold the header and the first line of any sheet
+_HEAD_BYTES = 2**20  # enough for the header and the first line of any sheet
 _REVIEW_FILE = re.compile(rb"SQLite format 3.{53}PUrv", re.S)
 _DESIGN = re.compile(rb"design \(do not delete\)|pucore1_\w{8}_|\bp2[rkf]\w{1,10}-\w{8}-")
 # Our own files of scores repeat the verdicts too, but their last column is "score".
@@ -29,9 +29,10 @@ def check_outputs(
     inputs: Iterable[Path | None] = (),
     vetted: Iterable[Path | None] = (),
 ) -> None:
-    """Refuse, before any work, a place that would fail, or overwrite verdicts or the run's files.
+    """Refuse early any output that cannot be written, or that would overwrite something needed.
 
-    The caller has itself made sure that writing the ``vetted`` outputs loses no verdict.
+    That means an input, another output, or a file with verdicts. For the ``vetted`` outputs, the
+    caller has itself made sure that no verdict is lost.
     """
     taken = list(filter(None, inputs))
     for path in filter(None, outputs):
@@ -49,7 +50,7 @@ def check_outputs(
             if path.exists():
                 path.open("ab").close()
         except OSError as error:
-            raise _refusal(path, error) from error
+            raise _write_error(path, error) from error
 
 
 def check_csv_names(paths: Iterable[Path | None]) -> None:
@@ -70,34 +71,35 @@ def write_file(
 ) -> None:
     """Write all of ``content``, or else leave whatever was there. A new file gets ``mode``."""
     if _is_stream(path):
-        with open(_own_output(path) or path, "wb", closefd=not _own_output(path)) as stream:
+        descriptor = _STREAMS.get(path.as_posix())  # this follows a shell's redirection
+        with open(descriptor or path, "wb", closefd=not descriptor) as stream:
             stream.write(content)
         return
     target = path.resolve()
-    aside = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
+    temporary = target.with_name(f".{target.name[:40]}.{os.urandom(4).hex()}.part")
     try:
         replaces = target.exists()
         opener = partial(os.open, mode=0o600 if replaces else mode)
-        with open(aside, "xb", opener=opener) as file:
+        with open(temporary, "xb", opener=opener) as file:
             file.write(content)
             file.flush()
             _flush_to_disk(file.fileno())
         if replaces:
-            aside.chmod(stat.S_IMODE(target.stat().st_mode))
+            temporary.chmod(stat.S_IMODE(target.stat().st_mode))
         if replace == "no verdicts":
             _refuse_verdicts(path)
         if replace == "nothing":
             try:
-                target.hardlink_to(aside)  # of two programs that try at once, one fails
+                target.hardlink_to(temporary)  # of two programs that try at once, one fails
                 return
             except OSError:  # it exists, or this disk has no links
                 target.touch(mode, exist_ok=False)
-        aside.replace(target)
+        temporary.replace(target)
     except OSError as error:
-        raise _refusal(path, error) from error
+        raise _write_error(path, error) from error
     finally:
-        if aside.exists():
-            aside.unlink()
+        if temporary.exists():
+            temporary.unlink()
 
 
 def _flush_to_disk(descriptor: int) -> None:
@@ -114,11 +116,11 @@ def _refuse_verdicts(path: Path) -> None:
     if not path.is_file():
         return
     with path.open("rb") as file:
-        start = file.read(_START)
+        start = file.read(_HEAD_BYTES)
     no_workbook = suppress(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
     with no_workbook, zipfile.ZipFile(path) as book:
         parts = [name for name in book.namelist() if re.match(r"xl/.*\.xml|content\.xml", name)]
-        start += b"".join(book.open(name).read(_START) for name in parts)
+        start += b"".join(book.open(name).read(_HEAD_BYTES) for name in parts)
     text = start.replace(b"\0", b"").lower()
     if _REVIEW_FILE.match(start) or _DESIGN.search(text) or _VERDICT_COLUMN.match(text):
         raise InputError(
@@ -126,14 +128,9 @@ def _refuse_verdicts(path: Path) -> None:
         )
 
 
-def _own_output(path: Path) -> int | None:
-    """The number of the standard stream that a path names, wherever a shell has sent that."""
-    return _STREAMS.get(path.as_posix())
-
-
 def _is_stream(path: Path) -> bool:
     """A pipe, a device or a standard stream, which renaming would replace and not write to."""
-    return bool(_own_output(path)) or (path.exists() and not path.is_file())
+    return path.as_posix() in _STREAMS or (path.exists() and not path.is_file())
 
 
 def _same_file(path: Path, other: Path) -> bool:
@@ -142,7 +139,7 @@ def _same_file(path: Path, other: Path) -> bool:
     return path.resolve() == other.resolve()
 
 
-def _refusal(path: Path, error: OSError) -> InputError:
+def _write_error(path: Path, error: OSError) -> InputError:
     return InputError(
         f"Cannot write {path}: {error.strerror or error}. Nothing there was changed. Choose "
         "another place."

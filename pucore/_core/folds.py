@@ -1,4 +1,4 @@
-"""Splits and subsamples that keep labeled rows on every side."""
+"""Cross-validation folds and subsamples, each with both labeled and unlabeled rows."""
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,7 @@ def validation_mask(s: Array, rng: np.random.Generator) -> Array | None:
 
 
 def subsample(s: Array, limit: int, rng: np.random.Generator) -> tuple[Array, Array]:
-    """Pick at most ``limit`` rows, sparing the scarcer kind; say how many rows each stands for."""
+    """Pick at most ``limit`` rows, favouring the scarcer label. Also return each row's weight."""
     if len(s) <= limit:
         return np.arange(len(s)), np.ones(len(s))
     scarce, common = sorted((np.flatnonzero(s == 1), np.flatnonzero(s == 0)), key=len)
@@ -49,7 +49,7 @@ def subsample(s: Array, limit: int, rng: np.random.Generator) -> tuple[Array, Ar
 
 
 def group_codes(groups: ArrayLike | None, rows: int) -> Array | None:
-    """A number for each row's group. A row with no group is one by itself."""
+    """A number for each row's group. A row whose group is missing forms a group of its own."""
     if groups is None:
         return None
     if np.shape(groups) != (rows,):

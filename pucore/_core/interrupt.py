@@ -1,6 +1,6 @@
 """Lets a caller stop a fit from outside.
 
-Every long loop in the library calls :func:`checkpoint`. A caller that may lose interest, such as
+Every long loop in the library calls :func:`checkpoint`. A caller that may cancel the work, such as
 a page whose slider has moved, installs a callback that raises when the work should end.
 """
 
@@ -12,7 +12,7 @@ _callback: ContextVar[Callable[[], object] | None] = ContextVar("callback", defa
 
 
 def checkpoint() -> None:
-    """Give this thread's watcher, if there is one, the chance to raise."""
+    """Call this thread's callback, if one is installed. It may raise to stop the work."""
     if (callback := _callback.get()) is not None:
         callback()
 

@@ -1,4 +1,4 @@
-"""Ridge logistic regression with soft targets, the workhorse of the linear methods.
+"""Ridge logistic regression with soft targets, on which most linear methods are built.
 
 scikit-learn's solver takes neither soft targets nor targets above 1, which EM and the
 propensity-weighted risk need, and its overhead per call exceeds a whole fit on a thousand rows.
@@ -17,7 +17,7 @@ from pucore._core.interrupt import checkpoint
 # Beyond this many columns, forming the Hessian costs more than the steps that it saves.
 NEWTON_COLUMNS = 120
 _LARGE_HESSIAN = 10_000_000
-CAP = 0.999
+MAX_CHANCE = 0.999
 
 # Maps the rows' scores to their total loss and its first and second derivative in each score.
 RowLoss: TypeAlias = Callable[[Array], tuple[float, Array, Array]]
@@ -42,9 +42,14 @@ def softplus(z: Array) -> Array:
     return np.maximum(z, 0) + np.log1p(np.exp(-np.abs(z)))
 
 
+def clipped_logit(chance: Array, margin: float) -> Array:
+    """The log-odds of chances that are first kept at least ``margin`` away from 0 and 1."""
+    return logit(np.clip(chance, margin, 1 - margin))
+
+
 def capped_log_odds(log_chance: Array) -> Array:
-    """The log-odds of a "chance" that may pass 1. Its excess over a cap keeps the rows in order."""
-    return log_chance - np.log(-np.expm1(np.minimum(log_chance, np.log(CAP))))
+    """The log-odds of an estimated chance that may exceed 1. Rows above the cap stay in order."""
+    return log_chance - np.log(-np.expm1(np.minimum(log_chance, np.log(MAX_CHANCE))))
 
 
 def suits_newton(design: Matrix) -> bool:
@@ -52,7 +57,7 @@ def suits_newton(design: Matrix) -> bool:
 
 
 def hessian_type(design: Array) -> type:
-    """A large Hessian is summed in single precision. It only steers: the optimum stays the same."""
+    """Single precision for a large Hessian, which affects only the steps and not the optimum."""
     return np.float32 if design.size * design.shape[1] > _LARGE_HESSIAN else np.float64
 
 
@@ -82,7 +87,7 @@ def minimize_convex(
     pull: Array | float = 0.0,
     max_iter: int = 50,
 ) -> Array:
-    """Minimise loss(design·coef) + ½·Σ penalty·coef² − pull·coef, by Newton's method if it pays."""
+    """Minimise loss(design·coef) + ½·Σ penalty·coef² − pull·coef, by Newton's method or L-BFGS."""
 
     def evaluate(coef: Array) -> tuple[float, Array, Array]:
         value, derivative, curvature = loss(design @ coef)
@@ -134,7 +139,7 @@ def fit_logistic(
     """Minimise Σ weight·[log(1 + e^g) − target·g] + ½·ridge·‖w‖² − pull·coef, g = design·coef.
 
     ``design`` comes from :func:`with_intercept`. ``ridge=1`` is scikit-learn's ``C=1``. The
-    intercept has a token penalty, which keeps it finite when the targets are all alike.
+    intercept has a tiny penalty, which keeps it finite when the targets are all alike.
     """
     weights = np.ones(design.shape[0]) if weight is None else weight
     penalty = np.full(design.shape[1], float(ridge))

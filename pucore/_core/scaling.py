@@ -9,26 +9,26 @@ from scipy import sparse
 from pucore._core.arrays import Array, Matrix
 
 _SPARSE_RANGE = 3.0  # about where standardised columns end
-_SUSPECT = 5.0  # standard deviations
-_WILD_SHARE, _WILD_RANGES = 0.01, 10.0
+_SUSPECT = 5.0  # a column with a cell this many standard deviations out is checked for outliers
+_OUTLIER_SHARE, _OUTLIER_RANGES = 0.01, 10.0
 
 
 def tame_range(values: Array) -> tuple[float, float] | None:
     """Where to clip, if a few cells lie ten times the range of the others away from them."""
-    few = max(1, int(_WILD_SHARE * len(values)))
+    few = max(1, int(_OUTLIER_SHARE * len(values)))
     if len(values) < 20:
         return None
     low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]].tolist()
-    far = _WILD_RANGES * (high - low)
-    tame = values[(values >= low - far) & (values <= high + far)]
-    return (float(tame.min()), float(tame.max())) if far and len(tame) < len(values) else None
+    far = _OUTLIER_RANGES * (high - low)
+    kept = values[(values >= low - far) & (values <= high + far)]
+    return (float(kept.min()), float(kept.max())) if far and len(kept) < len(values) else None
 
 
 @dataclass(frozen=True)
 class Scaler:
     """Maps x to (x − centre) / scale. Without a centre, sparse rows stay sparse.
 
-    ``limits`` first holds each column that had wild cells to about the range of its others.
+    Each column that had extreme outliers is first clipped to its ``limits``.
     """
 
     centre: Array | None
@@ -55,9 +55,9 @@ class Scaler:
             reach = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
         for column in np.flatnonzero(varies & (reach / _SUSPECT > spread)):
             if ends := tame_range(X[:, column]):
-                tame = cls.fit(np.clip(X[:, [column]], *ends))
-                limits[int(column)], spread[column] = ends, tame.scale[0]
-                centre[column] = 0 if tame.centre is None else tame.centre[0]
+                clipped = cls.fit(np.clip(X[:, [column]], *ends))
+                limits[int(column)], spread[column] = ends, clipped.scale[0]
+                centre[column] = 0 if clipped.centre is None else clipped.centre[0]
         return cls(centre, np.where(varies, spread, np.maximum(np.abs(centre), 1.0)), limits)
 
     def __call__(self, X: Matrix) -> Matrix:
@@ -65,8 +65,7 @@ class Scaler:
             return X @ sparse.diags_array(1 / self.scale) if sparse.issparse(X) else X / self.scale
         Z = (X.toarray() if sparse.issparse(X) else X) - self.centre
         for column, (low, high) in self.limits.items():
-            Z[:, column] = np.clip(
-                Z[:, column], low - self.centre[column], high - self.centre[column]
-            )
+            middle = self.centre[column]
+            Z[:, column] = np.clip(Z[:, column], low - middle, high - middle)
         Z /= self.scale
         return Z

@@ -21,12 +21,15 @@ Step = list[Any]  # its name, then arguments: a number, {"step": i} or {"array":
 _BLOCK_CELLS = 4_000_000
 
 
-def _dense(rows: Matrix) -> Array:
+def dense(rows: Matrix) -> Matrix:
+    """Sparse, dense or traced rows as dense ones."""
+    if isinstance(rows, Traced):
+        return rows.then("dense")
     return rows.toarray() if sparse.issparse(rows) else rows
 
 
 def single(Z: Matrix) -> Matrix:
-    """The rows in single precision, as trees read them without a check."""
+    """The rows in single precision, in the layout that scikit-learn's trees take unchecked."""
     if not sparse.issparse(Z):
         return np.ascontiguousarray(np.clip(Z, -1e30, 1e30), dtype=np.float32)
     rows = sparse.csr_array(Z, dtype=np.float32)
@@ -57,7 +60,7 @@ def _trees(rows: Matrix, roots: Array, children: Array, column: Array, value: Ar
     means, size = [], max(1, _BLOCK_CELLS // max(rows.shape[1], len(roots)))
     for start in range(0, rows.shape[0], size):
         checkpoint()
-        block = _dense(rows[start : start + size])
+        block = dense(rows[start : start + size])
         node = np.tile(roots, len(block))
         going = np.flatnonzero(children[node, 0] >= 0)
         while len(going):
@@ -74,13 +77,13 @@ _ELEMENTWISE = {
     **{name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p")},
     **{name: getattr(special, name) for name in ("expit", "logit", "log_expit")},
 }
-# A step keeps its name and its meaning for good: stored models are made of them.
+# Never rename a step or change its meaning, since saved models are made of them.
 STEPS: Mapping[str, Callable[..., Any]] = {
     **_ELEMENTWISE,
     "matmul": lambda rows, weights: rows @ weights,
     "columns": lambda rows, chosen: rows[:, chosen],
     "stack": lambda *parts: np.column_stack(parts),
-    "dense": _dense,
+    "dense": dense,
     "single": single,
     "trees": _trees,
     "recall": _recall,  # no longer written, but older forests use it
@@ -89,7 +92,7 @@ STEPS: Mapping[str, Callable[..., Any]] = {
 
 @dataclass
 class Program:
-    """Step 0 is the rows themselves. Equal steps and equal arrays are kept once."""
+    """A list of recorded steps, of which step 0 is the input. Duplicates are stored once."""
 
     steps: list[Step] = field(default_factory=lambda: [["rows"]])
     arrays: dict[str, Array] = field(default_factory=dict)
@@ -116,9 +119,9 @@ class Program:
         def value(argument: Any) -> Any:
             if not isinstance(argument, dict):
                 return float(argument)
-            return (
-                results[argument["step"]] if "step" in argument else self.arrays[argument["array"]]
-            )
+            if "step" in argument:
+                return results[argument["step"]]
+            return self.arrays[argument["array"]]
 
         for name, *arguments in self.steps[1:]:
             results.append(STEPS[name](*map(value, arguments)))
@@ -127,7 +130,7 @@ class Program:
 
 @dataclass(frozen=True, eq=False)
 class Traced(NDArrayOperatorsMixin):
-    """Stands for the result of a program's step. Whatever cannot be written down is a TypeError."""
+    """Stands for the result of a step. An operation that cannot be recorded raises a TypeError."""
 
     program: Program
     step: int = 0
@@ -143,9 +146,9 @@ class Traced(NDArrayOperatorsMixin):
     def __array_function__(self, function: Any, _: Any, inputs: Any, options: Any) -> Any:
         if function is np.clip and not options:
             return self.then("maximum", inputs[1]).then("minimum", inputs[2])
-        return (
-            self.program.add("stack", *inputs[0]) if function is np.column_stack else NotImplemented
-        )
+        if function is np.column_stack:
+            return self.program.add("stack", *inputs[0])
+        return NotImplemented
 
     def __array__(self, *_: Any, **__: Any) -> Array:
         raise TypeError("traced rows hold no numbers")
@@ -154,7 +157,3 @@ class Traced(NDArrayOperatorsMixin):
         if isinstance(index[1], int):
             return self.then("columns", np.array([index[1]])) @ np.ones(1)
         return self.then("columns", index[1])
-
-
-def dense(rows: Matrix) -> Matrix:
-    return rows.then("dense") if isinstance(rows, Traced) else _dense(rows)

@@ -1,7 +1,7 @@
-"""A flexible model of the chance of a label, with a held-out score for every training row.
+"""Bagged trees that predict which rows have a label, with a held-out score for each training row.
 
-scikit-learn's forests cannot be stopped midway, nor spare a rare class when they subsample a
-large table, so its trees are bagged here.
+scikit-learn's forests cannot be stopped midway, and do not keep the rare class when they subsample
+a large table, so its trees are bagged here.
 """
 
 from collections.abc import Iterable
@@ -27,10 +27,10 @@ from pucore._core.logistic import (
 )
 from pucore._core.tracing import Traced, single
 
-_TREES, _TALL = 180, 30_000
-_MOST_OF_A_KIND = 3000  # labeled rows, and unlabeled rows, that one tree sees
+_TREES, _MANY_ROWS = 180, 30_000
+_ROWS_PER_CLASS = 3000  # the most labeled rows, and the most unlabeled rows, that one tree sees
 _BLEND_ROWS = 20_000
-# The weights of the random trees, the greedy trees, the line and a constant: centre and precision.
+# The prior mean and precision of the blend: random trees, greedy trees, linear model, intercept.
 _BLEND = np.array([0.6, 0.4, 0, 0]), np.array([10, 10, 10, 0.01])
 
 
@@ -47,7 +47,7 @@ class LabelForest:
     line_out_of_bag : the same by the logistic regression alone.
     """
 
-    groves: list[list[Any]]
+    tree_sets: list[list[Any]]
     line: Array
     weights: Array
     columns: Array
@@ -65,8 +65,8 @@ class LabelForest:
         groups: Array | None = None,
     ) -> Self:
         """``Z`` is on a scale that suits float32. Each of ``groups`` is held out whole."""
-        if n_trees is None:  # in a tall table every tree can vote on a row, in a short one half
-            n_trees = _TREES // 3 if len(s) > _TALL else _TREES
+        if n_trees is None:  # in a large table, nearly all trees leave a given row out
+            n_trees = _TREES // 3 if len(s) > _MANY_ROWS else _TREES
         columns, n_trees = varying_columns(Z), check_count("n_estimators", n_trees)
         rows, share, greedy = single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
         random_trees, by_random = _grow(
@@ -74,7 +74,7 @@ class LabelForest:
         )
         greedy_trees, by_greedy = _grow(DecisionTreeRegressor, 3, greedy, rows, s, groups, rng)
         line, by_line = _fit_line(with_intercept(rows), s, groups, rng)
-        members = with_intercept(_members(share, by_random, by_greedy, by_line))
+        members = with_intercept(_member_log_odds(share, by_random, by_greedy, by_line))
         some, row_weights = subsample(s, _BLEND_ROWS, rng)
         weights = fit_logistic_near(members[some], s[some], *_BLEND, row_weights)
         weights[:-1] = np.maximum(weights[:-1], 1e-3)
@@ -83,15 +83,17 @@ class LabelForest:
         return cls([random_trees, greedy_trees], line, weights, columns, share, blend, by_line)
 
     def log_odds(self, Z: Matrix) -> Any:
-        """Of g, by every member. On a training row, some of the trees recall its label."""
+        """The log-odds of g. Use ``out_of_bag`` for training rows, whose labels the trees saw."""
         if isinstance(Z, Traced):
             rows = Z[:, self.columns].then("single")
-            return self._blend(rows, (rows.then("trees", *_flat(grove)) for grove in self.groves))
+            return self._blend(
+                rows, (rows.then("trees", *_as_arrays(each)) for each in self.tree_sets)
+            )
         rows = single(Z[:, self.columns])
-        return self._blend(rows, (_mean_of(grove, rows) for grove in self.groves))
+        return self._blend(rows, (_mean_of(trees, rows) for trees in self.tree_sets))
 
     def _blend(self, rows: Matrix, by_trees: Iterable[Any]) -> Array:
-        members = _members(self.labeled_share, *by_trees, linear_score(rows, self.line))
+        members = _member_log_odds(self.labeled_share, *by_trees, linear_score(rows, self.line))
         return linear_score(members, self.weights)
 
 
@@ -104,9 +106,9 @@ def _grow(
     groups: Array | None,
     rng: np.random.Generator,
 ) -> tuple[list[Any], Array]:
-    """Trees that each see half of each kind of row, and their mean on the rows left out."""
+    """Fit each tree to half of the rows of each label. Also return the out-of-bag mean."""
     kinds = [np.flatnonzero(s == label) for label in (0, 1)]
-    sizes = [int(np.clip(len(members) // 2, 1, _MOST_OF_A_KIND)) for members in kinds]
+    sizes = [int(np.clip(len(members) // 2, 1, _ROWS_PER_CLASS)) for members in kinds]
     leaf = leaves * int(np.clip(round(0.4 * sum(sizes) / sizes[1]), 2, 12))  # rare labels need more
     trees, (total, count) = [], np.zeros((2, len(s)))
     with config_context(assume_finite=True, skip_parameter_validation=True):
@@ -150,15 +152,15 @@ def _fit_line(
     return line, scores
 
 
-def _members(share: float, *scores: Array) -> Array:
-    """The members' log-odds, kept finite where no tree saw a label or none saw anything else."""
+def _member_log_odds(share: float, *scores: Array) -> Array:
+    """The log-odds by each member of the blend, kept finite where its chance is 0 or 1."""
     *by_trees, by_line = scores
     margin = 0.05 * min(share, 1 - share)
     chances = np.column_stack([*by_trees, expit(by_line)])
     return logit((chances + margin) / (1 + 2 * margin))
 
 
-def _flat(trees: list[Any]) -> tuple[Array, ...]:
+def _as_arrays(trees: list[Any]) -> tuple[Array, ...]:
     """Trees as the arrays that the step "trees" takes."""
     parts = [tree.tree_ for tree in trees]
     roots = np.cumsum([0, *(part.node_count for part in parts[:-1])])
@@ -169,12 +171,8 @@ def _flat(trees: list[Any]) -> tuple[Array, ...]:
         np.concatenate([getattr(part, name).ravel() for part in parts])
         for name in ("feature", "threshold", "value")
     )
-    return (
-        roots,
-        children.astype(np.int32),
-        column.astype(np.int32),
-        np.where(leaf, answer, threshold),
-    )
+    value = np.where(leaf, answer, threshold)
+    return roots, children.astype(np.int32), column.astype(np.int32), value
 
 
 def varying_columns(Z: Matrix) -> Array:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPException
 from pathlib import Path
-from types import MappingProxyType
 from uuid import UUID, uuid4
 
 import numpy as np
@@ -34,35 +33,30 @@ class Origin:
     first_digit: int | None = None
 
 
-BENCHMARKS: Mapping[str, Origin] = MappingProxyType(
-    {
-        "australian": Origin("Ross Quinlan", 40981, ("1",), 690, 14, 307),
-        "banknote": Origin("Volker Lohweg", 1462, ("2",), 1372, 4, 610),
-        "breast": Origin("William Wolberg and Olvi Mangasarian", 15, ("malignant",), 683, 9, 239),
-        "madelon": Origin("Isabelle Guyon", 1485, ("2",), 2000, 500, 1000),
-        "phishing": Origin("Rami Mohammad and Lee McCluskey", 4534, ("1",), 11055, 30, 6157),
-        "vote": Origin(
-            "Congressional Quarterly and Jeff Schlimmer", 56, ("democrat",), 435, 16, 267
-        ),
-        "usps": Origin("J. J. Hull", 41082, ("2", "4", "6", "8", "10"), 9298, 256, 4422, 1),
-        "mnist": Origin("Yann LeCun and Corinna Cortes", 554, _ODD, 70000, 784, 35582, 0),
-    }
-)
+BENCHMARKS: Mapping[str, Origin] = {
+    "australian": Origin("Ross Quinlan", 40981, ("1",), 690, 14, 307),
+    "banknote": Origin("Volker Lohweg", 1462, ("2",), 1372, 4, 610),
+    "breast": Origin("William Wolberg and Olvi Mangasarian", 15, ("malignant",), 683, 9, 239),
+    "madelon": Origin("Isabelle Guyon", 1485, ("2",), 2000, 500, 1000),
+    "phishing": Origin("Rami Mohammad and Lee McCluskey", 4534, ("1",), 11055, 30, 6157),
+    "vote": Origin("Congressional Quarterly and Jeff Schlimmer", 56, ("democrat",), 435, 16, 267),
+    "usps": Origin("J. J. Hull", 41082, ("2", "4", "6", "8", "10"), 9298, 256, 4422, 1),
+    "mnist": Origin("Yann LeCun and Corinna Cortes", 554, _ODD, 70000, 784, 35582, 0),
+}
 
 
 @dataclass(frozen=True)
 class Benchmark:
     """A table with true classes. ``digit`` is given for usps and mnist, whose odd digits have y=1.
 
-    ``credit`` names the people who made and labelled it; show it wherever results are shown.
+    Wherever its results are shown, show its :func:`credit_line` too.
     """
 
     name: str
     X: Array = field(compare=False)
     y: Array = field(compare=False)
-    credit: str
     digit: Array | None = field(default=None, compare=False)
-    # Unlike the object's identity, this survives the trip to a worker, whose cache looks for it.
+    # Identifies the table in a worker's cache. Unlike ``id()``, it survives pickling.
     _token: UUID = field(default_factory=uuid4, init=False, repr=False)
 
 
@@ -78,7 +72,7 @@ def load_benchmark(name: str, data_dir: str | Path | None = None) -> Benchmark:
     folder = Path(data_dir).expanduser()
     files = find_tables(folder)
     if name not in files and name in BENCHMARKS:
-        raise InputError(f"{folder} has no {name}.csv.gz. Put it there: {_layout(name)}.")
+        raise InputError(f"{folder} has no {name}.csv.gz. Put it there: {_describe_file(name)}.")
     path = files[check_choice("data set", name, {**BENCHMARKS, **files})]
     try:
         frame = pd.read_csv(path)
@@ -106,7 +100,7 @@ def credit_line(names: Iterable[str]) -> str:
     return f"Data: {'; '.join(credits)}." if credits else ""
 
 
-def _layout(name: str) -> str:
+def _describe_file(name: str) -> str:
     source = BENCHMARKS[name]
     digit = "" if source.first_digit is None else ", a column `digit`"
     return (
@@ -129,21 +123,21 @@ def _from_frame(name: str, frame: pd.DataFrame, origin: str) -> Benchmark:
     digit = frame["digit"].to_numpy() if "digit" in frame else None
     source = BENCHMARKS.get(name)
     if source and source.first_digit is not None and digit is None:
-        raise InputError(f"{origin} has no column `digit`. It should be {_layout(name)}.")
-    return Benchmark(name, X, frame["y"].to_numpy(np.int64), source.credit if source else "", digit)
+        raise InputError(f"{origin} has no column `digit`. It should be {_describe_file(name)}.")
+    return Benchmark(name, X, frame["y"].to_numpy(np.int64), digit)
 
 
 def _download(name: str) -> Benchmark:
     from sklearn import datasets  # slow to import, and needed only here
 
     source = BENCHMARKS[name]
-    way_out = f"Put {name}.csv.gz in a folder and pass that as --data-dir: {_layout(name)}."
+    remedy = f"Put {name}.csv.gz in a folder and pass that as --data-dir: {_describe_file(name)}."
     try:
         fetched = datasets.fetch_openml(
             data_id=source.openml_id, as_frame=True, n_retries=1, parser="liac-arff"
         )  # pandas' parser fails on numeric class names
     except (HTTPException, OSError, ValueError) as error:
-        raise InputError(f"Could not download {name} ({error}). {way_out}") from error
+        raise InputError(f"Could not download {name} ({error}). {remedy}") from error
     frame = fetched.data.astype(object)
     if name == "vote":
         frame = frame.map(lambda cell: {"y": 1, "n": -1}.get(cell, 0))
@@ -157,6 +151,6 @@ def _download(name: str) -> Benchmark:
     if (*table.X.shape, table.y.sum()) != (source.rows, source.columns, source.positives):
         raise InputError(
             f"OpenML's {name} has {len(table.X):,} rows, {table.X.shape[1]} columns and "
-            f"{table.y.sum():,} positives, so it is not the papers' table. {way_out}"
+            f"{table.y.sum():,} positives, so it is not the papers' table. {remedy}"
         )
     return table

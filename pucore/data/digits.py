@@ -27,7 +27,7 @@ class NeatDigits:
 
 @cache
 def neat_digits() -> NeatDigits:
-    """An eight is the neater, the nearer it is to the average eight."""
+    """Label the eights that lie nearest to the average eight."""
     data = load_digits()
     X, y = data.data, (data.target == 8).astype(np.int64)
     untidiness = np.linalg.norm(X - X[y == 1].mean(axis=0), axis=1)
@@ -37,9 +37,8 @@ def neat_digits() -> NeatDigits:
 
 def _png(ink: Array) -> bytes:
     grey = (255 - ink * 255 / _MOST_INK).round().astype(np.uint8)
-    Image.fromarray(grey).resize((24, 24), Image.Resampling.BILINEAR).save(
-        file := io.BytesIO(), "PNG"
-    )
+    image = Image.fromarray(grey).resize((24, 24), Image.Resampling.BILINEAR)
+    image.save(file := io.BytesIO(), "PNG")
     return file.getvalue()
 
 

@@ -19,7 +19,7 @@ from pucore.data.points import DIGITS_CREDIT
 class Example:
     """A file, what it shows, and the arguments of ``compare`` that suit it.
 
-    A ``screened`` one is for watching the truth answer a screening.
+    A ``screened`` example opens a screening, in which its true classes answer the questions.
     """
 
     title: str

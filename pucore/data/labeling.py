@@ -93,21 +93,17 @@ def label_positives(
         return _label_subgroups(X, positive, count, kappa, groups, shares, replace, rng)
     preference = _preference(strategy if kappa else "uniform", X, y, column, regions)
 
-    def log_weight_at(points: Array) -> Array:
-        return kappa * preference(points)
-
-    log_weight = kappa * (
-        strategy.log_weight(X, y) if isinstance(strategy, OwnStrategy) else preference(X)
-    )
+    preferred = strategy.log_weight(X, y) if isinstance(strategy, OwnStrategy) else preference(X)
+    log_weight = kappa * preferred
     s = np.zeros(len(X), dtype=np.int64)
     s[positive] = _draw(log_weight[positive], count, replace, rng)
-    eta_of = _inclusion(log_weight[positive], count, replace)
+    eta_of = _inclusion_chance(log_weight[positive], count, replace)
     return Labeling(
         s,
         eta_of(log_weight),
         np.exp(log_weight),
-        lambda points: eta_of(log_weight_at(points)),
-        log_weight_at,
+        lambda points: eta_of(kappa * preference(points)),
+        lambda points: kappa * preference(points),
     )
 
 
@@ -162,7 +158,7 @@ def _preference(
     strategy: str, X: Array, y: Array, column: int | None, regions: Sequence[Region]
 ) -> Field:
     """The log-weight of any point at κ = 1."""
-    if isinstance(strategy, OwnStrategy):  # any other point is asked about as a positive
+    if isinstance(strategy, OwnStrategy):  # a new point is passed to it as a positive
         return lambda points: strategy.log_weight(points, np.ones(len(points), dtype=np.int64))
     if strategy == "uniform":
         return lambda points: np.zeros(len(points))
@@ -190,7 +186,7 @@ def _draw(log_weight: Array, count: int, replace: bool, rng: np.random.Generator
     return drawn
 
 
-def _inclusion(log_weight: Array, count: int, replace: bool) -> Field:
+def _inclusion_chance(log_weight: Array, count: int, replace: bool) -> Field:
     """Map a log-weight to the chance of being among ``count`` draws from ``log_weight``."""
     if replace:
         total = logsumexp(log_weight)

@@ -21,7 +21,7 @@ class OwnStrategy(str):
     function: Callable[[Array, Array], Any]
 
     def log_weight(self, X: Array, y: Array) -> Array:
-        """At κ = 1, and at most 0. Only the positives' weights matter."""
+        """Each row's log-weight at κ = 1, scaled so that the largest among the positives is 0."""
         try:
             weight = np.asarray(self.function(X.copy(), y.copy()), dtype=float)
         except Exception as error:

@@ -1,4 +1,4 @@
-"""Real rows with known classes, placed in the plane. Two such tables are built in."""
+"""Real rows with known classes, shown as points in the plane. Two such tables are built in."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

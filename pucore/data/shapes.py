@@ -6,7 +6,6 @@ many along an arc for a moon. P(y=1|x) is then a ratio of Gaussian mixtures.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -23,7 +22,7 @@ PAPER_SEPARATION = 5.4  # the centres of the paper's Gaussians lie at ±2.7
 class Shape:
     """The skeletons of the two classes, and the noise's standard deviation at variance 1.
 
-    No straight line parts the classes of a ``curved`` shape.
+    No straight line separates the classes of a ``curved`` shape.
     """
 
     title: str
@@ -43,15 +42,13 @@ _SITES = np.array([[x1, x2] for x1 in (0.4, 1.2, 2.0, 2.8) for x2 in (-2.4, 2.4)
 _MOON = _arc(3.0, 0.5, 24) - np.array([1.5, 0.75])
 _CORNERS = np.array([[2.2, 2.2], [-2.2, -2.2]])
 
-SHAPES: Mapping[str, Shape] = MappingProxyType(
-    {
-        "gaussians": Shape("Two Gaussians", _CENTRE, -_CENTRE, 1.0, curved=False),
-        "moons": Shape("Moons", -_MOON, _MOON, 0.4),
-        "circles": Shape("Circles", _arc(1.6, 1, 20), _arc(3.8, 1, 44), 0.4),
-        "xor": Shape("XOR", _CORNERS, _CORNERS * np.array([1, -1]), 0.8),
-        "sites": Shape("Two mixed sites", _SITES, -_SITES, 0.55, curved=False),
-    }
-)
+SHAPES: Mapping[str, Shape] = {
+    "gaussians": Shape("Two Gaussians", _CENTRE, -_CENTRE, 1.0, curved=False),
+    "moons": Shape("Moons", -_MOON, _MOON, 0.4),
+    "circles": Shape("Circles", _arc(1.6, 1, 20), _arc(3.8, 1, 44), 0.4),
+    "xor": Shape("XOR", _CORNERS, _CORNERS * np.array([1, -1]), 0.8),
+    "sites": Shape("Two mixed sites", _SITES, -_SITES, 0.55, curved=False),
+}
 
 
 def is_curved(X: Array, y: Array) -> bool:
@@ -121,14 +118,8 @@ def make_gaussians(
     >>> print(X.shape, y.sum())
     (200, 2) 100
     """
-    return make_shape(
-        "gaussians",
-        n,
-        variance,
-        separation=separation,
-        class_prior=class_prior,
-        random_state=random_state,
-    )
+    options = {"separation": separation, "class_prior": class_prior}
+    return make_shape("gaussians", n, variance, random_state=random_state, **options)
 
 
 def true_log_odds(

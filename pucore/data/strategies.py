@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +12,7 @@ from pucore._core.errors import InputError, check_count
 from pucore._core.logistic import fit_logistic, linear_score, softplus, with_intercept
 from pucore._core.scaling import Scaler
 
-Field: TypeAlias = Callable[[Array], Array]
+Field: TypeAlias = Callable[[Array], Array]  # gives a value for each of any points
 Region: TypeAlias = Sequence[Sequence[float]]  # the corners of a polygon
 
 
@@ -26,28 +25,26 @@ class Strategy:
     weight: str
 
 
-STRATEGIES: Mapping[str, Strategy] = MappingProxyType(
-    {
-        "uniform": Strategy("Uniform", "Every positive has the same chance of a label.", "1"),
-        "confident": Strategy("Confident", "The clearest positives get labeled.", "p(x)^κ"),
-        "boundary": Strategy(
-            "Boundary", "The positives nearest the other class get labeled.", "(1 − p(x))^κ"
-        ),
-        "sideways": Strategy(
-            "Sideways", "Positives with a high value in one column get labeled.", "σ(x₂)^κ"
-        ),
-        "subgroup": Strategy(
-            "Subgroup",
-            "Some groups of positives get labeled far more often than others.",
-            "2^(−κ·rank/10), by the rank of the group",
-        ),
-        "drawn": Strategy(
-            "Drawn",
-            "Positives inside the regions that you draw get labeled.",
-            "2^(κ/2) inside, 1 outside",
-        ),
-    }
-)
+STRATEGIES: Mapping[str, Strategy] = {
+    "uniform": Strategy("Uniform", "Every positive has the same chance of a label.", "1"),
+    "confident": Strategy("Confident", "The clearest positives get labeled.", "p(x)^κ"),
+    "boundary": Strategy(
+        "Boundary", "The positives nearest the other class get labeled.", "(1 − p(x))^κ"
+    ),
+    "sideways": Strategy(
+        "Sideways", "Positives with a high value in one column get labeled.", "σ(x₂)^κ"
+    ),
+    "subgroup": Strategy(
+        "Subgroup",
+        "Some groups of positives get labeled far more often than others.",
+        "2^(−κ·rank/10), by the rank of the group",
+    ),
+    "drawn": Strategy(
+        "Drawn",
+        "Positives inside the regions that you draw get labeled.",
+        "2^(κ/2) inside, 1 outside",
+    ),
+}
 
 
 def fitted_log_odds(X: Array, y: Array) -> Field:

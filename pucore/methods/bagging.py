@@ -1,19 +1,18 @@
 """Bagging for positive and unlabeled rows (Mordelet and Vert, 2014)."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count
 from pucore._core.interrupt import checkpoint
-from pucore._core.logistic import fit_logistic, with_intercept
+from pucore._core.logistic import clipped_logit, fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
 from pucore.methods.pusb import top_share_threshold
-from pucore.methods.training.scorers import LinearScorer, Scorer
-from pucore.methods.training.wrapped import fit_wrapped
+from pucore.methods.training.scorers import LinearScorer, Scorer, fit_wrapped
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -47,10 +46,8 @@ class BaggingPUClassifier(PUClassifier):
     n_estimators: int = 100
     max_samples: int = 2000
     case_control: bool = False
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         labeled, unlabeled = np.flatnonzero(s == 1), np.flatnonzero(s == 0)
@@ -66,8 +63,8 @@ class BaggingPUClassifier(PUClassifier):
             unseen_votes += unseen * vote
             unseen_count += unseen
         self.oob_scores_ = unseen_votes / np.where(unseen_count, unseen_count, np.nan)
-        honest = _log_odds(np.where(unseen_count, self.oob_scores_, votes / len(self._members)))
-        population = honest[unlabeled] if self.case_control else honest
+        mean_vote = np.where(unseen_count, self.oob_scores_, votes / len(self._members))
+        population = clipped_logit(mean_vote[unlabeled] if self.case_control else mean_vote, 1e-15)
         self._threshold = 0.0
         if np.isnan(self.class_prior_):
             self.class_prior_ = float(np.mean(population > 0))
@@ -85,8 +82,4 @@ class BaggingPUClassifier(PUClassifier):
         for member in self._members:
             checkpoint()
             votes = votes + expit(member(Z))
-        return _log_odds(votes / len(self._members)) - self._threshold
-
-
-def _log_odds(vote: Array) -> Array:
-    return logit(np.clip(vote, 1e-15, 1 - 1e-15))
+        return clipped_logit(votes / len(self._members), 1e-15) - self._threshold

@@ -1,4 +1,4 @@
-"""The front door shared by every PU estimator: input checks, scaling and predictions."""
+"""The base classes of every PU estimator, which check the input, scale it and make predictions."""
 
 import warnings
 from collections.abc import Iterator, Sequence
@@ -27,10 +27,10 @@ from pucore._core.wording import counted, listed
 from pucore.priors import estimate_prior
 from pucore.review.view import check_review
 
-# A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is.
-# That is, unless it is wide and thin, as word counts are.
+# A sparse matrix of up to this many cells is made dense, and so fitted exactly as an array is,
+# unless it has many columns and is mostly zeros, as word counts are.
 DENSE_CELLS = 20_000_000
-_WIDE, _THIN = 100, 0.1
+_MANY_COLUMNS, _LOW_DENSITY = 100, 0.1
 _FEWEST_LABELS = 15
 _quiet: ContextVar[bool] = ContextVar("quiet", default=False)
 
@@ -70,24 +70,27 @@ def quiet_fits() -> Iterator[None]:
         _quiet.reset(token)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class PUClassifier(ClassifierMixin, BaseEstimator):
     """Learns the true class y from rows of which only some positives are labeled.
 
-    A subclass supplies ``_fit`` and ``_score``, which see standardised rows. It may take a
-    ``standardize`` argument, whose False passes the rows on as they came, and a ``case_control``
-    argument, whose True says that the unlabeled rows are a separate sample of the population.
+    A subclass supplies ``_fit`` and ``_score``, which see standardised rows. As a dataclass, it
+    inherits the arguments ``class_prior`` and ``random_state``. It may add ``standardize``, whose
+    False passes the rows on unscaled, and ``case_control``, whose True says that the unlabeled rows
+    are a separate sample of the population.
 
     Attributes
     ----------
     classes_ : the two values of the labels, in which ``predict`` answers; the positive is last.
     class_prior_ : the prior that was given, or else the method's estimate of P(y=1).
     converged_ : whether the optimisation met its stopping rule.
+    scaler_ : how the columns were put on one scale.
     verdicts_seen_ : which of a review's random checks ``fit`` was given.
     warnings_ : a list of :class:`FitWarning`, empty if nothing looked wrong.
     """
 
-    class_prior: float | None
-    random_state: Seed
+    class_prior: float | None = None
+    random_state: Seed = None
     _keeps_sparse: ClassVar[bool] = False
     _uses_prior: ClassVar[bool] = True
 
@@ -105,27 +108,31 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def _fit_with(self, X: Matrix, y: ArrayLike, **extras: Any) -> Self:
         """Run a fit, passing on to ``_fit`` whatever else a subclass's ``fit`` accepts."""
-        X, s = self._checked(X, y)
+        X, labels = self._validated(X, y, reset=True)
+        X, s = as_pu_data(X, labels)
+        self.classes_ = np.unique(labels)
+        if sparse.issparse(X) and not self._keeps_sparse and np.prod(X.shape) > DENSE_CELLS:
+            raise InputError(
+                f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
+                f"{X.shape[1]:,} matrix dense. Use nnpu or an LBE method, or keep fewer columns."
+            )
         self.verdicts_seen_: set[tuple[str, int]] = set()
         if (review := extras.get("review")) is not None:
-            # A positive that a check found says nothing about who gets a label without checks.
+            # Positives that the review found count as unlabeled: the usual labeling missed them.
             s = s * ~check_review(review, s).checked
             self.verdicts_seen_ = {check.slot for check in review.checks if check.design}
         self.converged_ = True
         self.warnings_: list[FitWarning] = []
         self.class_prior_ = self._given_prior(s)
-        self._scaler = (
-            Scaler.fit(X)
-            if getattr(self, "standardize", True)
-            else Scaler(None, np.ones(X.shape[1]))
-        )
-        Z = self._rows(X)
+        standardize = getattr(self, "standardize", True)
+        self.scaler_ = Scaler.fit(X) if standardize else Scaler(None, np.ones(X.shape[1]))
+        Z = self._apply_scaler(X)
         with needing_torch(), quiet_fits():
             self._fit(Z, s, make_rng(self.random_state), **extras)
         self._check_fit(Z, s)
         if not _quiet.get():
-            for doubt in self.warnings_:
-                named = FitWarning(doubt.code, f"{type(self).__name__}: {doubt}")
+            for warning in self.warnings_:
+                named = FitWarning(warning.code, f"{type(self).__name__}: {warning}")
                 warnings.warn(named, stacklevel=3)
         return self
 
@@ -177,17 +184,6 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
             raise InputError(str(error)) from error
         return checked
 
-    def _checked(self, X: Matrix, y: ArrayLike) -> tuple[Matrix, Array]:
-        X, labels = self._validated(X, y, reset=True)
-        X, s = as_pu_data(X, labels)
-        self.classes_ = np.unique(labels)
-        if sparse.issparse(X) and not self._keeps_sparse and np.prod(X.shape) > DENSE_CELLS:
-            raise InputError(
-                f"{type(self).__name__} would have to make this sparse {X.shape[0]:,} × "
-                f"{X.shape[1]:,} matrix dense. Use nnpu or an LBE method, or keep fewer columns."
-            )
-        return X, s
-
     def _given_prior(self, s: Array) -> float:
         if self.class_prior is None:
             return np.nan
@@ -204,7 +200,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         return prior
 
     def _needed_prior(self, Z: Matrix, s: Array, rng: np.random.Generator) -> float:
-        """The prior for a method that cannot do without: the one given, or else BBE's."""
+        """The prior for a method that requires one: the one given, or else BBE's estimate."""
         if np.isnan(self.class_prior_):
             case_control = getattr(self, "case_control", False)
             self.class_prior_ = estimate_prior(Z, s, case_control=case_control, random_state=rng)
@@ -212,31 +208,26 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
 
     def _scaled(self, X: Matrix) -> Matrix:
         if self._needs_no_check(X):
-            return self._rows(X)
+            return self._apply_scaler(X)
         check_is_fitted(self)
-        return X if isinstance(X, Traced) else self._rows(self._validated(X, reset=False))
+        return X if isinstance(X, Traced) else self._apply_scaler(self._validated(X, reset=False))
 
     def _needs_no_check(self, X: Matrix) -> bool:
-        """scikit-learn's checks take longer than a small prediction, and would pass these rows."""
+        """Whether the rows are plainly valid, so that scikit-learn's slow checks can be skipped."""
         return (
             type(X) is np.ndarray
             and X.dtype == np.float64
             and X.flags.c_contiguous
             and X.size > 0
-            and hasattr(self, "_scaler")
+            and hasattr(self, "scaler_")
             and not hasattr(self, "feature_names_in_")
             and X.shape[1:] == (self.n_features_in_,)
             and bool(np.isfinite(X).all())
         )
 
-    def _rows(self, X: Matrix) -> Matrix:
-        Z = self._scaler(X)
+    def _apply_scaler(self, X: Matrix) -> Matrix:
+        Z = self.scaler_(X)
         return Z.toarray() if sparse.issparse(Z) and not self._keeps_sparse else Z
-
-    @property
-    def scaler_(self) -> Scaler:
-        """How the columns were put on one scale."""
-        return self._scaler
 
     def _warn(self, code: str, message: str) -> None:
         self.warnings_.append(FitWarning(code, message))
@@ -282,6 +273,14 @@ class PropensityClassifier(PUClassifier):
         Z = self._scaled(X)
         return hidden_chance(self._score(Z), self._propensity_score(Z))
 
+    def _eta_columns(self) -> Array | None:
+        """The positions of the ``propensity_columns``, or None if η may use all columns."""
+        columns, names = (
+            getattr(self, "propensity_columns", None),
+            getattr(self, "feature_names_in_", []),
+        )
+        return column_positions(columns, self.n_features_in_, list(names))
+
 
 def text_columns(X: Any) -> list[str]:
     """The columns of a DataFrame that cannot be taken as numbers."""
@@ -300,7 +299,7 @@ def hidden_chance(a: Array, b: Array) -> Array:
 
 
 def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
-    """Validated rows, dense unless large or thin, and their labels as 1 and 0; both must occur."""
+    """Check that both labels occur, code them as 1 and 0, and make a small sparse matrix dense."""
     s = as_binary(labels, "a labeled positive")
     if s.min() == s.max():
         which = "Every" if s[0] else "No"
@@ -310,7 +309,7 @@ def as_pu_data(X: Matrix, labels: Array) -> tuple[Matrix, Array]:
         )
     if not sparse.issparse(X) or (cells := X.shape[0] * X.shape[1]) > DENSE_CELLS:
         return X, s
-    return X if X.shape[1] > _WIDE and X.nnz < _THIN * cells else X.toarray(), s
+    return X if X.shape[1] > _MANY_COLUMNS and X.nnz < _LOW_DENSITY * cells else X.toarray(), s
 
 
 def column_positions(

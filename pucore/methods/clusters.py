@@ -1,12 +1,11 @@
-"""The baseline that uses the labels only to name a cluster."""
+"""A baseline that clusters the rows, and uses the labels only to pick the positive cluster."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count
 from pucore._core.interrupt import checkpoint
 from pucore._core.logistic import linear_score
@@ -30,10 +29,8 @@ class ClusterClassifier(PUClassifier):
     """
 
     n_init: int = 5
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _uses_prior: ClassVar[bool] = False
+    _uses_prior = False
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         starts = check_count("n_init", self.n_init)
@@ -45,7 +42,7 @@ class ClusterClassifier(PUClassifier):
             checkpoint()
             far = np.sum((Z - (first := rng.choice(Z))) ** 2, axis=1)  # as in k-means++
             start = np.array([first, rng.choice(Z, p=far / far.sum())])
-            centres = kmeans(Z, start)[0]  # scikit-learn's takes four times as long on a scene
+            centres = kmeans(Z, start)[0]  # four times as fast as scikit-learn's on small data
             fits.append((centres, *vq(Z, centres)))
         centres, cluster, _ = min(fits, key=lambda fit: fit[2] @ fit[2])
         rates = np.bincount(cluster, s) / np.bincount(cluster)

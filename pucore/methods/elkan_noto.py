@@ -1,18 +1,17 @@
 """Learning classifiers from only positive and unlabeled data (Elkan and Noto, 2008)."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, log_expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_number
 from pucore._core.folds import held_out_masks
-from pucore._core.logistic import CAP, capped_log_odds, fit_logistic, with_intercept
+from pucore._core.logistic import MAX_CHANCE, capped_log_odds, fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
-from pucore.methods.training.scorers import LinearScorer, Scorer
-from pucore.methods.training.wrapped import fit_wrapped
+from pucore.methods.training.scorers import LinearScorer, Scorer, fit_wrapped
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -47,54 +46,52 @@ class ElkanNotoClassifier(PUClassifier):
     ridge: float = 1.0
     weighted: bool | None = None
     case_control: bool = False
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         check_number("ridge", self.ridge, 0, ends="(]")
         self._refitted: Scorer | None = None
-        self._labels = self._fit_labels(Z, s, rng)
+        self._label_model = self._fit_label_model(Z, s, rng)
         if self.case_control:
             self.label_frequency_ = np.nan
             self._factor = self._needed_prior(Z, s, rng) * (len(s) - s.sum()) / s.sum()
         else:
             if np.isnan(self.class_prior_):
                 self.label_frequency_ = self._label_frequency(Z, s, rng)
-                self.class_prior_ = float(min(s.mean() / self.label_frequency_, CAP))
+                self.class_prior_ = float(min(s.mean() / self.label_frequency_, MAX_CHANCE))
             else:
                 self.label_frequency_ = float(min(s.mean() / self.class_prior_, 1))
             self._factor = 1 / self.label_frequency_
         if self.weighted or (self.weighted is None and self.estimator is None):
             self._refitted = self._refit(Z, s)
 
-    def _fit_labels(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
+    def _fit_label_model(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
         """A model of the log-odds of r."""
         if self.estimator is None:
             return LinearScorer(fit_logistic(with_intercept(Z), s, ridge=self.ridge))
         return fit_wrapped(self.estimator, Z, s, rng, calibrated=True)
 
     def _label_frequency(self, Z: Matrix, s: Array, rng: np.random.Generator) -> float:
-        """Every labeled row is held out once, so none is wasted and a few are enough."""
+        """Estimate c by cross-validation, which uses every labeled row and so needs only a few."""
         scores = [
-            self._fit_labels(Z[~held], s[~held], rng)(Z[held & (s == 1)])
+            self._fit_label_model(Z[~held], s[~held], rng)(Z[held & (s == 1)])
             for held in held_out_masks(s, 3, rng)
         ]
-        held_out = np.concatenate(scores) if scores else self._labels(Z[s == 1])
+        held_out = np.concatenate(scores) if scores else self._label_model(Z[s == 1])
         return float(max(expit(held_out).mean(), s.mean()))  # c is at least the labeled share
 
     def _refit(self, Z: Matrix, s: Array) -> Scorer:
         if self.case_control:
             target, weight = expit(self._score(Z)), 1.0 - s
         else:
-            odds = np.exp(np.minimum(self._labels(Z), 50))
+            odds = np.exp(np.minimum(self._label_model(Z), 50))
             target, weight = np.clip((self._factor - 1) * odds, s, 1), None
         return LinearScorer(fit_logistic(with_intercept(Z), target, weight, ridge=self.ridge))
 
     def _score(self, Z: Matrix) -> Array:
         if self._refitted is not None:
             return self._refitted(Z)
-        log_odds = self._labels(Z)
+        log_odds = self._label_model(Z)
         log_h = np.log(self._factor) + (log_odds if self.case_control else log_expit(log_odds))
         return capped_log_odds(log_h)

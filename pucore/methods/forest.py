@@ -1,13 +1,13 @@
 """Trees that learn who gets a label: the default ranking for a real table."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.folds import group_codes
 from pucore._core.logistic import shift_to_sum, softplus
 from pucore._core.trees import LabelForest
@@ -42,10 +42,8 @@ class ForestClassifier(PUClassifier):
     """
 
     n_estimators: int | None = None
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def fit(self, X: Matrix, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to the labels s. The rows of each of ``groups`` are held out together."""
@@ -57,17 +55,17 @@ class ForestClassifier(PUClassifier):
         self._forest = LabelForest.fit(Z, s, rng, self.n_estimators, group_codes(groups, len(s)))
         log_odds = self._forest.out_of_bag
         if np.isnan(self.class_prior_):
-            self.class_prior_ = guessed_prior(log_odds, s)
+            self.class_prior_ = elkan_noto_prior(log_odds, s)
         self._shift = shift_to_sum(log_odds[s == 0], self.class_prior_ * len(s) - s.sum())
         self.hidden_chances_ = expit(log_odds + self._shift)
-        self.held_out_scores_ = self._of_positive(log_odds)
+        self.held_out_scores_ = self._posterior_log_odds(log_odds)
 
     def _score(self, Z: Matrix) -> Array:
-        return self._of_positive(self._forest.log_odds(Z))
+        return self._posterior_log_odds(self._forest.log_odds(Z))
 
-    def _of_positive(self, of_label: Array) -> Array:
-        """The log-odds of g + (1 − g)·q, from those of g."""
-        return np.logaddexp(of_label, of_label + self._shift + softplus(of_label))
+    def _posterior_log_odds(self, label_log_odds: Array) -> Array:
+        """The log-odds of h = g + (1 − g)·P(y=1 | x, s=0), from those of g."""
+        return np.logaddexp(label_log_odds, label_log_odds + self._shift + softplus(label_log_odds))
 
     def predict_hidden(self, X: Matrix) -> Array:
         """P(y=1 | x, s=0): the chance that an unlabeled row is a hidden positive."""
@@ -75,6 +73,6 @@ class ForestClassifier(PUClassifier):
         return expit(self._forest.log_odds(rows) + self._shift)
 
 
-def guessed_prior(log_odds: Array, s: Array) -> float:
-    """Elkan and Noto's prior from held-out log-odds of g: the label rate is g's mean on labels."""
+def elkan_noto_prior(log_odds: Array, s: Array) -> float:
+    """Estimate P(y=1) from held-out log-odds of g, taking g's mean on the labeled rows for η."""
     return float(min(s.mean() / expit(log_odds[s == 1]).mean(), 1 - (1 - s.mean()) / 10))

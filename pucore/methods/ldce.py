@@ -11,7 +11,7 @@ from itertools import product
 import numpy as np
 from scipy.sparse.linalg import aslinearoperator
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_choice, check_count, check_number
 from pucore._core.logistic import linear_score, minimize_convex, with_intercept
 from pucore.methods.base import PUClassifier
@@ -50,8 +50,6 @@ class LDCEClassifier(PUClassifier):
     beta: float | None = None
     max_iter: int = 50
     case_control: bool = False
-    class_prior: float | None = None
-    random_state: Seed = None
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         check_choice("form", self.form, _RIDGES)

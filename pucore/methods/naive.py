@@ -1,11 +1,10 @@
 """The naive classifier, which takes every unlabeled row for a negative."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_number
 from pucore._core.logistic import fit_logistic, linear_score, with_intercept
 from pucore.methods.base import PUClassifier
@@ -27,11 +26,9 @@ class NaiveClassifier(PUClassifier):
     """
 
     ridge: float = 1.0
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
-    _uses_prior: ClassVar[bool] = False
+    _keeps_sparse = True
+    _uses_prior = False
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")

@@ -1,8 +1,8 @@
-"""Finds a method's record from its name.
+"""Looks up a method by its name, and builds it.
 
-Only :func:`method_name` loads a user's code, and it attaches the record to the name that it
-returns. The other lookups find only built-in methods for a plain string, so text from a link, an
-upload or a result file can never load a class.
+Only :func:`method_name` loads a user's code, and it attaches the registry entry to the name that it
+returns. Given a plain string, the other functions find only built-in methods, so text from a link,
+an upload or a result file can never load a class.
 """
 
 import ast
@@ -12,13 +12,14 @@ from sklearn.base import BaseEstimator
 
 from pucore._core.arrays import Seed
 from pucore._core.errors import InputError, check_choice
-from pucore.methods.own import load_class, prototype_of, requires_prior
+from pucore._core.user_code import load_named
 from pucore.methods.record import Method
 from pucore.methods.registry import ALIASES, METHODS
+from pucore.methods.user_estimator import requires_prior, unfitted_instance
 
 
 class OwnName(str):
-    """The name of a user's method, which carries its record to other threads and workers."""
+    """The name of a user's method. It carries the method's entry to other threads and workers."""
 
     method: Method
 
@@ -35,9 +36,12 @@ def method_name(given: Any) -> str:
         return ALIASES.get(parts[0], parts[0]) + parts[1] + parts[2]
     if isinstance(given, str):
         path, settings = split_settings(given)
-        prototype, text = prototype_of(load_class(path), **settings), spelled(path, settings)
+        found = load_named(path, "method as module:Class, like mine:MyModel")
+        if not isinstance(found, type):
+            raise InputError(f"{path} is not a class. Name the estimator's class.")
+        prototype, text = unfitted_instance(found, **settings), spelled(path, settings)
     else:
-        prototype = prototype_of(given)
+        prototype = unfitted_instance(given)
         kind = type(prototype)
         if isinstance(prototype, BaseEstimator):  # its repr names the settings that were changed
             shown = " ".join(prototype.__repr__(10_000).split()).removesuffix("()")
@@ -51,8 +55,6 @@ def method_name(given: Any) -> str:
         name=text,
         title=text.partition(":")[2],
         description="Your own method.",
-        assumption="",
-        fails_when="",
         source=text,
         estimator=type(prototype),
         needs_prior=requires_prior(type(prototype)),
@@ -62,7 +64,7 @@ def method_name(given: Any) -> str:
 
 
 def known_method(name: str) -> Method | None:
-    """The record of one of ours, or of one that :func:`method_name` loaded."""
+    """The entry of a built-in method or of one that :func:`method_name` loaded; else None."""
     return name.method if isinstance(name, OwnName) else METHODS.get(ALIASES.get(name, name))
 
 

@@ -41,13 +41,13 @@ def best_threshold(z: Array) -> float:
     if not len(below):
         return float(np.median(z))
     at_worst = 2 * k * (digamma(n) - digamma(k)) / n
-    able = below[_balance(below, n) >= _balance(n // 2, n) - at_worst]
-    thresholds = np.linspace(z[able[0] - 1], z[able[-1] - 1], _THRESHOLDS)
-    splits = np.clip(np.searchsorted(z, thresholds, side="right"), able[0], able[-1])
-    return float(thresholds[np.argmax([information(z, split) for split in splits.tolist()])])
+    eligible = below[_split_entropy(below, n) >= _split_entropy(n // 2, n) - at_worst]
+    thresholds = np.linspace(z[eligible[0] - 1], z[eligible[-1] - 1], _THRESHOLDS)
+    splits = np.clip(np.searchsorted(z, thresholds, side="right"), eligible[0], eligible[-1])
+    return float(thresholds[np.argmax([mutual_information(z, split) for split in splits.tolist()])])
 
 
-def information(z: Array, below: int) -> float:
+def mutual_information(z: Array, below: int) -> float:
     """The mutual information of sorted scores and a split, by nearest neighbours (Ross, 2014).
 
     Only the k rows on each side of the split can have a row of the other side among their nearest.
@@ -58,8 +58,8 @@ def information(z: Array, below: int) -> float:
         radius = np.sort(np.abs(beside[:, None] - near), axis=1)[:, k] * (1 + 1e-9)
         within = np.searchsorted(z, beside + radius, "right") - np.searchsorted(z, beside - radius)
         excess += np.sum(digamma(np.maximum(within - 1, k)) - digamma(k))
-    return float(digamma(n) + _balance(below, n) - excess / n)
+    return float(digamma(n) + _split_entropy(below, n) - excess / n)
 
 
-def _balance(below: Array | int, n: int) -> Array:
+def _split_entropy(below: Array | int, n: int) -> Array:
     return -(below * digamma(below) + (n - below) * digamma(n - below)) / n

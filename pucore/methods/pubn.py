@@ -13,7 +13,7 @@ from pucore._core.errors import InputError, check_number
 from pucore._core.folds import validation_mask
 from pucore.methods.pue import InverseWeightedClassifier
 from pucore.methods.training.classifier import TrainedClassifier
-from pucore.methods.training.risk import Risk, marginal_weights, restricted
+from pucore.methods.training.risk import Risk, marginal_weights, subset_weights
 from pucore.methods.training.scorers import Scorer
 
 
@@ -54,17 +54,17 @@ class PUbNClassifier(TrainedClassifier):
     ) -> None:
         b = _checked_negatives(negatives, s)
         tau = check_number("tau", self.tau, 0, 1)
-        if self.case_control:  # the labeled negatives are no part of the population's sample
+        if self.case_control:  # the labeled negatives are not part of the population's sample
             prior = self._needed_prior(Z[b == 0], s[b == 0], rng)
         else:
             prior = self._needed_prior(Z, s, rng)
         rho = b.mean() if self.rho is None else check_number("rho", self.rho, 0, 1, ends="[)")
-        self.rho_ = float(min(rho, 1 - prior)) if b.any() else 0.0
+        rho = float(min(rho, 1 - prior)) if b.any() else 0.0
         positive, negative = self._label_weights(Z, s, b, rng)
-        positive, negative = prior * positive, self.rho_ * negative
+        positive, negative = prior * positive, rho * negative
         marginal, strata = marginal_weights(s + b, self.case_control), s + 2 * b
-        v = expit(self._fit_represented(Z, strata, positive + negative, marginal, rng)(Z))
-        threshold = np.quantile(v[marginal > 0], tau * max(1 - prior - self.rho_, 0))
+        v = expit(self._fit_v(Z, strata, positive + negative, marginal, rng)(Z))
+        threshold = np.quantile(v[marginal > 0], tau * max(1 - prior - rho, 0))
         negative = negative_weights(v, threshold, positive, negative, marginal)
         self._minimize(Z, strata, Risk(positive, positive + negative, self.loss), rng)
 
@@ -74,10 +74,10 @@ class PUbNClassifier(TrainedClassifier):
         """The weights that average over the labeled positives, and over the labeled negatives."""
         return s / s.sum(), b / max(b.sum(), 1)
 
-    def _fit_represented(
+    def _fit_v(
         self, Z: Matrix, strata: Array, labeled: Array, marginal: Array, rng: np.random.Generator
     ) -> Scorer:
-        """The log-odds of v, by nnPU's rule with every labeled row in the place of a positive."""
+        """Fit the log-odds of v by nnPU, with every labeled row in the place of a positive."""
         held = None if self._is_linear(self.module) else validation_mask(strata > 0, rng)
         if held is None:
             return self._train(Z, strata, Risk(labeled, marginal, "logistic", 0), rng, self.module)
@@ -85,9 +85,11 @@ class PUbNClassifier(TrainedClassifier):
 
         def squared_error(scorer: Scorer) -> float:
             v = expit(scorer(unseen))
-            return float(restricted(marginal, held) @ v**2 - 2 * restricted(labeled, held) @ v)
+            return float(
+                subset_weights(marginal, held) @ v**2 - 2 * subset_weights(labeled, held) @ v
+            )
 
-        risk = Risk(restricted(labeled, ~held), restricted(marginal, ~held), "logistic", 0)
+        risk = Risk(subset_weights(labeled, ~held), subset_weights(marginal, ~held), "logistic", 0)
         return self._train(Z[~held], strata[~held], risk, rng, self.module, squared_error)
 
 

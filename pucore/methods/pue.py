@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,15 +12,13 @@ from scipy.special import expit, logit
 from pucore._core.arrays import Array, Matrix, draw_seed
 from pucore._core.errors import InputError, check_choice, check_number
 from pucore._core.folds import validation_mask
-from pucore._core.logistic import fit_logistic, softplus, with_intercept
+from pucore._core.logistic import clipped_logit, fit_logistic, softplus, with_intercept
 from pucore.methods.base import PropensityClassifier
 from pucore.methods.lbe import LBEClassifier
-from pucore.methods.training.batches import Batch
 from pucore.methods.training.classifier import TrainedClassifier
-from pucore.methods.training.descent import ScoreGradient
+from pucore.methods.training.descent import Batch, ScoreGradient
 from pucore.methods.training.risk import Risk
-from pucore.methods.training.scorers import LinearScorer, Scorer
-from pucore.methods.training.wrapped import seeded_clone
+from pucore.methods.training.scorers import LinearScorer, Scorer, seeded_clone
 
 _SOURCES = ("network", "logistic", "lbe")
 
@@ -36,7 +35,7 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
         unfitted estimator that has ``predict_propensity``.
     propensity_module : the network for e. By default it is built like the classifier.
     propensity_penalty : the weight of |Σe − number of labels| over a batch, in that network's loss.
-        The paper's 15 drowns the rest of the loss, and leaves e nearly constant for many epochs.
+        The paper's 15 outweighs the rest of the loss, and leaves e nearly constant for many epochs.
     validate : keep that network from the stage of training that best predicts held-out labels.
     propensity_floor : no e counts as less than this multiple of the labeled rows' mean e.
         Without it, the positives that look like negatives take most of the weight.
@@ -57,7 +56,7 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
     def _inverse_propensities(
         self, Z: Matrix, s: Array, rng: np.random.Generator, given: ArrayLike | None = None
     ) -> Array:
-        """1/e on the labeled rows and 0 on the rest; also records what the weights are worth."""
+        """1/e on the labeled rows and 0 on the rest. Also records the effective sample size."""
         self._eta = None if given is not None else self._fit_propensity(Z, s, rng, self.class_prior)
         labeled = expit(self._eta(Z[s == 1])) if self._eta else _checked_propensities(given, s)
         inverse = self._inverted(labeled, s)
@@ -95,10 +94,10 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
             )
         elif self.propensity == "lbe":
             lbe = LBEClassifier(class_prior=class_prior, random_state=draw_seed(rng))
-            model = _EtaScorer(lbe.fit(Z, s))
+            model = partial(_eta_log_odds, lbe.fit(Z, s))
         else:
-            model = _EtaScorer(seeded_clone(self.propensity, rng).fit(Z, s))
-        return _OddsScorer(model) if self.case_control else model
+            model = partial(_eta_log_odds, seeded_clone(self.propensity, rng).fit(Z, s))
+        return partial(_case_control_log_odds, model) if self.case_control else model
 
     def _fit_propensity_network(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
         penalty = check_number("propensity_penalty", self.propensity_penalty, 0)
@@ -152,12 +151,9 @@ class UPUeClassifier(InverseWeightedClassifier):
         _, marginal = self._weights(Z, s, rng)
         inverse = self._inverse_propensities(Z, s, rng, propensities)
         scale = self.class_prior_ / inverse.sum() if self.normalize else marginal.max()
-        risk = Risk(scale * inverse, marginal, self.loss, *self._rule(), self.normalize)
+        beta, gamma = getattr(self, "beta", np.inf), getattr(self, "gamma", 1.0)  # only in nnPUe
+        risk = Risk(scale * inverse, marginal, self.loss, beta, gamma, self.normalize)
         self._minimize(Z, s, risk, rng)
-
-    def _rule(self) -> tuple[float, float]:
-        """β and γ of the non-negative correction."""
-        return np.inf, 1.0
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -176,9 +172,6 @@ class NNPUeClassifier(UPUeClassifier):
     beta: float = 0.0
     gamma: float = 1.0
 
-    def _rule(self) -> tuple[float, float]:
-        return self.beta, self.gamma
-
 
 def propensity_objective(s: Array, penalty: float) -> ScoreGradient:
     """The gradient of: mean cross-entropy of s + ``penalty``·|Σe − Σs|, summed over the batch."""
@@ -192,22 +185,13 @@ def propensity_objective(s: Array, penalty: float) -> ScoreGradient:
     return gradient
 
 
-@dataclass(frozen=True)
-class _EtaScorer:
-    model: Any
-
-    def __call__(self, Z: Matrix) -> Array:
-        return logit(np.clip(self.model.predict_propensity(Z), 1e-12, 1 - 1e-12))
+def _eta_log_odds(estimator: Any, Z: Matrix) -> Array:
+    return clipped_logit(estimator.predict_propensity(Z), 1e-12)
 
 
-@dataclass(frozen=True)
-class _OddsScorer:
+def _case_control_log_odds(label_model: Scorer, Z: Matrix) -> Array:
     """Under case-control sampling, the propensity is the odds of s and not its probability."""
-
-    model: Scorer
-
-    def __call__(self, Z: Matrix) -> Array:
-        return logit(np.exp(np.clip(self.model(Z), -30, -1e-9)))
+    return logit(np.exp(np.clip(label_model(Z), -30, -1e-9)))
 
 
 def _checked_propensities(given: Any, s: Array) -> Array:

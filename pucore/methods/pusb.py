@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -50,15 +51,8 @@ class PUSBClassifier(TrainedClassifier):
         penalties: Sequence[float] = _PENALTIES
         if self.weight_decay is not None:
             penalties = [check_number("weight_decay", self.weight_decay, 0, ends="(]")]
-        self.weight_decay_ = cross_validated(
-            penalties,
-            lambda rows, labels: self._path(rows, labels, penalties),
-            Z,
-            s,
-            self.class_prior_,
-            self.case_control,
-            rng,
-        )
+        path, prior = partial(self._path, penalties=penalties), self.class_prior_
+        self.weight_decay_ = cross_validated(penalties, path, Z, s, prior, self.case_control, rng)
         self._scorer = LinearScorer(next(self._path(Z, s, [self.weight_decay_])))
         self.n_iter_ = 1
 

@@ -2,17 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count, check_number
 from pucore._core.folds import subsample
 from pucore._core.logistic import fit_logistic, linear_score, shift_to_sum, softplus, with_intercept
-from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
+from pucore.methods.base import PropensityClassifier, hidden_chance
 
 _EM_ROWS = 10_000
 _ETA_FLOOR = 0.01
@@ -46,23 +45,20 @@ class PWEClassifier(PropensityClassifier):
     refit: bool | None = None
     max_iter: int = 200
     tol: float = 1e-5
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         ridge = check_number("ridge", self.ridge, 0, ends="(]")
         max_iter, tol = check_count("max_iter", self.max_iter), check_number("tol", self.tol, 0)
         rows, row_weights = subsample(s, _EM_ROWS, rng)
-        names = list(getattr(self, "feature_names_in_", []))
-        columns = column_positions(self.propensity_columns, Z.shape[1], names)
+        columns = self._eta_columns()
         design = for_eta = with_intercept(Z[rows])
         if columns is not None:  # a column of zeros gets no coefficient
             for_eta = with_intercept(
                 Z[rows] @ sparse.diags_array(np.isin(np.arange(Z.shape[1]), columns) * 1.0)
             )
-        em = _EM(design, for_eta, s[rows], row_weights, ridge)
+        em = _SarEM(design, for_eta, s[rows], row_weights, ridge)
         coefs = em.start()
         curve = [em.log_likelihood(coefs)]
         self.converged_ = False
@@ -99,7 +95,7 @@ def fit_propensity_weighted(
 
 
 @dataclass(frozen=True)
-class _EM:
+class _SarEM:
     """SAR-EM on weighted rows. Its state is two rows of coefficients: those of h, and of η."""
 
     design: Array

@@ -1,14 +1,14 @@
-"""What is recorded of a method, ours or a user's own."""
+"""A method's entry in the registry: its description, what it needs, and how to build it."""
 
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
 
 from pucore._core.arrays import Seed
 from pucore._core.errors import check_choice
-from pucore.methods.own import OwnClassifier
+from pucore.methods.user_estimator import UserEstimatorWrapper
 
 
 @lru_cache(maxsize=256)
@@ -20,19 +20,17 @@ def _parameters(function: Callable[..., Any]) -> tuple[str, ...]:
 class Method:
     """What a method is, what it assumes, needs and offers, and how to build it.
 
-    ``own`` is the unfitted estimator, if it is a user's.
+    ``estimator`` is its class. For a user's own method, ``own`` holds an unfitted instance.
     """
 
     name: str
     title: str
     description: str
-    assumption: str
-    fails_when: str
+    assumption: str = ""
+    fails_when: str = ""
     source: str
     estimator: Any
-    settings: Mapping[str, Any] = field(default_factory=dict)
     needs_prior: bool = False
-    network: bool = False
     trees: bool = False
     own: Any = None
 
@@ -40,8 +38,13 @@ class Method:
         return setting in _parameters(self.estimator)
 
     @property
+    def network(self) -> bool:
+        """Whether it is a built-in method that trains a network by default."""
+        return self.own is None and bool(getattr(self.estimator, "hidden", ()))
+
+    @property
     def slow(self) -> bool:
-        """Whether a fit may take longer than a slider can wait."""
+        """Whether a fit may be too slow to repeat each time that a slider moves."""
         return self.network or self.trees or self.own is not None
 
     @property
@@ -81,5 +84,5 @@ class Method:
             check_choice(f"{self.name} setting", setting, _parameters(self.estimator))
         common: dict[str, Any] = {"class_prior": class_prior, "random_state": random_state}
         if self.own is not None:
-            return OwnClassifier(estimator=self.own, knowledge=settings, **common)
-        return self.estimator(**{**self.settings, **settings, **common})
+            return UserEstimatorWrapper(estimator=self.own, knowledge=settings, **common)
+        return self.estimator(**settings, **common)

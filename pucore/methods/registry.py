@@ -221,7 +221,6 @@ _METHODS = [
         fails_when="Labels are few, or a whole region of positives has none.",
         source=_LBE,
         estimator=LBENetworkClassifier,
-        network=True,
     ),
     Method(
         name="lbe-review",
@@ -257,7 +256,6 @@ _METHODS = [
         "which rows get a label.",
         source=_LBE,
         estimator=PaperLBENetworkClassifier,
-        network=True,
     ),
     Method(
         name="upue",
@@ -269,7 +267,6 @@ _METHODS = [
         source=_PUE,
         estimator=UPUeClassifier,
         needs_prior=True,
-        network=True,
     ),
     Method(
         name="nnpue",
@@ -281,7 +278,6 @@ _METHODS = [
         source=_PUE,
         estimator=NNPUeClassifier,
         needs_prior=True,
-        network=True,
     ),
     Method(
         name="pubn",
@@ -296,7 +292,6 @@ _METHODS = [
         "Negative Data.",
         estimator=PUbNClassifier,
         needs_prior=True,
-        network=True,
     ),
     Method(
         name="pubne",
@@ -309,7 +304,6 @@ _METHODS = [
         source=_PUE,
         estimator=PUbNeClassifier,
         needs_prior=True,
-        network=True,
     ),
     Method(
         name="vpu",
@@ -322,7 +316,6 @@ _METHODS = [
         source="Chen, Liu, Wang, Zhao and Wu (2020), A Variational Approach for Learning from "
         "Positive and Unlabeled Data.",
         estimator=VPUClassifier,
-        network=True,
     ),
     Method(
         name="dist-pu",
@@ -337,7 +330,6 @@ _METHODS = [
         "Label Distribution Perspective.",
         estimator=DistPUClassifier,
         needs_prior=True,
-        network=True,
     ),
     Method(
         name="self-pu",
@@ -351,9 +343,8 @@ _METHODS = [
         "Calibrated Positive-Unlabeled Training.",
         estimator=SelfPUClassifier,
         needs_prior=True,
-        network=True,
     ),
 ]
 
-ALIASES: Mapping[str, str] = MappingProxyType({"sar-em": "pwe"})
+ALIASES: Mapping[str, str] = {"sar-em": "pwe"}
 METHODS: Mapping[str, Method] = MappingProxyType({method.name: method for method in _METHODS})

@@ -9,8 +9,8 @@ import numpy as np
 from pucore._core.arrays import Array, Matrix
 from pucore._core.folds import validation_mask
 from pucore.methods.training.classifier import TrainedClassifier
-from pucore.methods.training.risk import Risk, restricted, zero_one_risk
-from pucore.methods.training.scorers import Scorer, ValidationLoss
+from pucore.methods.training.risk import Risk, subset_weights, zero_one_risk
+from pucore.methods.training.scorers import Scorer
 
 # The stages, in epochs of the paper's 200. A shorter training keeps their proportions.
 _EPOCHS = 200
@@ -53,38 +53,32 @@ class SelfPUClassifier(TrainedClassifier):
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         from pucore.methods.training.networks import seeded_layers
 
-        positive, marginal = self._weights(Z, s, rng)
+        weights = self._weights(Z, s, rng)
         held = validation_mask(s, rng) if self.validate else None
-        unseen = None
-        loss: ValidationLoss | None = None
-        if held is not None:
-            unseen, weights = Z[held], (restricted(positive, held), restricted(marginal, held))
-            loss = partial(_held_out_error, unseen, *weights)
-            positive, marginal = restricted(positive, ~held), restricted(marginal, ~held)
-            Z, s = Z[~held], s[~held]
         with seeded_layers(rng, needed=self.module is not None):
-            self._scorer = self._teach(Z, s, positive, marginal, unseen, loss, rng)
+            self._teach(Z, s, weights, held, rng)
 
     def _teach(
         self,
         Z: Matrix,
         s: Array,
-        positive: Array,
-        marginal: Array,
-        unseen: Matrix | None,
-        validation_loss: ValidationLoss | None,
+        weights: Sequence[Array],
+        held: Array | None,
         rng: np.random.Generator,
-    ) -> Scorer:
+    ) -> None:
+        """Train on the rows that are not ``held`` out. ``weights`` are those of uPU's risk."""
+        from pucore.methods.training.networks import BestNetwork
         from pucore.methods.training.students import Student
-        from pucore.methods.training.trainer import BestNetwork
 
-        best = BestNetwork(validation_loss)
+        unseen, best = None, BestNetwork(None)
+        if held is not None:
+            unseen = Z[held]
+            best = BestNetwork(partial(_error, unseen, *(subset_weights(w, held) for w in weights)))
+            Z, s, weights = Z[~held], s[~held], [subset_weights(w, ~held) for w in weights]
         schedule = self._schedule(len(s), self.module)
-        students = [
-            Student(self._trainer(Z, schedule, rng, self.module), Risk(positive, marginal, beta=0))
-            for _ in _PACES
-        ]
-        networks, stage = [student.trainer.network for student in students], 0
+        trainers = [self._trainer(Z, schedule, rng, self.module) for _ in _PACES]
+        students = [Student(each, Risk(weights[0], weights[1], beta=0)) for each in trainers]
+        networks, stage = [trainer.network for trainer in trainers], 0
         for done, rate, batch in schedule.steps(s, rng):
             best.consider(done, networks)
             epoch, rows = done * _EPOCHS, Z[batch.rows]
@@ -99,16 +93,14 @@ class SelfPUClassifier(TrainedClassifier):
             gradients = [student.loss_gradient(rows, batch, probe) for student in students]
             if self.self_distilled and epoch >= _DISTILL_FROM:
                 weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
-                for gradient, student, partner in zip(
-                    gradients, students, students[::-1], strict=True
-                ):
-                    gradient += student.distill(rows, partner, weight)
+                for i, student in enumerate(students):
+                    gradients[i] += student.distill(rows, students[1 - i], weight)
                 networks[2:] = [student.teacher for student in students]
             for gradient, student in zip(gradients, students, strict=True):
                 student.trainer.step(gradient, rate)
         self._record(students[0].risk, len(s))
-        return best.choose(networks)
+        self._scorer = best.choose(networks)
 
 
-def _held_out_error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
+def _error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
     return zero_one_risk(scorer(Z) > 0, positive, marginal)

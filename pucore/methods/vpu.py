@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from scipy.special import expit, log_expit, logsumexp
@@ -11,7 +10,7 @@ from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_number
 from pucore._core.folds import validation_mask
 from pucore.methods.training.classifier import TrainedClassifier
-from pucore.methods.training.mixup import mean_weights, with_mixtures
+from pucore.methods.training.descent import mean_weights, with_mixtures
 from pucore.methods.training.risk import marginal_weights
 from pucore.methods.training.scorers import Scorer
 
@@ -45,11 +44,10 @@ class VPUClassifier(TrainedClassifier):
     mixup: float = 0.3
     validate: bool = True
 
-    _uses_prior: ClassVar[bool] = False
+    _uses_prior = False
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.training.networks import seeded_layers
-        from pucore.methods.training.trainer import BestNetwork
+        from pucore.methods.training.networks import BestNetwork, seeded_layers
 
         weight = check_number("regularization", self.regularization, 0)
         mixup = check_number("mixup", self.mixup, 0, ends="(]")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -22,39 +21,37 @@ class PUScore:
     assumption: str
 
 
-PU_SCORES: Mapping[str, PUScore] = MappingProxyType(
-    {
-        "lee_liu": PUScore(
-            "Lee–Liu",
-            "Recall on labeled rows, squared, over the share of rows called positive. Higher is "
-            "better; calling every row positive scores 1.",
-            "Unbiased labeling. Under bias it rewards resembling the labeled rows.",
-        ),
-        "labeled_recall": PUScore(
-            "Labeled recall",
-            "The share of held-out labeled rows that are called positive.",
-            "Unbiased labeling; then it estimates the recall on all positives.",
-        ),
-        "pu_auc": PUScore(
-            "PU AUC",
-            "The chance that a labeled row outranks an unlabeled one. Even a perfect model stays "
-            "below 1.",
-            "Unbiased labeling; then it orders methods as the true AUC would.",
-        ),
-        "log_likelihood": PUScore(
-            "Log-likelihood",
-            "How well h·η predicts which rows are labeled. Nearer 0 is better.",
-            "One sample, biased or not. It cannot tell whether h and η are split rightly.",
-        ),
-        "weighted_risk": PUScore(
-            "Weighted risk",
-            "An error rate in which each labeled row stands for 1/η positives. Lower is better, "
-            "and it can fall below 0.",
-            f"One sample, and that the η of one method, shared by all, is right and above "
-            f"{ETA_FLOOR}. It flatters that method.",
-        ),
-    }
-)
+PU_SCORES: Mapping[str, PUScore] = {
+    "lee_liu": PUScore(
+        "Lee–Liu",
+        "Recall on labeled rows, squared, over the share of rows called positive. Higher is "
+        "better; calling every row positive scores 1.",
+        "Unbiased labeling. Under bias it rewards resembling the labeled rows.",
+    ),
+    "labeled_recall": PUScore(
+        "Labeled recall",
+        "The share of held-out labeled rows that are called positive.",
+        "Unbiased labeling; then it estimates the recall on all positives.",
+    ),
+    "pu_auc": PUScore(
+        "PU AUC",
+        "The chance that a labeled row outranks an unlabeled one. Even a perfect model stays "
+        "below 1.",
+        "Unbiased labeling; then it orders methods as the true AUC would.",
+    ),
+    "log_likelihood": PUScore(
+        "Log-likelihood",
+        "How well h·η predicts which rows are labeled. Nearer 0 is better.",
+        "One sample, biased or not. It cannot tell whether h and η are split rightly.",
+    ),
+    "weighted_risk": PUScore(
+        "Weighted risk",
+        "An error rate in which each labeled row stands for 1/η positives. Lower is better, "
+        "and it can fall below 0.",
+        f"One sample, and that the η of one method, shared by all, is right and above "
+        f"{ETA_FLOOR}. It flatters that method.",
+    ),
+}
 
 
 def pu_scores(

@@ -8,7 +8,7 @@ from scipy.special import stdtr
 
 from pucore._core.errors import InputError
 
-LEVEL = 0.05  # of every test
+LEVEL = 0.05  # the significance level of every test
 
 
 def paired_p_value(a: ArrayLike, b: ArrayLike, folds: int | None = None) -> float:

@@ -1,7 +1,7 @@
 """Writes the table of a set of pictures, a few at a time.
 
 Each finished part is kept in a folder beside the table, under a digest of its files and the model.
-A run that was killed finds its parts there, and the folder goes once the table is whole.
+A run that was killed finds its parts there, and the folder is deleted once the table is whole.
 """
 
 import hashlib
@@ -66,7 +66,7 @@ def list_pictures(source: Path, column: str | None = None) -> PictureList:
 
 
 def _walk(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Path]:
-    """It follows links, except to a folder that it is in. A folder it cannot read is an error."""
+    """Yield the files below a folder, following links unless they would lead in a circle."""
     if (real := folder.resolve()) not in above:
         for path in (path for path in folder.iterdir() if not path.name.startswith(".")):
             yield from _walk(path, (*above, real)) if path.is_dir() else [path]
@@ -90,7 +90,7 @@ def embed(
     for names, part, is_waiting in zip(chunks, parts, waiting, strict=True):
         progress(done, total)
         if is_waiting:
-            write_file(part, _part(list(islice(embedded, len(names)))))
+            write_file(part, _as_parquet(list(islice(embedded, len(names)))))
         for name, fault in zip(names, pq.read_table(part)["fault"].to_pylist(), strict=True):
             rows += fault is None
             if fault:
@@ -150,11 +150,10 @@ def _rows(files: list[_Opened], model: PictureModel) -> list[dict[str, Any]]:
     ]
 
 
-def _part(rows: list[dict[str, Any]]) -> bytes:
+def _as_parquet(rows: list[dict[str, Any]]) -> bytes:
     schema = {"vector": pa.list_(pa.float32()), "thumbnail": pa.binary(), "fault": pa.string()}
-    pq.write_table(
-        pa.Table.from_pylist(rows, pa.schema(schema)), written := pa.BufferOutputStream()
-    )
+    table = pa.Table.from_pylist(rows, pa.schema(schema))
+    pq.write_table(table, written := pa.BufferOutputStream())
     return written.getvalue().to_pybytes()
 
 

@@ -30,7 +30,7 @@ _OVERSIZED = f"it has over {MOST_PIXELS // 10**6} million pixels"
 
 
 def open_frames(path: Path, size: int) -> list[Image.Image]:
-    """A picture's one frame, or a clip's evenly spaced ones, of at least ``size`` if they were."""
+    """A picture's one frame, or a clip's evenly spaced ones. A JPEG may shrink to ``size``."""
     if not path.is_file():
         raise InputError("there is no such file")
     try:
@@ -51,7 +51,7 @@ def open_frames(path: Path, size: int) -> list[Image.Image]:
 
 class _LenientJpeg(JpegImageFile):
     def _read_dpi_from_exif(self) -> None:
-        """Pillow takes a file for no JPEG if this fails on a mistyped resolution."""
+        """Skip the resolution: if its tag is malformed, Pillow would reject the whole JPEG."""
 
 
 def _open(path: Path) -> ImageFile.ImageFile:
@@ -74,9 +74,9 @@ def _picture(path: Path, size: int) -> Image.Image:
         file.load()
     image: Image.Image = file
     if image.mode.startswith(("I", "F")):  # Pillow would clip deep greys to white
-        image = _stretched(np.array(image, dtype=np.float32))
+        image = _stretch_contrast(np.array(image, dtype=np.float32))
     elif is_deep and np.asarray(image)[..., :3].max() < 64:
-        image = _stretched(_deep_colours(file, path))  # as from a camera of 14 bits or fewer
+        image = _stretch_contrast(_deep_colours(file, path))  # as from a camera of 14 bits or fewer
         if file.mode == "RGBA":
             image.putalpha(file.getchannel("A"))
     if image.has_transparency_data:
@@ -92,7 +92,7 @@ def _picture(path: Path, size: int) -> Image.Image:
 
 
 def _deep_colours(high: Image.Image, path: Path) -> Array:
-    """Pillow keeps a 16-bit colour's high byte. Told the other byte order, it keeps the low one."""
+    """Read all 16 bits. Pillow keeps the high byte, or the low one if told the other byte order."""
     with Image.open(path) as low:
         for number, tile in enumerate(low.tile):
             mode, *rest = tile.args if isinstance(tile.args, tuple) else [str(tile.args)]
@@ -101,7 +101,7 @@ def _deep_colours(high: Image.Image, path: Path) -> Array:
         return 256 * np.asarray(high)[..., :3].astype(np.float32) + np.asarray(low)[..., :3]
 
 
-def _stretched(values: Array) -> Image.Image:
+def _stretch_contrast(values: Array) -> Image.Image:
     """From the darkest to the lightest of the finite values. A missing value is black."""
     known = np.isfinite(values)
     least, most = values.min(where=known, initial=np.inf), values.max(where=known, initial=-np.inf)

@@ -15,7 +15,7 @@ from pucore._core.errors import InputError, check_count
 
 # It is small, has a free licence, and was trained without labels, so it favours no set of classes.
 DEFAULT_MODEL = "facebook/dinov2-small"
-# Its pictures are always stretched. Saved models and reviews depend on the vectors that this gives.
+# The digest of its weights. Its pictures are always stretched, as saved models and reviews expect.
 _DEFAULT_WEIGHTS = "f3b40c6fa806"
 _NO_EXTRA = "Pictures need transformers, av and pillow-heif. Install pucore's `pictures` extra."
 _SPARE_WEIGHTS = r"pooler\.|mask_token|num_batches_tracked"  # the vectors are right without them
@@ -26,8 +26,8 @@ class PictureModel:
     """``name`` is a model's name on the Hugging Face hub, or a folder that holds one.
 
     Pictures get the model's own preprocessing. A ``size`` replaces its resizing and cropping: they
-    are stretched to that many pixels a side. A model that is not at hand is downloaded only if
-    there is an ``announce`` to tell first. ``identity`` names the weights and the resizing, and so
+    are stretched to that many pixels a side. A model that is not on this machine is downloaded only
+    if ``announce`` is given to say so. ``identity`` names the weights and the resizing, and so
     tells whether two tables' vectors can be compared.
     """
 
@@ -56,19 +56,14 @@ class PictureModel:
         digest = weights.hexdigest()[:12]
         usual = 224 if digest == _DEFAULT_WEIGHTS else None
         self._square = usual if size is None else check_count("The size", size, 16)
-        if usual:  # one step rounds differently from two, and a review needs the very same vectors
+        if usual:  # rescale and normalise in one step, whose rounding stored reviews depend on
             self._processor.do_rescale = False
             for part in ("image_mean", "image_std"):
-                setattr(
-                    self._processor,
-                    part,
-                    (255 * np.float32(getattr(self._processor, part))).tolist(),
-                )
+                scaled = 255 * np.float32(getattr(self._processor, part))
+                setattr(self._processor, part, scaled.tolist())
         self.decoded_size = self._square or 1024  # a larger picture may be reduced to this first
-        stretches = (
-            "interpolate_pos_encoding" in inspect.signature(self._network.forward).parameters
-        )
-        self._options = {"interpolate_pos_encoding": True} if stretches else {}
+        accepted = inspect.signature(self._network.forward).parameters
+        self._options = {key: True for key in accepted if key == "interpolate_pos_encoding"}
         # Half precision is twice as quick on a processor that has it, and far slower on another.
         offers: Any = getattr(torch.cpu, "get_capabilities", dict)  # older versions cannot tell
         quick = device == "cpu" and offers().get("avx512_bf16")

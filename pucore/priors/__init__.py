@@ -1,16 +1,14 @@
 """Estimates the class prior α = P(y=1) from positive and unlabeled rows alone.
 
-Every estimator assumes uniform labeling and some region that holds only positives. Overlapping
-classes push the estimate up; labeling bias usually pushes it down.
+Begin with :func:`estimate_prior`; each estimator has a file. All assume uniform labeling and some
+region that holds only positives. Overlapping classes push the estimate up, and labeling bias
+usually pushes it down.
 """
-
-from collections.abc import Callable, Mapping
-from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pucore._core.arrays import Array, Matrix, Seed, as_binary, check_rows, make_rng
+from pucore._core.arrays import Matrix, Seed, as_binary, check_rows, make_rng
 from pucore._core.errors import InputError, check_choice
 from pucore._core.scaling import Scaler
 from pucore.priors.bbe import bbe
@@ -18,9 +16,7 @@ from pucore.priors.km2 import km2
 from pucore.priors.tice import tice
 
 # Each maps scaled rows and their labels to the share of positives among the unlabeled rows.
-PRIOR_ESTIMATORS: Mapping[str, Callable[[Matrix, Array, np.random.Generator], float]] = (
-    MappingProxyType({"bbe": bbe, "tice": tice, "km2": km2})
-)
+PRIOR_ESTIMATORS = {"bbe": bbe, "tice": tice, "km2": km2}
 
 
 def estimate_prior(

@@ -24,7 +24,9 @@ def bbe(Z: Matrix, s: Array, rng: np.random.Generator) -> float:
     found = best_bin(score, s)
     blind = (s - s.mean()) @ score <= 3 * np.sqrt(len(s)) * s.std() * score.std()
     if blind or found[1] > _LINE_FAILS_ABOVE:
-        found = min(found, best_bin(_held_out_scores(_bumps(Z, rng), s, masks, ridge=1.0), s))
+        found = min(
+            found, best_bin(_held_out_scores(_radial_features(Z, rng), s, masks, ridge=1.0), s)
+        )
     return found[1]
 
 
@@ -50,7 +52,7 @@ def _held_out_scores(features: Matrix, s: Array, masks: list[Array], ridge: floa
     return score
 
 
-def _bumps(Z: Matrix, rng: np.random.Generator) -> Array:
-    """Gaussian bumps around some of the rows."""
+def _radial_features(Z: Matrix, rng: np.random.Generator) -> Array:
+    """Gaussian radial basis functions, centred on some of the rows."""
     distance = euclidean_distances(Z, Z[rng.permutation(Z.shape[0])[:_BUMPS]], squared=True)
     return np.exp(-4 * distance / max(distance.mean(), 1e-12))

@@ -13,17 +13,17 @@ _MOST_DIGITS, _BEYOND_CHANCE = 7, 0.01
 def without_trace_of_file(
     features: pd.DataFrame, added: Array, peers: Array, seed: int
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The features, with the rows ``added`` written as the others are, which stay unchanged.
+    """Rewrite the rows marked ``added`` in the style of the other rows, which stay unchanged.
 
-    Added numbers are rounded alike, and words that only added rows have are dropped. A value of a
-    kind that the table lacks gives way to a random one of the table's own. Where the added rows are
-    blank more or less often than the rows ``peers``, each takes its blanks from one of those.
-    Also returns the columns in which most added values were replaced.
+    Added numbers are rounded as the others are, and words that only added rows have are dropped. A
+    value unlike any in the table is replaced by a random one from its column. If added rows are
+    blank more or less often than the rows ``peers``, each copies the blanks of a random peer. Also
+    returns the columns in which most added values were replaced.
     """
     rng, features, replaced = np.random.default_rng(seed), features.copy(), []
     peer = rng.choice(np.flatnonzero(peers), len(added))
     for name, values in features.items():
-        numeric = values.dtype.kind == "f"
+        numeric, categorical = values.dtype.kind == "f", values.dtype == "category"
         blank = (values.isna() if numeric else values == "").to_numpy()
         if (own := values[~added & ~blank]).empty:
             continue
@@ -32,27 +32,26 @@ def without_trace_of_file(
         if numeric:
             values = values.mask(added, _rounded_like(own, values, rng))
             outside = ~values.between(own.min(), own.max()).to_numpy() & ~blank
-            foreign = outside & (2 * outside.sum() > (added & ~blank).sum())  # a few may be
-        elif values.dtype == "category":
+            foreign = outside & (2 * outside.sum() > (added & ~blank).sum())  # only if most are
+        elif categorical:
             foreign = ~values.isin(own.unique()).to_numpy() & ~blank
         else:
             values = values.mask(added, without_other_words(values[added], own))
             foreign = np.zeros_like(blank)
-        if unlike and (numeric or values.dtype == "category"):
+        if unlike and (numeric or categorical):
             foreign = foreign | (added & blank)
         if foreign.any():
-            replaced += [str(name)] if foreign[added].mean() > 0.5 else []
+            if foreign[added].mean() > 0.5:
+                replaced.append(str(name))
             values = values.mask(foreign, rng.choice(own.to_numpy(), len(values)))
         if unlike and (to_blank := added & blank[peer]).any():
             values = values.mask(to_blank, np.nan if numeric else "")
-        features[name] = (
-            values.cat.remove_unused_categories() if values.dtype == "category" else values
-        )
+        features[name] = values.cat.remove_unused_categories() if categorical else values
     return features, replaced
 
 
 def _rounded_like(own: pd.Series, values: pd.Series, rng: np.random.Generator) -> pd.Series:
-    """Up or down at random, since any fixed rule would favour some last digits."""
+    """Round to as many digits as ``own`` has, at random, since a rule would favour some digits."""
     for digits in range(_MOST_DIGITS):
         if own.round(digits).equals(own):
             return (values + rng.uniform(-0.499, 0.499, len(values)) / 10**digits).round(digits)

@@ -15,16 +15,16 @@ from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
 from pucore._core.wording import Doubt, Note, counted, folded, listed, private, quoted
-from pucore.tables import words
 from pucore.tables.reading import Table
 from pucore.tables.reading.dates import seconds
 from pucore.tables.roles import Column
+from pucore.tables.words import vocabulary, weights
 
 MAX_LEVELS = 30
 MAX_CELLS = 250_000_000
 _FEWEST_ROWS = 5  # a category that is rarer in training is pooled with the other rare ones
 _DIRECTIONS = 30
-_BLANK = ""  # no category is the empty text, which is read as missing
+_BLANK = ""  # stands for a missing category; no real one is empty
 _SAME_ANSWERS = ({"true", "yes", "1", "1.0"}, {"false", "no", "0", "0.0"})
 
 
@@ -112,7 +112,7 @@ class Encoder:
         found = [
             Term(str(name), "word", (word,), idf)
             for name in texts
-            for word, idf in words.vocabulary(frame[name]).items()
+            for word, idf in vocabulary(frame[name]).items()
         ]
         if not terms and not found:
             raise InputError(
@@ -134,11 +134,11 @@ class Encoder:
             return np.ascontiguousarray(X)
         blocks = [sparse.csr_array(self.scaler(X))] if self.scaler else []
         for name, terms in groupby(self.terms[self.n_plain :], lambda term: term.column):
-            blocks.append(words.weights(frame[name], {t.levels[0]: t.fill for t in terms}))
+            blocks.append(weights(frame[name], {t.levels[0]: t.fill for t in terms}))
         return sparse.hstack(blocks, format="csr")
 
     def dense_view(self, X: Matrix) -> Callable[[Matrix], Array]:
-        """For what needs few, dense columns: the words give way to their main directions in X."""
+        """A function that makes rows dense, replacing the words by their main components in X."""
         if (n := self.n_plain) == len(self.terms):
             return lambda rows: rows
         directions = randomized_svd(X[:, n:], _DIRECTIONS, random_state=0)[2].T
@@ -155,7 +155,7 @@ def _fewest_rows(values: pd.Series) -> int:
     return min(_FEWEST_ROWS, max(1, len(values) // 50))
 
 
-def _told_apart(values: pd.Series) -> list[str]:
+def _common_levels(values: pd.Series) -> list[str]:
     """The categories that are common enough to learn from, the commonest first."""
     counts = values.value_counts(sort=False)
     ranked = sorted(zip(counts.index, counts, strict=True), key=lambda c: (-c[1], c[0].casefold()))
@@ -169,7 +169,7 @@ def _rough_range(values: pd.Series) -> tuple[float, float]:
 
 
 def _category_terms(name: str, values: pd.Series) -> list[Term]:
-    kept = _told_apart(values)
+    kept = _common_levels(values)
     opposite = kept[0] if len(values.cat.categories) == len(kept) == 2 else ""
     terms = [Term(name, "level", (level,), opposite=opposite) for level in kept[1:]]
     if not terms or np.sum(~values.isin(kept)) >= _fewest_rows(values):
@@ -192,9 +192,10 @@ def respelled(values: pd.Series, known: Collection[str]) -> pd.Series:
 
 @dataclass(frozen=True)
 class Seen:
-    """What a model knows of its training rows: the ``levels`` that it tells apart in each column.
+    """What a model keeps of its training rows, to check a later table against.
 
-    Each number's ``ranges`` are rounded, since an extreme value is one person's.
+    ``levels`` holds each column's common categories. Each number's ``ranges`` are rounded, since an
+    extreme value could identify a person.
     """
 
     levels: Mapping[str, Sequence[str]]
@@ -202,7 +203,7 @@ class Seen:
 
     @classmethod
     def of(cls, frame: pd.DataFrame) -> Self:
-        levels = {str(n): _told_apart(v) for n, v in frame.select_dtypes("category").items()}
+        levels = {str(n): _common_levels(v) for n, v in frame.select_dtypes("category").items()}
         numbers = frame.select_dtypes("number").dropna(axis=1, how="all")
         return cls(levels, {str(name): _rough_range(values) for name, values in numbers.items()})
 
@@ -210,35 +211,25 @@ class Seen:
         """Respell a second table's categories as training had them, and note what is new."""
         frame, notes = frame.copy(deep=False), list[str]()
         for name, known in self.levels.items():
+            title = quoted(name)
             frame[name] = respelled(frame[name].astype(TEXT), known).astype("category")
-            if new := sorted(
-                level or "(blank)" for level in {*frame[name].cat.categories} - {*known}
-            ):
+            unseen = {*frame[name].cat.categories} - {*known}
+            if new := sorted(level or "(blank)" for level in unseen):
                 which = private(listed(new), counted(len(new), "value"))
-                notes.append(
-                    Note(f"{quoted(name)}: the model never saw ", which, ", or too rarely.")
-                )
+                notes.append(Note(f"{title}: the model never saw ", which, ", or too rarely."))
             if len(frame) > 1 and (frame[name] == _BLANK).all():
-                notes.append(Doubt(f"{quoted(name)} is blank in every row here."))
+                notes.append(Doubt(f"{title} is blank in every row here."))
         for name, (low, high) in self.ranges.items():
             values, span = frame[name], high - low
             if len(values) > 1 and values.isna().all():
-                notes.append(
-                    Doubt(
-                        f"{quoted(name)} is blank in every row here, so the scores take its usual "
-                        "value for all of them."
-                    )
-                )
+                effect = "so the scores take its usual value for all of them."
+                notes.append(Doubt(f"{quoted(name)} is blank in every row here, {effect}"))
             far = (values < low - span) | (values > high + span)
             # Fractions where there were percentages fall just below the range, and bunch up.
             shrunk = len(values) > 1 and low > 0 and values.max() < low / 2
             if far.any() or shrunk:
-                notes.append(
-                    Doubt(
-                        f"{quoted(name)} runs",
-                        private(f" from {values.min():g} to {values.max():g} here,"),
-                        f" far outside the {low:g} to {high:g} of the training rows. If its unit "
-                        "differs, these scores mean nothing.",
-                    )
-                )
+                here = private(f" from {values.min():g} to {values.max():g} here,")
+                outside = f" far outside the {low:g} to {high:g} of the training rows."
+                effect = " If its unit differs, these scores mean nothing."
+                notes.append(Doubt(f"{quoted(name)} runs", here, outside + effect))
         return frame, notes

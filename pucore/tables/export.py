@@ -16,7 +16,7 @@ _FORMULA = r"^[\t\r]|^[\s\pZ]*[-+=@＝＋－＠]"
 _HARMLESS = r"^ *(?:[-+] ?\p{Sc}?[\d.,'’\pZ]*(?:[eE][-+]?\d+)? ?[%\p{Sc}]?|-+) *$"
 
 
-def inert(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
+def escape_formulas(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     """Put an apostrophe before text that a spreadsheet would run. Signed numbers stay."""
     live = pc.match_substring_regex(texts, _FORMULA)
     if not pc.any(live).as_py():
@@ -28,7 +28,7 @@ def inert(texts: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
 def with_columns(
     cells: pd.DataFrame, added: Mapping[str, Array], index: pd.Index | None = None
 ) -> pd.DataFrame:
-    """``cells`` and then the added columns, which give way if a name is taken."""
+    """``cells`` followed by the added columns, each of which is renamed if its name is taken."""
     cells = cells if index is None else cells.set_axis(index)
     fresh = {unused_name(name, set(cells.columns)): values for name, values in added.items()}
     return pd.concat([cells, pd.DataFrame(fresh).set_axis(cells.index)], axis=1)
@@ -37,10 +37,10 @@ def with_columns(
 def to_csv(frame: pd.DataFrame) -> bytes:
     """Comma-separated UTF-8 with every text quoted, and none that can run as a formula."""
     columns = [
-        pa.array(values) if values.dtype.kind in "biufM" else inert(_texts(values))
+        pa.array(values) if values.dtype.kind in "biufM" else escape_formulas(_texts(values))
         for _, values in frame.items()
     ]
-    names = inert(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
+    names = escape_formulas(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
     written = io.BytesIO()
     pyarrow.csv.write_csv(pa.table(columns, names=names), written)
     return marked(written.getvalue())

@@ -29,7 +29,7 @@ def with_labels(table: Table, name: str, marks: Array, source: str, notes: Itera
 def with_rows(
     table: Table, values: pd.DataFrame, as_typed: pd.DataFrame, thumbnails: list[bytes]
 ) -> Table:
-    """The table with more rows, which are numbered on.
+    """The table with more rows at its end, which continue its row numbers.
 
     Their cells are those in ``as_typed``, and otherwise the ``values`` in the table's notation.
     """

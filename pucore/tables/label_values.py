@@ -59,7 +59,7 @@ class Levels:
         )
 
     @cached_property
-    def _held(self) -> list[list[str]]:
+    def _labels_by_value(self) -> list[list[str]]:
         """The labels that each value holds: those that it lists, or a folder and its parents."""
         if _FOLDERS.search(self.column):
             held = list(map(_folders, self.values))
@@ -77,7 +77,7 @@ class Levels:
     def choices(self) -> dict[str, int]:
         """Each label that can be chosen, with how many rows hold it, commonest first."""
         counts = Counter[str]()
-        for labels, count in zip(self._held, self.counts.tolist(), strict=True):
+        for labels, count in zip(self._labels_by_value, self.counts.tolist(), strict=True):
             counts.update(dict.fromkeys(labels, count))
         return dict(counts.most_common())
 
@@ -98,7 +98,7 @@ class Levels:
                 f"No rows are labeled {listed(absent)} in column {quoted(self.column)}. "
                 f"It holds {self.summary()}. Choose one of those values, or another column."
             )
-        pairs = zip(self.values, self._held, strict=True)
+        pairs = zip(self.values, self._labels_by_value, strict=True)
         return np.array([not {value, *held}.isdisjoint(found) for value, held in pairs])[self.codes]
 
     @property
@@ -113,7 +113,7 @@ class Levels:
         return joined([f"{name} ({counts[at]:,})" for name, at in zip(names, present, strict=True)])
 
     def affirmative(self) -> str | None:
-        """Its word for yes, if it has one."""
+        """The column's word for yes, if it has one."""
         return next(filter(None, map(self.find, _AFFIRMATIVE)), None)
 
     def likely_positive(self) -> str:
@@ -137,15 +137,14 @@ def _listed_labels(cell: str) -> list[str]:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             items = parse(spelled)
             items = items.get("choices") if isinstance(items, dict) else items
-            if isinstance(items, list | set) and all(
-                isinstance(n, str | int | float) for n in items
-            ):
+            is_list = isinstance(items, list | set)
+            if is_list and all(isinstance(item, str | int | float) for item in items):
                 return sorted({str(item).strip() or BLANK for item in items}) or [BLANK]
     return [cell]
 
 
 def _level(typed: str, value: object, missing: set[str | float]) -> object:
-    """What the spellings of one label share, given what the reader made of it; None if blank."""
+    """A key that all spellings of one label share, given the reader's ``value``; None if blank."""
     if isinstance(value, str):
         return value if GENOTYPE.fullmatch(value) else re.sub(r"^([01])\.0+$", r"\1", value.lower())
     if re.fullmatch(r"\s*\d+\.\d*[1-9]0+\s*", typed) and not pd.isna(value):
@@ -175,7 +174,7 @@ def likely_label(table: Table) -> str | None:
     named = [
         n for word in usual for n in (two_valued if word == "class" else few) if folded(n) == word
     ]
-    # An empty column at the edge is likelier to be labels that nobody filled in than any other is.
+    # A column with one value counts only if it is last, where it may be labels not yet filled in.
     two_valued = [n for n in two_valued if head[n].nunique(dropna=False) > 1 or n == names[-1]]
     at_edge = [name for name in (names[-1], names[0]) if name in two_valued]
     at_edge.sort(key=lambda name: bool(head[name].isna().any()) and head[name].nunique() > 1)

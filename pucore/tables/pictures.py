@@ -53,7 +53,7 @@ def check_same_model(trained_on: str | None, frame: pd.DataFrame) -> None:
 
 
 def _weights_and_size(identity: str) -> str:
-    """A copy of a model under another name gives the same vectors."""
+    """The part of a model's identity that decides its vectors, which leaves out its name."""
     return identity.rpartition("(")[2]
 
 
@@ -65,7 +65,7 @@ def holds_thumbnails(column: pa.ChunkedArray) -> bool:
 
 
 def thumbnail_uri(image: bytes) -> str:
-    """As an address that a page can show; empty unless it is a JPEG or a PNG of a modest size."""
+    """The image as a data URI for a page; empty unless it is a small JPEG or PNG."""
     kind = next((kind for start, kind in _SIGNATURES.items() if image.startswith(start)), None)
     fits = kind and len(image) <= _MOST_BYTES
     return f"data:image/{kind};base64,{base64.b64encode(image).decode()}" if fits else ""

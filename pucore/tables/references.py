@@ -11,7 +11,7 @@ from pucore._core.arrays import TEXT, Array
 from pucore._core.wording import folded
 
 TEXTS, KIND = ("title", "abstract"), "reference_type"
-# Each column's tags in RIS, in PubMed's format and in Web of Science's. The first filled counts.
+# Each column's tags in RIS, in PubMed's format and in Web of Science's. The first filled is used.
 TAGS = {
     "title": ("TI T1 CT BT", "TI BTI TT", "TI"),
     "abstract": ("AB N2", "AB OAB", "AB"),
@@ -56,9 +56,9 @@ def every_id(cells: pd.DataFrame, name: str) -> pd.Series:
 
 
 def same_works(*tables: pd.DataFrame) -> Array | None:
-    """A number for each row of the tables in turn, the same for rows that share a DOI or a title.
+    """Number the rows of all the tables, so that rows that share a DOI or a title share a number.
 
-    None if they are not about papers, as they are if the first has DOIs or abstracts.
+    Returns None unless the tables list papers, which a DOI or abstract column in the first shows.
     """
     named = [{folded(name): cells[name] for name in cells.columns} for cells in tables]
     if not {"doi", "abstract", KIND} & named[0].keys():

@@ -13,10 +13,10 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded, quoted
-from pucore.tables import words
 from pucore.tables.pictures import names_files
 from pucore.tables.reading import Table
 from pucore.tables.references import TEXTS, are_references
+from pucore.tables.words import UNSPACED, vocabulary
 
 ROLES = ("number", "category", "text", "id", "ignore")
 TRUTH_NAMES = ("y", "truth", "true_y", "y_true", "true_class", "true_label", "ground_truth")
@@ -32,8 +32,8 @@ _SUBJECT_NAME = re.compile(
     r"(?i)(^|[\W_])(patient|subject|person|participant|customer|user|client|respondent|mrn|pid)"
     r"([\W_]?(no|nr|number|code))?$"
 )
-# The precision and the recall at which one column's verdict is too good: to use; to pass in
-# silence; and to pass in silence, if it is merely whether the column is filled.
+# A column leaks the labels if it predicts them with this precision and recall. At the first level
+# it is set aside, and at the second flagged. The third flags a column by where it is blank.
 _GIVES_AWAY, _NEARLY, _NEARLY_BLANK = 0.99, 0.95, 0.85
 _FEW_TEXTS, _PROBED_TEXTS, _FEWEST_SUBJECTS = 100, 5000, 20
 _FEW_CODES, _ROWS_A_CODE, _FEWEST_MATCHED = 50, 20, 10
@@ -72,7 +72,7 @@ def assign_roles(
     knowing the truth must not change what the methods see.
     """
     chosen, added = chosen_roles(table, given), added_rows(table)
-    own = labels[0], np.where(added, -1, labels[1])  # added rows' blanks are mended later
+    own = labels[0], np.where(added, -1, labels[1])  # added rows would seem to leak by their blanks
     enough = not added.any() or np.sum(own[1] == 1) >= _FEWEST_MATCHED
     columns = []
     for name in names:
@@ -89,7 +89,7 @@ def assign_roles(
         if found.used and _is_earlier_score(table, name):
             found = Column(name, "ignore", "it looks like a score from an earlier run", True)
         if found.used:
-            found = _by_name(found, values, labels[1]) or found
+            found = _leak_by_name(found, values, labels[1]) or found
         if found.used and enough:
             found = _leak(found, values, own) or found
         if found.used and not found.leak and decided:
@@ -138,7 +138,7 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         return Column(name, "id", "it names files")
     if kind == "text":
         if distinct > min(_FEW_TEXTS, len(filled) / 2) and _is_prose(filled):
-            if words.vocabulary(filled[:: len(filled) // _PROBED_TEXTS + 1], len(filled)):
+            if vocabulary(filled[:: len(filled) // _PROBED_TEXTS + 1], len(filled)):
                 return Column(name, "text")
             return Column(name, "ignore", "it is free text whose words hardly recur")
         if distinct <= max(0.5 * len(filled), min(20, len(filled) - 1)):
@@ -148,11 +148,8 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
         if not named_id and filled.head(1000).str.match(r"\W?\d").mean() > 0.5:
             reason += ". If it holds measurements, set its kind to number or date"
         return Column(name, "id", reason)
-    if (
-        kind == "number"
-        and distinct > min(50, 0.5 * len(filled))
-        and not (filled.to_numpy() % 1).any()
-    ):
+    varied = kind == "number" and distinct > min(50, 0.5 * len(filled))
+    if varied and not (filled.to_numpy() % 1).any():
         if named_id:
             return Column(name, "id", "it is an id")
         span = filled.max() - filled.min() + 1
@@ -167,22 +164,19 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
 
 def _is_prose(texts: pd.Series) -> bool:
     first = texts.head(1000).str
-    return bool(
-        first.count(r"[^\W\d]{2}\S*\s").mean() >= 2 or first.count(words.UNSPACED).mean() >= 5
-    )
+    return bool(first.count(r"[^\W\d]{2}\S*\s").mean() >= 2 or first.count(UNSPACED).mean() >= 5)
 
 
 def _is_serial(values: pd.Series, answer: Array) -> bool:
-    """Distinct whole numbers of one great length, unrelated to the labels, are ids."""
+    """Whether these are ids: distinct long whole numbers of one length, unrelated to the labels."""
     if values.dtype.kind == "M" or len(values) < 30 or not values.is_unique:
         return False
     if (values.to_numpy() % 1).any():
         return False
     low, high = int(values.min()), int(values.max())
     unrelated = abs(np.corrcoef(values.rank(), answer)[0, 1]) < 3 / np.sqrt(len(values))
-    return bool(
-        low >= 10**5 and len(str(low)) == len(str(high)) and unrelated and (values % 10).any()
-    )
+    one_length = len(str(low)) == len(str(high))
+    return bool(low >= 10**5 and one_length and unrelated and (values % 10).any())
 
 
 def names_subjects(name: str) -> bool:
@@ -193,10 +187,10 @@ def names_subjects(name: str) -> bool:
 def repeating_id(
     table: Table, columns: list[Column], given: Mapping[str, str], labeled: Array
 ) -> str | None:
-    """A column that tells whom a row is about, if it names anyone twice.
+    """The column that says whom each row is about, if some people have several rows.
 
-    Its name or its role may say so, or else its many codes, each on a few rows. A column that the
-    user made a number, a category or text is none.
+    It is found by its name, by its role, or by having many codes with a few rows each. A column
+    that the user made a number, a category or text is never chosen.
     """
     in_use = {n for n, role in chosen_roles(table, given).items() if role not in ("id", "ignore")}
     found = []
@@ -215,9 +209,9 @@ def repeating_id(
 
 
 def _numbers_are_codes(values: Array, labeled: Array) -> bool:
-    """Whether a labeled row's equals are labeled far more often than the next number's rows.
+    """Whether rows with equal numbers share a label far more often than those with adjacent ones.
 
-    With a measurement, neighbouring values tell about as much as equal ones.
+    That is a sign of an id. With a measurement, adjacent values say about as much as equal ones.
     """
     order = np.lexsort((np.random.default_rng(0).random(len(values)), values))
     first, second, equal = labeled[order[:-1]], labeled[order[1:]], np.diff(values[order]) == 0
@@ -232,7 +226,7 @@ def holds_scores(name: str) -> bool:
 
 
 def _is_earlier_score(table: Table, name: str) -> bool:
-    """Users have columns "score" of their own. Ours is the last one, and is not rounded."""
+    """Whether a column "score" is from an earlier run, in which case it is last and not rounded."""
     values, last = table.frame[name], table.frame.columns[-2:].drop(KNOWN, errors="ignore")[-1]
     if name != last or not re.fullmatch(r"score(_\d+)?", name):
         return False
@@ -241,8 +235,8 @@ def _is_earlier_score(table: Table, name: str) -> bool:
     )
 
 
-def _by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:
-    """Catch what a simulation or an earlier export knew, and a real learner would not."""
+def _leak_by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:
+    """Spot by its name a column that a simulation or an earlier run wrote, such as the true η."""
     key = folded(column.name).replace(" ", "_")
     scored = key in ETA_NAMES or _SCORE_NAMES.fullmatch(key)
     if scored and values.dtype.kind == "f" and values.dropna().between(0, 1).all():
@@ -258,7 +252,7 @@ def _by_name(column: Column, values: pd.Series, answer: Array) -> Column | None:
 
 
 def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
-    """A column that restates an answer is set aside; a measurement that splits it is flagged."""
+    """Set aside a column that restates the answer, and flag a number that splits it cleanly."""
     codes, uniques = pd.factorize(values, use_na_sentinel=False, sort=column.role == "number")
     source, answer = answered
     known = answer >= 0
@@ -267,20 +261,24 @@ def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
     zeros = np.bincount(code[~positive], minlength=len(uniques))
     gives = f"it gives {quoted(source)} away"
     blank = np.asarray(pd.isna(uniques))
-    if any(_decides(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)):
+    if any(
+        _nearly_perfect(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)
+    ):
         return Column(column.name, "ignore", f"{gives} by where it is blank", True)
     if len(uniques) <= 2 or (column.role == "category" and len(uniques) <= len(code) / 10):
         hits, misses = ones[ones > zeros].sum(), zeros[ones > zeros].sum()
-        if _decides(hits, misses, positive):
+        if _nearly_perfect(hits, misses, positive):
             return Column(column.name, "ignore", gives, True)
-        if _decides(hits, misses, positive, _NEARLY) and not blank.any():
+        if _nearly_perfect(hits, misses, positive, _NEARLY) and not blank.any():
             return Column(column.name, column.role, f"it all but gives {quoted(source)} away", True)
     elif column.role == "number":
         cuts = (np.cumsum([ones[::way], zeros[::way]], axis=1) for way in (1, -1))
-        if any(_decides(hits, misses, positive).any() for hits, misses in cuts):
+        if any(_nearly_perfect(hits, misses, positive).any() for hits, misses in cuts):
             return Column(column.name, "number", f"{gives} at a single threshold", True)
     for side, state in ((~blank, "filled"), (blank, "blank")):
-        if _decides(hits := ones[side].sum(), misses := zeros[side].sum(), positive, _NEARLY_BLANK):
+        if _nearly_perfect(
+            hits := ones[side].sum(), misses := zeros[side].sum(), positive, _NEARLY_BLANK
+        ):
             reason = (
                 f"it is {state} for {hits:,} of the {ones.sum():,} positive rows of "
                 f"{quoted(source)} and {misses:,} of the {zeros.sum():,} others"
@@ -289,7 +287,7 @@ def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
     return None
 
 
-def _decides(
+def _nearly_perfect(
     hits: Array, false_alarms: Array, positive: Array, share: float = _GIVES_AWAY
 ) -> Array:
     """Whether a rule is all but perfect, on the positives and on the rest."""

@@ -46,7 +46,7 @@ def without_other_words(texts: pd.Series, others: pd.Series) -> pd.Series:
     word, known = re.compile(rf"(?:(?!{UNSPACED})\w)+"), set[str]()
     for text in others:
         known.update(word.findall(text.lower()))
-    return texts.map(lambda text: word.sub(lambda m: m[0] * (m[0].lower() in known), text))
+    return texts.map(lambda text: word.sub(lambda m: m[0] if m[0].lower() in known else "", text))
 
 
 def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:

@@ -1,4 +1,10 @@
-"""Labeling bias estimation (LBE): the classifier h and the labeling bias η, learned together."""
+"""Labeling bias estimation (LBE), which learns the classifier h and the propensity η together.
+
+Begin with ``likelihood``, and then ``paper``, the published algorithm. Our default, ``linear``,
+minimises an ``objective`` from several starts (``search``), and then decides which factor is h
+(``orientation``, ``gap``). ``network`` has the two forms with networks, and ``reviewed`` the form
+with trees and a review. ``bias`` tests for labeling bias, and ``effects`` gives intervals.
+"""
 
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier

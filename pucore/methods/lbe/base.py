@@ -1,4 +1,4 @@
-"""What the four LBE estimators share: two factors, their history, and their mirror image."""
+"""What the LBE estimators with two learned factors share: their history and their mirror image."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix
-from pucore.methods.base import PropensityClassifier, column_positions, hidden_chance
+from pucore.methods.base import PropensityClassifier, hidden_chance
 from pucore.methods.training.scorers import Scorer
 from pucore.review.view import Review
 
@@ -54,7 +54,7 @@ EXPLANATIONS = {
 
 
 def verdicts_of(review: Review | None) -> Array | None:
-    """Each row's verdict or NaN; None if there is not one."""
+    """Each row's verdict, or NaN if it was not checked; None if no row was."""
     return None if review is None or not review.checked.any() else review.verdicts
 
 
@@ -77,9 +77,7 @@ class BaseLBE(PropensityClassifier):
     orientation_ : the :class:`Orientation`.
     """
 
-    propensity_columns: Sequence[int | str] | None
     orientation_: Orientation
-    n_iter_: int
     _keeps_sparse = True
     _is_mirror = False
     _tried: Sequence[Stage] = ()
@@ -92,7 +90,7 @@ class BaseLBE(PropensityClassifier):
             yield expit(a), expit(b), hidden_chance(a, b)
 
     def as_tried(self) -> Self:
-        """A copy whose history goes on through any iterations that were tried and not kept."""
+        """A copy whose history also has the iterations that were tried and then discarded."""
         other = copy.copy(self)
         if self._tried and not self._is_mirror:
             other._stages = list(self._tried)
@@ -116,22 +114,15 @@ class BaseLBE(PropensityClassifier):
         self.n_iter_, self.converged_ = n_iter, converged
 
     def _orientation_by_start(self) -> Orientation:
-        return (
-            Orientation.by("start", True)
-            if self._eta_columns() is None
-            else Orientation.by("columns")
-        )
+        if self._eta_columns() is None:
+            return Orientation.by("start", ambiguous=True)
+        return Orientation.by("columns")
 
     def _score(self, Z: Matrix) -> Array:
         return self._stages[-1].h(Z)
 
     def _propensity_score(self, Z: Matrix) -> Array:
         return self._stages[-1].eta(Z)
-
-    def _eta_columns(self) -> Array | None:
-        """The positions of the columns that η may use, or None for all."""
-        names = list(getattr(self, "feature_names_in_", []))
-        return column_positions(self.propensity_columns, self.n_features_in_, names)
 
     def _check_fit(self, Z: Matrix, s: Array) -> None:
         super()._check_fit(Z, s)

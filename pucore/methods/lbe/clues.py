@@ -1,4 +1,4 @@
-"""What a linear LBE fit implies beyond the labels: the clues that tell it from its mirror."""
+"""The figures by which a reader can compare a linear LBE fit with its mirror."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -8,15 +8,15 @@ import numpy as np
 from pucore._core.arrays import Array
 from pucore.methods.lbe.likelihood import log_likelihood
 
-NEAR = 0.5  # a point this close to the boundary, in the units of X, counts as on it
+_NEAR = 0.5  # a point this close to the boundary, in the units of X, counts as on it
 
 
 @dataclass(frozen=True)
 class Clues:
-    """One way to split the chance of a label into h and η.
+    """What a fit implies about the classes and the labeling.
 
-    The mirror has the same ``log_likelihood``. It differs in the ``share_positive`` that it
-    implies, in the share of the points that lie ``near_boundary``, and in ``eta_columns``: each
+    Its mirror has the same ``log_likelihood``. They differ in the ``share_positive`` that they
+    imply, in the share of the points that lie ``near_boundary``, and in ``eta_columns``: each
     column's share of the squared slope of η's log-odds.
     """
 
@@ -27,14 +27,14 @@ class Clues:
 
 
 def find_clues(model: Any, X: Array, s: Array) -> Clues:
-    """Work out the clues from the rows and their labels, without any true class."""
+    """Summarise a fitted model from the rows and their labels, without any true class."""
     other = model.mirrored()
     score = model.decision_function(X)
     eta_slope = _slope(other, X.shape[1]) ** 2
     return Clues(
         log_likelihood(score, other.decision_function(X), s),
         float(model.predict_proba(X)[:, 1].mean()),
-        float(np.mean(np.abs(score) < NEAR * np.linalg.norm(_slope(model, X.shape[1])))),
+        float(np.mean(np.abs(score) < _NEAR * np.linalg.norm(_slope(model, X.shape[1])))),
         tuple((eta_slope / (eta_slope.sum() or 1)).tolist()),
     )
 

@@ -12,7 +12,7 @@ from pucore.methods.lbe import LBEClassifier
 from pucore.methods.lbe.search import search_size
 from pucore.metrics.estimate import Interval
 
-_WIDE = 100  # resamples are many, so each is as small as the search of a wide table
+_WIDE = 100  # to save time, a resample is no larger than the search sample for this many columns
 
 
 @dataclass(frozen=True)
@@ -38,10 +38,10 @@ def bootstrap_effects(
 ) -> Effects:
     """Refit a fitted ``lbe-lf`` to resamples of the rows that it was fitted to.
 
-    The intervals show sampling error only. They take the model's orientation and its logistic
-    form as given, and a prior that the user gave has no interval. If the model held η uniform,
-    η's effects mean nothing. A large table is resampled at
-    a smaller size, and the spread is scaled down to match.
+    The intervals show sampling error only. They take the model's orientation and its logistic form
+    as given, and a prior that the user gave has no interval. If the model held η uniform, η's
+    effects mean nothing. A large table is resampled at a smaller size, and the spread is scaled
+    down to match.
     """
     if not isinstance(model, LBEClassifier):
         raise InputError(f"Effects need a fitted lbe-lf model; got {type(model).__name__}.")

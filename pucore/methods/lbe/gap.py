@@ -1,7 +1,7 @@
-"""Looks along a direction for a gap between two clusters, of which the upper holds the labels.
+"""Looks along one direction for a gap: a sparse region between the labeled rows and the others.
 
-The labels show only where h·η fades. If the rows themselves thin out there, the classes part
-there; if they do not, it may as well be the labeling that stops.
+The labels show only where h·η falls to 0. If the rows themselves thin out there, that is probably
+the class boundary. If they do not, it could just as well be where the labeling stops.
 """
 
 from dataclasses import dataclass
@@ -12,8 +12,8 @@ from scipy.special import entr
 
 from pucore._core.arrays import Array, Matrix
 
-CLEAR = 0.5  # a gap counts from halfway between a normal curve and a flat one
-_REACH = 3.0  # in standard deviations: outliers are no cluster
+CLEAR_GAP = 0.5  # the least clearness that counts as a gap
+_CLIP = 3.0  # in standard deviations, so that outliers do not pass for a cluster
 _MOST_LABELS_BELOW = 0.2
 _MOST_EXPLAINED = 0.99
 _NORMAL = -np.log(2 * np.sqrt(1 - 2 / np.pi))  # the criterion of a normal curve cut in half
@@ -24,22 +24,22 @@ class Gap:
     """The best cut of the rows in two. ``coef`` gives the log-odds of lying above it.
 
     ``clearness`` is 0 for a normal curve, 1 for a flat one, and more where there is a valley.
-    ``own_clearness`` leaves out what a single yes/no column, which always cuts cleanly, adds.
+    ``smoothed_clearness`` discounts a gap that is only the step of one discrete column.
     """
 
     coef: Array
     clearness: float
-    own_clearness: float
+    smoothed_clearness: float
 
 
 def find_gap(design: Matrix, s: Array, coef: Array) -> Gap:
-    """Cut the scores where two means explain most (Otsu), and judge the cut as two Gaussians."""
+    """Cut the scores in two by Otsu's method, and measure how well two Gaussians fit the parts."""
     score = design @ coef
     centre, spread = score.mean(), score.std()
     if spread < 1e-6:
         return Gap(coef, 0.0, 0.0)
     order = np.argsort(score, kind="stable")
-    t = np.clip((score[order] - centre) / spread, -_REACH, _REACH)
+    t = np.clip((score[order] - centre) / spread, -_CLIP, _CLIP)
     below = np.arange(1, len(t)) / len(t)
     distance = -np.cumsum(t - t.mean())[:-1] / len(t) / (below * (1 - below))
     between = distance**2 * below * (1 - below)
@@ -60,11 +60,12 @@ def find_gap(design: Matrix, s: Array, coef: Array) -> Gap:
     slope = distance[cut] / (t.var() * within(t.var()))
     gap = coef * slope / spread
     gap[-1] -= slope * (centre / spread + t[cut : cut + 2].mean())
-    step = np.max(np.abs(coef) * _steps(design)) / spread
-    return Gap(gap, clearness(t.var()), clearness(t.var() + step**2 / 12))  # as if rounded
+    # A discrete column is treated as a rounded continuous one, by Sheppard's term step²/12.
+    step = np.max(np.abs(coef) * _widest_steps(design)) / spread
+    return Gap(gap, clearness(t.var()), clearness(t.var() + step**2 / 12))
 
 
-def _steps(design: Matrix) -> Array:
+def _widest_steps(design: Matrix) -> Array:
     """For each column, the widest step between values that many rows hold."""
     if sparse.issparse(design):
         return np.zeros(design.shape[1])

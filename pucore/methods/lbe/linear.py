@@ -8,15 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_count, check_number
 from pucore._core.logistic import with_intercept
-from pucore.methods.lbe.assumptions import Assumptions
 from pucore.methods.lbe.base import BaseLBE, Stage, verdicts_of
-from pucore.methods.lbe.doubts import doubts_about
+from pucore.methods.lbe.fit_warnings import linear_fit_warnings
 from pucore.methods.lbe.gap import find_gap
+from pucore.methods.lbe.objective import Assumptions
 from pucore.methods.lbe.orientation import orient
-from pucore.methods.lbe.search import SEARCH_TOL, search, search_rows
+from pucore.methods.lbe.search import SEARCH_TOL, find_factors, search_rows
 from pucore.methods.training.scorers import LinearScorer
 from pucore.review.view import Review
 
@@ -59,8 +59,6 @@ class LBEClassifier(BaseLBE):
     assume_gap: bool = True
     typical_label_rate: float | None = 0.5
     max_iter: int = 100
-    class_prior: float | None = None
-    random_state: Seed = None
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
         """Fit to the labels s. A ``review`` of these rows decides which factor is h."""
@@ -82,21 +80,21 @@ class LBEClassifier(BaseLBE):
         if verdicts is not None:
             rows = np.union1d(np.arange(len(s))[rows], np.flatnonzero(~np.isnan(verdicts)))
         checked = None if verdicts is None else verdicts[rows]
-        factors = search(assumed.without_prior(), design[rows], s[rows], checked, max_iter)
-        reading, self.orientation_ = orient(factors, assumed, max_iter)
-        self.warnings_ += doubts_about(factors, reading, self.orientation_)
-        self._reading = reading
+        factors = find_factors(assumed, design[rows], s[rows], checked, max_iter)
+        chosen, self.orientation_ = orient(factors)
+        self._assignment = chosen
+        self.warnings_ += linear_fit_warnings(factors, chosen, self.orientation_)
 
-        objective = assumed.objective(design, s, verdicts, even=reading.even, anchor=reading.anchor)
-        final = objective.minimize(reading.fit.theta, max_iter)
-        path = reading.fit.path[:-1] + final.path
+        objective = assumed.objective(design, s, verdicts, chosen.uniform, chosen.anchor)
+        final = objective.minimize(chosen.fit.theta, max_iter)
+        path = chosen.fit.path[:-1] + final.path
         stages = [Stage(LinearScorer(h), LinearScorer(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
 
     @property
     def uniform_(self) -> bool:
         """Whether η was held nearly constant, so that its slopes mean nothing."""
-        return self._reading.even
+        return self._assignment.uniform
 
     @property
     def standardized_coef_(self) -> Array:
@@ -108,26 +106,24 @@ class LBEClassifier(BaseLBE):
     def refits(
         self, X: Matrix, s: Array, resamples: Iterable[Array]
     ) -> Iterator[tuple[Array, float]]:
-        """``standardized_coef_`` and the prior from each resample, given as positions of rows."""
+        """Refit to each list of rows, keeping which factor is h. Yield its θ and its prior."""
         Z = self._scaled(X)
         if Z.shape[0] != len(s):
             raise InputError("s must be the labels that the model was fitted to, one for each row.")
-        return (self._refit(Z[rows], s[rows], rows) for rows in resamples)
-
-    def _refit(self, Z: Matrix, s: Array, rows: Array) -> tuple[Array, float]:
-        """Refit θ and the mean of h on other scaled rows, keeping which factor is h."""
-        design, way = with_intercept(Z), -1 if self._is_mirror else 1
-        even, anchor = self._reading.even, self._reading.anchor
-        if self._reading.in_gap and anchor is not None:
-            anchor = find_gap(design, s, anchor).coef
-        verdicts = None if self._verdicts is None else self._verdicts[rows]
-        objective = self._assumed.objective(design, s, verdicts, even=even, anchor=anchor)
-        theta = objective.minimize(self.standardized_coef_[::way], 30, SEARCH_TOL).theta[::way]
-        return theta, float(expit(design @ theta[0]).mean())
+        order = -1 if self._is_mirror else 1  # the objective takes the factors in the fitted order
+        for rows in resamples:
+            design, labels, anchor = with_intercept(Z[rows]), s[rows], self._assignment.anchor
+            if self._assignment.in_gap and anchor is not None:
+                anchor = find_gap(design, labels, anchor).coef
+            verdicts = None if self._verdicts is None else self._verdicts[rows]
+            objective = self._assumed.objective(design, labels, verdicts, self.uniform_, anchor)
+            start = self.standardized_coef_[::order]
+            theta = objective.minimize(start, 30, SEARCH_TOL).theta[::order]
+            yield theta, float(expit(design @ theta[0]).mean())
 
     def _unscaled(self, factor: int) -> tuple[Array, float]:
-        theta, centre = self.standardized_coef_[factor], self._scaler.centre
-        slopes = theta[:-1] / self._scaler.scale
+        theta, centre = self.standardized_coef_[factor], self.scaler_.centre
+        slopes = theta[:-1] / self.scaler_.scale
         return slopes, float(theta[-1] - (0 if centre is None else slopes @ centre))
 
     @property

@@ -1,19 +1,23 @@
 """LBE-MLP, as published and with our defaults. torch is loaded only when one is fitted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count, check_number
 from pucore.methods.lbe.base import BaseLBE
 from pucore.review.view import Review
 
 if TYPE_CHECKING:
-    from pucore.methods.lbe.network_pair import NetworkPair
+    from pucore.methods.lbe.network_training import NetworkPair
+
+_M_STEPS = 10
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -40,21 +44,17 @@ class BaseNetworkLBE(BaseLBE):
     batch_size: int | None = None
     device: str = "cpu"
     standardize: bool = True
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator, **extras: Any) -> None:
-        from pucore.methods.lbe.network_pair import NetworkPair
+    @contextmanager
+    def _networks(self, rng: np.random.Generator) -> Iterator["NetworkPair"]:
+        """Check the settings, and make a user's modules repeatable while they are trained."""
+        from pucore.methods.lbe.network_training import NetworkPair
         from pucore.methods.training.networks import seeded_layers
 
         check_count("max_iter", self.max_iter)
         modules, columns = (self.h_module, self.eta_module), self._eta_columns()
-        pair = NetworkPair(self.hidden, *modules, columns, self.batch_size, self.device)
         with seeded_layers(rng, needed=any(module is not None for module in modules)):
-            self._train(pair, Z, s, rng, **extras)
-
-    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        raise NotImplementedError
+            yield NetworkPair(self.hidden, *modules, columns, self.batch_size, self.device)
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -82,15 +82,25 @@ class PaperLBENetworkClassifier(BaseNetworkLBE):
 
     _uses_prior = False
 
-    def _train(self, pair: "NetworkPair", Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.lbe.network_em import train_by_em
+    def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
+        from pucore.methods.lbe.network_training import StageLog
 
         tol = check_number("tol", self.tol, 0)
         rate = check_number("learning_rate", self.learning_rate, 0, ends="(]")
-        decay = check_number("weight_decay", self.weight_decay, 0)
-        self._keep(
-            *train_by_em(pair, Z, s, rng, max_iter=self.max_iter, tol=tol, rate=rate, decay=decay)
-        )
+        with self._networks(rng) as pair:
+            h, eta = pair.trainers(Z, rng, check_number("weight_decay", self.weight_decay, 0))
+            history, rows = StageLog(h, eta, self.max_iter), np.arange(len(s))
+            for batch in pair.iteration(rows, Z.shape[1], 2 * self.max_iter, rng):  # naive start
+                h.step((expit(h.forward(Z[batch])) - s[batch]) / len(batch), rate)
+            terms, converged = history.record(Z, s), False
+            while history.iteration < self.max_iter and not converged:
+                for batch in pair.iteration(rows, Z.shape[1], _M_STEPS, rng):
+                    x, q = Z[batch], terms.q[batch]
+                    h.step((expit(h.forward(x)) - q) / len(batch), rate)
+                    eta.step(q * (expit(eta.forward(x)) - s[batch]) / len(batch), rate)
+                before, terms = terms, history.record(Z, s)  # the E-step
+                converged = bool(abs(terms.loss.mean() - before.loss.mean()) < tol)
+        self._keep(history.stages, history.iteration, converged)
         self.orientation_ = self._orientation_by_start()
 
 
@@ -121,18 +131,15 @@ class LBENetworkClassifier(BaseNetworkLBE):
         """Fit to the labels s. A ``review`` of these rows decides which factor is h."""
         return self._fit_with(X, y, review=review)
 
-    def _train(
-        self,
-        pair: "NetworkPair",
-        Z: Matrix,
-        s: Array,
-        rng: np.random.Generator,
-        review: Review | None = None,
+    def _fit(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, review: Review | None = None
     ) -> None:
-        from pucore.methods.lbe.network_search import Candidates, train_best
+        from pucore.methods.lbe.network_training import Candidates, train_best
 
         settings = self.max_iter, self.weight_decay, self.learning_rate, self.class_prior
-        run, self.orientation_, doubts = train_best(Candidates(pair, Z, s, rng, *settings, review))
+        with self._networks(rng) as pair:
+            candidates = Candidates(pair, Z, s, rng, *settings, review)
+            run, self.orientation_, fit_warnings = train_best(candidates)
         self._keep(run.stages, run.n_iter, run.converged)
-        self.warnings_ += doubts
+        self.warnings_ += fit_warnings
         self._tried, self.began_at_line_ = run.tried, run.from_line

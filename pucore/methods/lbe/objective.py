@@ -1,9 +1,12 @@
-"""The penalised likelihood of linear h and η, and its minimisation by Newton's method."""
+"""What LBE-LF minimises, how its assumptions become penalties, and the minimisation itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
+from scipy import sparse
+from scipy.special import expit
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.interrupt import checkpoint
@@ -12,6 +15,12 @@ from pucore.methods.lbe.likelihood import RowTerms, row_terms
 
 _BLOCK = 8192  # rows summed at once into the Hessian, which keeps them in the processor's cache
 _LONGEST_STEP = 8.0
+_SPREAD = 5.0  # the ridge expects log-odds with about this standard deviation
+MIN_ROWS_PER_COLUMN = 4  # with fewer rows for each column, h could memorise the labels
+_UNIFORM_RIDGE = 300.0  # on the slopes of an η that is taken to be nearly constant
+_GUESS_WEIGHT = 3.0  # a guessed label rate may well be off by a factor of two
+_PRIOR_WEIGHT = 20.0  # for each row: a given prior costs about 10·(mean h − α)²
+_ANCHOR_ROWS = 500  # an anchor weighs as much as this many rows, so more data can overrule it
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,7 @@ class Objective:
     def _active(self) -> Array:
         return np.flatnonzero(self.free)
 
-    def _prior_gap(self, h: Array) -> float:
+    def _prior_error(self, h: Array) -> float:
         return float(np.log(h.sum() / (len(h) * self.prior))) if self.prior_weight else 0.0
 
     def evaluate(self, theta: Array) -> tuple[float, RowTerms]:
@@ -66,7 +75,7 @@ class Objective:
         value = terms.loss.sum() + 0.5 * np.sum(self.ridge * theta**2)
         if self.anchor is not None:
             value += self.anchor_weight * (softplus(a).sum() - self.anchor @ a)
-        value += 0.5 * self.prior_weight * self._prior_gap(terms.h) ** 2
+        value += 0.5 * self.prior_weight * self._prior_error(terms.h) ** 2
         return float(value), terms
 
     def gradient(self, theta: Array, terms: RowTerms) -> Array:
@@ -74,8 +83,8 @@ class Objective:
         in_a = h - terms.q
         if self.anchor is not None:
             in_a += self.anchor_weight * (h - self.anchor)
-        if gap := self._prior_gap(h):
-            in_a += self.prior_weight * gap / h.sum() * h * (1 - h)
+        if error := self._prior_error(h):
+            in_a += self.prior_weight * error / h.sum() * h * (1 - h)
         gradient = np.array([in_a @ self.design, (terms.eta - terms.q_mirror) @ self.design])
         return (gradient + self.ridge * theta) * self.free
 
@@ -87,10 +96,10 @@ class Objective:
             in_a += self.anchor_weight * spread
         size = self.design.shape[1]
         hessian = np.diag(self.ridge.ravel())
-        if gap := self._prior_gap(h):
+        if error := self._prior_error(h):
             pull = spread @ self.design / h.sum()
-            in_a += self.prior_weight * gap / h.sum() * spread * (1 - 2 * h)
-            hessian[:size, :size] += self.prior_weight * (1 - gap) * np.outer(pull, pull)
+            in_a += self.prior_weight * error / h.sum() * spread * (1 - 2 * h)
+            hessian[:size, :size] += self.prior_weight * (1 - error) * np.outer(pull, pull)
         in_b, across = eta * (1 - eta) - q_mirror * (1 - q_mirror), q * q_mirror - self.s
         kind = hessian_type(self.design)
         in_a, in_b, across = (weights.astype(kind) for weights in (in_a, in_b, across))
@@ -117,7 +126,7 @@ class Objective:
             if np.sum(gradient * step) < tol * len(self.s):
                 return Solution(value, path, True)
             for _ in range(30):
-                del terms  # on a tall table, two sets at once would be the peak of memory
+                del terms  # frees memory, which matters on a table with many rows
                 lower, terms = self.evaluate(theta - step)
                 if lower < value:
                     break
@@ -131,7 +140,7 @@ class Objective:
     def _newton_step(self, gradient: Array, terms: RowTerms) -> Array:
         active = self._active
         hessian, free_gradient = self.hessian(terms)[active][:, active], gradient.ravel()[active]
-        try:  # NumPy's routines only: SciPy's have their own threads, which would fight these
+        try:  # not SciPy's routines, whose threads would compete with NumPy's
             np.linalg.cholesky(hessian)
             direction = np.linalg.solve(hessian, free_gradient)
         except np.linalg.LinAlgError:  # near a saddle: go downhill along every axis
@@ -159,3 +168,47 @@ class Objective:
         theta = result.x.reshape(start.shape)
         value, terms = self.evaluate(theta)
         return Solution(value, [*path, (theta, -terms.loss.mean())], bool(result.success))
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """The arguments of :class:`LBEClassifier`, checked. ``eta_columns`` holds positions."""
+
+    class_prior: float | None = None
+    eta_columns: Array | None = None
+    typical_label_rate: float | None = None
+    assume_gap: bool = True
+    assume_uniform: bool = True
+
+    def without_prior(self) -> Self:
+        return replace(self, class_prior=None)
+
+    def objective(
+        self,
+        design: Matrix,
+        s: Array,
+        verdicts: Array | None = None,
+        uniform: bool = False,
+        anchor: Array | None = None,
+    ) -> Objective:
+        """``uniform`` holds η nearly constant, and ``anchor`` holds h near those coefficients."""
+        cells = design.data if sparse.issparse(design) else design.ravel("K")
+        squares = cells @ cells
+        ridge = np.full((2, design.shape[1]), max(squares / len(s) - 1, 1) / _SPREAD**2)
+        ridge *= max(1, MIN_ROWS_PER_COLUMN * design.shape[1] / len(s))
+        if uniform:
+            ridge[1] = _UNIFORM_RIDGE
+        ridge[:, -1] = 1 / _SPREAD**2
+        free = np.ones_like(ridge)
+        if self.eta_columns is not None:
+            free[1, :-1] = np.isin(np.arange(design.shape[1] - 1), self.eta_columns)
+        objective = Objective(design, s, ridge, free, verdicts=verdicts)
+        if anchor is not None:
+            weight = _ANCHOR_ROWS / max(len(s), 2 * _ANCHOR_ROWS)
+            objective = replace(objective, anchor=expit(design @ anchor), anchor_weight=weight)
+        if (prior := self.class_prior) is not None:
+            return replace(objective, prior=prior, prior_weight=_PRIOR_WEIGHT * len(s) * prior**2)
+        if self.typical_label_rate is not None and verdicts is None:
+            guess = min(s.mean() / self.typical_label_rate, (1 + s.mean()) / 2)
+            return replace(objective, prior=guess, prior_weight=_GUESS_WEIGHT)
+        return objective

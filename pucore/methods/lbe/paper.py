@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count, check_number
 from pucore._core.interrupt import checkpoint
 from pucore._core.logistic import fit_logistic, with_intercept
 from pucore.methods.lbe.base import BaseLBE, Stage, recording_stride
 from pucore.methods.lbe.likelihood import row_terms
-from pucore.methods.training.adam import Adam
+from pucore.methods.training.descent import Adam
 from pucore.methods.training.scorers import LinearScorer
 
 
@@ -45,8 +45,6 @@ class PaperLBEClassifier(BaseLBE):
     m_steps: int = 20
     learning_rate: float = 0.01
     tol: float = 1e-4
-    class_prior: float | None = None
-    random_state: Seed = None
 
     _uses_prior = False
 
@@ -63,9 +61,8 @@ class PaperLBEClassifier(BaseLBE):
 
         def e_step() -> tuple[Array, Stage]:
             terms = row_terms(design @ theta[0], design @ theta[1], s)
-            return terms.q, Stage(
-                LinearScorer(theta[0]), LinearScorer(theta[1]), -terms.loss.mean()
-            )
+            h, eta = map(LinearScorer, theta)
+            return terms.q, Stage(h, eta, -terms.loss.mean())
 
         q, stage = e_step()
         stages, stride = [stage], recording_stride(theta.size, max_iter)

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from functools import partial
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 from scipy.special import expit, logit
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.folds import group_codes, subsample
 from pucore._core.logistic import (
     fit_logistic,
@@ -23,7 +24,7 @@ from pucore._core.logistic import (
 from pucore._core.tracing import dense
 from pucore._core.trees import LabelForest
 from pucore.methods.base import PropensityClassifier
-from pucore.methods.forest import guessed_prior
+from pucore.methods.forest import elkan_noto_prior
 from pucore.methods.lbe.likelihood import row_terms
 from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count, positives_checked
@@ -31,9 +32,9 @@ from pucore.review.view import Review
 
 REACH = 5.0  # the linear parts clip each column at this many standard deviations
 _LABEL_ROWS = 5000
-_LABELS_WORTH = 100  # the labels weigh at most this many verdicts, or all of them if more
+_LABELS_WEIGHT = 100  # the labels weigh at most as much as this many verdicts, or as all verdicts
 _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
-_LOOSE = 0.05  # the prior precision of an intercept
+_INTERCEPT_PRECISION = 0.05
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
 FOREST_WORTH = 20  # with this many verdicts, the joint fit and the forest weigh the same
 _FOLDS = 5
@@ -72,10 +73,8 @@ class ReviewedLBEClassifier(PropensityClassifier):
     """
 
     n_estimators: int | None = None
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def fit(
         self, X: Matrix, y: ArrayLike, review: Review | None = None, groups: ArrayLike | None = None
@@ -103,7 +102,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self.bias_ = measure_bias(Z, g, review, rng, together) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
         self._theta[0, 0], checks = 1, review.checked.sum()
-        self._trust = checks / (checks + FOREST_WORTH)
+        self._joint_share = checks / (checks + FOREST_WORTH)
         if review.checked.any():
             self._fit_verdicts(design, s, review, rng)
 
@@ -122,7 +121,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
             ridge = _H_RIDGE * len(self._columns)
             self._eta = fit_logistic(design[:, 1:], s, positive, ridge=ridge)
         self.held_out_scores_ = log_odds + shift + softplus(self._propensity_score(Z))
-        self._doubt(review)
+        self._warn_of_small_review(review)
 
     def _fit_verdicts(
         self, design: Array, s: Array, review: Review, rng: np.random.Generator
@@ -156,9 +155,9 @@ class ReviewedLBEClassifier(PropensityClassifier):
             return left
         if review.checked.any():
             return chances.sum()
-        return guessed_prior(self._forest.out_of_bag, s) * len(s) - s.sum()
+        return elkan_noto_prior(self._forest.out_of_bag, s) * len(s) - s.sum()
 
-    def _doubt(self, review: Review) -> None:
+    def _warn_of_small_review(self, review: Review) -> None:
         if not review.random:
             self._warn(
                 "no-review",
@@ -185,7 +184,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
     def _blended(self, inputs: Array, theta: Array) -> Array:
         """The joint fit's log-odds of being hidden; with few verdicts, nearer the forest's."""
         a, b = (linear_score(inputs, coef) for coef in theta)
-        return self._trust * (a - softplus(b)) + (1 - self._trust) * inputs[:, 0]
+        return self._joint_share * (a - softplus(b)) + (1 - self._joint_share) * inputs[:, 0]
 
     def _score(self, Z: Matrix) -> Array:
         hidden = self._hidden_log_odds(self._inputs(Z, self._forest.log_odds(Z)))
@@ -212,9 +211,9 @@ class JointLikelihood:
     def of(
         cls, design: Callable[[Array], Array], s: Array, verdicts: int, rng: np.random.Generator
     ) -> Self:
-        """On a sample of the labels, beside so many ``verdicts``. ``design`` gives some rows'."""
+        """Sample the labels and weight them for this many ``verdicts``. ``design`` selects rows."""
         sampled, row_weights = subsample(s, _LABEL_ROWS, rng)
-        worth = max(_LABELS_WORTH, verdicts) / min(s.sum(), len(s) - s.sum())
+        worth = max(_LABELS_WEIGHT, verdicts) / min(s.sum(), len(s) - s.sum())
         return cls(design(sampled), s[sampled], row_weights * min(worth, 1))
 
     def loss(self, flat: Array, rows: Array, verdicts: Array) -> tuple[float, Array]:
@@ -229,7 +228,7 @@ class JointLikelihood:
         gradient += np.array([residual, -residual * expit(b)]) @ rows
 
         precision = np.outer([_H_RIDGE, _ETA_RIDGE], np.full(theta.shape[1], theta.shape[1] - 2))
-        precision[:, 0], precision[:, -1] = 1, _LOOSE
+        precision[:, 0], precision[:, -1] = 1, _INTERCEPT_PRECISION
         away = theta.copy()
         away[0, 0] -= 1
         value = self.weights @ terms.loss + np.sum(softplus(hidden) - verdicts * hidden)
@@ -239,7 +238,5 @@ class JointLikelihood:
 
     def fit(self, rows: Array, verdicts: Array, start: Array) -> Array:
         """The coefficients of h and of η."""
-        found = minimize_lbfgs(
-            lambda flat: self.loss(flat, rows, verdicts), start.ravel(), tol=1e-8
-        )
-        return found.x.reshape(start.shape)
+        loss = partial(self.loss, rows=rows, verdicts=verdicts)
+        return minimize_lbfgs(loss, start.ravel(), tol=1e-8).x.reshape(start.shape)

@@ -6,52 +6,55 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, lobpcg
 from scipy.special import chdtrc, expit
+from sklearn.neighbors import NearestNeighbors
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.logistic import NEWTON_COLUMNS, fit_logistic
-from pucore.methods.lbe.assumptions import Assumptions
-from pucore.methods.lbe.misfit import misfit
-from pucore.methods.lbe.objective import Objective, Solution
+from pucore.methods.lbe.objective import Assumptions, Objective, Solution
 from pucore.metrics.significance import LEVEL
 
 SEARCH_TOL = 1e-5
-_DISPERSION = 3.0  # no real table is quite logistic; this asks about as much as Schwarz's criterion
+_DISPERSION = 3.0  # allows for tables that are not quite logistic; about as strict as the BIC
 _SEARCH_ROWS, _SEARCH_CELLS, _SEARCH_LABELS = 5000, 150_000, 400
+_AUTOCORRELATION_ROWS, _NEIGHBOURS = 2000, 10
 
 
 @dataclass(frozen=True)
 class Factors:
-    """The fit whose η is nearly ``even``, and the best ``free`` fit with its mirror, best first."""
+    """The candidate fits to the labels, before it is known which factor is h.
 
+    ``uniform`` holds η nearly constant. ``free`` holds the best unconstrained fit and its mirror,
+    the better one first; it is empty if η may use no column.
+    """
+
+    assumed: Assumptions
+    max_iter: int
     objective: Objective
-    even: Solution
+    uniform: Solution
     free: list[Solution]
 
     def value(self, fit: Solution) -> float:
-        """The objective at any fit, with neither a gap nor an even η asked of it."""
+        """The objective of any fit, without the penalties for a gap or for a varying η."""
         return self.objective.evaluate(fit.theta)[0]
 
-    def varies(self, *, flexible: bool) -> bool:
-        """Whether the labels pin down a free η well enough to use it."""
+    def eta_varies(self, *, flexible: bool) -> bool:
+        """Whether the labels show clearly enough that η is not constant."""
         return self.p_value(_DISPERSION, flexible=flexible) < LEVEL
 
     def p_value(self, dispersion: float, *, flexible: bool = True) -> float:
-        """Of an even η against a free one, by a deviance that is divided by ``dispersion``.
+        """Test a constant η against a free one, by a deviance that is divided by ``dispersion``.
 
-        A free η is also spent on a curved class boundary. Against a ``flexible`` h, its gain
-        counts for less the more it leaves unexplained.
+        A free η also improves the fit when the class boundary is curved. ``flexible`` allows for
+        that, by discounting the gain when the residuals show a pattern that both factors miss.
         """
         if not self.free:
             return 1.0
-        design, best, slopes = (
-            self.objective.design,
-            self.free[0],
-            self.objective.free[1, :-1].sum(),
-        )
-        deviance = 2 * max(self.value(self.even) - best.value, 0) / dispersion
+        design, best = self.objective.design, self.free[0]
+        slopes = self.objective.free[1, :-1].sum()
+        deviance = 2 * max(self.value(self.uniform) - best.value, 0) / dispersion
         if flexible and chdtrc(slopes, deviance) < LEVEL:
             chance = expit(design @ best.theta.T).prod(axis=1)
-            deviance /= 1 + max(0, misfit(design, self.objective.s, chance))
+            deviance /= 1 + max(0, residual_autocorrelation(design, self.objective.s, chance))
         return float(chdtrc(slopes, deviance))
 
 
@@ -67,10 +70,12 @@ def search_rows(s: Array, columns: int, rng: np.random.Generator) -> Array | sli
     return slice(None) if size == len(s) else np.sort(rng.choice(len(s), size, replace=False))
 
 
-def search(
+def find_factors(
     assumed: Assumptions, design: Matrix, s: Array, verdicts: Array | None, max_iter: int
 ) -> Factors:
-    objective = assumed.objective(design, s, verdicts)
+    """Fit with a constant η, then with a free η from several starts, then fit the best's mirror."""
+    blind = assumed.without_prior()  # a given prior is applied later, when h has been chosen
+    objective = blind.objective(design, s, verdicts)
 
     def descend(start: Array) -> Solution:
         return objective.minimize(start * objective.free, max_iter, SEARCH_TOL)
@@ -78,21 +83,25 @@ def search(
     unit = np.append(np.zeros(design.shape[1] - 1), 1)
     naive = fit_logistic(design, s)
     start = np.array([naive + unit, unit])
-    even = assumed.objective(design, s, verdicts, even=True).minimize(start, max_iter, SEARCH_TOL)
+    uniform = blind.objective(design, s, verdicts, uniform=True).minimize(
+        start, max_iter, SEARCH_TOL
+    )
     if not objective.free[1, :-1].any():
-        return Factors(objective, even, [])
+        return Factors(assumed, max_iter, objective, uniform, [])
     split = _split_direction(design, expit(design @ naive) - s)
-    starts = [even.theta, start[0] + np.array([split, -split])]
+    starts = [uniform.theta, start[0] + np.array([split, -split])]
     if verdicts is not None:
-        starts.append(np.array([_by_verdicts(design, s, verdicts), unit]))
+        starts.append(np.array([_fit_to_verdicts(design, s, verdicts), unit]))
     best = min(map(descend, starts), key=lambda fit: fit.value)
     mirror = descend(best.theta[::-1])
-    way_there = [(theta[::-1], likelihood) for theta, likelihood in best.path[:-1]]
-    mirror = Solution(mirror.value, way_there + mirror.path, mirror.converged)
-    return Factors(objective, even, sorted([best, mirror], key=lambda fit: fit.value))
+    mirrored_path = [(theta[::-1], likelihood) for theta, likelihood in best.path[:-1]]
+    mirror = Solution(mirror.value, mirrored_path + mirror.path, mirror.converged)
+    return Factors(
+        assumed, max_iter, objective, uniform, sorted([best, mirror], key=lambda fit: fit.value)
+    )
 
 
-def _by_verdicts(design: Matrix, s: Array, verdicts: Array) -> Array:
+def _fit_to_verdicts(design: Matrix, s: Array, verdicts: Array) -> Array:
     """A supervised fit, in which the checked rows stand for all the unlabeled ones."""
     checked = ~np.isnan(verdicts)
     weights = s + checked * (len(s) - s.sum()) / checked.sum()
@@ -100,7 +109,7 @@ def _by_verdicts(design: Matrix, s: Array, verdicts: Array) -> Array:
 
 
 def _split_direction(design: Matrix, residual: Array) -> Array:
-    """The direction u in which one logistic factor w most wants to split into w + u and w − u.
+    """The direction u in which one logistic factor w gains most by splitting into w + u and w − u.
 
     To second order the split gains Σ residual·(u·x)², so u is that matrix's top eigenvector.
     """
@@ -118,3 +127,16 @@ def _split_direction(design: Matrix, residual: Array) -> Array:
         direction = lobpcg(curvature, guess, tol=tol, maxiter=200)[1][:, 0]
     direction *= np.sign(direction[np.abs(direction).argmax()])
     return 2 * direction / max(np.sqrt(np.mean((design @ direction) ** 2)), 0.5)
+
+
+def residual_autocorrelation(design: Matrix, s: Array, chance: Array) -> float:
+    """Moran's test: by how many standard errors the residuals of neighbouring rows agree.
+
+    They agree if two logistic factors miss a curved class boundary, and also if rows repeat.
+    """
+    rows = slice(None, None, -(-len(s) // _AUTOCORRELATION_ROWS))
+    errors = (s - chance)[rows]
+    nearest = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(errors) - 1)).fit(design[rows])
+    products = errors[:, None] * errors[nearest.kneighbors(return_distance=False)]
+    # Most pairs are each other's neighbours, and so count twice.
+    return float(products.sum() / np.sqrt(2 * np.sum(products**2) + 1e-300))

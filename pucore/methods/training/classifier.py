@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count, check_number
 from pucore.methods.base import PUClassifier
 from pucore.methods.training.descent import Schedule, ScoreGradient, check_widths, descend_linear
@@ -15,7 +15,7 @@ from pucore.methods.training.risk import Risk, marginal_weights
 from pucore.methods.training.scorers import Scorer, ValidationLoss
 
 if TYPE_CHECKING:
-    from pucore.methods.training.trainer import NetworkTrainer
+    from pucore.methods.training.networks import NetworkTrainer
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -52,11 +52,8 @@ class TrainedClassifier(PUClassifier):
     device: str = "cpu"
     standardize: bool = True
     case_control: bool = False
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
-    _network_steps: ClassVar[int] = 300
+    _keeps_sparse = True
 
     def _score(self, Z: Matrix) -> Array:
         return self._scorer(Z)
@@ -92,8 +89,7 @@ class TrainedClassifier(PUClassifier):
         schedule = self._schedule(len(strata), module)
         if self._is_linear(module):
             return descend_linear(Z, strata, objective, schedule, rng)
-        from pucore.methods.training.networks import seeded_layers
-        from pucore.methods.training.trainer import BestNetwork
+        from pucore.methods.training.networks import BestNetwork, seeded_layers
 
         with seeded_layers(rng, needed=module is not None):
             trainer = self._trainer(Z, schedule, rng, module)
@@ -108,14 +104,12 @@ class TrainedClassifier(PUClassifier):
     ) -> "NetworkTrainer":
         from torch import nn
 
-        from pucore.methods.training import networks
-        from pucore.methods.training.trainer import NetworkTrainer
+        from pucore.methods.training.networks import NetworkTrainer, copy_module, make_mlp
 
-        network = (
-            networks.make_mlp(Z.shape[1], check_widths(self.hidden), rng, nn.ReLU)
-            if module is None
-            else networks.copy_module(module, Z, "The module")
-        )
+        if module is None:
+            network = make_mlp(Z.shape[1], check_widths(self.hidden), rng, nn.ReLU)
+        else:
+            network = copy_module(module, Z, "The module")
         return NetworkTrainer(network, schedule.weight_decay, self.device)
 
     def _is_linear(self, module: Any) -> bool:
@@ -129,7 +123,7 @@ class TrainedClassifier(PUClassifier):
 
         linear = self._is_linear(module)
         batch_size = check_count("batch_size", setting("batch_size", rows if linear else 512), 2)
-        steps = 100 if linear else self._network_steps
+        steps = 100 if linear else 300
         epochs = max(10, math.ceil(steps / math.ceil(rows / batch_size)))
         rate = 0.15 if linear else 0.01 if module is None else 0.001
         decay = 0.001 if linear else 0.005

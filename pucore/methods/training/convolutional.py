@@ -14,7 +14,7 @@ _CONVOLUTIONS = (
 
 
 def all_convolutional(rng: np.random.Generator) -> nn.Sequential:
-    """It takes a flat row of 3 × 32 × 32 pixels, which its authors count as the first layer."""
+    """Build the network, whose input is a flat row of 3 × 32 × 32 pixels."""
     layers, inputs = [nn.Unflatten(1, (3, 32, 32))], 3
     with seeded_layers(rng):
         for channels, kernel, stride in _CONVOLUTIONS:

@@ -1,21 +1,97 @@
-"""The schedule of gradient descent on any objective of the scores, and its linear model."""
+"""Gradient descent in NumPy: mini-batches, mixup, Adam, and the training of a linear model."""
 
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from scipy import sparse
 
 from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_count
+from pucore._core.interrupt import checkpoint
 from pucore._core.logistic import with_intercept
-from pucore.methods.training.adam import Adam
-from pucore.methods.training.batches import Batch, batches
 from pucore.methods.training.scorers import LinearScorer
 
-ScoreGradient: TypeAlias = Callable[[Batch, Array], Array]  # in each of a batch's scores
+_FEWEST_IN_BATCH = 16  # a scarce kind of row is repeated until every batch has this many
+
+
+class Batch(NamedTuple):
+    """Some rows and, if they were drawn by strata, how many rows of the data each stands for."""
+
+    rows: Array | slice
+    scale: Array | None
+
+
+# Maps a batch and its scores to the objective's derivative in each score.
+ScoreGradient: TypeAlias = Callable[[Batch, Array], Array]
+
+
+def batches(
+    rows: int, count: int, epochs: int, rng: np.random.Generator, strata: Array | None = None
+) -> Iterator[Batch]:
+    """Shuffle the rows into ``count`` batches each epoch; each holds rows of every stratum."""
+    for _ in range(epochs):
+        if count == 1:
+            epoch = [Batch(slice(None), None)]
+        elif strata is None:
+            epoch = [Batch(part, None) for part in np.array_split(rng.permutation(rows), count)]
+        else:
+            epoch = _stratified(strata, count, rng)
+        for batch in epoch:
+            checkpoint()
+            yield batch
+
+
+def _stratified(strata: Array, count: int, rng: np.random.Generator) -> list[Batch]:
+    blocks, scales = [], []
+    for stratum in np.unique(strata):
+        rows = rng.permutation(np.flatnonzero(strata == stratum))
+        each = max(math.ceil(len(rows) / count), min(len(rows), _FEWEST_IN_BATCH))
+        blocks.append(np.resize(rows, (count, each)))
+        scales.append(np.full(each, len(rows) / each))
+    scale = np.concatenate(scales)
+    return [Batch(rows, scale) for rows in np.hstack(blocks)]
+
+
+def with_mixtures(rows: Matrix, partners: Array, share: float) -> Matrix:
+    """The rows, followed by a mixture for each: ``share`` of the row, the rest of its partner."""
+    both = [rows, share * rows + (1 - share) * rows[partners]]
+    return sparse.vstack(both, format="csr") if sparse.issparse(rows) else np.vstack(both)
+
+
+def mean_weights(weights: Array, batch: Batch) -> Array:
+    """The weights that make a mean over the batch stand for the weighted mean over all rows."""
+    part = weights[batch.rows] * (1 if batch.scale is None else batch.scale)
+    return part / part.sum()
+
+
+@dataclass
+class Adam:
+    """Kingma and Ba's optimiser, in NumPy so that linear models need not load torch.
+
+    ``shared`` keeps one second moment, the gradient's squared length, for all the weights.
+    """
+
+    beta1: float = 0.9
+    beta2: float = 0.999
+    epsilon: float = 1e-8
+    shared: bool = False
+
+    def __post_init__(self) -> None:
+        self._mean: Array | float = 0.0
+        self._square: Array | float = 0.0
+        self._steps = 0
+
+    def step(self, gradient: Array, rate: float) -> Array:
+        """The amount to subtract from the weights."""
+        self._steps += 1
+        square = np.vdot(gradient, gradient) if self.shared else gradient**2
+        self._mean += (1 - self.beta1) * (gradient - self._mean)
+        self._square += (1 - self.beta2) * (square - self._square)
+        size = np.sqrt(self._square / (1 - self.beta2**self._steps)) + self.epsilon
+        return rate / (1 - self.beta1**self._steps) / size * self._mean
 
 
 @dataclass(frozen=True)
@@ -54,7 +130,7 @@ def descend_linear(
     # The columns share one scale already, so they share one second moment: a separate one for
     # each would move the weights of noise as fast as those of signal.
     adam = Adam(0.8, 0.95, 1e-12, shared=True)
-    # Sparse columns come uncentred. Their common part would then drag every score one way.
+    # Sparse columns are not centred, so centre them here, or each step would shift all the scores.
     centre = np.append(np.ravel(Z.mean(axis=0)), 0.0) if sparse.issparse(Z) else 0 * coef
 
     def uncentred() -> Array:

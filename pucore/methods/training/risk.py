@@ -13,7 +13,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array
 from pucore._core.errors import check_choice, check_number
 from pucore._core.logistic import softplus
-from pucore.methods.training.batches import Batch
+from pucore.methods.training.descent import Batch
 
 LOSSES = ("sigmoid", "logistic")
 
@@ -23,7 +23,7 @@ def marginal_weights(s: Array, case_control: bool) -> Array:
     return (1 - s) / (len(s) - s.sum()) if case_control else np.full(len(s), 1 / len(s))
 
 
-def restricted(weights: Array, rows: Array) -> Array:
+def subset_weights(weights: Array, rows: Array) -> Array:
     """The weights of some rows, scaled up to the total of all."""
     return weights[rows] * weights.sum() / weights[rows].sum()
 
@@ -35,7 +35,7 @@ def zero_one_risk(called: Array, positive: Array, marginal: Array) -> float:
 
 @dataclass
 class Risk:
-    """R⁺ + R⁻ as an objective for gradient descent, which records what it sees.
+    """R⁺ + R⁻ as an objective for gradient descent. ``curve`` records its value at each step.
 
     While R⁻ is below −``beta`` it applies nnPU's rule and descends on −``gamma``·R⁻ alone.
     ``renormalize`` keeps the total of ``positive`` the same in every mini-batch.

@@ -10,10 +10,9 @@ from scipy.special import expit
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from pucore._core.arrays import Array, Matrix
-from pucore.methods.training.batches import Batch
-from pucore.methods.training.networks import predict_scores, to_array, to_tensor
+from pucore.methods.training.descent import Batch
+from pucore.methods.training.networks import NetworkTrainer, predict_scores, to_array, to_tensor
 from pucore.methods.training.risk import Risk
-from pucore.methods.training.trainer import NetworkTrainer
 
 
 def entropy_gradient(g: Array) -> Array:
@@ -45,7 +44,7 @@ class Student:
         self._positives_left = 1 - count * row_mass / prior
 
     def loss_gradient(self, rows: Matrix, batch: Batch, probe: Matrix | None) -> Array:
-        """Score a batch and return that gradient; given ``probe`` rows, calibrate by them."""
+        """Score a batch and return its loss's gradient. ``probe`` rows turn self-calibration on."""
         # Calibration differentiates twice, which the fused kernels of attention cannot.
         with nullcontext() if probe is None else sdpa_kernel(SDPBackend.MATH):
             g = self.trainer.forward(rows)

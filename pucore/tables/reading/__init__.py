@@ -1,4 +1,10 @@
-"""Reads a table from a file as people save it, and says what it guessed."""
+"""Reads a table from a file as people save it, and notes each guess that it makes.
+
+Begin with :func:`read_table`. ``source`` unpacks and decodes the bytes. The reader of the format
+(``delimited``, ``workbook``, ``json_lines``, ``references`` or ``typed_formats``) makes a ``Grid``
+of raw cells, for which ``layout`` finds the ``header`` and the ``data_rows``. Last,
+``column_kinds`` and ``conversion`` turn each column into numbers, dates or text.
+"""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -103,7 +109,7 @@ class Table:
         return [b"" if held is None else held[int(row)].as_py() or b"" for row in rows]
 
     def column(self, name: str) -> str:
-        """The name of the column that ``name`` means, forgiving letter case and stray spaces."""
+        """The name of the column that ``name`` means, ignoring letter case and stray spaces."""
         return name if name in self.frame else find_name(name, list(self.frame.columns))
 
 
@@ -115,7 +121,7 @@ def read_table(
 ) -> Table:
     r"""Read a table from a path, bytes, an open binary file, or a pandas or polars DataFrame.
 
-    A file may be delimited text, JSON Lines, a workbook, Parquet, Arrow, Stata or SAS, even packed.
+    A file may be delimited text, JSON Lines, a workbook, Parquet, Arrow, Stata or SAS, even compressed.
     It may also be a list of references, and a list of several such files is read as one.
     The keywords are the fields of :class:`ReadingOptions`, and each overrides one guess. With
     ``like``, columns are read as their namesakes in that table were, as a file to be scored needs.
@@ -132,6 +138,7 @@ def read_table(
 
 
 def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: Any) -> Table:
+    """Like :func:`read_table`, given only the earlier table's layout, which saved models keep."""
     for name in overrides:
         check_choice("reading option", name, [option.name for option in fields(ReadingOptions)])
     given = ReadingOptions(**overrides)
@@ -147,7 +154,7 @@ def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: A
 
 
 def renamed(table: Table, names: list[str], like: Layout) -> Table:
-    """A table with no header, read again once it is known which column is which."""
+    """Give names to the columns of a table that had no header, and convert them again."""
     columns = dict(zip(names, table._grid.columns.values(), strict=True))
     note = f"It has no header, so its columns are taken to be {listed(names, 12)}."
     grid = replace(

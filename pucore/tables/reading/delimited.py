@@ -88,9 +88,10 @@ def _guess_quote(text: bytes, mark: bytes, sample: list[str]) -> str:
 
 
 def _rows(reader: Any, skip: int, trusted: bool, notes: list[str]) -> Iterator[Row]:
-    """One stray quotation mark would take the rows below it into a cell, separators and all."""
-    # In prose, a space follows a comma.
-    between = re.escape(reader.dialect.delimiter) + "(?! )" * (not reader.dialect.skipinitialspace)
+    """Yield the rows, and report a stray quotation mark that takes later rows into one cell."""
+    between = re.escape(reader.dialect.delimiter)
+    if not reader.dialect.skipinitialspace:
+        between += "(?! )"  # a comma with a space after it is prose
     line, width, noted = skip + 1, 2, trusted
     for cells in reader:
         if not (breaks := skip + reader.line_num - line):

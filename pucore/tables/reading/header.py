@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from pucore._core.wording import folded
-from pucore.tables.reading.marks import filled, fitted, is_value
+from pucore.tables.reading.marks import filled, is_value, padded_to
 from pucore.tables.reading.options import ReadingOptions, Row
 
 # A unit, a rule drawn under the names, or a type or role as Orange writes them.
@@ -14,31 +14,32 @@ _JUDGED_COLUMNS = 150  # at each end of a wide table
 _LONGEST_PREAMBLE = 10
 
 
-def evidence(row: list[str], others: list[Row], width: int) -> tuple[int, int]:
-    """How many of a row's cells are words in a column of values, and how many look like data."""
+def count_names_and_data(row: list[str], others: list[Row], width: int) -> tuple[int, int]:
+    """Count a row's cells that look like names (words above values), and those like data."""
     columns = list(zip(*(c for _, c in others if len(c) == width and c != row), strict=True))
     shifted = len(row) == width - 1 and bool(columns) and all(columns[-1])  # R's row names
-    pairs = list(zip(fitted([""] * shifted + row, width), columns, strict=False))
+    pairs = list(zip(padded_to(["", *row] if shifted else row, width), columns, strict=False))
     del pairs[_JUDGED_COLUMNS:-_JUDGED_COLUMNS]
     words = data = 0
     for cell, column in ((folded(cell), column[-60:]) for cell, column in pairs if cell.strip()):
         kinds = list(map(is_value, column))
-        # A word that recurs below any second header, like ND, is data. So is S1 above S2.
+        # A word that recurs further down its column, like ND, is data. So is S1 above S2.
         word = is_value(cell) is False and cell not in map(folded, column[2:])
         if word and kinds.count(True) >= max(kinds.count(False), 1):
             words += 1
-        elif is_value(cell) or shape(cell) in map(shape, column):
+        elif is_value(cell) or digit_pattern(cell) in map(digit_pattern, column):
             data += 1
     return words, data
 
 
-def shape(cell: str) -> str:
+def digit_pattern(cell: str) -> str:
+    """A cell with each run of digits replaced by 0, so that S1 and S23 are alike."""
     return re.sub(r"\d+", "0", folded(cell))
 
 
 def _is_header(row: list[str], below: list[Row], width: int) -> bool:
     """Names may be numbers too: wavelengths, years, or the 0, 1, 2, 3 that pandas writes."""
-    words, data = evidence(row, below, width)
+    words, data = count_names_and_data(row, below, width)
     numbers = [float(cell) for cell in row if re.fullmatch(r"\d+\.?\d*", cell)]
     steps = {b - a for a, b in pairwise(numbers)}
     scale = len(numbers) > 3 and (steps == {1} or (words > 0 and min(steps) > 0))
@@ -50,7 +51,7 @@ def _is_header(row: list[str], below: list[Row], width: int) -> bool:
 
 
 def _first_row(sample: list[Row], width: int) -> int:
-    """Pass over titles, export details and a row of group names, to the fullest row of words."""
+    """Skip titles, export details and group names, and find the fullest row of words."""
 
     def is_title(cells: list[str]) -> bool:
         few = len(filled(cells)) <= (width / 2 if len(cells) < width - 1 else min(2, width / 2))
@@ -62,7 +63,7 @@ def _first_row(sample: list[Row], width: int) -> int:
     for at, ((line, cells), (after, _)) in enumerate(
         pairwise(sample[top:][:_LONGEST_PREAMBLE]), top
     ):
-        words, data = evidence(cells, sample[at + 1 :], width)
+        words, data = count_names_and_data(cells, sample[at + 1 :], width)
         if (data_rows := data_rows + (data > 0 and len(cells) == width)) > 3:
             break
         if (words and not data and not is_title(cells)) or at == top:
@@ -79,7 +80,7 @@ def _first_row(sample: list[Row], width: int) -> int:
 
 def _describes_columns(row: list[str], below: list[Row], width: int) -> bool:
     """Whether a row holds units, roles or more names. One word among numbers may be a fault."""
-    words, data = evidence(row, below, width)
+    words, data = count_names_and_data(row, below, width)
     no_key = not row[0].strip() and all(cells[0].strip() for _, cells in below)
     cells = filled(row)
     if any(is_value(cell.lstrip("<>=≤≥")) for cell in cells):

@@ -15,9 +15,9 @@ import pyarrow as pa
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import Doubt, Note, counted, quoted, unused_name
-from pucore.tables.reading.body import gather, gist, second_table
+from pucore.tables.reading.data_rows import collect_columns, describe_row, second_table_error
 from pucore.tables.reading.header import find_top
-from pucore.tables.reading.marks import filled, fitted, is_value
+from pucore.tables.reading.marks import filled, is_value, padded_to
 from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
 
 # R quotes its header and its row names, even if they are numbers, and no other number.
@@ -26,10 +26,11 @@ _FROM_R = re.compile(rb'".*\n"(\d+"(.*")?[,;\t ]-?\d|[^"\n]*"[^"\n]*\n)')
 
 @dataclass
 class Grid:
-    """A table's columns as they were stored, notes, and the ``options`` that its source settles.
+    """A table's columns before conversion, with notes and the reading ``options`` found so far.
 
-    ``numbers`` is as in a table. ``exact`` holds the texts of number cells, such as 1.025.
-    ``codes`` names the columns that a typed source holds as categories or as strings of digits.
+    ``numbers`` holds each row's number in the file. ``exact`` holds texts such as 1.025 that came
+    from a workbook's number cells, whose point is therefore decimal. ``codes`` names the columns
+    that the source stored as categories or as strings of digits.
     """
 
     columns: dict[str, pa.ChunkedArray]
@@ -55,24 +56,30 @@ def find_table(
     top, first = find_top(sample, width, given, expected)
     header, above, notes = sample[top][1] if first > top else [], sample[:top], list[str]()
     if above:
-        note = Note(f"Skipped {counted(top, 'row')} above the table, from ", gist(sample[0]), ".")
+        note = Note(
+            f"Skipped {counted(top, 'row')} above the table, from ", describe_row(sample[0]), "."
+        )
         table = sum(len(cells) > 1 and any(map(is_value, cells)) for _, cells in above) > 3
         if table and any(len(set(filled(cells)) & set(header)) > 1 for _, cells in above):
-            raise second_table(sample[top])
+            raise second_table_error(sample[top])
         notes.append(Doubt(note, " If they are the table, skip those below.") if table else note)
     if header:
         notes.append(f"Took the column names from line {sample[top][0]}.")
-        typed = _lined_up(sample[top], sample[first:], width, given, start, notes)
+        typed = _column_names(sample[top], sample[first:], width, given, start, notes)
         for row in sample[top + 1 : first]:
-            note = Note("Skipped ", gist(row), ": it describes the columns.")
+            note = Note("Skipped ", describe_row(row), ": it describes the columns.")
             way = " If it is data, say that the first row alone is the header (--header)."
             keyed = all(is_value(cells[0]) is False for _, cells in (row, *sample[first:][:1]))
             notes.append(Doubt(note, way) if keyed else note)
-            typed = [a.strip() or b for a, b in zip(typed, fitted(row[1], len(typed)), strict=True)]
+            typed = [
+                a.strip() or b for a, b in zip(typed, padded_to(row[1], len(typed)), strict=True)
+            ]
     else:
         notes.append("The first row is data, so the columns are named column_1, column_2, …")
         typed = [""] * (max(lengths) if given.ragged else width)
-    body, lines, footer = gather(chain(sample[first:], rows), len(typed), header, given, notes)
+    body, lines, footer = collect_columns(
+        chain(sample[first:], rows), len(typed), header, given, notes
+    )
     columns = dict(zip(distinct_names(typed, notes), body, strict=True))
     # Without a header, only the last column can come from a trailing separator.
     for name, cell in list(zip(columns, typed, strict=True))[0 if header else -1 :]:
@@ -85,14 +92,14 @@ def find_table(
 
 
 def _not_empty(rows: Iterator[Row], places: "array[int]") -> Iterator[Row]:
-    """``places`` gets the line of each, and its place among all the rows, empty ones included."""
+    """Yield the rows that are not empty, and append each one's line and position to ``places``."""
     for place, row in enumerate(rows):
         if row[1] and (row[1][0].strip() or "".join(row[1]).strip()):
             places.extend((row[0], place))
             yield row
 
 
-def _lined_up(
+def _column_names(
     header: Row, rows: list[Row], width: int, given: ReadingOptions, start: bytes, notes: list[str]
 ) -> list[str]:
     """A name, perhaps empty, for each column. ``width`` is the commonest length of a row."""

@@ -1,4 +1,4 @@
-"""Tells from a single cell whether it is missing, a value or words."""
+"""Helpers for single cells and rows: which cells are missing, which are values, which are words."""
 
 import re
 
@@ -25,5 +25,5 @@ def filled(cells: list[str]) -> list[str]:
     return [cell.strip() for cell in cells if cell.strip()]
 
 
-def fitted(cells: list[str], width: int) -> list[str]:
+def padded_to(cells: list[str], width: int) -> list[str]:
     return cells if len(cells) == width else [*cells, *[""] * width][:width]

@@ -15,9 +15,9 @@ LIMIT = r"^(?:[<>]=?|[≤≥])\s*|\b\+$"
 _CURRENCY = r"(?:(?:US|[RAC])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
 _EXPONENT = r"(?:[eE][-+]?\d+)?"
 _NO_DATA = re.compile(r"-?9{2,}[89]?(\.(9+|25))?|-?7{3,}|-?8{3,}|-32768|-3\.40\d*e\+38")
-_FAR, _MANY = 3, 12  # times the range of the other values, and enough of them to show a range
+_FAR, _MANY = 3, 12  # a code lies this many ranges from the other values, if there are this many
 _REWRITES = (
-    (rf"{LIMIT}|^'\B", ""),  # exports put an apostrophe before a sign, lest it begin a formula
+    (rf"{LIMIT}|^'\B", ""),  # exports put an apostrophe before a sign, so that it is no formula
     ("[−–]", "-"),
     (r"^\((.+)\)$", r"-\1"),
     (rf"^([-+]?)\s*{_CURRENCY}\s*|\s*(?:{_CURRENCY}|%)$", r"\1"),
@@ -58,12 +58,13 @@ def _read(texts: pa.Array, mark: str, group: str) -> Array:
     return as_floats(rewritten(pc.if_else(valid, texts, None), ((f"[{group} '’]", ""), (",", "."))))
 
 
-def blank_codes(
+def blank_no_data_codes(
     values: Array, given: Iterable[str | float], guess: bool, notes: list[str]
 ) -> tuple[Array, tuple[float, ...]]:
-    """Blank the ``given`` codes for no data. Name others, such as −9999, that lie far out.
+    """Blank the ``given`` codes for no data, and warn of likely others, such as −9999.
 
-    With ``guess`` a negative one goes too. A positive one, such as 999, may well be an amount.
+    With ``guess``, a likely code is blanked too if it is negative. A positive one, such as 999, may
+    well be an amount.
     """
     codes = pd.to_numeric(pd.Series(list(given)), errors="coerce").dropna().astype(float).tolist()
     if (blank := np.isin(values, codes)).any():

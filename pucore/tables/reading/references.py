@@ -27,7 +27,7 @@ from pucore.tables.references import DOI, KIND, LISTS, TAGS, merged, to_ris
 class _Format:
     """A record runs from ``start`` to ``end``, and ``line`` finds a line's tag.
 
-    ``column`` says which of each entry of ``TAGS`` are this format's.
+    ``column`` is the position of this format's tags in each entry of ``TAGS``.
     """
 
     column: int
@@ -88,7 +88,7 @@ def _text(utf8: bytes) -> str:
 
 
 def _records(text: str, form: _Format) -> Iterator[dict[str, list[str]]]:
-    """Each is parsed by itself, since the library would drop one that lacks its last line."""
+    """Parse each record by itself, since rispy would drop one that lacks its last line."""
     parser = _Parser(form)
     starts = [
         found.start() for found in islice(re.finditer(f"(?m)^{form.start}", text), MAX_ROWS + 1)
@@ -142,9 +142,9 @@ def one_file(sources: Sequence[Source], encoding: str | None = None) -> bytes:
         return load_bytes(sources[0])
     parts = []
     for number, source in enumerate(sources, start=1):
-        name = (
-            quoted(os.fspath(source)) if isinstance(source, str | os.PathLike) else f"file {number}"
-        )
+        name = f"file {number}"
+        if isinstance(source, str | os.PathLike):
+            name = quoted(os.fspath(source))
         try:
             found = _parsed(decoded(load_bytes(source), encoding, None)[0])
         except InputError as error:

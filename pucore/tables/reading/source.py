@@ -73,7 +73,8 @@ def load_bytes(source: Source) -> bytes:
 def _contents(file: Any) -> bytes:
     kept = io.BytesIO()
     while block := file.read(2**20):
-        options.check_size(size=kept.write(block) and kept.tell())
+        kept.write(block)
+        options.check_size(size=kept.tell())
     return kept.getvalue()
 
 
@@ -104,7 +105,7 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
     found, kind, notes = encoding, None, list[str]()
     if not found:
         guess = chardet.detect(
-            re.sub(rb"\A(?=[A-Z]{2})", b"\n\n", data),  # or a first column BMI makes it a bitmap
+            re.sub(rb"\A(?=[A-Z]{2})", b"\n\n", data),  # else "BMI,…" passes for a bitmap
             max_bytes=len(data) + 1,
             include_encodings=[*_UNICODE, earlier or "cp1252"],
             no_match_encoding=earlier or "cp1252",

@@ -27,7 +27,7 @@ _VECTOR, _NO_VECTOR = r"^\[\s*-?\d.*[,\s]", pa.array([*MISSING, "none", "[]"])
 
 
 def _parquet(data: bytes) -> pa.Table:
-    """Repeated texts are measured before they are spelled out, since they can fill the memory."""
+    """Measure repeated texts before expanding them, since they could fill the memory."""
     from pyarrow.parquet import ParquetFile
 
     about = (file := ParquetFile(pa.py_buffer(data))).metadata
@@ -57,7 +57,7 @@ def _check_texts(batches: Iterable[pa.RecordBatch]) -> list[pa.RecordBatch]:
 
 
 def _text_size(array: pa.Array) -> int:
-    """The bytes of an array's texts, with each repeat spelled out."""
+    """The bytes of an array's texts, counting every repetition."""
     if pa.types.is_nested(array.type):
         parts = array.flatten() if pa.types.is_struct(array.type) else [array.values]
         return sum(map(_text_size, parts))
@@ -94,7 +94,7 @@ def _stata(data: bytes) -> pd.DataFrame:
     return frame
 
 
-def _transport(data: bytes) -> pd.DataFrame:
+def _sas_transport(data: bytes) -> pd.DataFrame:
     """pandas takes blanks in a short last row for padding, and reads a zero as 16⁻⁶⁵."""
     reader: Any = pd.read_sas(io.BytesIO(data), format="xport", encoding="latin-1", iterator=True)
     reader.nobs = -((reader.record_start - len(data.rstrip(b" "))) // reader.record_length)
@@ -111,7 +111,7 @@ _FORMATS: dict[bytes, tuple[str, Callable[[bytes], Any]]] = {
     rb"PAR1\x15": ("a Parquet", _parquet),
     rb"ARROW1\x00": ("an Arrow", _arrow),
     rb"<stata_dta>|[f-s][\x01\x02]\x01[\x00-\x01]": ("a Stata", _stata),
-    rb"HEADER RECORD\*+LIB": ("a SAS transport", _transport),
+    rb"HEADER RECORD\*+LIB": ("a SAS transport", _sas_transport),
     rb"\x00{12}\xc2\xea\x81\x60": ("a SAS", _sas),
 }
 
@@ -199,11 +199,11 @@ def _array(values: pd.Series) -> pa.ChunkedArray:
     try:
         array = pa.chunked_array(pa.array(values, from_pandas=True))
     except (pa.ArrowException, TypeError, ValueError, OverflowError):  # mixed or foreign objects
-        return _spelled(values)
+        return _as_strings(values)
     kind = array.type.value_type if pa.types.is_dictionary(array.type) else array.type
     mixed = (kind, values.dtype) == (pa.date32(), object) and len({*map(type, values.dropna())}) > 1
     if mixed or isinstance(kind, pa.BaseExtensionType):  # Arrow would cut times among dates off
-        return _spelled(values)
+        return _as_strings(values)
     return array
 
 
@@ -216,7 +216,7 @@ def _without_bytes(name: str, array: pa.ChunkedArray, notes: list[str]) -> pa.Ch
         return pa.chunked_array(pa.nulls(len(array), pa.large_string()))
 
 
-def _spelled(values: pd.Series) -> pa.ChunkedArray:
+def _as_strings(values: pd.Series) -> pa.ChunkedArray:
     texts = values.astype(str).astype(TEXT).mask(values.isna().to_numpy(bool))
     return pa.chunked_array(pa.array(texts, from_pandas=True)).cast(pa.large_string())
 
@@ -251,9 +251,9 @@ def as_text(array: pa.ChunkedArray) -> pa.ChunkedArray:
         digits = pc.if_else(whole, wide, 0.0).cast(pa.int64()).cast(pa.large_string())
         array = pc.if_else(whole, digits, array.cast(pa.large_string()))
     elif pa.types.is_temporal(array.type) or pa.types.is_boolean(array.type):
-        array = _spelled(array.to_pandas(date_as_object=False))
+        array = _as_strings(array.to_pandas(date_as_object=False))
     elif pa.types.is_nested(array.type):
-        array = _spelled(pd.Series(array.to_pylist(), dtype=object))
+        array = _as_strings(pd.Series(array.to_pylist(), dtype=object))
     return array.cast(pa.large_string()).fill_null("")
 
 

@@ -18,11 +18,11 @@ from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import Doubt, Note, listed, private, quoted
+from pucore.tables.reading.column_kinds import FEW_LEVELS, ColumnCells
 from pucore.tables.reading.dates import SHORT_YEAR, ZONE
-from pucore.tables.reading.kinds import FEW_LEVELS, Cells
 from pucore.tables.reading.layout import Grid
 from pucore.tables.reading.marks import MISSING
-from pucore.tables.reading.numbers import blank_codes, matches
+from pucore.tables.reading.numbers import blank_no_data_codes, matches
 from pucore.tables.reading.options import DECIMALS, SAMPLE_ROWS, ReadingOptions
 from pucore.tables.reading.typed import as_text, stored_values
 
@@ -33,7 +33,7 @@ _REGIONS = "^(EMEA|APAC|LATAM|APJ|ANZ|MENA|EUR?|ASIA)$"
 
 @dataclass(frozen=True)
 class Notation:
-    """How a column is written, which a later file's few cells may not show."""
+    """How a column is written. It is kept because a later, shorter file may not show it."""
 
     decimal: str | None = None
     day_first: bool | None = None
@@ -49,12 +49,12 @@ def convert_columns(
     frame, notations, names_by_note = {}, {}, defaultdict(list)
     tops = (as_text(array[:SAMPLE_ROWS]).combine_chunks() for array in grid.columns.values())
     if given.separator not in (",", ";") and any(matches(t, _DECIMAL_COMMA).any() for t in tops):
-        given = replace(given, separator=";")  # its unclear numbers are read as in such a file
+        given = replace(given, separator=";")  # read numbers as a file with semicolons has them
     for name, array in grid.columns.items():
         checkpoint()
         notation, notes = known.get(name, Notation()), list[str]()
         if (values := stored_values(array, given.kinds.get(name))) is None:
-            cells = Cells(name, grid, given)
+            cells = ColumnCells(name, grid, given)
             convert = {"number": _as_numbers, "date": _as_dates, "text": _as_text}[cells.kind]
             values, notation = convert(cells, given, notation)
             values, notes = values[cells.codes], cells.notes
@@ -63,7 +63,7 @@ def convert_columns(
         if values.dtype.kind in "if":
             codes = notation.no_data if given.missing is None else given.missing
             guess = given.missing is None and name not in known
-            values, found = blank_codes(values, codes, guess, notes)
+            values, found = blank_no_data_codes(values, codes, guess, notes)
             notation = replace(notation, no_data=found)
         frame[name], notations[name] = values, notation
         for note in notes:
@@ -77,7 +77,7 @@ def convert_columns(
     return pd.DataFrame(frame, copy=False), notations, notes
 
 
-def _decimal_mark(cells: Cells, separator: str | None, earlier: str | None) -> str | None:
+def _decimal_mark(cells: ColumnCells, separator: str | None, earlier: str | None) -> str | None:
     """The mark that most numbers need. If none needs one, as with 1,234, the guess is noted."""
     point, comma = cells.numbers
     if lead := cells.counts[np.isnan(comma)].sum() - cells.counts[np.isnan(point)].sum():
@@ -102,7 +102,9 @@ def _decimal_mark(cells: Cells, separator: str | None, earlier: str | None) -> s
     return mark
 
 
-def _as_numbers(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[Any, Notation]:
+def _as_numbers(
+    cells: ColumnCells, given: ReadingOptions, notation: Notation
+) -> tuple[Any, Notation]:
     mark = DECIMALS.get(given.decimal or "", given.decimal)
     mark = mark or _decimal_mark(cells, given.separator, notation.decimal)
     usual, other = cells.numbers[:: -1 if mark == "," else 1]
@@ -125,7 +127,9 @@ def _as_numbers(cells: Cells, given: ReadingOptions, notation: Notation) -> tupl
     return values.astype(np.int64) if whole else values, notation
 
 
-def _as_dates(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[Any, Notation]:
+def _as_dates(
+    cells: ColumnCells, given: ReadingOptions, notation: Notation
+) -> tuple[Any, Notation]:
     """Dates stay text if nothing shows whether the day or the month comes first."""
     day, month = cells.dates
     lead, unsure = np.isnat(month).sum() - np.isnat(day).sum(), (day < month) | (day > month)
@@ -146,7 +150,7 @@ def _as_dates(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[
     return np.where(cells.blank, np.datetime64("NaT", "us"), moments), Notation(day_first=order)
 
 
-def _as_text(cells: Cells, given: ReadingOptions, notation: Notation) -> tuple[Any, Notation]:
+def _as_text(cells: ColumnCells, given: ReadingOptions, notation: Notation) -> tuple[Any, Notation]:
     texts, blank = cells.texts, cells.among(MISSING if given.missing is None else given.missing)
     na, others, keeps_na = matches(texts, "^NA$"), texts.filter(~blank), notation.keeps_na
     if keeps_na is None:  # among codes for places, it is Namibia or North America

@@ -23,7 +23,7 @@ from pucore.tables.reading.options import MAX_STORED_CELLS, ReadingOptions, Row,
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _XML_OVERHEAD = 5  # a sheet's XML is about this many times the size of the same table as CSV
 _CELL_BYTES = 20  # the least XML that a cell with a value takes
-_EMPTIEST, _SMALL_SHEET = 0.02, 2_000_000  # a large sheet with a smaller share filled has a stray
+_EMPTIEST, _SMALL_SHEET = 0.02, 2_000_000  # a larger and emptier sheet has a stray cell
 
 
 def read_sheet(data: bytes, given: ReadingOptions, expected: Collection[str]) -> Grid:
@@ -69,7 +69,7 @@ def _rows(sheet: CalamineSheet, exact: set[str]) -> Iterator[Row]:
 def _check_extent(data: bytes) -> None:
     """Measure the sheets first: the parser allots memory to every cell up to the farthest one."""
     if not data.startswith(b"PK"):
-        _try_apart(data, len(data))
+        _measure_in_subprocess(data, len(data))
         return
     archive = zipfile.ZipFile(io.BytesIO(data))
     check_size(size=(size := sum(part.file_size for part in archive.infolist())) // _XML_OVERHEAD)
@@ -87,17 +87,17 @@ def _check_extent(data: bytes) -> None:
                 f"A sheet reaches to row {rows:,} and column {columns:,}, with about {count:,} "
                 "cells filled, which is too much to read. Delete stray cells, or save it as CSV."
             )
-    # Any cell of an .xlsx may name its longest text. The other formats have more ways to repeat.
+    # At worst, every cell of an .xlsx refers to its longest text. Other formats have no such bound.
     names, longest = archive.namelist(), _CELL_BYTES
     if "xl/sharedStrings.xml" in names and size < options.MAX_MEGABYTES * 2**20:
         longest = max(longest, *map(len, archive.read("xl/sharedStrings.xml").split(b"si>")))
     elif "xl/workbook.xml" not in names or any("sharedstr" in name.lower() for name in names):
         longest = options.MAX_MEGABYTES * 2**20
     if size / _CELL_BYTES * longest > options.MAX_MEGABYTES * 2**20:
-        _try_apart(data, size)
+        _measure_in_subprocess(data, size)
 
 
-def _try_apart(data: bytes, size: int) -> None:
+def _measure_in_subprocess(data: bytes, size: int) -> None:
     """Measure a workbook of this unpacked ``size`` in a process that may run out of memory."""
     script = Path(__file__).with_name("measure_workbook.py")
     command = [sys.executable, "-P", str(script), str(2**30 + 3 * size)]

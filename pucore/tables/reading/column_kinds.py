@@ -21,10 +21,10 @@ from pucore.tables.reading.typed import as_text
 FEW_LEVELS = 12
 _MOSTLY = 0.9  # the share of its filled cells that makes a column one of numbers, or of dates
 _SEASONS = "|".join(f"^{year}-{year % 100 + 1:02}$" for year in range(2000, 2012))  # or months
-_PROBE = 300  # so many texts show whether a column is worth parsing whole
+_PROBE = 300  # this many texts are tried first, to see whether the whole column is worth parsing
 
 
-class Cells:
+class ColumnCells:
     """A column's distinct ``texts``, their ``counts``, each row's ``codes``, and its ``kind``."""
 
     def __init__(self, name: str, grid: Grid, given: ReadingOptions) -> None:
@@ -83,15 +83,15 @@ class Cells:
         probe = self._filled[:: len(self._filled) // _PROBE + 1]
         if not matches(probe, r"\d").any():
             return "text"
-        # Unless the days reach the twenties, 1.2.10 is a version; and 20220205 may be any number.
+        # 1.2.10 is taken for a version unless some day is in the twenties. 20220205 could be a
+        # number, so such dates need every cell to be one.
         dated, compact = ~np.isnat(np.fmin(*parse_dates(probe))), matches(probe, r"^\d+$").all()
         versions = matches(probe, r"^(\d\.\d+|\d+\.\d)\.\d\d$").any()
         maybe = dated.mean() > 0.05 and (not versions or matches(probe, r"^2\d\.").any())
-        if maybe and self._share(read := ~np.isnat(np.fmin(*self.dates))) >= (
-            1 if compact else _MOSTLY
-        ):
+        needed = 1 if compact else _MOSTLY
+        if maybe and self._share(read := ~np.isnat(np.fmin(*self.dates))) >= needed:
             seasons = matches(self.texts.filter(read), _SEASONS).all()
-            return "text" if seasons else self._unless_digits_are_lost("date", ~read)
+            return "text" if seasons else self._text_if_digits_lost("date", ~read)
         if matches(probe, r"^\D{0,4}\d").mean() < 0.2:
             return "text"
         words, few = np.isnan(np.fmin(*self.numbers)), len(self._filled) <= FEW_LEVELS
@@ -100,8 +100,8 @@ class Cells:
         # A scale like 0, 1, 2, 3+ is a set of categories. A few words like "refused" are blanks.
         scale = few and (self.counts[words].sum() > 2 or matches(probe, LIMIT).any())
         blanks = 4 * words.sum() <= FEW_LEVELS < np.sum(~words) - 3
-        if not (reason := self._codes(few)) and (blanks or (share >= _MOSTLY and not scale)):
-            return self._unless_digits_are_lost("number", words)
+        if not (reason := self._why_codes(few)) and (blanks or (share >= _MOSTLY and not scale)):
+            return self._text_if_digits_lost("number", words)
         example = self.example(words | matches(self.texts, LIMIT), "words or limits")
         reason = reason or Note("it has cells like ", example)
         self.notes.append(
@@ -109,19 +109,17 @@ class Cells:
         )
         return "text"
 
-    def _unless_digits_are_lost(self, kind: str, unread: Array) -> str:
-        """Only stray words and marks for a missing value may be blanked to give a column a kind."""
-        if (
-            not unread.any()
-            or not (lost := unread & ~self.blank & matches(self.texts, r"\pN")).any()
-        ):
+    def _text_if_digits_lost(self, kind: str, unread: Array) -> str:
+        """Return ``kind``, or "text" if that would blank an ``unread`` cell that has digits."""
+        lost = unread & ~self.blank
+        if not lost.any() or not (lost := lost & matches(self.texts, r"\pN")).any():
             return kind
         way = f" is not a {kind}. Mend such cells, or set its kind to {kind} to leave them blank."
         self.notes.append(Doubt("kept as text, since ", self.example(lost, "a cell"), way))
         return "text"
 
-    def _codes(self, few: bool) -> str:
-        """Why the digits are not amounts, if reading them so would change or merge them."""
+    def _why_codes(self, few: bool) -> str:
+        """Why the column holds codes, which reading as numbers would change or merge; or ""."""
         texts = self._filled.filter(matches(self._filled, r"\d"))
         if matches(texts, r"^-?(\d{17,}|9\d{15})$").any() and matches(texts, r"^-?\d+$").all():
             return "it looks like codes, with more digits than a number can keep"

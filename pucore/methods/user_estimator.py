@@ -1,4 +1,4 @@
-"""Someone else's estimator: loading it by name, and giving it the interface of our methods."""
+"""Wraps a user's own estimator, so that it has the same interface as our methods."""
 
 from copy import deepcopy
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
+from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.utils.metaestimators import available_if
 
 from pucore._core.arrays import Array, Matrix, Seed, draw_seed, make_rng
 from pucore._core.errors import InputError
-from pucore._core.user_code import load_named
+from pucore._core.logistic import clipped_logit
 from pucore.methods.base import FitWarning, PUClassifier, hidden_chance
 from pucore.priors import estimate_prior
 
@@ -26,15 +26,7 @@ _OWN_THRESHOLD = FitWarning(
 )
 
 
-def load_class(name: str) -> type:
-    """Import "module:Class", from the current folder or wherever Python finds it. This runs it."""
-    found = load_named(name, "method as module:Class, like mine:MyModel")
-    if not isinstance(found, type):
-        raise InputError(f"{name} is not a class. Name the estimator's class.")
-    return found
-
-
-def prototype_of(estimator: Any, **settings: Any) -> Any:
+def unfitted_instance(estimator: Any, **settings: Any) -> Any:
     """An unfitted instance, of which each fit takes a copy."""
     kind = estimator if isinstance(estimator, type) else type(estimator)
     fits, *scores = (callable(getattr(kind, name, None)) for name in ("fit", *_SCORING))
@@ -61,10 +53,10 @@ def requires_prior(kind: type) -> bool:
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class OwnClassifier(ClassifierMixin, BaseEstimator):
-    """Fits a copy of ``estimator`` to the rows as they came and to s, and reads it as h.
+class UserEstimatorWrapper(ClassifierMixin, BaseEstimator):
+    """Fits a copy of ``estimator`` to the unscaled rows and to s, and takes its output for h.
 
-    It is given the prior, the seed and any other ``knowledge`` that its constructor names.
+    The copy is given the prior, the seed and any other ``knowledge`` that its constructor names.
     """
 
     estimator: Any
@@ -101,19 +93,19 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
     score = PUClassifier.score
 
     def _chance(self, X: Matrix) -> Array:
-        """Above ½ where it predicts 1, since every score and picture cuts there."""
-        own = self._own_chance(X)
+        """The estimator's chances, rescaled if need be to exceed ½ exactly where it predicts 1."""
+        own = self._raw_chance(X)
         return np.clip(own, _TINY, 1) / 2 + self.predict(X) / 2 if self._rescaled else own
 
-    def _own_chance(self, X: Matrix) -> Array:
+    def _raw_chance(self, X: Matrix) -> Array:
         if hasattr(self.model_, "predict_proba"):
-            return self._column("predict_proba", X)
+            return self._call("predict_proba", X)
         if hasattr(self.model_, "decision_function"):
             return expit(self.model_.decision_function(X.copy()))
         return 1.0 * self.predict(X)
 
-    def _column(self, function: str, X: Matrix) -> Array:
-        """One chance for each row; of two columns, the second."""
+    def _call(self, function: str, X: Matrix) -> Array:
+        """Call one of its predict functions. If that gives two columns, take the second."""
         values = np.asarray(getattr(self.model_, function)(X.copy()), dtype=float)
         if values.ndim not in (1, 2) or len(values) != X.shape[0]:
             raise InputError(
@@ -127,25 +119,22 @@ class OwnClassifier(ClassifierMixin, BaseEstimator):
         return np.column_stack([1 - h, h])
 
     def decision_function(self, X: Matrix) -> Array:
-        return _log_odds(self._chance(X))
+        return clipped_logit(self._chance(X), _TINY)
 
     def predict(self, X: Matrix) -> Array:
         if not hasattr(self.model_, "predict"):
-            return (self._own_chance(X) > 0.5).astype(np.int64)
-        return (self._column("predict", X) == 1).astype(np.int64)
+            return (self._raw_chance(X) > 0.5).astype(np.int64)
+        return (self._call("predict", X) == 1).astype(np.int64)
 
     @available_if(lambda self: hasattr(self.estimator, "predict_propensity"))
     def predict_propensity(self, X: Matrix) -> Array:
-        return self._column("predict_propensity", X)
+        return self._call("predict_propensity", X)
 
     @available_if(
         lambda self: any(hasattr(self.estimator, f"predict_{f}") for f in ("hidden", "propensity"))
     )
     def predict_hidden(self, X: Matrix) -> Array:
         if hasattr(self.model_, "predict_hidden"):
-            return self._column("predict_hidden", X)
-        return hidden_chance(self.decision_function(X), _log_odds(self.predict_propensity(X)))
-
-
-def _log_odds(chance: Array) -> Array:
-    return logit(np.clip(chance, _TINY, 1 - _TINY))
+            return self._call("predict_hidden", X)
+        eta_log_odds = clipped_logit(self.predict_propensity(X), _TINY)
+        return hidden_chance(self.decision_function(X), eta_log_odds)

@@ -11,30 +11,30 @@ import pyarrow.compute as pc
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import Doubt, Note, counted, private, quoted
-from pucore.tables.reading.header import evidence, shape
-from pucore.tables.reading.marks import filled, fitted, is_value
+from pucore.tables.reading.header import count_names_and_data, digit_pattern
+from pucore.tables.reading.marks import filled, is_value, padded_to
 from pucore.tables.reading.numbers import parse_numbers
 from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
 
 _LONGEST_FOOTER = 10
 _BLOCK_CELLS = 200_000
-_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean|median):?")  # only ever a warning
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean|median):?")  # never drops a row
 _FOOTER = "If it lies below the table, set the rows to skip there (--skip-footer)."
 
 
-def gist(row: Row) -> Note:
+def describe_row(row: Row) -> Note:
     return Note(f"line {row[0]:,}", private(f" ({quoted(', '.join(filled(row[1])))})"))
 
 
-def second_table(row: Row) -> InputError:
+def second_table_error(row: Row) -> InputError:
     remedy = "Keep one table in the file, or set the rows to skip above or below it."
-    return InputError(f"A second table begins on {gist(row)}. {remedy}")
+    return InputError(f"A second table begins on {describe_row(row)}. {remedy}")
 
 
-def gather(
+def collect_columns(
     rows: Iterator[Row], width: int, header: list[str], given: ReadingOptions, notes: list[str]
 ) -> tuple[list[pa.ChunkedArray], list[int], int]:
-    """The columns, each row's line, and how many rows below were skipped. It works in blocks."""
+    """Return the columns, each row's line number, and how many rows were skipped at the end."""
     chunks: list[list[pa.Array]] = [[] for _ in range(width)]
     size, held = max(1000, _BLOCK_CELLS // width), max(given.skip_footer or 0, _LONGEST_FOOTER)
     block = list(islice(rows, size + held))
@@ -43,10 +43,10 @@ def gather(
     while block:
         checkpoint()
         more, footer = list(islice(rows, size)), given.skip_footer
-        footer = _remarks(block, sample, width) if footer is None else footer
+        footer = _count_remarks(block, sample, width) if footer is None else footer
         kept = block[: (end := size if more else max(len(block) - footer, 0))]
         if header and not given.header:
-            kept = _without_names(kept, header, sample, notes)
+            kept = _drop_repeated_headers(kept, header, sample, notes)
         for line, cells in (row for row in kept if len(row[1]) != width):
             if filled(cells[width:]) or not fits(cells):
                 raise InputError(
@@ -56,7 +56,7 @@ def gather(
                 )
         lines += [line for line, _ in kept]
         check_size(rows=len(lines), size=len(lines) * width)
-        flat = pa.array([cell for _, c in kept for cell in fitted(c, width)], pa.large_string())
+        flat = pa.array([cell for _, c in kept for cell in padded_to(c, width)], pa.large_string())
         for j, column in enumerate(chunks):
             column.append(flat.take(np.arange(j, len(flat), width)))
         skipped, block = block[end:], block[end:] + more if more else []
@@ -66,10 +66,11 @@ def gather(
     if given.skip_footer is None and kept:
         if n := next((n for n in (2, 1) if n <= len(kept) and _are_totals(kept[-n:], columns)), 0):
             skipped, columns = [*kept[-n:], *skipped], [column[:-n] for column in columns]
-        elif sample and (doubt := _doubtful_end(kept, sample)):
+        elif sample and (doubt := _footer_warning(kept, sample)):
             notes.append(Doubt(doubt, f" {_FOOTER}"))
     notes += [
-        Note("Skipped ", gist(row), ", below the table.") for row in skipped[:_LONGEST_FOOTER]
+        Note("Skipped ", describe_row(row), ", below the table.")
+        for row in skipped[:_LONGEST_FOOTER]
     ]
     return columns, lines[: len(columns[0])], len(skipped)
 
@@ -77,13 +78,14 @@ def gather(
 def _ragged_rule(
     sample: list[Row], width: int, given: ReadingOptions
 ) -> Callable[[list[str]], bool]:
-    """Rows may differ in the empty cells at their end, unless that could hide a moved value.
+    """Make the test of whether a row with too few or too many cells may be accepted.
 
-    They may leave some out if several do, none writes one, and the last cell that remains is not
-    one of a later column. They may add some if none ends in one, since a value that a stray
-    separator pushed along would then show.
+    A row may leave out empty cells at its end if several rows do, no row writes such a cell, and
+    its last cell does not look like one of a later column. It may have extra empty cells if no row
+    ends in an empty cell, since a value that a stray separator had pushed along would then be
+    noticed.
     """
-    full = [fitted(cells, width) for _, cells in sample if len(cells) >= width]
+    full = [padded_to(cells, width) for _, cells in sample if len(cells) >= width]
     blank_ends = any(len(cells) == width and not cells[-1].strip() for _, cells in sample)
     several, rare = 2 < len(sample) - len(full) < len(sample), len(full) > 0.75 * len(sample)
     # Between spaces an empty cell leaves no trace, so it may be missing anywhere.
@@ -96,7 +98,7 @@ def _ragged_rule(
             return ragged
         if blank_ends or len(cells) > width or not several:
             return len(cells) > width and not blank_ends
-        # One of a column's few values says more than the form of a cell in a column of many.
+        # To equal one of a column's few values counts double, and to have its cells' form, once.
         last, places = cells[-1], range(len(cells) - 1, width)
         own, *later = (
             _form(last) in forms[j] if forms[j] else 2 * (last in columns[j]) for j in places
@@ -107,10 +109,10 @@ def _ragged_rule(
 
 
 def _form(cell: str) -> str:
-    return shape(cell).lstrip("-") if is_value(cell) else "words"
+    return digit_pattern(cell).lstrip("-") if is_value(cell) else "words"
 
 
-def _without_names(
+def _drop_repeated_headers(
     rows: list[Row], names: list[str], sample: list[Row], notes: list[str]
 ) -> list[Row]:
     """Drop the header where it comes again, as in joined files, and refuse another table's."""
@@ -118,13 +120,13 @@ def _without_names(
     for ((before, above), row), (after, _) in zip(pairwise(rows), rows[2:], strict=False):
         again = row[1][0] in named and set(row[1]) == named and len(row[1]) == width > 1
         if again and row[1] != names:
-            raise second_table(row)
+            raise second_table_error(row)
         if again and len(filled(above)) == 1 and is_value(above[0]) is False:
             titles.add(before)
         if not again and before + 1 < row[0] == after - 1 and not any(map(is_value, row[1])):
-            words, data = evidence(row[1], sample[:20], width)
+            words, data = count_names_and_data(row[1], sample[:20], width)
             if words and not data and 2 * len(filled(row[1])) > max(width, 2):
-                raise second_table(row)
+                raise second_table_error(row)
     kept = [row for row in rows if row[1] != names and row[0] not in titles]
     if len(kept) < len(rows):
         notes.append(
@@ -133,16 +135,16 @@ def _without_names(
     return kept
 
 
-def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
-    """How many of the last rows are words that do not have the shape of a row of the table."""
+def _count_remarks(rows: list[Row], sample: list[Row], width: int) -> int:
+    """How many of the last rows are remarks: words that are not laid out like the table's rows."""
     fewest, end = min((len(filled(cells)) for _, cells in sample), default=0), len(rows)
     regular = all(len(cells) >= width for _, cells in sample)
     padded = not sample or sample[0][1][-1].startswith(" ")  # else only a sentence has ", "
-    keys = {shape(cells[0]) for _, cells in sample} or {""}
+    keys = {digit_pattern(cells[0]) for _, cells in sample} or {""}
     numbered, longest = len(keys) == 1 and "0" in min(keys), max(len(key.split()) for key in keys)
     for at in range(end - 1, max(end - _LONGEST_FOOTER, len(sample)) - 1, -1):
         (before, _), (line, cells) = rows[at - 1], rows[at]
-        words, data = evidence(cells, sample, width)
+        words, data = count_names_and_data(cells, sample, width)
         sparse, short = len(filled(cells)) < fewest, regular and len(cells) < width
         prose = cells[1:] and not padded and all(cell.startswith(" ") for cell in cells[1:])
         if (data and not prose) or not (sparse or short or prose):
@@ -154,19 +156,21 @@ def _remarks(rows: list[Row], sample: list[Row], width: int) -> int:
     return len(rows) - end
 
 
-def _doubtful_end(rows: list[Row], sample: list[Row]) -> str:
-    """Why the last rows may be no data, although nothing shows that surely enough to drop them."""
+def _footer_warning(rows: list[Row], sample: list[Row]) -> str:
+    """Why the last rows may not be data, when the evidence is too weak to drop them; or ""."""
     counts, last = sorted(len(filled(cells)) for _, cells in sample), filled(rows[-1][1])
     upwards = pairwise(reversed(rows))
     sparse = takewhile(lambda pair: len(filled(pair[0][1])) < counts[len(counts) // 2], upwards)
     if apart := [row for row, above in sparse if row[0] > above[0] + 1]:
         return Note(
-            "The end of the file, from ", gist(apart[-1]), ", follows a gap and has few cells."
+            "The end of the file, from ",
+            describe_row(apart[-1]),
+            ", follows a gap and has few cells.",
         )
     if 2 * len(last) <= counts[0]:
-        return Note("The last row, ", gist(rows[-1]), ", is mostly empty.")
+        return Note("The last row, ", describe_row(rows[-1]), ", is mostly empty.")
     if _SUMMARY.fullmatch(last[0]):
-        return Note("The last row, ", gist(rows[-1]), ", may be a summary of the others.")
+        return Note("The last row, ", describe_row(rows[-1]), ", may be a summary of the others.")
     return ""
 
 

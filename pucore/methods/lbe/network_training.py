@@ -1,57 +1,136 @@
-"""How the default LBE-MLP is trained and chosen. This loads torch."""
+"""Builds the two networks of LBE-MLP, and trains and chooses its default form. This loads torch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
 
 import numpy as np
 from scipy.special import entr, expit, logit
+from torch import nn
 
 from pucore._core.arrays import Array, Matrix
-from pucore._core.errors import check_number
+from pucore._core.errors import check_count, check_number
 from pucore._core.folds import held_out_masks
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import Orientation, Stage, verdicts_of
-from pucore.methods.lbe.doubts import DOUBTS
-from pucore.methods.lbe.islands import (
+from pucore.methods.lbe.base import Orientation, Stage, recording_stride, verdicts_of
+from pucore.methods.lbe.dense_clusters import (
     FEW_COLUMNS,
-    find_islands,
-    island_classes,
-    mostly_bare,
-    telling_columns,
+    cluster_classes,
+    find_clusters,
+    informative_columns,
+    mostly_unlabeled,
     without_contradicted,
 )
+from pucore.methods.lbe.fit_warnings import WARNING_MESSAGES
 from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
-from pucore.methods.lbe.network_pair import NetworkPair, StageLog
-from pucore.methods.training.scorers import ColumnScorer, LinearScorer
+from pucore.methods.training.descent import batches, check_widths
+from pucore.methods.training.networks import (
+    BLOCK_CELLS,
+    NetworkTrainer,
+    chosen_columns,
+    copy_module,
+    make_mlp,
+)
+from pucore.methods.training.scorers import LinearScorer, score_columns
 from pucore.review.view import Review
 
-_STEPS = 10  # Adam steps in an iteration, at least
-_ENTROPY = 0.1  # of h, for each row: it moves the boundary to where rows are few
-_ANCHOR = 0.3  # holds a corrected h to the linear one where the labels are silent
-_PRIOR = 10.0  # of (mean h − α)², for each row
+_WHOLE_BATCH, _LARGE_BATCH = 2048, 1024
+_STEPS = 10  # the fewest Adam steps in an iteration
+_ENTROPY = 0.1  # the weight of h's entropy, which moves the boundary to where rows are few
+_ANCHOR = 0.3  # the weight that keeps a corrected h near the linear one where labels say nothing
+_PRIOR = 10.0  # the weight of (mean h − α)²
 _OVERFIT = 0.02  # training ends once the held-out objective is this far above its best
-# Log-likelihood for each labeled row. A network from scratch must gain this much over the line,
-# since its h can also gain by taking on the shape of the labeling.
+# Networks from scratch must beat the linear fit by this much log-likelihood for each labeled row,
+# since their h can also gain by wrongly taking on the shape of the labeling.
 _CLEAR_GAIN, _DECISIVE_GAIN = 0.08, 0.35
-_SETTLED = 0.01
+_SETTLED = 0.01  # a run has converged if its last iteration gained less log-likelihood
 _VERDICTS_LEAD = 6.0  # nats by which the verdicts must prefer one candidate to decide alone
 
-BY_ISLANDS = Orientation(
+_BY_CLUSTERS = Orientation(
     "gap",
     "It assumes that a dense cluster has one class: h follows the edges of those with labels.",
     False,
 )
-BY_CONSTANT_START = Orientation(
+_BY_CONSTANT_START = Orientation(
     "start", "h is the network that was trained first, while η was held constant.", False
 )
-_LOOSE = FitWarning("no-gap", DOUBTS["no-gap"])
-_BARE = FitWarning(
+_UNLABELED_CLUSTERS = FitWarning(
     "bare-clusters",
     "Most clusters hold next to no labels. They may be negative, or kinds of positive that are "
     "hardly ever labeled. Checking a few rows of each would settle it.",
 )
+
+
+@dataclass(frozen=True)
+class NetworkPair:
+    """The settings that say how to build the networks of h and η, and how to batch their rows."""
+
+    hidden: Sequence[int]
+    h_module: Any
+    eta_module: Any
+    eta_columns: Array | None
+    batch_size: int | None
+    device: str
+
+    def trainers(
+        self, Z: Matrix, rng: np.random.Generator, decay: float, offsets: Array | None = None
+    ) -> tuple[NetworkTrainer, NetworkTrainer]:
+        """Build h and η. Each network's output is added to its row of linear ``offsets``.
+
+        η's network starts with an output of zero, and so does h's if offsets are given.
+        """
+        hidden = check_widths(self.hidden)
+
+        def trainer(name: str, columns: Array | None, offset: Array, zero: bool) -> NetworkTrainer:
+            sample, module = chosen_columns(Z[:2], columns), getattr(self, name)
+            if module is None or (columns is not None and not len(columns)):
+                network: nn.Module = make_mlp(sample.shape[1], hidden, rng)
+            else:
+                network = copy_module(module, sample, name)
+            layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
+            if zero and layers:  # the output layer only: an all-zero network has no gradient
+                for weight in layers[-1].parameters():
+                    nn.init.zeros_(weight)
+            return NetworkTrainer(network, decay, self.device, columns, offset)
+
+        h_offset, eta_offset = np.zeros((2, Z.shape[1] + 1)) if offsets is None else offsets.copy()
+        return (
+            trainer("h_module", None, h_offset, zero=offsets is not None),
+            trainer("eta_module", self.eta_columns, eta_offset, zero=True),
+        )
+
+    def iteration(
+        self, rows: Array, columns: int, steps: int, rng: np.random.Generator
+    ) -> Iterator[Array]:
+        """The batches of one iteration: whole passes over ``rows``, and at least ``steps``."""
+        size = self.batch_size
+        if size is None:
+            size = len(rows) if len(rows) <= _WHOLE_BATCH else _LARGE_BATCH
+            size = min(size, max(32, BLOCK_CELLS // columns))
+        count = max(1, len(rows) // check_count("batch_size", size, 2))
+        return (rows[batch.rows] for batch in batches(len(rows), count, -(-steps // count), rng))
+
+
+class StageLog:
+    """The stages of a fit. Large networks keep only every few, and always the latest."""
+
+    def __init__(self, h: NetworkTrainer, eta: NetworkTrainer, iterations: int) -> None:
+        self.h, self.eta = h, eta
+        self.stride = recording_stride(h.size + eta.size, iterations)
+        self.stages: list[Stage] = []
+        self.iteration = -1
+
+    def record(self, Z: Matrix, s: Array) -> RowTerms:
+        """Add the networks as they are now, and return each row's likelihood terms."""
+        terms = row_terms(self.h.evaluate(Z), self.eta.evaluate(Z), s)
+        if self.stages and self.iteration % self.stride:
+            self.stages.pop()
+        self.stages.append(Stage(self.h.snapshot(), self.eta.snapshot(), -terms.loss.mean()))
+        self.iteration += 1
+        return terms
 
 
 @dataclass(frozen=True)
@@ -70,43 +149,43 @@ class Run:
 
 
 def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarning]]:
-    """Train from scratch or correct the linear fit; return the run, orientation and doubts."""
+    """Train from scratch or correct the linear fit. Return the run, orientation and warnings."""
     Z, s, rng, pair = candidates.Z, candidates.s, candidates.rng, candidates.pair
     own_modules = pair.h_module is not None or pair.eta_module is not None
-    telling = None if own_modules and Z.shape[1] > FEW_COLUMNS else telling_columns(Z, s, rng)
-    island = np.zeros(len(s), np.int64) if telling is None else find_islands(Z[:, telling], rng)
-    classes, verdicts = island_classes(island, s), candidates.verdicts
+    columns = None if own_modules and Z.shape[1] > FEW_COLUMNS else informative_columns(Z, s, rng)
+    cluster = np.zeros(len(s), np.int64) if columns is None else find_clusters(Z[:, columns], rng)
+    classes, verdicts = cluster_classes(cluster, s), candidates.verdicts
     if verdicts is not None:
         classes = without_contradicted(classes, verdicts)
-    on_island = ~np.isnan(classes)
-    by_fresh = BY_ISLANDS if on_island.any() else BY_CONSTANT_START
-    by_fresh = by_fresh if pair.eta_columns is None else Orientation.by("columns")
-    by_fresh = by_fresh if verdicts is None else Orientation.by("review")
+    known = ~np.isnan(classes)
+    orientation = _BY_CLUSTERS if known.any() else _BY_CONSTANT_START
+    if verdicts is not None or pair.eta_columns is not None:
+        orientation = Orientation.by("columns" if verdicts is None else "review")
     if own_modules:
-        return candidates.from_scratch(classes), by_fresh, []
+        return candidates.from_scratch(classes), orientation, []
 
-    line, h, eta = candidates.line(np.arange(len(s)))
-    crossed = np.mean((h(Z) > 0)[on_island] != classes[on_island]) if on_island.any() else 0.0
-    may_bend = crossed > 0.03 if on_island.any() else candidates.holds_out
-    fresh = candidates.on_columns(telling, classes) if may_bend else None
-    if fresh is not None and _bends(candidates, fresh, telling is not None, crossed):
-        run, orientation = fresh, by_fresh
-        doubts = [_LOOSE] * (by_fresh is BY_CONSTANT_START and candidates.class_prior is None)
-    else:
+    line, h, eta = candidates.linear_fit(np.arange(len(s)))
+    line_error = np.mean((h(Z) > 0)[known] != classes[known]) if known.any() else 0.0
+    may_be_curved = line_error > 0.03 if known.any() else candidates.holds_out
+    run, found = candidates.on_columns(columns, classes) if may_be_curved else None, []
+    if run is None or not _beats_line(candidates, run, columns is not None, line_error):
         run, orientation = candidates.from_line(h, eta), line.orientation_
-        doubts = [warning for warning in line.warnings_ if warning.code in DOUBTS]
-    if verdicts is None and mostly_bare(island, s):
-        doubts.append(_BARE)
-    return run, orientation, doubts
+        found = [warning for warning in line.warnings_ if warning.code in WARNING_MESSAGES]
+    elif orientation is _BY_CONSTANT_START and candidates.class_prior is None:
+        found = [FitWarning("no-gap", WARNING_MESSAGES["no-gap"])]
+    if verdicts is None and mostly_unlabeled(cluster, s):
+        found.append(_UNLABELED_CLUSTERS)
+    return run, orientation, found
 
 
-def _bends(candidates: "Candidates", fresh: Run, few: bool, crossed: float) -> bool:
-    """Whether networks from scratch beat a line that was fitted to the same rows.
+def _beats_line(candidates: "Candidates", fresh: Run, few_columns: bool, line_error: float) -> bool:
+    """Whether ``fresh``, a run from scratch, beats a linear model fitted to the same rows.
 
-    If that line has ``crossed`` a whole island, they need only not be clearly worse.
+    ``line_error`` is the share of the clustered rows that the linear model gets wrong. If that is
+    large, the networks need only not be clearly worse.
     """
     Z, s, verdicts = candidates.Z, candidates.s, candidates.verdicts
-    a, b = (factor(Z) for factor in candidates.line(candidates.rows)[1:])
+    a, b = (factor(Z) for factor in candidates.linear_fit(candidates.rows)[1:])
     if verdicts is not None:
         last = fresh.stages[-1]
         lead = verdict_loss(a, b, verdicts) - verdict_loss(last.h(Z), last.eta(Z), verdicts)
@@ -116,13 +195,13 @@ def _bends(candidates: "Candidates", fresh: Run, few: bool, crossed: float) -> b
     gain = np.minimum(row_terms(a, b, s).loss, 3) - np.minimum(fresh.losses, 3)
     held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
     # With few columns a network overfits little, so the training rows have a say too.
-    needed = -_CLEAR_GAIN if crossed > 0.2 else _CLEAR_GAIN
-    return bool((held_out + overall) / 2 > needed if few else held_out > _DECISIVE_GAIN)
+    needed = -_CLEAR_GAIN if line_error > 0.2 else _CLEAR_GAIN
+    return bool((held_out + overall) / 2 > needed if few_columns else held_out > _DECISIVE_GAIN)
 
 
 @dataclass(eq=False)
 class Candidates:
-    """Descends on the likelihood and the entropy of h, and watches both on held-out rows."""
+    """Trains the candidate networks on the likelihood and h's entropy, with early stopping."""
 
     pair: NetworkPair
     Z: Matrix
@@ -145,7 +224,7 @@ class Candidates:
                 held_out &= np.isnan(self.verdicts)
             self.rows, self.validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
-    def line(self, rows: Array) -> tuple[LBEClassifier, LinearScorer, LinearScorer]:
+    def linear_fit(self, rows: Array) -> tuple[LBEClassifier, LinearScorer, LinearScorer]:
         """LBE-LF fitted to some rows, and its two factors."""
         columns = self.pair.eta_columns
         line = LBEClassifier(
@@ -156,26 +235,26 @@ class Candidates:
         h = LinearScorer(np.append(line.coef_, line.intercept_))
         return line, h, LinearScorer(np.append(line.propensity_coef_, line.propensity_intercept_))
 
-    def on_columns(self, columns: Array | None, islands: Array) -> Run:
-        """Train from scratch on some columns alone, since a network would fit the idle ones too."""
+    def on_columns(self, columns: Array | None, classes: Array) -> Run:
+        """Train from scratch on some columns only, since a network would fit the others' noise."""
         if columns is None or len(columns) == self.Z.shape[1]:
-            return self.from_scratch(islands)
+            return self.from_scratch(classes)
         narrow, for_eta = copy(self), self.pair.eta_columns
         if for_eta is not None:
             columns = np.union1d(columns, for_eta)
             narrow.pair = replace(self.pair, eta_columns=np.searchsorted(columns, for_eta))
         narrow.Z = self.Z[:, columns]
-        run = narrow.from_scratch(islands)
+        run = narrow.from_scratch(classes)
 
         def widened(stage: Stage) -> Stage:
-            h, eta = (ColumnScorer(factor, columns) for factor in (stage.h, stage.eta))
+            h, eta = (partial(score_columns, factor, columns) for factor in (stage.h, stage.eta))
             return Stage(h, eta, stage.log_likelihood)
 
         stages, tried = (list(map(widened, part)) for part in (run.stages, run.tried))
         return replace(run, stages=stages, tried=tried)
 
-    def from_scratch(self, islands: Array) -> Run:
-        """Train h under a constant η, then both. Rows on ``islands`` have their class given."""
+    def from_scratch(self, classes: Array) -> Run:
+        """Train h under a constant η, then both. ``classes`` fixes the class of some rows."""
         self._start(decay=0.05, speed=2.0, offsets=None)
         if self.pair.h_module is None:
             for weight in self.h.weights[:2]:  # nearly linear units find no gradient on XOR
@@ -190,7 +269,7 @@ class Candidates:
             for batch in self._batches():
                 a = self.h.forward(self.Z[batch])
                 terms = row_terms(a, np.full(len(a), offset[-1]), self.s[batch])
-                q, weight = self._classes(terms, islands, batch)
+                q, weight = self._targets(terms, classes, batch)
                 offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
                 self.h.step(
                     (weight * (terms.h - q) + self._prior_gradient(terms)) / len(a), self.rate
@@ -198,14 +277,14 @@ class Candidates:
             lowest = min(lowest, value := self._record()[1].losses[self.validation].mean())
             if value > lowest + _OVERFIT:
                 break
-        return self._descend(self.max_iter - warm_up, islands, None, _OVERFIT)
+        return self._descend(self.max_iter - warm_up, classes, None, _OVERFIT)
 
     def from_line(self, h: LinearScorer, eta: LinearScorer) -> Run:
         """Train corrections to linear factors, and keep them only while they help."""
         self._start(decay=1.0, speed=0.5, offsets=np.array([h.coef, eta.coef]))
         self._record()
-        islands = np.full(len(self.s), np.nan)
-        return self._descend(-(-self.max_iter // 3), islands, expit(h(self.Z)), 0.0)
+        classes = np.full(len(self.s), np.nan)
+        return self._descend(-(-self.max_iter // 3), classes, expit(h(self.Z)), 0.0)
 
     def _start(self, decay: float, speed: float, offsets: Array | None) -> None:
         """Make the networks. By default the weight decay shrinks as the rows grow in number."""
@@ -217,7 +296,7 @@ class Candidates:
         self.rate = check_number("learning_rate", rate, 0, ends="(]")
         self.history = StageLog(self.h, self.eta, self.max_iter)
 
-    def _descend(self, iterations: int, islands: Array, anchor: Array | None, slack: float) -> Run:
+    def _descend(self, iterations: int, classes: Array, anchor: Array | None, slack: float) -> Run:
         """Return the latest iteration whose held-out objective is within ``slack`` of the best."""
         lowest, kept = self.latest
         for iteration in range(iterations):
@@ -226,7 +305,7 @@ class Candidates:
                 rows, s = self.Z[batch], self.s[batch]
                 a = self.h.forward(rows)
                 terms = row_terms(a, self.eta.forward(rows), s)
-                q, weight = self._classes(terms, islands, batch)
+                q, weight = self._targets(terms, classes, batch)
                 gradient = weight * (terms.h - q) - _ENTROPY * a * terms.h * (1 - terms.h)
                 if anchor is not None:
                     gradient += _ANCHOR * (terms.h - anchor[batch])
@@ -238,18 +317,18 @@ class Candidates:
                 kept = run
             elif run.n_iter - kept.n_iter >= 4:
                 break
-        # A run that was cut short of its last iteration had stopped improving.
+        # If a later iteration was discarded, the fit had stopped improving, so it has converged.
         if kept is not run:
             kept = replace(kept, n_iter=max(kept.n_iter, 1), converged=True)
         return replace(kept, tried=run.stages, from_line=anchor is not None)
 
-    def _classes(self, terms: RowTerms, islands: Array, batch: Array) -> tuple[Array, Array]:
+    def _targets(self, terms: RowTerms, classes: Array, batch: Array) -> tuple[Array, Array]:
         """Each row's chance of being positive, and its weight in h's loss.
 
-        A verdict overrules an island, and either the E-step. The verdicts together weigh at least
-        a tenth of the rows, since a network would overlook a few among thousands.
+        The chance is the row's verdict, else its cluster's class, else the E-step's. Together the
+        verdicts weigh at least a tenth of the rows, or a network would overlook them.
         """
-        q = np.where(np.isnan(islands[batch]), terms.q, islands[batch])
+        q = np.where(np.isnan(classes[batch]), terms.q, classes[batch])
         if self.verdicts is None:
             return q, np.ones(len(q))
         checked = ~np.isnan(self.verdicts)

@@ -32,7 +32,7 @@ def openml(monkeypatch):
 def test_public_files_have_the_stated_size_and_keep_their_credit(name, shared_data):
     table, source = load_benchmark(name, shared_data / "benchmarks"), BENCHMARKS[name]
     assert (*table.X.shape, table.y.sum()) == (source.rows, source.columns, source.positives)
-    assert table.credit and table.credit in credit_line([name, "moons"])
+    assert source.credit and source.credit in credit_line([name, "moons"])
 
 
 def test_any_file_in_the_folder_loads_and_digit_is_no_feature(tmp_path):

@@ -20,7 +20,13 @@ def label(strategy, kappa=10, pi=0.6, seed=0, **options):
 
 
 @pytest.mark.parametrize("replace", [False, True])
-@pytest.mark.parametrize("strategy", STRATEGIES)
+@pytest.mark.parametrize(  # the strategies other than "subgroup" share one way of drawing
+    "strategy",
+    [
+        pytest.param(s, marks=() if s in ("sideways", "subgroup") else pytest.mark.slow)
+        for s in STRATEGIES
+    ],
+)
 def test_eta_is_the_frequency_with_which_a_positive_gets_a_label(strategy, replace):
     draws = [label(strategy, 3, seed=seed, replace=replace) for seed in range(300)]
     frequency, eta = np.mean([draw.s for draw in draws], axis=0)[POSITIVE], draws[0].eta[POSITIVE]

@@ -1,4 +1,7 @@
-"""What every method in the registry promises. A new method inherits all of it."""
+"""What every method in the registry promises. A new method inherits all of it.
+
+What the base class does for them all is tested once, in test_base.py.
+"""
 
 import pickle
 import random
@@ -9,16 +12,11 @@ from functools import cache
 from threading import Barrier
 
 import numpy as np
-import pandas as pd
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
-from sklearn.base import is_classifier
-from sklearn.inspection import partial_dependence
-from sklearn.model_selection import GridSearchCV
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.base import clone, is_classifier
 from sklearn.utils.estimator_checks import estimator_checks_generator
 
 import pucore
@@ -52,6 +50,13 @@ def methods_with(quality):
 
 
 every_method = methods_with("name")
+WITHOUT_NETWORK = [name for name, method in METHODS.items() if not method.network]
+
+
+def slow_except(*names):
+    """Only these methods run in the quick suite; the others are further cases of the same."""
+    cases = [pytest.param(n, marks=() if n in names else pytest.mark.slow) for n in METHODS]
+    return pytest.mark.parametrize("name", cases)
 
 
 def quick(name, **settings):
@@ -72,8 +77,15 @@ def quick(name, **settings):
 
 
 @cache
+def watched_fit(name):
+    """The fit that the tests share, and the number of checkpoints that it passed."""
+    passed = []
+    with watched_by(lambda: passed.append(True)):
+        return quick(name).fit(X, S), len(passed)
+
+
 def fitted(name):
-    return quick(name).fit(X, S)
+    return watched_fit(name)[0]
 
 
 def with_any_two_labels(model):
@@ -92,7 +104,7 @@ def with_any_two_labels(model):
     return AnyTwoLabels(**model.get_params(deep=False))
 
 
-@every_method
+@slow_except("naive", "upu", "lbe-lf")
 def test_passes_scikit_learns_checks(name):
     model, learner, seen = quick(name), quick(name), set()
     if METHODS[name].network:
@@ -147,7 +159,7 @@ def test_hidden_chance_follows_from_h_and_eta(name):
 
 
 @every_method
-@pytest.mark.parametrize("labeled", [1, 5])
+@pytest.mark.parametrize("labeled", [1, pytest.param(5, marks=pytest.mark.slow)])
 def test_fits_a_handful_of_labels_among_500_rows(name, labeled):
     rows, y = pucore.make_gaussians(500, random_state=1)
     s = y * (np.cumsum(y) <= labeled)
@@ -157,7 +169,10 @@ def test_fits_a_handful_of_labels_among_500_rows(name, labeled):
 
 
 @every_method
-@pytest.mark.parametrize("s", [[1, 0], [1, 1, 1, 1, 0], [1, 1, 0, 0]])
+@pytest.mark.parametrize(
+    "s",
+    [[1, 0], *(pytest.param(s, marks=pytest.mark.slow) for s in ([1, 1, 1, 1, 0], [1, 1, 0, 0]))],
+)
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 def test_fits_a_tiny_table_with_more_columns_than_rows(name, s):
     rows = np.random.default_rng(0).normal(size=(len(s), 6))
@@ -165,36 +180,14 @@ def test_fits_a_tiny_table_with_more_columns_than_rows(name, s):
 
 
 @every_method
-def test_works_in_scikit_learns_tools(name):
-    assert is_classifier(quick(name))
-    pipeline = make_pipeline(StandardScaler(), quick(name))
-    grid = {f"{pipeline.steps[-1][0]}__class_prior": [0.5]}
-    search = GridSearchCV(pipeline, grid, cv=2, scoring="roc_auc", error_score="raise").fit(X, S)
-    curve = partial_dependence(search.best_estimator_, X, [0], grid_resolution=3)["average"][0]
-    assert curve[-1] > curve[0]
+def test_is_a_classifier_that_can_be_cloned_and_pickled(name):
+    model = fitted(name)
+    assert is_classifier(model) and clone(model).get_params() == quick(name).get_params()
+    assert_array_equal(pickle.loads(pickle.dumps(model)).predict_proba(X), model.predict_proba(X))
 
 
 @every_method
-@pytest.mark.parametrize(
-    ("rows", "labels"),
-    [
-        pytest.param(X, 2 * S - 1, id="plus and minus one"),
-        pytest.param(X, S == 1, id="booleans"),
-        pytest.param(X.tolist(), S.astype(float).tolist(), id="lists"),
-        pytest.param(sparse.csr_matrix(X), S, id="sparse"),
-        pytest.param(pd.DataFrame(X, index=range(200, 0, -1)), pd.Series(S), id="pandas"),
-    ],
-)
-def test_every_form_of_the_same_data_gives_the_same_fit(name, rows, labels):
-    model = quick(name).fit(rows, labels)
-    assert_allclose(model.predict_proba(rows), fitted(name).predict_proba(X), atol=1e-9)
-    classes, called = np.unique(labels), model.predict(rows)
-    assert_array_equal(model.classes_, classes, strict=True)
-    assert_array_equal(called, classes[fitted(name).predict(X)], strict=True)
-
-
-@every_method
-def test_a_seed_repeats_and_no_global_generator_moves(name):
+def test_a_seed_repeats_beside_another_fit_and_no_global_generator_moves(name):
     def states():
         found = [random.getstate(), np.random.get_state()]  # noqa: NPY002
         if METHODS[name].network:
@@ -203,17 +196,16 @@ def test_a_seed_repeats_and_no_global_generator_moves(name):
             found.append(torch.get_rng_state().tolist())
         return pickle.dumps(found)
 
-    before = states()
-    assert_array_equal(quick(name).fit(X, S).predict_proba(X), fitted(name).predict_proba(X))
-    quick(name).set_params(random_state=None).fit(X, S)
+    def fit(seed):
+        steps = iter(range(4))  # the two fits pass their first checkpoints in lockstep
+        with watched_by(lambda: next(steps, None) is None or together.wait()):
+            return quick(name).set_params(random_state=seed).fit(X, S).predict_proba(X)
+
+    before, together = states(), Barrier(2, timeout=60)
+    with ThreadPoolExecutor(2) as pool:
+        seeded, _ = pool.map(fit, [0, None])
+    assert_array_equal(seeded, fitted(name).predict_proba(X))
     assert states() == before
-
-
-@every_method
-def test_reordered_columns_are_an_error_that_names_them(name):
-    frame = pd.DataFrame(X, columns=["age", "income"])
-    with pytest.raises(InputError, match=r"'age', 'income'"):
-        quick(name).fit(frame, S).predict(frame[["income", "age"]])
 
 
 @every_method
@@ -228,7 +220,7 @@ def test_a_matrix_too_big_to_make_dense_is_fitted_or_refused_in_words(name, monk
             quick(name).fit(rows, S)
 
 
-@every_method
+@slow_except(*WITHOUT_NETWORK, "vpu", "lbe-mlp")
 def test_units_and_constant_columns_do_no_harm(name):
     rows = np.column_stack([X * [1e8, 1e-8] + [1e10, 0], np.full(len(X), 0.1)])
     plain = np.column_stack([X, np.zeros(len(X))])  # a third column changes a network's start
@@ -239,25 +231,7 @@ def test_units_and_constant_columns_do_no_harm(name):
         assert_allclose(p, fitted(name).predict_proba(X), atol=1e-6)
 
 
-@every_method
-@pytest.mark.parametrize(
-    ("rows", "labels", "prior", "cause"),
-    [
-        (X, 0 * S, None, "No row is labeled"),
-        (X, 0 * S + 1, None, "Every row is labeled"),
-        (X, np.where(S, "yes", "no"), None, "'no', 'yes'"),
-        (X, S[:-1], None, "inconsistent numbers"),
-        (np.where(X > 4, np.nan, X), S, None, "NaN"),
-        (X, S, 1.0, "class_prior must be"),
-        (X, S, 0.05, "labeled positive already"),
-    ],
-)
-def test_bad_input_is_refused_with_its_cause(name, rows, labels, prior, cause):
-    with pytest.raises(InputError, match=cause):
-        quick(name, class_prior=prior).fit(rows, labels)
-
-
-@every_method
+@slow_except(*WITHOUT_NETWORK, "vpu", "lbe-mlp")
 def test_keeps_a_given_prior(name):
     assert quick(name, class_prior=0.45).fit(X, S).class_prior_ == 0.45
 
@@ -292,27 +266,11 @@ def test_case_control_is_an_explicit_setting(name):
 
 
 @every_method
-def test_two_fits_at_once_equal_the_fits_alone(name):
-    together = Barrier(2, timeout=60)
-
-    def fit(seed, steps):
-        steps = iter(range(steps))
-        with watched_by(lambda: next(steps, None) is None or together.wait()):
-            return quick(name).set_params(random_state=seed).fit(X, S).predict_proba(X)
-
-    with ThreadPoolExecutor(2) as pool:  # their first checkpoints pass in lockstep
-        at_once = list(pool.map(fit, [0, 1], [4, 4]))
-    assert_array_equal(at_once, [fitted(name).predict_proba(X), fit(1, 0)])
-
-
-@every_method
 def test_a_watcher_can_stop_a_fit_late_in_its_course(name):
     class Stop(BaseException):
         pass
 
-    passed = []
-    with watched_by(lambda: passed.append(True)):
-        quick(name).fit(X, S)
+    passed = [True] * watched_fit(name)[1]
 
     def count_down():
         passed.pop()
@@ -331,7 +289,8 @@ X, y = pucore.make_gaussians(100, random_state=0)
 s = pucore.label_positives(X, y, random_state=0).s
 for name, method in pucore.METHODS.items():
     if not method.network:
-        pucore.make_method(name).fit(X, s).predict(X)
+        few = {"n_estimators": 5} if method.accepts("n_estimators") else {}
+        pucore.make_method(name, **few).fit(X, s).predict(X)
         assert "torch" not in sys.modules, name
 """
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

@@ -7,7 +7,7 @@ from sklearn.feature_selection import mutual_info_classif
 from sklearn.metrics import roc_auc_score
 
 from pucore import label_positives, make_gaussians, make_method, make_shape
-from pucore.methods.ntc import information
+from pucore.methods.ntc import mutual_information
 
 
 @pytest.mark.parametrize("name", ["forest", "lbe-review"])
@@ -40,7 +40,7 @@ def test_clusters_needs_the_labels_only_for_a_name():
 def test_ntcs_information_is_scikit_learns_up_to_its_count_of_neighbours(below):
     z = np.sort(np.random.default_rng(below).normal(size=200))
     theirs = mutual_info_classif(z[:, None], np.arange(200) >= below, n_neighbors=3, random_state=0)
-    assert information(z, below) == pytest.approx(theirs[0], abs=0.005)
+    assert mutual_information(z, below) == pytest.approx(theirs[0], abs=0.005)
 
 
 @pytest.mark.parametrize("strategy", ["uniform", "confident"])

@@ -56,7 +56,10 @@ def test_dist_pu_follows_its_prior_and_vpu_reaches_one_without():
     s = pucore.label_positives(X, y, pi=0.7, random_state=0).s
     for prior in (0.5, 0.7):  # below the true 0.5, the labeled rows' term would outweigh it
         # Mixup's targets of 1 would pull the mean above the prior, so it is left out.
-        model = pucore.DistPUClassifier(class_prior=prior, mixup_weight=0, random_state=0).fit(X, s)
+        model = pucore.DistPUClassifier(
+            class_prior=prior, mixup_weight=0, max_iter=100, random_state=0
+        )
+        model.fit(X, s)
         assert model.predict_proba(X)[:, 1].mean() == pytest.approx(prior, abs=0.05)
-    h = pucore.make_method("vpu", random_state=0).fit(X, s).predict_proba(X)[:, 1]
+    h = pucore.make_method("vpu", max_iter=20, random_state=0).fit(X, s).predict_proba(X)[:, 1]
     assert h.max() == pytest.approx(1)

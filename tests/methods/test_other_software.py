@@ -54,7 +54,7 @@ def transformer():
 def test_unusual_modules_are_accepted(name, make):
     with torch.random.fork_rng():
         torch.manual_seed(0)
-        options = {"module": make(), "learning_rate": 0.03, "max_iter": 200}
+        options = {"module": make(), "learning_rate": 0.03, "max_iter": 80}
     model = pucore.make_method(name, class_prior=0.5, random_state=0, **options).fit(X, S)
     assert model.score(X, Y) > 0.85
 
@@ -63,4 +63,9 @@ def test_an_estimator_is_told_what_it_gets_and_the_advice_works():
     with pytest.raises(pucore.InputError, match=r"standardised rows.*MinMaxScaler"):
         pucore.BaggingPUClassifier(estimator=MultinomialNB()).fit(X, S)
     bayes = make_pipeline(MinMaxScaler(clip=True), MultinomialNB())
-    assert pucore.BaggingPUClassifier(estimator=bayes, random_state=0).fit(X, S).score(X, Y) > 0.7
+    assert (
+        pucore.BaggingPUClassifier(estimator=bayes, n_estimators=10, random_state=0)
+        .fit(X, S)
+        .score(X, Y)
+        > 0.7
+    )

@@ -27,7 +27,8 @@ def test_constant_propensities_turn_pubne_into_pubn(uniform, share):
     weighted = PUbNeClassifier(propensity=constant, **settings).fit(X, s, negatives=known)
     plain = PUbNClassifier(**settings).fit(X, s, negatives=known)
     assert_allclose(weighted.decision_function(X), plain.decision_function(X), atol=1e-4)
-    assert plain.rho_ == known.mean()
+    told = PUbNClassifier(rho=known.mean(), **settings).fit(X, s, negatives=known)
+    assert np.array_equal(told.decision_function(X), plain.decision_function(X))
 
 
 @pytest.mark.parametrize("kind", [PUbNClassifier, PUbNeClassifier])

@@ -6,7 +6,7 @@ from scipy.special import expit
 import pucore
 from pucore import InputError, NNPUeClassifier, PWEClassifier, UPUeClassifier, make_method
 from pucore.methods.pue import propensity_objective
-from pucore.methods.training.batches import Batch
+from pucore.methods.training.descent import Batch
 
 SHORT = {"hidden": (8,), "batch_size": 100, "max_iter": 4, "class_prior": 0.5, "random_state": 0}
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from pucore import METHODS, InputError
-from pucore.methods.reference import method_reference, methods_reference, reference_page
+from pucore.methods.reference import method_reference, reference_page
 
 
 def test_the_manuals_page_is_current():
@@ -16,7 +16,7 @@ def test_the_manuals_page_is_current():
 def test_says_what_each_method_assumes_and_needs():
     for name, method in METHODS.items():
         section = method_reference(name)
-        assert section in methods_reference()
+        assert section in reference_page()
         assert all(t in section for t in (method.assumption, method.fails_when, method.source))
         assert ("estimates if given none" in section) == method.needs_prior
     with pytest.raises(InputError, match="Unknown method"):

@@ -10,10 +10,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from pucore import InputError, NNPUClassifier, UPUClassifier
-from pucore.methods.training.adam import Adam
-from pucore.methods.training.batches import Batch, batches
+from pucore.methods.training.descent import Adam, Batch, batches
+from pucore.methods.training.networks import BestNetwork, NetworkTrainer
 from pucore.methods.training.risk import Risk, marginal_weights
-from pucore.methods.training.trainer import BestNetwork, NetworkTrainer
 
 LOSSES = {"sigmoid": lambda z: expit(-z), "logistic": lambda z: np.log1p(np.exp(-z))}
 ALL = Batch(slice(None), None)

@@ -7,11 +7,10 @@ from scipy.special import expit
 from scipy.stats import bernoulli
 
 from pucore import NNPUClassifier, SelfPUClassifier
-from pucore.methods.training.batches import Batch
-from pucore.methods.training.networks import make_mlp, predict_scores
+from pucore.methods.training.descent import Batch
+from pucore.methods.training.networks import NetworkTrainer, make_mlp, predict_scores
 from pucore.methods.training.risk import Risk, marginal_weights
 from pucore.methods.training.students import Student, entropy_gradient
-from pucore.methods.training.trainer import NetworkTrainer
 
 torch = pytest.importorskip("torch")
 

@@ -127,20 +127,26 @@ def test_the_command_with_the_real_model(folder, tmp_path, capsys):
     pytest.importorskip("pillow_heif")
     transformers, torch = pytest.importorskip("transformers"), pytest.importorskip("torch")
     try:
-        reference = transformers.AutoModel.from_pretrained(DEFAULT_MODEL)
-        processor = transformers.AutoImageProcessor.from_pretrained(DEFAULT_MODEL)
-    except OSError:
+        default = PictureModel(announce=print)  # this downloads it if need be
+    except pucore.InputError as error:
+        if not isinstance(error.__cause__, OSError):
+            raise
         pytest.skip("needs the Hugging Face hub")
+    reference = transformers.AutoModel.from_pretrained(DEFAULT_MODEL, local_files_only=True)
+    processor = transformers.AutoImageProcessor.from_pretrained(
+        DEFAULT_MODEL, local_files_only=True
+    )
+    folder /= "known"
     assert main(["embed", str(folder), "--out", str(tmp_path / "t.parquet"), "--size", "28"]) == 0
-    assert "Wrote 150 rows" in capsys.readouterr().out
-    row = pd.read_parquet(tmp_path / "t.parquet").iloc[40]
+    assert "Wrote 30 rows" in capsys.readouterr().out
+    row = pd.read_parquet(tmp_path / "t.parquet").iloc[20]
     square = Image.open(folder / row["file"]).resize((28, 28))
     inputs = processor(square, do_resize=False, do_center_crop=False, return_tensors="pt")
     with torch.no_grad():
         expected = reference(**inputs).pooler_output[0].numpy()
     assert np.corrcoef(row["vector"], expected)[0, 1] > 0.99
     assert row["embedded_by"] == "dinov2-small (f3b40c6fa806, 28 pixels)"  # saved models hold this
-    default, noise = PictureModel(), Image.effect_noise((90, 40), 60).convert("RGB")
+    noise = Image.effect_noise((90, 40), 60).convert("RGB")
     assert default.identity == "dinov2-small (f3b40c6fa806, 224 pixels)"
     mean, spread = (255 * np.float32(part) for part in (processor.image_mean, processor.image_std))
     stretched = (np.asarray(noise.resize((224, 224))) - mean) / spread
@@ -180,7 +186,9 @@ def test_linked_folders_are_followed_and_any_name_is_taken(folder, tmp_path):
     assert embed(list_pictures(linked), tmp_path / "t.parquet", MeanColour()) == 31
 
 
-def test_a_cached_model_makes_no_request(folder, tmp_path):
+@pytest.fixture
+def cached_model(tmp_path):
+    """Puts the model "someone/tiny" in a cache of the hub's under ``tmp_path``."""
     pytest.importorskip("pillow_heif")
     transformers = pytest.importorskip("transformers")
     cached, commit = tmp_path / "hub" / "models--someone--tiny", "a" * 40
@@ -190,6 +198,26 @@ def test_a_cached_model_makes_no_request(folder, tmp_path):
     (snapshot / "preprocessor_config.json").write_text('{"size": 28, "crop_size": 28}')
     (cached / "refs").mkdir()
     (cached / "refs" / "main").write_text(commit)
+
+
+def test_a_cached_model_makes_no_request(cached_model, tmp_path, monkeypatch):
+    from huggingface_hub import constants
+
+    def refuse(*arguments, **_):
+        requests.append(arguments)
+        raise OSError("This test allows no request.")
+
+    requests = []
+    monkeypatch.setattr("socket.getaddrinfo", refuse)
+    monkeypatch.setattr("socket.socket.connect", refuse)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    assert PictureModel("someone/tiny", announce=requests.append).identity.startswith("tiny")
+    assert requests == [] and constants.HF_HUB_DISABLE_TELEMETRY
+
+
+@pytest.mark.slow
+def test_nor_does_the_command_in_a_fresh_process(cached_model, folder, tmp_path):
     program = """
 import sys
 from pucore.cli import main

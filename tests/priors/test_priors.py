@@ -13,7 +13,7 @@ every_estimator = pytest.mark.parametrize("estimator", PRIOR_ESTIMATORS)
 
 
 @every_estimator
-@pytest.mark.parametrize("prior", [0.25, 0.6])
+@pytest.mark.parametrize("prior", [0.25, pytest.param(0.6, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("case_control", [False, True])
 def test_recovers_the_prior_of_separated_clusters(estimator, prior, case_control):
     X, y = pucore.make_gaussians(80_000, 0.5, class_prior=prior, random_state=0)

@@ -401,14 +401,20 @@ STYLES = {
 }
 
 
-@given(
+untidy_files = given(
     rows=st.lists(st.tuples(WORDS, st.booleans(), st.integers(0, 1)), min_size=3, max_size=12),
     styles=st.lists(st.sampled_from(list(STYLES)), min_size=1, max_size=2),
     separator=st.sampled_from(",\t"),
     after_header=st.integers(0, 1),
 )
-@settings(max_examples=400)
-def test_no_row_is_lost_or_shifted_without_a_note(rows, styles, separator, after_header):
+
+
+@pytest.mark.parametrize("examples", [40, pytest.param(400, marks=pytest.mark.slow)])
+def test_no_row_is_lost_or_shifted_without_a_note(examples):
+    settings(max_examples=examples)(untidy_files(keeps_its_rows_or_says_so))()
+
+
+def keeps_its_rows_or_says_so(rows, styles, separator, after_header):
     typed = [["id", "place", "age", "ill", *[""] * after_header]] + [
         [f"r{k}", STYLES[styles[k % len(styles)]](word), f"{20 + k}", "yes" * ill, *[""] * more]
         for k, (word, ill, more) in enumerate(rows)
@@ -450,12 +456,22 @@ def test_a_row_of_zeros_above_a_total_is_kept():
     )
 
 
-@settings(max_examples=300)
-@given(st.from_regex(r"-?(20[0-9]{2})?[-.,]?[01]?[0-9]?[-.,:e]?[0-2]?[0-9]", fullmatch=True))
-def test_a_cell_is_the_same_date_or_time_alone_as_among_others(cell):
-    alone, among = pa.array([cell]), pa.array([cell, "1 May 2020", "9:30"])
-    np.testing.assert_array_equal(parse_dates(alone), np.array(parse_dates(among))[:, :1])
-    np.testing.assert_array_equal(as_seconds(alone), as_seconds(among)[:1])
+@pytest.mark.parametrize("examples", [40, pytest.param(300, marks=pytest.mark.slow)])
+def test_a_cell_is_the_same_date_or_time_alone_as_among_others(examples):
+    @settings(max_examples=examples)
+    @given(
+        st.from_regex(
+            r"-?(20[0-9]{2})?[-.,]?[01]?[0-9]?[-.,:e]?[0-2]?[0-9]",
+            fullmatch=True,
+            alphabet="0123456789-.,:e",
+        )
+    )
+    def check(cell):
+        alone, among = pa.array([cell]), pa.array([cell, "1 May 2020", "9:30"])
+        np.testing.assert_array_equal(parse_dates(alone), np.array(parse_dates(among))[:, :1])
+        np.testing.assert_array_equal(as_seconds(alone), as_seconds(among)[:1])
+
+    check()
 
 
 def visit(k):

@@ -121,8 +121,8 @@ def read_table(
 ) -> Table:
     r"""Read a table from a path, bytes, an open binary file, or a pandas or polars DataFrame.
 
-    A file may be delimited text, JSON Lines, a workbook, Parquet, Arrow, Stata or SAS, even compressed.
-    It may also be a list of references, and a list of several such files is read as one.
+    A file may be delimited text, JSON Lines, a workbook, Parquet, Arrow, Stata or SAS, and may be
+    compressed. It may also hold references, and a list of several such files is read as one.
     The keywords are the fields of :class:`ReadingOptions`, and each overrides one guess. With
     ``like``, columns are read as their namesakes in that table were, as a file to be scored needs.
 

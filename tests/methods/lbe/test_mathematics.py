@@ -11,11 +11,11 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit, ndtri
 
 from pucore._core.logistic import with_intercept
-from pucore.methods.lbe.assumptions import Assumptions
-from pucore.methods.lbe.gap import CLEAR, find_gap
+from pucore.methods.lbe.gap import CLEAR_GAP, find_gap
 from pucore.methods.lbe.likelihood import row_terms
-from pucore.methods.lbe.misfit import misfit
+from pucore.methods.lbe.objective import Assumptions
 from pucore.methods.lbe.paper import m_step_gradient
+from pucore.methods.lbe.search import residual_autocorrelation
 
 log_odds = st.floats(-12, 12)
 
@@ -99,7 +99,7 @@ def test_a_gap_is_found_between_two_clusters():
     rng = np.random.default_rng(0)
     y = rng.random(4000) < 0.5
     gap = gap_along(rng.normal(np.where(y, 12.5, 7.5)), y & (rng.random(4000) < 0.5))
-    assert gap.own_clearness > 2
+    assert gap.smoothed_clearness > 2
     assert -gap.coef[1] / gap.coef[0] == pytest.approx(10, abs=0.3)
     assert gap.coef[0] == pytest.approx(5, rel=0.15)  # the distance over the variance
 
@@ -109,20 +109,20 @@ def test_clearness_is_0_for_a_normal_curve_and_1_for_a_flat_one():
     assert gap_along(ndtri(places), places > 0.7).clearness == pytest.approx(0, abs=0.03)
     assert gap_along(places, places > 0.7).clearness == pytest.approx(1, abs=0.01)
     flag = gap_along(places > 0.5, places > 0.7)
-    assert flag.clearness > 5 and flag.own_clearness == pytest.approx(1, abs=0.01)
+    assert flag.clearness > 5 and flag.smoothed_clearness == pytest.approx(1, abs=0.01)
 
 
 def test_a_valley_with_labels_deep_in_its_lower_cluster_is_no_gap():
     rng = np.random.default_rng(0)
     site = rng.random(4000) < 0.5
     labeled = rng.random(4000) < np.where(site, 0.4, 0.1)
-    assert gap_along(rng.normal(5 * site), labeled).clearness < CLEAR
+    assert gap_along(rng.normal(5 * site), labeled).clearness < CLEAR_GAP
 
 
 def test_misfit_is_standard_normal_under_the_right_model_and_large_under_a_wrong_one():
     rng = np.random.default_rng(0)
     X = rng.normal(size=(500, 2))
     chance = expit(2 - 2 * np.sum(X**2, axis=1))
-    right = [misfit(X, rng.random(500) < chance, chance) for _ in range(100)]
+    right = [residual_autocorrelation(X, rng.random(500) < chance, chance) for _ in range(100)]
     assert abs(np.mean(right)) < 0.3 and 0.7 < np.std(right) < 1.15
-    assert misfit(X, rng.random(500) < chance, np.full(500, chance.mean())) > 8
+    assert residual_autocorrelation(X, rng.random(500) < chance, np.full(500, chance.mean())) > 8

@@ -17,7 +17,10 @@ def moons(n=400):
     return X, y, pucore.label_positives(X, y, "uniform", pi=0.4, random_state=0).s
 
 
-@pytest.mark.parametrize("shape", ["moons", "circles", "xor", "gaussians"])
+@pytest.mark.parametrize(
+    "shape",
+    ["moons", "xor", *(pytest.param(s, marks=pytest.mark.slow) for s in ("circles", "gaussians"))],
+)
 def test_the_default_network_fits_every_shape(shape):
     cases = shape_cases(shape, ("uniform", "sideways"), seeds=1, kappa=2, pi=0.4)
     assert min(case.accuracy("lbe-mlp") for case in cases) > 0.95
@@ -88,8 +91,14 @@ def test_bad_settings_are_named(name, setting):
         pucore.make_method(name, max_iter=2, **setting).fit(X, s)
 
 
-@pytest.mark.parametrize("shape", ["moons", "circles"])
-@pytest.mark.parametrize("spread", [0, 1])
+@pytest.mark.parametrize(
+    ("shape", "spread"),
+    [
+        ("moons", 0),
+        ("circles", 1),
+        *(pytest.param(*case, marks=pytest.mark.slow) for case in (("moons", 1), ("circles", 0))),
+    ],
+)
 def test_idle_columns_cost_nothing(shape, spread):
     (case,), rng = shape_cases(shape, ("sideways",), seeds=1, kappa=2), np.random.default_rng(0)
     X, X_test = (np.c_[rng.normal(0, spread, (len(r), 4)), r] for r in (case.X, case.X_test))
@@ -97,7 +106,7 @@ def test_idle_columns_cost_nothing(shape, spread):
     assert model.score(X_test, case.y_test) > 0.97
 
 
-@pytest.mark.parametrize("kappa", [2, 10])
+@pytest.mark.parametrize("kappa", [pytest.param(2, marks=pytest.mark.slow), 10])
 def test_it_finds_the_labeled_half_of_xor_and_warns_that_the_other_has_few_labels(kappa):
     """The upper positive cluster gets over 90% of the labels, and the lower one is missed."""
     for case in shape_cases("xor", ("sideways",), seeds=2, kappa=kappa):

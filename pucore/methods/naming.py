@@ -1,8 +1,8 @@
 """Looks up a method by its name, and builds it.
 
-Only :func:`method_name` loads a user's code, and it attaches the registry entry to the name that it
-returns. Given a plain string, the other functions find only built-in methods, so text from a link,
-an upload or a result file can never load a class.
+Only :func:`method_name` loads a user's code, and it attaches the registry entry to the name
+that it returns. Given a plain string, the other functions find only built-in methods, so text from
+a link, an upload or a result file can never load a class.
 """
 
 import ast

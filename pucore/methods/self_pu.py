@@ -51,56 +51,44 @@ class SelfPUClassifier(TrainedClassifier):
     validate: bool = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.training.networks import seeded_layers
-
-        weights = self._weights(Z, s, rng)
-        held = validation_mask(s, rng) if self.validate else None
-        with seeded_layers(rng, needed=self.module is not None):
-            self._teach(Z, s, weights, held, rng)
-
-    def _teach(
-        self,
-        Z: Matrix,
-        s: Array,
-        weights: Sequence[Array],
-        held: Array | None,
-        rng: np.random.Generator,
-    ) -> None:
-        """Train on the rows that are not ``held`` out. ``weights`` are those of uPU's risk."""
-        from pucore.methods.training.networks import BestNetwork
+        from pucore.methods.training.networks import BestNetwork, seeded_layers
         from pucore.methods.training.students import Student
 
+        positive, marginal = self._weights(Z, s, rng)
         unseen, best = None, BestNetwork(None)
-        if held is not None:
+        if self.validate and (held := validation_mask(s, rng)) is not None:
             unseen = Z[held]
-            best = BestNetwork(partial(_error, unseen, *(subset_weights(w, held) for w in weights)))
-            Z, s, weights = Z[~held], s[~held], [subset_weights(w, ~held) for w in weights]
+            weights = subset_weights(positive, held), subset_weights(marginal, held)
+            best = BestNetwork(partial(_held_out_error, unseen, *weights))
+            positive, marginal = subset_weights(positive, ~held), subset_weights(marginal, ~held)
+            Z, s = Z[~held], s[~held]
         schedule = self._schedule(len(s), self.module)
-        trainers = [self._trainer(Z, schedule, rng, self.module) for _ in _PACES]
-        students = [Student(each, Risk(weights[0], weights[1], beta=0)) for each in trainers]
-        networks, stage = [trainer.network for trainer in trainers], 0
-        for done, rate, batch in schedule.steps(s, rng):
-            best.consider(done, networks)
-            epoch, rows = done * _EPOCHS, Z[batch.rows]
-            early = _WARM_UP <= epoch < _DISTILL_FROM
-            if self.self_paced and early and epoch // _WARM_UP > stage:
-                stage = int(epoch // _WARM_UP)
-                for student, pace in zip(students, _PACES, strict=True):
-                    student.trust_surest(Z, s, share=pace * stage / 20)
-            probe = None
-            if self.self_calibrated and early and unseen is not None:
-                probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
-            gradients = [student.loss_gradient(rows, batch, probe) for student in students]
-            if self.self_distilled and epoch >= _DISTILL_FROM:
-                weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
-                for i, student in enumerate(students):
-                    gradients[i] += student.distill(rows, students[1 - i], weight)
-                networks[2:] = [student.teacher for student in students]
-            for gradient, student in zip(gradients, students, strict=True):
-                student.trainer.step(gradient, rate)
+        with seeded_layers(rng, needed=self.module is not None):
+            trainers = [self._trainer(Z, schedule, rng, self.module) for _ in _PACES]
+            students = [Student(each, Risk(positive, marginal, beta=0)) for each in trainers]
+            networks, stage = [trainer.network for trainer in trainers], 0
+            for done, rate, batch in schedule.steps(s, rng):
+                best.consider(done, networks)
+                epoch, rows = done * _EPOCHS, Z[batch.rows]
+                early = _WARM_UP <= epoch < _DISTILL_FROM
+                if self.self_paced and early and epoch // _WARM_UP > stage:
+                    stage = int(epoch // _WARM_UP)
+                    for student, pace in zip(students, _PACES, strict=True):
+                        student.trust_surest(Z, s, share=pace * stage / 20)
+                probe = None
+                if self.self_calibrated and early and unseen is not None:
+                    probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
+                gradients = [student.loss_gradient(rows, batch, probe) for student in students]
+                if self.self_distilled and epoch >= _DISTILL_FROM:
+                    weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
+                    for i, student in enumerate(students):
+                        gradients[i] += student.distill(rows, students[1 - i], weight)
+                    networks[2:] = [student.teacher for student in students]
+                for gradient, student in zip(gradients, students, strict=True):
+                    student.trainer.step(gradient, rate)
+            self._scorer = best.choose(networks)
         self._record(students[0].risk, len(s))
-        self._scorer = best.choose(networks)
 
 
-def _error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
+def _held_out_error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
     return zero_one_risk(scorer(Z) > 0, positive, marginal)

@@ -137,8 +137,8 @@ def _listed_labels(cell: str) -> list[str]:
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             items = parse(spelled)
             items = items.get("choices") if isinstance(items, dict) else items
-            is_list = isinstance(items, list | set)
-            if is_list and all(isinstance(item, str | int | float) for item in items):
+            plain = (str, int, float)
+            if isinstance(items, list | set) and all(isinstance(item, plain) for item in items):
                 return sorted({str(item).strip() or BLANK for item in items}) or [BLANK]
     return [cell]
 

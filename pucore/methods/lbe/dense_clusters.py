@@ -47,7 +47,9 @@ def informative_columns(Z: Matrix, s: Array, rng: np.random.Generator) -> Array 
     triple = min(((*pair, c) for c in proposed.tolist() if c not in pair), key=error, default=pair)
     best = triple if error(triple) < error(pair) / _SLACK else pair
     enough = error(best) < _SLACK * np.mean((expit(forest.out_of_bag) - s) ** 2)
-    return np.sort(best) if enough else columns if len(columns) <= FEW_COLUMNS else None
+    if enough:
+        return np.sort(best)
+    return columns if len(columns) <= FEW_COLUMNS else None
 
 
 def find_clusters(Z: Array, rng: np.random.Generator) -> Array:
@@ -87,7 +89,5 @@ def mostly_unlabeled(cluster: Array, s: Array) -> bool:
     """Whether most clusters, with most of the rows, hold too few labels to count as positive."""
     sizes = np.bincount(cluster)[1:]
     unlabeled = np.bincount(cluster, s)[1:] <= _LABELED * sizes
-    return bool(
-        unlabeled.sum() > max(np.sum(~unlabeled), 1)
-        and sizes[unlabeled].sum() > _MOST_ROWS * sizes.sum()
-    )
+    most_rows = sizes[unlabeled].sum() > _MOST_ROWS * sizes.sum()
+    return bool(most_rows and unlabeled.sum() > max(np.sum(~unlabeled), 1))

@@ -9,8 +9,8 @@ import numpy as np
 from pucore._core.arrays import Array, Matrix
 from pucore._core.folds import validation_mask
 from pucore.methods.training.classifier import TrainedClassifier
-from pucore.methods.training.risk import Risk, restricted, zero_one_risk
-from pucore.methods.training.scorers import Scorer, ValidationLoss
+from pucore.methods.training.risk import Risk, subset_weights, zero_one_risk
+from pucore.methods.training.scorers import Scorer
 
 # The stages, in epochs of the paper's 200. A shorter training keeps their proportions.
 _EPOCHS = 200
@@ -51,63 +51,43 @@ class SelfPUClassifier(TrainedClassifier):
     validate: bool = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
-        from pucore.methods.training.networks import seeded_layers
+        from pucore.methods.training.networks import BestNetwork, seeded_layers
+        from pucore.methods.training.students import Student
 
         positive, marginal = self._weights(Z, s, rng)
-        held = validation_mask(s, rng) if self.validate else None
-        unseen = None
-        loss: ValidationLoss | None = None
-        if held is not None:
-            unseen, weights = Z[held], (restricted(positive, held), restricted(marginal, held))
-            loss = partial(_held_out_error, unseen, *weights)
-            positive, marginal = restricted(positive, ~held), restricted(marginal, ~held)
+        unseen, best = None, BestNetwork(None)
+        if self.validate and (held := validation_mask(s, rng)) is not None:
+            unseen = Z[held]
+            weights = subset_weights(positive, held), subset_weights(marginal, held)
+            best = BestNetwork(partial(_held_out_error, unseen, *weights))
+            positive, marginal = subset_weights(positive, ~held), subset_weights(marginal, ~held)
             Z, s = Z[~held], s[~held]
-        with seeded_layers(rng, needed=self.module is not None):
-            self._scorer = self._teach(Z, s, positive, marginal, unseen, loss, rng)
-
-    def _teach(
-        self,
-        Z: Matrix,
-        s: Array,
-        positive: Array,
-        marginal: Array,
-        unseen: Matrix | None,
-        validation_loss: ValidationLoss | None,
-        rng: np.random.Generator,
-    ) -> Scorer:
-        from pucore.methods.training.students import Student
-        from pucore.methods.training.trainer import BestNetwork
-
-        best = BestNetwork(validation_loss)
         schedule = self._schedule(len(s), self.module)
-        students = [
-            Student(self._trainer(Z, schedule, rng, self.module), Risk(positive, marginal, beta=0))
-            for _ in _PACES
-        ]
-        networks, stage = [student.trainer.network for student in students], 0
-        for done, rate, batch in schedule.steps(s, rng):
-            best.consider(done, networks)
-            epoch, rows = done * _EPOCHS, Z[batch.rows]
-            early = _WARM_UP <= epoch < _DISTILL_FROM
-            if self.self_paced and early and epoch // _WARM_UP > stage:
-                stage = int(epoch // _WARM_UP)
-                for student, pace in zip(students, _PACES, strict=True):
-                    student.trust_surest(Z, s, share=pace * stage / 20)
-            probe = None
-            if self.self_calibrated and early and unseen is not None:
-                probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
-            gradients = [student.loss_gradient(rows, batch, probe) for student in students]
-            if self.self_distilled and epoch >= _DISTILL_FROM:
-                weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
-                for gradient, student, partner in zip(
-                    gradients, students, students[::-1], strict=True
-                ):
-                    gradient += student.distill(rows, partner, weight)
-                networks[2:] = [student.teacher for student in students]
-            for gradient, student in zip(gradients, students, strict=True):
-                student.trainer.step(gradient, rate)
+        with seeded_layers(rng, needed=self.module is not None):
+            trainers = [self._trainer(Z, schedule, rng, self.module) for _ in _PACES]
+            students = [Student(each, Risk(positive, marginal, beta=0)) for each in trainers]
+            networks, stage = [trainer.network for trainer in trainers], 0
+            for done, rate, batch in schedule.steps(s, rng):
+                best.consider(done, networks)
+                epoch, rows = done * _EPOCHS, Z[batch.rows]
+                early = _WARM_UP <= epoch < _DISTILL_FROM
+                if self.self_paced and early and epoch // _WARM_UP > stage:
+                    stage = int(epoch // _WARM_UP)
+                    for student, pace in zip(students, _PACES, strict=True):
+                        student.trust_surest(Z, s, share=pace * stage / 20)
+                probe = None
+                if self.self_calibrated and early and unseen is not None:
+                    probe = unseen[rng.permutation(unseen.shape[0])[: schedule.batch_size]]
+                gradients = [student.loss_gradient(rows, batch, probe) for student in students]
+                if self.self_distilled and epoch >= _DISTILL_FROM:
+                    weight = 0.3 * np.exp(-5 * (1 - (epoch - 30) / 400) ** 2)
+                    for i, student in enumerate(students):
+                        gradients[i] += student.distill(rows, students[1 - i], weight)
+                    networks[2:] = [student.teacher for student in students]
+                for gradient, student in zip(gradients, students, strict=True):
+                    student.trainer.step(gradient, rate)
+            self._scorer = best.choose(networks)
         self._record(students[0].risk, len(s))
-        return best.choose(networks)
 
 
 def _held_out_error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:

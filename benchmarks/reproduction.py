@@ -4,8 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
-from pucore.cli.progress import Progress
 from pucore.experiments.sweep import read_results
 from pucore.experiments.sweep.results import as_file
 from pucore.reports.table import Report

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pucore._core.argument_parser import Parser
 from pucore._core.errors import InputError
-from pucore.cli.progress import Progress
+from pucore._core.progress import Progress
 
 DEFAULT_PORT = 8501
 _THREAD_LIMITS = (

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from pucore._core.errors import InputError
 from pucore._core.files import check_outputs
+from pucore._core.progress import Progress
 from pucore._core.wording import counted, printable
-from pucore.cli.progress import Progress
 from pucore.pictures.embedding import embed, list_pictures
 from pucore.pictures.network import DEFAULT_MODEL, PictureModel
 

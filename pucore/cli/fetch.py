@@ -5,8 +5,8 @@ import os
 import shlex
 from pathlib import Path
 
+from pucore._core.progress import Progress
 from pucore._core.wording import printable
-from pucore.cli.progress import Progress
 from pucore.data import nhanes
 
 

@@ -7,8 +7,8 @@ from dataclasses import fields
 from pathlib import Path
 
 from pucore._core.errors import needing_torch
+from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
-from pucore.cli.progress import Progress
 from pucore.reproduce import EXPERIMENTS, reproduce
 from pucore.reproduce.request import Request
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_outputs, write_file
+from pucore._core.progress import Progress
 from pucore._core.wording import printable
 from pucore.cli.batch import add_machine_options, names
-from pucore.cli.progress import Progress
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Protocol, Sweep, run_sweep
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES

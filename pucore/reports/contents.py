@@ -13,7 +13,7 @@ from pucore.plots import comparison as plots
 from pucore.plots import review as review_plots
 from pucore.plots import style
 from pucore.plots.count import count_curve
-from pucore.reports import comparison as tables
+from pucore.reports import comparison_tables as tables
 from pucore.reports import review
 from pucore.reports.background import background
 from pucore.reports.commands import compare_command

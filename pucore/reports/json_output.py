@@ -12,7 +12,7 @@ from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import groups
 from pucore.metrics.pu import PU_SCORES
 from pucore.preparation.problem import Problem
-from pucore.reports.comparison import metric_names
+from pucore.reports.comparison_tables import metric_names
 from pucore.reports.contents import document_of
 from pucore.reports.differences import term_phrase
 from pucore.reports.findings import forecast, true_count

@@ -18,7 +18,7 @@ from pucore import (
 )
 from pucore.data.examples import EXAMPLES
 from pucore.plots.count import count_curve
-from pucore.reports.comparison import hidden_table, metrics_table, ranking_table
+from pucore.reports.comparison_tables import hidden_table, metrics_table, ranking_table
 from pucore.reports.findings import cautions, findings
 from pucore.reports.json_output import to_dict
 

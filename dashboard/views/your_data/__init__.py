@@ -30,7 +30,7 @@ from pucore.preparation.known_positives import label_settings
 from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.sheets.reading import is_sheet
-from pucore.reports import comparison as summary
+from pucore.reports import comparison_tables as summary
 from pucore.reports.html import shared_style
 from pucore.review.view import Review
 from pucore.tables.reading import Table, read_table

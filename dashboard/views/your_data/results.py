@@ -22,7 +22,7 @@ from pucore.comparison.projection import best_axes, plotted_columns
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_columns
 from pucore.plots.table_story import TableStory, table_story
-from pucore.reports import comparison as summary
+from pucore.reports import comparison_tables as summary
 from pucore.reports.commands import file_stem
 from pucore.reports.contents import document_of
 from pucore.reports.document import Section

@@ -1,12 +1,11 @@
-"""Shows figures in place.
+"""Shows figures and panels through components that are redrawn in place.
 
 ``st.plotly_chart`` is remounted whenever its figure changes, so it blinks. These components keep
-their elements and redraw them. Their other halves are the scripts in ``assets``.
+their elements. Each is a script in ``assets``.
 """
 
 import functools
 import zlib
-from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,15 +19,14 @@ from streamlit.components.v1 import declare_component
 
 from dashboard.state import last_address, restore_address
 from dashboard.styles import ASSETS
-from pucore.plots.panels import Panel, as_cards, shared_legend
-from pucore.plots.replay import Replay
-from pucore.plots.style import INK, PAPER, TEMPLATE
+from pucore.plots.canvas import canvas_data
+from pucore.plots.layers import Panel
+from pucore.plots.style import INK, PAPER
 
-DEFAULT_HEIGHT = 380
 _PLOTLY = Path(plotly.__file__).with_name("package_data")
 
 
-def _served(folder: Path, pattern: str) -> str:
+def _served_path(folder: Path, pattern: str) -> str:
     """Have Streamlit serve a folder, as it does on any host. The path changes with the files."""
     stamps = [(file.name, file.stat().st_mtime_ns) for file in sorted(folder.glob(pattern))]
     name = f"files_{zlib.crc32(repr(stamps).encode()):08x}"
@@ -37,63 +35,50 @@ def _served(folder: Path, pattern: str) -> str:
 
 @functools.cache
 def _component(script: str) -> Any:
+    plotly_path, assets_path = _served_path(_PLOTLY, "plotly.min.js"), _served_path(ASSETS, "*.js")
     # The page's own scripts are relative to the address that it was loaded from, and so are ours.
     loader = f"""
         const base = performance.getEntriesByType("navigation")[0]?.name ?? location.href;
-        window.pucorePlotly = new URL("{_served(_PLOTLY, "plotly.min.js")}/plotly.min.js", base);
-        const module = await import(new URL("{_served(ASSETS, "*.js")}/{script}.js", base));
+        window.pucorePlotly = new URL("{plotly_path}/plotly.min.js", base);
+        const module = await import(new URL("{assets_path}/{script}.js", base));
         export default module.default;
     """
     # Plotly's own style sheet cannot reach into a shadow root.
     return st.components.v2.component(f"pucore_{script}", js=loader, isolate_styles=False)
 
 
-def mount(script: str, key: str, data: Mapping[str, Any], **callbacks: Any) -> Any:
-    """Hand ``data`` to the default export of ``assets/<script>.js``."""
-    payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
-    return _component(script)(key=key, data={"json": payload}, **callbacks)
-
-
-def _listener(key: str, handle: Callable[[Any], None]) -> Callable[[], None]:
-    """Handles each of a component's reports once, in order; see ``reporter`` in drawing.js."""
-
-    def callback() -> None:
-        for time, report in st.session_state[key].report or ():
-            if time > st.session_state.get("last_report", 0):
-                st.session_state["last_report"] = time
-                handle(report)
-
-    return callback
-
-
-def _as_dict(figure: Figure | Mapping[str, Any]) -> dict[str, Any]:
-    """A figure as plain data, in the house style whatever template it came with."""
-    spec = figure.to_dict() if isinstance(figure, Figure) else figure
-    return {**spec, "layout": {**spec.get("layout", {}), "template": TEMPLATE}}
-
-
-def show_chart(
-    figure: Figure | Mapping[str, Any],
+def mount(
+    script: str,
     key: str,
-    *,
-    alt: str = "",
-    on_lasso: Callable[[list[list[float]]], None] | None = None,
-    min_width: int = 0,
+    data: Mapping[str, Any],
+    on_report: Callable[[Any], None] | None = None,
+    **callbacks: Any,
 ) -> None:
-    """Show a figure at the page's width and its own ``layout.height``.
+    """Show the component that ``assets/<script>.js`` exports, and hand it ``data``.
+
+    ``on_report`` gets each report that the script sends by its ``reporter``, once and in order.
+    """
+
+    def handle_new_reports() -> None:
+        for time, report in st.session_state[key].report or ():
+            if on_report and time > st.session_state.get("last_report", 0):
+                st.session_state["last_report"] = time
+                on_report(report)
+
+    if on_report:
+        callbacks["on_report_change"] = handle_new_reports
+    payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
+    _component(script)(key=key, data={"json": payload}, **callbacks)
+
+
+def show_chart(figure: Figure, key: str, *, alt: str = "", min_width: int = 0) -> None:
+    """Show a Plotly figure at the page's width and its own ``layout.height``.
 
     ``key`` is unique on the page, and names the saved image. ``alt`` describes the figure to a
-    screen reader. ``on_lasso`` gets the corners of each outline that the visitor draws. On a page
-    narrower than ``min_width`` the figure scrolls.
+    screen reader. On a page narrower than ``min_width`` the figure scrolls.
     """
-    spec = _as_dict(figure)
-    spec["layout"].setdefault("height", DEFAULT_HEIGHT)
-    data = {"figure": spec, "alt": alt, "name": key, "lasso": on_lasso is not None}
-    data["minWidth"] = min_width
-    if on_lasso is None:
-        mount("chart", key, data)
-    else:
-        mount("chart", key, data, on_report_change=_listener(key, on_lasso))
+    data = {"figure": figure.to_dict(), "alt": alt, "name": key, "minWidth": min_width}
+    mount("chart", key, data)
 
 
 def show_panels(
@@ -111,48 +96,17 @@ def show_panels(
     first painted the cards, and ``on_click`` with each place that is clicked. The frames of
     ``lead_in`` are played first.
     """
-    sources: dict[str, int] = {}
-    data: dict[str, Any] = {"panels": as_cards(panels, sources), "columns": columns}
-    data |= {"leadIn": [as_cards(frame, sources) for frame in lead_in], "sources": list(sources)}
-    data |= {"legend": shared_legend(panels), "announce": on_drawn is not None}
-    data["clickable"] = on_click is not None
-    listener = on_click and _listener(key, on_click)
-    mount("panels", key, data, on_drawn_change=on_drawn, on_report_change=listener)
-
-
-def show_sketch(script: str, data: Mapping[str, Any], on_change: Callable[[Any], None]) -> None:
-    """Show one of the components that are drawn on. ``on_change`` gets all that has been drawn."""
-    mount(script, script, data, on_report_change=_listener(script, on_change))
+    data = canvas_data(panels) | {"columns": columns, "leadIn": list(map(canvas_data, lead_in))}
+    data |= {"announce": on_drawn is not None, "clickable": on_click is not None}
+    mount("panels", key, data, on_click, on_drawn_change=on_drawn)
 
 
 def keep_explore_address() -> None:
-    """On another page, have the browser's tab hold Explore's address, to outlast a reload."""
+    """On another page, save Explore's address in the browser's tab, to outlast a reload."""
+
+    def restore(text: str) -> None:
+        restore_address("explore", parse_qs(text))
+
     data = {"address": urlencode(last_address("explore"), doseq=True)}
-    restore = _listener("memory", lambda text: restore_address("explore", parse_qs(text)))
-    with st.container(key="memory-script"):
-        mount("memory", "memory", data, on_report_change=restore)
-
-
-def show_replay(replay: Replay, key: str, iteration: int, on_stop: Callable[[int], None]) -> None:
-    """Show a player for a recorded fit. Only the iteration at which it stops reruns the page."""
-    sources: dict[str, int] = {}
-    data: dict[str, Any] = {"frames": [as_cards(frame, sources) for frame in replay.frames]}
-    data |= {"sources": list(sources), "legend": shared_legend(replay.frames[0])}
-    data["first"] = bisect_left(replay.iterations, iteration)
-    data["curve"] = _as_dict(replay.likelihood_figure())
-    mount("player", key, data, on_report_change=_listener(key, on_stop))
-
-
-def show_maps(data: Mapping[str, Any], key: str, on_click: Callable[[list[int]], None]) -> None:
-    """Show grids of buttons, as in ``assets/maps.js``. ``on_click`` gets row, column and grid."""
-    mount("maps", key, data, on_report_change=_listener(key, on_click))
-
-
-def offer_images(figures: Mapping[str, Figure], key: str) -> None:
-    """Show a row of buttons for each titled figure, which save it as PNG or SVG."""
-    rows = [
-        {"title": title, "name": "-".join(["pucore", *title.lower().split()])}
-        | {"figure": _as_dict(figure)}
-        for title, figure in figures.items()
-    ]
-    mount("save", key, {"figures": rows})
+    with st.container(key="address-script"):
+        mount("explore_address", "address", data, restore)

@@ -21,9 +21,9 @@ _THREAD_LIMITS = (
 
 
 def limit_threads() -> None:
-    """Visitors share the cores, and a fixed number of threads keeps their results identical.
+    """Give each numeric library one thread, so that results do not depend on the machine's load.
 
-    The numeric libraries read these as they load, hence the late imports here.
+    The libraries read these variables as they load, which is why this file imports them late.
     """
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
 
@@ -34,7 +34,7 @@ def _port(text: str) -> int:
     return int(text)
 
 
-def _obstacle(address: str, port: int) -> str | None:
+def _why_cannot_listen(address: str, port: int) -> str | None:
     """Why the server could not listen there, or None if it can."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
@@ -49,20 +49,21 @@ def _obstacle(address: str, port: int) -> str | None:
 
 
 def _export(arguments: argparse.Namespace) -> Path:
-    from dashboard.static_site import export_lessons, linked_export
     from dashboard.static_site.files import write_site
+    from dashboard.static_site.lessons import lesson_pages
+    from dashboard.static_site.scene import linked_export
 
-    progress = Progress("settings")
     if arguments.export_lessons:
-        return export_lessons(arguments.export_lessons, progress)
-    link, folder = arguments.export_scene
-    export = linked_export(link)
-    print(export.cost, export.about, sep="\n", flush=True)
-    return write_site(export.pages, Path(folder), progress)
+        pages, folder = lesson_pages(), arguments.export_lessons
+    else:
+        export = linked_export(arguments.export_scene[0])
+        pages, folder = export.pages, Path(arguments.export_scene[1])
+        print(export.cost, export.about, sep="\n", flush=True)
+    return write_site(pages, folder, Progress("settings"))
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    """Serve the dashboard until interrupted."""
+    """Serve the dashboard until interrupted, or export a static site."""
     try:
         return _run(argv)
     except KeyboardInterrupt:
@@ -116,7 +117,7 @@ def _run(argv: Sequence[str] | None) -> int:
         parser.error("Export the lessons or a scene, one at a time.")
     if not arguments.address.strip():
         parser.error("--address is empty. Try 127.0.0.1 or 0.0.0.0.")
-    if not exporting and (obstacle := _obstacle(arguments.address, arguments.port)):
+    if not exporting and (obstacle := _why_cannot_listen(arguments.address, arguments.port)):
         parser.error(obstacle)
 
     limit_threads()
@@ -136,8 +137,7 @@ def _run(argv: Sequence[str] | None) -> int:
         parser.error(" ".join(str(error).split()))
     from dashboard.server import serve
 
-    options = {"base_path": arguments.base_path} if arguments.base_path else {}
-    serve(arguments.address, arguments.port, open_browser=not arguments.no_browser, **options)
+    serve(arguments.address, arguments.port, arguments.base_path, not arguments.no_browser)
     return 0
 
 

@@ -1,4 +1,4 @@
-"""What the Explore page shows, and the link that spells it out.
+"""A ``View`` holds every choice on the Explore page. This file writes it as a link, and back.
 
 Links outlive releases: a parameter of format 1 keeps its name and meaning for good.
 """
@@ -13,8 +13,8 @@ from dashboard.methods import OWN, offered
 from dashboard.state import Query
 from pucore.data.painting import Stroke
 from pucore.data.strategies import STRATEGIES
+from pucore.experiments.alternative_truths import WORLDS
 from pucore.experiments.scene import AXES, MOST_CHECKS, SHAPE_TITLES, Point, Polygon, SceneSettings
-from pucore.experiments.worlds import WORLDS
 from pucore.methods.registry import ALIASES, METHODS
 
 FORMAT_VERSION = "1"
@@ -68,7 +68,7 @@ _NONE = "none"  # an empty list, which a missing parameter would not convey
 
 @dataclass(frozen=True)
 class View:
-    """The scene's ``settings``, and all else that a visitor can choose.
+    """The scene's ``settings``, and all else that a visitor can choose. The names are the link's.
 
     The story is ``about`` one method. In Be the learner, a student may check ``budget`` points;
     ``spent`` holds their places, and ``answer`` the lines drawn.
@@ -109,6 +109,9 @@ class View:
         values = {**vars(self.settings), **vars(self)}
         del values["settings"], values["uploaded"]
         return values
+
+    def with_settings(self, **changes: Any) -> Self:
+        return replace(self, settings=replace(self.settings, **changes))
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
@@ -158,6 +161,7 @@ def _points_text(points: Sequence[Point]) -> str:
 
 
 def _read(name: str, texts: Sequence[str], default: Any) -> Any:
+    """One parameter's value. A choice that ``_CHOICES`` does not list is a choice of method."""
     last = texts[-1].strip().lower()
     if name == "regions":
         regions = (tidy_region(_read_points(text)) for text in texts[:MAX_REGIONS])
@@ -168,9 +172,7 @@ def _read(name: str, texts: Sequence[str], default: Any) -> Any:
         return _read_strokes(texts)
     if name == "answer":
         return tuple(path for _, path in _read_strokes([f"1_{t}" for t in texts[:MAX_REGIONS]]))
-    choices = (
-        {word: word for word in _CHOICES[name]} if name in _CHOICES else {**ALIASES, **offered()}
-    )
+    choices = {c: c for c in _CHOICES[name]} if name in _CHOICES else {**ALIASES, **offered()}
     if isinstance(default, tuple):
         lowered = (text.lower() for text in texts)
         parts = (p for text in lowered for p in ([text] if text in choices else text.split(",")))

@@ -1,7 +1,7 @@
-"""Tells the person who started the server from its other visitors, and gives those an address.
+"""Recognises the person who started the server, and makes links that other people can open.
 
-The address cannot tell: behind a proxy, everyone comes from loopback. So the launcher opens and
-prints an address with a token, which the browser trades for a cookie.
+A visitor's IP address does not identify the owner, since behind a proxy everyone comes from
+loopback. So the launcher prints an address with a token, which the browser trades for a cookie.
 """
 
 import re

@@ -10,7 +10,7 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.state import arrive
+from dashboard.state import note_page_opened
 from dashboard.text import escape
 from pucore._core.errors import InputError
 
@@ -27,8 +27,8 @@ def load_page(name: str) -> Callable[[], None]:
 
 
 def _show(name: str) -> None:
-    with faults_in_words():
-        arrive(name)
+    with errors_as_messages():
+        note_page_opened(name)
         show = load_page(name)
         if name != "explore":
             from dashboard.charts import keep_explore_address
@@ -38,8 +38,8 @@ def _show(name: str) -> None:
 
 
 @contextmanager
-def faults_in_words() -> Iterator[None]:
-    """Every page runs inside this, and so must a part that can be run alone."""
+def errors_as_messages() -> Iterator[None]:
+    """Show a message in place of a traceback. Every page and every fragment runs inside this."""
     try:
         yield
     except InputError as error:

@@ -38,7 +38,7 @@ def _warm_up() -> None:
     gc.freeze()  # modules live for ever, so collections need not walk them
 
 
-def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -> None:
+def serve(address: str, port: int, base_path: str, open_browser: bool) -> None:
     """Run the server in this thread until it is interrupted."""
     everywhere, base_path = address in ("0.0.0.0", "::"), base_path.strip("/")
     host = "localhost" if everywhere else f"[{address}]" if ":" in address else address
@@ -61,7 +61,8 @@ def serve(address: str, port: int, *, open_browser: bool, base_path: str = "") -
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     options = {**dict(_flattened(read_config())), **_OPTIONS}
     options |= {"server.address": address, "server.port": port}
-    options |= {"server.baseUrlPath": base_path} if base_path else {}
+    if base_path:
+        options["server.baseUrlPath"] = base_path
     with contextlib.suppress(KeyboardInterrupt):
         script, owner = Path(__file__).with_name("app.py"), Middleware(TokenToCookie, port=port)
         st.App(script, lifespan=lifespan, middleware=[owner]).run(config=options)

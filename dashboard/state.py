@@ -1,4 +1,4 @@
-"""What a visitor has set outlives a hidden control, and a trip to another page.
+"""Keeps a visitor's settings while a control is hidden, or while another page is open.
 
 Streamlit forgets a control that is not on the screen, and empties the address between pages. So
 every control takes its key from here, and a page whose address holds its settings reads it here.
@@ -14,7 +14,7 @@ import streamlit as st
 T = TypeVar("T")
 Query = Mapping[str, Sequence[str]]
 _FIRST = object()
-_GUARD = """<script>{
+_UNSAVED_WARNING = """<script>{
   const unsaved = (window.pucoreUnsaved ??= new Map()); // by page: the button that saves its work
   const guard = () => (window.onbeforeunload = unsaved.size ? (e) => e.preventDefault() : null);
   const [page, atRisk, button] = %s;
@@ -72,7 +72,7 @@ def menu(control: dict[str, Any], options: Iterable[Any], first: Any = _FIRST) -
 
 
 def uploader(label: str, key: str, take: Callable[[Any], object], **look: Any) -> Any:
-    """``take`` gets each upload once, and None if it is removed; or the list, if it takes several.
+    """A file uploader that calls ``take`` once for each change, with its file, files or None.
 
     Any extension is accepted, since tables come as .data, .txt and .test too.
     """
@@ -96,11 +96,11 @@ def rerun_on_reconnection() -> None:
     st.fragment(lambda: None, run_every=7 * 24 * 3600)()
 
 
-def arrive(page: str) -> None:
-    """On return to a page by its bare address, that means the one which the visitor left."""
+def note_page_opened(page: str) -> None:
+    """A visitor who returns to a page with no parameters gets the address that they left."""
     if st.session_state.get("page") != page:
         st.session_state["page"] = page
-        st.session_state["bare"] = left = last_address(page)
+        st.session_state["address_on_arrival"] = left = last_address(page)
         if left and not st.query_params:
             set_address(left)
 
@@ -108,7 +108,7 @@ def arrive(page: str) -> None:
 def address() -> Query:
     """The parameters of the page's address."""
     query = {name: st.query_params.get_all(name) for name in st.query_params}
-    return _noted(query or st.session_state.get("bare", {}))
+    return _remember_address(query or st.session_state.get("address_on_arrival", {}))
 
 
 def last_address(page: str) -> Query:
@@ -120,10 +120,10 @@ def restore_address(page: str, query: Query) -> None:
 
 
 def set_address(query: Query) -> None:
-    st.query_params.from_dict(_noted(query))
+    st.query_params.from_dict(_remember_address(query))
 
 
-def _noted(query: Query) -> Query:
+def _remember_address(query: Query) -> Query:
     st.session_state[f"address-{st.session_state.get('page')}"] = query
     return query
 
@@ -135,4 +135,4 @@ def guard_tab(unsaved: bool, saved_by: str = "") -> None:
     button whose key is ``saved_by``.
     """
     given = json.dumps([st.session_state.get("page"), unsaved, saved_by])
-    st.html(_GUARD % given, unsafe_allow_javascript=True)
+    st.html(_UNSAVED_WARNING % given, unsafe_allow_javascript=True)

@@ -1,13 +1,33 @@
-"""The dashboard's own style sheets and pictures."""
+"""Reads the dashboard's style sheets, pictures and HTML templates from ``assets``."""
 
 import functools
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
 
 ASSETS = Path(__file__).parent / "assets"
+TEMPLATES = Environment(
+    loader=FileSystemLoader(ASSETS), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+
+
+def markdown_html(text: str) -> Markup:
+    """Markdown as HTML, for the static site. Its texts use only bold type and code."""
+    html = re.sub(r"\*\*(.+?)\*\*", r"<strong>\1</strong>", str(escape(text)))
+    return Markup(re.sub(r"`(.+?)`", r"<code>\1</code>", html))
+
+
+TEMPLATES.filters["markdown"] = markdown_html
+
+
+def render(macro: str, *arguments: object) -> str:
+    """The HTML of a macro in ``assets/fragments.html``."""
+    return str(getattr(TEMPLATES.get_template("fragments.html").module, macro)(*arguments))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""Shares the server's own process among visitors: unwanted work stops, and big jobs give way."""
+"""Shares the server's process among visitors: abandoned work stops, and long jobs give way."""
 
 import threading
 import time
@@ -27,7 +27,7 @@ def _stop_if_unwanted() -> None:
 
 
 @contextmanager
-def holding(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
+def interruptible_lock(lock: "threading.Lock | threading.Semaphore") -> Iterator[None]:
     """Hold a lock. The wait for it ends if the visitor moves a control or leaves."""
     while not lock.acquire(timeout=_WAIT_SECONDS):
         _stop_if_unwanted()
@@ -62,7 +62,7 @@ def background_job(*, pause: bool = True) -> AbstractContextManager[None]:
 @contextmanager
 def quick_job() -> Iterator[None]:
     """Work that a slider waits for. One runs at a time, as threads only slow each other."""
-    with holding(_QUICK_SLOT), background_job(pause=False):
+    with interruptible_lock(_QUICK_SLOT), background_job(pause=False):
         yield
 
 
@@ -74,7 +74,7 @@ def heavy_job() -> Iterator[None]:
         _HEAVY_SLOTS.release()
     else:
         notice.info("Two other big jobs are running on this server. Yours starts when one ends.")
-    with holding(_HEAVY_SLOTS), background_job():
+    with interruptible_lock(_HEAVY_SLOTS), background_job():
         notice.empty()
         yield
 

@@ -2,7 +2,7 @@
 //
 // It runs in the browser alone, so that it works on a static site too. An attempt has the drawn
 // lines (`answer`), the checked places (`spent`), and whether the truth is `revealed`.
-import { legend } from "./cards.js";
+import { legend } from "./canvas.js";
 import { element } from "./drawing.js";
 import { KEYS, button, distance, pad, pathOf, shape } from "./pad.js";
 
@@ -14,7 +14,7 @@ const length = (line) => line.slice(1).reduce((sum, point, at) => sum + distance
 
 const isLoop = (line) => distance(line[0], line.at(-1)) < 0.25 * length(line);
 
-// The lines with a new stroke, which continues an open line if it begins or ends `near` its end.
+// Adds a stroke to the lines. It continues an open line if their ends are closer than `near`.
 function continued(lines, stroke, near) {
   for (const [at, line] of isLoop(stroke) ? [] : lines.entries()) {
     const ways = [line, line.toReversed()].flatMap((one) => [[one, stroke], [one, stroke.toReversed()]]);
@@ -24,7 +24,8 @@ function continued(lines, stroke, near) {
   return [...lines, stroke];
 }
 
-// A line that is no loop goes straight on at both ends, and is closed far outside the picture.
+// The area on one side of a line. An open line is extended at both ends, and closed far outside
+// the picture.
 function polygon(line) {
   if (isLoop(line)) return line;
   const onward = ([end, ...rest]) => {
@@ -118,21 +119,21 @@ export function challengeBoard(root, onChange) {
   function draw() {
     const { answer, spent, revealed } = attempt;
     const view = given.views[revealed ? "both" : "seen"];
-    const ink = { stroke: "currentColor", "stroke-width": given.halfWidth / 110 };
+    const { halfWidth } = view.panels[0];
+    const ink = { stroke: "currentColor", "stroke-width": halfWidth / 110 };
     const rule = answer.length && classifier(answer, given.points);
     const checked = spent.map(nearest);
-    sheet.frame(given.halfWidth, given.axes);
-    if (sheet.image.src !== view.image) sheet.image.src = view.image;
-    for (const pair of Object.entries(ink)) sheet.live.setAttribute(...pair);
+    sheet.show(view.panels[0]);
+    sheet.styleStroke(ink);
     sheet.layer.replaceChildren();
     scores.replaceChildren();
     if (rule) drawSides(rule, ink);
     for (const [x, y, positive] of checked) {
-      const look = { fill: given.marks[positive].marker.color, "font-size": given.halfWidth / 9, class: "pu-mark" };
+      const look = { fill: given.marks[positive].color, "font-size": halfWidth / 9, class: "pu-mark" };
       shape(sheet.layer, "text", { transform: `translate(${x} ${y}) scale(1 -1)`, ...look }).textContent = positive ? "★" : "✖";
     }
     const marks = given.marks.filter((mark, positive) => checked.some((point) => point[2] === positive));
-    showLegend([...view.legend, ...marks.filter(({ name }) => !view.legend.some((key) => key.name === name))]);
+    showLegend([...view.legend, ...marks.filter(({ label }) => !view.legend.some((style) => style.label === label))]);
     tools.hidden = revealed;
     undo.disabled = reveal.disabled = !rule;
     if (revealed) {

@@ -1,4 +1,5 @@
-// What every chart component needs: Plotly itself, the theme's colours and orderly redrawing.
+// What every component needs: mounting in Streamlit, reporting back to Python, the theme's colours,
+// and Plotly.
 
 let plotly;
 

@@ -1,4 +1,4 @@
-// The challenge on the dashboard, where Python writes each attempt into the link.
+// Be the learner as a Streamlit component. It sends each attempt to Python, which puts it in the link.
 import { challengeBoard } from "./challenge.js";
 import { component, reporter } from "./drawing.js";
 import { echoes } from "./pad.js";

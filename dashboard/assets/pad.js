@@ -1,4 +1,6 @@
-// A picture of the plane to draw on, by mouse, touch or keyboard.
+// The one tool for drawing by hand: a picture of the plane that takes strokes by mouse, touch or
+// keyboard. Painting, drawing a bias and Be the learner all use it.
+import { planePicture, pointerPlace } from "./canvas.js";
 import { element } from "./drawing.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -31,17 +33,18 @@ function simplified(points, tolerance) {
   return [...simplified(points.slice(0, at + 1), tolerance), ...simplified(points.slice(at), tolerance).slice(1)];
 }
 
-// `onStroke` gets the points of each stroke. The result has the `image` behind, a `layer` to draw
-// in with the plane's coordinates, the `live` stroke's path to style, and `frame(halfWidth, axes)`.
-export function pad(parent, name, onStroke) {
-  const root = element("div", "pu-frame pu-pad", parent);
+// `onStroke` gets the points of each stroke. In the result, `show(panel)` paints the background,
+// `layer` is an SVG group in the plane's coordinates, and `styleStroke(attributes)` sets the look
+// of the stroke that is being drawn. `options` go to `planePicture`.
+export function pad(parent, name, onStroke, options) {
+  const { frame: root, canvas, prepare } = planePicture(parent, options);
+  root.classList.add("pu-pad");
   Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `${name}. ${KEYS}` });
-  const image = Object.assign(element("img", "pu-plot", root), { alt: "", draggable: false });
+  canvas.ariaHidden = "true";
   const svg = shape(root, "svg", { class: "pu-plot", fill: "none", "stroke-linecap": "round", "stroke-linejoin": "round" });
   const upright = shape(svg, "g", { transform: "scale(1 -1)" });
   const [layer, live] = [shape(upright, "g", {}), shape(upright, "path", {})];
   const pen = shape(upright, "circle", { class: "pu-pen" });
-  const names = [element("span", "pu-across", root), element("span", "pu-up", root)];
   let [half, at, stroke] = [6, [0, 0], null];
 
   function moveTo([x, y]) {
@@ -60,11 +63,7 @@ export function pad(parent, name, onStroke) {
     onStroke(simplified(drawn, half / 100).map((point) => point.map((x) => Number(x.toFixed(2)))));
   }
 
-  function follow({ clientX, clientY }) {
-    const box = root.getBoundingClientRect();
-    const scale = (2 * half) / box.width;
-    moveTo([scale * (clientX - box.left) - half, 0.75 * half - scale * (clientY - box.top)]);
-  }
+  const follow = (event) => moveTo(pointerPlace(event, root, half));
 
   root.onpointerdown = (event) => {
     if (event.button || !event.isPrimary) return;
@@ -85,18 +84,18 @@ export function pad(parent, name, onStroke) {
     event.preventDefault();
   };
 
-  function frame(halfWidth, axes) {
-    half = halfWidth;
+  async function show(panel) {
+    half = panel.halfWidth;
     svg.setAttribute("viewBox", [-half, -0.75 * half, 2 * half, 1.5 * half].join(" "));
     pen.setAttribute("r", half / 30);
-    names.forEach((span, axis) => (span.textContent = axes[axis]));
+    (await prepare(panel))();
   }
-
-  return { root, image, layer, live, frame };
+  const styleStroke = (attributes) => Object.entries(attributes).forEach((pair) => live.setAttribute(...pair));
+  return { root, layer, show, styleStroke };
 }
 
-// The browser's own state leads, and the server's echo of it lags. `isNews` tells such an echo
-// from a change that came from elsewhere, such as the Back button.
+// What is drawn appears at once, and the server sends the same state back a little later. `isNews`
+// tells such an echo from a change that came from elsewhere, such as the Back button.
 export function echoes() {
   let sent = [];
   return {

@@ -1,6 +1,6 @@
 // Plays a recorded fit: the cards and the mark on the likelihood curve move together.
-import { cardGrid, legend } from "./cards.js";
 import { component, element, loadPlotly, reporter } from "./drawing.js";
+import { panelGrid } from "./panel_grid.js";
 
 const PLAY_MILLISECONDS = 9000;
 const LONGEST_FRAME = 600;
@@ -17,8 +17,7 @@ export default component("pu-player", (root) => {
   scrubber.oninput = () => jump(scrubber.valueAsNumber);
   play.className = "pu-primary";
   const status = element("output", "", bar);
-  const showCards = cardGrid(root);
-  const showLegend = legend(root);
+  const showPanels = panelGrid(root);
   const curve = element("div", "", root);
 
   const send = reporter();
@@ -36,7 +35,7 @@ export default component("pu-player", (root) => {
       const { data, layout } = replay.curve;
       const [line, mark] = data;
       const [x, y] = [line.x[turn], line.y[turn]];
-      await showCards(replay.frames[turn], replay.sources, 3);
+      await showPanels(replay.frames[turn], 3);
       await (await loadPlotly()).react(curve, {
         data: [line, { ...mark, x: [x], y: [y] }],
         layout: { ...layout, width: root.clientWidth },
@@ -76,7 +75,6 @@ export default component("pu-player", (root) => {
     replay = data;
     scrubber.max = last();
     curve.style.height = `${data.curve.layout.height}px`;
-    showLegend(data.legend);
     if (!sameFit) pause();
     return show(sameFit ? frame : data.first);
   };

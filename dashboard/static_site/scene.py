@@ -1,24 +1,25 @@
 """One of Explore's scenes as a static page, over a grid of its chosen controls."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from html import escape
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
-from dashboard.links import View
-from dashboard.static_site.files import SiteControl, SitePage, as_html, front_page, packed, shown
-from dashboard.views.explore import learn, story
-from dashboard.views.explore.controls import LABELS, MENUS, OF_SHAPES_ONLY
-from dashboard.views.explore.results import Results, UnsharedResults
-from dashboard.views.explore.table import scores_html
+from dashboard.links import View, read_query
+from dashboard.static_site.files import SitePage, front_page, picture_script, site_picture
+from dashboard.stepped_control import SteppedControl
+from dashboard.styles import markdown_html, render
+from dashboard.views.explore import challenge, story
+from dashboard.views.explore.controls import LABELS, MENUS
+from dashboard.views.explore.fits import UncachedFits, ViewFits
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.data.points import REAL_POINTS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
+from pucore.experiments.scene import SHAPE_SETTINGS
 from pucore.experiments.sweep.cost import duration, fit_seconds
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
 from pucore.experiments.trial import method_title
-from pucore.reports.scene import about_source
+from pucore.reports.scene import source_note
 
 MOST_SETTINGS = 1000
 _DRAWING_SECONDS = 0.05
@@ -38,63 +39,53 @@ _GRID: Mapping[str, Sequence[Any]] = {
 } | dict.fromkeys(("published", "estimate_prior", "tell_prior"), (False, True))
 
 
-def story_picture(results: Results) -> dict[str, Any]:
-    *steps, scores = story.headings(results.view.settings, len(results.scene.y_test))
-    groups = story.opening_panels, story.eta_panels, story.boundary_panels
-    source = f'<p class="pu-aside">{escape(about_source(results.view.settings))}</p>'
-    return shown(
-        story.verdict(results),
-        [(heading, panels(results)) for heading, panels in zip(steps, groups, strict=True)],
-        html=scores + scores_html(results) + source,
-    )
+def scene_picture(fits: ViewFits) -> dict[str, Any]:
+    """What the page shows at one setting: the challenge if that is the tab, else the story."""
+    if fits.view.tab == "learn":
+        data = challenge.challenge_data(fits)
+        return site_picture("", [("", story.boundary_panels(fits))], challenge=data)
+    *headings, last_heading = story.headings(fits.scene)
+    groups = story.opening_panels(fits), story.eta_panels(fits), story.boundary_panels(fits)
+    html = last_heading + story.score_table(fits) + render("aside", source_note(fits.view.settings))
+    return site_picture(story.summary(fits), list(zip(headings, groups, strict=True)), html=html)
 
 
-def challenge_picture(results: Results) -> dict[str, Any]:
-    groups = [("", story.boundary_panels(results))]
-    return shown("", groups, challenge=learn.challenge_of(results))
-
-
-def _picture(results: Results) -> dict[str, Any]:
-    return (challenge_picture if results.view.tab == "learn" else story_picture)(results)
-
-
-def _control(name: str, values: Sequence[Any], first: Any) -> SiteControl:
+def _control(name: str, values: Sequence[Any], first: Any) -> SteppedControl:
     values, titles = list(dict.fromkeys([*values, first])), None
     if name in MENUS:
         titles = [MENUS[name][value] for value in values]
     elif isinstance(first, bool):
         titles = ["No", "Yes"]
-    return SiteControl(name, LABELS[name], values if titles else sorted(values), first, titles)
+    return SteppedControl(name, LABELS[name], values if titles else sorted(values), first, titles)
 
 
 def scene_page(view: View, name: str = "scene", grid: Mapping[str, Any] = _GRID) -> SitePage:
     """The story, or the challenge if that is the view's tab. ``grid`` has each control's values."""
     values, fixed = view.values(), view.settings.real and "shape" not in view.controls
-    idle = ("methods", *(OF_SHAPES_ONLY if fixed else ()))  # the methods are only hidden or shown
+    idle = ("methods", *(SHAPE_SETTINGS if fixed else ()))  # the methods are only hidden or shown
     controls = [_control(n, grid[n], values[n]) for n in view.controls if n not in idle]
 
     def picture(**changes: Any) -> dict[str, Any]:
         other = View.of(values | changes)
         uploaded = view.settings.uploaded if other.settings.shape == "uploaded" else None
-        other = replace(other, settings=replace(other.settings, uploaded=uploaded))
         try:
-            return _picture(UnsharedResults(other))
+            return scene_picture(UncachedFits(other.with_settings(uploaded=uploaded)))
         except InputError as error:
-            return shown(str(error))
+            return site_picture(str(error))
 
     texts: dict[str, Any] = {"question": "Learning when only some positives are labeled"}
     if view.tab == "learn":
-        texts = {"question": "Be the learner", "setup": as_html(learn.TASK)}
+        texts = {"question": "Be the learner", "setup": markdown_html(challenge.TASK)}
     elif "methods" in view.controls:
         texts["methods"] = [(method, method_title(method)) for method in view.methods]
     return SitePage(name, name.capitalize(), texts, controls, picture)
 
 
 class SceneExport:
-    """A scene's page and its cost, which the ``results`` of the scene itself give a measure of."""
+    """A scene's page, with its size and time estimated from the one setting in ``fits``."""
 
-    def __init__(self, results: Results) -> None:
-        view = results.view
+    def __init__(self, fits: ViewFits) -> None:
+        view = fits.view
         self.pages = [page := scene_page(view)]
         if page.size > MOST_SETTINGS:
             raise InputError(
@@ -107,10 +98,28 @@ class SceneExport:
             f"shape={settings.shape}, strategy={settings.strategy}, kappa={settings.kappa:g} and "
             f"pi={settings.pi:g}, with the methods {', '.join(view.fitted_methods) or 'left out'}."
         )
-        fits = fit_seconds([*view.fitted_methods, "naive", "oracle"], len(results.scene.y))
-        self.seconds = page.size * (fits + _DRAWING_SECONDS)
-        size = page.size * len(packed("", _picture(results))) + len(front_page(self.pages))
+        seconds = fit_seconds([*view.fitted_methods, "naive", "oracle"], len(fits.scene.y))
+        self.seconds = page.size * (seconds + _DRAWING_SECONDS)
+        size = page.size * len(picture_script("", scene_picture(fits))) + len(
+            front_page(self.pages)
+        )
         self.cost = (
             f"{counted(page.size, 'setting')}, about {max(size / 1e6, 0.1):.1f} MB; "
             f"{duration(self.seconds)}."
         )
+
+
+def linked_export(link: str) -> SceneExport:
+    """The export of the scene that an address of Explore shows, with its presenter's controls."""
+    parts = urlsplit(link if "?" in link or "=" not in link else f"?{link}")
+    query, page = parse_qs(parts.query), parts.path.rstrip("/").rpartition("/")[2]
+    view = read_query(query)
+    bare = not query and (parts.scheme or link in ("/", "/?"))
+    has_settings = query.keys() & {"v", *view.values()}
+    if page in ("lessons", "study", "your-data") or not (bare or has_settings):
+        raise InputError(f"{link!r} is not a link to Explore. Copy one from its tab Take it away.")
+    if view.settings.shape == "uploaded":
+        raise InputError(
+            "A link does not hold an uploaded table. Build its page under Take it away."
+        )
+    return SceneExport(UncachedFits(view))

@@ -1,1 +1,4 @@
-"""One module to a page, each with a ``show`` function."""
+"""The dashboard's pages: one folder for each, whose ``__init__.py`` has the function ``show``.
+
+``dashboard/pages.py`` lists them, and imports each when it is first opened.
+"""

@@ -1,4 +1,4 @@
-"""What is known beyond the labels, and the one place that says what a method is told of it."""
+"""What is known besides the labels, and which of it each method is given."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,11 @@ from pucore.methods.record import Method
 from pucore.review.view import Review
 
 
-class Told(NamedTuple):
+class MethodArguments(NamedTuple):
     """Keywords for a method's constructor, and for its ``fit``.
 
-    ``pooled`` is the labeled share, if case-control samples go to a method without that form.
-    Pooled, they look like one sample whose unlabeled part is the population.
+    A method with no case-control form gets the two samples pooled into one. ``pooled`` is then the
+    share of its rows that is labeled, and is otherwise None.
     """
 
     settings: dict[str, Any]
@@ -46,8 +46,8 @@ class Knowledge:
     review: Review | None = None
     groups: Array | None = None
 
-    def told_to(self, method: Method, s: Array) -> Told:
-        """As much of this as ``method`` can use."""
+    def arguments_for(self, method: Method, s: Array) -> MethodArguments:
+        """The arguments that give ``method`` as much of this knowledge as it can use."""
         prior, pooled = self.class_prior, None
         if prior is None and (method.needs_prior or (self.prior_for_all and method.uses_prior)):
             prior = self.true_prior
@@ -66,4 +66,4 @@ class Knowledge:
             fit_arguments["review"] = self.review
         if method.takes_groups and self.groups is not None:
             fit_arguments["groups"] = self.groups
-        return Told({**settings, "class_prior": prior}, fit_arguments, pooled)
+        return MethodArguments({**settings, "class_prior": prior}, fit_arguments, pooled)

@@ -1,4 +1,4 @@
-"""The supervised ceiling: the one model that sees the true classes."""
+"""The oracle, or supervised ceiling: the one model that is trained on the true classes."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -63,7 +63,7 @@ _CEILINGS: dict[str, Any] = {
 
 @quiet_fits()
 def fit_oracle(sample: Sample) -> PUClassifier:
-    """The sample's kind of ceiling, fitted to the rows whose class is known."""
+    """Fit the model that ``sample.ceiling`` names to the rows whose class is known."""
     if sample.y is None:
         raise InputError("oracle needs the true classes. Name their column, or leave it out.")
     known = sample.y >= 0

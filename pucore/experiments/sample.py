@@ -1,4 +1,4 @@
-"""The rows of a trial, and the first step of a simulated one: hiding their classes."""
+"""The rows of a trial, and the simulation that makes labels from true classes."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ class Sample:
     X, s, knowledge, seed : the training rows, their labels, what else is known, and the seed.
     y : their true classes, for the oracle; −1 where unknown.
     labeling : the truth behind ``s``, if the labels were simulated.
-    ceiling : the oracle's form. A shape is known to need a "line" or a "curve"; a table is not.
+    ceiling : the oracle's model: a "line" or a "curve" for a shape, else "line or trees".
     X_test, y_test, eta_test : the test rows, with their classes (or −1) and true η if known.
     best_rule : the log-odds of the best classifier at any point, if that is known.
     """
@@ -42,12 +42,12 @@ class Sample:
 
     @cached_property
     def ideal_accuracy(self) -> float:
-        """That of the best rule on the test rows, which no method can expect to beat."""
+        """The best rule's accuracy on the test rows, which no method can expect to beat."""
         assert self.best_rule is not None and self.X_test is not None
         return float(np.mean((self.best_rule(self.X_test) > 0) == self.y_test))
 
     def among(self, rows: Array) -> "Sample":
-        """What a method sees of some of the training rows."""
+        """Some of the training rows, with only what a method may see of them."""
         known = self.knowledge
         negatives, groups = (v if v is None else v[rows] for v in (known.negatives, known.groups))
         review = known.review and known.review.among(rows)
@@ -66,7 +66,7 @@ class Sample:
         return replace(self, X=self.X[rows], s=s, y=y, labeling=None, knowledge=known)
 
     def reviewed(self, n: int) -> Self:
-        """The sample once its true classes have answered a review of ``n`` rows."""
+        """The sample with a review of ``n`` random rows, answered from the true classes."""
         if not n or self.y is None:
             return self
         drawn = draw_review(self.X, self.s, n, self.seed, negatives=self.knowledge.negatives)

@@ -6,7 +6,6 @@ from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar
 
 import numpy as np
-from scipy.special import expit
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice, check_count
@@ -15,11 +14,11 @@ from pucore.data.painting import Stroke, painted_shape
 from pucore.data.points import HALF_WIDTH, REAL_POINTS, TablePoints
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES, Shape, make_shape, true_log_odds
 from pucore.data.strategies import Field
+from pucore.experiments.alternative_truths import with_alternative_truth
 from pucore.experiments.oracle import ORACLE, fit_oracle
+from pucore.experiments.plane_grid import Plane
 from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.trial import Fit, run_trial, score_fit
-from pucore.experiments.window import Plane
-from pucore.experiments.worlds import in_world
 from pucore.methods.naming import find_method, known_method
 from pucore.review.sampling import ReviewSample, draw_review
 from pucore.review.view import Review
@@ -31,6 +30,7 @@ TEST_SEED_OFFSET = 1_000_000
 MOST_CHECKS = 100
 REACH = 0.06  # a pointer is on a point within this share of the window's half width
 AXES = ("x1", "x2")
+SHAPE_SETTINGS = ("variance", "separation", "class_prior")  # a table of real rows has its own
 SHAPE_TITLES = {name: shape.title for name, shape in SHAPES.items()} | {
     "cancer": "Real: breast tumours",
     "digits": "Real: handwritten digits",
@@ -46,7 +46,7 @@ Polygon = tuple[Point, ...]
 
 @dataclass(frozen=True)
 class SceneSettings:
-    """All that decides a scene.
+    """The settings from which a scene is made.
 
     Attributes
     ----------
@@ -98,13 +98,13 @@ class SceneSettings:
             return painted_shape(self.strokes)
         return SHAPES[shape] if shape in SHAPES else REAL_POINTS[shape]()
 
-    def unknowing(self) -> "SceneSettings":
-        """The same points and labels, with nothing more known."""
+    def without_knowledge(self) -> "SceneSettings":
+        """The same points and labels, with nothing else told to the methods."""
         return replace(self, tell_prior=False, axis="none", checks=0, clicks=())
 
-    def as_seen_by(self, name: str) -> "SceneSettings":
-        """Without the knowledge that a method has no use for, which cannot change its fit."""
-        seen, method = self.unknowing(), known_method(name)
+    def relevant_to(self, name: str) -> "SceneSettings":
+        """The settings without the knowledge that this method cannot use. Its fit is the same."""
+        seen, method = self.without_knowledge(), known_method(name)
         if method and method.uses_prior:
             seen = replace(seen, tell_prior=self.tell_prior)
         if method and method.accepts("propensity_columns"):
@@ -114,16 +114,19 @@ class SceneSettings:
         return seen
 
 
-def shared_if_public(size: int) -> Callable[[FunctionT], FunctionT]:
-    """``lru_cache`` for a function of a scene or its settings. It keeps no uploaded rows."""
+def cache_unless_uploaded(size: int) -> Callable[[FunctionT], FunctionT]:
+    """``lru_cache`` for a function of a scene or its settings, except that it skips uploads.
+
+    Every visitor of a server shares this cache, so it must never hold one visitor's rows.
+    """
 
     def decorate(function: Any) -> Any:
         cached = lru_cache(size)(function)
 
         @wraps(function)
-        def call(subject: Any, *more: Any, **options: Any) -> Any:
+        def call(subject: Any, *more: Any) -> Any:
             private = getattr(subject, "settings", subject).uploaded is not None
-            return (function if private else cached)(subject, *more, **options)
+            return (function if private else cached)(subject, *more)
 
         return call
 
@@ -159,10 +162,6 @@ class Scene(Sample):
         review = self.knowledge.review
         return np.zeros(len(self.s), dtype=bool) if review is None else review.checked
 
-    def true_posterior(self, points: Array) -> Array:
-        """The exact h at any points; for a table, the supervised ceiling's."""
-        return expit(self.best_rule(points))
-
     def pointed_at(self, place: Sequence[float]) -> int | None:
         """The shown row under a pointer at ``place``, if there is one."""
         distance = np.hypot(*(self.X[:SHOWN_ROWS] - place).T)
@@ -182,12 +181,12 @@ def draw_sample(settings: SceneSettings) -> Sample:
     seed, source = check_count("seed", settings.seed, 0), settings.source
     if isinstance(source, TablePoints):
         X, y, X_test, y_test = source.split(check_count("n", settings.n, 2), seed)
-        prior, best = float(y.mean()), partial(_supervised, source, settings.n, seed)
+        prior, best = float(y.mean()), partial(_supervised_log_odds, source, settings.n, seed)
     else:
-        shape, prior = _distribution(settings), settings.class_prior
-        X, y = make_shape(n=settings.n, random_state=seed, **shape)
-        X_test, y_test = make_shape(n=TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **shape)
-        best = partial(true_log_odds, shape.pop("shape"), **shape)
+        form = {name: getattr(settings, name) for name in SHAPE_SETTINGS}
+        X, y = make_shape(source, settings.n, random_state=seed, **form)
+        X_test, y_test = make_shape(source, TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **form)
+        prior, best = settings.class_prior, partial(true_log_odds, source, **form)
     options = {"replace": settings.replace, "regions": settings.regions}
     simulation = Simulation(
         settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
@@ -195,7 +194,9 @@ def draw_sample(settings: SceneSettings) -> Sample:
     sample = simulation.sample(X, y, seed, true_prior=prior)
     if settings.shape in SHAPES:
         sample = replace(sample, ceiling="curve" if source.curved else "line")
-    sample = in_world(replace(sample, X_test=X_test, y_test=y_test, best_rule=best), settings.world)
+    sample = with_alternative_truth(
+        replace(sample, X_test=X_test, y_test=y_test, best_rule=best), settings.world
+    )
     axis = check_choice("axis", settings.axis, ("none", *AXES))
     knowledge = replace(
         sample.knowledge,
@@ -206,7 +207,7 @@ def draw_sample(settings: SceneSettings) -> Sample:
     return replace(sample, knowledge=knowledge)
 
 
-def _supervised(table: TablePoints, n: int, seed: int, points: Array) -> Array:
+def _supervised_log_odds(table: TablePoints, n: int, seed: int, points: Array) -> Array:
     """A table has no known ideal rule, so the supervised ceiling takes its place."""
     if (model := table.ceilings.get((n, seed))) is None:
         X, y = table.split(n, seed)[:2]
@@ -216,7 +217,7 @@ def _supervised(table: TablePoints, n: int, seed: int, points: Array) -> Array:
 
 
 def _review(settings: SceneSettings, sample: Sample) -> Review | None:
-    """The true classes of the random points and of the clicked ones."""
+    """A review that reveals the true classes of the random checks and of the clicked points."""
     assert sample.y is not None
     known = sample.knowledge.negatives
     unlabeled = sample.s == 0 if known is None else (sample.s == 0) & ~known
@@ -224,7 +225,7 @@ def _review(settings: SceneSettings, sample: Sample) -> Review | None:
         return None
     review = Review(sample.s == 1, unlabeled)
     if checks := check_count("checks", settings.checks, 0):
-        drawn = _order(settings.unknowing(), max(checks, MOST_CHECKS)).first(checks)
+        drawn = _random_checks(settings.without_knowledge(), max(checks, MOST_CHECKS)).first(checks)
         review = drawn.answered(sample.y[drawn.rows])
     left, rows = unlabeled & ~review.checked & (np.arange(len(unlabeled)) < SHOWN_ROWS), []
     for place in settings.clicks[: left.sum()]:
@@ -233,14 +234,14 @@ def _review(settings: SceneSettings, sample: Sample) -> Review | None:
     return review.with_chosen(rows, sample.y[rows])
 
 
-@shared_if_public(64)  # the design grows trees, and is the same for any number of checks
-def _order(settings: SceneSettings, n: int) -> ReviewSample:
+@cache_unless_uploaded(64)  # drawing a review grows trees, and serves any number of checks
+def _random_checks(settings: SceneSettings, n: int) -> ReviewSample:
     sample = draw_sample(settings)
     return draw_review(sample.X, sample.s, n, settings.seed, negatives=sample.knowledge.negatives)
 
 
-def told(sample: SampleT, true_prior: bool) -> SampleT:
-    """Without ``true_prior``, methods that need the prior must estimate it, unless all know it."""
+def with_prior_known(sample: SampleT, true_prior: bool) -> SampleT:
+    """Unless ``true_prior`` or ``tell_prior`` is set, hide the prior so that it is estimated."""
     if true_prior or sample.knowledge.prior_for_all:
         return sample
     return replace(sample, knowledge=replace(sample.knowledge, true_prior=None))
@@ -248,7 +249,7 @@ def told(sample: SampleT, true_prior: bool) -> SampleT:
 
 def make_scene(settings: SceneSettings) -> Scene:
     """Draw a sample, and work out what pictures of it need."""
-    sample, plane = draw_sample(settings), _window(settings)
+    sample, plane = draw_sample(settings), _plane_for(settings)
     assert sample.best_rule and sample.labeling and sample.X_test is not None
     X, y = (sample.X, sample.y) if settings.real else (sample.X_test, sample.y_test)
     return Scene(
@@ -269,7 +270,7 @@ def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: An
     """
     if name != ORACLE:
         find_method(name).build(**options)  # a misspelling is the caller's mistake, and is raised
-    return _on_plane(run_trial(name, told(scene, true_prior), **options), scene.plane)
+    return _with_grids(run_trial(name, with_prior_known(scene, true_prior), **options), scene.plane)
 
 
 def fit_settings(settings: SceneSettings, *names: str, **options: Any) -> list[SceneFit]:
@@ -278,15 +279,15 @@ def fit_settings(settings: SceneSettings, *names: str, **options: Any) -> list[S
     return [fit_scene(scene, name, **options) for name in names]
 
 
-def mirror(scene: Scene, fit: SceneFit) -> SceneFit:
-    """The other reading of an LBE fit, in which h and η have traded places."""
+def mirrored_fit(scene: Scene, fit: SceneFit) -> SceneFit:
+    """An LBE fit with h and η swapped, which explains the labels exactly as well."""
     model = fit.model.mirrored()
     other = Fit(f"{fit.name}-mirrored", "Its mirror", model, model.class_prior_, fit.told_prior)
-    return _on_plane(score_fit(other, scene), scene.plane)
+    return _with_grids(score_fit(other, scene), scene.plane)
 
 
-def _on_plane(fit: Fit, plane: Plane) -> SceneFit:
-    kept, model = vars(replace(fit, held_out=None)), fit.model  # hundreds get cached
+def _with_grids(fit: Fit, plane: Plane) -> SceneFit:
+    kept, model = vars(replace(fit, held_out=None)), fit.model  # kept small, for the caches
     if fit.error:
         return SceneFit(**kept)
     has_eta = hasattr(model, "predict_propensity")
@@ -297,13 +298,8 @@ def _on_plane(fit: Fit, plane: Plane) -> SceneFit:
     )
 
 
-def _distribution(settings: SceneSettings) -> dict[str, Any]:
-    names = ("variance", "separation", "class_prior")
-    return {"shape": settings.source, **{name: getattr(settings, name) for name in names}}
-
-
-def _window(settings: SceneSettings) -> Plane:
-    """Depends on the distribution and not on the sample, so that the axes hold still."""
+def _plane_for(settings: SceneSettings) -> Plane:
+    """The area to show. It ignores the sample and the labels, so that the axes hold still."""
     if isinstance(source := settings.source, TablePoints):
         return Plane(HALF_WIDTH, axes=(f"x₁: {source.axes[0]}", f"x₂: {source.axes[1]}"))
     skeleton = np.abs(np.vstack([source.positive, source.negative])).max(axis=0)

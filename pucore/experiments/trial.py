@@ -37,13 +37,13 @@ class Scores:
 
     @property
     def chance(self) -> Array:
-        """What unlabeled rows are ranked by."""
+        """The score by which unlabeled rows are ranked."""
         return self.p_positive if self.p_hidden is None else self.p_hidden
 
     def shifted(self, shift: float) -> "Scores":
         """With ``shift`` added to the log-odds of ``chance``, which becomes ``p_hidden``.
 
-        A missing label never raises a row's chance, so ``p_positive`` rises to it if it must.
+        A missing label never raises a row's chance, so ``p_positive`` is kept at least as high.
         """
         hidden = expit(self._log_odds + shift)
         return Scores(np.maximum(self.p_positive, hidden), hidden, self.propensity)
@@ -100,7 +100,7 @@ class Fit:
         return self._scores(positive, hidden, eta)
 
     def training_scores(self, X: Array) -> Scores:
-        """Score the rows that it was fitted to: held out, if the model would recall them."""
+        """Score the training rows. A model that would memorise them gives held-out scores."""
         model = self.model
         if not hasattr(model, "held_out_scores_"):
             return self.predict(X)
@@ -115,7 +115,7 @@ class Fit:
 
 
 def run_trial(name: str, sample: Sample, **options: Any) -> Fit:
-    """Fit and score. A failure is returned, not raised, so that it costs no other method."""
+    """Fit and score. A failure is returned, not raised, so that other methods go on."""
     try:
         return score_fit(fit_method(name, sample, **options), sample)
     except FAILURES as error:
@@ -124,18 +124,18 @@ def run_trial(name: str, sample: Sample, **options: Any) -> Fit:
 
 @quiet_fits()
 def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
-    """Fit a method of the registry, or the oracle. ``options`` overrule what it would be told."""
+    """Fit a method of the registry, or the oracle. ``options`` overrule what it would be given."""
     if name == ORACLE:
         model = fit_oracle(sample)
         warnings = tuple(model.warnings_)
         return Fit(name, method_title(name), model, model.class_prior_, warnings=warnings)
     method = find_method(name)
-    told = sample.knowledge.told_to(method, sample.s)
-    settings = told.settings | options
+    given = sample.knowledge.arguments_for(method, sample.s)
+    settings = given.settings | options
     model = method.build(random_state=sample.seed, **settings)
-    model = model.fit(sample.X, sample.s, **told.fit_arguments)
-    labeled, pooled = told.pooled or 0.0, told.pooled is not None
-    reviewed = "review" in told.fit_arguments  # verdicts on the background say what it holds
+    model = model.fit(sample.X, sample.s, **given.fit_arguments)
+    labeled, pooled = given.pooled or 0.0, given.pooled is not None
+    reviewed = "review" in given.fit_arguments  # a review measures what pooling leaves unknown
     return Fit(
         name,
         method.title,
@@ -143,7 +143,7 @@ def fit_method(name: str, sample: Sample, **options: Any) -> Fit:
         class_prior=max(0.0, (float(model.class_prior_) - labeled) / (1 - labeled)),
         told_prior=settings["class_prior"] is not None and method.uses_prior,
         pooled=pooled,
-        warnings=(*model.warnings_, *[_POOLED] * (pooled and not reviewed)),
+        warnings=(*model.warnings_, _POOLED) if pooled and not reviewed else tuple(model.warnings_),
     )
 
 
@@ -180,7 +180,7 @@ def score_unlabeled(fit: Fit, sample: Sample) -> dict[str, float]:
         chance = scores.p_positive
     elif scores.p_hidden is not None:
         chance = scores.p_hidden
-    else:  # it takes labeling to be uniform
+    else:  # a method with no η assumes uniform labeling
         rate = min(sample.s.mean() / fit.class_prior, 1 - 1e-6)
         chance = scores.p_positive * (1 - rate) / (1 - rate * scores.p_positive)
     return hidden_metrics(sample.y[left], chance[left])

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from pucore.comparison.agreement import hidden_at, hidden_counts, lowest_label_rate
 from pucore.comparison.result import Comparison
 from pucore.plots import style
-from pucore.plots.axes import color_of, titled
+from pucore.plots.comparison import method_color
 from pucore.plots.style import base_layout
 
 
@@ -32,7 +32,7 @@ def count_curve(comparison: Comparison) -> go.Figure:
             y=[count],
             name=comparison.outcome(name).title,
             mode="markers",
-            marker={"size": 13, "color": color_of(comparison, name), "symbol": symbol},
+            marker={"size": 13, "color": method_color(comparison, name), "symbol": symbol},
             hovertemplate="guesses %{y:,.0f}",
         )
         for (name, count), symbol in zip(guesses.items(), cycle(style.SYMBOLS))
@@ -40,7 +40,7 @@ def count_curve(comparison: Comparison) -> go.Figure:
     layout = base_layout(
         height=360,
         showlegend=True,
-        xaxis=titled("If this share of the positives is labeled…", tickformat=".0%"),
-        yaxis=titled("…this many are hidden", rangemode="tozero", tickformat=",~r"),
+        xaxis={"title": "If this share of the positives is labeled…", "tickformat": ".0%"},
+        yaxis={"title": "…this many are hidden", "rangemode": "tozero", "tickformat": ",~r"},
     )
     return go.Figure([curve, *marks], layout)

@@ -1,111 +1,145 @@
-"""Cheap layers for pictures of the plane.
+"""The description of a picture of the plane: a :class:`Panel`, and the layers that it stacks.
 
-A browser spends most of its time on Plotly's markers and contours. Here a thousand points are one
-SVG image, a field is one small PNG, and a boundary is a line that was traced beforehand.
+A description holds only arrays, colours and words, so it is cheap to build.
 """
 
 import base64
 import io
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 from contourpy import contour_generator
 from PIL import Image
-from plotly.colors import sample_colorscale
 
 from pucore._core.arrays import Array
-from pucore.experiments.window import Plane
-from pucore.plots import style
+from pucore.experiments.plane_grid import Plane
 
-_WIDTH, _HEIGHT = 1200, 900  # the units of a points image
-
-_SHADES, _WASHES = 9, 87
-_STANDS_OUT = 'fill="{0}" stroke="#fff" stroke-width="9" paint-order="stroke"'
-# An SVG path that starts at the point, and the attributes that paint it.
-_OUTLINES = {
-    "circle": ("h0", 'stroke="{0}" stroke-width="19" stroke-linecap="round"'),
-    "square": ("h0", 'stroke="{0}" stroke-width="11" stroke-linecap="square"'),
-    "diamond-open": ("m0-10l10 10-10 10-10-10z", 'stroke="{0}" stroke-width="4" fill="none"'),
-    "triangle-up": ("m0-11l10 18h-20z", 'fill="{0}"'),
-    "x-thin": ("m-9-9l18 18m0-18l-18 18", 'stroke="{0}" stroke-width="6"'),
-    "star": ("m0-36l10 23 24 2-18 16 5 24-21-12-21 12 5-24-18-16 24-2z", _STANDS_OUT),
-    "x": ("m0-10l15-15 10 10-15 15 15 15-10 10-15-15-15 15-10-10 15-15-15-15 10-10z", _STANDS_OUT),
-}
+_HEATMAP_SHADES = 87
 
 
 @dataclass(frozen=True)
 class Marker:
-    """A kind of point. ``symbol`` is Plotly's name for its shape."""
+    """How a kind of point looks. ``symbol`` is Plotly's name for its shape."""
 
     label: str
     symbol: str
     color: str
 
 
-def points_image(plane: Plane, groups: Iterable[tuple[Marker, Array]]) -> str:
-    """An image of the whole window with each group's points, the last group on top."""
-    paths = []
-    for marker, points in groups:
-        step, paint = _OUTLINES[marker.symbol]
-        at = (points / [plane.half_width, -plane.half_height] + 1) * [_WIDTH / 2, _HEIGHT / 2]
-        path = (f"M%d %d{step}" * len(at)) % tuple(at.round().astype(int).ravel().tolist())
-        paths.append(f'<path {paint.format(marker.color)} d="{path}"/>')
-    box = f'viewBox="0 0 {_WIDTH} {_HEIGHT}"'
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{_HEIGHT}" {box}>'
-    return "data:image/svg+xml," + f"{head}{''.join(paths)}</svg>".replace("#", "%23")
+@dataclass(frozen=True)
+class LineStyle:
+    """How a kind of line looks. ``fill`` is the colour inside it, if it is an outline."""
+
+    label: str
+    color: str
+    width: float
+    dashed: bool = False
+    fill: str | None = None
 
 
-def shaded_points_image(
-    plane: Plane, points: Array, values: Array, colors: Iterable[str], low_symbol: str = "circle"
-) -> str:
-    """Each point in the shade of its value from 0 to 1. Those up to ½ have ``low_symbol``."""
-    scale = [f"rgb{style.rgb(color)}" for color in colors]
-    shade = np.round(values * (_SHADES - 1))
-    groups = [
-        (Marker("", symbol, color), points[(shade == index) & ((values > 0.5) == high)])
-        for index, color in enumerate(sample_colorscale(scale, _SHADES))
-        for symbol, high in ((low_symbol, False), ("circle", True))
-    ]
-    return points_image(plane, groups)
+@dataclass(frozen=True)
+class ColorScale:
+    """Colours for the values from 0 to 1. The ``colors`` and ``opacities`` are evenly spaced."""
+
+    label: str
+    colors: tuple[str, ...]
+    opacities: tuple[float, ...] = (1.0,)
 
 
-def field_image(values: Array, colors: Iterable[str], opacity: Array) -> str:
-    """An image of a grid of values from 0 to 1, with one pixel to a cell."""
-    stops = np.array([style.rgb(color) for color in colors])
-    ticks, cells = np.linspace(0, 1, len(stops)), _cells(values)
-    channels = [np.interp(cells, ticks, stop) for stop in stops.T]
-    pixels = np.dstack([*channels, 255 * _cells(opacity)])[::-1].round().astype(np.uint8)
-    return _png(Image.fromarray(pixels))
-
-
-def wash_image(chance: Array, colors: tuple[str, str], opacity: float) -> str:
-    """The first colour where a grid of chances is 0, fading out at ½ and into the second at 1."""
-    image = Image.fromarray((_cells(chance)[::-1] * (_WASHES - 1)).round().astype(np.uint8))
-    image.putpalette(_wash_palette(colors, opacity), "RGBA")
-    return _png(image)
+Style = Marker | LineStyle | ColorScale
 
 
 @cache
-def _wash_palette(colors: tuple[str, str], opacity: float) -> bytes:
-    steps = np.linspace(-1, 1, _WASHES).tolist()
-    shades = ((*style.rgb(colors[at > 0]), round(255 * opacity * abs(at))) for at in steps)
-    return bytes(channel for shade in shades for channel in shade)
+def shades(scale: ColorScale, count: int) -> Array:
+    """Evenly spaced colours of a scale, as rows of red, green, blue and opacity from 0 to 255."""
+    channels = np.array([list(bytes.fromhex(color[1:])) for color in scale.colors]).T
+    stops, steps = [*channels, 255 * np.array(scale.opacities)], np.linspace(0, 1, count)
+    mixed = [np.interp(steps, np.linspace(0, 1, len(values)), values) for values in stops]
+    return np.column_stack(mixed).round().astype(np.uint8)
 
 
-def _png(image: Image.Image) -> str:
-    image.save(file := io.BytesIO(), "PNG", compress_level=1)
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+@dataclass(frozen=True, eq=False)
+class Points:
+    """One marker at each row of ``xy``."""
+
+    style: Marker
+    xy: Array
 
 
-def _cells(nodes: Array) -> Array:
-    return np.nan_to_num(nodes[1:, 1:] + nodes[1:, :-1] + nodes[:-1, 1:] + nodes[:-1, :-1]) / 4
+@dataclass(frozen=True, eq=False)
+class Lines:
+    """Any number of separate lines. Each piece is an array with a row for each corner."""
+
+    style: LineStyle
+    pieces: Sequence[Array]
+
+    @classmethod
+    def at_zero(cls, style: LineStyle, plane: Plane, score: Array) -> "Lines":
+        """The contour along which a score on the plane's grid is 0."""
+        finite = np.nan_to_num(score, posinf=1e9, neginf=-1e9)
+        pieces = contour_generator(plane.x1, plane.x2, finite).lines(0)
+        return cls(style, [np.asarray(piece) for piece in pieces])
 
 
-def zero_line(plane: Plane, score: Array) -> tuple[list[float | None], list[float | None]]:
-    """Trace where a grid crosses 0: x₁ and x₂, with None between pieces."""
-    grid = contour_generator(plane.x1, plane.x2, np.nan_to_num(score, posinf=1e9, neginf=-1e9))
-    pieces = (np.asarray(piece).round(3).tolist() for piece in grid.lines(0))
-    line = [point for piece in pieces for point in (*piece, (None, None))]
-    return [x1 for x1, _ in line], [x2 for _, x2 in line]
+@dataclass(frozen=True, eq=False)
+class Heatmap:
+    """Values from 0 to 1 on the plane's grid. A grid of ``opacity`` replaces the scale's own."""
+
+    style: ColorScale
+    values: Array
+    opacity: Array | None = None
+
+    def png(self) -> str:
+        """A data URI with one pixel for each cell, which is much quicker to draw than a contour."""
+        image = Image.fromarray(_pixels(self.values, _HEATMAP_SHADES - 1))
+        image.putpalette(shades(self.style, _HEATMAP_SHADES).tobytes(), "RGBA")
+        if self.opacity is not None:
+            image = image.convert("RGBA")
+            image.putalpha(Image.fromarray(_pixels(self.opacity, 255)))
+        image.save(file := io.BytesIO(), "PNG", compress_level=1)
+        return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+
+
+def _pixels(grid: Array, highest: int) -> Array:
+    """The mean of each cell's four corners, from 0 to ``highest``, with the top row first."""
+    means = np.nan_to_num(grid[1:, 1:] + grid[1:, :-1] + grid[:-1, 1:] + grid[:-1, :-1]) / 4
+    return (highest * means[::-1].clip(0, 1)).round().astype(np.uint8)
+
+
+Layer = Heatmap | Points | Lines
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A picture of the plane, with a headline ``value`` beside its title and a ``note`` below it.
+
+    The last of the ``layers`` is on top. The legend lists each layer whose style has a label, and
+    ``extra_legend``. A ``pending`` panel stands in for a fit that is still running.
+    """
+
+    key: str
+    title: str
+    plane: Plane
+    layers: tuple[Layer, ...] = ()
+    value: str = ""
+    note: str = ""
+    extra_legend: tuple[Style, ...] = ()
+    warnings: tuple[str, ...] = ()
+    pending: bool = False
+
+
+def shared_legend(panels: Iterable[Panel]) -> list[Style]:
+    """The styles that the panels use, with each panel's markers first and its top layer first.
+
+    Of styles that look alike, the shortest label is kept: "Positive" covers "Labeled positive".
+    """
+    by_look: dict[Style, Style] = {}
+    for panel in panels:
+        layers = sorted(panel.layers[::-1], key=lambda layer: not isinstance(layer, Points))
+        for style in (*(layer.style for layer in layers), *panel.extra_legend):
+            look = replace(style, label="")
+            if style.label and (look not in by_look or len(style.label) < len(by_look[look].label)):
+                by_look[look] = style
+    return list(by_look.values())

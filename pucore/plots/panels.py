@@ -1,150 +1,111 @@
-"""A titled picture of the plane, and the Plotly figure that sets several side by side."""
+"""Draws panels with Plotly, for a notebook, a saved image or a report."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
+import numpy as np
 from plotly.graph_objects import Figure
 
-from pucore.experiments.window import Plane
 from pucore.plots import style
+from pucore.plots.layers import ColorScale, Heatmap, Marker, Panel, Points, Style, shared_legend
 
-Spec = dict[str, Any]  # a piece of a Plotly figure, as plain data
-
-_PANEL_WIDTH, _TITLE_HEIGHT, _GAP = 300, 56, 16
+_TITLE_HEIGHT, _GAP = 56, 16
 _ENTRY_WIDTH, _ENTRY_HEIGHT, _SCALE_HEIGHT = 150, 22, 64
+# In pixels, on a panel that is 300 wide. Any other symbol has the size 4.5.
+_MARKER_SIZES = {"square": 2.75, "diamond-open": 3.8, "x-thin": 3.5, "star": 12, "x": 11}
 
 
-@dataclass(frozen=True)
-class Panel:
-    """A picture with its headline ``value``, a ``note`` below, and any reasons to doubt it.
-
-    ``images`` cover the window, the last on top. ``legend`` holds traces without points.
-    A ``pending`` panel stands in for a fit that is still running.
-    """
-
-    key: str
-    title: str
-    plane: Plane
-    value: str = ""
-    note: str = ""
-    images: tuple[str, ...] = ()
-    traces: tuple[Spec, ...] = ()
-    legend: tuple[Spec, ...] = ()
-    warnings: tuple[str, ...] = ()
-    pending: bool = False
-
-
-def plane_axes(plane: Plane, suffix: str = "", *, ticks: bool = False) -> Spec:
-    """The two axes of the window: bare, or with ``ticks`` and titles at equal scales."""
-    axes: Spec = {}
-    for axis, half, title in zip(
-        "xy", (plane.half_width, plane.half_height), plane.axes, strict=True
-    ):
-        look: Spec = {"visible": False}
-        if ticks:
-            title += "" if title in Plane.axes else " (rescaled)"
-            look = {"title": {"text": style.literal(title)}, "showgrid": False, "zeroline": False}
-            look |= {"constrain": "domain", "showline": True, "mirror": True}
-        axes[f"{axis}axis{suffix}"] = {"range": [-half, half], "fixedrange": True, **look}
-    if ticks:
-        axes[f"yaxis{suffix}"]["scaleanchor"] = f"x{suffix}"
-    return axes
-
-
-def plane_images(plane: Plane, sources: Iterable[Any], suffix: str = "") -> list[Spec]:
-    """Layout images that cover the window."""
-    place = {
-        "xref": f"x{suffix}",
-        "yref": f"y{suffix}",
-        "y": plane.half_height,
-        "sizex": 2 * plane.half_width,
-        "sizey": 2 * plane.half_height,
-        "sizing": "stretch",
-        "layer": "below",
-    }
-    # Of several images in exactly the same place, Plotly draws only the first.
-    return [
-        {"source": source, "x": 1e-6 * index - plane.half_width, **place}
-        for index, source in enumerate(sources)
-    ]
-
-
-def shared_legend(panels: Iterable[Panel]) -> list[Spec]:
-    """The panels' legend entries.
-
-    Of those that look alike, the shortest name is kept: "Positive" covers "Labeled positive".
-    """
-    entries: dict[str, Spec] = {}
-    for panel in panels:
-        for entry in panel.legend:
-            look = repr(entry.get("marker") or entry["line"])
-            entries[look] = min(entries.get(look, entry), entry, key=lambda e: len(e["name"]))
-    return list(entries.values())
-
-
-def as_cards(panels: Sequence[Panel], sources: dict[str, int]) -> list[Spec]:
-    """Panels as plain data for a browser. Each image is added to ``sources``, and so sent once."""
-    kept = ("key", "title", "value", "note", "warnings", "pending", "traces")
-    return [
-        {name: getattr(panel, name) for name in kept}
-        | {"images": [sources.setdefault(image, len(sources)) for image in panel.images]}
-        | {"halfWidth": panel.plane.half_width, "axes": panel.plane.axes}
-        for panel in panels
-    ]
-
-
-def _axis_names(plane: Plane) -> list[Spec]:
-    """The names in two corners of the first panel."""
-    look = {"xref": "x domain", "yref": "y domain", "showarrow": False, "font": {"size": 12}}
-    look["bgcolor"] = style.PAPER
-    # A saved image's font is wider than the one that Plotly measured, so the names keep a margin.
-    across, up = map(style.literal, plane.axes)
-    return [
-        {"text": f"{across} →", "x": 0.95, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
-        {"text": f"↑ {up}", "x": 0.05, "y": 1, "xanchor": "left", "yanchor": "top", **look},
-    ]
-
-
-def side_by_side(panels: Sequence[Panel], columns: int = 4) -> Figure:
-    """One figure with the panels on shared axes, for a notebook or a saved image."""
+def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int = 300) -> Figure:
+    """One figure with the panels in rows, above the legend that they share."""
     columns = max(1, min(columns, len(panels)))
-    rows = max(1, -(-len(panels) // columns))
-    cell_width, cell_height = _PANEL_WIDTH + _GAP, 0.75 * _PANEL_WIDTH + _TITLE_HEIGHT
+    rows = max(1, ceil(len(panels) / columns))
+    cell_width, cell_height = panel_width + _GAP, 0.75 * panel_width + _TITLE_HEIGHT
     width, height = columns * cell_width - _GAP, rows * cell_height
-    traces = shared_legend(panels)
-    entries = sum(entry.get("showlegend", True) for entry in traces)
-    across = width // _ENTRY_WIDTH
-    below = max(_ENTRY_HEIGHT * -(-entries // across) + _GAP, _SCALE_HEIGHT)
+
+    traces = [trace_of(entry) for entry in shared_legend(panels)]
+    entries, across = sum(trace["showlegend"] for trace in traces), width // _ENTRY_WIDTH
+    below = max(_ENTRY_HEIGHT * ceil(entries / across) + _GAP, _SCALE_HEIGHT)
     # Plotly measures text before the page's font applies to an image, so each entry's room is set.
-    legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction", "font": {"size": 12}}
+    legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction"}
     layout = style.base_layout(
         width=width + 2 * _GAP,
         height=height + below,
         margin={"l": _GAP, "r": _GAP, "t": 0, "b": below, "autoexpand": False},
-        legend={"y": 0, "yanchor": "top", "itemclick": False, "itemdoubleclick": False, **legend},
+        legend={"y": 0, "yanchor": "top", **legend, **style.FIXED_LEGEND},
         plot_bgcolor=style.translucent(style.MUTED, 0.07),
         images=[],
         annotations=[],
     )
     for index, panel in enumerate(panels):
-        suffix = str(index + 1) if index else ""
+        number = index + 1 if index else ""
+        x, y = panel.plane.half_width, panel.plane.half_height
         left = index % columns * cell_width / width
         bottom = (rows - 1 - index // columns) / rows
-        top = bottom + 0.75 * _PANEL_WIDTH / height
-        layout |= plane_axes(panel.plane, suffix)
-        right = min(1, left + _PANEL_WIDTH / width)
-        layout[f"xaxis{suffix}"] |= {"domain": [left, right], "anchor": f"y{suffix}"}
-        layout[f"yaxis{suffix}"] |= {"domain": [bottom, top], "anchor": f"x{suffix}"}
-        layout["images"] += plane_images(panel.plane, panel.images, suffix)
-        title, value, note = map(style.literal, (panel.title, panel.value, panel.note))
-        note += " (has a warning)" if panel.warnings else ""
-        text = f'<b>{title}</b>  {value}<br><span style="font-size:12px">{note}</span>'
-        layout["annotations"].append(
-            {"text": text, "x": left, "y": top, "xref": "paper", "yref": "paper"}
-            | {"xanchor": "left", "yanchor": "bottom", "align": "left", "showarrow": False}
-        )
-        on_axes = {"xaxis": f"x{suffix}", "yaxis": f"y{suffix}", "showlegend": False}
-        traces += [trace | on_axes for trace in panel.traces or ({"type": "scatter"},)]
-    layout["annotations"] += _axis_names(panels[0].plane) if panels else []
+        right, top = min(1, left + panel_width / width), bottom + 0.75 * panel_width / height
+        bare = {"visible": False, "fixedrange": True}
+        layout[f"xaxis{number}"] = bare | {"range": [-x, x], "domain": [left, right]}
+        layout[f"xaxis{number}"]["anchor"] = f"y{number}"
+        layout[f"yaxis{number}"] = bare | {"range": [-y, y], "domain": [bottom, top]}
+        layout[f"yaxis{number}"]["anchor"] = f"x{number}"
+        layout["annotations"].append(_heading(panel, left, top))
+
+        on_axes = {"xaxis": f"x{number}", "yaxis": f"y{number}", "showlegend": False}
+        traces.append(on_axes)  # Plotly leaves out axes that have no trace
+        for layer in panel.layers:
+            if isinstance(layer, Heatmap):
+                place = {"xref": f"x{number}", "yref": f"y{number}", "x": -x, "y": y}
+                size = {"sizex": 2 * x, "sizey": 2 * y, "sizing": "stretch", "layer": "below"}
+                layout["images"].append({"source": layer.png(), **place, **size})
+                continue
+            if isinstance(layer, Points):
+                xy = layer.xy
+            else:  # a row of NaN parts each piece from the next
+                gap = np.full((1, 2), np.nan)
+                xy = np.vstack([gap, *(part for piece in layer.pieces for part in (piece, gap))])
+            data = {"x": xy[:, 0].round(3), "y": xy[:, 1].round(3), "hoverinfo": "skip"}
+            traces.append(trace_of(layer.style, panel_width / 300) | data | on_axes)
+    if panels:
+        layout["annotations"] += _axis_names(*panels[0].plane.axes)
     return Figure(traces, layout)
+
+
+def trace_of(look: Style, zoom: float | None = None) -> dict[str, Any]:
+    """An empty trace in a style. ``zoom`` scales its markers, which otherwise suit a legend."""
+    trace = {"name": look.label, "x": [None], "y": [None], "mode": "markers", "showlegend": True}
+    if isinstance(look, ColorScale):
+        bar = {"orientation": "h", "thickness": 10, "lenmode": "pixels", "len": 260, "dtick": 0.5}
+        bar |= {"x": 1, "xanchor": "right", "y": 0, "yanchor": "top", "outlinewidth": 0}
+        bar["title"] = {"text": look.label, "side": "bottom", "font": {"size": 12}}
+        scale = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": look.colors, "colorbar": bar}
+        return trace | {"marker": scale, "showlegend": False}
+    if isinstance(look, Marker):
+        size = 9 if zoom is None else zoom * _MARKER_SIZES.get(look.symbol, 4.5)
+        marker = {"symbol": look.symbol, "color": look.color, "size": size}
+        if look.symbol == "x-thin":  # it consists of its outline alone
+            marker["line"] = {"color": look.color, "width": 1.5}
+        return trace | {"marker": marker}
+    line = {"color": look.color, "width": look.width, "dash": "5px,4px" if look.dashed else None}
+    fill = {"fill": "toself", "fillcolor": look.fill} if look.fill else {}
+    return trace | {"mode": "lines", "line": line, **fill}
+
+
+def _heading(panel: Panel, left: float, top: float) -> dict[str, Any]:
+    title, value, note = map(style.literal, (panel.title, panel.value, panel.note))
+    if panel.warnings:
+        note += " (has a warning)"
+    text = f'<b>{title}</b>  {value}<br><span style="font-size:12px">{note}</span>'
+    place = {"x": left, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left"}
+    return {"text": text, "yanchor": "bottom", "align": "left", "showarrow": False, **place}
+
+
+def _axis_names(*names: str) -> list[dict[str, Any]]:
+    """The names of the axes, in two corners of the first panel."""
+    look = {"xref": "x domain", "yref": "y domain", "showarrow": False, "font": {"size": 12}}
+    look["bgcolor"] = style.PAPER
+    # A saved image's font is wider than the one that Plotly measured, so the names keep a margin.
+    across, up = map(style.literal, names)
+    return [
+        {"text": f"{across} →", "x": 0.95, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
+        {"text": f"↑ {up}", "x": 0.05, "y": 1, "xanchor": "left", "yanchor": "top", **look},
+    ]

@@ -1,4 +1,4 @@
-"""The look shared by every figure: one colour-blind-safe palette, and a base layout.
+"""What all figures share: a colour-blind-safe palette, a base layout, and a few kinds of trace.
 
 Backgrounds are transparent and the colours are mid-tones, so a figure suits a light page and a
 dark one. Only ``INK`` and ``PAPER`` do not; the dashboard swaps them for its theme's colours.
@@ -23,10 +23,11 @@ PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, VIOLET, OLIVE)
 POSITIVE, NEGATIVE, UNLABELED = BLUE, ORANGE, "#98a1b2"
 POSTERIOR, PROPENSITY = BLUE, GREEN  # curves and bars of h and of η
 # Viridis without its darkest end, which would vanish on a dark page.
-ETA_SCALE = ("#54439a", "#3a6fa3", "#25988f", "#63c064", "#f2dc3a")
+ETA_COLORS = ("#54439a", "#3a6fa3", "#25988f", "#63c064", "#f2dc3a")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "x", "star", "cross")
 
 FONT = '"Source Sans", "Source Sans 3", "Helvetica Neue", Arial, sans-serif'
+FIXED_LEGEND = {"font": {"size": 12}, "itemclick": False, "itemdoubleclick": False}
 
 _METHOD_COLORS = {
     "oracle": INK,
@@ -56,7 +57,7 @@ _AXIS = {
     "title": {"standoff": 8, "font": {"size": 15}},
 }
 
-TEMPLATE: dict[str, Any] = {
+_TEMPLATE: dict[str, Any] = {
     "layout": {
         "font": {"family": FONT, "size": 15, "color": INK},
         "title": {"x": 0, "xref": "paper", "font": {"size": 17}},
@@ -79,24 +80,39 @@ TEMPLATE: dict[str, Any] = {
 
 def base_layout(**layout: Any) -> dict[str, Any]:
     """A Plotly layout in the house style: ``go.Figure(traces, base_layout(height=320))``."""
-    return {"template": TEMPLATE, **layout}
+    return {"template": _TEMPLATE, **layout}
 
 
 def method_colors(names: Iterable[str]) -> dict[str, str]:
-    """A different colour for each. The usual methods have theirs on every page."""
+    """A different colour for each method. The common methods keep theirs in every figure."""
     colors = {name: _METHOD_COLORS.get(name, "") for name in names}
     spare = cycle(color for color in _SPARE if color not in colors.values())
     return {name: color or next(spare) for name, color in colors.items()}
 
 
-def rgb(color: str) -> tuple[int, ...]:
-    """The three channels of "#rrggbb"."""
-    return tuple(bytes.fromhex(color[1:]))
-
-
 def translucent(color: str, opacity: float) -> str:
-    """A palette colour for bands and fills."""
-    return "rgba({},{},{},{})".format(*rgb(color), opacity)
+    """A "#rrggbb" colour that lets the background through, for bands and fills."""
+    return "rgba({},{},{},{})".format(*bytes.fromhex(color[1:]), opacity)
+
+
+def reference_line(x: Any, y: Any, name: str = "") -> dict[str, Any]:
+    """A dotted line to compare a curve with. It is in the legend only if it has a ``name``."""
+    line = {"color": MUTED, "dash": "dot", "width": 1.5}
+    hidden = {} if name else {"showlegend": False, "hoverinfo": "skip"}
+    return {"x": x, "y": y, "name": name, "mode": "lines", "line": line, **hidden}
+
+
+def band(x: Any, low: Any, high: Any, color: str, opacity: float = 0.18) -> dict[str, Any]:
+    """A trace that shades the area between two curves."""
+    outline = {"x": [*x, *x[::-1]], "y": [*high, *low[::-1]], "mode": "none", "fill": "toself"}
+    look = {"fillcolor": translucent(color, opacity), "showlegend": False, "hoverinfo": "skip"}
+    return outline | look
+
+
+def short_label(text: str, most: int) -> str:
+    """A user's text as a label: escaped, on one line, and cut in the middle if it is too long."""
+    text = " ".join(text.split())
+    return literal(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
 
 
 def literal(text: object) -> str:

@@ -11,6 +11,7 @@ from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
 from pucore.experiments.trial import method_title
+from pucore.plots import style
 from pucore.plots.style import INK, MUTED, SYMBOLS, base_layout, literal, method_colors, translucent
 
 
@@ -23,23 +24,10 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
     bands, lines, colors = [], [], method_colors(results["method"].unique())
     for name, curve in curves(results, metric, axis).items():
         x, color = [f"{value:g}" for value in curve.index], colors[name]
-        high, low = (
-            (curve["mean"] + curve["std"]).clip(upper=None if metric == "count_error" else 1),
-            (curve["mean"] - curve["std"]).clip(lower=0),
-        )
+        high = (curve["mean"] + curve["std"]).clip(upper=None if metric == "count_error" else 1)
+        low = (curve["mean"] - curve["std"]).clip(lower=0)
         if name != ORACLE:
-            bands.append(
-                go.Scatter(
-                    x=x + x[::-1],
-                    y=[*high, *low[::-1]],
-                    mode="none",
-                    fill="toself",
-                    fillcolor=translucent(color, 0.14),
-                    hoverinfo="skip",
-                    legendgroup=name,
-                    showlegend=False,
-                )
-            )
+            bands.append(style.band(x, low, high, color, 0.14) | {"legendgroup": name})
         lines.append(
             go.Scatter(
                 x=x,
@@ -59,11 +47,8 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
         hovermode="x unified",
         showlegend=True,
         legend={"tracegroupgap": 0, "font": {"size": 14}, "yref": "container", "y": 0},
-        xaxis=_steps(results, axis),
-        yaxis={
-            "title": METRICS[metric],
-            "rangemode": "tozero" if metric in ERRORS else "normal",
-        },
+        xaxis=_stepped_axis(results, axis),
+        yaxis={"title": METRICS[metric], "rangemode": "tozero" if metric in ERRORS else "normal"},
     )
     return go.Figure(bands + lines, layout)
 
@@ -83,8 +68,8 @@ def winner_map(results: pd.DataFrame, wanted: int | None = None) -> go.Figure:
         z=list(range(len(found))),
         zmin=-0.5,
         zmax=len(found) - 0.5,
-        text=[_label(w) for w in found],
-        hovertext=[_verdict(w) for w in found],
+        text=[_cell_text(w) for w in found],
+        hovertext=[_hover_text(w) for w in found],
         hoverinfo="text",
         texttemplate="%{text}",
         textfont={"color": INK},
@@ -96,8 +81,8 @@ def winner_map(results: pd.DataFrame, wanted: int | None = None) -> go.Figure:
     layout = base_layout(
         height=min(720, max(220, 125 + 62 * results["pi"].nunique())),
         title=_title(results),
-        xaxis={**_steps(results, "kappa"), "showgrid": False},
-        yaxis={**_steps(results, "pi"), "showgrid": False, "title": "π"},
+        xaxis={**_stepped_axis(results, "kappa"), "showgrid": False},
+        yaxis={**_stepped_axis(results, "pi"), "showgrid": False, "title": "π"},
     )
     return go.Figure([cells], layout)
 
@@ -118,25 +103,21 @@ def _title(results: pd.DataFrame) -> dict[str, Any]:
     return {"text": literal(f"{data} · {strategy} labeling"), "font": {"size": 14}, **place}
 
 
-def _steps(results: pd.DataFrame, axis: str) -> dict[str, Any]:
-    """Even steps, since κ is usually swept by factors and still includes 0."""
+def _stepped_axis(results: pd.DataFrame, axis: str) -> dict[str, Any]:
+    """An axis with its values evenly spaced, since κ usually grows by factors but starts at 0."""
     steps = [f"{value:g}" for value in sorted(results[axis].unique())]
-    return {
-        "title": ", ".join(AXES[axis]),
-        "type": "category",
-        "categoryarray": steps,
-        "fixedrange": True,
-    }
+    title = ", ".join(AXES[axis])
+    return {"title": title, "type": "category", "categoryarray": steps, "fixedrange": True}
 
 
-def _label(winner: Winner) -> str:
+def _cell_text(winner: Winner) -> str:
     if not winner.finished:
         return f"Unfinished<br>{winner.done} of {winner.wanted} fits"
     name = literal(method_title(winner.method)).replace(" (", "<br>(")
     return f"{'' if winner.clear else '≈ '}{name}<br>{winner.accuracy:.3f}"
 
 
-def _verdict(winner: Winner) -> str:
+def _hover_text(winner: Winner) -> str:
     first = literal(method_title(winner.method))
     if not winner.finished:
         return f"{first} leads so far"

@@ -3,22 +3,26 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from pucore._core.errors import InputError
 from pucore._core.wording import counted, shared
 from pucore.comparison.agreement import top_size
 from pucore.comparison.diagnosis import Effect
-from pucore.comparison.projection import project, telling_columns
+from pucore.comparison.projection import telling_columns
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import groups
 from pucore.plots import comparison as plots
 from pucore.plots import review as review_plots
 from pucore.plots import style
 from pucore.plots.count import count_curve
+from pucore.plots.layers import Panel
+from pucore.plots.panels import side_by_side
+from pucore.plots.table_story import table_story
 from pucore.reports import comparison as tables
 from pucore.reports import review
 from pucore.reports.background import background
 from pucore.reports.commands import compare_command
 from pucore.reports.differences import difference_sections, term_label
-from pucore.reports.document import Document, Section
+from pucore.reports.document import Basis, Document, Section
 from pucore.reports.findings import cautions, findings, forecast
 from pucore.reports.galleries import gallery
 
@@ -128,16 +132,25 @@ def _guesses(comparison: Comparison) -> Iterator[Section]:
 
 
 def row_maps(comparison: Comparison, method: str | None) -> list[Section]:
-    """A sample of the rows over two columns, coloured by their scores."""
+    """Two of the page's panels: the rows' labels, and which rows a method calls positive."""
     if not comparison.scored:
         return []
-    title = f"The rows' scores, by {comparison.outcome(method).title}"
-    caption = "Each row is coloured by a model that never saw it."
-    draw = partial(
-        plots.score_map, comparison, project(comparison, telling_columns(comparison)), method
-    )
+    name = comparison.outcome(method).name
+    try:
+        story = table_story(comparison, telling_columns(comparison), [name])
+    except InputError:  # no row has a value in both columns
+        return []
+
+    def section(title: str, basis: Basis, caption: str, panel: Panel) -> Section:
+        # With no width of its own, the figure takes that of its place in the report.
+        figure = side_by_side([panel], panel_width=540).update_layout(width=None)
+        return Section(title, basis, caption, draw=lambda: figure, private=True)
+
+    labels = next(panel for panel in story.labels if panel.key == "seen")
+    basis = tables.ranking_basis(comparison, method)
     return [
-        Section(title, tables.ranking_basis(comparison, method), caption, draw=draw, private=True)
+        section("The rows and their labels", "", "", labels),
+        section("Which rows are called positive", basis, story.calls_caption, story.calls[0]),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Says what happened in a scene, what that rests on, and how it went wrong if it did."""
+"""Sentences about a scene: how the methods did, what a fit assumed, and how it went wrong."""
 
 from collections.abc import Sequence
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from pucore._core.wording import counted, joined
 from pucore.data.points import REAL_POINTS
-from pucore.experiments.failures import how_it_fails, is_near, labeling_axis
+from pucore.experiments.failures import failure_kind, is_near_ideal, labeling_axis
 from pucore.experiments.scene import TEST_ROWS, Scene, SceneFit, SceneSettings
 from pucore.methods.naming import find_method, known_method
 
@@ -31,11 +31,11 @@ _ASSUMED = {
     "start": "where its training began",
 }
 _FAILURES = {
-    "line": "{} draws a straight line, and none can part these classes",
+    "needs a curve": "{} draws a straight line, and none can part these classes",
     "mirrored": "{} is **mirrored**: it took who gets labeled for who is positive",
-    "bare": "{} misses **a cluster with next to no labels**",
-    "few": "{} finds **too few positives**",
-    "many": "{} calls **too many points positive**",
+    "unlabeled cluster": "{} misses **a cluster with next to no labels**",
+    "too few": "{} finds **too few positives**",
+    "too many": "{} calls **too many points positive**",
     "askew": "{}'s boundary is **askew**",
 }
 
@@ -45,23 +45,19 @@ def is_lbe(name: str) -> bool:
     return (m := known_method(name)) is not None and not m.own and hasattr(m.estimator, "mirrored")
 
 
-def about_source(settings: SceneSettings) -> str:
+def source_note(settings: SceneSettings) -> str:
     """What a built-in table is and whose, and which world is shown if it is not the usual one."""
     table = REAL_POINTS[settings.shape]().about if settings.shape in REAL_POINTS else ""
     return f"{table} {_WORLDS.get(settings.world, '')}".strip()
 
 
-def tested_on(settings: SceneSettings) -> str:
+def unseen_rows_name(settings: SceneSettings) -> str:
     return "held-out rows" if settings.real else "fresh points"
 
 
-def yardstick(settings: SceneSettings) -> str:
-    """What a method's accuracy is held against."""
+def best_rule_name(settings: SceneSettings) -> str:
+    """The name of the rule that a method's accuracy is compared with."""
     return "the supervised ceiling" if settings.real else "the ideal rule"
-
-
-def _clear_lead(scene: Scene) -> float:
-    return CLEAR_LEAD * np.sqrt(TEST_ROWS / len(scene.y_test))
 
 
 def featured_method(settings: SceneSettings, names: Sequence[str]) -> str | None:
@@ -77,7 +73,7 @@ def featured_method(settings: SceneSettings, names: Sequence[str]) -> str | None
     )
 
 
-def _labels(scene: Scene) -> str:
+def _labeling_phrase(scene: Scene) -> str:
     labeled, positives = scene.s.sum(), scene.y.sum()
     if labeled == positives:
         return f"With all {positives:,} positives labeled"
@@ -93,19 +89,22 @@ def scene_sentence(
 ) -> str:
     """One sentence of Markdown. It names the best rivals if they beat both of the two."""
     if naive.error:
-        return f"{_labels(scene)}, even the naive classifier could not be fitted."
+        return f"{_labeling_phrase(scene)}, even the naive classifier could not be fitted."
     # On a curved shape its straight line is at fault too, and not only the labels.
     kind = "straight line" if scene.settings.source.curved else "classifier"
-    sentence = f"{_labels(scene)}, a naive {kind} gets **{naive.accuracy:.1%}** right"
+    sentence = f"{_labeling_phrase(scene)}, a naive {kind} gets **{naive.accuracy:.1%}** right"
     if featured is None:
         return f"{sentence}."
     if featured.error:
         return f"{sentence}, and {featured.title} could not be fitted."
-    gain, clear = featured.accuracy - naive.accuracy, _clear_lead(scene)
+    gain = featured.accuracy - naive.accuracy
+    clear = CLEAR_LEAD * np.sqrt(TEST_ROWS / len(scene.y_test))
     if gain <= clear:
         outcome = "does no better, at" if gain > -clear else "does worse, at"
     else:
-        outcome = "reaches" if is_near(scene.ideal_accuracy - featured.accuracy) else "gets only"
+        outcome = (
+            "reaches" if is_near_ideal(scene.ideal_accuracy - featured.accuracy) else "gets only"
+        )
     sentence += f"; {featured.title} {outcome} **{featured.accuracy:.1%}**"
     if featured.warnings:
         sentence += " (with a warning)"
@@ -118,9 +117,9 @@ def scene_sentence(
     return f"{sentence}."
 
 
-def basis(scene: Scene, fit: SceneFit) -> str:
-    """What a fit rests on, besides the labels."""
-    settings, rule = scene.settings.as_seen_by(fit.name), _rule(fit)
+def fit_assumptions(scene: Scene, fit: SceneFit) -> str:
+    """What a fit was told or assumed besides the labels, as a phrase."""
+    settings, rule = scene.settings.relevant_to(fit.name), _orientation_rule(fit)
     known = {
         counted(scene.checked.sum(), "checked point"): settings.checks or settings.clicks,
         f"being told that only {AXIS_TITLES.get(settings.axis)} affects labeling": (
@@ -136,32 +135,37 @@ def basis(scene: Scene, fit: SceneFit) -> str:
     return joined(grounds)
 
 
-def _rule(fit: SceneFit) -> str | None:
+def _orientation_rule(fit: SceneFit) -> str | None:
     return fit.model.orientation_.rule if is_lbe(fit.name) else None
 
 
-def leans_on_clusters(fit: SceneFit) -> bool:
-    return not fit.error and _rule(fit) == "gap"
+def assumes_gap(fit: SceneFit) -> bool:
+    """Whether an LBE fit took the classes to part at a gap between clusters."""
+    return not fit.error and _orientation_rule(fit) == "gap"
 
 
-def shortfall_sentence(scene: Scene, fit: SceneFit) -> str:
-    """A fit's figure on the map of where methods work."""
+def accuracy_gap_sentence(scene: Scene, fit: SceneFit) -> str:
+    """How far a fit is below the best rule, which is its figure on the accuracy map."""
     points = counted(max(round(100 * (scene.ideal_accuracy - fit.accuracy)), 0), "point")
-    return "" if fit.error else f"{fit.title} is **{points}** below {yardstick(scene.settings)}."
+    return (
+        "" if fit.error else f"{fit.title} is **{points}** below {best_rule_name(scene.settings)}."
+    )
 
 
-def why_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None = None) -> str:
+def explanation_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None = None) -> str:
     """How a fit failed, if it did, and what it rests on. ``clusters`` is that baseline's fit."""
     if fit.error:
         return ""
-    rests, failure = basis(scene, fit), how_it_fails(scene, fit)
+    rests, failure = fit_assumptions(scene, fit), failure_kind(scene, fit)
     if failure is None:
         same = clusters is not None and clusters.accuracy > fit.accuracy - 2 * CLEAR_LEAD
         alone = f"; clustering alone gets {clusters.accuracy:.1%}" if clusters and same else ""
         return f"{fit.title}'s result rests on {rests}{alone}." if rests else ""
-    ideal = f"{yardstick(scene.settings)} gets {scene.ideal_accuracy:.1%}"
+    ideal = f"{best_rule_name(scene.settings)} gets {scene.ideal_accuracy:.1%}"
     sentence = f"{_FAILURES[failure].format(fit.title)} ({ideal})."
-    told = scene.settings.as_seen_by(fit.name).axis
+    told = scene.settings.relevant_to(fit.name).axis
     if told in AXIS_TITLES and labeling_axis(scene) != told and np.ptp(scene.eta) > 0:
         return f"{sentence} It was told, wrongly, that only {AXIS_TITLES[told]} affects labeling."
-    return f"{sentence} It rests on {rests}." if rests and failure != "line" else sentence
+    if rests and failure != "needs a curve":
+        return f"{sentence} It rests on {rests}."
+    return sentence

@@ -1,4 +1,4 @@
-"""What can be taken away from a scene: its data, and the code that gives the same numbers."""
+"""A scene's data as CSV, and a Python script that gives the same numbers as the page."""
 
 import json
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ from pucore.experiments.scene import (
     Scene,
     SceneSettings,
     draw_sample,
-    told,
+    with_prior_known,
 )
 from pucore.methods.naming import find_method
 
@@ -29,25 +29,23 @@ def scene_code(
     seed, methods = settings.seed, {name: find_method(name) for name in names}
     plain = settings.shape in SHAPES and settings.world == "drawn"
     lines = ["import pucore", *(_shape_code(settings) if plain else _sample_code(settings, file))]
-    sample = told(draw_sample(settings), true_prior)
+    sample = with_prior_known(draw_sample(settings), true_prior)
     if (review := sample.knowledge.review) is not None:
         lines += _review_code(settings, [c.row for c in review.checks if c.design is None])
 
     lines += ["", "# Each method, what it is told, and what else it is fitted to.", "methods = ["]
     for name, method in methods.items():
-        given, extras, _ = sample.knowledge.told_to(method, sample.s)
+        given, extras, _ = sample.knowledge.arguments_for(method, sample.s)
         given = {key: value for key, value in given.items() if value is not None}
         more = ", ".join(f'"{key}": {key}' for key, value in extras.items() if value is not None)
         lines.append(f"    ({json.dumps(name)}, {json.dumps(given)}, {{{more}}}),")
-    return "\n".join(
-        [
-            *lines,
-            "]",
-            "for name, told, more in methods:",
-            f"    model = pucore.make_method(name, random_state={seed}, **told).fit(X, s, **more)",
-            '    print(name, f"{(model.predict(X_test) == y_test).mean():.1%}")',
-        ]
-    )
+    lines += [
+        "]",
+        "for name, told, more in methods:",
+        f"    model = pucore.make_method(name, random_state={seed}, **told).fit(X, s, **more)",
+        '    print(name, f"{(model.predict(X_test) == y_test).mean():.1%}")',
+    ]
+    return "\n".join(lines)
 
 
 def _shape_code(settings: SceneSettings) -> list[str]:
@@ -79,7 +77,7 @@ def _sample_code(settings: SceneSettings, file: str) -> list[str]:
     """Any scene, drawn from its settings."""
     given = {
         name: repr(value)
-        for name, value in vars(settings.unknowing()).items()
+        for name, value in vars(settings.without_knowledge()).items()
         if value != getattr(SceneSettings, name)
     }
     lines = ["from pucore.experiments.scene import SceneSettings, draw_sample", ""]
@@ -88,13 +86,14 @@ def _sample_code(settings: SceneSettings, file: str) -> list[str]:
         lines.insert(1, "from pucore.experiments.uploaded import table_points")
         lines.append(f"points = table_points(pucore.read_table({file!r}), {how})")
         given["uploaded"] = "points"
-    return [
-        *lines,
+    lines += [
         f"settings = SceneSettings({', '.join(f'{name}={text}' for name, text in given.items())})",
         "sample = draw_sample(settings)",
         "X, y, s, X_test, y_test = sample.X, sample.y, sample.s, sample.X_test, sample.y_test",
-        *["negatives = sample.knowledge.negatives"] * bool(settings.negatives),
     ]
+    if settings.negatives:
+        lines.append("negatives = sample.knowledge.negatives")
+    return lines
 
 
 def _review_code(settings: SceneSettings, chosen: list[int]) -> list[str]:

@@ -40,6 +40,12 @@ def linked(app):
     return read_query({name: [v] if isinstance(v, str) else v for name, v in query.items()})
 
 
+@pytest.fixture
+def small_map(monkeypatch):
+    """One row of the accuracy map, in place of five."""
+    monkeypatch.setattr("dashboard.views.explore.accuracy_map.PIS", (0.6,))
+
+
 def faults(app):
     return [item.value for item in (*app.exception, *app.error)]
 
@@ -94,7 +100,7 @@ def test_every_strategy_and_shape_opens(strategy, shape):
 
 @pytest.mark.parametrize("tab", TABS)
 @pytest.mark.parametrize("rest", ["methods=none&focus=naive", "methods=pwe&present=1&pi=0"])
-def test_every_part_opens(tab, rest):
+def test_every_part_opens(tab, rest, small_map):
     app = opened(f"tab={tab}&n=100&{rest}")
     assert not faults(app)
     assert app.get("bidi_component")
@@ -114,7 +120,7 @@ def test_one_failing_method_leaves_the_others(monkeypatch):
     app = opened("methods=pusb&methods=lbe-lf&n=200&seed=911")
     assert not faults(app)
     assert cards(app, "boundaries")["pusb"]["warnings"] == ["ZeroDivisionError: division by zero"]
-    assert cards(app, "boundaries")["lbe-lf"]["images"]
+    assert cards(app, "boundaries")["lbe-lf"]["layers"]
 
 
 def test_a_fits_warnings_stand_on_its_picture():
@@ -198,8 +204,15 @@ def upload(app, content):
     return app.file_uploader[0].set_value(("t.csv", content, "text/csv")).run()
 
 
-@pytest.mark.parametrize("shape", ["shape=cancer", "shape=digits", PAINTED, "shape=uploaded"])
-def test_every_part_works_on_own_and_real_points(shape):
+@pytest.mark.parametrize(
+    "shape",
+    [
+        "shape=uploaded",
+        PAINTED,
+        *(pytest.param(f"shape={name}", marks=pytest.mark.slow) for name in ("cancer", "digits")),
+    ],
+)
+def test_every_part_works_on_own_and_real_points(shape, small_map):
     app = opened(f"{shape}&methods=pwe&n=100&checks=5&strategy=drawn&regions=0_0_5_0_5_4")
     if app.file_uploader:
         upload(app, table())

@@ -30,10 +30,10 @@ def test_a_busy_port_gets_one_line(capsys):
 def test_it_serves_on_loopback_with_one_numeric_thread(monkeypatch):
     environment, served = {}, []
     monkeypatch.setattr("os.environ", environment)
-    monkeypatch.setattr("dashboard.launcher._obstacle", lambda *_: None)
-    monkeypatch.setattr("dashboard.server.serve", lambda *where, **how: served.append((where, how)))
+    monkeypatch.setattr("dashboard.launcher._why_cannot_listen", lambda *_: None)
+    monkeypatch.setattr("dashboard.server.serve", lambda *given: served.append(given))
     assert main(["--no-browser"]) == 0
-    assert served == [(("127.0.0.1", 8501), {"open_browser": False})]
+    assert served == [("127.0.0.1", 8501, "", False)]
     assert environment["OMP_NUM_THREADS"] == environment["OPENBLAS_NUM_THREADS"] == "1"
 
 

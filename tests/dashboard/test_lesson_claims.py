@@ -1,32 +1,42 @@
 """What each lesson's answer says, checked on the first few seeds."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from benchmarks.nhanes_lesson import examined
-from dashboard.scenes import shared_fit
+from dashboard.shared_fits import shared_fit, shared_scene
 from dashboard.views.lessons import LESSONS
-from dashboard.views.lessons.practice import PLAYGROUND
-from dashboard.views.lessons.survey import survey_figures
+from dashboard.views.lessons.diabetes_survey import survey_figures
+from dashboard.views.lessons.exercises import PLAYGROUND
 from pucore.data.nhanes import CREDIT
-from pucore.experiments.failures import FAR
+from pucore.experiments.failures import FAILURE_GAP
 from pucore.experiments.scene import SceneSettings
+from pucore.experiments.trial import score_fit
 
-SEEDS = range(5)
+SEEDS = [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 5))]
 
 
-def figures(number, seed, **controls):
-    return LESSONS[number].picture(seed, **controls).figures
+def fits(number, seed, *names, **controls):
+    """Fits to the scene that a lesson shows."""
+    settings = LESSONS[number].picture(seed, **controls).view.settings
+    return [shared_fit(settings, name) for name in names]
+
+
+def numbers(number, seed, **controls):
+    """The numbers in a lesson's sentence, with percentages as shares."""
+    found = re.findall(r"(\d+(?:\.\d+)?)(%?)", LESSONS[number].picture(seed, **controls).sentence)
+    return [float(digits) / (100 if percent else 1) for digits, percent in found]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_1_the_naive_boundary_drifts_until_nothing_is_positive(seed):
-    shown = [figures("1", seed, pi=pi) for pi in (0.0, 0.3, 0.6, 0.9)]
-    recalls = [each["recall"] for each in shown]
-    assert shown[0]["naive"] == shown[0]["ceiling"]
+    shown = [fits("1", seed, "naive", "oracle", pi=pi) for pi in (0.0, 0.3, 0.6, 0.9)]
+    recalls = [naive.metrics["recall"] for naive, _ in shown]
+    assert shown[0][0].accuracy == shown[0][1].accuracy
     assert recalls == sorted(recalls, reverse=True)
     assert recalls[2] < 0.5 and recalls[3] < 0.01
 
@@ -34,44 +44,48 @@ def test_1_the_naive_boundary_drifts_until_nothing_is_positive(seed):
 @pytest.mark.parametrize("seed", SEEDS)
 def test_2_one_constant_repairs_fair_labels(seed):
     for pi in (0.3, 0.6, 0.9):
-        shown = figures("2", seed, pi=pi)
-        assert shown["corrected"] > max(0.9, shown["naive"])
-        assert 0.7 * (1 - pi) < shown["c"] < 1 - pi  # "runs a little low"
+        naive, corrected = fits("2", seed, "naive", "elkan-noto", pi=pi)
+        assert corrected.accuracy > max(0.9, naive.accuracy)
+        assert 0.7 * (1 - pi) < corrected.model.label_frequency_ < 1 - pi  # "runs a little low"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("strategy", ["sideways", "confident", "boundary"])
 def test_3_each_bias_breaks_the_constant_in_its_own_way(seed, strategy):
-    shown = figures("3", seed, kappa=20.0, strategy=strategy)
-    assert shown["biased"] < shown["fair"] - 0.03
-    raises_false_alarms = shown["precision"] < shown["recall"]
+    (fair,), (biased,) = (
+        fits("3", seed, "elkan-noto", kappa=kappa, strategy=strategy) for kappa in (0.0, 20.0)
+    )
+    assert biased.accuracy < fair.accuracy - 0.03
+    raises_false_alarms = biased.metrics["precision"] < biased.metrics["recall"]
     assert raises_false_alarms == (strategy == "boundary")
 
 
-def test_4_em_finds_hidden_positives_under_a_mild_bias_and_often_not_under_a_strong_one():
+@pytest.mark.parametrize("seed", SEEDS)
+def test_4_em_finds_hidden_positives_under_a_mild_bias(seed):
+    found, hidden, accuracy = numbers("4", seed, rounds=0, bias="mild")
+    assert accuracy < 0.8 and found < 0.25 * hidden
+    _, found, hidden, accuracy, *_ = numbers("4", seed, rounds=100, bias="mild")
+    assert accuracy > 0.9 and found > 0.7 * hidden
+
+
+def test_4_under_a_strong_bias_em_often_sticks_and_the_gap_is_what_helps():
+    _, _, _, *ends, with_gap, without = numbers("4", 0, rounds=100, bias="strong")
+    assert max(ends[1:]) - min(ends[1:]) > 0.2 and with_gap - without > 0.2
     stuck = 0
-    for seed in SEEDS:
-        start, end = (figures("4", seed, rounds=rounds, bias="mild") for rounds in (0, 100))
-        assert start["accuracy"] < 0.8 and end["accuracy"] > 0.9
-        assert start["found"] < 0.25 and end["found"] > 0.7
-        strong = figures("4", seed, rounds=100, bias="strong")
-        stuck += strong["accuracy"] < strong["with gap"] - 0.1
-        assert strong["with gap"] > 0.98
+    for seed in range(5):
+        em, ours = fits("4", seed, "lbe-lf-paper", "lbe-lf", rounds=0, bias="strong")
+        stuck += em.accuracy < ours.accuracy - 0.1
+        assert ours.accuracy > 0.98
     assert stuck >= 2
-
-
-def test_4_the_default_sample_shows_the_spread_and_its_true_cause():
-    shown = figures("4", 0, rounds=100, bias="strong")
-    assert shown["best"] - shown["worst"] > 0.2
-    assert shown["with gap"] - shown["without"] > 0.2
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_5_labels_cannot_tell_the_mirror_but_knowledge_can(seed):
     a, b = (LESSONS["5"].picture(seed, reading=each, knowledge="labels") for each in "ab")
-    assert a.figures["a"] > 0.9 and a.figures["b"] < 0.7
-    h, eta, product = (panel.images for panel in a.panels)
-    assert [panel.images for panel in b.panels] == [eta, h, product]
+    right_a, right_b = (float(each.panels[0].value.removesuffix("% right")) for each in (a, b))
+    assert right_a > 90 and right_b < 70
+    h, eta, product = (panel.layers[0].png() for panel in a.panels)
+    assert [panel.layers[0].png() for panel in b.panels] == [eta, h, product]
     first, second = re.findall(r"\d\.\d+", a.sentence)
     assert first == second
     for knowledge in ("share", "clusters", "column"):
@@ -79,29 +93,24 @@ def test_5_labels_cannot_tell_the_mirror_but_knowledge_can(seed):
         assert picture.sentence.endswith("speaks for **A**.")
 
 
-def line_and_network(seed, network, **controls):
-    settings = LESSONS["6"].picture(seed, **controls).view.settings
-    return shared_fit(settings, "lbe-lf"), shared_fit(settings, network)
-
-
 @pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_network_helps_where_no_line_fits(seed):
     pytest.importorskip("torch")
-    line, network = line_and_network(seed, "lbe-mlp", shape="circles", points="many")
+    line, network = fits("6", seed, "lbe-lf", "lbe-mlp", shape="circles", points="many")
     assert network.accuracy > max(0.9, line.accuracy + 0.2)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_6_the_free_network_gives_up_positives_however_many_the_points(seed):
     pytest.importorskip("torch")
-    line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="many")
+    line, free = fits("6", seed, "lbe-lf", "lbe-mlp-paper", shape="gaussians", points="many")
     assert free.metrics["recall"] < line.metrics["recall"] - 0.1 < free.metrics["precision"]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
     pytest.importorskip("torch")
-    line, free = line_and_network(seed, "lbe-mlp-paper", shape="gaussians", points="few")
+    line, free = fits("6", seed, "lbe-lf", "lbe-mlp-paper", shape="gaussians", points="few")
     assert free.model.log_likelihood_[-1] > line.model.log_likelihood_[-1]
     assert free.accuracy < line.accuracy - 0.02
 
@@ -116,24 +125,34 @@ def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
     assert ("better than" in picture.sentence) == (free > line)
     assert ("worse than" in picture.sentence) == (free < line)
     assert ("stays near the line" in picture.sentence) == (shape == "gaussians")
-    assert (picture.figures["free"] > picture.figures["line"]) == (shape == "circles")
+    line, free = fits("6", 0, "lbe-lf", "lbe-mlp-paper", shape=shape, points=points)
+    assert (free.accuracy > line.accuracy) == (shape == "circles")
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_7_no_fit_is_right_in_every_world(seed):
-    gap, overlap = (figures("7", seed, world="drawn", classes=each) for each in ("gap", "overlap"))
-    for shown in (gap, overlap):
-        assert 2 - shown["drawn"] - shown["mirror"] >= shown["apart"] - 1e-9 > 0.4
-    assert gap["drawn"] > 0.98 and not gap["warned"] and overlap["warned"]
-    assert seed or overlap["drawn"] < 0.6, "the default sample should show LBE failing"
+@pytest.mark.parametrize("classes", ["gap", "overlap"])
+def test_7_no_fit_is_right_in_every_world(seed, classes):
+    picture = LESSONS["7"].picture(seed, world="drawn", classes=classes)
+    fit = shared_fit(picture.view.settings, "lbe-lf")
+    a, b = (shared_scene(replace(picture.view.settings, world=w)) for w in ("drawn", "mirror"))
+    apart = np.mean(a.y_test != b.y_test)
+    assert f"disagree on {apart:.0%}" in picture.sentence
+    assert 2 - fit.accuracy - score_fit(fit, b).accuracy >= apart - 1e-9 > 0.4
+    if classes == "gap":
+        assert fit.accuracy > 0.98 and not fit.warnings
+    else:
+        assert fit.warnings
+        assert seed or fit.accuracy < 0.6, "the default sample should show LBE failing"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_8_a_handful_of_checks_turns_the_fit_and_more_narrow_the_count(seed):
-    none, few, some, many = (figures("8", seed, checks=n) for n in (0, 5, 25, 100))
-    assert none["accuracy"] < 0.2
-    assert min(each["accuracy"] for each in (few, some, many)) > none["ideal"] - FAR
-    assert 0.3 < (many["high"] - many["low"]) / (some["high"] - some["low"]) < 0.8
+    none, few, some, many = (numbers("8", seed, checks=n) for n in (0, 5, 25, 100))
+    _, accuracy, ideal, *_ = none
+    assert accuracy < 0.2
+    assert min(accuracy for _, accuracy, *_ in (few, some, many)) > ideal - FAILURE_GAP
+    wide, narrow = (high - low for _, _, _, low, high, *_ in (some, many))
+    assert 0.3 < narrow / wide < 0.8
 
 
 def test_9_the_answer_is_true_of_the_figures():
@@ -163,7 +182,7 @@ def test_one_guess_is_right(lesson):
 
 
 def test_9_a_group_in_which_the_tests_found_too_few_has_no_bar():
-    shares = LESSONS["9"].picture(0, knowledge="300", by="visits").charts[1]
+    shares = LESSONS["9"].picture(0, knowledge="300", by="visits").html.split("<table")[2]
     assert re.findall(r'pu-measured" style="width:([\d.]+)', shares) == ["0.0", "78.5", "0.0"]
 
 
@@ -181,6 +200,8 @@ def test_the_exercises_answers_hold_in_the_playground():
 
 
 def test_10_each_kind_of_knowledge_brings_back_more_eights():
-    naive, prior, checks = (figures("10", 0, knowledge=k) for k in ("naive", "prior", "checks"))
-    assert naive["recall"] < 0.1 and naive["recall"] + 0.2 < prior["recall"] < checks["recall"]
-    assert checks["alarms"] > prior["alarms"]
+    shown = [numbers("10", 0, knowledge=name)[-3:] for name in ("naive", "prior", "checks")]
+    naive, prior, checks = (found / hidden for hidden, found, _ in shown)
+    assert naive < 0.1 and naive + 0.2 < prior < checks
+    _, prior_alarms, checks_alarms = (alarms for *_, alarms in shown)
+    assert checks_alarms > prior_alarms

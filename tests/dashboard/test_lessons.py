@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from streamlit.testing.v1 import AppTest
 
 from dashboard.links import read_query
-from dashboard.scenes import shared_fit
+from dashboard.shared_fits import shared_fit
 from dashboard.views.lessons import LESSONS
 from pucore import METHODS
 
@@ -42,7 +42,7 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
     assert page.title[0].value == LESSONS[number].question
     assert 1 <= len(page.slider) + len(page.radio) <= 2
     assert "Predict first" in text(page) and len(page.latex) == 1
-    assert len(cards(page)) == 3 and all(card["images"] for card in cards(page))
+    assert len(cards(page)) == 3 and all(card["layers"] for card in cards(page))
     if number == "4":  # Explore shows the end of the fit
         page.slider[0].set_value(100).run()
     view = read_query(parse_qs(urlsplit(page.get("link_button")[0].proto.url).query))

@@ -73,7 +73,7 @@ def test_an_empty_choice_survives_the_link():
     assert read(explore_link(view)) == view
 
 
-def test_a_long_lasso_is_thinned_and_a_click_is_dropped():
+def test_a_long_loop_is_thinned_and_a_click_is_dropped():
     assert 3 <= len(tidy_region([(i / 100, i % 7) for i in range(999)])) <= MAX_CORNERS
     assert tidy_region([(1, 1)] * 9) == ()
 

@@ -6,7 +6,7 @@ import pytest
 
 from dashboard import work
 from dashboard.cache import SharedCache
-from dashboard.scenes import ready_fit, shared_fit
+from dashboard.shared_fits import ready_fit, shared_fit
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 

@@ -23,10 +23,16 @@ def page(monkeypatch):
 
 
 def choose_small(page):
-    page.multiselect("kappas").set_value(list(SMALL.kappas))
-    page.multiselect("pis").set_value(list(SMALL.pis))
+    page.multiselect("sweep_kappas").set_value(list(SMALL.kappas))
+    page.multiselect("sweep_pis").set_value(list(SMALL.pis))
     page.multiselect("sweep_methods").set_value(list(SMALL.methods))
     return page.number_input("seeds").set_value(SMALL.seeds).run()
+
+
+def choose_small_table(page):
+    choose_small(page).multiselect("sweep_datasets").set_value(["vote"])
+    page.multiselect("sweep_methods").set_value(["naive", "nnpu"])
+    page.number_input("seeds").set_value(1).run()
 
 
 def charts(page):
@@ -72,7 +78,7 @@ def test_a_sweep_too_big_is_refused_with_its_command(page, capsys):
 
 
 def test_tables_come_from_the_hosts_folder_and_are_never_downloaded(page, monkeypatch, tmp_path):
-    choose_small(page).multiselect("datasets").set_value(["vote"]).run()
+    choose_small_table(page)
     assert "downloads nothing" in page.warning[0].value and not page.button
     rows = pd.DataFrame({"a": range(60), "b": [1, 5, 2] * 20, "y": [0] * 30 + [1] * 30})
     rows.to_csv(tmp_path / "vote.csv", index=False)
@@ -88,7 +94,7 @@ def test_a_data_folder_that_is_not_there_yet_hinders_no_sweep(page, monkeypatch,
 
 
 def test_an_empty_list_is_answered_in_words(page):
-    page.multiselect("pis").set_value([]).run()
+    page.multiselect("sweep_pis").set_value([]).run()
     assert "at least one value" in page.info[0].value and not page.exception
 
 
@@ -116,7 +122,7 @@ def test_a_cut_file_marks_its_unfinished_cells_and_names_no_winner_there(page):
 
 def test_a_narrower_grid_drops_no_finished_fit(page):
     choose_small(page).button[0].click().run()
-    page.multiselect("kappas").set_value([0]).run().button[0].click().run()
+    page.multiselect("sweep_kappas").set_value([0]).run().button[0].click().run()
     assert len(page.session_state["sweep_fits"][SMALL.protocol]) == SMALL.size
 
 
@@ -124,7 +130,7 @@ def test_the_command_runs_as_given(page, monkeypatch, tmp_path):
     rows = pd.DataFrame({"a": range(60), "y": [0] * 30 + [1] * 30})
     rows.to_csv(tmp_path / "vote.csv", index=False)
     monkeypatch.setenv("PUCORE_DATA_DIR", str(tmp_path))
-    choose_small(page).multiselect("datasets").set_value(["vote"]).run()
+    choose_small_table(page)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "sweep.csv").write_text("something else")
     assert main([*shlex.split(page.code[0].value)[1:], "--jobs", "1"]) == 0
@@ -137,7 +143,7 @@ def test_every_curve_has_its_own_colour():
 
 def test_every_fit_holds_earlier_sweeps_too(page, monkeypatch):
     shown = []
-    monkeypatch.setattr("dashboard.views.study.show_findings", lambda *given: shown.append(given))
+    monkeypatch.setattr("dashboard.views.study.show_results", lambda *given: shown.append(given))
     choose_small(page).button[0].click().run()
     page.number_input("seeds").set_value(1).run().button[0].click().run()
     last, every = shown[-1]

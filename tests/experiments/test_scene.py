@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.special import expit
 from scipy.stats import norm
 
 import pucore
-from pucore.experiments.failures import how_it_fails, is_near, remedies, shortfall
-from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirror
-from pucore.experiments.worlds import WORLDS, chances, in_world
-from pucore.reports.scene import featured_method, scene_sentence, why_sentence
+from pucore.experiments.alternative_truths import WORLDS, with_alternative_truth
+from pucore.experiments.failures import accuracy_gap, failure_kind, is_near_ideal, remedies
+from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene, mirrored_fit
+from pucore.reports.scene import explanation_sentence, featured_method, scene_sentence
 from pucore.reports.scene_code import sample_csv, scene_code
 
 TRIANGLE = ((2.0, 0.0), (5.0, 0.0), (3.0, 3.0))
@@ -55,7 +56,7 @@ def test_a_failure_is_returned(scene):
 
 def test_the_mirror_swaps_the_two_factors(scene):
     fit = fit_scene(scene, "lbe-lf")
-    assert np.array_equal(mirror(scene, fit).score > 0, fit.eta > 0.5)
+    assert np.array_equal(mirrored_fit(scene, fit).score > 0, fit.eta > 0.5)
 
 
 @pytest.mark.parametrize(
@@ -121,7 +122,7 @@ def test_a_loop_round_negatives_alone_favours_nothing():
 
 
 def test_the_opening_win_is_credited_to_the_gap(scene):
-    sentence = why_sentence(scene, fit_scene(scene, "lbe-lf"), fit_scene(scene, "clusters"))
+    sentence = explanation_sentence(scene, fit_scene(scene, "lbe-lf"), fit_scene(scene, "clusters"))
     assert "best gap that it can find; clustering alone gets 99" in sentence
 
 
@@ -130,15 +131,15 @@ def test_the_opening_win_is_credited_to_the_gap(scene):
     [
         (SceneSettings(), "lbe-lf", None),
         (SceneSettings("sites"), "lbe-lf", "mirrored"),
-        (SceneSettings("circles"), "lbe-lf", "line"),
+        (SceneSettings("circles"), "lbe-lf", "needs a curve"),
         (SceneSettings("moons", separation=2), "lbe-lf", "mirrored"),
-        (SceneSettings("xor"), "lbe-mlp", "bare"),
-        (SceneSettings(strategy="uniform"), "naive", "few"),
+        (SceneSettings("xor"), "lbe-mlp", "unlabeled cluster"),
+        (SceneSettings(strategy="uniform"), "naive", "too few"),
     ],
 )
 def test_a_failure_is_named(settings, name, failure):
     scene = make_scene(settings)
-    assert how_it_fails(scene, fit_scene(scene, name)) == failure
+    assert failure_kind(scene, fit_scene(scene, name)) == failure
 
 
 def test_the_sites_are_clusters_but_not_classes():
@@ -158,15 +159,18 @@ def test_each_click_checks_one_more_unlabeled_point(scene):
 @pytest.mark.parametrize("name", ["naive", "nnpu", "elkan-noto", "pwe", "lbe-lf"])
 def test_knowledge_that_a_method_cannot_use_changes_nothing(name):
     settings = SceneSettings(n=200, tell_prior=True, axis="x2", checks=10)
-    full, part = (fit_scene(make_scene(s), name) for s in (settings, settings.as_seen_by(name)))
+    full, part = (fit_scene(make_scene(s), name) for s in (settings, settings.relevant_to(name)))
     assert np.array_equal(full.score, part.score) and full.told_prior == (name != "naive")
 
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_every_world_keeps_the_labels_and_has_its_own_share_of_positives(world):
     scene = make_scene(SceneSettings(n=5000))
-    other, (h, g) = in_world(scene, world), chances(scene, world, scene.X)
-    assert (other.y >= scene.s).all() and (h >= g).all()
+    other = with_alternative_truth(scene, world)
+    h = expit(other.best_rule(scene.X))
+    chance_of_label = expit(scene.best_rule(scene.X)) * scene.labeling.eta
+    assert (other.y >= scene.s).all()
+    assert h * other.labeling.eta == pytest.approx(chance_of_label, abs=1e-8)
     assert other.y.mean() == pytest.approx(h.mean(), abs=0.02)
 
 
@@ -178,8 +182,10 @@ def test_the_mirrored_world_has_its_own_ideal_rule_and_eta(scene):
 
 
 def test_a_failure_names_its_method_and_has_the_verdict_of_its_printed_figure(scene):
-    assert why_sentence(scene, fit_scene(scene, "naive")).startswith("Naive finds **too few")
-    assert is_near(0.054) and not is_near(0.056)
+    assert explanation_sentence(scene, fit_scene(scene, "naive")).startswith(
+        "Naive finds **too few"
+    )
+    assert is_near_ideal(0.054) and not is_near_ideal(0.056)
 
 
 @pytest.mark.parametrize(
@@ -201,6 +207,6 @@ def test_each_remedy_that_helps_is_offered_with_what_it_reaches(settings, name, 
 
 
 def test_a_map_cell_with_no_labels_is_blank_and_a_world_of_one_class_is_refused():
-    assert np.isnan(shortfall(SceneSettings(n=10, pi=0.95), "naive", True))
+    assert np.isnan(accuracy_gap(SceneSettings(n=10, pi=0.95), "naive", True))
     with pytest.raises(pucore.InputError, match="Raise π"):
         make_scene(SceneSettings(pi=0, world="mirror"))

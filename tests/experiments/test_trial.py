@@ -17,7 +17,7 @@ SAMPLE = replace(
 
 
 def told(name, **known):
-    return Knowledge(**known).told_to(pucore.METHODS[name], np.array([1, 0, 0, 0]))
+    return Knowledge(**known).arguments_for(pucore.METHODS[name], np.array([1, 0, 0, 0]))
 
 
 def test_a_given_prior_reaches_every_method_and_the_true_one_only_those_that_need_it():

@@ -3,7 +3,9 @@ import pandas as pd
 import pytest
 
 import pucore
+from pucore.plots.layers import Lines, Points
 from pucore.plots.table_story import table_story
+from pucore.reports.html import html_report
 
 
 def compared(**more):
@@ -13,21 +15,32 @@ def compared(**more):
     return pucore.compare(rows, label="s", positive=1, truth="truth", methods=["pwe"], folds=2)
 
 
-@pytest.mark.parametrize(("columns", "axis"), [(("a", "b"), "x"), (("b", "a"), "y")])
-def test_a_model_of_two_columns_has_its_boundary_between_the_classes(columns, axis):
-    result = compared()
+@pytest.fixture(scope="module")
+def two_columns():
+    return compared()
+
+
+@pytest.fixture(scope="module")
+def four_columns():
+    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(400) * 7 % 90, unit="D")
+    return compared(kind=["x", "y"] * 200, day=days)
+
+
+@pytest.mark.parametrize(("columns", "axis"), [(("a", "b"), 0), (("b", "a"), 1)])
+def test_a_model_of_two_columns_has_its_boundary_between_the_classes(two_columns, columns, axis):
+    result = two_columns
     (panel,) = table_story(result, columns).calls
-    assert np.abs(np.array(panel.traces[0][axis][:-1])).mean() < 1
+    assert np.abs(np.vstack(panel.layers[-1].pieces)[:, axis]).mean() < 1
     wrong = np.sum((result.scores("pwe").p_positive > 0.5) != result.problem.y)
     assert panel.note.startswith(f"{wrong} mistake")
 
 
 @pytest.mark.parametrize("columns", [("a", "b"), ("a", "kind"), ("day", "b"), None])
-def test_a_model_of_more_columns_has_no_boundary_in_any_plane(columns):
-    days = pd.Timestamp("2020-01-01") + pd.to_timedelta(np.arange(400) * 7 % 90, unit="D")
-    story = table_story(compared(kind=["x", "y"] * 200, day=days), columns)
+def test_a_model_of_more_columns_has_no_boundary_in_any_plane(four_columns, columns):
+    story = table_story(four_columns, columns)
     assert [panel.key for panel in story.labels] == ["truth", "seen", "pwe"]
-    assert not story.calls[0].traces and "No boundary is drawn" in story.calls_caption
+    assert Lines not in map(type, story.calls[0].layers)
+    assert "No boundary is drawn" in story.calls_caption
 
 
 @pytest.mark.parametrize("columns", [("kind", "size"), None])
@@ -36,4 +49,10 @@ def test_two_columns_of_categories_have_pictures_but_no_boundary(columns):
     rows = pd.DataFrame({"kind": rng.choice([*"abc"], 99), "size": rng.choice([*"SML"], 99)})
     rows["s"] = 1 * (rng.random(99) < 0.3)
     story = table_story(pucore.compare(rows, label="s", positive=1, methods=["naive"]), columns)
-    assert story.calls[0].images and not story.calls[0].traces
+    assert set(map(type, story.calls[0].layers)) == {Points}
+
+
+def test_only_a_report_with_rows_has_the_pages_panels(two_columns):
+    note = table_story(two_columns, ("a", "b")).calls[0].note
+    assert note in html_report(two_columns, ["t.csv"], rows=True)
+    assert note not in html_report(two_columns, ["t.csv"])

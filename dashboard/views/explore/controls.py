@@ -9,13 +9,13 @@ from dashboard.links import RANGES, View
 from dashboard.methods import offered
 from dashboard.state import bound, menu
 from dashboard.text import escape
+from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.presets import PRESETS, preset_of
-from dashboard.views.explore.results import Results
-from dashboard.views.explore.state import choose, control, held_view
+from dashboard.views.explore.view_state import change_button, change_view, control, stored_view
 from pucore.data.strategies import STRATEGIES
-from pucore.experiments.scene import SHAPE_TITLES, SceneFit
+from pucore.experiments.scene import SHAPE_SETTINGS, SHAPE_TITLES, SceneFit
 from pucore.experiments.trial import method_title
-from pucore.reports.scene import AXIS_TITLES, tested_on
+from pucore.reports.scene import unseen_rows_name
 
 LABELS = {
     "strategy": "Who gets labeled",
@@ -35,7 +35,6 @@ LABELS = {
     "checks": "Checked points, drawn at random",
     "axis": "The axis that affects labeling",
     "tell_prior": "The prior α",
-    "at": "Position of the slice",
 }
 _HELP = {
     "published": "The paper's Algorithm 1 with nothing added. Ours adds three assumptions; "
@@ -45,7 +44,6 @@ _HELP = {
     "are told the true one, as in the paper, unless this is on.",
     "replace": "As the paper says it does. A strong bias then picks the same few points.",
 }
-OF_SHAPES_ONLY = ("variance", "separation", "class_prior")
 MENUS: dict[str, Mapping[str, str]] = {
     "strategy": {name: strategy.title for name, strategy in STRATEGIES.items()},
     "shape": SHAPE_TITLES,
@@ -53,7 +51,7 @@ MENUS: dict[str, Mapping[str, str]] = {
 }
 
 
-def _control(name: str) -> None:
+def _show_control(name: str) -> None:
     label = LABELS[name]
     if titles := MENUS.get(name):
         st.selectbox(label, list(titles), format_func=titles.__getitem__, **control(name))
@@ -63,20 +61,20 @@ def _control(name: str) -> None:
         st.number_input(label, *RANGES[name][:2], **control(name))
     elif name in RANGES:
         low, high, step = RANGES[name]
-        fixed = name in OF_SHAPES_ONLY and held_view().settings.real
+        fixed = name in SHAPE_SETTINGS and stored_view().settings.real
         st.slider(label, low, high, step=step, format="%g", disabled=fixed, **control(name))
     else:
         st.toggle(label, **control(name), help=_HELP[name])
 
 
-def _new_sample(seed: int) -> None:
-    choose(seed=(seed + 1) % (RANGES["seed"][1] + 1))
+def new_sample_button(label: str, view: View) -> None:
+    change_button(label, "secondary", seed=(view.settings.seed + 1) % (RANGES["seed"][1] + 1))
 
 
 def _seed_row(view: View) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        _control("seed")
-        st.button("New sample", on_click=_new_sample, args=(view.settings.seed,))
+        _show_control("seed")
+        new_sample_button("New sample", view)
 
 
 def _preset_menu(view: View) -> None:
@@ -85,14 +83,14 @@ def _preset_menu(view: View) -> None:
         list(PRESETS),
         index=None,
         placeholder="Choose a preset",
-        **bound("preset", preset_of(view), lambda name: choose(**PRESETS.get(name, {}))),
+        **bound("preset", preset_of(view), lambda name: change_view(**PRESETS.get(name, {}))),
     )
 
 
 def show_sidebar(view: View) -> None:
     settings = view.settings
     with st.sidebar:
-        _control("strategy")
+        _show_control("strategy")
         undrawn = settings.strategy == "drawn" and not settings.regions
         with st.container(key="strategy-note"):
             st.caption(
@@ -101,19 +99,19 @@ def show_sidebar(view: View) -> None:
                 else STRATEGIES[settings.strategy].description
             )
         for name in ("kappa", "pi", "separation", "shape"):
-            _control(name)
+            _show_control(name)
         _show_knowledge()
         for name in ("methods", "published", "estimate_prior"):
-            _control(name)
+            _show_control(name)
         _preset_menu(view)
-        _control("n")
-        _control("variance")
+        _show_control("n")
+        _show_control("variance")
         _seed_row(view)
         more = st.expander("More about the data", key="more", on_change="rerun")
         if more.open:
             with more:
                 for name in ("class_prior", "negatives", "replace"):
-                    _control(name)
+                    _show_control(name)
 
 
 def _show_knowledge() -> None:
@@ -121,7 +119,7 @@ def _show_knowledge() -> None:
     if knows.open:
         with knows:
             for name in ("checks", "axis", "tell_prior"):
-                _control(name)
+                _show_control(name)
             st.caption(
                 "Our LBE uses all three. Its published form and the others use what they can."
             )
@@ -133,34 +131,23 @@ def show_presenter_controls(view: View) -> None:
             if name == "seed":
                 _seed_row(view)
             else:
-                _control(name)
+                _show_control(name)
 
 
-def slice_controls(view: View, reach: float, at: float) -> None:
-    """``reach`` is how far from the middle the slice stays in the picture."""
-    if view.present:
-        return
-    with st.container(horizontal=True, wrap=False, gap="medium"):
-        title = AXIS_TITLES.__getitem__
-        st.radio("Slice along", AXIS_TITLES, format_func=title, horizontal=True, **control("along"))
-        step = RANGES["at"][2]
-        st.slider(LABELS["at"], -reach, reach, step=step, format="%g", **control("at", at))
-
-
-def chosen_fit(results: Results, name: str, methods: Sequence[str]) -> SceneFit | None:
+def chosen_fit(fits: ViewFits, name: str, methods: Sequence[str]) -> SceneFit | None:
     """Offer a menu of methods, and fit the chosen one. A failure is shown, and gives None."""
-    view = results.view
+    view = fits.view
     with st.container(horizontal=True, vertical_alignment="center"):
         if not view.present:
             look: dict[str, Any] = {"label_visibility": "collapsed", "width": 250}
             st.selectbox("Method", format_func=method_title, **look, **menu(control(name), methods))
         with st.container():
             with st.spinner("Training…"):
-                fit = results.trained(view.form_of(view.values()[name]))
+                fit = fits.trained(view.form_of(view.values()[name]))
             if fit.error:
                 st.error(f"{fit.title} failed: {escape(fit.error)}")
                 return None
             told = ", told the true prior" if fit.told_prior else ""
-            tested = tested_on(view.settings)
+            tested = unseen_rows_name(view.settings)
             st.markdown(f"{fit.title} gets **{fit.accuracy:.1%}** of {tested} right{told}.")
     return fit

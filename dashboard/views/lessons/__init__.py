@@ -1,4 +1,8 @@
-"""The Lessons page. The address names the lesson and its controls, so each is a link."""
+"""The Lessons page. Its address names the lesson and the controls' values, so each is a link.
+
+``lesson.py`` says what a lesson consists of, and ``course.py`` lists the lessons in order. The
+other files hold their texts and pictures, and this one lays them out.
+"""
 
 from dataclasses import replace
 from typing import Any
@@ -8,17 +12,18 @@ import streamlit as st
 from dashboard.charts import show_panels
 from dashboard.links import RANGES, View, explore_link
 from dashboard.state import address, bound, kept, rerun_on_reconnection, set_address
+from dashboard.stepped_control import SteppedControl
 from dashboard.styles import use_styles
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
-from dashboard.views.lessons.lesson import Choice, Lesson, Slider
-from dashboard.views.lessons.practice import CHALLENGES, EXERCISES, PLAYGROUND
+from dashboard.views.lessons.exercises import CHALLENGES, EXERCISES, PLAYGROUND
+from dashboard.views.lessons.lesson import Lesson
 from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 
 _GUESS_FIRST = "Choose your prediction first."
-_SEED = Slider("seed", "Seed", 0, *RANGES["seed"])
-# "Next" is at the foot of the page, and the next question at its head. The script runs whenever
-# its text changes, hence the title in it.
+_SEED = SteppedControl("seed", "Seed", range(RANGES["seed"][1] + 1), 0)
+# After a click on "Next", this moves to the top of the page. Streamlit runs a script only when its
+# text changes, so the lesson's title is written into it.
 _TO_TOP = """<script>{ // %s
     const main = document.querySelector("[data-testid=stMain]");
     const question = main.querySelector("h1");
@@ -34,7 +39,7 @@ def show() -> None:
     st.pills(
         CONTENTS.label,
         CONTENTS.values,
-        format_func=CONTENTS.options.__getitem__,
+        format_func=CONTENTS.title_of,
         required=True,
         label_visibility="collapsed",
         **bound("lesson", current, _open),
@@ -48,7 +53,7 @@ def show() -> None:
     rerun_on_reconnection()
 
 
-def _go_on(lesson: str) -> None:
+def _open_next(lesson: str) -> None:
     _open(lesson)
     st.session_state["lesson_went_on"] = True
 
@@ -61,21 +66,22 @@ def _open(lesson: str) -> None:
     set_address({**left.get(lesson, {}), "lesson": [lesson], **seed})
 
 
-def _from_link(control: Slider | Choice) -> Any:
+def _from_link(control: SteppedControl) -> Any:
     return control.read(address().get(control.name, [""])[-1])
 
 
-def _show_control(number: str, control: Slider | Choice) -> Any:
+def _show_control(number: str, control: SteppedControl) -> Any:
     def to_link(moved: Any) -> None:
         set_address({**address(), "lesson": [number], control.name: [str(moved)]})
 
     value = _from_link(control)
     state = bound(f"lesson{number}_{control.name}", value, to_link)
-    if isinstance(control, Slider):
-        st.slider(control.label, control.low, control.high, step=control.step, format="%g", **state)
-    else:
-        titles, short = control.options.__getitem__, len(control.options) == 2
+    if control.titles:
+        titles, short = control.title_of, len(control.values) == 2
         st.radio(control.label, control.values, format_func=titles, horizontal=short, **state)
+    else:
+        low, second, *_, high = control.values
+        st.slider(control.label, low, high, step=second - low, format="%g", **state)
     return value
 
 
@@ -102,7 +108,7 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
         if picture.panels:
             show_panels(picture.panels, "lesson-picture", columns=3)
         else:
-            st.html(f'<div class="pu-charts">{"".join(picture.charts)}</div>')
+            st.html(picture.html)
         with st.container(key="lesson-sentence"):
             st.markdown(picture.sentence)
         # A key for each lesson, so that an answer left open does not give the next one away.
@@ -114,10 +120,10 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
         following = CONTENTS.values[int(number)]
         row = st.container(horizontal=True)
         row.button(
-            f"Next: {CONTENTS.options[following]}",
+            f"Next: {CONTENTS.title_of(following)}",
             type="primary",
             key="next",
-            on_click=_go_on,
+            on_click=_open_next,
             args=(following,),
         )
         if picture.view is not None:

@@ -1,27 +1,16 @@
 """The lessons in their order, for the page and for the static site alike."""
 
-from dashboard.views.lessons.correction import BIAS, CONSTANT, UNLABELED
-from dashboard.views.lessons.factors import MIRROR, SEPARATION
-from dashboard.views.lessons.handwriting import HANDWRITING
-from dashboard.views.lessons.lesson import Choice
-from dashboard.views.lessons.limits import CHECKS, FAILURE
+from dashboard.stepped_control import choice
+from dashboard.views.lessons.diabetes_survey import SURVEY
+from dashboard.views.lessons.handwriting import DIGITS
+from dashboard.views.lessons.identifiability import CHECKS, LIMIT
+from dashboard.views.lessons.lbe import LBE, MIRROR
 from dashboard.views.lessons.networks import NETWORKS
-from dashboard.views.lessons.survey import SURVEY
+from dashboard.views.lessons.scar_and_bias import BIAS, CONSTANT, UNLABELED
 
-_ORDER = (
-    UNLABELED,
-    CONSTANT,
-    BIAS,
-    SEPARATION,
-    MIRROR,
-    NETWORKS,
-    FAILURE,
-    CHECKS,
-    SURVEY,
-    HANDWRITING,
-)
+_ORDER = (UNLABELED, CONSTANT, BIAS, LBE, MIRROR, NETWORKS, LIMIT, CHECKS, SURVEY, DIGITS)
 LESSONS = {str(number): lesson for number, lesson in enumerate(_ORDER, start=1)}
-CONTENTS = Choice(
+CONTENTS = choice(
     "lesson",
     "Lesson",
     {number: f"{number} · {lesson.tab}" for number, lesson in LESSONS.items()}

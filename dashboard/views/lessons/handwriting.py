@@ -3,11 +3,12 @@
 import numpy as np
 
 from dashboard.cache import CACHE
-from dashboard.views.lessons.lesson import Choice, Lesson, Picture
+from dashboard.stepped_control import choice
+from dashboard.views.lessons.lesson import Lesson, Picture
 from dashboard.work import background_job
 from pucore.data.digits import neat_digits
 from pucore.data.points import DIGITS_CREDIT
-from pucore.experiments.handwriting import CHECKS, called_eights
+from pucore.experiments.handwritten_digits import CHECKS, predicted_eights
 from pucore.reports.document import Strip
 from pucore.reports.html import strip_html
 
@@ -23,7 +24,7 @@ def _eights(seed: int, knowledge: str) -> Picture:
     digits = neat_digits()
     with background_job():
         called, checked = CACHE.get(
-            ("eights", knowledge, seed), lambda: called_eights(knowledge, seed)
+            ("eights", knowledge, seed), lambda: predicted_eights(knowledge, seed)
         )
     unknown, eight = (digits.s == 0) & ~checked, digits.y == 1
     groups = {
@@ -36,24 +37,21 @@ def _eights(seed: int, knowledge: str) -> Picture:
     for title, rows in groups.items():
         shown = np.random.default_rng(0).permutation(np.flatnonzero(rows))[:_SHOWN]
         pictures = [(digits.thumbnails[row], "A digit") for row in shown]
-        note = f"{rows.sum()}" + f", of which {_SHOWN} are shown" * bool(rows.sum() > _SHOWN)
+        count = rows.sum()
+        note = f"{count}, of which {_SHOWN} are shown" if count > _SHOWN else f"{count}"
         strips.append(strip_html(Strip(f"{title}:", note, pictures), _SIDE))
     _, found, missed, alarms = (int(rows.sum()) for rows in groups.values())
-    by_checks = int(np.sum(checked & eight))
-    first = (
-        f"The checks find {by_checks} eights themselves. Of the other"
-        if checked.any()
-        else "Of the"
-    )
+    first = "Of the"
+    if checked.any():
+        first = f"The checks find {np.sum(checked & eight)} eights themselves. Of the other"
     sentence = (
         f"{first} {found + missed} hidden eights, the method finds **{found}**, with "
         f"**{alarms}** false alarms."
     )
-    figures = {"recall": found / (found + missed), "alarms": alarms}
-    return Picture((), sentence, None, figures, charts=(f"<div>{''.join(strips)}</div>",))
+    return Picture((), sentence, html="".join(strips))
 
 
-HANDWRITING = Lesson(
+DIGITS = Lesson(
     tab="Pictures",
     question="What does a missed positive look like?",
     setup="This lesson is optional. Among handwritten digits, the eights are positive, and only "
@@ -61,7 +59,7 @@ HANDWRITING = Lesson(
     predict="Which eights will the naive classifier miss?",
     guesses=("Any at random", "The untidy ones", "None"),
     right="The untidy ones",
-    controls=(Choice("knowledge", "The method, and what it knows", _KNOWLEDGE),),
+    controls=(choice("knowledge", "The method, and what it knows", _KNOWLEDGE),),
     picture=_eights,
     answer="It learns what a **neat** eight looks like, so it misses those that lean, or are thin "
     "or open. The share of eights tells a method that many more exist, and brings some back. "

@@ -5,12 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from dashboard.links import View
-from dashboard.scenes import ready_fit, shared_scene
-from dashboard.views.lessons.lesson import Choice, Lesson, Picture
+from dashboard.shared_fits import ready_fit, shared_scene
+from dashboard.stepped_control import choice
+from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore.experiments.scene import SceneSettings
 from pucore.plots import plane
-from pucore.plots.panels import Panel
-from pucore.reports.scene import leans_on_clusters
+from pucore.plots.layers import Panel
+from pucore.reports.scene import assumes_gap
 
 _MODELS = {
     "lbe-lf": ("A line", "LBE-LF"),
@@ -30,7 +31,7 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
     panels = tuple(
         replace(plane.boundary_panel(scene, fits[name]), title=title, note=note)
         if name in fits
-        else Panel(name, title, scene.plane, "training…", note, pending=True)
+        else Panel(name, title, scene.plane, (), "training…", note, pending=True)
         for name, (title, note) in _MODELS.items()
     )
     if waiting := tuple(name for name in _MODELS if name not in fits):
@@ -41,7 +42,8 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
     line_fit, free_fit = (round(fit.model.log_likelihood_[-1], 3) for fit in (line, free))
     closer = ("worse than", "as well as", "better than")[1 + int(np.sign(free_fit - line_fit))]
     how = "stays near the line" if ours.model.began_at_line_ else "bends"
-    how += ", led by the clusters," if leans_on_clusters(ours) and how == "bends" else ""
+    if how == "bends" and assumes_gap(ours):
+        how += ", led by the clusters,"
     return Picture(
         panels,
         f"The free network explains the training labels {closer} the line (log-likelihood "
@@ -50,7 +52,6 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
         f"finding {free.metrics['recall']:.0%} of the positives; pucore's "
         f"net {how} and gets **{ours.accuracy:.1%}**.",
         view,
-        {"line": line.accuracy, "free": free.accuracy, "ours": ours.accuracy},
     )
 
 
@@ -65,8 +66,8 @@ NETWORKS = Lesson(
     guesses=("Yes", "No"),
     right="No",
     controls=(
-        Choice("shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}),
-        Choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
+        choice("shape", "The classes", {"circles": "Two rings", "gaussians": "Two blobs"}),
+        choice("points", "The sample", {"many": "Many points", "few": "Few points"}),
     ),
     picture=_line_or_network,
     answer="No. A line cannot part the two rings, so there a network is the only hope, and it "

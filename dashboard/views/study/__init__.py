@@ -1,4 +1,8 @@
-"""The Study page: run a sweep or open its result file, and see which method suits which bias."""
+"""The Study page: run a sweep or open its result file, and see which method suits which bias.
+
+``sweep_form.py`` asks for the sweep, ``run_on_page.py`` runs it, and ``results.py`` shows what it
+found. The sweep itself is in ``pucore/experiments/sweep``.
+"""
 
 from typing import Any
 
@@ -7,9 +11,9 @@ import streamlit as st
 
 from dashboard.state import kept, uploader
 from dashboard.text import escape
-from dashboard.views.study.design import choose_sweep
-from dashboard.views.study.findings import EVERY_FIT, show_findings
-from dashboard.views.study.running import every_fit, guard_unsaved_fits, offer_to_run
+from dashboard.views.study.results import EVERY_FIT, show_results
+from dashboard.views.study.run_on_page import every_fit, guard_unsaved_fits, offer_to_run
+from dashboard.views.study.sweep_form import choose_sweep
 from dashboard.work import background_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
@@ -36,7 +40,7 @@ def show() -> None:
     )
     results = offer_to_run(choose_sweep()) if source == _RUN else _opened()
     if results is not None and not results.empty:
-        show_findings(results, every_fit() if source == _RUN else lambda: results)
+        show_results(results, every_fit() if source == _RUN else lambda: results)
     guard_unsaved_fits(EVERY_FIT if source == _RUN else "")
 
 

@@ -1,4 +1,8 @@
-"""Sweeps: every method on every combination of data set, strategy, κ, π and seed."""
+"""Sweeps: every method on every combination of data set, strategy, κ, π and seed.
+
+A ``Sweep`` (``plan.py``) lists the fits, ``runner.py`` runs them, ``results.py`` keeps them in a
+CSV file from which a sweep can resume, and ``summary.py`` compares the methods.
+"""
 
 from pucore.experiments.sweep.plan import Protocol, Sweep
 from pucore.experiments.sweep.results import read_results

@@ -11,7 +11,7 @@ _LINEAR, _TREES, _NETWORK = 0.03, 0.3, 2.0
 _SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
 
 
-def rough_seconds(sweep: Sweep) -> float:
+def estimated_seconds(sweep: Sweep) -> float:
     """The time on one core. A table of the user's own is taken to be as large as a shape."""
     methods, seconds = [parse_method(text)[0] for text in sweep.methods], 0.0
     for name in sweep.datasets:

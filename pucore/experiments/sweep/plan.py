@@ -100,10 +100,8 @@ class Sweep:
         }
         for axis, check in checks.items():
             given = getattr(self, axis)
-            values = (
-                given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-            )
-            checked = list(map(check, values))
+            single = isinstance(given, str) or not isinstance(given, Iterable)
+            checked = list(map(check, [given] if single else given))
             object.__setattr__(self, axis, tuple(dict.fromkeys(checked)))
             if axis == "strategies":
                 check_distinct_names(checked)
@@ -117,7 +115,7 @@ class Sweep:
         return sum(map(self.samples, self.datasets)) * len(self.methods)
 
     def runs(self, dataset: str) -> int:
-        """How many scores each mean on a data set rests on."""
+        """The number of scores in each mean on a data set."""
         return self.seeds * (1 if dataset in SHAPES else self.protocol.folds)
 
     def samples(self, dataset: str) -> int:
@@ -143,13 +141,13 @@ class Sweep:
 
 def _checked_strategy(given: object) -> str:
     name = strategy_name(given)
-    return (
-        name if isinstance(name, OwnStrategy) else check_choice("strategy", name, SWEPT_STRATEGIES)
-    )
+    if isinstance(name, OwnStrategy):
+        return name
+    return check_choice("strategy", name, SWEPT_STRATEGIES)
 
 
 def parse_method(text: str) -> tuple[str, dict[str, Any]]:
-    """A method's name and its settings. Those of a user's own are part of its name."""
+    """Split a method into its name and settings. A user's own method is left whole."""
     if known_method(text):
         return text, {}
     name, settings = split_settings(text)

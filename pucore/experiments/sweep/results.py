@@ -1,13 +1,8 @@
-"""The result file: a plain CSV with one line a fit, which is only ever appended to.
+"""The result file: a plain CSV with one line for each fit, which is only ever appended to.
 
 Each line carries the format's version and the whole protocol, so any CSV reader can use the file.
-A line counts once its newline is written; what follows the last newline was torn by a kill.
-
-Each format adds columns at the end. An older file is read with their defaults, and resumed in its
-own format. Only a case-control sweep needs format 3, so any other is written in format 2.
-
-Some methods were other algorithms under format 1. Their fits are set apart by the name's ending
-``OLDER``, and a fit of today's algorithm says format 2 on its line, even in a file of format 1.
+A line counts once its newline is written, so one that an interruption cut short is computed again.
+A case-control sweep is written in format 3, which has one more column, and any other in format 2.
 """
 
 import csv
@@ -23,12 +18,10 @@ import pandas as pd
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore.data.shapes import SHAPES
-from pucore.experiments.oracle import ORACLE
+from pucore.experiments.sweep import old_formats
 from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
 
 FORMAT = 3
-OLDER = "(format 1)"
 SCORES = ("accuracy", "f1", "auc", "eta_error", "eta_mean", "class_prior", "seconds")
 HIDDEN_SCORES = ("hidden_ap", "count_error", "calibration")
 
@@ -49,7 +42,8 @@ def _setting(text: str) -> float:
     return number
 
 
-_FIRST: dict[str, Callable[[str], object]] = {
+# The columns in their order, each with the function that reads its cells.
+_COLUMNS: dict[str, Callable[[str], object]] = {
     "format": int,
     **{"dataset": str, "strategy": str, "kappa": _setting, "pi": _setting},
     **{"seed": int, "fold": int, "method": str},
@@ -57,51 +51,31 @@ _FIRST: dict[str, Callable[[str], object]] = {
     **{"warnings": str, "error": str},
     **{"n": int, "variance": _setting, "folds": int},
     **{"estimate_prior": _flag, "negatives": _setting, "replace": _flag},
-}
-_SECOND: dict[str, Callable[[str], object]] = _FIRST | {
     **{"separation": _setting, "true_prior": _setting, "review": int},
     **dict.fromkeys(HIDDEN_SCORES, _score),
+    "case_control": _flag,
 }
-_COLUMNS = _SECOND | {"case_control": _flag}
-_FORMATS = {1: _FIRST, 2: _SECOND, FORMAT: _COLUMNS}
+_FORMATS = {
+    1: [name for name in _COLUMNS if name not in old_formats.MISSING_COLUMNS],
+    2: [name for name in _COLUMNS if name != "case_control"],
+    FORMAT: list(_COLUMNS),
+}
 _HEADERS = {version: ",".join(columns) + "\n" for version, columns in _FORMATS.items()}
-_NOT_IN_FIRST = FitKey._field_defaults | dict.fromkeys(HIDDEN_SCORES, math.nan)
-_NOT_IN_FIRST["case_control"] = False
 
 
 def _format_for(case_control: bool) -> int:
     return FORMAT if case_control else 2
 
 
-def _redesigned(row: ResultRow) -> bool:
-    """Whether the fit's method was another algorithm under format 1."""
-    method = row["method"]
-    uses_lbe = method.partition("(")[0] in ("lbe-lf", "lbe-mlp") or "propensity='lbe'" in method
-    return uses_lbe or (method == ORACLE and row["dataset"] not in SHAPES)
-
-
-def _set_apart(row: dict[Any, Any]) -> ResultRow:
-    if row["format"] == 1 and _redesigned(row):
-        return row | {"method": row["method"].removesuffix(OLDER) + OLDER}
-    return row
-
-
 def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
     """A line of the file; the scores that ``outcome`` lacks are NaN."""
     blank = {**dict.fromkeys((*SCORES, *HIDDEN_SCORES), math.nan), "warnings": "", "error": ""}
-    row = {
-        "format": _format_for(protocol.case_control),
-        **fit._asdict(),
-        "strategy": str(fit.strategy),
-        "method": str(fit.method),
-        **blank,
-        **asdict(protocol),
-        **outcome,
-    }
-    return {column: row[column] for column in _COLUMNS}
+    names = {"strategy": str(fit.strategy), "method": str(fit.method)}
+    row = fit._asdict() | names | blank | asdict(protocol) | outcome
+    return {"format": _format_for(protocol.case_control), **row}
 
 
-def fit_of(row: ResultRow) -> FitKey:
+def fit_key_of(row: ResultRow) -> FitKey:
     """The fit that a line records."""
     return FitKey(*(row[column] for column in FitKey._fields))
 
@@ -113,37 +87,30 @@ def as_frame(rows: Iterable[ResultRow]) -> pd.DataFrame:
 def as_file(results: pd.DataFrame) -> str:
     """The text of a result file that holds ``results``."""
     version = _format_for(bool(results["case_control"].any()))
-    rows = (_set_apart(row) | {"format": version} for row in results.to_dict("records"))
+    rows = (old_formats.upgraded(row) | {"format": version} for row in results.to_dict("records"))
     return _HEADERS[version] + "".join(_line(row, version) for row in rows)
 
 
 def read_results(source: str | Path | bytes) -> pd.DataFrame:
     """Open a result file, finished or not, from its path or its bytes: one row a fit."""
     if isinstance(source, bytes):
-        rows = list(_parse(source, "This file")[1].values())
+        _, rows = _parse(source, "This file")
     else:
-        rows = list(_parse(Path(source).read_bytes(), str(source))[1].values())
-    if all(row["format"] == 1 for row in rows):  # no newer fit needs to be told from them
-        rows = [row | {"method": row["method"].removesuffix(OLDER)} for row in rows]
-    return as_frame(rows)
+        _, rows = _parse(Path(source).read_bytes(), str(source))
+    return as_frame(old_formats.without_needless_suffix(list(rows.values())))
 
 
 @contextmanager
-def resumed(
+def open_result_file(
     path: Path, sweep: Sweep
 ) -> Iterator[tuple[dict[FitKey, ResultRow], Callable[[ResultRow], ResultRow]]]:
-    """Open or begin a result file; give its fits, and a function that adds one as it is stored."""
+    """Open or create a result file. Gives its fits, and a function that appends another."""
     content, protocol = path.read_bytes() if path.exists() else b"", sweep.protocol
     begun = not any(header.encode().startswith(content) for header in _HEADERS.values())
     version, done = (
         _parse(content, str(path)) if begun else (_format_for(protocol.case_control), {})
     )
-    added = ("separations", "class_priors", "reviews")
-    if version == 1 and any(getattr(sweep, axis) != getattr(Sweep, axis) for axis in added):
-        raise InputError(
-            f"{path} has format 1, which has no place for a separation, a class prior or a review. "
-            "Choose another file."
-        )
+    old_formats.check_can_hold(path, version, sweep)
     if version < _format_for(protocol.case_control) == FORMAT:
         raise InputError(f"{path} holds a sweep that is not case-control. Choose another file.")
     if done and (found := _protocol_of(next(iter(done.values())))) != protocol:
@@ -160,10 +127,10 @@ def resumed(
             file.flush()
 
         def append(row: ResultRow) -> ResultRow:
-            row = row | {"format": max(version, 2) if _redesigned(row) else version}
+            row = old_formats.as_stored(row, version)
             file.write(_line(row, version).encode())
             file.flush()  # it raises if the disk takes only part of the line
-            return row if version > 1 else row | _NOT_IN_FIRST
+            return row
 
         yield done, append
 
@@ -196,8 +163,8 @@ def _parse(content: bytes, name: str) -> tuple[int, dict[FitKey, ResultRow]]:
         if not line or line == header:
             continue
         try:
-            cells = zip(_FORMATS[version].items(), next(csv.reader([line])), strict=True)
-            row = _set_apart(_NOT_IN_FIRST | {column: read(cell) for (column, read), cell in cells})
+            cells = zip(_FORMATS[version], next(csv.reader([line])), strict=True)
+            row = old_formats.upgraded({column: _COLUMNS[column](cell) for column, cell in cells})
             protocols.add(_protocol_of(row))
         except (csv.Error, ValueError) as error:
             raise InputError(
@@ -205,5 +172,5 @@ def _parse(content: bytes, name: str) -> tuple[int, dict[FitKey, ResultRow]]:
             ) from error
         if len(protocols) > 1:
             raise InputError(f"{name} changes its protocol at line {number}. Split it there.")
-        rows.setdefault(fit_of(row), row)  # two runs on one file agree, so either line will do
+        rows.setdefault(fit_key_of(row), row)  # two runs on one file agree, so either line will do
     return version, rows

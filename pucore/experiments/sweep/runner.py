@@ -6,24 +6,21 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from functools import cache
-from importlib.util import find_spec
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
 import joblib
 import numpy as np
 import pandas as pd
-from threadpoolctl import ThreadpoolController
 
 from pucore._core.errors import InputError, check_choice, check_count
 from pucore._core.interrupt import checkpoint
 from pucore.data.benchmarks import BENCHMARKS, Benchmark, find_tables, load_benchmark
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep.fits import run_fit
-from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep, parse_method
-from pucore.experiments.sweep.results import ResultRow, as_frame, fit_of, resumed
+from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
+from pucore.experiments.sweep.results import ResultRow, as_frame, fit_key_of, open_result_file
 from pucore.methods.naming import known_method
 
 _MAX_FITS = 10_000_000
@@ -58,7 +55,7 @@ def run_sweep(
         done: dict[FitKey, ResultRow] = {}
         append = None
         if path is not None:
-            done, append = stack.enter_context(resumed(Path(path), sweep))
+            done, append = stack.enter_context(open_result_file(Path(path), sweep))
         fits = [fit for fit in sweep.fits() if fit not in done]
         progress(sweep.size - len(fits), sweep.size)
         if client is None:
@@ -66,13 +63,13 @@ def run_sweep(
         else:
             rows = _run_on_dask(fits, sweep.protocol, tables, client)
         for count, row in enumerate(rows, start=sweep.size - len(fits) + 1):
-            done[fit_of(row)] = append(row) if append else row
+            done[fit_key_of(row)] = append(row) if append else row
             progress(count, sweep.size)
     return as_frame(done[fit] for fit in sweep.fits())
 
 
 def load_tables(sweep: Sweep, data_dir: str | Path | None) -> dict[str, Benchmark]:
-    """The data sets of a sweep that are not shapes."""
+    """Load those of a sweep's data sets that are not generated shapes."""
     known = [*SHAPES, *BENCHMARKS, *(find_tables(data_dir) if data_dir else ())]
     names = [check_choice("data set", name, dict.fromkeys(known)) for name in sweep.datasets]
     tables = {name: load_benchmark(name, data_dir) for name in names if name not in SHAPES}
@@ -89,14 +86,13 @@ def _run_locally(
     fits: Sequence[FitKey], protocol: Protocol, tables: Mapping[str, Benchmark], jobs: int
 ) -> Iterator[ResultRow]:
     """Yield each fit's line as it ends. With one job, the fits run in this thread."""
-    work = joblib.delayed(run_alone)
-    calls = (work(fit, protocol, tables.get(fit.dataset)) for fit in fits)
+    calls = (joblib.delayed(run_fit)(fit, protocol, tables.get(fit.dataset)) for fit in fits)
     parallel = joblib.Parallel(
         jobs,
         backend="loky",
         return_as="generator_unordered",
         batch_size=1,  # a fit that has ended must not wait, unwritten, for a slow neighbour
-        initializer=_end_with,
+        initializer=_exit_with_parent,
         initargs=(os.getpid(), tuple(sys.path)),
     )
     for row in parallel(calls):
@@ -104,10 +100,11 @@ def _run_locally(
         checkpoint()
 
 
-def _end_with(parent: int, path: tuple[str, ...]) -> None:
+def _exit_with_parent(parent: int, path: tuple[str, ...]) -> None:
     """Make a worker end when its parent is killed; joblib would leave it waiting.
 
-    joblib starts new workers when ``path`` changes. Older ones could not find a user's module.
+    ``path`` is passed only so that joblib starts new workers when it changes, since older ones
+    could not import a user's module.
     """
 
     def watch() -> None:
@@ -142,12 +139,12 @@ def _run_on_dask(
     # As tasks, unlike scattered data, the tables survive the loss of a worker.
     sent = {name: client.compute(delayed(table, traverse=False)) for name, table in tables.items()}
     packed = {
-        name: _packed(name) for name in {n for fit in fits for n in (fit.method, fit.strategy)}
+        name: _pickled(name) for name in {n for fit in fits for n in (fit.method, fit.strategy)}
     }
     futures = as_completed(
         [
             client.submit(
-                _run_packed,
+                _run_pickled,
                 fit._replace(method="", strategy=""),
                 {"method": packed[fit.method], "strategy": packed[fit.strategy]},
                 *(protocol, sent.get(fit.dataset)),
@@ -162,8 +159,8 @@ def _run_on_dask(
         checkpoint()
 
 
-def _packed(name: str) -> bytes:
-    """A method or strategy for a worker. A user's single file goes along, as no worker has it."""
+def _pickled(name: str) -> bytes:
+    """Pickle a method or strategy. One from a user's script includes its code, for the workers."""
     import cloudpickle
 
     method = known_method(name)
@@ -176,36 +173,8 @@ def _packed(name: str) -> bytes:
         return cloudpickle.dumps(name)
 
 
-def _run_packed(
+def _run_pickled(
     fit: FitKey, names: dict[str, bytes], protocol: Protocol, table: Benchmark | None
 ) -> ResultRow:
-    return run_alone(
-        fit._replace(**{part: pickle.loads(n) for part, n in names.items()}), protocol, table
-    )
-
-
-def run_alone(fit: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
-    """Run a fit on one thread, which gives the same numbers wherever it runs."""
-    checkpoint()
-    method = known_method(parse_method(fit.method)[0])
-    with _one_thread(network=method is not None and method.network):
-        return run_fit(fit, protocol, table)
-
-
-@contextmanager
-def _one_thread(network: bool) -> Iterator[None]:
-    """Sums round differently when threads share them, and workers get unequal shares of threads."""
-    with ExitStack() as stack:
-        if network and find_spec("torch"):
-            import torch
-
-            stack.callback(torch.set_num_threads, torch.get_num_threads())
-            torch.set_num_threads(1)
-        stack.enter_context(_thread_pools("torch" in sys.modules).limit(limits=1))
-        yield
-
-
-@cache
-def _thread_pools(with_torch: bool) -> ThreadpoolController:
-    """Finding the pools is slow, and torch brings one more."""
-    return ThreadpoolController()
+    fit = fit._replace(**{part: pickle.loads(packed) for part, packed in names.items()})
+    return run_fit(fit, protocol, table)

@@ -12,7 +12,7 @@ from pucore._core.interrupt import checkpoint
 from pucore.data.shapes import SHAPES
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sweep.plan import FitKey
-from pucore.experiments.sweep.results import HIDDEN_SCORES, OLDER
+from pucore.experiments.sweep.results import HIDDEN_SCORES
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.significance import LEVEL, paired_p_value
 
@@ -49,8 +49,8 @@ class Winner:
     accuracy: float
     second: str | None
     clear: bool
-    done: int = 0
-    wanted: int = 0
+    done: int
+    wanted: int
 
     @property
     def finished(self) -> bool:
@@ -72,8 +72,9 @@ def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
 def with_plan(results: pd.DataFrame) -> pd.DataFrame:
     """Add ``planned``: how many runs each method was meant to have at the row's setting.
 
-    A file does not record its sweeps, and may hold several. Each setting is taken as it was run,
-    unless it looks like a cut-off copy of the one before it. Call this before taking a slice.
+    A file does not record the grids that filled it, and there may be several. So a setting counts
+    as complete, unless it looks like an interrupted repeat of the setting before it. Call this on
+    the whole file, before selecting any rows.
     """
     if "planned" in results:
         return results
@@ -99,8 +100,8 @@ def compared(
 ) -> dict[str, Estimate]:
     """Each method's estimate in one setting, marked where it differs from ``reference``.
 
-    None is the best while any that was planned has yet to run. Unless the test is ``corrected``,
-    it takes a table's folds to be independent, as the LBE paper does.
+    No method is marked as the best until every planned fit has run. Unless the test is
+    ``corrected``, it takes a table's folds to be independent, as the LBE paper does.
     """
     scores, sign = _paired(runs, metric), -1 if metric in ERRORS else 1
     planned = runs["planned"].iloc[0] if "planned" in runs else {}
@@ -112,11 +113,9 @@ def compared(
         )
         for name, own in runs.groupby("method")
     }
-    for name in cells if reference in cells else ():
-        if (
-            paired_p_value(scores[name], scores[reference], _folds(runs) if corrected else None)
-            < LEVEL
-        ):
+    folds = _folds(runs) if corrected else None
+    for name in cells:
+        if reference in cells and paired_p_value(scores[name], scores[reference], folds) < LEVEL:
             better = sign * (scores[name] - scores[reference]).mean() > 0
             cells[name] = replace(cells[name], mark="▲" if better else "▼")
     ranking = [] if len(runs) < sum(planned.values()) else _ranked(cells, sign)
@@ -162,7 +161,7 @@ def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
     shown = results.dropna(subset=metric) if metric == "eta_error" else results
     shown = shown[:0] if metric in HIDDEN_SCORES and shown[metric].isna().all() else shown
     if shown.empty:
-        why = ", as when checks leave nothing unchecked" * (metric in HIDDEN_SCORES)
+        why = ", as when checks leave nothing unchecked" if metric in HIDDEN_SCORES else ""
         raise InputError(
             f"No fit here has a value for {metric}{why}. Choose another metric or method."
         )
@@ -170,7 +169,7 @@ def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
 
 
 def _folds(runs: pd.DataFrame) -> int | None:
-    """None for a shape, of which each seed draws new rows."""
+    """The number of folds. A shape has none, since each seed draws new rows."""
     return None if runs["dataset"].iloc[0] in SHAPES else int(runs["folds"].iloc[0])
 
 
@@ -180,7 +179,5 @@ def _paired(runs: pd.DataFrame, metric: str) -> pd.DataFrame:
 
 def _ranked(cells: dict[str, Estimate], sign: int) -> list[str]:
     """The PU methods, best first. One that failed cannot win on the runs that it survived."""
-    names = [
-        name for name, cell in cells.items() if name.removesuffix(OLDER) != ORACLE and cell.runs
-    ]
+    names = [name for name in cells if name.partition("(")[0] != ORACLE and cells[name].runs]
     return sorted(names, key=lambda name: (cells[name].failed, -sign * cells[name].mean))

@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 import pucore
 from pucore.cli import main
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
-from pucore.experiments.sweep.fits import sample_of
+from pucore.experiments.sweep.fits import sample_for_fit
 
 SMALL = Sweep(kappas=3, pis=0.5, seeds=1, methods=("nnpu", "lbe-lf", "oracle"))
 SEPARATE = replace(SMALL, protocol=Protocol(case_control=True))
@@ -42,7 +42,7 @@ def test_a_function_reaches_the_workers_and_a_bad_one_gets_its_cause():
 
 def test_under_case_control_the_unlabeled_rows_are_the_whole_population():
     key = next(SMALL.fits())
-    single, separate = (sample_of(key, sweep.protocol, None) for sweep in (SMALL, SEPARATE))
+    single, separate = (sample_for_fit(key, sweep.protocol, None) for sweep in (SMALL, SEPARATE))
     assert np.array_equal(separate.X[separate.s == 0], single.X)
     assert np.array_equal(separate.X[separate.s == 1], single.X[single.s == 1])
     one, two = (run_sweep(sweep, jobs=1).set_index("method") for sweep in (SMALL, SEPARATE))

@@ -2,7 +2,7 @@ import pytest
 
 from pucore import InputError
 from pucore.experiments.sweep import Protocol, Sweep
-from pucore.experiments.sweep.cost import rough_seconds
+from pucore.experiments.sweep.cost import estimated_seconds
 
 
 def test_size_counts_the_fits_with_folds_for_tables_only():
@@ -37,6 +37,6 @@ def test_bad_settings_are_refused_before_any_fit(settings, cause):
 
 
 def test_networks_and_rows_raise_the_estimate_of_time():
-    linear = rough_seconds(Sweep(methods="lbe-lf"))
-    assert rough_seconds(Sweep(methods="lbe-mlp")) > 5 * linear
-    assert rough_seconds(Sweep(methods="lbe-lf", protocol=Protocol(n=50_000))) > 5 * linear
+    linear = estimated_seconds(Sweep(methods="lbe-lf"))
+    assert estimated_seconds(Sweep(methods="lbe-mlp")) > 5 * linear
+    assert estimated_seconds(Sweep(methods="lbe-lf", protocol=Protocol(n=50_000))) > 5 * linear

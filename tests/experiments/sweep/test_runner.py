@@ -9,7 +9,7 @@ from pucore._core.interrupt import watched_by
 from pucore.data.benchmarks import load_benchmark
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
-from pucore.experiments.sweep.fits import sample_of
+from pucore.experiments.sweep.fits import sample_for_fit
 
 SMALL = Sweep(
     datasets=("gaussians", "toy"),
@@ -26,8 +26,11 @@ def assert_same_numbers(first, second):
     assert_frame_equal(*(f.drop(columns="seconds") for f in (first, second)), check_exact=True)
 
 
-def test_any_number_of_workers_gives_the_same_numbers(data_dir):
-    sweep = replace(SMALL, seeds=1, methods=(*SMALL.methods, "lbe-mlp-paper(max_iter=2)"))
+@pytest.mark.parametrize(
+    "methods", [SMALL.methods, pytest.param("lbe-mlp-paper(max_iter=2)", marks=pytest.mark.slow)]
+)
+def test_any_number_of_workers_gives_the_same_numbers(data_dir, methods):
+    sweep = replace(SMALL, seeds=1, methods=methods)
     assert_same_numbers(*(run_sweep(sweep, data_dir=data_dir, jobs=jobs) for jobs in (1, 2)))
 
 
@@ -75,7 +78,7 @@ def test_a_shape_gives_the_numbers_that_explore_shows():
 def test_labels_come_from_the_training_fold_alone(data_dir):
     table = load_benchmark("toy", data_dir)
     fit = next(replace(SMALL, datasets="toy", strategies="boundary").fits())
-    trial = sample_of(fit, SMALL.protocol, table)
+    trial = sample_for_fit(fit, SMALL.protocol, table)
     assert (
         trial.labeling.s.sum() == round(0.5 * trial.y.sum())
         and trial.y[trial.labeling.s == 1].all()
@@ -83,7 +86,7 @@ def test_labels_come_from_the_training_fold_alone(data_dir):
     in_test = np.isin(table.X[:, 0], trial.X_test[:, 0])
     assert in_test.sum() + len(trial.X) == len(table.X)
     moved = replace(table, X=np.where(in_test[:, None], -table.X, table.X))
-    assert np.array_equal(sample_of(fit, SMALL.protocol, moved).labeling.s, trial.labeling.s)
+    assert np.array_equal(sample_for_fit(fit, SMALL.protocol, moved).labeling.s, trial.labeling.s)
 
 
 def test_only_methods_that_need_the_prior_are_told_it():

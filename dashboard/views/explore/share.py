@@ -1,0 +1,152 @@
+"""Take it away: a link, a presenter view, the data, the figures, a static page and the code."""
+
+import html
+import io
+import shlex
+from dataclasses import replace
+from zipfile import ZIP_DEFLATED, ZipFile
+
+import streamlit as st
+
+from dashboard.charts import mount
+from dashboard.links import NO_ATTEMPT, PRESENTER_CONTROLS, TABS, View, explore_link
+from dashboard.owner import for_others
+from dashboard.state import bound
+from dashboard.static_site.files import site_files
+from dashboard.static_site.scene import SceneExport
+from dashboard.text import escape
+from dashboard.views.explore import story, view_state
+from dashboard.views.explore.controls import LABELS
+from dashboard.views.explore.fits import ViewFits
+from dashboard.work import heavy_job
+from pucore._core.errors import InputError
+from pucore.plots.panels import side_by_side
+from pucore.reports.scene_code import sample_csv, scene_code
+
+_BUILT = "explore_built_page"
+_MOST_SECONDS = 300  # for building a page, by the rough estimate
+
+
+def _show_presenter(view: View) -> None:
+    st.subheader("Presenter view")
+    st.caption("Large type, and only the controls that you choose.")
+    st.multiselect(
+        "Controls to keep",
+        PRESENTER_CONTROLS,
+        format_func=LABELS.__getitem__,
+        wrap=True,
+        **view_state.control("controls"),
+    )
+    link = view_state.full_link(replace(view, present=True))
+    st.link_button("Open the presenter view", link, type="primary")
+    st.caption("Or put it in your own page:")
+    link, advice = for_others(link)
+    frame = f'<iframe src="{html.escape(link)}" title="pucore" width="100%" height="720"></iframe>'
+    st.code(frame, language=None)
+    if advice:
+        st.caption(f"{advice} The page that you can download below needs no server.")
+
+
+def _show_files(fits: ViewFits) -> None:
+    st.subheader("Data and figures")
+    rescaled = " The axes are rescaled as in the pictures." if fits.view.settings.real else ""
+    st.caption(f"The columns are x1, x2, the label s, the true class y and the true η.{rescaled}")
+    st.download_button(
+        "Download the data as CSV",
+        sample_csv(fits.scene),
+        "pucore-data.csv",
+        "text/csv",
+        on_click="ignore",
+        help="The page Your data opens this file.",
+    )
+    sections = {
+        "What biased labels do": story.opening_panels(fits),
+        "Who gets a label": story.eta_panels(fits),
+        "The boundaries": story.boundary_panels(fits),
+    }
+    if fits.waiting:
+        st.caption("The figures follow when every method is trained.")
+    else:
+        figures = {title: side_by_side(row).to_dict() for title, row in sections.items() if row}
+        mount("save_images", "images", {"figures": figures})
+
+
+def show(fits: ViewFits) -> None:
+    view = fits.view
+    st.subheader("Share this picture")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        parts, look = (
+            list(TABS)[:-1],
+            bound("shared-part", view_state.last_tab(), view_state.set_last_tab),
+        )
+        st.selectbox(
+            "Part", parts, 0, TABS.__getitem__, label_visibility="collapsed", width=230, **look
+        )
+        st.caption(
+            "The link spells out every setting, so it will outlive changed defaults."
+            if view.settings.uploaded is None
+            else "The link holds the settings, but not your table. It asks for the file again."
+        )
+    view = replace(view, tab=view_state.last_tab(), present=False, **NO_ATTEMPT)
+    st.code(for_others(view_state.full_link(view))[0], language=None)
+    presenter, files = st.columns(2, gap="large")
+    with presenter:
+        _show_presenter(view)
+    with files:
+        _show_files(fits)
+    page = st.container()
+    st.subheader("The same numbers in Python")
+    true_prior, file = not view.estimate_prior, view_state.uploaded_name()
+    st.code(scene_code(view.settings, view.fitted_methods, true_prior=true_prior, file=file))
+    with page:  # last, since building it takes a while
+        _offer_page(fits, view)
+
+
+def _offer_page(fits: ViewFits, view: View) -> None:
+    """Offer to build a static page of ``view``, whose tab is the one that is being shared."""
+    st.subheader("A page that needs no server")
+    part = "challenge" if view.tab == "learn" else "story"
+    st.caption(f"The {part}, with the controls chosen above. Any web host can serve its folder.")
+    if fits.waiting:
+        st.caption("Its size follows when every method is trained.")
+        return
+    try:
+        export = SceneExport(replace(fits, view=view))
+    except InputError as error:
+        st.warning(escape(error))
+        return
+    if view.settings.uploaded is not None:
+        st.warning("The page shows your rows as points to anyone whom you give it to.")
+    row = st.container(horizontal=True, vertical_alignment="center")
+    built_for, archive = st.session_state.get(_BUILT, (None, b""))
+    if built_for == view:
+        file = "pucore-scene.zip", "application/zip"
+        row.download_button("Download the page", archive, *file, type="primary", on_click="ignore")
+        row.caption("Unpack it, and open index.html.")
+    elif export.seconds > _MOST_SECONDS:
+        row.markdown(
+            f"{export.cost} That is too long to wait here. Keep fewer controls or methods."
+        )
+    else:
+        pressed = row.button("Build the page")
+        row.markdown(export.cost)
+        if pressed:
+            st.session_state[_BUILT] = view, _zipped_site(export)
+            st.rerun()
+    if view.settings.uploaded is None:
+        command = ["pucore-dashboard", "--export-scene", explore_link(view, "/"), "scene"]
+        st.code(shlex.join(command), language=None)
+
+
+def _zipped_site(export: SceneExport) -> bytes:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        bar = st.progress(0.0, "Starting")
+        st.button("Stop", icon=":material/stop:")  # any click ends this run of the script
+
+    def progress(done: int, total: int) -> None:
+        bar.progress(done / total, f"{done:,} of {total:,} settings done")
+
+    with heavy_job(), ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for path, content in site_files(export.pages, progress):
+            archive.writestr(path, content)
+    return file.getvalue()

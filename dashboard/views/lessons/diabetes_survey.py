@@ -1,0 +1,114 @@
+"""Lesson 9: a real case, told from the figures that ``benchmarks.nhanes_lesson`` computes."""
+
+import functools
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from dashboard.stepped_control import choice
+from dashboard.styles import render
+from dashboard.views.lessons.lesson import Lesson, Picture
+from pucore._core.wording import rough
+from pucore.data.nhanes import CREDIT
+
+_KNOWLEDGE = {
+    "labels": "Only the diagnoses",
+    "100": "100 blood tests",
+    "300": "300 blood tests",
+    "all": "Everyone's blood test",
+}
+_GROUPINGS = {"visits": "Visits to a doctor", "insured": "Insurance", "age": "Age"}
+
+
+@functools.cache
+def survey_figures() -> dict[str, Any]:
+    return json.loads(Path(__file__).with_name("nhanes.json").read_text(encoding="utf-8"))
+
+
+class _Bar(NamedTuple):
+    """``kind`` is "guess", "measured" or "truth". The defaults make a bar that is not known."""
+
+    label: str
+    text: str = "?"
+    kind: str = "guess"
+    value: float = 0.0
+    interval: tuple[float, float] | None = None
+
+
+def _count_bars(knowledge: str) -> list[_Bar]:
+    """Each step of knowledge fills in its bar."""
+    figures, steps = survey_figures(), list(_KNOWLEDGE)
+    known = steps[: steps.index(knowledge) + 1]
+    bars = [_Bar(f"{name}'s guess", rough(n), value=n) for name, n in figures["guesses"].items()]
+    for checks, review in figures["reviews"].items():
+        count, low, high = review["hidden"]
+        bar = _Bar(f"{checks} tests", f"{low:,} to {high:,}", "measured", count, (low, high))
+        bars.append(bar if checks in known else _Bar(bar.label))
+    truth = figures["examined"]["hidden"]
+    bar = _Bar("Everyone", f"{truth:,}", "truth", truth)
+    return [*bars, bar if "all" in known else _Bar(bar.label)]
+
+
+def _share_bars(knowledge: str, by: str) -> Iterator[_Bar]:
+    figures = survey_figures()
+    for group, truth in figures["examined"]["shares"][by].items():
+        if knowledge in figures["reviews"]:
+            share, low, high = figures["reviews"][knowledge]["shares"][by][group]
+            yield _Bar(group, f"{low:.0%} to {high:.0%}", "measured", share or 0, (low, high))
+        else:
+            yield _Bar(group, f"{truth:.0%}", "truth", truth) if knowledge == "all" else _Bar(group)
+
+
+def _survey(seed: int, knowledge: str, by: str) -> Picture:
+    figures = survey_figures()
+    examined, guesses = figures["examined"], figures["guesses"].values()
+    if knowledge == "labels":
+        sentence = (
+            f"Of {examined['rows']:,} adults, **{examined['labeled']:,}** are diagnosed. From that "
+            f"alone the methods guess at **{rough(min(guesses))}** to **{rough(max(guesses))}** "
+            "more, each by its own assumption. Who is missed cannot be told."
+        )
+    elif knowledge == "all":
+        shares = examined["shares"][by]
+        fewest, most = (pick(shares, key=shares.get) for pick in (min, max))
+        sentence = (
+            f"Truly **{examined['hidden']:,}** are undiagnosed. The diagnosed share runs from "
+            f"**{shares[fewest]:.0%}** ({fewest.lower()}) to **{shares[most]:.0%}** "
+            f"({most.lower()})."
+        )
+    else:
+        count, low, high = figures["reviews"][knowledge]["hidden"]
+        sentence = (
+            f"{knowledge} tests of people with no diagnosis, drawn at random, measure about "
+            f"**{rough(count)}**, with a 95% interval of **{low:,} to {high:,}**. Each group's "
+            "share has its own interval, and no bar if its tests found fewer than five."
+        )
+    counts = "How many are undiagnosed?", _count_bars(knowledge), max(guesses)
+    rates = "η: the share of diabetics who are diagnosed", _share_bars(knowledge, by), 1
+    return Picture((), sentence, html=render("bar_charts", [counts, rates]))
+
+
+SURVEY = Lesson(
+    tab="A real case",
+    question="How many people have diabetes and do not know?",
+    setup="A health survey asks whether a doctor ever told you that you have diabetes: that is the "
+    "label. It then tests everyone's blood, so for once the truth is known too. The methods see "
+    f"age, weight, blood pressure and the like, but not that test. {CREDIT}",
+    predict="Will the methods' guesses be near the truth? And who is missed most?",
+    guesses=("Near", "Too low", "Too high"),
+    right="Too high",
+    controls=(
+        choice("knowledge", "What you know", _KNOWLEDGE),
+        choice("by", "Group people by", _GROUPINGS),
+    ),
+    picture=_survey,
+    answer="Every guess is too high, most by several times. The classes overlap heavily: many "
+    "people look just like the diagnosed ones and are well, and a method takes them for hidden "
+    "positives. A random sample of tests gets the right size at once, and more tests narrow it. "
+    "The labeling is biased too: those who see no doctor are missed most.",
+    formula=r"\eta = \frac{\text{diagnosed}}{\text{diagnosed} + \text{undiagnosed}}",
+    formula_note="Within each group. The truth here is a diagnosis, or an HbA1c of at least 6.5% "
+    "at one examination. The rows are unweighted, so the figures describe these respondents and "
+    "not the country.",
+)

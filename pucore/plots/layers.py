@@ -137,8 +137,8 @@ def shared_legend(panels: Iterable[Panel]) -> list[Style]:
     """
     by_look: dict[Style, Style] = {}
     for panel in panels:
-        layers = sorted(panel.layers[::-1], key=lambda layer: not isinstance(layer, Points))
-        for style in (*(layer.style for layer in layers), *panel.extra_legend):
+        layers = sorted(panel.layers, key=lambda layer: isinstance(layer, Points))
+        for style in (*(layer.style for layer in reversed(layers)), *panel.extra_legend):
             look = replace(style, label="")
             if style.label and (look not in by_look or len(style.label) < len(by_look[look].label)):
                 by_look[look] = style

@@ -80,7 +80,7 @@ def test_a_worker_killed_while_starting_is_replaced():
 
 def test_workers_end_when_the_server_is_killed():
     program = (
-        "import os, dashboard.worker_pool as w; workers = w.Workers(1, slow=False)\n"
+        "import os, dashboard.worker_pool as w; workers = w.WorkerPool(1, slow=False)\n"
         "with workers.running(os.getpid) as job: print(job.result(), flush=True)\n"
         "os._exit(1)"
     )

@@ -4,11 +4,11 @@ from pucore._core.errors import InputError
 from pucore.methods.naming import OwnName, method_name
 from pucore.methods.registry import METHODS
 
-OWN: list[str] = []
+OWN: list[str] = []  # the methods that the launcher was given with --method
 
 
 def add_own(text: str) -> None:
-    """Only the launcher calls this, since it runs the code that it names."""
+    """Offer a user's estimator. This runs their code, so only the launcher may call it."""
     if not isinstance(name := method_name(text), OwnName):
         raise InputError(f"--method takes module:Class, like mine:MyModel; got {text!r}.")
     if name not in OWN:

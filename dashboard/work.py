@@ -45,7 +45,7 @@ def result_of(future: Future[T]) -> T:
 
 
 def background_job(*, pause: bool = True) -> AbstractContextManager[None]:
-    """Work that ends when it is unwanted, and pauses briefly while anyone's slider is waiting."""
+    """Work that stops if its visitor moves on, and pauses while a ``quick_job`` is running."""
     due = 0.0
 
     def check() -> None:

@@ -100,9 +100,8 @@ class SceneExport:
         )
         seconds = fit_seconds([*view.fitted_methods, "naive", "oracle"], len(fits.scene.y))
         self.seconds = page.size * (seconds + _DRAWING_SECONDS)
-        size = page.size * len(picture_script("", scene_picture(fits))) + len(
-            front_page(self.pages)
-        )
+        script = picture_script("", scene_picture(fits))
+        size = page.size * len(script) + len(front_page(self.pages))
         self.cost = (
             f"{counted(page.size, 'setting')}, about {max(size / 1e6, 0.1):.1f} MB; "
             f"{duration(self.seconds)}."

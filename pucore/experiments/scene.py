@@ -194,9 +194,8 @@ def draw_sample(settings: SceneSettings) -> Sample:
     sample = simulation.sample(X, y, seed, true_prior=prior)
     if settings.shape in SHAPES:
         sample = replace(sample, ceiling="curve" if source.curved else "line")
-    sample = with_alternative_truth(
-        replace(sample, X_test=X_test, y_test=y_test, best_rule=best), settings.world
-    )
+    sample = replace(sample, X_test=X_test, y_test=y_test, best_rule=best)
+    sample = with_alternative_truth(sample, settings.world)
     axis = check_choice("axis", settings.axis, ("none", *AXES))
     knowledge = replace(
         sample.knowledge,

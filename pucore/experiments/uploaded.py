@@ -18,7 +18,7 @@ _MOST_ROWS = 15_000  # a scene trains on 5,000 rows at most, and holds out as ma
 
 
 def likely_classes(table: Table) -> str:
-    """A column that is named like true classes; or else the likeliest labels, or the last."""
+    """Guess the column of classes: by its name, else as the likeliest label, else the last."""
     names = list(table.frame.columns)
     named = (n for n in names if folded(n) in TRUTH_NAMES and table.frame[n].nunique() == 2)
     return next(named, None) or likely_label(table) or names[-1]
@@ -31,7 +31,7 @@ def axis_columns(table: Table, label: str) -> list[str]:
 
 
 def usual_axes(table: Table, label: str, positive: Sequence[str]) -> tuple[str, str] | None:
-    """The two columns to show, if the table has just two to learn from or to choose from."""
+    """The default axes, if the table has exactly two columns that could serve."""
     levels = Levels.of(table, label)
     used = [column.name for column in _used_columns(table, levels, positive)]
     possible = axis_columns(table, levels.column)

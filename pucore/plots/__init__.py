@@ -1,7 +1,7 @@
-"""Pictures of results. Nothing here fits a model of its own or knows about Streamlit.
+"""Pictures of results. Nothing here knows about Streamlit.
 
 A picture of the plane is a ``Panel``, which ``layers.py`` defines as plain data. ``plane.py``
-builds the panels of a scene, and ``table_story.py`` those of a user's table. ``canvas.py`` then
+builds the panels of a scene, and ``table_panels.py`` those of a user's table. ``canvas.py`` then
 prepares them for a web page, and ``panels.py`` draws them with Plotly for a file or a notebook.
 Every other chart is a Plotly figure, made by the file that is named after its subject.
 """

@@ -102,9 +102,8 @@ def scene_sentence(
     if gain <= clear:
         outcome = "does no better, at" if gain > -clear else "does worse, at"
     else:
-        outcome = (
-            "reaches" if is_near_ideal(scene.ideal_accuracy - featured.accuracy) else "gets only"
-        )
+        near = is_near_ideal(scene.ideal_accuracy - featured.accuracy)
+        outcome = "reaches" if near else "gets only"
     sentence += f"; {featured.title} {outcome} **{featured.accuracy:.1%}**"
     if featured.warnings:
         sentence += " (with a warning)"
@@ -146,10 +145,10 @@ def assumes_gap(fit: SceneFit) -> bool:
 
 def accuracy_gap_sentence(scene: Scene, fit: SceneFit) -> str:
     """How far a fit is below the best rule, which is its figure on the accuracy map."""
+    if fit.error:
+        return ""
     points = counted(max(round(100 * (scene.ideal_accuracy - fit.accuracy)), 0), "point")
-    return (
-        "" if fit.error else f"{fit.title} is **{points}** below {best_rule_name(scene.settings)}."
-    )
+    return f"{fit.title} is **{points}** below {best_rule_name(scene.settings)}."
 
 
 def explanation_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None = None) -> str:

@@ -103,7 +103,6 @@ def test_prepared_fits_are_the_librarys_wherever_they_ran(
     monkeypatch.setattr(shared_fits, "fit_scene", fit_here)
     shared_fits.prepare_fits(settings, names, true_prior=False)
     for name, direct in zip(names, fit_settings(settings, *names, true_prior=False), strict=True):
-        assert np.allclose(
-            shared_fits.shared_fit(settings, name, true_prior=False).score, direct.score
-        )
+        fit = shared_fits.shared_fit(settings, name, true_prior=False)
+        assert np.allclose(fit.score, direct.score)
     assert here == fitted_here

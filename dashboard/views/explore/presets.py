@@ -28,5 +28,6 @@ PRESETS = {
 
 
 def preset_of(view: View) -> str | None:
+    """The preset whose settings the view has, if there is one."""
     values = view.values()
     return next((name for name, item in PRESETS.items() if item.items() <= values.items()), None)

@@ -75,13 +75,9 @@ def show(fits: ViewFits) -> None:
     view = fits.view
     st.subheader("Share this picture")
     with st.container(horizontal=True, vertical_alignment="center"):
-        parts, look = (
-            list(TABS)[:-1],
-            bound("shared-part", view_state.last_tab(), view_state.set_last_tab),
-        )
-        st.selectbox(
-            "Part", parts, 0, TABS.__getitem__, label_visibility="collapsed", width=230, **look
-        )
+        look = bound("shared-part", view_state.last_tab(), view_state.set_last_tab)
+        look |= {"format_func": TABS.__getitem__, "label_visibility": "collapsed", "width": 230}
+        st.selectbox("Part", list(TABS)[:-1], **look)
         st.caption(
             "The link spells out every setting, so it will outlive changed defaults."
             if view.settings.uploaded is None

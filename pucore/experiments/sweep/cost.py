@@ -27,6 +27,7 @@ def fit_seconds(methods: Iterable[str], rows: int, columns: int = 2) -> float:
 
 
 def duration(seconds: float) -> str:
+    """A running time in words, to one significant digit."""
     for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
         if seconds >= 2 * length:
             return f"roughly {float(f'{seconds / length:.1g}'):,.0f} {unit} on one core"

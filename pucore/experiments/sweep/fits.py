@@ -47,31 +47,24 @@ def sample_for_fit(key: FitKey, protocol: Protocol, table: Benchmark | None) -> 
 def run_fit(key: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
     """The result file's line for a fit. A failure becomes its ``error``."""
     checkpoint()
-    method = known_method(parse_method(key.method)[0])
+    name, options = parse_method(key.method)
+    method = known_method(name)
     with _one_thread(network=method is not None and method.network):
-        return _scored_row(key, protocol, table)
-
-
-def _scored_row(key: FitKey, protocol: Protocol, table: Benchmark | None) -> ResultRow:
-    try:
-        sample = sample_for_fit(key._replace(method=""), protocol, table)
-    except Exception as error:
-        return make_row(key, protocol, error=describe_failure(error))
-    (name, options), start = parse_method(key.method), time.thread_time()
-    fit = run_trial(name, sample, **options)
-    if fit.error:
-        return make_row(key, protocol, error=fit.error)
-    seconds = round(time.thread_time() - start, 4)
-    scores = {name: getattr(fit, name) for name in ("class_prior", "eta_error", "eta_mean")}
-    return make_row(
-        key,
-        protocol,
-        **fit.metrics,
-        **score_unlabeled(fit, sample),
-        **{name: score for name, score in scores.items() if score is not None},
-        warnings=" ".join(warning.code for warning in fit.warnings),
-        seconds=seconds,
-    )
+        try:
+            sample = sample_for_fit(key._replace(method=""), protocol, table)
+        except Exception as error:
+            return make_row(key, protocol, error=describe_failure(error))
+        start = time.thread_time()
+        fit = run_trial(name, sample, **options)
+        if fit.error:
+            return make_row(key, protocol, error=fit.error)
+        seconds = round(time.thread_time() - start, 4)
+        scores = fit.metrics | score_unlabeled(fit, sample)
+    for column in ("class_prior", "eta_error", "eta_mean"):
+        if (value := getattr(fit, column)) is not None:
+            scores[column] = value
+    warnings = " ".join(warning.code for warning in fit.warnings)
+    return make_row(key, protocol, **scores, warnings=warnings, seconds=seconds)
 
 
 @contextmanager

@@ -71,7 +71,7 @@ def _set_up(slow: bool, server_alive: Connection) -> None:
 
 
 class _Unwanted(BaseException):
-    """Stops a job. It is not an ``Exception``, which the library would record as the method's failure."""
+    """Stops a job. An ``Exception`` would be recorded as a failure of the method."""
 
 
 def _run_while_wanted(job: Callable[[], T], wanted: Path) -> T:

@@ -6,6 +6,7 @@ from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar
 
 import numpy as np
+from scipy.special import expit
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice, check_count
@@ -161,6 +162,10 @@ class Scene(Sample):
     def checked(self) -> Array:
         review = self.knowledge.review
         return np.zeros(len(self.s), dtype=bool) if review is None else review.checked
+
+    def true_posterior(self, points: Array) -> Array:
+        """The exact h at any points; for a table, the supervised ceiling's."""
+        return expit(self.best_rule(points))
 
     def pointed_at(self, place: Sequence[float]) -> int | None:
         """The shown row under a pointer at ``place``, if there is one."""

@@ -7,7 +7,6 @@ import base64
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 from contourpy import contour_generator
@@ -47,17 +46,15 @@ class ColorScale:
     colors: tuple[str, ...]
     opacities: tuple[float, ...] = (1.0,)
 
+    def shades(self, count: int) -> Array:
+        """Evenly spaced colours, as rows of red, green, blue and opacity from 0 to 255."""
+        channels = np.array([list(bytes.fromhex(color[1:])) for color in self.colors]).T
+        stops, steps = [*channels, 255 * np.array(self.opacities)], np.linspace(0, 1, count)
+        mixed = [np.interp(steps, np.linspace(0, 1, len(values)), values) for values in stops]
+        return np.column_stack(mixed).round().astype(np.uint8)
+
 
 Style = Marker | LineStyle | ColorScale
-
-
-@cache
-def shades(scale: ColorScale, count: int) -> Array:
-    """Evenly spaced colours of a scale, as rows of red, green, blue and opacity from 0 to 255."""
-    channels = np.array([list(bytes.fromhex(color[1:])) for color in scale.colors]).T
-    stops, steps = [*channels, 255 * np.array(scale.opacities)], np.linspace(0, 1, count)
-    mixed = [np.interp(steps, np.linspace(0, 1, len(values)), values) for values in stops]
-    return np.column_stack(mixed).round().astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +91,7 @@ class Heatmap:
     def png(self) -> str:
         """A data URI with one pixel for each cell, which is much quicker to draw than a contour."""
         image = Image.fromarray(_pixels(self.values, _HEATMAP_SHADES - 1))
-        image.putpalette(shades(self.style, _HEATMAP_SHADES).tobytes(), "RGBA")
+        image.putpalette(self.style.shades(_HEATMAP_SHADES).tobytes(), "RGBA")
         if self.opacity is not None:
             image = image.convert("RGBA")
             image.putalpha(Image.fromarray(_pixels(self.opacity, 255)))

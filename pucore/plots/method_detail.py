@@ -49,7 +49,7 @@ def values_on_grid(scene: Scene, fit: SceneFit) -> dict[str, Array]:
 def slice_figure(scene: Scene, fit: SceneFit, along: int, at: float) -> Figure:
     """True and estimated h, η and hη along axis 0 (x₁) or 1 (x₂), with the other held ``at``."""
     points = _slice_points(scene, along, at)
-    h, eta = expit(scene.best_rule(points)), scene.labeling.eta_at(points)
+    h, eta = scene.true_posterior(points), scene.labeling.eta_at(points)
     fitted_h = expit(fit.model.decision_function(points))
     fitted_eta = None if fit.eta is None else fit.model.predict_propensity(points)
     curves = (

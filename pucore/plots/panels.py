@@ -81,7 +81,7 @@ def trace_of(look: Style, zoom: float | None = None) -> dict[str, Any]:
         return trace | {"marker": scale, "showlegend": False}
     if isinstance(look, Marker):
         size = 9 if zoom is None else zoom * _MARKER_SIZES.get(look.symbol, 4.5)
-        marker = {"symbol": look.symbol, "color": look.color, "size": size}
+        marker: dict[str, Any] = {"symbol": look.symbol, "color": look.color, "size": size}
         if look.symbol == "x-thin":  # it consists of its outline alone
             marker["line"] = {"color": look.color, "width": 1.5}
         return trace | {"marker": marker}

@@ -9,7 +9,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit
 from pucore.plots import style
-from pucore.plots.layers import ColorScale, Heatmap, Lines, LineStyle, Marker, Panel, Points, shades
+from pucore.plots.layers import ColorScale, Heatmap, Layer, Lines, LineStyle, Marker, Panel, Points
 
 POSITIVE = Marker("Positive", "circle", style.POSITIVE)
 LABELED = Marker("Labeled positive", "circle", style.POSITIVE)
@@ -42,7 +42,7 @@ def shaded_points(
     shade = np.round(values * (_POINT_SHADES - 1))
     return tuple(
         Points(Marker("", symbol, f"#{rgba[:3].tobytes().hex()}"), xy[rows])
-        for index, rgba in enumerate(shades(scale, _POINT_SHADES))
+        for index, rgba in enumerate(scale.shades(_POINT_SHADES))
         for symbol, half in ((low_symbol, values <= 0.5), ("circle", values > 0.5))
         if (rows := half & (shade == index)).any()
     )
@@ -124,7 +124,7 @@ def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
     if fit.score is None:
         return _empty_panel(scene, fit)
     ideal = replace(IDEAL_BOUNDARY, label="Supervised") if scene.settings.real else IDEAL_BOUNDARY
-    layers = (
+    layers: tuple[Layer, ...] = (
         Heatmap(POSTERIOR_SCALE, expit(fit.score)),
         *scene_points(scene, points),
         Lines.at_zero(ideal, scene.plane, scene.ideal),

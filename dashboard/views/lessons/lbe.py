@@ -15,7 +15,7 @@ from pucore.experiments.iterations import scored_iterations
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirrored_fit
 from pucore.methods.lbe.clues import Clues, find_clues
 from pucore.plots import plane, style
-from pucore.plots.layers import Heatmap, Panel
+from pucore.plots.layers import Heatmap, Layer, Panel
 
 _EM = "lbe-lf-paper"
 _SUSPECTED = replace(plane.HIDDEN, label="Suspected positive", color=style.RED)
@@ -78,7 +78,7 @@ def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
     assert fit.score is not None and fit.eta is not None
     h, scale = expit(fit.score), replace(plane.ETA_SCALE, label="Chance")
     accuracy, eta = f"{fit.accuracy:.1%} right", (Heatmap(scale, fit.eta),)
-    product = (Heatmap(scale, h * fit.eta), *plane.scene_points(scene, "seen"))
+    product: tuple[Layer, ...] = (Heatmap(scale, h * fit.eta), *plane.scene_points(scene, "seen"))
     return (
         Panel("h", "h", scene.plane, (Heatmap(scale, h),), accuracy, "Who is positive"),
         Panel("eta", "η", scene.plane, eta, note="Which positives get a label"),

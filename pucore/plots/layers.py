@@ -66,14 +66,14 @@ class Points:
 
 
 @dataclass(frozen=True, eq=False)
-class Lines:
+class Polylines:
     """Any number of separate lines. Each piece is an array with a row for each corner."""
 
     style: LineStyle
     pieces: Sequence[Array]
 
     @classmethod
-    def at_zero(cls, style: LineStyle, plane: Plane, score: Array) -> "Lines":
+    def at_zero(cls, style: LineStyle, plane: Plane, score: Array) -> "Polylines":
         """The contour along which a score on the plane's grid is 0."""
         finite = np.nan_to_num(score, posinf=1e9, neginf=-1e9)
         pieces = contour_generator(plane.x1, plane.x2, finite).lines(0)
@@ -105,7 +105,7 @@ def _pixels(grid: Array, highest: int) -> Array:
     return (highest * means[::-1].clip(0, 1)).round().astype(np.uint8)
 
 
-Layer = Heatmap | Points | Lines
+Layer = Heatmap | Points | Polylines
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit
 from pucore.plots import plane, style
-from pucore.plots.layers import Lines, LineStyle, Marker, Panel, Points
+from pucore.plots.layers import LineStyle, Marker, Panel, Points, Polylines
 from pucore.plots.panels import trace_of
 
 _SLICE = LineStyle("The slice", style.VIOLET, 2, dashed=True)
@@ -28,7 +28,7 @@ def mistakes_panel(scene: Scene, fit: SceneFit, along: int, at: float) -> Panel:
     X, y = scene.X[:SHOWN_ROWS], scene.y[:SHOWN_ROWS]
     wrong = X[fit.model.predict(X) != y]
     mistakes = Points(Marker(f"Mistakes ({len(wrong):,})", "x-thin", style.INK), wrong)
-    line = Lines(_SLICE, [_slice_points(scene, along, at)[[0, -1]]])
+    line = Polylines(_SLICE, [_slice_points(scene, along, at)[[0, -1]]])
     return replace(panel, layers=(*panel.layers, mistakes, line))
 
 

@@ -9,7 +9,16 @@ from scipy.special import expit
 from pucore._core.arrays import Array
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit
 from pucore.plots import style
-from pucore.plots.layers import ColorScale, Heatmap, Layer, Lines, LineStyle, Marker, Panel, Points
+from pucore.plots.layers import (
+    ColorScale,
+    Heatmap,
+    Layer,
+    LineStyle,
+    Marker,
+    Panel,
+    Points,
+    Polylines,
+)
 
 POSITIVE = Marker("Positive", "circle", style.POSITIVE)
 LABELED = Marker("Labeled positive", "circle", style.POSITIVE)
@@ -127,8 +136,8 @@ def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
     layers: tuple[Layer, ...] = (
         Heatmap(POSTERIOR_SCALE, expit(fit.score)),
         *scene_points(scene, points),
-        Lines.at_zero(ideal, scene.plane, scene.ideal),
-        Lines.at_zero(LEARNED_BOUNDARY, scene.plane, fit.score),
+        Polylines.at_zero(ideal, scene.plane, scene.ideal),
+        Polylines.at_zero(LEARNED_BOUNDARY, scene.plane, fit.score),
     )
     prior = "Told the true prior" if fit.told_prior else f"Estimates {fit.class_prior:.0%} positive"
     return replace(_empty_panel(scene, fit), layers=layers, value=f"{fit.accuracy:.1%}", note=prior)

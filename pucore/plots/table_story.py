@@ -14,7 +14,7 @@ from pucore.comparison.result import Comparison
 from pucore.data.points import HALF_WIDTH, WindowFit
 from pucore.experiments.plane_grid import Plane
 from pucore.plots import plane, style
-from pucore.plots.layers import Heatmap, Lines, Marker, Panel, Points
+from pucore.plots.layers import Heatmap, Marker, Panel, Points, Polylines
 
 _CALLED_POSITIVE = replace(plane.POSITIVE, label="Called positive")
 _CALLED_NEGATIVE = replace(plane.NEGATIVE, label="Called negative")
@@ -146,5 +146,5 @@ def _calls_panel(comparison: Comparison, placed: _PlacedRows, name: str, boundar
         h = placed.plane.grid(model.scores(model.encoder(grid)).p_positive)
     except InputError as error:
         return replace(panel, warnings=(str(error),))
-    line = Lines.at_zero(plane.LEARNED_BOUNDARY, placed.plane, h - 0.5)
+    line = Polylines.at_zero(plane.LEARNED_BOUNDARY, placed.plane, h - 0.5)
     return replace(panel, layers=(Heatmap(plane.POSTERIOR_SCALE, h), *panel.layers, line))

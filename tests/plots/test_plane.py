@@ -10,7 +10,7 @@ from PIL import Image
 from pucore.experiments.scene import Plane, SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.plots import method_detail, plane
 from pucore.plots.canvas import canvas_data
-from pucore.plots.layers import ColorScale, Heatmap, Lines, Panel, Points, shared_legend
+from pucore.plots.layers import ColorScale, Heatmap, Panel, Points, Polylines, shared_legend
 from pucore.plots.panels import side_by_side
 from pucore.plots.replay import likelihood_figure, replay_frames
 
@@ -32,7 +32,7 @@ def decoded(uri):
 
 
 def traced(score):
-    return Lines.at_zero(plane.LEARNED_BOUNDARY, WINDOW, WINDOW.grid(score)).pieces
+    return Polylines.at_zero(plane.LEARNED_BOUNDARY, WINDOW, WINDOW.grid(score)).pieces
 
 
 @given(st.floats(-1, 1), st.floats(-1, 1), st.floats(1, 3))
@@ -64,7 +64,7 @@ def test_a_heatmap_has_x2_pointing_up_and_fades_where_it_is_told_to():
 
 def test_both_renderers_draw_the_points_and_lines_of_the_description():
     xy = np.array([[6, 4.5], [-3, 0]])
-    layers = Points(plane.POSITIVE, xy), Lines(plane.IDEAL_BOUNDARY, [xy, -xy])
+    layers = Points(plane.POSITIVE, xy), Polylines(plane.IDEAL_BOUNDARY, [xy, -xy])
     panels = [Panel("key", "Title", WINDOW, layers)]
 
     def unpacked(text):

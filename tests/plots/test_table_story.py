@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import pucore
-from pucore.plots.layers import Lines, Points
+from pucore.plots.layers import Points, Polylines
 from pucore.plots.table_story import table_story
 from pucore.reports.html import html_report
 
@@ -39,7 +39,7 @@ def test_a_model_of_two_columns_has_its_boundary_between_the_classes(two_columns
 def test_a_model_of_more_columns_has_no_boundary_in_any_plane(four_columns, columns):
     story = table_story(four_columns, columns)
     assert [panel.key for panel in story.labels] == ["truth", "seen", "pwe"]
-    assert Lines not in map(type, story.calls[0].layers)
+    assert Polylines not in map(type, story.calls[0].layers)
     assert "No boundary is drawn" in story.calls_caption
 
 

@@ -16,7 +16,7 @@ from dashboard.views.explore.view_state import change_view, stored_view
 from pucore.experiments.scene import Polygon
 from pucore.plots import style
 from pucore.plots.canvas import canvas_data
-from pucore.plots.layers import Lines, LineStyle
+from pucore.plots.layers import LineStyle, Polylines
 from pucore.plots.plane import truth_panel
 
 _REGIONS = LineStyle("Your regions", style.GREEN, 2, fill=style.translucent(style.GREEN, 0.18))
@@ -56,7 +56,7 @@ def show(fits: ViewFits) -> None:
     canvas, found = st.columns([11, 10], gap="medium")
     with canvas:
         regions = settings.regions if settings.strategy == "drawn" else ()
-        outlines = Lines(_REGIONS, [np.array([*region, region[0]]) for region in regions])
+        outlines = Polylines(_REGIONS, [np.array([*region, region[0]]) for region in regions])
         panel = truth_panel(fits.scene, "both")
         panel = replace(panel, layers=(*panel.layers, outlines))
         mount("regions", "drawing", canvas_data([panel]), _add_region)

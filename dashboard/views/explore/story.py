@@ -140,8 +140,9 @@ def prepare(fits: ViewFits) -> None:
     view = fits.view
     names = [*view.fitted_methods, "naive", "clusters"]  # the sentence cites the last two
     prepare_fits(view.settings, names, not view.estimate_prior)
-    for step in (opening_panels, eta_panels, boundary_panels, summary):
-        step(fits)
+    if featured := _featured(fits):
+        fits.fit(featured)  # if it is slow, it is the first in the queue
+    summary(fits)
 
 
 def show(fits: ViewFits) -> None:

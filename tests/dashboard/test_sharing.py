@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from dashboard import work
+import dashboard.work as work
 from dashboard.cache import SharedCache
-from dashboard.scenes import ready_fit, shared_fit
+from dashboard.shared_fits import ready_fit, shared_fit
 from pucore._core.interrupt import checkpoint
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 

@@ -11,7 +11,7 @@ _LINEAR, _TREES, _NETWORK = 0.03, 0.3, 2.0
 _SLOW_LINEAR = {"bagging": 0.12, "lbe-lf-paper": 0.25}
 
 
-def rough_seconds(sweep: Sweep) -> float:
+def estimated_seconds(sweep: Sweep) -> float:
     """The time on one core. A table of the user's own is taken to be as large as a shape."""
     methods, seconds = [parse_method(text)[0] for text in sweep.methods], 0.0
     for name in sweep.datasets:
@@ -27,6 +27,7 @@ def fit_seconds(methods: Iterable[str], rows: int, columns: int = 2) -> float:
 
 
 def duration(seconds: float) -> str:
+    """A running time in words, to one significant digit."""
     for unit, length in (("hours", 3600), ("minutes", 60), ("seconds", 1)):
         if seconds >= 2 * length:
             return f"roughly {float(f'{seconds / length:.1g}'):,.0f} {unit} on one core"

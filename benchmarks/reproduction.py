@@ -7,7 +7,7 @@ from pathlib import Path
 from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
 from pucore.experiments.sweep import read_results
-from pucore.experiments.sweep.results import as_file
+from pucore.experiments.sweep.results import results_csv
 from pucore.reports.table import Report
 from pucore.reproduce import reproduce
 from pucore.reproduce.request import Request
@@ -21,7 +21,7 @@ def forget(folder: Path, methods: tuple[str, ...]) -> None:
     for path in folder.glob("*.csv"):
         results = read_results(path)
         stale = results["method"].map(lambda text: text.partition("(")[0] in methods)
-        path.write_bytes(as_file(results[~stale.astype(bool)]).encode())
+        path.write_bytes(results_csv(results[~stale.astype(bool)]).encode())
 
 
 def publish(name: str, report: Report) -> None:

@@ -13,7 +13,7 @@ if (root := str(Path(__file__).resolve().parents[1])) not in sys.path:
 from dashboard.launcher import limit_threads
 from dashboard.pages import IMPORT_LOCK, make_pages
 from dashboard.patches import apply_patches
-from dashboard.styles import read_asset, use_styles
+from dashboard.resources import read_asset, use_styles
 
 limit_threads()
 apply_patches()

@@ -10,7 +10,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 from cachetools import LRUCache
 
-from dashboard.work import interruptible_lock
+from dashboard.jobs import interruptible_lock
 from pucore.experiments.scene import SceneSettings
 
 T = TypeVar("T")

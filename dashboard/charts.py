@@ -17,8 +17,8 @@ from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
-from dashboard.state import last_address, restore_address
-from dashboard.styles import ASSETS
+from dashboard.resources import ASSETS
+from dashboard.widget_state import last_address, restore_address
 from pucore.plots.canvas import canvas_data
 from pucore.plots.layers import Panel
 from pucore.plots.style import INK, PAPER

@@ -127,7 +127,7 @@ def _run(argv: Sequence[str] | None) -> int:
 
             use_folder(arguments.reviews)
         for text in arguments.method:
-            from dashboard.methods import add_own
+            from dashboard.offered_methods import add_own
 
             add_own(text)
         if exporting:

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self
 from urllib.parse import urlencode
 
-from dashboard.methods import OWN, offered
-from dashboard.state import Query
+from dashboard.offered_methods import OWN, offered
+from dashboard.widget_state import Query
 from pucore.data.painting import Stroke
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.alternative_truths import WORLDS

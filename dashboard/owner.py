@@ -26,7 +26,7 @@ def _is_token(text: str) -> bool:
     return secrets.compare_digest(text.encode(), TOKEN.encode())
 
 
-def for_others(url: str) -> tuple[str, str]:
+def address_for_others(url: str) -> tuple[str, str]:
     """An address of this server as others can reach it, and what to say beside it, if anything."""
     if not _LOOPBACK.search(url):
         return url, ""

@@ -10,8 +10,8 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.state import note_page_opened
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
+from dashboard.widget_state import note_page_opened
 from pucore._core.errors import InputError
 
 _TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}

@@ -15,7 +15,7 @@ from starlette.middleware import Middleware
 from dashboard.owner import TOKEN, TokenToCookie
 from dashboard.pages import load_page
 from dashboard.patches import apply_patches
-from dashboard.styles import read_config
+from dashboard.resources import read_config
 
 _OPTIONS = {
     "server.headless": True,  # no prompt for an email address; we open the browser ourselves

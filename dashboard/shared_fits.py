@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from dashboard.cache import cache_for
-from dashboard.work import background_job, quick_job, result_of
+from dashboard.jobs import background_job, quick_job, result_of
 from dashboard.worker_pool import WorkerPool
 from pucore.experiments.failures import accuracy_gap
 from pucore.experiments.oracle import ORACLE
@@ -25,7 +25,7 @@ from pucore.experiments.scene import (
     fit_settings,
     make_scene,
 )
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 
 T = TypeVar("T")
 

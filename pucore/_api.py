@@ -19,8 +19,8 @@ from pucore.methods.lbe import (
     ReviewedLBEClassifier,
 )
 from pucore.methods.ldce import LDCEClassifier
+from pucore.methods.lookup import make_method
 from pucore.methods.naive import NaiveClassifier
-from pucore.methods.naming import make_method
 from pucore.methods.nnpu import NNPUClassifier
 from pucore.methods.ntc import NTCClassifier
 from pucore.methods.pglin import PGlinClassifier

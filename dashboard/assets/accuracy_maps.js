@@ -2,7 +2,7 @@
 //
 // `maps` holds each grid's title, note and cells; a cell has its text, colours and description.
 // `rows` and `columns` are the ticks, and `across` and `up` the axes' names.
-import { component, element, reporter } from "./drawing.js";
+import { component, element, reporter } from "./component.js";
 
 export default component("pu-maps", (root) => {
   const send = reporter();

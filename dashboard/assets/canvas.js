@@ -2,7 +2,7 @@
 //
 // It uses a plain canvas: through Plotly, the fourteen pictures on Explore took longer to redraw
 // than all their methods took to train.
-import { element } from "./drawing.js";
+import { element } from "./component.js";
 
 const STEPS = 4000; // a coordinate counts these from the middle of the picture to its right edge
 const MOST_CACHED = 64;

@@ -1,6 +1,6 @@
 // The checking card. It holds the next rows, so an answer shows the next one at once, and it ties
 // each verdict to the key of the row on the screen. The other half is views/your_data/card.py.
-import { component, element } from "./drawing.js";
+import { component, element } from "./component.js";
 import { outboxOf, randomHex, store, stored } from "./outbox.js";
 
 const ANSWERS = { y: "yes", n: "no", u: "unsure" };

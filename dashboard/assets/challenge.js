@@ -3,7 +3,7 @@
 // It runs in the browser alone, so that it works on a static site too. An attempt has the drawn
 // lines (`answer`), the checked places (`spent`), and whether the truth is `revealed`.
 import { legend } from "./canvas.js";
-import { element } from "./drawing.js";
+import { element } from "./component.js";
 import { KEYS, button, distance, pad, pathOf, shape } from "./pad.js";
 
 const FAR = 100;

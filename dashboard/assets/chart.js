@@ -1,5 +1,5 @@
 // One Plotly figure at the page's width.
-import { component, element, loadPlotly, saveImage } from "./drawing.js";
+import { component, element, loadPlotly, saveImage } from "./component.js";
 
 export default component("pu-chart", (root) => {
   const plot = element("div", "", root);

@@ -1,5 +1,5 @@
 // Saves Explore's last address in the browser tab, and sends it back to the server after a reload.
-import { component } from "./drawing.js";
+import { component } from "./component.js";
 
 const KEY = "pucore-explore";
 

@@ -2,7 +2,7 @@
 //
 // `values` has a grid under each name, in rows of rising x₂.
 import { legend, planePicture, pointerPlace } from "./canvas.js";
-import { component, element } from "./drawing.js";
+import { component, element } from "./component.js";
 
 export default component("pu-large", (root) => {
   const { frame, canvas, prepare } = planePicture(root, { ticks: true });

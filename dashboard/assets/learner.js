@@ -1,6 +1,6 @@
 // Be the learner as a Streamlit component. It sends each attempt to Python, which puts it in the link.
 import { challengeBoard } from "./challenge.js";
-import { component, reporter } from "./drawing.js";
+import { component, reporter } from "./component.js";
 import { echoes } from "./pad.js";
 
 export default component("pu-sketch pu-challenge", (root) => {

@@ -1,7 +1,7 @@
 // The one tool for drawing by hand: a picture of the plane that takes strokes by mouse, touch or
 // keyboard. Painting, drawing a bias and Be the learner all use it.
 import { planePicture, pointerPlace } from "./canvas.js";
-import { element } from "./drawing.js";
+import { element } from "./component.js";
 
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 export const KEYS = "By keyboard: the arrows move the pen, and Space puts it down or lifts it.";

@@ -1,5 +1,5 @@
 // Paint your own points, with a brush for each class. Every change sends the whole painting to Python.
-import { component, element, reporter } from "./drawing.js";
+import { component, element, reporter } from "./component.js";
 import { KEYS, button, echoes, pad, pathOf, shape } from "./pad.js";
 
 export default component("pu-sketch", (root) => {

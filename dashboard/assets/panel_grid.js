@@ -1,7 +1,7 @@
 // A grid of cards over one legend. Each card is a panel's picture with its title, value, note and
 // warnings. The cards stay on the page while what they show changes, so nothing blinks.
 import { legend, planePicture, setText } from "./canvas.js";
-import { element } from "./drawing.js";
+import { element } from "./component.js";
 
 function makeCard(parent) {
   const root = element("figure", "pu-card", parent);

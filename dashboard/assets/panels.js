@@ -1,6 +1,6 @@
 // Pictures of the plane over one legend, updated in place. A click on one can go to Python.
 import { pointerPlace } from "./canvas.js";
-import { component, reporter } from "./drawing.js";
+import { component, reporter } from "./component.js";
 import { panelGrid } from "./panel_grid.js";
 
 // The first few checks change the most, so they get the most time.

@@ -1,5 +1,5 @@
 // Plays a recorded fit: the cards and the mark on the likelihood curve move together.
-import { component, element, loadPlotly, reporter } from "./drawing.js";
+import { component, element, loadPlotly, reporter } from "./component.js";
 import { panelGrid } from "./panel_grid.js";
 
 const PLAY_MILLISECONDS = 9000;

@@ -1,6 +1,6 @@
 // The points with the regions that bias their labels. Each loop that is drawn goes to Python.
 import { legend } from "./canvas.js";
-import { component, reporter } from "./drawing.js";
+import { component, reporter } from "./component.js";
 import { pad } from "./pad.js";
 
 export default component("", (root) => {

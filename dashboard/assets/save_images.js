@@ -1,5 +1,5 @@
 // Buttons that save Plotly figures as images. The browser draws them, so nothing is installed.
-import { component, element, saveImage } from "./drawing.js";
+import { component, element, saveImage } from "./component.js";
 
 export default component("pu-save", (root) => ({ figures }) => {
   root.replaceChildren();

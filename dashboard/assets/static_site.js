@@ -1,6 +1,6 @@
 // Runs an exported site. The address after # names the page, its controls and a student's answer.
 import { challengeBoard } from "./challenge.js";
-import { element, recolor } from "./drawing.js";
+import { element, recolor } from "./component.js";
 import { button } from "./pad.js";
 import { panelGrid } from "./panel_grid.js";
 

@@ -16,8 +16,8 @@ from math import prod
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from dashboard.resources import TEMPLATES, markdown_html, read_asset, read_config
 from dashboard.stepped_control import SteppedControl
-from dashboard.styles import TEMPLATES, markdown_html, read_asset, read_config
 from pucore._core.errors import InputError
 from pucore._core.files import check_outputs, write_file
 from pucore.plots.canvas import canvas_data

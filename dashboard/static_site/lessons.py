@@ -5,10 +5,10 @@ from typing import Any
 
 from latex2mathml.converter import convert
 
+from dashboard.resources import markdown_html, render
 from dashboard.static_site.files import SitePage, site_picture
 from dashboard.static_site.scene import scene_page, scene_picture
 from dashboard.stepped_control import choice
-from dashboard.styles import markdown_html, render
 from dashboard.views.explore.fits import UncachedFits
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.exercises import CHALLENGES, EXERCISES, PLAYGROUND

@@ -5,15 +5,15 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from dashboard.links import View, read_query
+from dashboard.resources import markdown_html, render
 from dashboard.static_site.files import SitePage, front_page, picture_script, site_picture
 from dashboard.stepped_control import SteppedControl
-from dashboard.styles import markdown_html, render
 from dashboard.views.explore import challenge, story
 from dashboard.views.explore.controls import LABELS, MENUS
 from dashboard.views.explore.fits import UncachedFits, ViewFits
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.data.points import REAL_POINTS
+from pucore.data.real_points import REAL_POINTS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.experiments.scene import SHAPE_SETTINGS
 from pucore.experiments.sweep.cost import duration, fit_seconds

@@ -50,7 +50,7 @@ def check_choice(kind: str, value: object, choices: Collection[str]) -> str:
 
 
 @contextmanager
-def needing_torch() -> Iterator[None]:
+def explain_missing_torch() -> Iterator[None]:
     """Explain a failure to import torch, which has no build for some machines."""
     try:
         yield

@@ -13,7 +13,7 @@ _SUSPECT = 5.0  # a column with a cell this many standard deviations out is chec
 _OUTLIER_SHARE, _OUTLIER_RANGES = 0.01, 10.0
 
 
-def tame_range(values: Array) -> tuple[float, float] | None:
+def outlier_limits(values: Array) -> tuple[float, float] | None:
     """Where to clip, if a few cells lie ten times the range of the others away from them."""
     few = max(1, int(_OUTLIER_SHARE * len(values)))
     if len(values) < 20:
@@ -54,7 +54,7 @@ class Scaler:
         with np.errstate(over="ignore"):
             reach = np.maximum(X.max(axis=0) - centre, centre - X.min(axis=0))
         for column in np.flatnonzero(varies & (reach / _SUSPECT > spread)):
-            if ends := tame_range(X[:, column]):
+            if ends := outlier_limits(X[:, column]):
                 clipped = cls.fit(np.clip(X[:, [column]], *ends))
                 limits[int(column)], spread[column] = ends, clipped.scale[0]
                 centre[column] = 0 if clipped.centre is None else clipped.centre[0]

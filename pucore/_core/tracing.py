@@ -28,7 +28,7 @@ def dense(rows: Matrix) -> Matrix:
     return rows.toarray() if sparse.issparse(rows) else rows
 
 
-def single(Z: Matrix) -> Matrix:
+def as_float32(Z: Matrix) -> Matrix:
     """The rows in single precision, in the layout that scikit-learn's trees take unchecked."""
     if not sparse.issparse(Z):
         return np.ascontiguousarray(np.clip(Z, -1e30, 1e30), dtype=np.float32)
@@ -84,7 +84,7 @@ STEPS: Mapping[str, Callable[..., Any]] = {
     "columns": lambda rows, chosen: rows[:, chosen],
     "stack": lambda *parts: np.column_stack(parts),
     "dense": dense,
-    "single": single,
+    "single": as_float32,
     "trees": _trees,
     "recall": _recall,  # no longer written, but older forests use it
 }

@@ -25,7 +25,7 @@ from pucore._core.logistic import (
     shift_to_sum,
     with_intercept,
 )
-from pucore._core.tracing import Traced, single
+from pucore._core.tracing import Traced, as_float32
 
 _TREES, _MANY_ROWS = 180, 30_000
 _ROWS_PER_CLASS = 3000  # the most labeled rows, and the most unlabeled rows, that one tree sees
@@ -53,7 +53,7 @@ class LabelForest:
     columns: Array
     labeled_share: float
     out_of_bag: Array
-    line_out_of_bag: Array
+    linear_out_of_bag: Array
 
     @classmethod
     def fit(
@@ -68,7 +68,7 @@ class LabelForest:
         if n_trees is None:  # in a large table, nearly all trees leave a given row out
             n_trees = _TREES // 3 if len(s) > _MANY_ROWS else _TREES
         columns, n_trees = varying_columns(Z), check_count("n_estimators", n_trees)
-        rows, share, greedy = single(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
+        rows, share, greedy = as_float32(Z[:, columns]), float(s.mean()), max(1, n_trees // 3)
         random_trees, by_random = _grow(
             ExtraTreeRegressor, 1, max(1, n_trees - greedy), rows, s, groups, rng
         )
@@ -89,7 +89,7 @@ class LabelForest:
             return self._blend(
                 rows, (rows.then("trees", *_as_arrays(each)) for each in self.tree_sets)
             )
-        rows = single(Z[:, self.columns])
+        rows = as_float32(Z[:, self.columns])
         return self._blend(rows, (_mean_of(trees, rows) for trees in self.tree_sets))
 
     def _blend(self, rows: Matrix, by_trees: Iterable[Any]) -> Array:

@@ -28,7 +28,7 @@ class Note(str):
         return note
 
 
-class Doubt(Note):
+class DataWarning(Note):
     """A note that may mean a wrong result, and so is shown among the warnings too."""
 
 

@@ -25,7 +25,7 @@ from pucore.comparison.model import ModelInputs
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_column
 from pucore.comparison.run import run_comparison
-from pucore.methods.naming import OwnName, method_name
+from pucore.methods.lookup import UserMethodName, resolve_method
 from pucore.methods.registry import METHODS
 from pucore.preparation.settings import (
     DEFAULT_METHODS,
@@ -130,8 +130,8 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
     if arguments.use is not None:
         compared = [*settings.methods, REVIEWED] if arguments.review else settings.methods
         check_choice("compared method", arguments.use, compared)
-    usable = [method_name(arguments.use)] if arguments.use else settings.methods
-    if arguments.save and all(isinstance(name, OwnName) for name in usable):
+    usable = [resolve_method(arguments.use)] if arguments.use else settings.methods
+    if arguments.save and all(isinstance(name, UserMethodName) for name in usable):
         raise InputError("A saved model holds no code, so it cannot be your own. Use one of ours.")
     if arguments.by and not arguments.review:
         raise InputError(

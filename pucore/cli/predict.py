@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from pucore._core.files import check_csv_names, check_outputs, write_file
-from pucore._core.wording import Doubt, counted
+from pucore._core.wording import DataWarning, counted
 from pucore.cli.table_options import add_reading_options, given, one_thread
 from pucore.comparison.saved_model import load_model
 from pucore.experiments.trial import method_title
@@ -35,7 +35,7 @@ def run(arguments: argparse.Namespace) -> None:
     model = load_model(arguments.model)
     scored, notes = model.predict(arguments.file, **given(arguments, ReadingOptions))
     write_file(arguments.out, to_csv(scored))
-    doubts = [note for note in notes if isinstance(note, Doubt)]
+    doubts = [note for note in notes if isinstance(note, DataWarning)]
     done = f"Wrote {counted(len(scored), 'row')} to {arguments.out}, scored by "
     parts = [
         paragraph(f"{done}{method_title(model.method)}. {_BASES.get(model.basis, '')}"),

@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
-from pucore._core.errors import needing_torch
+from pucore._core.errors import explain_missing_torch
 from pucore._core.progress import Progress
 from pucore.cli.batch import add_machine_options, names
 from pucore.reproduce import EXPERIMENTS, reproduce
@@ -53,7 +53,7 @@ def run(arguments: argparse.Namespace) -> None:
     given = {**vars(arguments), "progress": Progress(), "embedding_progress": Progress("files")}
     given["skipped"] = lambda sentence: print(sentence, file=sys.stderr)
     request = Request(**{field.name: given[field.name] for field in fields(Request)})
-    with needing_torch():
+    with explain_missing_torch():
         report = reproduce(arguments.experiment, request)
     if arguments.json:
         print(json.dumps({"experiment": arguments.experiment, **report.to_dict()}, indent=2))

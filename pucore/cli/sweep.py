@@ -19,7 +19,7 @@ from pucore.experiments.sweep.summary import METRICS
 from pucore.reports.commands import AXIS_FLAGS, comma_list, flag_for
 from pucore.reports.sweep import summary_table, trouble
 from pucore.reports.table import ReportTable
-from pucore.tables.export import marked
+from pucore.tables.export import with_bom
 
 _EXPORTS = {
     ".csv": ReportTable.to_csv,
@@ -155,7 +155,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(line, file=sys.stderr)
     if export:
         content = f"{_EXPORTS[export.suffix.lower()](table).rstrip()}\n".encode()
-        write_file(export, marked(content) if export.suffix.lower() == ".csv" else content)
+        write_file(export, with_bom(content) if export.suffix.lower() == ".csv" else content)
     print(
         printable(f"Every fit is in {arguments.out}, which the Study page opens."), file=sys.stderr
     )

@@ -14,7 +14,7 @@ from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.options import KINDS, QUOTES, SEPARATORS, ReadingOptions
-from pucore.tables.reading.references import one_file
+from pucore.tables.reading.references import combine_files
 from pucore.tables.roles import ROLES
 
 _MANY: dict[str, Any] = {"action": "append", "metavar": "VALUE"}
@@ -101,7 +101,7 @@ def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> 
 
 def read_question(arguments: argparse.Namespace) -> tuple[bytes, Table, ComparisonSettings]:
     """The table's file, the table with its labels, and the settings."""
-    content = one_file(arguments.files, arguments.encoding)
+    content = combine_files(arguments.files, arguments.encoding)
     table = read_table(content, **given(arguments, ReadingOptions))
     return content, *apply_labels(table, arguments.positives, given(arguments, ComparisonSettings))
 

@@ -10,7 +10,7 @@ from pucore._core.arrays import Array
 from pucore._core.tracing import dense
 from pucore.comparison.review_results import ReviewResults
 from pucore.experiments.sample import Sample
-from pucore.metrics.differences import clear_differences, effective_size
+from pucore.metrics.differences import effective_size, significant_differences
 from pucore.metrics.estimate import Interval
 from pucore.preparation.problem import Problem
 from pucore.review.count import design_weights
@@ -106,7 +106,7 @@ def _contrast(
     uses = np.ravel((X != 0).sum(axis=0))
     words = np.flatnonzero(is_word)[np.argsort(-uses[is_word], kind="stable")[:_MOST_WORDS]]
     columns = np.append(np.flatnonzero(~is_word), words)
-    found = clear_differences(dense(X[:, columns]), first, second, groups)
+    found = significant_differences(dense(X[:, columns]), first, second, groups)
     return Contrast(
         evidence,
         (int(np.count_nonzero(first)), int(np.count_nonzero(second))),

@@ -16,7 +16,7 @@ from pucore.experiments.oracle import ORACLE
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import FAILURES, Scores, describe_failure, method_title, run_trial
 from pucore.methods.base import FitWarning
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 from pucore.metrics.differences import effective_size
 from pucore.metrics.estimate import Estimate
 from pucore.metrics.pu import pu_scores

@@ -11,10 +11,10 @@ from pucore._core.errors import InputError
 from pucore._core.wording import folded, listed
 from pucore.experiments.trial import Scores, describe_failure
 from pucore.preparation.problem import Problem
-from pucore.tables.encoding import Encoder, Seen, model_columns
+from pucore.tables.encoding import Encoder, TrainingValues, model_columns
 from pucore.tables.export import with_columns
 from pucore.tables.pictures import check_same_model, vector_model
-from pucore.tables.reading import Layout, Table, read_like, renamed
+from pucore.tables.reading import Layout, Table, read_like, with_column_names
 from pucore.tables.reading.source import Source
 from pucore.tables.roles import Column
 
@@ -45,9 +45,9 @@ class ModelInputs:
         used = tuple(Column(c.name, c.role) for c in problem.columns if c.used)
         label = problem.table.column(problem.settings.label)
         answers, model = tuple(sorted(problem.answer_columns)), vector_model(problem.table.frame)
-        layout = problem.table.layout
-        habits = {c.name: layout.habits[c.name] for c in used if c.name in layout.habits}
-        return cls(used, replace(layout, habits=habits), label, answers, model)
+        layout, names = problem.table.layout, {column.name for column in used}
+        formats = {name: how for name, how in layout.column_formats.items() if name in names}
+        return cls(used, replace(layout, column_formats=formats), label, answers, model)
 
     def matched(self, source: Table | Source | pd.DataFrame, **reading: Any) -> Table:
         """Read a file to score, and refuse one that lacks a column.
@@ -67,7 +67,7 @@ class ModelInputs:
                     f"The file to score has no header and {width:,} columns, where the first had "
                     f"{len(first):,}. Give it the same columns; only the labels may be left out."
                 )
-            table = renamed(table, names, layout)
+            table = with_column_names(table, names, layout)
         names, present = [c.name for c in self.columns], set(map(folded, table.frame.columns))
         if absent := [name for name in names if folded(name) not in present]:
             raise InputError(
@@ -94,7 +94,7 @@ class TableModel:
     basis: str
     inputs: ModelInputs = field(repr=False)
     encoder: Encoder = field(repr=False)
-    seen: Seen = field(repr=False)
+    seen: TrainingValues = field(repr=False)
     score_rows: Callable[[Matrix], Scores] = field(repr=False)
     shift: float | None = field(repr=False)
     outputs: tuple[str, ...] = (SCORE,)

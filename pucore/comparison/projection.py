@@ -4,26 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 
 from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import check_choice
-from pucore._core.scaling import Scaler
 from pucore.comparison.result import Comparison
-from pucore.tables.encoding import Encoder
-from pucore.tables.pictures import in_vector
+from pucore.tables.pictures import is_vector_position
+from pucore.tables.principal_components import Axis, principal_components
 
 POINTS = 1200
 _TICKS = 12
-
-
-@dataclass(frozen=True, eq=False)
-class Axis:
-    """Positions along one direction. Categories sit around 0, 1, 2…, named by ``ticks``."""
-
-    title: str
-    values: Array
-    ticks: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +30,7 @@ def sample_rows(rows: Array) -> Array:
 def plotted_columns(comparison: Comparison) -> pd.DataFrame:
     """The columns in use that can be an axis: all but free text and the parts of a vector."""
     features = comparison.problem.features.select_dtypes(["number", "category"])
-    return features[[name for name in features.columns if not in_vector(name)]]
+    return features[[name for name in features.columns if not is_vector_position(name)]]
 
 
 def best_axes(comparison: Comparison) -> tuple[str, str] | None:
@@ -74,19 +63,6 @@ def project(comparison: Comparison, columns: tuple[str, str] | None = None) -> P
         x, y = (_axis(n, (shown if shown[n].dtype.kind == "M" else frame)[n], rng) for n in names)
         return Projection(rows, x, y)
     return Projection(rows, *principal_components(frame))
-
-
-def principal_components(frame: pd.DataFrame) -> tuple[Axis, Axis]:
-    """The first two of the encoded columns. A single column is spread out at random."""
-    encoder = Encoder.fit(frame)
-    X = encoder.dense_view(X := encoder(frame))(X)
-    Z = Scaler.fit(X)(X) if encoder.n_plain == len(encoder.terms) else X - X.mean(axis=0)
-    if Z.shape[1] == 1:
-        spread = Axis("Rows, spread at random", np.random.default_rng(0).random(len(Z)))
-        return Axis(f"{frame.columns[0]}, standardised", Z[:, 0]), spread
-    directions, lengths, _ = randomized_svd(Z, 2, random_state=0)
-    first, second = (directions * lengths).T
-    return Axis("First principal component", first), Axis("Second principal component", second)
 
 
 def _axis(name: str, values: pd.Series, rng: np.random.Generator) -> Axis:

@@ -32,7 +32,7 @@ from pucore.preparation.samples import table_sample
 from pucore.review.count import too_early
 from pucore.review.expected_finds import ExpectedFinds, expected_finds
 from pucore.review.history import BLANK, DISPUTED, NO, YES
-from pucore.tables.encoding import Seen
+from pucore.tables.encoding import TrainingValues
 from pucore.tables.export import with_columns
 from pucore.tables.reading import Table
 from pucore.tables.reading.source import Source
@@ -215,6 +215,12 @@ class Comparison:
                 shift = fit.training_scores(sample.X).shift_to(hidden, self.unlabeled)
             own = self.basis if name == REVIEWED else "assumption"
             basis = own if shift is None else "given"
-            parts = ModelInputs.of(problem), encoder, Seen.of(problem.features), fit.predict, shift
+            parts = (
+                ModelInputs.of(problem),
+                encoder,
+                TrainingValues.of(problem.features),
+                fit.predict,
+                shift,
+            )
             self._refits[name] = TableModel(str(name), basis, *parts), fit
         return self._refits[name]

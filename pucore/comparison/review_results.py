@@ -17,7 +17,7 @@ from pucore.review.count import hidden_count
 from pucore.review.groups import GroupShare, shares_labeled
 from pucore.review.scores import review_scores
 from pucore.screening.driver import Screener, ScreeningProgress
-from pucore.tables.privacy import broad_values
+from pucore.tables.privacy import shareable_values
 from pucore.tables.value_groups import has_ranges, value_groups
 
 
@@ -87,6 +87,6 @@ def groups(problem: Problem, name: str) -> tuple[list[GroupShare], bool]:
     values = problem.table.frame[column]
     if any(known.name == column and known.role == "category" for known in problem.columns):
         values = values.astype(TEXT).str.removesuffix(".0")  # codes, which have no order
-    named = None if has_ranges(values) else broad_values(values, problem.groups)
+    named = None if has_ranges(values) else shareable_values(values, problem.groups)
     by_value = value_groups(values, problem.review.labeled, named or None)
     return shares_labeled(problem.review, by_value), named is not None and not named

@@ -21,7 +21,7 @@ from pucore.comparison.cross_validation import (
 from pucore.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import measure
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.problem import Problem
 from pucore.preparation.samples import subsample_rows, table_sample

@@ -21,13 +21,14 @@ from pucore._core.scaling import Scaler
 from pucore._core.tracing import Program, Traced
 from pucore.comparison.model import CHANCES, ModelInputs, TableModel
 from pucore.experiments.trial import Fit, Scores
-from pucore.tables.encoding import Encoder, Seen, Term
+from pucore.tables.encoding import Encoder, Term, TrainingValues
 from pucore.tables.reading import Layout
-from pucore.tables.reading.values import Notation
+from pucore.tables.reading.conversion import Notation
 from pucore.tables.roles import Column
 
 FORMAT = 2
 _MOST_BYTES = 2**31
+_OPTIONAL_SCORES = {"p_hidden": "predict_hidden", "propensity": "predict_propensity"}
 
 
 def model_bytes(model: TableModel, fit: Fit) -> bytes:
@@ -35,10 +36,7 @@ def model_bytes(model: TableModel, fit: Fit) -> bytes:
     try:
         rows, estimator = Traced(program), fit.model
         found = {"p_positive": expit(estimator.decision_function(rows))}
-        for name, function in (
-            ("p_hidden", "predict_hidden"),
-            ("propensity", "predict_propensity"),
-        ):
+        for name, function in _OPTIONAL_SCORES.items():
             if hasattr(estimator, function):
                 found[name] = getattr(estimator, function)(rows)
         scaler = estimator.scaler_
@@ -49,7 +47,7 @@ def model_bytes(model: TableModel, fit: Fit) -> bytes:
         ) from error
     if fit.pooled and "p_hidden" in found:
         found["p_positive"] = found["p_hidden"]
-    document = {
+    document: dict[str, Any] = {
         "format": FORMAT,
         **{name: getattr(model, name) for name in ("method", "basis", "shift", "outputs")},
         **{name: asdict(getattr(model, name)) for name in ("inputs", "encoder", "seen")},
@@ -57,6 +55,8 @@ def model_bytes(model: TableModel, fit: Fit) -> bytes:
         "steps": program.steps,
         "scores": {name: traced.step for name, traced in found.items()},
     }
+    layout = document["inputs"]["layout"]
+    layout["habits"] = layout.pop("column_formats")  # the format's name for them
     parts = {"model.json": json.dumps(document, default=np.ndarray.tolist).encode()}
     for name, array in program.arrays.items():
         np.save(written := io.BytesIO(), array, allow_pickle=False)
@@ -79,12 +79,9 @@ def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
     >>> len(scored)
     3
     """
-    in_memory = isinstance(path_or_bytes, bytes)
-    name = "The file" if in_memory else str(path_or_bytes)
+    name: Any = path_or_bytes
+    source, name = (io.BytesIO(name), "The file") if isinstance(name, bytes) else (name, str(name))
     try:
-        source: Any = (
-            io.BytesIO(path_or_bytes) if isinstance(path_or_bytes, bytes) else path_or_bytes
-        )
         with zipfile.ZipFile(source) as archive:
             if sum(part.file_size for part in archive.infolist()) > _MOST_BYTES:
                 raise ValueError("too large")
@@ -94,13 +91,8 @@ def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
                     f"{name} has format {document['format']}, and this pucore reads up to "
                     f"{FORMAT}. Upgrade pucore."
                 )
-            arrays = {
-                part.removesuffix(".npy"): np.load(
-                    io.BytesIO(archive.read(part)), allow_pickle=False
-                )
-                for part in archive.namelist()
-                if part.endswith(".npy")
-            }
+            stored = (part for part in archive.namelist() if part.endswith(".npy"))
+            arrays = {part[:-4]: np.load(archive.open(part), allow_pickle=False) for part in stored}
         return _model(document, Program(document["steps"], arrays))
     except InputError:
         raise
@@ -114,8 +106,8 @@ def load_model(path_or_bytes: str | Path | bytes) -> TableModel:
 
 def _model(document: dict[str, Any], program: Program) -> TableModel:
     inputs, layout, encoder = document["inputs"], document["inputs"]["layout"], document["encoder"]
-    habits = {
-        n: Notation(**h | {"no_data": tuple(h["no_data"])}) for n, h in layout["habits"].items()
+    formats = {
+        n: Notation(**h | {"no_data": tuple(h["no_data"])}) for n, h in layout.pop("habits").items()
     }
     columns = tuple(Column(**column) for column in inputs["columns"])
     terms = tuple(Term(**term | {"levels": tuple(term["levels"])}) for term in encoder["terms"])
@@ -138,13 +130,13 @@ def _model(document: dict[str, Any], program: Program) -> TableModel:
         str(document["basis"]),
         ModelInputs(
             columns,
-            Layout(**layout | {"habits": habits}),
+            Layout(**layout, column_formats=formats),
             inputs["label"],
             tuple(inputs["answers"]),
             inputs.get("embedded_by"),
         ),
         Encoder(terms, encoder["scaler"] and _scaler(encoder["scaler"])),
-        Seen(**seen),
+        TrainingValues(**seen),
         score_rows,
         document["shift"] and float(document["shift"]),
         CHANCES if document["format"] == 1 else tuple(map(str, document["outputs"])),

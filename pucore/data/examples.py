@@ -12,7 +12,7 @@ from sklearn.datasets import load_breast_cancer
 
 from pucore.data import nhanes
 from pucore.data.digits import digits_table
-from pucore.data.points import DIGITS_CREDIT
+from pucore.data.real_points import DIGITS_CREDIT
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from scipy.special import log_expit, logsumexp
 from pucore._core.arrays import Array, Seed, as_binary, make_rng
 from pucore._core.errors import InputError, check_choice, check_number
 from pucore.data import strategies
-from pucore.data.own_strategy import OwnStrategy
-from pucore.data.strategies import STRATEGIES, Field, Region
+from pucore.data.strategies import STRATEGIES, PointFunction, Region
+from pucore.data.user_strategy import UserStrategy
 
 # κ is capped here, since rounding would otherwise remove the draw's noise and distort η.
 _STRONGEST = 1e9
@@ -31,8 +31,8 @@ class Labeling:
     s: Array
     eta: Array
     weight: Array
-    _eta_at: Field = field(repr=False)
-    _log_weight_at: Field = field(repr=False)
+    _eta_at: PointFunction = field(repr=False)
+    _log_weight_at: PointFunction = field(repr=False)
 
     def eta_at(self, X: ArrayLike) -> Array:
         """The chance of a label for a positive at any points, seen or not."""
@@ -78,7 +78,7 @@ def label_positives(
     40 of 100
     """
     X, y = _checked(X, y)
-    if not isinstance(strategy, OwnStrategy):
+    if not isinstance(strategy, UserStrategy):
         check_choice("strategy", strategy, STRATEGIES)
     kappa = min(check_number("kappa", kappa, 0), _STRONGEST)
     positive = y == 1
@@ -93,7 +93,7 @@ def label_positives(
         return _label_subgroups(X, positive, count, kappa, groups, shares, replace, rng)
     preference = _preference(strategy if kappa else "uniform", X, y, column, regions)
 
-    preferred = strategy.log_weight(X, y) if isinstance(strategy, OwnStrategy) else preference(X)
+    preferred = strategy.log_weight(X, y) if isinstance(strategy, UserStrategy) else preference(X)
     log_weight = kappa * preferred
     s = np.zeros(len(X), dtype=np.int64)
     s[positive] = _draw(log_weight[positive], count, replace, rng)
@@ -156,9 +156,9 @@ def _checked(X: ArrayLike, y: ArrayLike) -> tuple[Array, Array]:
 
 def _preference(
     strategy: str, X: Array, y: Array, column: int | None, regions: Sequence[Region]
-) -> Field:
+) -> PointFunction:
     """The log-weight of any point at κ = 1."""
-    if isinstance(strategy, OwnStrategy):  # a new point is passed to it as a positive
+    if isinstance(strategy, UserStrategy):  # a new point is passed to it as a positive
         return lambda points: strategy.log_weight(points, np.ones(len(points), dtype=np.int64))
     if strategy == "uniform":
         return lambda points: np.zeros(len(points))
@@ -186,7 +186,7 @@ def _draw(log_weight: Array, count: int, replace: bool, rng: np.random.Generator
     return drawn
 
 
-def _inclusion_chance(log_weight: Array, count: int, replace: bool) -> Field:
+def _inclusion_chance(log_weight: Array, count: int, replace: bool) -> PointFunction:
     """Map a log-weight to the chance of being among ``count`` draws from ``log_weight``."""
     if replace:
         total = logsumexp(log_weight)

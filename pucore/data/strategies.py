@@ -12,7 +12,7 @@ from pucore._core.errors import InputError, check_count
 from pucore._core.logistic import fit_logistic, linear_score, softplus, with_intercept
 from pucore._core.scaling import Scaler
 
-Field: TypeAlias = Callable[[Array], Array]  # gives a value for each of any points
+PointFunction: TypeAlias = Callable[[Array], Array]  # gives a value for each of any points
 Region: TypeAlias = Sequence[Sequence[float]]  # the corners of a polygon
 
 
@@ -47,7 +47,7 @@ STRATEGIES: Mapping[str, Strategy] = {
 }
 
 
-def fitted_log_odds(X: Array, y: Array) -> Field:
+def fitted_log_odds(X: Array, y: Array) -> PointFunction:
     """The log-odds of p(x), from a classifier fitted to the true classes.
 
     That is a logistic regression, as in the paper. In the plane, where a line may miss the shape
@@ -55,7 +55,7 @@ def fitted_log_odds(X: Array, y: Array) -> Field:
     """
     scaler = Scaler.fit(X)
 
-    def fit(features: Field, ridge: float) -> tuple[float, Field]:
+    def fit(features: PointFunction, ridge: float) -> tuple[float, PointFunction]:
         design = with_intercept(features(X))
         coef = fit_logistic(design, y, ridge=ridge)
         loss = softplus((1 - 2 * y) * (design @ coef)).mean()
@@ -73,7 +73,7 @@ def fitted_log_odds(X: Array, y: Array) -> Field:
     return curve if curve_loss + len(centres) / (4 * len(X)) < line_loss * 2 / 3 else line
 
 
-def column_value(X: Array, column: int | None) -> Field:
+def column_value(X: Array, column: int | None) -> PointFunction:
     """The value that ``sideways`` follows: x₂ itself in the plane, else a standardised column."""
     if column is None and X.shape[1] == 2:
         return lambda points: points[:, 1]
@@ -84,7 +84,7 @@ def column_value(X: Array, column: int | None) -> Field:
     return lambda points: scaler(points[:, [index]])[:, 0]
 
 
-def inside_regions(regions: Sequence[Region]) -> Field:
+def inside_regions(regions: Sequence[Region]) -> PointFunction:
     """Whether each point lies in any of the polygons, by the even-odd rule."""
     wanted = "Each region must be a list of at least three (x₁, x₂) corners."
     try:
@@ -106,7 +106,7 @@ def inside_regions(regions: Sequence[Region]) -> Field:
     return inside
 
 
-def nearest_group(positives: Array, groups: Array) -> Field:
+def nearest_group(positives: Array, groups: Array) -> PointFunction:
     """Assign any point to the group of positives whose centre is nearest."""
     scaler = Scaler.fit(positives)
     Z = scaler(positives)
@@ -114,7 +114,7 @@ def nearest_group(positives: Array, groups: Array) -> Field:
     return lambda points: cdist(scaler(points), centres).argmin(axis=1)
 
 
-def quadrants(positives: Array) -> Field:
+def quadrants(positives: Array) -> PointFunction:
     """Four groups of positives: the first two columns, each split at its median."""
     middle = np.median(positives[:, :2], axis=0)
     return lambda points: (points[:, :2] < middle) @ np.array([1, 2])[: len(middle)]

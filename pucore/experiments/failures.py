@@ -21,8 +21,8 @@ from pucore.experiments.scene import (
 )
 from pucore.experiments.trial import run_trial
 from pucore.methods.base import quiet_fits
+from pucore.methods.lookup import find_method
 from pucore.methods.naive import NaiveClassifier
-from pucore.methods.naming import find_method
 from pucore.metrics.supervised import ranking_metrics
 
 FAILURE_GAP = 0.05  # a fit has failed if its accuracy is further than this below the ideal

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from pucore._core.arrays import Array
-from pucore.methods.record import Method
+from pucore.methods.registry_entry import Method
 from pucore.review.view import Review
 
 

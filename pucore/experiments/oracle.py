@@ -45,7 +45,7 @@ class _LineOrTrees(PUClassifier):
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         forest = LabelForest.fit(Z, s, rng, groups=self.groups)
-        trees, line = (np.mean((f > 0) == s) for f in (forest.out_of_bag, forest.line_out_of_bag))
+        trees, line = (np.mean((f > 0) == s) for f in (forest.out_of_bag, forest.linear_out_of_bag))
         self._log_odds: Scorer = forest.log_odds
         if line >= trees:
             self._log_odds = LinearScorer(fit_logistic(with_intercept(Z), s))

@@ -9,7 +9,7 @@ import numpy as np
 
 from pucore._core.arrays import Array, Seed
 from pucore.data.labeling import Labeling, label_negatives, label_positives
-from pucore.data.strategies import Field
+from pucore.data.strategies import PointFunction
 from pucore.experiments.knowledge import Knowledge
 from pucore.review.sampling import draw_review
 
@@ -38,7 +38,7 @@ class Sample:
     X_test: Array | None = None
     y_test: Array | None = None
     eta_test: Array | None = None
-    best_rule: Field | None = None
+    best_rule: PointFunction | None = None
 
     @cached_property
     def ideal_accuracy(self) -> float:

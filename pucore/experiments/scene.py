@@ -12,15 +12,15 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice, check_count
 from pucore.data.labeling import Labeling
 from pucore.data.painting import Stroke, painted_shape
-from pucore.data.points import HALF_WIDTH, REAL_POINTS, TablePoints
+from pucore.data.real_points import HALF_WIDTH, REAL_POINTS, TablePoints
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES, Shape, make_shape, true_log_odds
-from pucore.data.strategies import Field
+from pucore.data.strategies import PointFunction
 from pucore.experiments.alternative_truths import with_alternative_truth
 from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.plane_grid import Plane
 from pucore.experiments.sample import Sample, Simulation
 from pucore.experiments.trial import Fit, run_trial, score_fit
-from pucore.methods.naming import find_method, known_method
+from pucore.methods.lookup import find_method, known_method
 from pucore.review.sampling import ReviewSample, draw_review
 from pucore.review.view import Review
 
@@ -146,7 +146,7 @@ class Scene(Sample):
     labeling: Labeling = field()
     X_test: Array = field()
     y_test: Array = field()
-    best_rule: Field = field()
+    best_rule: PointFunction = field()
     settings: SceneSettings
     plane: Plane
     ideal: Array

@@ -15,7 +15,7 @@ from pucore._core.logistic import shift_to_sum
 from pucore.experiments.oracle import ORACLE, fit_oracle
 from pucore.experiments.sample import Sample
 from pucore.methods.base import FitWarning, quiet_fits
-from pucore.methods.naming import find_method, known_method
+from pucore.methods.lookup import find_method, known_method
 from pucore.methods.registry import METHODS
 from pucore.metrics.supervised import classification_metrics, eta_error, hidden_metrics
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import counted, folded, quoted
-from pucore.comparison.projection import principal_components
-from pucore.data.points import TablePoints
+from pucore.data.real_points import TablePoints
 from pucore.tables.encoding import model_columns
-from pucore.tables.label_values import Levels, likely_label
+from pucore.tables.label_values import LabelValues, likely_label
+from pucore.tables.principal_components import principal_components
 from pucore.tables.reading import Table
 from pucore.tables.roles import TRUTH_NAMES, Column, assign_roles
 
@@ -32,14 +32,14 @@ def axis_columns(table: Table, label: str) -> list[str]:
 
 def usual_axes(table: Table, label: str, positive: Sequence[str]) -> tuple[str, str] | None:
     """The default axes, if the table has exactly two columns that could serve."""
-    levels = Levels.of(table, label)
+    levels = LabelValues.of(table, label)
     used = [column.name for column in _used_columns(table, levels, positive)]
     possible = axis_columns(table, levels.column)
     names = used if len(used) >= 2 else possible
     return (names[0], names[1]) if len(names) == 2 and set(names) <= set(possible) else None
 
 
-def _used_columns(table: Table, levels: Levels, positive: Sequence[str]) -> list[Column]:
+def _used_columns(table: Table, levels: LabelValues, positive: Sequence[str]) -> list[Column]:
     names = [name for name in table.frame.columns if name != levels.column]
     classes = levels.column, levels.rows_with(positive).astype(np.int64)
     return [column for column in assign_roles(table, names, classes, {}) if column.used]
@@ -52,7 +52,7 @@ def table_points(
 
     ``label`` is the column of classes, and ``positive`` holds its values that count as positive.
     """
-    levels = Levels.of(table, label)
+    levels = LabelValues.of(table, label)
     y, rows = levels.rows_with(positive), np.flatnonzero(~levels.blank)
     # A column that marks only the positives has its negatives blank.
     rows = np.arange(len(y)) if y[rows].all() else rows

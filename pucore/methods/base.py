@@ -19,7 +19,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from pucore._core.arrays import Array, Matrix, Seed, as_binary, make_rng
-from pucore._core.errors import InputError, check_choice, check_number, needing_torch
+from pucore._core.errors import InputError, check_choice, check_number, explain_missing_torch
 from pucore._core.logistic import softplus
 from pucore._core.scaling import Scaler
 from pucore._core.tracing import Traced
@@ -127,7 +127,7 @@ class PUClassifier(ClassifierMixin, BaseEstimator):
         standardize = getattr(self, "standardize", True)
         self.scaler_ = Scaler.fit(X) if standardize else Scaler(None, np.ones(X.shape[1]))
         Z = self._apply_scaler(X)
-        with needing_torch(), quiet_fits():
+        with explain_missing_torch(), quiet_fits():
             self._fit(Z, s, make_rng(self.random_state), **extras)
         self._check_fit(Z, s)
         if not _quiet.get():

@@ -24,7 +24,7 @@ from pucore.methods.pubn import PUbNClassifier, PUbNeClassifier
 from pucore.methods.pue import NNPUeClassifier, UPUeClassifier
 from pucore.methods.pusb import PUSBClassifier
 from pucore.methods.pwe import PWEClassifier
-from pucore.methods.record import Method
+from pucore.methods.registry_entry import Method
 from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 from pucore.methods.vpu import VPUClassifier

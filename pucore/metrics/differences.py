@@ -15,7 +15,7 @@ def effective_size(weights: Array, groups: Array | None = None) -> float:
     return float(totals.sum() ** 2 / np.sum(totals**2))
 
 
-def clear_differences(
+def significant_differences(
     X: Array, first: Array, second: Array, groups: Array | None = None
 ) -> dict[int, Interval]:
     """The columns whose rank-biserial correlation is clearly not 0, the clearest first.

@@ -25,7 +25,7 @@ from pucore._core.files import write_file
 from pucore._core.wording import listed, quoted
 from pucore.pictures.frames import open_frames, thumbnail
 from pucore.pictures.network import PictureModel
-from pucore.tables.pictures import MODEL_COLUMN, names_files
+from pucore.tables.pictures import MODEL_COLUMN, holds_file_names
 from pucore.tables.reading import read_table
 
 BATCH = 16  # frames that go through the model together
@@ -56,7 +56,7 @@ def list_pictures(source: Path, column: str | None = None) -> PictureList:
     table = read_table(source)
     if taken := [name for name in _ADDED if name in table.frame]:
         raise InputError(f"The table has {listed(taken)} already. Rename or delete that column.")
-    likely = [name for name in table.cells.columns if names_files(table.cells[name])]
+    likely = [name for name in table.cells.columns if holds_file_names(table.cells[name])]
     if column is None and len(likely) != 1:
         choices = listed(likely or list(table.frame.columns))
         raise InputError(f"Name the column of paths with --column: one of {choices}.")

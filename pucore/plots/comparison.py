@@ -69,12 +69,12 @@ def _known_unlabeled(comparison: Comparison) -> tuple[Array, Array]:
     return rows, y[rows]
 
 
-def has_curves(comparison: Comparison) -> bool:
+def has_roc_curves(comparison: Comparison) -> bool:
     """Whether both classes are known among the unlabeled rows, as ROC curves need."""
     return len(np.unique(_known_unlabeled(comparison)[1])) == 2
 
 
-def rocs(comparison: Comparison) -> go.Figure:
+def roc_curves(comparison: Comparison) -> go.Figure:
     """Each method's ROC curve on the unlabeled rows."""
     (rows, y), traces = _known_unlabeled(comparison), [reference_line([0, 1], [0, 1])]
     for outcome in comparison.outcomes:

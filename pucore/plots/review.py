@@ -87,7 +87,7 @@ def finds_so_far(review: Review, left: float | None) -> go.Figure:
     return _from_zero(traces, "Checks", "Positives found").update_layout(height=250, **ranges)
 
 
-def narrowing(history: Mapping[int, Interval], planned: int) -> go.Figure:
+def count_interval_figure(history: Mapping[int, Interval], planned: int) -> go.Figure:
     """The count and its interval against the number of random verdicts, up to those ``planned``."""
     history = history if len(history) > 1 else dict.fromkeys((0, planned), history[0])
     n, counts = list(history), list(history.values())

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from pucore._core.arrays import Array
-from pucore._core.scaling import tame_range
-from pucore._core.wording import Doubt, Note, counted, listed, private, quoted, row_list
+from pucore._core.scaling import outlier_limits
+from pucore._core.wording import DataWarning, Note, counted, listed, private, quoted, row_list
 from pucore.tables.encoding import MAX_LEVELS
 from pucore.tables.reading import Table
 from pucore.tables.roles import Column
@@ -48,7 +48,7 @@ def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
 def _outlier_notes(table: Table, features: pd.DataFrame) -> list[str]:
     notes: list[str] = []
     for name, values in features.select_dtypes("number").items():
-        if ends := tame_range(values.dropna().to_numpy()):
+        if ends := outlier_limits(values.dropna().to_numpy()):
             far = np.flatnonzero(values.notna() & ~values.between(*ends))
             first = f"{quoted(table.cells[name].iloc[far[0]])} in row {table.numbers[far[0]]:,}"
             notes.append(
@@ -69,7 +69,7 @@ def second_file_notes(foreign: list[str]) -> list[str]:
     ]
     if foreign:
         notes.append(
-            Doubt(
+            DataWarning(
                 f"Most added positives are blank in {listed(foreign)}, or have values there that "
                 "the table lacks, so those were not used. Write them as the table does."
             )
@@ -86,7 +86,7 @@ def copy_notes(
     if not len(copies) or repeats_by_chance(features):
         return []
     return [
-        Doubt(
+        DataWarning(
             f"{counted(len(copies), 'unlabeled row')} cannot be told from a labeled row in any "
             "column in use",
             private(f": {row_list(numbers[copies])}"),

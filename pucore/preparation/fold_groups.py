@@ -11,7 +11,7 @@ from pucore._core.folds import group_codes
 from pucore._core.wording import counted, quoted
 from pucore.preparation.data_warnings import repeats_by_chance
 from pucore.tables.reading import Table
-from pucore.tables.reading.marks import MISSING
+from pucore.tables.reading.cells import MISSING
 
 _MANY_COPIES = 0.05
 

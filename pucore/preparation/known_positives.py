@@ -11,7 +11,7 @@ from scipy.stats import binom
 
 from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, Note, counted, folded, joined, listed, private, quoted
+from pucore._core.wording import DataWarning, Note, counted, folded, joined, listed, private, quoted
 from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.encoding import respelled
 from pucore.tables.joining import with_labels, with_rows
@@ -23,18 +23,18 @@ from pucore.tables.matching.row_matcher import (
     RowMatcher,
     pair_duplicates,
 )
-from pucore.tables.pictures import in_vector, names_files
+from pucore.tables.pictures import holds_file_names, is_vector_position
 from pucore.tables.reading import Table, read_like, read_table
 from pucore.tables.reading.source import load_bytes
-from pucore.tables.reading.typed import is_frame
-from pucore.tables.references import are_references, every_id, plain_dois, same_works
+from pucore.tables.reading.typed_formats import is_frame
+from pucore.tables.references import are_references, every_id, number_references, plain_dois
 from pucore.tables.roles import (
     ADDED,
     KNOWN,
     MATCHED,
     Column,
     chosen_roles,
-    names_subjects,
+    is_id_name,
     role_by_contents,
 )
 
@@ -75,7 +75,7 @@ def rows_holding(table: Table, words: str) -> list[int]:
 
     Those with more of the words in their first cell, such as a title, come first.
     """
-    rows = table.cells[[name for name in table.cells.columns if not in_vector(name)]]
+    rows = table.cells[[name for name in table.cells.columns if not is_vector_position(name)]]
     in_first = np.zeros(len(rows))
     for word in words.split():
         found = [cells.str.contains(word, case=False, regex=False) for _, cells in rows.items()]
@@ -128,7 +128,7 @@ def _summary_note(matched: int, added: int, lost: Unusable) -> Note:
     for why, titles in lost.items():
         if titles:
             said += [f" {why}: {len(titles):,}", private(f" ({joined(titles, 5)})"), "."]
-    return Doubt(*said) if any(lost.values()) else Note(*said)
+    return DataWarning(*said) if any(lost.values()) else Note(*said)
 
 
 def _columns(table: Table, settings: Mapping[str, Any]) -> list[Column]:
@@ -202,9 +202,7 @@ def _id_columns(table: Table, columns: list[Column]) -> list[str]:
     if are_references(table.frame):
         return [name for name in ("doi", "accession", "record_id", "title") if name in table.frame]
     return [
-        c.name
-        for c in columns
-        if c.role == "id" or names_subjects(c.name) or folded(c.name) == "doi"
+        c.name for c in columns if c.role == "id" or is_id_name(c.name) or folded(c.name) == "doi"
     ]
 
 
@@ -234,10 +232,12 @@ def _match(
 ) -> tuple[Array, Array, Array]:
     """Marks the rows that the lines name, the lines that are new, and those that are ambiguous."""
     n = len(table.frame)
-    if (works := same_works(table.cells, lines)) is not None:
+    if (works := number_references(table.cells, lines)) is not None:
         return _by_keys(works[:n], works[n:])
     # Each table of pictures has paths from a folder of its own.
-    paths = [c.name for c in columns if c.role == "id" and names_files(table.cells[c.name][:200])]
+    paths = [
+        c.name for c in columns if c.role == "id" and holds_file_names(table.cells[c.name][:200])
+    ]
     aside = [c.name for c in columns if c.role == "ignore"] + ([] if lacking or given else paths)
     lines = lines.drop(columns=aside, errors="ignore")
     ids = [table.column(given)] if given else _id_columns(table, columns)
@@ -292,7 +292,7 @@ def _like(table: Table, known: Table, rows: Array) -> tuple[pd.DataFrame, pd.Dat
             continue
         if known.reading.kinds[their] == table.reading.kinds[name] != "text":
             values[name] = known.frame[their]
-            if known.habits.get(their) == table.habits.get(name):
+            if known.column_formats.get(their) == table.column_formats.get(name):
                 as_typed[name] = known.cells[their]
         elif table.reading.kinds[name] == "text":
             typed = known.cells[their].str.strip().where(known.frame[their].notna())

@@ -9,7 +9,7 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import Note, counted, folded, listed, private, quoted
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 from pucore.methods.registry import METHODS
 from pucore.preparation.data_warnings import (
     copy_notes,
@@ -20,18 +20,18 @@ from pucore.preparation.data_warnings import (
 from pucore.preparation.fold_groups import by_column, by_copies
 from pucore.preparation.settings import ComparisonSettings
 from pucore.review.view import Review
-from pucore.tables.added_rows import without_trace_of_file
+from pucore.tables.added_rows import disguise_added_rows
 from pucore.tables.encoding import model_columns
-from pucore.tables.label_values import Levels
+from pucore.tables.label_values import LabelValues
 from pucore.tables.pictures import vector_model
 from pucore.tables.reading import Table
-from pucore.tables.references import same_works
+from pucore.tables.references import number_references
 from pucore.tables.roles import (
     ETA_NAMES,
     Column,
     added_rows,
     assign_roles,
-    names_subjects,
+    is_id_name,
     repeating_id,
 )
 
@@ -93,7 +93,7 @@ class Problem:
 def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False) -> Problem:
     """With ``reviewing``, one labeled row is enough: screening needs no more."""
     vector_model(table.frame)  # refuses vectors from several models
-    levels = Levels.of(table, settings.label)
+    levels = LabelValues.of(table, settings.label)
     marked = levels.rows_with(settings.positive)
     negatives = levels.rows_with(settings.negative)
     notes = [_check_labels(levels, marked, negatives, settings, reviewing)]
@@ -103,7 +103,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     if settings.simulate:
         y = labels[1]
     elif settings.truth is not None:
-        truth = Levels.of(table, settings.truth)
+        truth = LabelValues.of(table, settings.truth)
         if truth.column == levels.column:
             raise InputError(
                 "The label column cannot be its own truth. If it holds every row's class, "
@@ -139,7 +139,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     features = model_columns(table, used)
     if added.any():
         peers = marked & ~added if np.sum(marked & ~added) >= FEWEST_LABELS else ~added
-        features, foreign = without_trace_of_file(features, added, peers, settings.seed)
+        features, foreign = disguise_added_rows(features, added, peers, settings.seed)
         notes += second_file_notes(foreign)
     notes += quality_notes(table, features)
     if not settings.simulate:
@@ -187,7 +187,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
 
 def _with_copies(table: Table, marked: Array, negatives: Array, notes: list[str]) -> Array:
     """Label a second record of a labeled paper too, since it would otherwise count as a find."""
-    if (works := same_works(table.cells)) is None:
+    if (works := number_references(table.cells)) is None:
         return marked
     if (copies := np.isin(works, works[marked]) & ~marked & ~negatives).any():
         rows = counted(copies.sum(), "row")
@@ -220,13 +220,17 @@ def _id_column(table: Table, name: str, reserved: set[str]) -> str:
 
 def _as_group(column: Column, chosen: bool) -> Column:
     """A column that only looks like one of ids may be a category too, and so stays in use."""
-    if column.role == "ignore" or not (chosen or names_subjects(column.name)):
+    if column.role == "ignore" or not (chosen or is_id_name(column.name)):
         return column
     return Column(column.name, "id", "it says which rows belong together")
 
 
 def _check_labels(
-    levels: Levels, marked: Array, negatives: Array, settings: ComparisonSettings, reviewing: bool
+    levels: LabelValues,
+    marked: Array,
+    negatives: Array,
+    settings: ComparisonSettings,
+    reviewing: bool,
 ) -> str:
     """Refuse labels that nothing can be learned from; say in words what the others mean."""
     name, rest = quoted(levels.column), ~marked & ~negatives
@@ -263,7 +267,7 @@ def _check_labels(
     return Note(f"{name}: ", _summary_note(levels, kinds))
 
 
-def _summary_note(levels: Levels, kinds: dict[str, Array]) -> Note:
+def _summary_note(levels: LabelValues, kinds: dict[str, Array]) -> Note:
     """The values that each kind of row has. A shared report only counts the rows."""
     present = {kind: rows for kind, rows in kinds.items() if rows.any()}
     values = "; ".join(f"{kind} {levels.summary(rows)}" for kind, rows in present.items())
@@ -302,7 +306,7 @@ def _given_prior(settings: ComparisonSettings, marked: Array, negatives: Array) 
 
 
 def _true_classes(
-    truth: Levels, marked: Array, added: Array, settings: ComparisonSettings, notes: list[str]
+    truth: LabelValues, marked: Array, added: Array, settings: ComparisonSettings, notes: list[str]
 ) -> Array:
     """A row that was ``added`` from a file of known positives is positive, unless it says not."""
     name, blank = quoted(truth.column), truth.blank

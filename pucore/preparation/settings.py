@@ -7,7 +7,7 @@ from typing import Any
 from pucore._core.errors import InputError, check_choice, check_count, check_number
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
-from pucore.methods.naming import known_method, method_name
+from pucore.methods.lookup import known_method, resolve_method
 from pucore.methods.registry import METHODS
 
 DEFAULT_METHODS = ("naive", "forest", "elkan-noto", "nnpu", "pwe", "lbe-lf")
@@ -67,7 +67,7 @@ class ComparisonSettings:
         for name in ("positive", "negative", "methods", "propensity_columns"):
             value = getattr(self, name)
             many = value if isinstance(value, list | tuple) else [] if value is None else [value]
-            text = method_name if name == "methods" else str
+            text = resolve_method if name == "methods" else str
             object.__setattr__(self, name, tuple(dict.fromkeys(map(text, many))))
         for method in self.methods:
             if not known_method(method):

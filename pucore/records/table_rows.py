@@ -13,7 +13,7 @@ from pucore.review.keys import KeyedRows
 from pucore.tables.matching.row_matcher import RowCells
 from pucore.tables.reading.dates import seconds
 from pucore.tables.references import are_references
-from pucore.tables.roles import chosen_roles, holds_scores
+from pucore.tables.roles import chosen_roles, is_score_name
 
 _KEY_BITS = 48  # a browser holds such a number exactly
 _DIGEST_SIZE = 36**4
@@ -38,7 +38,7 @@ class TableRows(KeyedRows, RowCells):
     def of(cls, problem: Problem, earlier_id: str | None) -> "TableRows":
         table, label = problem.table, problem.table.column(problem.settings.label)
         columns, review = table.cells.columns, problem.review
-        shown = [c for c in columns if c not in problem.answer_columns and not holds_scores(c)]
+        shown = [c for c in columns if c not in problem.answer_columns and not is_score_name(c)]
         roles = chosen_roles(table, problem.settings.roles)
         ignored = tuple(n for n in shown if roles.get(n) == "ignore" and n != label)
         given = table.column(problem.settings.id) if problem.settings.id else earlier_id

@@ -13,10 +13,10 @@ from pucore.comparison.review_results import groups
 from pucore.plots import comparison as plots
 from pucore.plots import review as review_plots
 from pucore.plots import style
-from pucore.plots.count import count_curve
+from pucore.plots.hidden_count import count_curve
 from pucore.plots.layers import Panel
 from pucore.plots.panels import side_by_side
-from pucore.plots.table_story import table_story
+from pucore.plots.table_panels import table_panels
 from pucore.reports import comparison_tables as tables
 from pucore.reports import review
 from pucore.reports.background import background
@@ -85,9 +85,9 @@ def _evidence(comparison: Comparison, method: str | None, by: Sequence[str]) -> 
 
 
 def _against_the_truth(comparison: Comparison) -> Iterator[Section]:
-    if plots.has_curves(comparison):
+    if plots.has_roc_curves(comparison):
         caption = "Held-out scores of the unlabeled rows. Nearer the top left is better."
-        yield Section("ROC curves", "measured", caption, draw=partial(plots.rocs, comparison))
+        yield Section("ROC curves", "measured", caption, draw=partial(plots.roc_curves, comparison))
         caption = "Nearer the top right is better; the dotted line is guessing."
         draw = partial(plots.precisions, comparison)
         yield Section("Precision and recall", "measured", caption, draw=draw)
@@ -137,7 +137,7 @@ def row_maps(comparison: Comparison, method: str | None) -> list[Section]:
         return []
     name = comparison.outcome(method).name
     try:
-        story = table_story(comparison, best_axes(comparison), [name])
+        story = table_panels(comparison, best_axes(comparison), [name])
     except InputError:  # no row has a value in both columns
         return []
 

@@ -12,7 +12,7 @@ from pucore.preparation.problem import Problem
 from pucore.reports.document import Section
 from pucore.reports.table import ReportTable
 from pucore.tables.encoding import Term
-from pucore.tables.privacy import broad_values
+from pucore.tables.privacy import shareable_values
 
 _IN_WORDS, _IN_FIGURE, _IN_TABLE = 3, 8, 12
 _SOURCES = {
@@ -32,7 +32,7 @@ def term_phrase(problem: Problem, term: Term, higher: bool = True) -> str:
         return private(phrase, f"{name} has certain words")
     if term.kind == "level":
         named = {*term.levels, term.opposite} - {""}
-        if not named <= broad_values(problem.features[term.column], problem.groups):
+        if not named <= shareable_values(problem.features[term.column], problem.groups):
             return private(phrase, f"{name} has certain values")
     return phrase
 

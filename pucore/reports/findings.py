@@ -7,7 +7,7 @@ gave. What that evidence refutes, or is too thin for, is left out.
 import numpy as np
 from scipy.special import ndtri
 
-from pucore._core.wording import Doubt, counted, quoted, rough, shared
+from pucore._core.wording import DataWarning, counted, quoted, rough, shared
 from pucore.comparison.agreement import hidden_at, lowest_label_rate
 from pucore.comparison.contrasts import Contrast, true_classes
 from pucore.comparison.diagnosis import COUNT_DOUBTS
@@ -43,7 +43,7 @@ def cautions(comparison: Comparison) -> list[str]:
         if column.leak
     ]
     failed = [f"{o.title} failed. {o.error}" for o in comparison.outcomes if o.error]
-    doubts = [note for note in comparison.notes if isinstance(note, Doubt)]
+    doubts = [note for note in comparison.notes if isinstance(note, DataWarning)]
     if comparison.problem.too_few_labels:
         failed = [
             f"No methods were compared, since that takes {FEWEST_LABELS} labeled rows. To compare "

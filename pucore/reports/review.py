@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import islice
 
 from pucore._core.arrays import Array
-from pucore._core.wording import Doubt, counted, joined, printable, quoted, rough
+from pucore._core.wording import DataWarning, counted, joined, printable, quoted, rough
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_columns
 from pucore.metrics.estimate import Interval
@@ -115,7 +115,7 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
 
     While a round is ``under_way``, the rows that colleagues have yet to answer are not skipped.
     """
-    said: list[str] = [note for note in review.notes if isinstance(note, Doubt)]
+    said: list[str] = [note for note in review.notes if isinstance(note, DataWarning)]
     if review.n_chosen and not (review.random or review.screened):
         said.append(
             "Every verdict is on a row that someone chose. Those teach the model,"

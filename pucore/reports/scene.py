@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from pucore._core.wording import counted, joined
-from pucore.data.points import REAL_POINTS
+from pucore.data.real_points import REAL_POINTS
 from pucore.experiments.failures import failure_kind, is_near_ideal, labeling_axis
 from pucore.experiments.scene import TEST_ROWS, Scene, SceneFit, SceneSettings
-from pucore.methods.naming import find_method, known_method
+from pucore.methods.lookup import find_method, known_method
 
 CLEAR_LEAD = 0.005  # a smaller gap in accuracy is within the noise of a shape's test points
 AXIS_TITLES = {"x1": "x₁", "x2": "x₂"}

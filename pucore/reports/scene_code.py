@@ -12,7 +12,7 @@ from pucore.experiments.scene import (
     draw_sample,
     with_prior_known,
 )
-from pucore.methods.naming import find_method
+from pucore.methods.lookup import find_method
 
 
 def sample_csv(sample: Scene) -> str:

@@ -19,7 +19,7 @@ from pucore.experiments.sweep.summary import (
     default_reference,
     scored_methods,
     winners,
-    with_plan,
+    with_planned_runs,
 )
 from pucore.experiments.trial import method_title
 from pucore.methods.registry import METHODS
@@ -45,7 +45,7 @@ def summary_table(
     rows: list[tuple[Cell, ...]] = []
     setting: Any
     axes = axes_in_use(results)
-    for setting, runs in with_plan(results).groupby(["dataset", "strategy", *axes]):
+    for setting, runs in with_planned_runs(results).groupby(["dataset", "strategy", *axes]):
         checkpoint()
         dataset, strategy, *values = setting
         shown = [

@@ -22,7 +22,7 @@ from pucore.review.view import Review
 from pucore.screening.driver import DEFAULT_RECALL, Screener, ScreeningProgress, check_recall
 from pucore.tables.encoding import model_columns
 from pucore.tables.reading import Table, read_table
-from pucore.tables.reading.typed import is_frame
+from pucore.tables.reading.typed_formats import is_frame
 from pucore.tables.roles import assign_roles
 
 

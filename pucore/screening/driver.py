@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import check_number
-from pucore._core.tracing import single
+from pucore._core.tracing import as_float32
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.review.checks import answered_outside_screening
@@ -26,7 +26,7 @@ from pucore.review.strata import draw_of
 from pucore.review.view import Review
 from pucore.screening.model import ScreeningModel
 from pucore.tables.encoding import Encoder
-from pucore.tables.words import stems_and_pairs
+from pucore.tables.words import screening_tfidf
 
 DEFAULT_RECALL = 0.95
 _MOST_FINDS = 2000  # that are compared with the labeled rows
@@ -81,13 +81,13 @@ class Screener:
     def of(cls, X: Matrix | pd.DataFrame, s: Array, seed: int) -> Self:
         """``X`` is a table's model columns or a matrix. A sparse one is taken to count words."""
         if not isinstance(X, pd.DataFrame):
-            columns, words = (None, normalize(single(X))) if sparse.issparse(X) else (X, None)
+            columns, words = (None, normalize(as_float32(X))) if sparse.issparse(X) else (X, None)
             return cls(ScreeningModel(columns, words, s, seed), seed)
         texts = [name for name, cells in X.items() if cells.dtype == TEXT]
         plain = X.drop(columns=texts)
         columns = Encoder.fit(plain)(plain) if plain.shape[1] else None
         return cls(
-            ScreeningModel(columns, stems_and_pairs(X[texts]) if texts else None, s, seed), seed
+            ScreeningModel(columns, screening_tfidf(X[texts]) if texts else None, s, seed), seed
         )
 
     def learn(self, review: Review) -> None:

@@ -20,9 +20,9 @@ from pucore._core.logistic import (
     with_intercept,
 )
 from pucore._core.scaling import Scaler
-from pucore._core.tracing import single
+from pucore._core.tracing import as_float32
 from pucore._core.trees import LabelForest
-from pucore.methods.lbe.reviewed import FOREST_WORTH, REACH, JointLikelihood
+from pucore.methods.lbe.reviewed import CLIP_LIMIT, FOREST_WEIGHT, JointLikelihood
 
 _MOST_LABELED, _MOST_CHECKED = 1000, 3000  # rows that one refit learns from
 _PRESUMED, _PRESUMED_WORTH = 300, 50  # so many unchecked rows count as so many negatives in all
@@ -48,9 +48,9 @@ class ScreeningModel:
     def __init__(self, columns: Array | None, words: Matrix | None, s: Array, seed: int) -> None:
         self._s, self._seed, self._words, self._columns = s, seed, words, None
         if columns is not None:
-            Z = single(Scaler.fit(columns)(columns))
+            Z = as_float32(Scaler.fit(columns)(columns))
             forest = LabelForest.fit(Z, s, np.random.default_rng(seed))
-            self._columns = single(np.clip(Z[:, forest.columns], -REACH, REACH))
+            self._columns = as_float32(np.clip(Z[:, forest.columns], -CLIP_LIMIT, CLIP_LIMIT))
             self._of_label = forest.out_of_bag
             self._theta = np.zeros((2, len(forest.columns) + 2))
             self._theta[0, 0] = 1
@@ -84,7 +84,7 @@ class ScreeningModel:
 
         if self._columns is not None:
             noes = np.sum(verdicts == 0)
-            share = _TREES_SHARE * noes / (noes + FOREST_WORTH)
+            share = _TREES_SHARE * noes / (noes + FOREST_WEIGHT)
             by_trees = logit(scored(_trees, self._columns, False))
             scores.append(share * by_trees + (1 - share) * self._lbe(known, verdicts, rng))
         if self._words is not None:
@@ -113,7 +113,7 @@ class ScreeningModel:
         joint = JointLikelihood.of(design, self._s, len(known), rng)
         self._theta = joint.fit(design(known), verdicts[known], self._theta)
         a, b = (coef[0] * g + linear_score(columns, coef[1:].astype("f4")) for coef in self._theta)
-        trust = len(known) / (len(known) + FOREST_WORTH)
+        trust = len(known) / (len(known) + FOREST_WEIGHT)
         return trust * (a - softplus(b)) + (1 - trust) * g
 
     def unlike_labeled(self, rows: Array) -> tuple[Array, tuple[int, int]]:

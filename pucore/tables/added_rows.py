@@ -10,7 +10,7 @@ from pucore.tables.words import without_other_words
 _MOST_DIGITS, _BEYOND_CHANCE = 7, 0.01
 
 
-def without_trace_of_file(
+def disguise_added_rows(
     features: pd.DataFrame, added: Array, peers: Array, seed: int
 ) -> tuple[pd.DataFrame, list[str]]:
     """Rewrite the rows marked ``added`` in the style of the other rows, which stay unchanged.

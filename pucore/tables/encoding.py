@@ -14,7 +14,7 @@ from sklearn.utils.extmath import randomized_svd
 from pucore._core.arrays import TEXT, Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.scaling import Scaler
-from pucore._core.wording import Doubt, Note, counted, folded, listed, private, quoted
+from pucore._core.wording import DataWarning, Note, counted, folded, listed, private, quoted
 from pucore.tables.reading import Table
 from pucore.tables.reading.dates import seconds
 from pucore.tables.roles import Column
@@ -191,7 +191,7 @@ def respelled(values: pd.Series, known: Collection[str]) -> pd.Series:
 
 
 @dataclass(frozen=True)
-class Seen:
+class TrainingValues:
     """What a model keeps of its training rows, to check a later table against.
 
     ``levels`` holds each column's common categories. Each number's ``ranges`` are rounded, since an
@@ -218,12 +218,12 @@ class Seen:
                 which = private(listed(new), counted(len(new), "value"))
                 notes.append(Note(f"{title}: the model never saw ", which, ", or too rarely."))
             if len(frame) > 1 and (frame[name] == _BLANK).all():
-                notes.append(Doubt(f"{title} is blank in every row here."))
+                notes.append(DataWarning(f"{title} is blank in every row here."))
         for name, (low, high) in self.ranges.items():
             values, span = frame[name], high - low
             if len(values) > 1 and values.isna().all():
                 effect = "so the scores take its usual value for all of them."
-                notes.append(Doubt(f"{quoted(name)} is blank in every row here, {effect}"))
+                notes.append(DataWarning(f"{quoted(name)} is blank in every row here, {effect}"))
             far = (values < low - span) | (values > high + span)
             # Fractions where there were percentages fall just below the range, and bunch up.
             shrunk = len(values) > 1 and low > 0 and values.max() < low / 2
@@ -231,5 +231,5 @@ class Seen:
                 here = private(f" from {values.min():g} to {values.max():g} here,")
                 outside = f" far outside the {low:g} to {high:g} of the training rows."
                 effect = " If its unit differs, these scores mean nothing."
-                notes.append(Doubt(f"{quoted(name)} runs", here, outside + effect))
+                notes.append(DataWarning(f"{quoted(name)} runs", here, outside + effect))
         return frame, notes

@@ -43,13 +43,13 @@ def to_csv(frame: pd.DataFrame) -> bytes:
     names = escape_formulas(pa.array(list(map(str, frame.columns)), pa.string())).to_pylist()
     written = io.BytesIO()
     pyarrow.csv.write_csv(pa.table(columns, names=names), written)
-    return marked(written.getvalue())
+    return with_bom(written.getvalue())
 
 
 def _texts(values: pd.Series) -> pa.Array:
     return pa.array(values.astype(TEXT).mask(values.isna()), pa.large_string(), from_pandas=True)
 
 
-def marked(utf8: bytes) -> bytes:
+def with_bom(utf8: bytes) -> bytes:
     """Add a byte-order mark if there is anything beyond ASCII, which Excel would garble."""
     return utf8 if utf8.isascii() else codecs.BOM_UTF8 + utf8

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from pucore._core.arrays import TEXT, Array
 from pucore.tables.reading import Table
-from pucore.tables.reading.typed import as_text
+from pucore.tables.reading.typed_formats import as_text
 
 
 def with_labels(table: Table, name: str, marks: Array, source: str, notes: Iterable[str]) -> Table:
@@ -37,7 +37,7 @@ def with_rows(
     for name, ours in grid.columns.items():
         cells = pa.nulls(len(values)) if name not in values else pa.array(values[name])
         typed = pd.Series(as_text(pa.chunked_array([cells])), dtype=TEXT)
-        if table.reading.kinds[name] == "number" and table.habits[name].decimal == ",":
+        if table.reading.kinds[name] == "number" and table.column_formats[name].decimal == ",":
             typed = typed.str.replace(".", ",")
         typed = as_typed.get(name, typed)
         columns[name] = pa.chunked_array(

@@ -17,8 +17,8 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import folded, joined, listed, quoted
 from pucore.tables.reading import Table
-from pucore.tables.reading.marks import MISSING
-from pucore.tables.reading.values import GENOTYPE
+from pucore.tables.reading.cells import MISSING
+from pucore.tables.reading.conversion import GENOTYPE
 from pucore.tables.roles import TRUTH_NAMES
 
 BLANK = "(blank)"
@@ -28,7 +28,7 @@ _LONGEST_LIST = 10_000
 
 
 @dataclass(frozen=True, eq=False)
-class Levels:
+class LabelValues:
     """A column's distinct ``values`` as first typed, commonest first, and each row's ``codes``.
 
     ``numbers`` are the rows' numbers in the file.
@@ -181,7 +181,7 @@ def likely_label(table: Table) -> str | None:
     return next(iter(named or at_edge or two_valued[::-1]), None)
 
 
-def likely_truth(table: Table, labels: Levels) -> str | None:
+def likely_truth(table: Table, labels: LabelValues) -> str | None:
     """A column named like true classes, with two values, of which labeled rows have just one."""
     marked = labels.rows_with([labels.likely_positive()])
     frame = table.frame.drop(columns=labels.column)

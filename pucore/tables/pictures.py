@@ -15,19 +15,19 @@ CLIP_SUFFIXES = ("mp4", "m4v", "mov", "avi", "mpg", "mpeg", "ts", "mts", "m2ts",
 _FILE = rf"(?i).*\.(jpe?g|png|webp|tiff?|bmp|gif|ppm|avif|hei[cf]|{'|'.join(CLIP_SUFFIXES)})\s*$"
 
 
-def names_files(cells: pd.Series) -> bool:
+def holds_file_names(cells: pd.Series) -> bool:
     """Whether most of a column's texts are the names of pictures or clips."""
     return bool(cells.head(200).str.match(_FILE).mean() > 0.5)
 
 
-def in_vector(column: str) -> bool:
+def is_vector_position(column: str) -> bool:
     """Whether a column is one position of a vector, which means nothing to a reader."""
     return bool(re.search(r"\[\d+\]$", column))
 
 
-def is_technical(column: str) -> bool:
+def is_embedding_column(column: str) -> bool:
     """Whether a column is of no use to someone who can see the picture."""
-    return in_vector(column) or column == MODEL_COLUMN
+    return is_vector_position(column) or column == MODEL_COLUMN
 
 
 def vector_model(frame: pd.DataFrame) -> str | None:

@@ -15,7 +15,7 @@ _ABOUT_A_PERSON = re.compile(
 _LIKE_A_NAME = re.compile(r"@|^[A-ZÀ-Þ].*\s[A-ZÀ-Þ]|^(Dr|Prof|Mrs?|Ms)\b")
 
 
-def broad_values(values: pd.Series, people: Array | None = None) -> set[object]:
+def shareable_values(values: pd.Series, people: Array | None = None) -> set[object]:
     """The values that each stand for many people, such as a sex or a region.
 
     A column has none if its name says that it names people, if a common value is written like a

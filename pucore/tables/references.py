@@ -55,7 +55,7 @@ def every_id(cells: pd.DataFrame, name: str) -> pd.Series:
     return lists.str.split("; ").explode().astype(TEXT)
 
 
-def same_works(*tables: pd.DataFrame) -> Array | None:
+def number_references(*tables: pd.DataFrame) -> Array | None:
     """Number the rows of all the tables, so that rows that share a DOI or a title share a number.
 
     Returns None unless the tables list papers, which a DOI or abstract column in the first shows.
@@ -91,7 +91,7 @@ def merged(records: pd.DataFrame) -> pd.DataFrame:
 
     It keeps their accession numbers too, and any other DOI as an address.
     """
-    works = same_works(records)
+    works = number_references(records)
     assert works is not None
     rows = records.mask(records == "").groupby(works, sort=False).first().fillna("")
     dois = plain_dois(records["doi"])

@@ -13,7 +13,7 @@ from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded, quoted
-from pucore.tables.pictures import names_files
+from pucore.tables.pictures import holds_file_names
 from pucore.tables.reading import Table
 from pucore.tables.references import TEXTS, are_references
 from pucore.tables.words import UNSPACED, vocabulary
@@ -134,7 +134,11 @@ def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
     if distinct + (len(filled) < len(values)) <= 1:
         return Column(name, "ignore", "every row has the same value" if distinct else "it is empty")
     named_id = bool(_ID_NAME.search(name))
-    if kind == "text" and distinct > len(filled) / 2 and names_files(filled.head(200).astype(str)):
+    if (
+        kind == "text"
+        and distinct > len(filled) / 2
+        and holds_file_names(filled.head(200).astype(str))
+    ):
         return Column(name, "id", "it names files")
     if kind == "text":
         if distinct > min(_FEW_TEXTS, len(filled) / 2) and _is_prose(filled):
@@ -179,7 +183,7 @@ def _is_serial(values: pd.Series, answer: Array) -> bool:
     return bool(low >= 10**5 and one_length and unrelated and (values % 10).any())
 
 
-def names_subjects(name: str) -> bool:
+def is_id_name(name: str) -> bool:
     """Whether a column's name says that it holds ids, or whom each row is about."""
     return bool(_ID_NAME.search(name) or _SUBJECT_NAME.search(name))
 
@@ -195,7 +199,7 @@ def repeating_id(
     in_use = {n for n, role in chosen_roles(table, given).items() if role not in ("id", "ignore")}
     found = []
     for column in (column for column in columns if column.name not in in_use):
-        named, values = names_subjects(column.name), table.frame[column.name]
+        named, values = is_id_name(column.name), table.frame[column.name]
         whole = column.role == "number" and values.dtype.kind in "if" and not (values % 1).any()
         if named or whole or column.role in ("id", "category"):
             filled = values.dropna()
@@ -220,7 +224,7 @@ def _numbers_are_codes(values: Array, labeled: Array) -> bool:
     return bool(spread and fisher_exact(counts, "greater").pvalue < 1e-4)
 
 
-def holds_scores(name: str) -> bool:
+def is_score_name(name: str) -> bool:
     """Whether a column is named as pucore names its own scores."""
     return bool(_SCORE_NAMES.fullmatch(folded(name)))
 

@@ -59,7 +59,7 @@ def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:
     return normalize(counts)
 
 
-def stems_and_pairs(texts: pd.DataFrame) -> sparse.csr_matrix:
+def screening_tfidf(texts: pd.DataFrame) -> sparse.csr_matrix:
     """TF-IDF weights for screening, of each row's text columns as one text.
 
     Words are cut to six letters, which joins most of their inflections in any European language.

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pucore.experiments.sweep import Sweep, read_results, run_sweep
-from pucore.experiments.sweep.results import as_file
+from pucore.experiments.sweep.results import results_csv
 
 FROZEN = Path(__file__).parents[1] / "stored" / "sweep-format-1.csv"
 PHONE = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
@@ -96,7 +96,7 @@ def test_the_strategy_in_the_box_is_the_one_in_the_charts(visit, settle):
     settle(page)
     files = [["sideways"], ["confident", "sideways"], ["boundary"], ["uniform", "boundary"]]
     for number, strategies in enumerate(files):
-        content = as_file(run_sweep(Sweep(strategies=strategies, **small), jobs=1)).encode()
+        content = results_csv(run_sweep(Sweep(strategies=strategies, **small), jobs=1)).encode()
         file = {"name": f"{number}.csv", "mimeType": "text/csv", "buffer": content}
         page.locator("input[type=file]").set_input_files(file)
         expect(page.get_by_text(f"{number}.csv holds")).to_be_visible()

@@ -17,7 +17,7 @@ from pucore import (
     read_table,
 )
 from pucore.data.examples import EXAMPLES
-from pucore.plots.count import count_curve
+from pucore.plots.hidden_count import count_curve
 from pucore.reports.comparison_tables import hidden_table, metrics_table, ranking_table
 from pucore.reports.findings import cautions, findings
 from pucore.reports.json_output import to_dict

@@ -19,7 +19,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import pucore
 from pucore._core.folds import held_out_masks
-from pucore._core.wording import Doubt
+from pucore._core.wording import DataWarning
 from pucore.cli import main
 from pucore.comparison.preview import first_ranking
 from pucore.reports.html import html_report
@@ -210,7 +210,7 @@ def test_a_model_file_runs_no_code(compared):
 
 def test_a_second_file_in_other_units_or_with_no_header(compared):
     _, notes = compared.predict(b"sugar,share,town\n130,45,Oslo\n", "naive")
-    assert any(isinstance(note, Doubt) and "“share”" in note for note in notes)
+    assert any(isinstance(note, DataWarning) and "“share”" in note for note in notes)
     named = compared.predict(b"sugar,share,town\n130,45%,Oslo\n90,20%,Graz\n", "naive")[0]
     bare = compared.predict(b"130,45%,Oslo\n90,20%,Graz\n", "naive")[0]
     assert bare.equals(named)

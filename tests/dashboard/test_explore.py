@@ -16,7 +16,7 @@ from pucore import make_shape
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
-from pucore.methods.naming import method_name
+from pucore.methods.lookup import resolve_method
 from pucore.methods.registry import METHODS
 from pucore.reports.scene_code import sample_csv
 
@@ -187,7 +187,7 @@ def test_a_link_can_pick_the_hosts_method_but_never_load_one(monkeypatch):
     name = "sklearn.naive_bayes:GaussianNB"
     link = f"methods={name}&methods=naive&n=200"
     assert list(cards(opened(link), "boundaries")) == ["naive"]
-    monkeypatch.setattr("dashboard.methods.OWN", [method_name(name)])
+    monkeypatch.setattr("dashboard.offered_methods.OWN", [resolve_method(name)])
     assert cards(opened(link), "boundaries")[name]["value"].endswith("%")
 
 

@@ -3,7 +3,7 @@ import socket
 import pytest
 
 from dashboard.launcher import main
-from dashboard.owner import for_others
+from dashboard.owner import address_for_others
 
 
 def complaint(arguments, capsys):
@@ -48,5 +48,5 @@ def test_it_serves_on_loopback_with_one_numeric_thread(monkeypatch):
 def test_a_link_for_others_is_one_that_they_can_reach(monkeypatch, listens, host, given, advice):
     monkeypatch.setattr("streamlit.get_option", lambda _: listens)
     monkeypatch.setattr("socket.gethostname", lambda: "lab-7")
-    link, said = for_others(f"http://{host}:8501/?a=1")
+    link, said = address_for_others(f"http://{host}:8501/?a=1")
     assert link == f"http://{given}:8501/?a=1" and advice in said and bool(said) == bool(advice)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-import dashboard.work as work
+import dashboard.jobs as work
 from dashboard.cache import SharedCache
 from dashboard.shared_fits import ready_fit, shared_fit
 from pucore._core.interrupt import checkpoint

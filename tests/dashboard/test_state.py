@@ -3,7 +3,7 @@ from streamlit.testing.v1 import AppTest
 
 PAGE = """
 import streamlit as st
-from dashboard.state import kept, menu
+from dashboard.widget_state import kept, menu
 
 if options := st.session_state["options"]:
     st.selectbox("One", **menu(kept("one"), options))

@@ -4,7 +4,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
 from pucore.plots.style import literal
 
 AWKWARD = st.text("![]()<>*_`$:/@#&%{}\\-w.a \n")

@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 import pucore
 from pucore.data.painting import BRUSH, painted_shape
-from pucore.data.points import REAL_POINTS
+from pucore.data.real_points import REAL_POINTS
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.experiments.uploaded import table_points, usual_axes
 from pucore.reports.scene_code import scene_code

@@ -13,7 +13,7 @@ import pucore
 from pucore.cli import main
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
-from pucore.methods.naming import method_name
+from pucore.methods.lookup import resolve_method
 from pucore.reports.sweep import summary_table
 
 MINE = """
@@ -63,11 +63,11 @@ def table():
 
 def test_in_a_scene_it_is_told_the_prior_and_its_eta_is_drawn(mine):
     scene = make_scene(SceneSettings(strategy="uniform"))
-    fit = fit_scene(scene, method_name(f"{mine}:Scaled(C=2)"))
+    fit = fit_scene(scene, resolve_method(f"{mine}:Scaled(C=2)"))
     assert (fit.title, fit.told_prior) == ("Scaled(C=2)", True)
     assert fit.eta == pytest.approx(0.4) and fit.eta_error == pytest.approx(0, abs=1e-9)
     assert fit.accuracy > 0.9
-    blind = fit_scene(scene, method_name(f"{mine}:Scaled"), true_prior=False)
+    blind = fit_scene(scene, resolve_method(f"{mine}:Scaled"), true_prior=False)
     assert not blind.told_prior and blind.class_prior == pytest.approx(0.5, abs=0.1)
 
 
@@ -129,7 +129,7 @@ def test_a_result_file_names_it_but_never_loads_it(mine):
 )
 def test_what_cannot_be_a_method_is_refused_by_name(given, cause):
     with pytest.raises(pucore.InputError, match=cause):
-        method_name(given)
+        resolve_method(given)
 
 
 class Meddler:
@@ -153,8 +153,8 @@ class Meddler:
 def test_it_is_scored_by_its_own_predictions_and_changes_no_one_elses_rows():
     scene = make_scene(SceneSettings(strategy="uniform", n=300))
     X, s, direct = scene.X.copy(), scene.s.copy(), Meddler()
-    fit = fit_scene(scene, method_name(Meddler()))
+    fit = fit_scene(scene, resolve_method(Meddler()))
     assert np.array_equal(scene.X, X) and np.array_equal(scene.s, s)
     direct.fit(X, s)
     assert fit.accuracy == np.mean(direct.predict(scene.X_test) == scene.y_test) > 0.9
-    assert method_name(Meddler(0.2)) != method_name(Meddler(0.3))
+    assert resolve_method(Meddler(0.2)) != resolve_method(Meddler(0.3))

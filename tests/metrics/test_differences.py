@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from pucore.metrics.differences import clear_differences
+from pucore.metrics.differences import significant_differences
 
 
 def test_a_difference_is_twice_the_weighted_auc_less_one():
@@ -11,7 +11,7 @@ def test_a_difference_is_twice_the_weighted_auc_less_one():
     X = np.column_stack(
         [rng.normal(size=400), rng.poisson(3 - side), rng.random(400) < 0.1 + 0.6 * side, 0 * side]
     )
-    found = clear_differences(X, weights * side, weights * ~side)
+    found = significant_differences(X, weights * side, weights * ~side)
     assert list(found) == [2, 1]
     for j, interval in found.items():
         auc = roc_auc_score(side, X[:, j], sample_weight=weights)
@@ -25,6 +25,6 @@ def test_few_rows_with_rare_values_or_copies_raise_few_false_alarms(copies):
     def alarm():
         X = np.column_stack([rng.normal(size=(300, 5)), rng.random((300, 15)) < 0.03])
         weights, side = rng.uniform(1, 4, 300)[person], person < 8
-        return bool(clear_differences(X[person], weights * side, weights * ~side, person))
+        return bool(significant_differences(X[person], weights * side, weights * ~side, person))
 
     assert sum(alarm() for _ in range(200)) <= 14

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from pucore.experiments.scene import Plane, SceneFit, SceneSettings, fit_scene, make_scene
+from pucore.experiments.plane_grid import Plane
+from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.plots import method_detail, plane
 from pucore.plots.canvas import canvas_data
 from pucore.plots.layers import ColorScale, Heatmap, Panel, Points, Polylines, shared_legend

@@ -4,7 +4,7 @@ import pytest
 
 import pucore
 from pucore.plots.layers import Points, Polylines
-from pucore.plots.table_story import table_story
+from pucore.plots.table_panels import table_panels
 from pucore.reports.html import html_report
 
 
@@ -29,7 +29,7 @@ def four_columns():
 @pytest.mark.parametrize(("columns", "axis"), [(("a", "b"), 0), (("b", "a"), 1)])
 def test_a_model_of_two_columns_has_its_boundary_between_the_classes(two_columns, columns, axis):
     result = two_columns
-    (panel,) = table_story(result, columns).calls
+    (panel,) = table_panels(result, columns).calls
     assert np.abs(np.vstack(panel.layers[-1].pieces)[:, axis]).mean() < 1
     wrong = np.sum((result.scores("pwe").p_positive > 0.5) != result.problem.y)
     assert panel.note.startswith(f"{wrong} mistake")
@@ -37,7 +37,7 @@ def test_a_model_of_two_columns_has_its_boundary_between_the_classes(two_columns
 
 @pytest.mark.parametrize("columns", [("a", "b"), ("a", "kind"), ("day", "b"), None])
 def test_a_model_of_more_columns_has_no_boundary_in_any_plane(four_columns, columns):
-    story = table_story(four_columns, columns)
+    story = table_panels(four_columns, columns)
     assert [panel.key for panel in story.labels] == ["truth", "seen", "pwe"]
     assert Polylines not in map(type, story.calls[0].layers)
     assert "No boundary is drawn" in story.calls_caption
@@ -48,11 +48,11 @@ def test_two_columns_of_categories_have_pictures_but_no_boundary(columns):
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"kind": rng.choice([*"abc"], 99), "size": rng.choice([*"SML"], 99)})
     rows["s"] = 1 * (rng.random(99) < 0.3)
-    story = table_story(pucore.compare(rows, label="s", positive=1, methods=["naive"]), columns)
+    story = table_panels(pucore.compare(rows, label="s", positive=1, methods=["naive"]), columns)
     assert set(map(type, story.calls[0].layers)) == {Points}
 
 
 def test_only_a_report_with_rows_has_the_pages_panels(two_columns):
-    note = table_story(two_columns, ("a", "b")).calls[0].note
+    note = table_panels(two_columns, ("a", "b")).calls[0].note
     assert note in html_report(two_columns, ["t.csv"], rows=True)
     assert note not in html_report(two_columns, ["t.csv"])

@@ -17,7 +17,7 @@ from scipy.special import expit
 
 import pucore
 from pucore.cli import main
-from pucore.tables.privacy import broad_values
+from pucore.tables.privacy import shareable_values
 
 pytestmark = pytest.mark.usefixtures("small_forests")
 MARK = "zq"  # in every planted string, in any letter case
@@ -184,4 +184,4 @@ def test_every_column_that_was_asked_for_is_grouped(compared):
     ],
 )
 def test_only_values_that_many_people_share_may_be_named(name, values, people, broad):
-    assert broad_values(pd.Series(values, name=name), people) == broad
+    assert shareable_values(pd.Series(values, name=name), people) == broad

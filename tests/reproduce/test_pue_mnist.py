@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from pucore import InputError
-from pucore.methods.record import Method
+from pucore.methods.registry_entry import Method
 from pucore.reproduce import pue_mnist
 from pucore.reproduce.pue_mnist import report
 from pucore.reproduce.request import Request

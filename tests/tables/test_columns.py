@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
-from pucore.tables.encoding import Encoder, Seen, model_columns
+from pucore.tables.encoding import Encoder, TrainingValues, model_columns
 from pucore.tables.export import to_csv, with_columns
-from pucore.tables.label_values import Levels, likely_label, likely_truth
+from pucore.tables.label_values import LabelValues, likely_label, likely_truth
 from pucore.tables.roles import Column, assign_roles
 
 N = 200
@@ -26,7 +26,9 @@ def table_of(**columns):
 
 
 def test_spellings_of_a_label_are_one_value():
-    levels = Levels.of(table_of(n=range(7), v=["Yes", " yes ", "YES", "no", "no", "", "NA"]), " V")
+    levels = LabelValues.of(
+        table_of(n=range(7), v=["Yes", " yes ", "YES", "no", "no", "", "NA"]), " V"
+    )
     assert dict(zip(levels.values, levels.counts, strict=True)) == {"Yes": 3, "no": 2, "(blank)": 2}
     assert levels.rows_with(["yEs"]).tolist() == [True] * 3 + [False] * 4
     with pytest.raises(InputError, match=r"No rows are labeled “y”.*“Yes” \(3\)"):
@@ -34,9 +36,9 @@ def test_spellings_of_a_label_are_one_value():
 
 
 def test_a_number_marks_however_it_is_written_and_a_rare_word_among_zeros_can_too():
-    levels = Levels.of(table_of(n=range(4), v=["1.0", "1", "0", ""]), "v")
+    levels = LabelValues.of(table_of(n=range(4), v=["1.0", "1", "0", ""]), "v")
     assert levels.rows_with(["1"]).tolist() == [True, True, False, False]
-    assert Levels.of(table_of(v=["0"] * 50 + ["x", "X"]), "v").rows_with(["x"]).sum() == 2
+    assert LabelValues.of(table_of(v=["0"] * 50 + ["x", "X"]), "v").rows_with(["x"]).sum() == 2
 
 
 @pytest.mark.parametrize(
@@ -50,7 +52,7 @@ def test_a_number_marks_however_it_is_written_and_a_rare_word_among_zeros_can_to
     ],
 )
 def test_each_label_is_found_as_typed(values):
-    levels = Levels.of(table_of(v=values * 5), "v")
+    levels = LabelValues.of(table_of(v=values * 5), "v")
     for value in values:
         assert levels.rows_with([value]).tolist() == [cell == value for cell in values * 5]
 
@@ -58,7 +60,7 @@ def test_each_label_is_found_as_typed(values):
 def test_the_label_and_the_truth_of_a_simulated_file_are_guessed():
     table = table_of(x1=RNG.normal(size=N), s=S, y=Y, eta=RNG.random(N))
     assert likely_label(table) == "s"
-    assert likely_truth(table, Levels.of(table, "s")) == "y"
+    assert likely_truth(table, LabelValues.of(table, "s")) == "y"
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,7 @@ def test_the_encoder_learns_from_training_rows_alone():
 def test_a_second_table_takes_the_first_ones_spellings():
     columns = [Column("c", "category")]
     first = model_columns(table_of(c=["Red", "Red", "Blue"]), columns)
-    second, notes = Seen.of(first).aligned(
+    second, notes = TrainingValues.of(first).aligned(
         model_columns(table_of(c=["BLUE", "pink", "red"]), columns)
     )
     assert Encoder.fit(first)(second).ravel().tolist() == [1, 0, 0]
@@ -143,13 +145,13 @@ def test_any_cell_is_exported_as_typed_or_behind_an_apostrophe(cells):
 def test_a_cell_that_lists_the_value_is_labeled():
     cells = ["Fraud", '["Late", "fraud"]', "['Fraud']", '{"choices": ["Late", "Fraud"]}']
     cells += ["['Late' 'Fraud']", '["Not fraud"]', "[]", "Fraud/Late", "[Fraud"]
-    levels = Levels.of(read_table(pd.DataFrame({"topic": cells})), "topic")
+    levels = LabelValues.of(read_table(pd.DataFrame({"topic": cells})), "topic")
     assert levels.rows_with(["fraud"]).tolist() == [True] * 5 + [False] * 4
     assert list(levels.choices.items())[:2] == [("Fraud", 5), ("Late", 3)]
 
 
 def test_a_folder_below_the_value_is_labeled():
     cells = ["owls", "owls/2020", "owls/2020/may", "owlsish", "rest/owls", "rest/a"]
-    levels = Levels.of(read_table(pd.DataFrame({"folder": cells})), "folder")
+    levels = LabelValues.of(read_table(pd.DataFrame({"folder": cells})), "folder")
     assert levels.rows_with(["owls"]).tolist() == [True] * 3 + [False] * 3
     assert levels.choices["rest"] == levels.choices["owls/2020"] == 2

@@ -15,7 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pucore import InputError, read_table
-from pucore._core.wording import Doubt
+from pucore._core.wording import DataWarning
 from pucore.tables.reading.dates import as_seconds, parse_dates
 
 MEASURES = [f"{10 + 0.7 * k:.1f}" for k in range(30)]
@@ -108,7 +108,7 @@ def test_an_unnamed_last_column_shifts_no_name(header, row):
 def test_row_names_from_r(header, row, doubted):
     table = read_table(lines(header, lambda k: row.format(n=k + 1, yes="yes" * (k % 2))))
     assert table.frame["w"].tolist() == [3] * 12
-    assert any(isinstance(note, Doubt) for note in table.notes) == doubted
+    assert any(isinstance(note, DataWarning) for note in table.notes) == doubted
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_row_names_from_r(header, row, doubted):
 def test_nines_that_stand_apart_are_doubted_and_blanked_only_on_evidence(real, odd, blanked):
     table = column([*real, *odd] * 3)
     assert set(table.frame["v"].dropna()) == {*real, *([] if blanked else odd)}
-    assert isinstance(table.notes[-1], Doubt)
+    assert isinstance(table.notes[-1], DataWarning)
 
 
 @pytest.mark.parametrize(
@@ -148,7 +148,7 @@ def test_a_later_file_takes_no_fresh_guess(first, later, values):
 
 def test_a_later_file_with_another_decimal_mark_is_doubted():
     table = read_table(b"a;v\n1,5;1,234\n0,2;2,125\n", like=read_table(b"a,v\n1.5,2.5\n2,3.5\n"))
-    assert table.frame["v"].tolist() == [1.234, 2.125] and isinstance(table.notes[-2], Doubt)
+    assert table.frame["v"].tolist() == [1.234, 2.125] and isinstance(table.notes[-2], DataWarning)
 
 
 @pytest.mark.parametrize(
@@ -168,13 +168,15 @@ def test_a_value_changes_only_on_evidence(cells, values):
 
 
 def test_many_versions_that_merge_are_doubted():
-    assert isinstance(column([f"1.{k}" for k in range(1, 20)]).notes[-1], Doubt)
+    assert isinstance(column([f"1.{k}" for k in range(1, 20)]).notes[-1], DataWarning)
 
 
 def test_codes_for_no_data():
     cells = [*MEASURES, "-9999.0", "-9999", "NA"]
     found = column(cells)
-    assert found.frame["v"].isna().sum() == 3 and any(isinstance(n, Doubt) for n in found.notes)
+    assert found.frame["v"].isna().sum() == 3 and any(
+        isinstance(n, DataWarning) for n in found.notes
+    )
     assert column(cells, missing=[-9999]).frame["v"].isna().sum() == 3
     assert column(cells, missing=[]).frame["v"].min() == -9999
     assert column(["-9999", "11"], like=found).frame["v"].isna().tolist() == [True, False]
@@ -257,7 +259,7 @@ def test_times_and_centuries():
 def test_a_legacy_encoding_is_a_guess_that_can_be_overridden(words, encoding, enough):
     data = lines("BMI,v", lambda k: f"{k},{words}").decode().encode(encoding)
     table = read_table(data)
-    assert any(isinstance(note, Doubt) and "--encoding" in note for note in table.notes)
+    assert any(isinstance(note, DataWarning) and "--encoding" in note for note in table.notes)
     assert not enough or table.frame["v"][0] == words
     assert read_table(data, encoding=encoding).frame["v"][0] == words
 
@@ -349,12 +351,12 @@ def test_a_total_may_have_a_mean_and_a_count_beside_its_sum():
 def test_doubtful_rows_at_the_end_are_kept_with_a_warning_that_names_the_option(below):
     table = read_table(people(below))
     assert len(table.frame) == 12 + len(below.strip().splitlines())
-    assert any(isinstance(note, Doubt) and "--skip-footer" in note for note in table.notes)
+    assert any(isinstance(note, DataWarning) and "--skip-footer" in note for note in table.notes)
 
 
 def test_a_first_row_that_is_taken_for_units_is_named_in_a_warning():
     data = people("").replace(b"P0,20,20.5,yes", b"Zed,refused,refused,")
-    assert any(isinstance(note, Doubt) and "Zed" in note for note in read_table(data).notes)
+    assert any(isinstance(note, DataWarning) and "Zed" in note for note in read_table(data).notes)
     assert read_table(data, header=True).frame["name"][0] == "Zed"
 
 

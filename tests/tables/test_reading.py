@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from pucore import InputError, read_table
 from pucore._core.arrays import TEXT
-from pucore._core.wording import Doubt
+from pucore._core.wording import DataWarning
 from pucore.tables.reading import options
 from pucore.tables.reading.source import decoded
 
@@ -136,7 +136,7 @@ def test_numbers_as_people_write_them(cells, values):
 def test_an_ambiguous_number_needs_evidence_from_its_own_column():
     table = read_table(b"a;b\n1.005;0,5\n2.500;1")
     assert table.frame["a"].tolist() == [1.005, 2.5]
-    assert isinstance(table.notes[-2], Doubt) and "set the decimal mark" in table.notes[-2]
+    assert isinstance(table.notes[-2], DataWarning) and "set the decimal mark" in table.notes[-2]
     assert read_table(b"a\tb\n1,005\t0,5\n2,500\t1").frame["a"].tolist() == [1.005, 2.5]
     assert column(["1.234", "950", "700"]).frame["v"].tolist() == [1234, 950, 700]
     with pytest.raises(InputError, match=r"“1,234” in row 1 is ambiguous.*decimal mark"):
@@ -157,7 +157,7 @@ def test_a_cell_with_digits_is_blanked_only_on_request():
     data = ("n,v\n,\n" + "".join(f"a,{cell}\n" for cell in [*range(30), "about 7"])).encode()
     table = read_table(data)
     assert table.frame["v"].iloc[-1] == "about 7"
-    assert isinstance(table.notes[-1], Doubt) and "“about 7” in row 32" in table.notes[-1]
+    assert isinstance(table.notes[-1], DataWarning) and "“about 7” in row 32" in table.notes[-1]
     assert read_table(data, kinds={"v": "number"}).frame["v"].count() == 30
 
 

@@ -11,11 +11,11 @@ import streamlit as st
 
 from dashboard.links import TABS
 from dashboard.pages import IMPORT_LOCK, errors_as_messages
-from dashboard.state import rerun_on_reconnection
-from dashboard.styles import use_styles
+from dashboard.resources import use_styles
 from dashboard.views.explore import own_points, view_state
 from dashboard.views.explore.controls import show_presenter_controls, show_sidebar
 from dashboard.views.explore.fits import ViewFits
+from dashboard.widget_state import rerun_on_reconnection
 
 _TAB_MODULES = {
     "story": "story",

@@ -10,15 +10,15 @@ import streamlit as st
 
 from dashboard.charts import mount
 from dashboard.links import AUTOMATIC
+from dashboard.markdown_escape import escape
 from dashboard.shared_fits import is_slow, ready_accuracy_gap, shared_accuracy_gap
-from dashboard.text import escape
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import change_view, plottable_view
 from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.failures import FAILURE_GAP, is_near_ideal
 from pucore.experiments.scene import SceneSettings
 from pucore.experiments.trial import method_title
-from pucore.methods.naming import find_method
+from pucore.methods.lookup import find_method
 from pucore.plots import style
 from pucore.reports.scene import best_rule_name, is_lbe
 

@@ -6,12 +6,12 @@ from typing import Any
 import streamlit as st
 
 from dashboard.links import RANGES, View
-from dashboard.methods import offered
-from dashboard.state import bound, menu
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
+from dashboard.offered_methods import offered
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.presets import PRESETS, preset_of
 from dashboard.views.explore.view_state import change_button, change_view, control, stored_view
+from dashboard.widget_state import bound, menu
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.scene import SHAPE_SETTINGS, SHAPE_TITLES, SceneFit
 from pucore.experiments.trial import method_title

@@ -9,10 +9,10 @@ import streamlit as st
 
 from dashboard.charts import mount
 from dashboard.links import MAX_REGIONS, tidy_region
-from dashboard.state import kept
 from dashboard.views.explore import story
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import change_view, stored_view
+from dashboard.widget_state import kept
 from pucore.experiments.scene import Polygon
 from pucore.plots import style
 from pucore.plots.canvas import canvas_data

@@ -17,7 +17,7 @@ from dashboard.views.explore.view_state import (
 )
 from pucore.experiments.failures import REMEDIES, failure_kind, remedies
 from pucore.experiments.scene import SceneFit, SceneSettings
-from pucore.methods.naming import find_method
+from pucore.methods.lookup import find_method
 from pucore.reports.scene import AXIS_TITLES, is_lbe
 
 _CHECKS_BEFORE, _MISSED = "explore_checks_from", "explore_missed_click"

@@ -4,8 +4,8 @@ import streamlit as st
 
 from dashboard.charts import mount, show_chart
 from dashboard.links import RANGES
-from dashboard.methods import offered
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
+from dashboard.offered_methods import offered
 from dashboard.views.explore.controls import chosen_fit
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import control

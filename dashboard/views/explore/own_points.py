@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 
 from dashboard.charts import mount
+from dashboard.jobs import sized_job
 from dashboard.links import MAX_STROKE_POINTS, View
-from dashboard.state import Memory, guard_tab, kept, menu, uploader
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
 from dashboard.views.explore import view_state
-from dashboard.work import sized_job
+from dashboard.widget_state import Memory, kept, menu, uploader, warn_before_leaving
 from pucore._core.errors import InputError
 from pucore.data.painting import BRUSH
-from pucore.data.points import HALF_WIDTH, TablePoints
+from pucore.data.real_points import HALF_WIDTH, TablePoints
 from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.plane_grid import Plane
 from pucore.experiments.uploaded import axis_columns, likely_classes, table_points, usual_axes
@@ -21,7 +21,7 @@ from pucore.plots import style
 from pucore.plots.canvas import canvas_data
 from pucore.plots.layers import Panel
 from pucore.reports.scene import source_note
-from pucore.tables.label_values import Levels
+from pucore.tables.label_values import LabelValues
 from pucore.tables.reading import Table, read_table
 
 _FILE, _UNREAD, _OPENED_ON = "explore_file", "explore_new_file", "explore_editor_tab"
@@ -112,7 +112,7 @@ def _show_upload() -> None:
             st.caption(_PRIVACY)
     except InputError as error:
         st.error(f"{escape(error)} The scene below is as it was.", icon=":material/error:")
-    guard_tab(view_state.uploaded_points() is not None)
+    warn_before_leaving(view_state.uploaded_points() is not None)
 
 
 def _choose_points(file: _File) -> TablePoints:
@@ -126,7 +126,7 @@ def _choose_points(file: _File) -> TablePoints:
     places, names = st.columns(4), list(table.frame.columns)
     guess = file.cached(likely_classes)
     label = places[0].selectbox("Class column", **ask("label", names, guess))
-    levels, tag = file.cached(Levels.of, label), names.index(label)
+    levels, tag = file.cached(LabelValues.of, label), names.index(label)
     values = ask(f"positive-{tag}", [*levels.choices][:_MOST_VALUES], [levels.likely_positive()])
     if not (positive := places[1].multiselect("Positive values", **values)):
         raise InputError("Choose the value that marks a positive.")

@@ -9,11 +9,11 @@ import streamlit as st
 
 from dashboard.cache import cache_for
 from dashboard.charts import mount
+from dashboard.jobs import background_job
 from dashboard.links import REPLAYS
 from dashboard.views.explore.controls import chosen_fit
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import change_view
-from dashboard.work import background_job
 from pucore._core.wording import counted
 from pucore.experiments.failures import FAILURE_GAP
 from pucore.experiments.scene import Scene, SceneFit
@@ -44,7 +44,7 @@ def _what_it_kept(fit: SceneFit, tried: int) -> str:
 
 
 def _player_data(scene: Scene, fit: SceneFit) -> dict[str, Any]:
-    fit = replace(fit, model=fit.model.as_tried())
+    fit = replace(fit, model=fit.model.with_discarded_stages())
     frames = replay_frames(scene, fit)
     return {
         "iterations": list(frames),

@@ -9,16 +9,16 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import streamlit as st
 
 from dashboard.charts import mount
+from dashboard.jobs import heavy_job
 from dashboard.links import NO_ATTEMPT, PRESENTER_CONTROLS, TABS, View, explore_link
-from dashboard.owner import for_others
-from dashboard.state import bound
+from dashboard.markdown_escape import escape
+from dashboard.owner import address_for_others
 from dashboard.static_site.files import site_files
 from dashboard.static_site.scene import SceneExport
-from dashboard.text import escape
 from dashboard.views.explore import story, view_state
 from dashboard.views.explore.controls import LABELS
 from dashboard.views.explore.fits import ViewFits
-from dashboard.work import heavy_job
+from dashboard.widget_state import bound
 from pucore._core.errors import InputError
 from pucore.plots.panels import side_by_side
 from pucore.reports.scene_code import sample_csv, scene_code
@@ -40,7 +40,7 @@ def _show_presenter(view: View) -> None:
     link = view_state.full_link(replace(view, present=True))
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
-    link, advice = for_others(link)
+    link, advice = address_for_others(link)
     frame = f'<iframe src="{html.escape(link)}" title="pucore" width="100%" height="720"></iframe>'
     st.code(frame, language=None)
     if advice:
@@ -84,7 +84,7 @@ def show(fits: ViewFits) -> None:
             else "The link holds the settings, but not your table. It asks for the file again."
         )
     view = replace(view, tab=view_state.last_tab(), present=False, **NO_ATTEMPT)
-    st.code(for_others(view_state.full_link(view))[0], language=None)
+    st.code(address_for_others(view_state.full_link(view))[0], language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:
         _show_presenter(view)

@@ -5,16 +5,16 @@ from functools import partial
 
 import streamlit as st
 
+from dashboard.markdown_escape import escape
+from dashboard.resources import render
 from dashboard.shared_fits import prepare_fits
-from dashboard.styles import render
-from dashboard.text import escape
 from dashboard.views.explore import extra_knowledge
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import control
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.scene import Scene, mirrored_fit
 from pucore.experiments.trial import method_title
-from pucore.methods.naming import find_method
+from pucore.methods.lookup import find_method
 from pucore.plots import plane
 from pucore.plots.layers import Panel
 from pucore.reports.scene import (

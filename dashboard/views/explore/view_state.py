@@ -10,10 +10,10 @@ from typing import Any
 import streamlit as st
 
 from dashboard.links import AUTOMATIC, NO_ATTEMPT, View, explore_link, read_query, write_query
-from dashboard.state import address, bound, set_address
 from dashboard.views.explore.presets import preset_of
+from dashboard.widget_state import address, bound, set_address
 from pucore.data.painting import has_both_classes
-from pucore.data.points import TablePoints
+from pucore.data.real_points import TablePoints
 
 _VIEW, _MOVED, _LAST_TAB = "explore_view", "explore_moved", "explore_last_tab"
 _UPLOADED, _OUTER = "explore_uploaded", "explore_outer_values"

@@ -11,12 +11,12 @@ import streamlit as st
 
 from dashboard.charts import show_panels
 from dashboard.links import RANGES, View, explore_link
-from dashboard.state import address, bound, kept, rerun_on_reconnection, set_address
+from dashboard.resources import use_styles
 from dashboard.stepped_control import SteppedControl
-from dashboard.styles import use_styles
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.exercises import CHALLENGES, EXERCISES, PLAYGROUND
 from dashboard.views.lessons.lesson import Lesson
+from dashboard.widget_state import address, bound, kept, rerun_on_reconnection, set_address
 from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 

@@ -3,11 +3,11 @@
 import numpy as np
 
 from dashboard.cache import CACHE
+from dashboard.jobs import background_job
 from dashboard.stepped_control import choice
 from dashboard.views.lessons.lesson import Lesson, Picture
-from dashboard.work import background_job
 from pucore.data.digits import neat_digits
-from pucore.data.points import DIGITS_CREDIT
+from pucore.data.real_points import DIGITS_CREDIT
 from pucore.experiments.handwritten_digits import CHECKS, predicted_eights
 from pucore.reports.document import ThumbnailRow
 from pucore.reports.html import strip_html

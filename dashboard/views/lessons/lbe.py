@@ -5,15 +5,15 @@ from dataclasses import replace
 from scipy.special import expit
 
 from dashboard.cache import CACHE
+from dashboard.jobs import quick_job
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
 from dashboard.stepped_control import choice, slider
 from dashboard.views.lessons.lesson import Lesson, Picture
-from dashboard.work import quick_job
 from pucore._core.wording import counted, joined
 from pucore.experiments.iterations import scored_iterations
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirrored_fit
-from pucore.methods.lbe.clues import Clues, find_clues
+from pucore.methods.lbe.fit_summary import LBEFitSummary, summarize_lbe_fit
 from pucore.plots import plane, style
 from pucore.plots.layers import Heatmap, Layer, Panel
 
@@ -65,7 +65,7 @@ def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
     settings = SceneSettings(kappa=4.0, pi=0.7, seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
     fits = {"a": fit, "b": mirrored_fit(scene, fit)}
-    a, b = (find_clues(each.model, scene.X, scene.s) for each in fits.values())
+    a, b = (summarize_lbe_fit(each.model, scene.X, scene.s) for each in fits.values())
     clue, misfits = _compare_readings(knowledge, a, b, settings.class_prior)
     if misfits:
         clue += f" That speaks for **{'A' if misfits[0] <= misfits[1] else 'B'}**."
@@ -86,7 +86,9 @@ def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
     )
 
 
-def _compare_readings(knowledge: str, a: Clues, b: Clues, prior: float) -> tuple[str, list[float]]:
+def _compare_readings(
+    knowledge: str, a: LBEFitSummary, b: LBEFitSummary, prior: float
+) -> tuple[str, list[float]]:
     """What a piece of knowledge says of each reading, and how far each is from meeting it."""
     if knowledge == "share":
         return (

@@ -9,12 +9,12 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.state import kept, uploader
-from dashboard.text import escape
+from dashboard.jobs import background_job
+from dashboard.markdown_escape import escape
 from dashboard.views.study.results import EVERY_FIT, show_results
 from dashboard.views.study.run_on_page import every_fit, guard_unsaved_fits, offer_to_run
 from dashboard.views.study.sweep_form import choose_sweep
-from dashboard.work import background_job
+from dashboard.widget_state import kept, uploader
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.experiments.sweep import read_results

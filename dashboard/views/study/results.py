@@ -9,23 +9,23 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart
-from dashboard.state import kept, menu
-from dashboard.text import escape
-from dashboard.work import background_job
-from pucore.experiments.sweep.results import as_file
+from dashboard.jobs import background_job
+from dashboard.markdown_escape import escape
+from dashboard.widget_state import kept, menu
+from pucore.experiments.sweep.results import results_csv
 from pucore.experiments.sweep.summary import (
     AXES,
     METRICS,
     axes_in_use,
     default_reference,
     scored_methods,
-    with_plan,
+    with_planned_runs,
 )
 from pucore.experiments.trial import method_title
 from pucore.plots.sweep import dataset_title, strategy_title, sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
-from pucore.tables.export import marked
+from pucore.tables.export import with_bom
 
 EVERY_FIT = "every_fit"  # the key of that download button
 _EXPORTS = {
@@ -36,7 +36,7 @@ _EXPORTS = {
 
 
 def show_results(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) -> None:
-    results = with_plan(results)
+    results = with_planned_runs(results)
     for line in trouble(results)[:10]:
         st.warning(escape(line))
     if results["accuracy"].isna().all():
@@ -126,7 +126,7 @@ def _show_table(
     st.caption(escape(table.note))
 
     def export(write: Callable[[ReportTable], str]) -> Callable[[], bytes]:
-        encoded = marked if write is ReportTable.to_csv else bytes
+        encoded = with_bom if write is ReportTable.to_csv else bytes
         return lambda: encoded(write(summary_table(results, metric, reference)).encode())
 
     row = st.container(horizontal=True)
@@ -134,7 +134,11 @@ def _show_table(
         f"Table as {name}": (f"summary.{suffix}", mime, export(write))
         for name, (suffix, mime, write) in _EXPORTS.items()
     }
-    files["Every fit"] = ("sweep.csv", "text/csv", lambda: marked(as_file(every_fit()).encode()))
+    files["Every fit"] = (
+        "sweep.csv",
+        "text/csv",
+        lambda: with_bom(results_csv(every_fit()).encode()),
+    )
     for label, (name, mime, content) in files.items():
         key, icon = EVERY_FIT if name == "sweep.csv" else name, ":material/download:"
         row.download_button(label, content, name, mime, key=key, on_click="ignore", icon=icon)

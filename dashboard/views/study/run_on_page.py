@@ -8,8 +8,8 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
-from dashboard.state import guard_tab
-from dashboard.work import heavy_job
+from dashboard.jobs import heavy_job
+from dashboard.widget_state import warn_before_leaving
 from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
 from pucore.data.nhanes import data_folder
 from pucore.data.shapes import SHAPES
@@ -67,7 +67,7 @@ def _run(sweep: Sweep) -> None:
     done = _finished(sweep)
     waiting = deque(fit for fit in sweep.fits() if fit not in done)
     if waiting:
-        guard_tab(True)
+        warn_before_leaving(True)
     status = st.empty()
     with status.container():
         bar, notice = st.progress(0.0), st.empty()
@@ -115,7 +115,7 @@ def guard_unsaved_fits(download: str) -> None:
         saved = st.session_state.get("sweep_saved", {})
         unsaved = {protocol for protocol in fits if len(fits[protocol]) > saved.get(protocol, 0)}
         others = unsaved - {st.session_state["sweep_run"].protocol}  # that file leaves them out
-        guard_tab(bool(unsaved), "" if others else download)
+        warn_before_leaving(bool(unsaved), "" if others else download)
 
 
 def _last_results(chosen: Sweep | None) -> pd.DataFrame | None:

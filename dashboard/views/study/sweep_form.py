@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.methods import chosen, offered
-from dashboard.state import kept, menu
+from dashboard.offered_methods import chosen, offered
+from dashboard.widget_state import kept, menu
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES

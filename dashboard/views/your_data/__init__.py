@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from dashboard.state import guard_tab
-from dashboard.text import escape
+from dashboard.jobs import background_job, sized_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data import files, question, reading, saved_reviews, screening, state
 from dashboard.views.your_data.browser_storage import sync_with_browser
 from dashboard.views.your_data.checking import show_checking
@@ -21,7 +21,7 @@ from dashboard.views.your_data.open_review import OpenReview, review_for
 from dashboard.views.your_data.positives import labeled_table
 from dashboard.views.your_data.results import show_results
 from dashboard.views.your_data.state import Visit
-from dashboard.work import background_job, sized_job
+from dashboard.widget_state import warn_before_leaving
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, joined
 from pucore.comparison.preview import first_ranking
@@ -81,7 +81,7 @@ def show() -> None:
     state.go_to(opened.stored.link if opened and known else None, checking)
     sync_with_browser(opened, checking)
     survives_reload = opened and opened.stored.begun and not opened.visit.result
-    guard_tab(bool((visit and not survives_reload) or state.earlier()))
+    warn_before_leaving(bool((visit and not survives_reload) or state.earlier()))
 
 
 def _begin_watching(visit: Visit) -> None:

@@ -1,4 +1,4 @@
-"""The server's half of ``assets/keeper.js``, by which a browser keeps what the server may not.
+"""The server's half of ``assets/browser_storage.js``, by which a browser keeps what the server may not.
 
 The browser notes each review that it works on. Of one that is in no file it also keeps a small copy
 and every verdict, and hands them back when the table is opened again.
@@ -29,22 +29,27 @@ def sync_with_browser(opened: OpenReview | None, checking: bool, asks: bool = Fa
     If it ``asks``, the browser reports even though it keeps nothing.
     """
     session = st.session_state
-    if session.pop("keeper_news", False) or (opened and opened.stored.deleted):
+    if session.pop("storage_news", False) or (opened and opened.stored.deleted):
         st.rerun()
     data: dict[str, Any] = {"forget": sorted(session.get("forgotten", ()))}
-    data |= {"known": session.get("in_browser", {}), "saved": session.get("keeper_saved", [])}
+    data |= {"known": session.get("in_browser", {}), "saved": session.get("storage_saved", [])}
     data |= {"wanted": _wanted(opened), "asks": asks}
     if opened and opened.stored.begun:
         data["keep"] = _copy(opened)
         data["deliver"] = None if checking else opened.stored.link
-    with st.container(key="keeper"):
-        mount("keeper", "keeper-script", data, on_report_change=lambda: _take(checking, asks))
+    with st.container(key="storage"):
+        mount(
+            "browser_storage",
+            "storage-script",
+            data,
+            on_report_change=lambda: _take(checking, asks),
+        )
 
 
 def _wanted(opened: OpenReview | None) -> list[str]:
     """The browser's reviews that ask about the label column now chosen, until each has come."""
     label = opened and opened.table.rows.label
-    tried = {*recent_reviews(), *st.session_state.get("keeper_tried", ())}
+    tried = {*recent_reviews(), *st.session_state.get("storage_tried", ())}
     return sorted(
         link for link, kept in in_browser().items() if kept["label"] == label and link not in tried
     )
@@ -67,7 +72,7 @@ def _copy(opened: OpenReview) -> dict[str, Any]:
 
 def _take(checking: bool, asked: bool) -> None:
     session = st.session_state
-    if not (report := session["keeper-script"].report):
+    if not (report := session["storage-script"].report):
         return
     known = {link: facts for link, facts in report["known"].items() if reviews.is_link(link)}
     news = not checking and known.keys() - {
@@ -75,19 +80,19 @@ def _take(checking: bool, asked: bool) -> None:
         *in_browser(),
         *session.get("forgotten", ()),
     }
-    session["in_browser"], session["keeper_saved"] = known, []
+    session["in_browser"], session["storage_saved"] = known, []
     reviews.own_secrets().update(facts.get("secret", "") for facts in known.values())
     for link, (content, verdicts) in report["reviews"].items():
-        session.setdefault("keeper_tried", set()).add(link)
+        session.setdefault("storage_tried", set()).add(link)
         with suppress(InputError, zlib.error):  # the browser keeps its copy, to try again
             if not (stored := reviews.find(link)) and content and link in known:
                 plain = zlib.decompressobj().decompress(b64decode(content), MAX_MEGABYTES * 2**20)
                 stored = reviews.add(ReviewFile(content=plain), link, known[link].get("secret"))
             if stored and reviews.find(link):  # another browser's may have that link
                 save_verdicts(stored, verdicts)
-                session["keeper_saved"] += [verdict["token"] for verdict in verdicts]
+                session["storage_saved"] += [verdict["token"] for verdict in verdicts]
                 if link not in recent_reviews() and (visit := state.current()):
                     remember_last(stored)
                     visit.forget("review")
-                session["keeper_news"] = True
-    session["keeper_news"] = session.get("keeper_news") or bool(news) or asked
+                session["storage_news"] = True
+    session["storage_news"] = session.get("storage_news") or bool(news) or asked

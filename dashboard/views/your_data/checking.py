@@ -7,18 +7,18 @@ import numpy as np
 import streamlit as st
 
 from dashboard.charts import show_chart
-from dashboard.state import bound
-from dashboard.styles import use_styles
-from dashboard.text import escape
+from dashboard.jobs import sized_job
+from dashboard.markdown_escape import escape
+from dashboard.resources import use_styles
 from dashboard.views.your_data import screening, state
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
 from dashboard.views.your_data.open_review import OpenReview, where_saved
 from dashboard.views.your_data.sheets import offer_file, show_spreadsheet
-from dashboard.work import sized_job
+from dashboard.widget_state import bound
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, counted
-from pucore.plots.review import narrowing
+from pucore._core.wording import DataWarning, counted
+from pucore.plots.review import count_interval_figure
 from pucore.reports import review as words
 from pucore.reports.html import table_html
 from pucore.review.count import count_history
@@ -136,17 +136,17 @@ def _show_count(opened: OpenReview) -> None:
                 f"By the screening's own bound, at most {remaining(review, 0).high:,.0f} are left "
                 f"besides the {review.n_found:,} found."
             )
-        figure = narrowing(history, done + len(review.waiting) or _FIRST_ROUND)
+        figure = count_interval_figure(history, done + len(review.waiting) or _FIRST_ROUND)
         show_chart(figure, "narrowing", alt="The interval narrows as the checks add up.")
         st.caption(_ONE_LOOK)
 
 
 def _show_notes(opened: OpenReview, under_way: bool) -> None:
     review, problem = opened.review, opened.table.problem
-    copies = [note for note in problem.notes if isinstance(note, Doubt)]
+    copies = [note for note in problem.notes if isinstance(note, DataWarning)]
     for caution in dict.fromkeys([*copies, *words.review_cautions(review, under_way)]):
         st.warning(escape(caution))
-    for note in dict.fromkeys(note for note in review.notes if not isinstance(note, Doubt)):
+    for note in dict.fromkeys(note for note in review.notes if not isinstance(note, DataWarning)):
         st.info(escape(note))
 
 

@@ -4,8 +4,8 @@ from html import escape as escape_html
 
 import streamlit as st
 
-from dashboard.owner import for_others
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
+from dashboard.owner import address_for_others
 from dashboard.views.your_data.card import reviewer_name, shown_cells
 from dashboard.views.your_data.open_review import OpenReview
 from pucore._core.wording import counted
@@ -26,7 +26,9 @@ def show_colleagues(opened: OpenReview) -> None:
             "their own until the round's last few, and sees nobody else's answers. Whoever has "
             "this link can open the table."
         )
-        link, advice = for_others(f"{st.context.url}?review={opened.stored.link}&view=check")
+        link, advice = address_for_others(
+            f"{st.context.url}?review={opened.stored.link}&view=check"
+        )
         st.code(link, None, wrap_lines=True)
         st.caption(advice)
     else:

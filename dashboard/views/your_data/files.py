@@ -5,14 +5,14 @@ from typing import Any
 import streamlit as st
 
 from dashboard import reviews
-from dashboard.state import uploader
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data import saved_reviews, state
+from dashboard.widget_state import uploader
 from pucore._core.errors import InputError
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
 from pucore.records.review_file import is_review_file
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
-from pucore.tables.reading.references import one_file
+from pucore.tables.reading.references import combine_files
 
 _LIMITS = (
     f"CSV, Excel, Parquet, JSON Lines, Stata or SAS, up to {MAX_MEGABYTES} MB, {MAX_ROWS:,} rows "
@@ -33,7 +33,7 @@ def _take_upload(uploads: list[Any]) -> None:
     st.session_state["uploaded"] = [upload.file_id for upload in uploads]
     if len(uploads) > 1:
         try:
-            content = one_file([upload.getvalue() for upload in uploads])
+            content = combine_files([upload.getvalue() for upload in uploads])
         except InputError as error:
             _empty_uploader()
             if len(new) != 1:

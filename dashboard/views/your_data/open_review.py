@@ -7,11 +7,11 @@ from typing import Any
 import streamlit as st
 
 from dashboard import reviews
+from dashboard.jobs import background_job
+from dashboard.markdown_escape import escape
 from dashboard.owner import is_owner
 from dashboard.reviews import SharedReview
-from dashboard.text import escape
 from dashboard.views.your_data.state import Visit
-from dashboard.work import background_job
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.preparation.problem import Problem

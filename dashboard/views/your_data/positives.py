@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.state import bound, uploader
-from dashboard.text import escape
+from dashboard.jobs import sized_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data.state import Visit
-from dashboard.work import sized_job
+from dashboard.widget_state import bound, uploader
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.preparation.known_positives import rows_holding, with_positives

@@ -6,13 +6,13 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.methods import chosen, offered
+from dashboard.offered_methods import chosen, offered
 from dashboard.views.your_data.positives import ask_positives
 from dashboard.views.your_data.state import Visit
 from pucore.data.strategies import STRATEGIES
-from pucore.methods.naming import find_method
+from pucore.methods.lookup import find_method
 from pucore.preparation.settings import DEFAULT_METHODS, TABLE_STRATEGIES, ComparisonSettings
-from pucore.tables.label_values import Levels, likely_label, likely_truth
+from pucore.tables.label_values import LabelValues, likely_label, likely_truth
 from pucore.tables.reading import Table
 from pucore.tables.references import are_references
 from pucore.tables.roles import KNOWN
@@ -24,12 +24,12 @@ _MOST_VALUES = 200
 _TALL = 10_000
 
 
-def _levels(visit: Visit, table: Table, column: str, purpose: str) -> Levels:
-    return visit.remembered(purpose, (table, column), lambda: Levels.of(table, column))
+def _levels(visit: Visit, table: Table, column: str, purpose: str) -> LabelValues:
+    return visit.remembered(purpose, (table, column), lambda: LabelValues.of(table, column))
 
 
 def _pick_values(
-    visit: Visit, label: str, levels: Levels, name: str, first: list[str]
+    visit: Visit, label: str, levels: LabelValues, name: str, first: list[str]
 ) -> list[str]:
     counts = dict(list(levels.choices.items())[:_MOST_VALUES])
     return st.multiselect(
@@ -45,7 +45,7 @@ def _optional(place: Any, label: str, none: str, menu: dict[str, Any], **look: A
     return place.selectbox(label, format_func=lambda name: name or none, **look, **menu) or None
 
 
-def _tag(levels: Levels) -> str:
+def _tag(levels: LabelValues) -> str:
     """Part of a widget's key, so that choosing another column brings back its default."""
     return levels.column.encode().hex()
 
@@ -101,7 +101,7 @@ def ask(visit: Visit, table: Table) -> dict[str, Any]:
     return answers | _ask_knowledge(visit, table, levels, second, third)
 
 
-def _ask_knowledge(visit: Visit, table: Table, levels: Levels, *places: Any) -> dict[str, Any]:
+def _ask_knowledge(visit: Visit, table: Table, levels: LabelValues, *places: Any) -> dict[str, Any]:
     """What else the user may know about a file with marked positives."""
     names = [name for name in table.frame.columns if name != levels.column]
     guess = visit.preset.get("truth") or visit.remembered(
@@ -249,10 +249,10 @@ def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
     def column(name: str | None) -> str:
         return table.column(name) if name else _NONE
 
-    def spelled(levels: Levels, values: Sequence[str]) -> list[str]:
+    def spelled(levels: LabelValues, values: Sequence[str]) -> list[str]:
         return list(filter(None, map(levels.find, values)))
 
-    levels = Levels.of(table, settings.label)
+    levels = LabelValues.of(table, settings.label)
     visit.preset = {"label": levels.column, "positive": "", "true_eta": settings.true_eta}
     controls = {
         "label": levels.column,
@@ -271,6 +271,6 @@ def restore(visit: Visit, table: Table, settings: ComparisonSettings) -> None:
         "seed": settings.seed,
     }
     if settings.truth and settings.truth_positive is not None:
-        classes = Levels.of(table, settings.truth)
+        classes = LabelValues.of(table, settings.truth)
         (controls[f"truth-positive-{_tag(classes)}"],) = spelled(classes, [settings.truth_positive])
     visit.set_controls(controls)

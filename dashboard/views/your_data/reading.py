@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data.state import Visit
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted

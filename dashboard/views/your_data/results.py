@@ -10,18 +10,18 @@ import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart, show_panels
-from dashboard.state import bound, menu
-from dashboard.text import escape
+from dashboard.jobs import background_job, sized_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
 from dashboard.views.your_data.rows import download, show_rows
 from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
-from dashboard.work import background_job, sized_job
+from dashboard.widget_state import bound, menu
 from pucore._core.errors import InputError
 from pucore.comparison.projection import best_axes, plotted_columns
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_columns
-from pucore.plots.table_story import TableStory, table_story
+from pucore.plots.table_panels import TablePanels, table_panels
 from pucore.reports import comparison_tables as summary
 from pucore.reports.commands import file_stem
 from pucore.reports.contents import document_of
@@ -142,9 +142,9 @@ def _show_story(visit: Visit, result: Comparison) -> None:
         )
     columns = (across, up) if across else None
 
-    def draw() -> TableStory:
+    def draw() -> TablePanels:
         with st.spinner("Drawing"), background_job():
-            return table_story(result, columns)
+            return table_panels(result, columns)
 
     try:
         story = visit.remembered("story", (result, columns), draw)

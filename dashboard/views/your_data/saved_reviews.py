@@ -8,11 +8,11 @@ from typing import Any
 import streamlit as st
 
 from dashboard import reviews
+from dashboard.jobs import sized_job
+from dashboard.markdown_escape import escape
 from dashboard.reviews import SharedReview
-from dashboard.text import escape
 from dashboard.views.your_data import question, reading, state
 from dashboard.views.your_data.open_review import OpenReview, recent_reviews, remember_review
-from dashboard.work import sized_job
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, listed, quoted
 from pucore.preparation.problem import prepare

@@ -5,16 +5,16 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from dashboard.state import uploader
-from dashboard.text import escape
+from dashboard.jobs import heavy_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data import reading
 from dashboard.views.your_data.rows import download, show_rows
 from dashboard.views.your_data.state import Visit
-from dashboard.work import heavy_job
+from dashboard.widget_state import uploader
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt
+from pucore._core.wording import DataWarning
 from pucore.comparison.result import Comparison
-from pucore.methods.naming import OwnName
+from pucore.methods.lookup import UserMethodName
 from pucore.reports.commands import file_stem
 from pucore.tables.reading import Table, read_table
 
@@ -39,7 +39,7 @@ def show_scoring(visit: Visit, result: Comparison, method: str | None) -> None:
             "application/zip",
             on_click="ignore",
             icon=":material/save:",
-            disabled=isinstance(result.outcome(method).name, OwnName),
+            disabled=isinstance(result.outcome(method).name, UserMethodName),
         )
     if visit.second is not None:
         _show_second(visit, result, method, *visit.second)
@@ -68,7 +68,7 @@ def _show_second(
         except InputError as error:
             st.error(f"{escape(name)}: {escape(error)}")
         else:
-            for doubt in (note for note in notes if isinstance(note, Doubt)):
+            for doubt in (note for note in notes if isinstance(note, DataWarning)):
                 st.warning(escape(doubt), icon=":material/warning:")
             width = table.frame.shape[1]
             added, own = list(rows.columns[width:]), rows.columns[:width]

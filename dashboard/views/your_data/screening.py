@@ -7,11 +7,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from dashboard.charts import show_chart
-from dashboard.state import bound, menu
-from dashboard.text import escape
+from dashboard.jobs import background_job, sized_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data.open_review import OpenReview, where_saved
 from dashboard.views.your_data.rows import download
-from dashboard.work import background_job, sized_job
+from dashboard.widget_state import bound, menu
 from pucore.plots.review import finds_so_far
 from pucore.reports import screening as words
 from pucore.reports.commands import file_stem

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.state import uploader
-from dashboard.text import escape
+from dashboard.jobs import background_job
+from dashboard.markdown_escape import escape
 from dashboard.views.your_data.open_review import OpenReview
-from dashboard.work import background_job
+from dashboard.widget_state import uploader
 from pucore._core.errors import InputError
 from pucore._core.wording import counted, quoted
 from pucore.records.review_file import SUFFIX

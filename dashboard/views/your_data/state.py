@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from dashboard.state import Memory, address, kept, menu, set_address
-from dashboard.text import escape
+from dashboard.markdown_escape import escape
+from dashboard.widget_state import Memory, address, kept, menu, set_address
 from pucore.comparison.result import Comparison
 from pucore.preparation.problem import Problem
 

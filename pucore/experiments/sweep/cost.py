@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from pucore.data.benchmarks import BENCHMARKS
 from pucore.experiments.sweep.plan import Sweep, parse_method
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 
 # Seconds for one fit to 1,000 rows of two columns.
 _LINEAR, _TREES, _NETWORK = 0.03, 0.3, 2.0

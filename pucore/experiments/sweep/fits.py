@@ -18,7 +18,7 @@ from pucore.experiments.scene import SceneSettings, draw_sample
 from pucore.experiments.sweep.plan import FitKey, Protocol, parse_method
 from pucore.experiments.sweep.results import ResultRow, make_row
 from pucore.experiments.trial import describe_failure, run_trial, score_unlabeled
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 
 
 @lru_cache(maxsize=1)  # labeling a large table costs more than most fits to it

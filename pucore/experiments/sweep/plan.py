@@ -7,11 +7,11 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from pucore._core.errors import InputError, check_choice, check_count, check_number
-from pucore.data.own_strategy import OwnStrategy, check_distinct_names, strategy_name
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
 from pucore.data.strategies import STRATEGIES
+from pucore.data.user_strategy import UserStrategy, check_distinct_names, resolve_strategy
 from pucore.experiments.oracle import ORACLE
-from pucore.methods.naming import known_method, method_name, spelled, split_settings
+from pucore.methods.lookup import format_method, known_method, resolve_method, split_settings
 from pucore.methods.registry import METHODS
 
 SWEPT_STRATEGIES = tuple(name for name in STRATEGIES if name != "drawn")
@@ -140,8 +140,8 @@ class Sweep:
 
 
 def _checked_strategy(given: object) -> str:
-    name = strategy_name(given)
-    if isinstance(name, OwnStrategy):
+    name = resolve_strategy(given)
+    if isinstance(name, UserStrategy):
         return name
     return check_choice("strategy", name, SWEPT_STRATEGIES)
 
@@ -156,10 +156,10 @@ def parse_method(text: str) -> tuple[str, dict[str, Any]]:
 
 def spell_method(given: object) -> str:
     """The method in one spelling, so that a resumed sweep recognises it."""
-    name, settings = parse_method(method_name(given))
+    name, settings = parse_method(resolve_method(given))
     if not settings:
         return name
     if name == ORACLE or "random_state" in settings:
         raise InputError(f"Cannot run {given!r}: oracle takes no settings, and seeds are swept.")
     METHODS[name].build(**settings)
-    return spelled(name, settings)
+    return format_method(name, settings)

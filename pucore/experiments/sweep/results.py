@@ -84,7 +84,7 @@ def as_frame(rows: Iterable[ResultRow]) -> pd.DataFrame:
     return pd.DataFrame(list(rows), columns=list(_COLUMNS))
 
 
-def as_file(results: pd.DataFrame) -> str:
+def results_csv(results: pd.DataFrame) -> str:
     """The text of a result file that holds ``results``."""
     version = _format_for(bool(results["case_control"].any()))
     rows = (old_formats.upgraded(row) | {"format": version} for row in results.to_dict("records"))

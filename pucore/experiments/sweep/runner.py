@@ -21,7 +21,7 @@ from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep.fits import run_fit
 from pucore.experiments.sweep.plan import FitKey, Protocol, Sweep
 from pucore.experiments.sweep.results import ResultRow, as_frame, fit_key_of, open_result_file
-from pucore.methods.naming import known_method
+from pucore.methods.lookup import known_method
 
 _MAX_FITS = 10_000_000
 

@@ -69,7 +69,7 @@ def default_reference(results: pd.DataFrame, metric: str = "accuracy") -> str:
     return "lbe-lf" if "lbe-lf" in methods else methods[0]
 
 
-def with_plan(results: pd.DataFrame) -> pd.DataFrame:
+def with_planned_runs(results: pd.DataFrame) -> pd.DataFrame:
     """Add ``planned``: how many runs each method was meant to have at the row's setting.
 
     A file does not record the grids that filled it, and there may be several. So a setting counts
@@ -132,7 +132,7 @@ def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
     """
     found = []
     setting: Any
-    for setting, runs in with_plan(results).groupby(["kappa", "pi"]):
+    for setting, runs in with_planned_runs(results).groupby(["kappa", "pi"]):
         checkpoint()
         fits = wanted or sum(runs["planned"].iloc[0].values())
         cells = {str(name): Estimate.of(own["accuracy"]) for name, own in runs.groupby("method")}

@@ -89,7 +89,7 @@ class BaseLBE(PropensityClassifier):
             a, b = stage.h(Z), stage.eta(Z)
             yield expit(a), expit(b), hidden_chance(a, b)
 
-    def as_tried(self) -> Self:
+    def with_discarded_stages(self) -> Self:
         """A copy whose history also has the iterations that were tried and then discarded."""
         other = copy.copy(self)
         if self._tried and not self._is_mirror:

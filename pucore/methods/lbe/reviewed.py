@@ -30,13 +30,13 @@ from pucore.review.bias import measure_bias
 from pucore.review.count import hidden_count, positives_checked
 from pucore.review.view import Review
 
-REACH = 5.0  # the linear parts clip each column at this many standard deviations
+CLIP_LIMIT = 5.0  # the linear parts clip each column at this many standard deviations
 _LABEL_ROWS = 5000
 _LABELS_WEIGHT = 100  # the labels weigh at most as much as this many verdicts, or as all verdicts
 _H_RIDGE, _ETA_RIDGE = 0.25, 0.5  # for each column, so that together they move the log-odds alike
 _INTERCEPT_PRECISION = 0.05
 _CALIBRATION = np.array([1.0, 0.0]), np.array([4.0, 0.3])  # slope and shift: centre and precision
-FOREST_WORTH = 20  # with this many verdicts, the joint fit and the forest weigh the same
+FOREST_WEIGHT = 20  # with this many verdicts, the joint fit and the forest weigh the same
 _FOLDS = 5
 _SPARSE_COLUMNS = 50
 _FEW_FOUND = 5
@@ -102,7 +102,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
         self.bias_ = measure_bias(Z, g, review, rng, together) if review.random else None
         self._theta, self._calibration = np.zeros((2, design.shape[1])), _CALIBRATION[0].copy()
         self._theta[0, 0], checks = 1, review.checked.sum()
-        self._joint_share = checks / (checks + FOREST_WORTH)
+        self._joint_share = checks / (checks + FOREST_WEIGHT)
         if review.checked.any():
             self._fit_verdicts(design, s, review, rng)
 
@@ -172,7 +172,7 @@ class ReviewedLBEClassifier(PropensityClassifier):
             )
 
     def _clipped(self, Z: Matrix) -> Array:
-        return np.clip(dense(Z[:, self._columns]), -REACH, REACH)
+        return np.clip(dense(Z[:, self._columns]), -CLIP_LIMIT, CLIP_LIMIT)
 
     def _inputs(self, Z: Matrix, g: Array) -> Array:
         """The forest's log-odds ``g``, and the columns."""

@@ -7,7 +7,7 @@ from pathlib import PurePath
 import numpy as np
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, Note, counted, listed, private, quoted, row_list
+from pucore._core.wording import DataWarning, Note, counted, listed, private, quoted, row_list
 from pucore.records.sheets.reading import ReturnedSheet, read_sheet_lines
 from pucore.records.sheets.reviewers import sheet_verdicts
 from pucore.records.sheets.row_matching import MatchedLines, match_lines
@@ -70,7 +70,7 @@ def import_sheet(history: History, rows: TableRows, source: Source, name: str) -
     if lines.unread:
         columns = private(listed(lines.unread), "a column")  # it may be named after a reviewer
         way = ", which is not read. If those are a reviewer's, put “verdict” into its name."
-        notes.append(Doubt(sheet, " has answers such as yes and no in ", columns, way))
+        notes.append(DataWarning(sheet, " has answers such as yes and no in ", columns, way))
     if matched.moved:
         moved = f"Its verdicts followed {counted(matched.moved, 'row')} to a new number."
         notes.append(Note(sheet, f" was written before the table's rows moved. {moved}"))

@@ -17,7 +17,7 @@ from pucore.records.table_rows import TableRows
 from pucore.review.history import BLANK, NO, UNSURE, YES
 from pucore.tables.reading import read_cells
 from pucore.tables.reading.source import Source
-from pucore.tables.roles import holds_scores
+from pucore.tables.roles import is_score_name
 
 _ANSWER_COLUMN = re.compile(r"verdict|opinion(?!s)")
 _WORDS = {
@@ -61,7 +61,7 @@ class ReturnedSheet:
 
 def read_sheet_lines(source: Source, rows: TableRows) -> ReturnedSheet:
     sheet, names = read_cells(source), names_in_sheet(rows.cells.columns)
-    scored = any(map(holds_scores, sheet.columns))
+    scored = any(map(is_score_name, sheet.columns))
     sheet = sheet.drop(columns=list(set(rows.hidden) - set(RESERVED)), errors="ignore")
     if DESIGN in sheet:  # the table may have gained a column that is named like the sheet's own
         gained = [n for n in names if folded(n) in EXTRAS and f"{folded(n)}_2" not in sheet]

@@ -11,7 +11,7 @@ from uuid import uuid4
 
 import pandas as pd
 
-from pucore._core.wording import Doubt, Note, counted, joined, private, quoted, unused_name
+from pucore._core.wording import DataWarning, Note, counted, joined, private, quoted, unused_name
 from pucore.records.review_file import UNSIGNED, stored_reviewer
 from pucore.records.sheets.design_cell import CARRIED, SETTLE
 from pucore.records.sheets.reading import ReturnedSheet
@@ -26,13 +26,13 @@ _NOTES = {  # each follows the sheet's name, and has the rows between its two pa
         ". The earlier verdicts there are kept, since a blank takes nothing back.",
     ),
     "outdated": (
-        Doubt,
+        DataWarning,
         " has a verdict on ",
         " that its reviewer has since changed or taken back. The later one is kept.",
     ),
-    "contested": (Doubt, " settles ", " otherwise than someone else did, so that is open."),
+    "contested": (DataWarning, " settles ", " otherwise than someone else did, so that is open."),
     "copy": (
-        Doubt,
+        DataWarning,
         " differs on ",
         " from an earlier sheet of that name. Neither is signed, so both answers are kept until "
         "someone settles it.",

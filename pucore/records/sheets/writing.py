@@ -14,7 +14,7 @@ from pucore.records.table_rows import TableRows
 from pucore.review.history import BLANK, SECOND, UNSURE, History, Question, Verdict
 from pucore.review.questions import questions_on
 from pucore.tables.export import to_csv
-from pucore.tables.pictures import is_technical
+from pucore.tables.pictures import is_embedding_column
 
 Line: TypeAlias = tuple[Question, Verdict]
 DESIGN = "design (do not delete)"
@@ -113,4 +113,6 @@ def _written(history: History, rows: TableRows, lines: list[Line], **more: list[
     added |= {extra_name(name, rows.cells.columns): cells for name, cells in extras.items()}
     for name, cells in (added | {DESIGN: list(map(str, designs))}).items():
         sheet[name] = pd.array(cells, dtype=TEXT)
-    return to_csv(sheet[sorted(sheet.columns, key=is_technical)])  # vectors go after the verdict
+    return to_csv(
+        sheet[sorted(sheet.columns, key=is_embedding_column)]
+    )  # vectors go after the verdict

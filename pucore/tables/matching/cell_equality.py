@@ -15,8 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import TEXT, Array
+from pucore.tables.reading.cells import MISSING
 from pucore.tables.reading.dates import parse_dates, serial_dates
-from pucore.tables.reading.marks import MISSING
 
 _DIGITS = 13  # spreadsheets keep 15, and formats differ in the last
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?"

@@ -17,7 +17,7 @@ from pucore._core.arrays import Array
 from pucore._core.interrupt import checkpoint
 from pucore._core.wording import folded
 from pucore.tables.matching.cell_equality import CellCodes, cell_codes
-from pucore.tables.references import same_works
+from pucore.tables.references import number_references
 
 ABSENT, AMBIGUOUS = -1, -2
 _FEWEST_RENUMBERED = 3
@@ -122,7 +122,7 @@ class RowMatcher:
         if not (found == ABSENT).any():
             return found
         lines = pd.DataFrame({name: self.lines[own] for name, own in self.shared.items()})
-        works = same_works(self.rows.cells, lines)
+        works = number_references(self.rows.cells, lines)
         if works is None:
             return found
         ours, theirs = pd.Series(works[: -len(lines)]), works[-len(lines) :]

@@ -17,16 +17,22 @@ import pandas as pd
 from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import find_name, folded, listed, quoted
-from pucore.tables.pictures import is_technical
+from pucore.tables.pictures import is_embedding_column
 from pucore.tables.reading import workbook
+from pucore.tables.reading.conversion import Notation, convert_columns
 from pucore.tables.reading.delimited import split_text
 from pucore.tables.reading.json_lines import json_lines_grid
 from pucore.tables.reading.layout import Grid, find_table
 from pucore.tables.reading.options import SEPARATORS, TOO_LARGE, ReadingOptions
-from pucore.tables.reading.references import one_file, reference_grid
+from pucore.tables.reading.references import combine_files, reference_grid
 from pucore.tables.reading.source import Source, decoded, load_bytes
-from pucore.tables.reading.typed import as_text, frame_grid, is_frame, spread_vectors, stored_grid
-from pucore.tables.reading.values import Notation, convert_columns
+from pucore.tables.reading.typed_formats import (
+    as_text,
+    frame_grid,
+    is_frame,
+    spread_vectors,
+    stored_grid,
+)
 
 _KINDS = {"i": "number", "f": "number", "M": "date"}
 
@@ -36,7 +42,7 @@ class Layout:
     """All that reading a later file needs of an earlier one: its columns' kinds and notations."""
 
     kinds: Mapping[str, str]
-    habits: Mapping[str, Notation]
+    column_formats: Mapping[str, Notation]
     header: bool
     encoding: str | None
     missing: tuple[str, ...] | None
@@ -53,7 +59,7 @@ class Table:
     given : the overrides that were passed.
     reading : the choices in force, whether given or guessed.
     sheets : the names of a workbook's sheets.
-    habits : how each column is written.
+    column_formats : how each column is written.
     index : a pandas DataFrame's own index, if it has no name; ``frame`` and ``cells`` count from 0.
     labeled_by : the name of a second file, if that gave the table its labels.
     """
@@ -63,7 +69,7 @@ class Table:
     given: ReadingOptions = field(repr=False)
     reading: ReadingOptions = field(repr=False)
     sheets: list[str] = field(repr=False)
-    habits: Mapping[str, Notation] = field(repr=False)
+    column_formats: Mapping[str, Notation] = field(repr=False)
     _grid: Grid = field(repr=False)
     _file_digest: str | None = field(repr=False)
     index: pd.Index | None = field(default=None, repr=False)
@@ -90,7 +96,9 @@ class Table:
     def layout(self) -> Layout:
         reading = self.reading
         legacy = None if (reading.encoding or "utf").startswith("utf") else reading.encoding
-        return Layout(reading.kinds, self.habits, bool(reading.header), legacy, reading.missing)
+        return Layout(
+            reading.kinds, self.column_formats, bool(reading.header), legacy, reading.missing
+        )
 
     @property
     def has_thumbnails(self) -> bool:
@@ -101,7 +109,7 @@ class Table:
 
         Such a column means nothing to a reader, who is shown the picture instead.
         """
-        return self.has_thumbnails and is_technical(column)
+        return self.has_thumbnails and is_embedding_column(column)
 
     def thumbnails(self, rows: Iterable[int]) -> list[bytes]:
         """The picture of each of these rows, as a file's bytes; empty where there is none."""
@@ -133,7 +141,7 @@ def read_table(
     ([1.5, nan], ['1,5', 'n/a'])
     """
     if isinstance(path_or_bytes, list | tuple):
-        path_or_bytes = one_file(path_or_bytes, overrides.get("encoding"))
+        path_or_bytes = combine_files(path_or_bytes, overrides.get("encoding"))
     return read_like(cast(Source, path_or_bytes), like.layout if like else None, **overrides)
 
 
@@ -153,7 +161,7 @@ def read_like(source: Source | pd.DataFrame, like: Layout | None, **overrides: A
     return replace(table, index=cast(pd.DataFrame, source).index) if unnamed else table
 
 
-def renamed(table: Table, names: list[str], like: Layout) -> Table:
+def with_column_names(table: Table, names: list[str], like: Layout) -> Table:
     """Give names to the columns of a table that had no header, and convert them again."""
     columns = dict(zip(names, table._grid.columns.values(), strict=True))
     note = f"It has no header, so its columns are taken to be {listed(names, 12)}."
@@ -200,15 +208,20 @@ def _converted(grid: Grid, given: ReadingOptions, like: Layout | None, digest: s
         earlier = {folded(name): name for name in like.kinds}
         same = {name: earlier[folded(name)] for name in names if folded(name) in earlier}
         kinds |= {name: like.kinds[old] for name, old in same.items()}
-        known = {name: like.habits.get(old, Notation()) for name, old in same.items()}
+        known = {name: like.column_formats.get(old, Notation()) for name, old in same.items()}
         wanted = replace(wanted, missing=like.missing if given.missing is None else given.missing)
     kinds |= {find_name(name, names): kind for name, kind in given.kinds.items()}
-    frame, habits, notes = convert_columns(grid, replace(wanted, kinds=kinds), known)
-    said = {o: {getattr(h, o) for h in habits.values()} - {None} for o in ("decimal", "day_first")}
+    frame, column_formats, notes = convert_columns(grid, replace(wanted, kinds=kinds), known)
+    said = {
+        o: {getattr(h, o) for h in column_formats.values()} - {None}
+        for o in ("decimal", "day_first")
+    }
     agreed = {option: found.pop() for option, found in said.items() if len(found) == 1}
     kinds = {name: _KINDS.get(frame[name].dtype.kind, "text") for name in names}
     reading = replace(wanted, kinds=kinds, **agreed)
-    return Table(frame, grid.notes + notes, given, reading, grid.sheets, habits, grid, digest)
+    return Table(
+        frame, grid.notes + notes, given, reading, grid.sheets, column_formats, grid, digest
+    )
 
 
 def _cells(grid: Grid) -> pd.DataFrame:

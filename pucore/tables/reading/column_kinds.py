@@ -10,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import Array
-from pucore._core.wording import Doubt, Note, counted, listed, private, quoted
+from pucore._core.wording import DataWarning, Note, counted, listed, private, quoted
+from pucore.tables.reading.cells import MISSING_AMONG_NUMBERS
 from pucore.tables.reading.dates import CLOCK, as_seconds, parse_dates, serial_dates
 from pucore.tables.reading.layout import Grid
-from pucore.tables.reading.marks import MISSING_AMONG_NUMBERS
 from pucore.tables.reading.numbers import LIMIT, matches, parse_numbers, rewritten
 from pucore.tables.reading.options import ReadingOptions
-from pucore.tables.reading.typed import as_text
+from pucore.tables.reading.typed_formats import as_text
 
 FEW_LEVELS = 12
 _MOSTLY = 0.9  # the share of its filled cells that makes a column one of numbers, or of dates
@@ -74,7 +74,7 @@ class ColumnCells:
         if count := self.counts[lost := unread & ~blank].sum():
             what = f"left {counted(count, 'cell')} blank, since "
             note = Note(what, self.example(lost, "such text"), f" is not a {self.kind}.")
-            self.notes.append(Doubt(note) if count > len(self.codes) / 10 else note)
+            self.notes.append(DataWarning(note) if count > len(self.codes) / 10 else note)
 
     def _share(self, which: Array) -> float:
         return self.counts[which & ~self.blank].sum() / self.counts[~self.blank].sum()
@@ -115,7 +115,7 @@ class ColumnCells:
         if not lost.any() or not (lost := lost & matches(self.texts, r"\pN")).any():
             return kind
         way = f" is not a {kind}. Mend such cells, or set its kind to {kind} to leave them blank."
-        self.notes.append(Doubt("kept as text, since ", self.example(lost, "a cell"), way))
+        self.notes.append(DataWarning("kept as text, since ", self.example(lost, "a cell"), way))
         return "text"
 
     def _why_codes(self, few: bool) -> str:
@@ -135,7 +135,9 @@ class ColumnCells:
         if len(pc.unique(pc.utf8_rtrim(decimals, "0"))) < len(decimals):
             if few or matches(texts, r"^\w\d\d(\.\d\d?)?$").all():  # the shape of a diagnosis
                 return "it looks like codes, such as 1.1 beside 1.10"
-            self.notes.append(Doubt("1.1 and 1.10 are one number. If not, set its kind to text."))
+            self.notes.append(
+                DataWarning("1.1 and 1.10 are one number. If not, set its kind to text.")
+            )
         if len(texts) <= _PROBE and matches(texts, r"^\d\d?(, ?\d\d?)*$").all():
             ticks = [list(map(int, text.split(","))) for text in texts.to_pylist()]
             alone, lists = {t[0] for t in ticks if len(t) == 1}, [t for t in ticks if len(t) > 1]

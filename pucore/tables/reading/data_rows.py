@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import Doubt, Note, counted, private, quoted
+from pucore._core.wording import DataWarning, Note, counted, private, quoted
+from pucore.tables.reading.cells import filled, is_value, padded_to
 from pucore.tables.reading.header import count_names_and_data, digit_pattern
-from pucore.tables.reading.marks import filled, is_value, padded_to
 from pucore.tables.reading.numbers import parse_numbers
 from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
 
@@ -67,7 +67,7 @@ def collect_columns(
         if n := next((n for n in (2, 1) if n <= len(kept) and _are_totals(kept[-n:], columns)), 0):
             skipped, columns = [*kept[-n:], *skipped], [column[:-n] for column in columns]
         elif sample and (doubt := _footer_warning(kept, sample)):
-            notes.append(Doubt(doubt, f" {_FOOTER}"))
+            notes.append(DataWarning(doubt, f" {_FOOTER}"))
     notes += [
         Note("Skipped ", describe_row(row), ", below the table.")
         for row in skipped[:_LONGEST_FOOTER]

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import Any
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt
+from pucore._core.wording import DataWarning
 from pucore.tables.reading.options import SAMPLE_ROWS, SEPARATORS, ReadingOptions, Row
 
 _LONGEST = 2**24
@@ -104,7 +104,7 @@ def _rows(reader: Any, skip: int, trusted: bool, notes: list[str]) -> Iterator[R
             if rows > max(1, len(inner) / 2):
                 raise InputError(f"{fault} If the cell is meant, set the quoting to double.")
             if not noted:
-                notes.append(Doubt(fault) if re.search(between, "".join(cells)) else fault)
+                notes.append(DataWarning(fault) if re.search(between, "".join(cells)) else fault)
                 noted = True
         yield line, cells
         line += breaks + 1

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from pucore._core.wording import folded
-from pucore.tables.reading.marks import filled, is_value, padded_to
+from pucore.tables.reading.cells import filled, is_value, padded_to
 from pucore.tables.reading.options import ReadingOptions, Row
 
 # A unit, a rule drawn under the names, or a type or role as Orange writes them.

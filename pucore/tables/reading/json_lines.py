@@ -15,7 +15,7 @@ from pucore._core.interrupt import checkpoint
 from pucore.tables.reading.delimited import text_lines
 from pucore.tables.reading.layout import Grid
 from pucore.tables.reading.options import check_size
-from pucore.tables.reading.typed import frame_grid
+from pucore.tables.reading.typed_formats import frame_grid
 
 _START = re.compile(rb'(\xef\xbb\xbf)?(\s*(#|//|```).*\n){0,20}\s*\{ *"[^"\n]*" *:')
 _REMEDY = "Put one object on each line, or save the table as CSV."

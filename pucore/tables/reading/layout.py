@@ -14,10 +14,10 @@ import pyarrow as pa
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, Note, counted, quoted, unused_name
+from pucore._core.wording import DataWarning, Note, counted, quoted, unused_name
+from pucore.tables.reading.cells import filled, is_value, padded_to
 from pucore.tables.reading.data_rows import collect_columns, describe_row, second_table_error
 from pucore.tables.reading.header import find_top
-from pucore.tables.reading.marks import filled, is_value, padded_to
 from pucore.tables.reading.options import SAMPLE_ROWS, ReadingOptions, Row, check_size
 
 # R quotes its header and its row names, even if they are numbers, and no other number.
@@ -62,7 +62,9 @@ def find_table(
         table = sum(len(cells) > 1 and any(map(is_value, cells)) for _, cells in above) > 3
         if table and any(len(set(filled(cells)) & set(header)) > 1 for _, cells in above):
             raise second_table_error(sample[top])
-        notes.append(Doubt(note, " If they are the table, skip those below.") if table else note)
+        notes.append(
+            DataWarning(note, " If they are the table, skip those below.") if table else note
+        )
     if header:
         notes.append(f"Took the column names from line {sample[top][0]}.")
         typed = _column_names(sample[top], sample[first:], width, given, start, notes)
@@ -70,7 +72,7 @@ def find_table(
             note = Note("Skipped ", describe_row(row), ": it describes the columns.")
             way = " If it is data, say that the first row alone is the header (--header)."
             keyed = all(is_value(cells[0]) is False for _, cells in (row, *sample[first:][:1]))
-            notes.append(Doubt(note, way) if keyed else note)
+            notes.append(DataWarning(note, way) if keyed else note)
             typed = [
                 a.strip() or b for a, b in zip(typed, padded_to(row[1], len(typed)), strict=True)
             ]
@@ -119,7 +121,7 @@ def _column_names(
             "the option for row names (--row-names) whether the first column has no name."
         )
     note = f"The header has no name for the {'first' if row_names else 'last'} column."
-    notes.append(Doubt(f"{note} If it is the last, set the row names.") if bare else note)
+    notes.append(DataWarning(f"{note} If it is the last, set the row names.") if bare else note)
     return ["", *names] if row_names else [*names, ""]
 
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pucore._core.arrays import Array
-from pucore._core.wording import Doubt, counted
+from pucore._core.wording import DataWarning, counted
 
 LIMIT = r"^(?:[<>]=?|[≤≥])\s*|\b\+$"
 _CURRENCY = r"(?:(?:US|[RAC])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł)"
@@ -83,9 +83,11 @@ def blank_no_data_codes(
         if guess and negative and (many or count > 2) and (count > 1 or rest[0] >= 0):
             codes.append(value)
             notes.append(
-                Doubt(f"{far}, and is read as missing. To keep it, set the missing values.")
+                DataWarning(f"{far}, and is read as missing. To keep it, set the missing values.")
             )
         elif negative or (count > 1 and gap > 1):
-            notes.append(Doubt(f"{far}. If that means no data, add it to the missing values."))
+            notes.append(
+                DataWarning(f"{far}. If that means no data, add it to the missing values.")
+            )
     blank = np.isin(values, codes)
     return np.where(blank, np.nan, values) if blank.any() else values, tuple(codes)

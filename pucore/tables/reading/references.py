@@ -136,7 +136,7 @@ def reference_grid(text: bytes) -> Grid | None:
     return Grid(columns, said, options, np.asarray(works.index) + 1, codes=list(columns))
 
 
-def one_file(sources: Sequence[Source], encoding: str | None = None) -> bytes:
+def combine_files(sources: Sequence[Source], encoding: str | None = None) -> bytes:
     """The contents of one file of any kind, or of several lists of references as one in RIS."""
     if len(sources) == 1:
         return load_bytes(sources[0])

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
 from pucore._core.errors import InputError
-from pucore._core.wording import Doubt, listed, private, quoted
+from pucore._core.wording import DataWarning, listed, private, quoted
 from pucore.tables.reading import options
 
 Source: TypeAlias = str | os.PathLike[str] | bytes | bytearray | memoryview | BinaryIO
@@ -128,5 +128,5 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
     if guessed and (word := re.search(r"\w{0,20}[^\x00-\x7f]\w*", text)):
         gives = private(f", which gives {quoted(word[0])}")
         way = ". If letters look wrong, set the encoding (--encoding)."
-        notes.append(Doubt("The encoding is a guess", gives, way))
+        notes.append(DataWarning("The encoding is a guess", gives, way))
     return data if found == "utf-8" else text.encode(), found, notes

@@ -10,7 +10,7 @@ from pandas.testing import assert_frame_equal
 
 from pucore import InputError
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
-from pucore.experiments.sweep.results import as_file
+from pucore.experiments.sweep.results import results_csv
 from pucore.reports.sweep import summary_table
 
 FROZEN = Path(__file__).parents[2] / "stored" / "sweep-format-1.csv"
@@ -28,7 +28,7 @@ def whole():
 @example(share=0.02)
 @example(share=0.999)
 def test_a_file_cut_at_any_byte_resumes_with_nothing_lost_or_repeated(whole, share):
-    content = as_file(whole).encode()
+    content = results_csv(whole).encode()
     cut = content[: round(share * len(content))]
     counts = []
     with tempfile.TemporaryDirectory() as folder:
@@ -76,7 +76,7 @@ def test_a_spreadsheets_line_ends_and_repeated_lines_do_no_harm():
     ],
 )
 def test_a_file_that_cannot_be_resumed_is_left_untouched(whole, tmp_path, change, cause):
-    path, content = tmp_path / "sweep.csv", change(as_file(whole)).encode()
+    path, content = tmp_path / "sweep.csv", change(results_csv(whole)).encode()
     path.write_bytes(content)
     with pytest.raises(InputError, match=cause):
         run_sweep(TINY, path, jobs=1)
@@ -92,7 +92,7 @@ def test_a_file_of_format_1_grows_in_its_own_format_and_takes_no_new_axis(tmp_pa
     fresh = run_sweep(Sweep(**grid), path, jobs=1)
     assert path.read_bytes().startswith(old) and (pd.read_csv(path)["format"] == 1).all()
     pd.testing.assert_frame_equal(read_results(path)[-1:].reset_index(drop=True), fresh)
-    again = read_results(as_file(read_results(path)).encode())
+    again = read_results(results_csv(read_results(path)).encode())
     expected = read_results(path).assign(format=2).replace("lbe-lf", "lbe-lf(format 1)")
     pd.testing.assert_frame_equal(again, expected)
 
@@ -100,7 +100,7 @@ def test_a_file_of_format_1_grows_in_its_own_format_and_takes_no_new_axis(tmp_pa
 @pytest.mark.parametrize("downloaded", [False, True])
 def test_the_older_lbe_is_kept_but_never_pooled_with_todays(tmp_path, downloaded):
     old, path = read_results(FROZEN), tmp_path / "old.csv"
-    path.write_bytes(as_file(old).encode() if downloaded else FROZEN.read_bytes())
+    path.write_bytes(results_csv(old).encode() if downloaded else FROZEN.read_bytes())
     sweep, left = Sweep(kappas=0, pis=0.3, seeds=1, methods=("naive", "lbe-lf")), []
     for _ in range(2):
         results = run_sweep(sweep, path, jobs=1, progress=lambda done, n: left.append(n - done))

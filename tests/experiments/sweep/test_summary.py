@@ -5,7 +5,7 @@ from pucore import InputError
 from pucore.experiments.sweep import Protocol
 from pucore.experiments.sweep.plan import FitKey
 from pucore.experiments.sweep.results import as_frame, make_row
-from pucore.experiments.sweep.summary import compared, winners, with_plan
+from pucore.experiments.sweep.summary import compared, winners, with_planned_runs
 from pucore.plots.sweep import sweep_curves, winner_map
 from pucore.reports.sweep import summary_table, trouble, who_wins
 
@@ -78,7 +78,7 @@ def test_two_finished_sweeps_in_one_file_are_each_shown_as_they_were_run():
 
 def test_a_slice_knows_of_the_runs_that_a_stopped_sweep_left_out():
     results = results_of(k0={"naive": BASE, "pwe": BASE}, k1={"naive": BASE[:2], "pwe": BASE[:1]})
-    planned = with_plan(results)
+    planned = with_planned_runs(results)
     row = summary_table(planned[planned["kappa"] == 1]).cells()[0]
     assert row == summary_table(results).cells()[1]
     assert row[4].endswith("(2 not run)") and row[5].endswith("(3 not run)")

@@ -12,7 +12,7 @@ _NEAR = 0.5  # a point this close to the boundary, in the units of X, counts as 
 
 
 @dataclass(frozen=True)
-class Clues:
+class LBEFitSummary:
     """What a fit implies about the classes and the labeling.
 
     Its mirror has the same ``log_likelihood``. They differ in the ``share_positive`` that they
@@ -26,12 +26,12 @@ class Clues:
     eta_columns: tuple[float, ...]
 
 
-def find_clues(model: Any, X: Array, s: Array) -> Clues:
+def summarize_lbe_fit(model: Any, X: Array, s: Array) -> LBEFitSummary:
     """Summarise a fitted model from the rows and their labels, without any true class."""
     other = model.mirrored()
     score = model.decision_function(X)
     eta_slope = _slope(other, X.shape[1]) ** 2
-    return Clues(
+    return LBEFitSummary(
         log_likelihood(score, other.decision_function(X), s),
         float(model.predict_proba(X)[:, 1].mean()),
         float(np.mean(np.abs(score) < _NEAR * np.linalg.norm(_slope(model, X.shape[1])))),

@@ -16,8 +16,8 @@ from pucore._core.arrays import TEXT, Array
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
 from pucore.tables.pictures import holds_thumbnails
+from pucore.tables.reading.cells import MISSING
 from pucore.tables.reading.layout import Grid, distinct_names
-from pucore.tables.reading.marks import MISSING
 from pucore.tables.reading.numbers import as_floats, matches
 from pucore.tables.reading.options import SAMPLE_ROWS, check_size
 

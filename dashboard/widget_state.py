@@ -128,7 +128,7 @@ def _remember_address(query: Query) -> Query:
     return query
 
 
-def guard_tab(unsaved: bool, saved_by: str = "") -> None:
+def warn_before_leaving(unsaved: bool, saved_by: str = "") -> None:
     """Have the browser ask before it reloads or leaves, while any page's work is ``unsaved``.
 
     A download does not rerun the page, so the browser itself stops asking after a click on the

@@ -9,12 +9,13 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.comparison.projection import Axis, project
+from pucore.comparison.projection import project
 from pucore.comparison.result import Comparison
-from pucore.data.points import HALF_WIDTH, WindowFit
+from pucore.data.real_points import HALF_WIDTH, WindowScaler
 from pucore.experiments.plane_grid import Plane
 from pucore.plots import plane, style
 from pucore.plots.layers import Heatmap, Marker, Panel, Points, Polylines
+from pucore.tables.principal_components import Axis
 
 _CALLED_POSITIVE = replace(plane.POSITIVE, label="Called positive")
 _CALLED_NEGATIVE = replace(plane.NEGATIVE, label="Called negative")
@@ -24,7 +25,7 @@ _MOST_REFITTED_ROWS = 50_000
 
 
 @dataclass(frozen=True)
-class TableStory:
+class TablePanels:
     """The panels of the labels and η, those of the methods' predictions, and a caption for each."""
 
     labels: list[Panel]
@@ -50,7 +51,7 @@ class _PlacedRows:
         if not (complete := np.isfinite(values).all(axis=1)).any():
             raise InputError("No shown row has a value in both of those columns. Choose another.")
         self.plane = Plane(HALF_WIDTH, axes=(title(shown.x), title(shown.y)))
-        self.scaling = WindowFit.of(values[complete])
+        self.scaling = WindowScaler.of(values[complete])
         self.rows, self.xy = shown.rows[complete], self.scaling(values[complete])
 
     def panel(self, key: str, title: str, note: str, groups: dict[Marker, Array]) -> Panel:
@@ -68,9 +69,9 @@ class _PlacedRows:
         return Panel(key, title, self.plane, layers, note=note, extra_legend=(plane.ETA_SCALE,))
 
 
-def table_story(
+def table_panels(
     comparison: Comparison, columns: tuple[str, str] | None = None, methods: Iterable[str] = ()
-) -> TableStory:
+) -> TablePanels:
     """The rows over two columns or a projection, with the predictions of ``methods`` or of all."""
     placed, features = _PlacedRows(comparison, columns), comparison.problem.features
     numeric = features.select_dtypes("number").columns
@@ -91,7 +92,7 @@ def table_story(
             " A mistake is known only where a row has a label or a verdict, so these counts "
             "cannot say which method is best."
         )
-    return TableStory(*_label_panels(comparison, placed), calls, caption)
+    return TablePanels(*_label_panels(comparison, placed), calls, caption)
 
 
 def _label_panels(comparison: Comparison, placed: _PlacedRows) -> tuple[list[Panel], str]:

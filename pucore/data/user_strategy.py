@@ -1,6 +1,6 @@
 """A labeling strategy of the user's own: a function of X and y that gives each row a weight.
 
-Only :func:`strategy_name` loads one. A plain string, as from a result file, never does.
+Only :func:`resolve_strategy` loads one. A plain string, as from a result file, never does.
 """
 
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ from pucore._core.user_code import load_named
 _LEAST = 1e-30  # a weight of 0 still needs a logarithm
 
 
-class OwnStrategy(str):
+class UserStrategy(str):
     """The strategy's name, which carries its function to other threads and workers."""
 
     function: Callable[[Array, Array], Any]
@@ -35,12 +35,12 @@ class OwnStrategy(str):
         return np.log(np.clip(weight / weight[y == 1].max(), _LEAST, 1))
 
 
-def strategy_name(given: Any) -> str:
-    """A built-in name unchanged; or a function, or "module:function", as an ``OwnStrategy``.
+def resolve_strategy(given: Any) -> str:
+    """A built-in name unchanged; or a function, or "module:function", as an ``UserStrategy``.
 
     This may import code, so never pass it a visitor's input.
     """
-    if isinstance(given, OwnStrategy) or not (callable(given) or ":" in str(given)):
+    if isinstance(given, UserStrategy) or not (callable(given) or ":" in str(given)):
         return given
     if callable(given):
         function, text = given, f"{given.__module__}:{getattr(given, '__name__', 'strategy')}"
@@ -48,7 +48,7 @@ def strategy_name(given: Any) -> str:
         function = load_named(text := given, "strategy as module:function, like mine:my_strategy")
     if not callable(function):
         raise InputError(f"{text} is not a function. Name one that takes X and y.")
-    (name := OwnStrategy(text)).function = function
+    (name := UserStrategy(text)).function = function
     return name
 
 
@@ -56,5 +56,8 @@ def check_distinct_names(strategies: Iterable[object]) -> None:
     """Results know a strategy only by its name, so two functions must not share one."""
     functions: dict[str, object] = {}
     for own in strategies:
-        if isinstance(own, OwnStrategy) and functions.setdefault(own, own.function) != own.function:
+        if (
+            isinstance(own, UserStrategy)
+            and functions.setdefault(own, own.function) != own.function
+        ):
             raise InputError(f"Two strategies are called {own}. Define each under its own name.")

@@ -1,6 +1,6 @@
 """Looks up a method by its name, and builds it.
 
-Only :func:`method_name` loads a user's code, and it attaches the registry entry to the name
+Only :func:`resolve_method` loads a user's code, and it attaches the registry entry to the name
 that it returns. Given a plain string, the other functions find only built-in methods, so text from
 a link, an upload or a result file can never load a class.
 """
@@ -13,24 +13,24 @@ from sklearn.base import BaseEstimator
 from pucore._core.arrays import Seed
 from pucore._core.errors import InputError, check_choice
 from pucore._core.user_code import load_named
-from pucore.methods.record import Method
 from pucore.methods.registry import ALIASES, METHODS
+from pucore.methods.registry_entry import Method
 from pucore.methods.user_estimator import requires_prior, unfitted_instance
 
 
-class OwnName(str):
+class UserMethodName(str):
     """The name of a user's method. It carries the method's entry to other threads and workers."""
 
     method: Method
 
 
-def method_name(given: Any) -> str:
+def resolve_method(given: Any) -> str:
     """The name of a method. This may import code, so never pass it a visitor's input.
 
     ``given`` is a built-in name, or another name for one; "module:Class", with any literal
     settings in brackets; or an estimator or its class.
     """
-    if isinstance(given, OwnName):
+    if isinstance(given, UserMethodName):
         return given
     if isinstance(given, str) and ":" not in (parts := given.partition("("))[0]:
         return ALIASES.get(parts[0], parts[0]) + parts[1] + parts[2]
@@ -39,7 +39,7 @@ def method_name(given: Any) -> str:
         found = load_named(path, "method as module:Class, like mine:MyModel")
         if not isinstance(found, type):
             raise InputError(f"{path} is not a class. Name the estimator's class.")
-        prototype, text = unfitted_instance(found, **settings), spelled(path, settings)
+        prototype, text = unfitted_instance(found, **settings), format_method(path, settings)
     else:
         prototype = unfitted_instance(given)
         kind = type(prototype)
@@ -48,9 +48,9 @@ def method_name(given: Any) -> str:
         else:
             held = {} if given is kind else getattr(prototype, "__dict__", {})
             simple = {k: v for k, v in held.items() if isinstance(v, int | float | str)}
-            shown = spelled(kind.__name__, simple)
+            shown = format_method(kind.__name__, simple)
         text = f"{kind.__module__}:{kind.__name__}{''.join(shown.partition('(')[1:])}"
-    name = OwnName(text)
+    name = UserMethodName(text)
     name.method = Method(
         name=text,
         title=text.partition(":")[2],
@@ -64,8 +64,8 @@ def method_name(given: Any) -> str:
 
 
 def known_method(name: str) -> Method | None:
-    """The entry of a built-in method or of one that :func:`method_name` loaded; else None."""
-    return name.method if isinstance(name, OwnName) else METHODS.get(ALIASES.get(name, name))
+    """The entry of a built-in method or of one that :func:`resolve_method` loaded; else None."""
+    return name.method if isinstance(name, UserMethodName) else METHODS.get(ALIASES.get(name, name))
 
 
 def find_method(name: str) -> Method:
@@ -86,7 +86,7 @@ def make_method(
     >>> type(model).__name__, model.class_prior
     ('NNPUClassifier', 0.3)
     """
-    method = find_method(method_name(name))
+    method = find_method(resolve_method(name))
     return method.build(class_prior=class_prior, random_state=random_state, **settings)
 
 
@@ -104,7 +104,7 @@ def split_settings(text: str) -> tuple[str, dict[str, Any]]:
     raise InputError(f"Cannot read the method {text!r}. Write it like nnpu(gamma=0.001).")
 
 
-def spelled(name: str, settings: dict[str, Any]) -> str:
+def format_method(name: str, settings: dict[str, Any]) -> str:
     """Write "name(setting=value, ...)" in sorted order, so that a resumed sweep recognises it."""
     listed = ", ".join(f"{key}={value!r}" for key, value in sorted(settings.items()))
     return f"{name}({listed})" if settings else name

@@ -1,6 +1,6 @@
 // Keeps a note of each review that this browser works on, and a copy of those that the server
-// does not save. The other half is views/your_data/keeper.py.
-import { component } from "./drawing.js";
+// does not save. The other half is views/your_data/browser_storage.py.
+import { component } from "./component.js";
 import { outboxOf, store, stored } from "./outbox.js";
 
 const PREFIX = "pucore/review/";
@@ -22,7 +22,7 @@ function copies(mode, request) {
   });
 }
 
-export default component("pu-keeper", (root) => {
+export default component("pu-storage", (root) => {
   let retry;
 
   async function keep({ link, facts, content }) {

@@ -1,7 +1,7 @@
 """The methods that the pages offer: ours, and those that the server was started with."""
 
 from pucore._core.errors import InputError
-from pucore.methods.naming import OwnName, method_name
+from pucore.methods.lookup import UserMethodName, resolve_method
 from pucore.methods.registry import METHODS
 
 OWN: list[str] = []  # the methods that the launcher was given with --method
@@ -9,7 +9,7 @@ OWN: list[str] = []  # the methods that the launcher was given with --method
 
 def add_own(text: str) -> None:
     """Offer a user's estimator. This runs their code, so only the launcher may call it."""
-    if not isinstance(name := method_name(text), OwnName):
+    if not isinstance(name := resolve_method(text), UserMethodName):
         raise InputError(f"--method takes module:Class, like mine:MyModel; got {text!r}.")
     if name not in OWN:
         OWN.append(name)

@@ -19,14 +19,14 @@ _MOST_HELD_OUT = 5000
 
 
 @dataclass(frozen=True)
-class WindowFit:
+class WindowScaler:
     """Moves and stretches two columns so that their rows fill the window."""
 
     middle: Array
     scale: Array
 
     @classmethod
-    def of(cls, values: Array) -> "WindowFit":
+    def of(cls, values: Array) -> "WindowScaler":
         low, high = np.nanquantile(values, [_OUTLIERS, 1 - _OUTLIERS], axis=0, method="nearest")
         return cls((low + high) / 2, np.where(high > low, (high - low) / 2, 1) / _FILLED)
 
@@ -54,7 +54,7 @@ class TablePoints:
 
     @cached_property
     def X(self) -> Array:
-        return WindowFit.of(self.values)(self.values)
+        return WindowScaler.of(self.values)(self.values)
 
     @cached_property
     def curved(self) -> bool:

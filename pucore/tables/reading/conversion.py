@@ -17,14 +17,14 @@ import pyarrow.compute as pc
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.wording import Doubt, Note, listed, private, quoted
+from pucore._core.wording import DataWarning, Note, listed, private, quoted
+from pucore.tables.reading.cells import MISSING
 from pucore.tables.reading.column_kinds import FEW_LEVELS, ColumnCells
 from pucore.tables.reading.dates import SHORT_YEAR, ZONE
 from pucore.tables.reading.layout import Grid
-from pucore.tables.reading.marks import MISSING
 from pucore.tables.reading.numbers import blank_no_data_codes, matches
 from pucore.tables.reading.options import DECIMALS, SAMPLE_ROWS, ReadingOptions
-from pucore.tables.reading.typed import as_text, stored_values
+from pucore.tables.reading.typed_formats import as_text, stored_values
 
 GENOTYPE = re.compile(r"(?i)(?:([a-z])/?\1)+")  # letter case is what tells AA, Aa and aa apart
 _DECIMAL_COMMA = r"^-?\d+,(\d\d?|\d{4,})$"
@@ -69,7 +69,7 @@ def convert_columns(
         for note in notes:
             names_by_note[note].append(name)
     notes = [
-        (Doubt if isinstance(note, Doubt) else Note)(f"{listed(names)}: ", note)
+        (DataWarning if isinstance(note, DataWarning) else Note)(f"{listed(names)}: ", note)
         for note, names in names_by_note.items()
     ]
     if any(given.missing or ()) and not any("read as missing" in note for note in notes):
@@ -98,7 +98,7 @@ def _decimal_mark(cells: ColumnCells, separator: str | None, earlier: str | None
     meant = f"{cells.example(unsure)} to mean {(point if mark == '.' else comma)[unsure][0]:g}"
     guess = private(meant, f"{quoted(mark)} for the decimal mark")
     note = Note("took ", guess, ". If that is wrong, set the decimal mark.")
-    cells.notes.append(Doubt(note) if separator == ";" and not grouped else note)
+    cells.notes.append(DataWarning(note) if separator == ";" and not grouped else note)
     return mark
 
 

@@ -3,8 +3,13 @@
 from pucore._core.errors import InputError
 from pucore.comparison.run import compare
 from pucore.comparison.saved_model import load_model
+from pucore.data.examples import EXAMPLES
 from pucore.data.labeling import label_negatives, label_positives
 from pucore.data.shapes import make_gaussians, make_shape
+from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
+from pucore.experiments.sweep.plan import Sweep
+from pucore.experiments.sweep.results import read_results
+from pucore.experiments.sweep.runner import run_sweep
 from pucore.methods.bagging import BaggingPUClassifier
 from pucore.methods.base import FitWarning
 from pucore.methods.clusters import ClusterClassifier
@@ -18,6 +23,8 @@ from pucore.methods.lbe import (
     PaperLBENetworkClassifier,
     ReviewedLBEClassifier,
 )
+from pucore.methods.lbe.bias import check_labeling_bias
+from pucore.methods.lbe.effects import bootstrap_effects
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.lookup import make_method
 from pucore.methods.naive import NaiveClassifier
@@ -34,12 +41,14 @@ from pucore.methods.upu import UPUClassifier
 from pucore.methods.vpu import VPUClassifier
 from pucore.metrics.pu import pu_scorer
 from pucore.priors import estimate_prior
+from pucore.reports.sweep import summary_table
 from pucore.review.sampling import draw_review
 from pucore.review.scores import review_scorer
 from pucore.screening.ask_and_tell import Screening
 from pucore.tables.reading import read_table
 
 __all__ = [
+    "EXAMPLES",
     "METHODS",
     "BaggingPUClassifier",
     "ClusterClassifier",
@@ -63,21 +72,30 @@ __all__ = [
     "PaperLBEClassifier",
     "PaperLBENetworkClassifier",
     "ReviewedLBEClassifier",
+    "SceneSettings",
     "Screening",
     "SelfPUClassifier",
+    "Sweep",
     "UPUClassifier",
     "UPUeClassifier",
     "VPUClassifier",
+    "bootstrap_effects",
+    "check_labeling_bias",
     "compare",
     "draw_review",
     "estimate_prior",
+    "fit_scene",
     "label_negatives",
     "label_positives",
     "load_model",
     "make_gaussians",
     "make_method",
+    "make_scene",
     "make_shape",
     "pu_scorer",
+    "read_results",
     "read_table",
     "review_scorer",
+    "run_sweep",
+    "summary_table",
 ]

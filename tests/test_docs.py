@@ -1,9 +1,7 @@
-"""The README's and the docs' examples run, and their links lead somewhere."""
+"""The README's and the docs' examples print what they show, and their links lead somewhere."""
 
 import re
 import shlex
-import subprocess
-import sys
 import tomllib
 from importlib.metadata import version
 from pathlib import Path
@@ -17,8 +15,10 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
-def examples(page):
-    return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+def examples(page, language="python"):
+    """Each example's code, with the block of text that follows it, which is what it prints."""
+    pattern = rf"^```{language}\n(.*?)^```\n(?:\n```text\n(.*?)^```)?"
+    return re.findall(pattern, page.read_text(encoding="utf-8"), re.M | re.S)
 
 
 def anchors(page):
@@ -27,12 +27,13 @@ def anchors(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
+def test_the_examples_of_a_page_print_what_it_shows(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     namespace = {"__name__": "example"}
-    for example in examples(page):
-        exec(compile(example, page.name, "exec"), namespace)
-    assert len(namespace) > 2
+    for code, shown in examples(page):
+        exec(compile(code, page.name, "exec"), namespace)
+        assert comparable(capsys.readouterr().out) == comparable(shown), code
+    assert any(shown for _, shown in examples(page))
 
 
 def comparable(text):
@@ -47,22 +48,15 @@ def run_shell(code):
         if program == "pucore":
             assert main(arguments) == 0
         else:
-            assert program == "python"
-            subprocess.run([sys.executable, *arguments], check=True)
+            assert (program, arguments[0]) == ("python", "-c")
+            exec(arguments[1], {})
 
 
-@pytest.mark.parametrize("language", ["python", "sh"])
-def test_the_readmes_examples_print_what_it_shows(language, tmp_path, monkeypatch, capsys):
+def test_the_readmes_commands_print_what_it_shows(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    readme = (ROOT / "README.md").read_text("utf-8")
-    shown = re.findall(rf"^```{language}\n([^`]*)```\n\n```text\n([^`]*)```", readme, re.M)
-    assert shown
-    for code, output in shown:
-        if language == "sh":
-            run_shell(code)
-        else:
-            exec(code, {})
-        assert comparable(output) in comparable(capsys.readouterr().out)
+    ((code, shown),) = (example for example in examples(PAGES[0], "sh") if example[1])
+    run_shell(code)
+    assert comparable(shown) in comparable(capsys.readouterr().out)
 
 
 def test_the_readme_counts_the_methods():

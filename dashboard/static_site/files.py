@@ -28,7 +28,7 @@ OnProgress: TypeAlias = Callable[[int, int], object]
 
 _PICTURES = "pucore-pictures"
 _MARK = '<meta name="generator" content="pucore">'
-_SCRIPTS = ("drawing", "canvas", "panel_grid", "pad", "challenge", "static_site")
+_SCRIPTS = ("component", "canvas", "panel_grid", "pad", "challenge", "static_site")
 _STYLES = ("page", "story", "lessons", "static_site")
 
 

@@ -60,6 +60,11 @@ class SceneSettings:
     world : one of ``WORLDS``, which all have the same points and labels.
 
     A table of real rows has its own variance, separation and prior, and ``n`` rows at most.
+
+    Examples
+    --------
+    >>> pucore.SceneSettings(shape="moons", pi=0.3).strategy
+    'sideways'
     """
 
     shape: str = "gaussians"
@@ -252,7 +257,13 @@ def with_prior_known(sample: SampleT, true_prior: bool) -> SampleT:
 
 
 def make_scene(settings: SceneSettings) -> Scene:
-    """Draw a sample, and work out what pictures of it need."""
+    """Draw a sample, and work out what pictures of it need.
+
+    Examples
+    --------
+    >>> pucore.make_scene(pucore.SceneSettings(n=200)).X.shape
+    (200, 2)
+    """
     sample, plane = draw_sample(settings), _plane_for(settings)
     assert sample.best_rule and sample.labeling and sample.X_test is not None
     X, y = (sample.X, sample.y) if settings.real else (sample.X_test, sample.y_test)
@@ -271,6 +282,12 @@ def fit_scene(scene: Scene, name: str, *, true_prior: bool = True, **options: An
 
     A method that needs the prior gets the true one, as in the paper, unless ``true_prior`` is
     False. ``options`` go to ``make_method``.
+
+    Examples
+    --------
+    >>> scene = pucore.make_scene(pucore.SceneSettings(n=200))
+    >>> pucore.fit_scene(scene, "lbe-lf").accuracy > 0.9
+    True
     """
     if name != ORACLE:
         find_method(name).build(**options)  # a misspelling is the caller's mistake, and is raised

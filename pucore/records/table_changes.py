@@ -78,7 +78,7 @@ def track_rows(record: ReviewFile, rows: TableRows) -> TrackedTable:
             positions, matcher = version.positions, None
         else:
             matcher = RowMatcher(version.cells, rows)
-            positions = _positions(version, matcher, history)
+            positions = _positions(version, rows, matcher, history)
         free = (positions >= 0) & (keys[positions] < 0) & ~np.isin(version.keys, keys)
         keys[positions[free]] = version.keys[free]
         first = first or (version, positions, matcher)
@@ -135,9 +135,10 @@ def check_same_labels(history: History, rows: TableRows) -> None:
         )
 
 
-def _positions(version: TableVersion, matcher: RowMatcher, history: History) -> Array:
+def _positions(
+    version: TableVersion, rows: TableRows, matcher: RowMatcher, history: History
+) -> Array:
     """Among equal rows, one that was found to be positive is paired with one that is labeled."""
-    rows = matcher.rows
     if matcher.shares_too_few(version.cells.shape[1]):
         return np.full(len(version.keys), ABSENT)
     found = matcher.identified()

@@ -38,7 +38,14 @@ _TITLES = {
 def summary_table(
     results: pd.DataFrame, metric: str = "accuracy", reference: str | None = None
 ) -> ReportTable:
-    """Mean ± sd for each setting and method, with paired t-tests against ``reference``."""
+    """Mean ± sd for each setting and method, with paired t-tests against ``reference``.
+
+    Examples
+    --------
+    >>> sweep = pucore.Sweep(kappas=(0,), pis=(0.6,), methods=("pwe",), seeds=2)
+    >>> pucore.summary_table(pucore.run_sweep(sweep, jobs=1)).columns[-1]
+    'PWE'
+    """
     methods = scored_methods(results, metric)
     reference = reference or default_reference(results, metric)
     check_choice("reference method", reference, methods)

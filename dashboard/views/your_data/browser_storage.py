@@ -1,4 +1,4 @@
-"""The server's half of ``assets/browser_storage.js``, by which a browser keeps what the server may not.
+"""The server's half of ``assets/browser_storage.js``, which keeps reviews in the browser.
 
 The browser notes each review that it works on. Of one that is in no file it also keeps a small copy
 and every verdict, and hands them back when the table is opened again.

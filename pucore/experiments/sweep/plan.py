@@ -74,6 +74,11 @@ class Sweep:
     or "module:function": it takes X and y, and returns a weight for each row, which is raised to κ.
     ``separations`` and ``class_priors`` apply to shapes only. ``reviews`` are numbers of unlabeled
     rows whose true class is given to the methods that take a review.
+
+    Examples
+    --------
+    >>> pucore.Sweep(kappas=(0, 10), pis=(0.6,), seeds=3, methods=("nnpu", "pwe")).size
+    12
     """
 
     datasets: tuple[str, ...] = ("gaussians",)

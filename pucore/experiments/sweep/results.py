@@ -92,7 +92,14 @@ def results_csv(results: pd.DataFrame) -> str:
 
 
 def read_results(source: str | Path | bytes) -> pd.DataFrame:
-    """Open a result file, finished or not, from its path or its bytes: one row a fit."""
+    """Open a result file, finished or not, from its path or its bytes: one row a fit.
+
+    Examples
+    --------
+    >>> sweep = pucore.Sweep(kappas=(0,), pis=(0.6,), methods=("pwe",), seeds=2)
+    >>> len(pucore.run_sweep(sweep, "fits.csv", jobs=1)), len(pucore.read_results("fits.csv"))
+    (2, 2)
+    """
     if isinstance(source, bytes):
         _, rows = _parse(source, "This file")
     else:

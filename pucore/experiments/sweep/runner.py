@@ -44,6 +44,12 @@ def run_sweep(
     jobs : the number of worker processes, or −1 for one a core. It does not change the numbers.
     scheduler : the address of a Dask scheduler, whose workers then do the fits.
     progress : told how many fits are done, and of how many.
+
+    Examples
+    --------
+    >>> sweep = pucore.Sweep(kappas=(0,), pis=(0.6,), methods=("pwe",), seeds=2)
+    >>> len(pucore.run_sweep(sweep, jobs=1))
+    2
     """
     if jobs != -1:
         check_count("jobs, unless it is -1 for all cores,", jobs)

@@ -36,6 +36,13 @@ def check_labeling_bias(
     It assumes one sample. Only a bias that no shape of the classes explains as well is reported;
     naming the ``propensity_columns``, which alone can affect labeling, gives it more power. A
     large table is tested on a sample of its rows.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "sideways", random_state=0).s
+    >>> print(pucore.check_labeling_bias(X, s, random_state=0).biased)
+    True
     """
     names = list(getattr(X, "columns", []))
     X, labels = as_pu_data(*check_rows(X, s))

@@ -42,6 +42,14 @@ def bootstrap_effects(
     as given, and a prior that the user gave has no interval. If the model held η uniform, η's
     effects mean nothing. A large table is resampled at a smaller size, and the spread is scaled
     down to match.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "sideways", random_state=0).s
+    >>> effects = pucore.bootstrap_effects(pucore.LBEClassifier().fit(X, s), X, s, n_resamples=39)
+    >>> effects.propensity[1].low > 0  # a high second column makes a label likelier
+    True
     """
     if not isinstance(model, LBEClassifier):
         raise InputError(f"Effects need a fitted lbe-lf model; got {type(model).__name__}.")

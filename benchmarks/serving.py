@@ -1,5 +1,6 @@
 """Starts the dashboard on loopback and drives it in Chromium, for benchmarks and browser tests."""
 
+import os
 import re
 import shutil
 import socket
@@ -7,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -49,13 +50,20 @@ class Server:
 
 @contextmanager
 def running(
-    command: Sequence[str] = DASHBOARD, folder: Path | None = None, port: int = 0
+    command: Sequence[str] = DASHBOARD,
+    folder: Path | None = None,
+    port: int = 0,
+    variables: Mapping[str, str] | None = None,
 ) -> Iterator[Server]:
-    """Run a command that takes a port as its last argument, and wait until it listens."""
+    """Run a command that takes a port as its last argument, and wait until it listens.
+
+    The ``variables`` are added to its environment.
+    """
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     printed = tempfile.TemporaryFile("a+", encoding="utf-8")  # noqa: SIM115
-    process = subprocess.Popen([*command, str(port)], cwd=folder, stdout=printed)
+    environment = {**os.environ, **(variables or {})}
+    process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment, stdout=printed)
     try:
         deadline = time.monotonic() + 90
         while True:

@@ -9,8 +9,10 @@ from playwright.sync_api import expect
 from dashboard.links import read_query
 from pucore.data.strategies import inside_regions
 from pucore.experiments.scene import make_scene
-
-SMALL = "/?n=300&methods=lbe-lf"
+from tests.browser.steps import (
+    SMALL_SCENE,
+    settle,
+)
 
 
 def on_screen(page, x1, x2):
@@ -30,8 +32,8 @@ def linked(page):
     return read_query(parse_qs(urlsplit(page.url).query))
 
 
-def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit, settle):
-    page = visit(f"{SMALL}&shape=painted", has_touch=True)
+def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit):
+    page = visit(f"{SMALL_SCENE}&shape=painted", touch=True)
     page.locator(".pu-pad").focus()
     for key in ("Space", "Shift+ArrowRight", "Shift+ArrowUp", "Space"):
         page.keyboard.press(key)
@@ -41,6 +43,7 @@ def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit, set
     for kind, place in (("Start", (-3, 3)), ("Move", (-3, 0)), ("Move", (-3, -3)), ("End", None)):
         fingers = [dict(zip("xy", on_screen(page, *place), strict=True))] if place else []
         touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    touch.detach()
     expect(page).to_have_url(re.compile("strokes=0_"))
     settle(page)
     strokes = linked(page).settings.strokes
@@ -58,9 +61,9 @@ def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit, set
     expect(page).to_have_url(re.compile("strokes=0_"))
 
 
-def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit, settle):
-    teacher = visit(f"{SMALL}&tab=learn&budget=1")
-    page = visit(teacher.locator("code").inner_text())
+def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit):
+    teacher = visit(f"{SMALL_SCENE}&tab=learn&budget=1")
+    page = visit(teacher.locator("code").inner_text(), replacing=teacher)
     expect(page.get_by_test_id("stSidebar")).to_be_hidden()
     expect(page.get_by_text("LBE-LF")).to_have_count(0)
     scene = make_scene(linked(page).settings)
@@ -81,7 +84,7 @@ def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit, settle):
     called = (across > x1 + (up - x2) * (u1 - x1) / (u2 - x2)) ^ inside_regions([loop])(
         scene.X_test
     )
-    marked = visit(page.locator("code").inner_text())
+    marked = visit(page.locator("code").inner_text(), replacing=page)
     shown = marked.get_by_role("row", name="You").inner_text()
     assert abs(float(re.search(r"[\d.]+", shown)[0]) - 100 * np.mean(called == scene.y_test)) < 0.11
     expect(marked.get_by_text("You checked 1 of the points")).to_be_visible()

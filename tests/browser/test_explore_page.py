@@ -1,19 +1,23 @@
 import re
 import struct
 import threading
-from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 
-from benchmarks import serving
 from benchmarks.latency import move_slider
 from pucore.experiments.scene import SceneSettings, make_scene
-
-SMALL = "/?n=300&methods=lbe-lf"
+from tests.browser.steps import (
+    DARK_PHONE,
+    SMALL_SCENE,
+    download,
+    scrolls_sideways,
+    settle,
+    upload,
+)
 
 
 def pictures(page, key):
@@ -21,12 +25,12 @@ def pictures(page, key):
     return canvases.evaluate_all("all => all.map((canvas) => canvas.toDataURL())")
 
 
-def open_part(page, settle, name):
+def open_part(page, name):
     page.get_by_role("radio", name=name).press("Space")
     settle(page)
 
 
-def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, settle):
+def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit):
     page = visit("/")
     expect(page.locator(".st-key-boundaries [data-key=lbe-mlp] .pu-value")).to_contain_text("%")
     settle(page)
@@ -38,7 +42,6 @@ def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, 
 
     move = move_slider(page, 0.05)
     assert (move["blanks"], move["jumps"]) == (0, 0)
-    assert move["linear"] < move["settled"], "the network should follow the linear methods"
     after = pictures(page, "opening")
     assert [new == old for new, old in zip(after, before, strict=True)] == [True] + [False] * 3
     assert "kappa=1" in page.url
@@ -49,9 +52,23 @@ def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, 
     assert pictures(page, "opening") == before
 
 
-def test_the_replay_works_by_keyboard_and_a_reload_keeps_its_place(visit, settle):
-    page = visit(f"{SMALL}&replay=lbe-lf-paper&strategy=confident")
-    open_part(page, settle, "Watch it learn")
+def test_the_linear_methods_follow_a_move_without_waiting_for_a_slow_one(visit):
+    page = visit(f"{SMALL_SCENE},endless:endless", settled=False)
+    linear, slow = (
+        page.locator(f".st-key-boundaries [data-key^={name} i]") for name in ("lbe-lf", "endless")
+    )
+    expect(slow).to_contain_text("training…")
+    expect(linear).to_contain_text("%")
+    before = linear.text_content()
+    page.locator(".st-key-explore_kappa input").press("Home")
+    expect(linear).not_to_have_text(before)
+    expect(linear).to_contain_text("%")
+    expect(slow).to_contain_text("training…")
+
+
+def test_the_replay_works_by_keyboard_and_a_reload_keeps_its_place(visit):
+    page = visit(f"{SMALL_SCENE}&replay=lbe-lf-paper&strategy=confident")
+    open_part(page, "Watch it learn")
     status, start = page.locator(".pu-player output"), pictures(page, "player")
     page.get_by_role("button", name="Step").press("Enter")
     expect(status).to_contain_text("Iteration 1 of")
@@ -67,8 +84,8 @@ def test_the_replay_works_by_keyboard_and_a_reload_keeps_its_place(visit, settle
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit, settle):
-    page = visit(f"{SMALL}&tab=draw")
+def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit):
+    page = visit(f"{SMALL_SCENE}&tab=draw")
     area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
     corners = [(2, 0), (5, 0), (5, 3), (2, 3)]
     for index, (x1, x2) in enumerate(corners):
@@ -92,32 +109,37 @@ def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit, settle):
     assert pictures(page, "found") == drawn
 
 
-def test_on_a_dark_phone_every_part_fits_and_can_be_taken_away(visit, settle):
-    page = visit(SMALL, color_scheme="dark", viewport={"width": 375, "height": 740})
-    main = page.get_by_test_id("stMain")
-    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+def test_on_a_dark_phone_every_part_fits_and_can_be_taken_away(visit):
+    page = visit(SMALL_SCENE, **DARK_PHONE)
+    assert not scrolls_sideways(page)
 
-    open_part(page, settle, "Look closer")
+    open_part(page, "Look closer")
     page.locator(".st-key-closer .nsewdrag").hover(force=True)
     expect(page.locator(".hovertext")).to_contain_text("hidden positive")
     expect(page.locator(".st-key-closer .xtick text").first).to_have_css(
         "fill", "rgb(233, 237, 245)"
     )
-    assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
+    assert not scrolls_sideways(page)
 
-    open_part(page, settle, "Take it away")
-    with page.expect_download() as image:
-        page.get_by_role("button", name="Save as PNG: What biased labels do").click()
-    png = image.value.path().read_bytes()
+    open_part(page, "Take it away")
+    png = download(page, "Save as PNG: What biased labels do").read_bytes()
     assert png[1:4] == b"PNG"
     assert struct.unpack(">I", png[16:20])[0] > 2000
-    with page.expect_download() as data:
-        page.get_by_role("button", name="Download the data").click()
-    assert len(data.value.path().read_text().splitlines()) == 301
+    assert len(download(page, "Download the data").read_text().splitlines()) == 301
+
+
+def test_the_presenter_view_has_large_type_and_no_sidebar_even_after_going_back(visit):
+    page = visit(f"{SMALL_SCENE}&present=1")
+    assert page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)") > 20
+    page.get_by_role("button", name="Leave the presenter view").click()
+    expect(page.get_by_test_id("stSidebar")).to_be_visible()
+    settle(page)
+    page.go_back()
+    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
 
 
 def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
-    source = f"{server.url}{SMALL}&present=1&controls=pi"
+    source = f"{server.url}{SMALL_SCENE}&present=1&controls=pi"
 
     class Slides(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -125,9 +147,8 @@ def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
             self.end_headers()
             self.wfile.write(f'<html><iframe src="{source}" width=1240 height=700>'.encode())
 
-    page = visit(f"{SMALL}&present=1")
-    assert page.evaluate("parseFloat(getComputedStyle(document.documentElement).fontSize)") > 20
-    with HTTPServer(("127.0.0.1", 0), Slides) as slides:
+    page = visit("/_stcore/health", settled=False)
+    with ThreadingHTTPServer(("127.0.0.1", 0), Slides) as slides:
         threading.Thread(target=slides.serve_forever, daemon=True).start()
         page.goto(f"http://127.0.0.1:{slides.server_port}")
         frame = page.frame_locator("iframe")
@@ -138,8 +159,8 @@ def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
         slides.shutdown()
 
 
-def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit, settle):
-    page = visit(f"{SMALL}&tab=draw" + "&regions=0_0_1_0_1_1" * 5)
+def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit):
+    page = visit(f"{SMALL_SCENE}&tab=draw" + "&regions=0_0_1_0_1_1" * 5)
     area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
     for left in (100, 160, 220, 280):
         page.mouse.move(area["x"] + left, area["y"] + 60)
@@ -147,13 +168,15 @@ def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit, settle):
         for x, y in ((40, 60), (40, 120), (0, 120)):
             page.mouse.move(area["x"] + left + x, area["y"] + y, steps=3)
         page.mouse.up()
-        page.wait_for_timeout(300)
+        page.wait_for_timeout(
+            300
+        )  # This is the pace of a hand, which does not wait for the server.
     expect(page.get_by_text("There is room for 8 regions")).to_be_visible()
     assert page.url.count("regions=") == 8
 
 
-def test_clicks_check_points_and_the_map_loads_a_scene(visit, settle):
-    page = visit(SMALL)
+def test_clicks_check_points_and_the_map_loads_a_scene(visit):
+    page = visit(SMALL_SCENE)
     seen, scene = page.locator(".st-key-opening [data-key=seen]"), make_scene(SceneSettings(n=300))
     canvas, width = seen.locator("canvas"), seen.locator("canvas").bounding_box()["width"]
     apart = np.sort(cdist(scene.X, scene.X), axis=1)[:, 1] > 0.25
@@ -173,25 +196,25 @@ def test_clicks_check_points_and_the_map_loads_a_scene(visit, settle):
     expect(page.locator(".st-key-verdict")).to_contain_text("rests on 3 checked points")
     clicks = re.search("clicks=([^&]+)", page.url)[1].split("_")
     assert list(map(float, clicks)) == pytest.approx(unlabeled[:3].ravel(), abs=0.006)
-    open_part(page, settle, "Where does it work?")
+    open_part(page, "Where does it work?")
     page.get_by_role("button", name=re.compile("^Separation 2, π 0.8: \\d+ below")).press("Enter")
     expect(page).to_have_url(re.compile("pi=0.8.*separation=2&.*tab=story.*about=lbe-lf"))
 
 
-def test_a_link_can_be_copied_without_https(server):
-    flag = "--host-resolver-rules=MAP classroom.test 127.0.0.1"
-    with ThreadPoolExecutor(1) as pool:  # this thread already drives a browser
-        assert "tab=story" in pool.submit(copied_link, server.url, flag).result()
+def test_a_link_can_be_copied_without_https(visit, server):
+    page = visit(f"http://classroom.test:{server.port}{SMALL_SCENE}&tab=take")
+    assert not page.evaluate("isSecureContext")
+    page.get_by_test_id("stCode").first.hover()
+    page.get_by_role("button", name="Copy").first.click()
+    page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
+    page.keyboard.press("Control+V")
+    expect(page.locator("body > textarea")).to_have_value(re.compile("tab=story"))
 
 
-def copied_link(url, flag):
-    with serving.chromium(flag, "--no-proxy-server") as browser:
-        page = browser.new_page()
-        page.goto(f"{url.replace('127.0.0.1', 'classroom.test')}{SMALL}&tab=take")
-        serving.settle(page)
-        assert not page.evaluate("isSecureContext")
-        page.get_by_test_id("stCode").first.hover()
-        page.get_by_role("button", name="Copy").first.click()
-        page.evaluate("document.body.appendChild(document.createElement('textarea')).focus()")
-        page.keyboard.press("Control+V")
-        return page.locator("body > textarea").input_value()
+def test_a_reload_that_would_lose_uploaded_points_asks_first(visit):
+    page = visit(f"{SMALL_SCENE}&shape=uploaded")
+    assert page.evaluate("window.onbeforeunload === null")
+    rows = "".join(f"{k % 7},{k % 11},{int(k % 7 > 3)}\n" for k in range(100))
+    upload(page, f"a,b,sick\n{rows}".encode())
+    page.wait_for_function("window.onbeforeunload !== null")
+    settle(page)

@@ -1,9 +1,13 @@
+"""Visitors who speak to the server over its websocket, with no page."""
+
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import psutil
 
 from benchmarks.classroom import Visitor, dial, hold_class
+from tests.browser.steps import wait_until
 
 
 def in_own_thread(coroutine):
@@ -12,9 +16,30 @@ def in_own_thread(coroutine):
         return pool.submit(asyncio.run, coroutine).result()
 
 
-def processor_seconds(server):
-    process = psutil.Process(server.pid)
-    return sum(sum(each.cpu_times()[:2]) for each in (process, *process.children()))
+async def open_and_drop(server, link, once):
+    """Open a link, and drop the connection ``once`` a condition holds."""
+    async with dial(server) as connection:
+        await Visitor(connection, link).ask()
+        reading = asyncio.create_task(read_all(connection))
+        await asyncio.to_thread(wait_until, once)
+    await reading
+
+
+async def read_all(connection):
+    async for _ in connection:
+        pass
+
+
+@contextmanager
+def workers_paused(server):
+    workers = psutil.Process(server.pid).children()
+    for worker in workers:
+        worker.suspend()
+    try:
+        yield
+    finally:
+        for worker in workers:
+            worker.resume()
 
 
 def test_a_small_class_gets_its_answers(server):
@@ -22,23 +47,28 @@ def test_a_small_class_gets_its_answers(server):
     assert (record.errors, len(record.moves)) == ([], 10)
 
 
-def test_a_dropped_connection_leaves_nothing_running(server):
-    async def cost(link, leave_after=None):
-        """The processor time from opening a link until the server is idle again."""
-        start = processor_seconds(server)
-        async with dial(server) as connection, asyncio.timeout(300):
-            visitor = Visitor(connection, link)
-            await visitor.ask()
-            if leave_after is None:
-                await visitor.answer()
-            while processor_seconds(server) - start < (leave_after or 0):
-                await asyncio.sleep(0.02)
-        before = start
-        while (now := processor_seconds(server)) - before > 0.03:
-            before = now
-            await asyncio.sleep(0.7)
-        return now - start
+def test_a_dropped_connection_stops_a_fit_in_the_server(server, endless_events):
+    in_own_thread(open_and_drop(server, "/?n=100&methods=endless:endless", once=endless_events))
+    wait_until(lambda: endless_events() == ["began", "stopped"])
 
-    in_own_thread(cost("/?n=100&methods=lbe-mlp-paper"))  # loads torch
-    whole = in_own_thread(cost("/?n=5000&methods=self-pu&seed=1"))
-    assert in_own_thread(cost("/?n=5000&methods=self-pu&seed=2", 0.2 * whole)) < 0.6 * whole
+
+def test_a_dropped_connection_withdraws_its_job_from_the_workers(server):
+    """A job's file stands for as long as it is wanted, and paused workers cannot finish it.
+
+    That a worker stops a withdrawn job is tested with the workers, in tests/dashboard.
+    """
+
+    def jobs():
+        return list(server.temporary_folder.glob("pucore-job-*"))
+
+    async def train_a_network():
+        async with dial(server) as connection:
+            await Visitor(connection, "/?n=100&methods=lbe-mlp").timed()
+
+    in_own_thread(train_a_network())  # This starts the workers.
+    wait_until(lambda: not jobs())
+    with workers_paused(server):
+        # The replay waits for this one network, and for no linear fit in a worker.
+        link = "/?n=100&seed=1&tab=watch&replay=lbe-mlp"
+        in_own_thread(open_and_drop(server, link, once=jobs))
+        wait_until(lambda: not jobs())

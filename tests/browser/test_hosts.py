@@ -6,7 +6,6 @@ import shutil
 import socket
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
@@ -16,6 +15,11 @@ from benchmarks import serving
 from benchmarks.firefox import find_firefox, firefox
 from pucore.experiments.sweep import read_results
 from pucore.reports.sweep import summary_table
+from tests.browser.steps import (
+    go_to,
+    upload,
+    wait_until,
+)
 
 ROOT = Path(__file__).parents[2]
 STREAMLIT = (
@@ -25,9 +29,7 @@ STREAMLIT = (
 )
 
 
-def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(
-    browser, settle, go_to, need, tmp_path
-):
+def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(visit, need, tmp_path):
     nginx = need("nginx", shutil.which("nginx", path=f"{os.environ['PATH']}:/usr/sbin"))
     (block,) = re.findall(
         r"```nginx\n(.*?)```", (ROOT / "docs/hosting.md").read_text("utf-8"), re.S
@@ -43,30 +45,25 @@ def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(
             + f"{block.replace('http://127.0.0.1:8501', server.url)} }} }}"
         )
         with subprocess.Popen([nginx, "-p", tmp_path, "-c", "nginx.conf", "-e", "log"]) as proxy:
-            page, base = browser.new_page(), f"http://127.0.0.1:{port}/class/pu"
+            base = f"http://127.0.0.1:{port}/class/pu"
             try:
-                while not (tmp_path / "nginx.pid").exists() and proxy.poll() is None:
-                    time.sleep(0.05)
-                page.goto(f"{base}/lessons")
+                wait_until(lambda: (tmp_path / "nginx.pid").exists() or proxy.poll() is not None)
+                page = visit(f"{base}/lessons")
                 expect(page.locator(".pu-plot[data-painted]")).to_have_count(3)
                 expect(page.locator(".stApp")).to_have_css("color", "rgb(27, 35, 51)")
                 go_to(page, "Your data")
-                file = {
-                    "name": "t.csv",
-                    "mimeType": "text/csv",
-                    "buffer": b"a,s\n" + b"1,0\n" * 2**19,
-                }
-                page.locator("input[type=file]").set_input_files(file)
-                expect(page.get_by_text("524,288 rows")).to_be_visible()
+                # Unless it is told otherwise, nginx refuses an upload of over 1 MB.
+                upload(page, b"a,s\n" + (b"x" * 2046 + b",0\n") * 1024)
+                expect(page.get_by_text("1,024 rows")).to_be_visible()
                 page.goto(f"{base}?n=200&methods=naive&tab=closer")
                 expect(page.locator(".js-plotly-plot")).to_have_count(3)
                 page.get_by_role("radio", name="Take it away").click()
                 expect(page.get_by_test_id("stCode").first).to_contain_text(f"{base}/?v=1")
             finally:
-                page.close()
                 proxy.terminate()
 
 
+@pytest.mark.slow
 def test_explore_and_a_comparison_in_firefox(server, need):
     need("Firefox", find_firefox())
     with firefox() as tab:

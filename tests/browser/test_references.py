@@ -3,7 +3,10 @@
 import rispy
 from playwright.sync_api import expect
 
-from benchmarks import serving
+from tests.browser.steps import (
+    download,
+    settle,
+)
 
 
 def export(name, numbers):
@@ -45,8 +48,7 @@ def test_two_exports_and_five_known_papers_give_a_ris_file_of_finds(visit):
         page.keyboard.press("y" if "insulin" in title else "n")
     expect(page.get_by_text("Found 11 positives in 14 checks")).to_be_visible()
     page.reload()
-    serving.settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="The same as RIS").click()
-    found = {record["doi"] for record in rispy.load(download.value.path(), encoding="utf-8")}
+    settle(page)
+    records = rispy.load(download(page, "The same as RIS"), encoding="utf-8")
+    found = {record["doi"] for record in records}
     assert found == {f"10.1000/x{k}" for k in range(40, 150, 10)}

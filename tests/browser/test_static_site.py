@@ -1,22 +1,30 @@
-import subprocess
-import sys
+"""The lessons and scenes that are exported as sites, opened from a folder with no server."""
+
+import shutil
+from dataclasses import replace
 from zipfile import ZipFile
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.firefox import find_firefox, firefox
+from dashboard import static_site
 from dashboard.launcher import main
 from dashboard.views.lessons import LESSONS
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
+from tests.browser.steps import (
+    PATIENCE_SECONDS,
+    download,
+)
 
-LAUNCHER = (sys.executable, "-m", "dashboard.launcher")
+PLAYGROUND_VALUES = {"strategy": "confident", "kappa": 5.0, "pi": 0.8}
 SHOWN = "document.querySelector('#stage[aria-busy=false]')"
 
 
 @pytest.fixture
 def page(browser):
     page, requests, errors = browser.new_page(viewport={"width": 375, "height": 700}), [], []
+    page.set_default_timeout(1000 * PATIENCE_SECONDS)
     page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: errors.append(error))
     yield page
@@ -28,16 +36,58 @@ def accuracy(name, **settings):
     return f"{fit_scene(make_scene(SceneSettings(**settings)), name).accuracy:.1%}"
 
 
-def test_the_exported_lessons_work_from_a_folder(page, need, tmp_path):
-    done = subprocess.run([*LAUNCHER, "--export-lessons", tmp_path], capture_output=True, text=True)
-    assert done.returncode == 0 and done.stderr.endswith("settings done\n")
-    assert sum(file.stat().st_size for file in tmp_path.rglob("*")) < 20e6
-    page.goto(front := (tmp_path / "index.html").as_uri())
+def on_a_small_grid(site_page):
+    """The page with only the values that these tests choose, besides those that it opens at."""
+    chosen = {}
+    if site_page.name == "playground":
+        chosen = PLAYGROUND_VALUES
+    elif site_page.name in LESSONS:
+        chosen = {site_page.controls[0].name: site_page.controls[0].values[-1]}
+
+    def narrowed(control):
+        wanted = control.first, chosen.get(control.name)
+        places = [place for place, value in enumerate(control.values) if value in wanted]
+        titles = control.titles and [control.titles[place] for place in places]
+        return replace(control, values=[control.values[place] for place in places], titles=titles)
+
+    return replace(site_page, controls=list(map(narrowed, site_page.controls)))
+
+
+@pytest.fixture(scope="module")
+def small_site(browser, tmp_path_factory):
+    """The front page of the lessons' site, exported on a small grid."""
+    folder, pages = tmp_path_factory.mktemp("site"), static_site.course_pages()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(static_site, "course_pages", lambda: list(map(on_a_small_grid, pages)))
+        assert main(["--export-lessons", str(folder)]) == 0
+    return folder / "index.html"
+
+
+def test_the_exported_lessons_work_from_a_folder(page, small_site):
+    page.goto(small_site.as_uri())
     go_through_the_lessons(page)
 
-    page.goto(f"{front}#lesson=playground&kappa=5.0&pi=0.79")
+
+@pytest.mark.slow
+def test_the_lessons_work_on_their_whole_grid_which_stays_small(page, tmp_path):
+    assert main(["--export-lessons", str(tmp_path)]) == 0
+    assert sum(file.stat().st_size for file in tmp_path.rglob("*")) < 20e6
+    page.goto((tmp_path / "index.html").as_uri())
+    go_through_the_lessons(page)
+
+
+def test_the_playground_opens_at_the_nearest_setting_and_loads_only_that(page, small_site):
+    page.goto(f"{small_site.as_uri()}#lesson=playground&kappa=5.0&pi=0.79")
     expect(page.locator("#sentence")).to_contain_text(accuracy("naive", kappa=5, pi=0.8))
-    assert page.locator("script[src*=playground]").count() <= 2, "only what was shown is loaded"
+    expect(page.locator("script[src*=playground]")).to_have_count(1)
+    page.locator("#controls input[type=radio]").first.check()
+    expect(page.locator("#stage")).to_contain_text("mostly the clearest")
+
+
+def test_a_challenge_whose_pictures_came_late_can_be_played(page, small_site, tmp_path):
+    shutil.copytree(small_site.parent, tmp_path, dirs_exist_ok=True)
+    page.goto((tmp_path / "index.html").as_uri())
+    expect(page.locator("[data-painted]").first).to_be_visible()
     (tmp_path / "pucore-pictures").rename(tmp_path / "away")
     page.get_by_role("link", name="Be the learner").click()
     expect(page.get_by_text("The pictures did not load")).to_be_visible()
@@ -46,7 +96,19 @@ def test_the_exported_lessons_work_from_a_folder(page, need, tmp_path):
     page.get_by_role("button", name="Try again").click()
     expect(page.get_by_text("5 of 5 checks left")).to_be_visible()
 
+    (pad := page.locator(".pu-pad")).hover()
+    box = pad.bounding_box()
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 0.8 * box["height"])
+    page.mouse.up()
+    page.get_by_role("button", name="Show the truth").click()
+    expect(page.get_by_text("You get 99.")).to_be_visible()
+
+
+@pytest.mark.slow
+def test_the_challenge_and_the_playground_work_in_firefox(need, small_site):
     need("Firefox", find_firefox())
+    front = small_site.as_uri()
     with firefox() as tab:
         tab.open(f"{front}#lesson=learner", SHOWN)
         tab.click(".pu-pad", drag=80)
@@ -84,10 +146,12 @@ def go_through_the_lessons(page):
         page.get_by_role("link", name="Next").click()
 
 
-def test_a_scene_is_exported_with_its_controls_working(page, tmp_path):
+def test_a_scene_is_exported_with_its_controls_working(page, tmp_path, capsys):
     link = "http://host/?shape=cancer&kappa=7.5&methods=naive,pwe&controls=pi,methods,variance"
-    done = subprocess.run([*LAUNCHER, "--export-scene", link, tmp_path], capture_output=True)
-    assert done.stdout.startswith(b"6 settings, about 0.")
+    assert main(["--export-scene", link, str(tmp_path)]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.startswith("6 settings, about 0.")
+    assert printed.err.endswith("settings done\n")
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_role("slider").press("Home")
     row = page.locator("tr[data-key=pwe]")
@@ -100,9 +164,7 @@ def test_a_scene_is_exported_with_its_controls_working(page, tmp_path):
 def test_the_button_builds_the_page(visit, page, tmp_path):
     explore = visit("/?n=200&methods=naive&tab=take&controls=kappa")
     explore.get_by_role("button", name="Build the page").click()
-    with explore.expect_download() as download:
-        explore.get_by_role("button", name="Download the page").click()
-    ZipFile(download.value.path()).extractall(tmp_path)
+    ZipFile(download(explore, "Download the page")).extractall(tmp_path)
     page.goto((tmp_path / "index.html").as_uri())
     expect(page.locator("#sentence")).to_contain_text(accuracy("naive", n=200))
 

@@ -3,14 +3,19 @@
 import csv
 import io
 import json
-from pathlib import Path
 
-import pytest
 from playwright.sync_api import expect
 
-from benchmarks import serving
 from pucore import label_positives, make_gaussians
 from pucore.cli import main
+from tests.browser.steps import (
+    add_endless_method,
+    choose,
+    download,
+    go_to,
+    settle,
+    upload,
+)
 
 IMAGE = "![x](/fetched.png) **b** :red[$a$]"
 LINK = '<a href="/fetched">go</a><img src=/fetched>'
@@ -27,22 +32,15 @@ def hostile_file(n):
     return rows, written.getvalue().encode()
 
 
-def upload(page, data, index=0):
-    file = {"name": "**t**.csv", "mimeType": "text/csv", "buffer": data}
-    page.locator("input[type=file]").nth(index).set_input_files(file)
+def upload_hostile(page, content, index=0):
+    upload(page, content, "**t**.csv", index)
 
 
-def download(page, label):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    return started.value.path().read_bytes()
-
-
-def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, capsys):
+def test_from_upload_to_download_with_hostile_names(visit, browser, tmp_path, capsys):
     rows, data = hostile_file(200)
     page, requests = visit("/your-data"), []
     page.on("request", lambda request: requests.append(request.url))
-    upload(page, data)
+    upload_hostile(page, data)
     expect(page.get_by_text("labeled “![x](/fetched.png) **b**")).to_be_visible()
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_contain_text(f"where “{IMAGE}” is higher")
@@ -51,7 +49,7 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     expect(page.locator(".st-key-story-calls .pu-up").first).to_have_text(LINK)
     assert page.locator("[data-testid=stMain] :is(a[href*=fetched], img, .katex)").count() == 0
 
-    scores = download(page, "All rows with scores")
+    scores = download(page, "All rows with scores").read_bytes()
     written = list(csv.reader(io.StringIO(scores.decode())))
     assert [row[:5] for row in written] == [
         [f"'{cell}" if cell.startswith("=") else cell for cell in row] for row in rows
@@ -64,15 +62,16 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
         expect(page.locator(".report-findings")).to_contain_text(finding["detail"])
 
     page.get_by_text("Score another file").click()
-    upload(page, hostile_file(7)[1], index=1)
-    assert download(page, "New rows with scores").count(b"\n") == 8
-    assert b"Each row is coloured" not in download(page, "Report (HTML)")
+    upload_hostile(page, hostile_file(7)[1], index=1)
+    assert download(page, "New rows with scores").read_bytes().count(b"\n") == 8
+    assert b"Each row is coloured" not in download(page, "Report (HTML)").read_bytes()
     page.get_by_text("Put people's rows and names in the report").click()
     settle(page)
-    (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)"))
-    expect(visit("/your-data").get_by_text("No file at hand?")).to_be_visible()
+    (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)").read_bytes())
+    stranger = visit("/your-data")
+    expect(stranger.get_by_text("No file at hand?")).to_be_visible()
 
-    offline = page.context.browser.new_page(offline=True)
+    offline = browser.new_page(offline=True)
     offline.on("request", lambda request: requests.append(request.url))
     offline.goto(report.as_uri(), timeout=120_000)
     expect(offline.locator(".ytitle", has_text=LINK)).to_be_visible()
@@ -80,26 +79,12 @@ def test_from_upload_to_download_with_hostile_names(visit, settle, tmp_path, cap
     assert not [url for url in requests if "fetched" in url]
 
 
-@pytest.fixture(scope="module")
-def endless_page():
-    """The address of Your data on a server that offers a method which never finishes."""
-    command = (*serving.DASHBOARD[:-1], "--method", "endless:Endless", "--port")
-    with serving.running(command, Path(__file__).parent) as server:
-        yield f"{server.url}/your-data"
-
-
-def add_endless_method(page):
-    page.get_by_role("combobox", name="Methods").fill("Endless")
-    page.get_by_role("option", name="Endless").click()
-    page.keyboard.press("Escape")
-    serving.settle(page)
-
-
-def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit, settle, endless_page):
-    page = visit(endless_page)
-    upload(page, hostile_file(40_000)[1])
+def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
+    page = visit("/your-data")
+    assert page.evaluate("window.onbeforeunload === null")
+    upload_hostile(page, hostile_file(100)[1])
+    page.wait_for_function("window.onbeforeunload !== null")  # A reload would lose the upload.
     expect(page.get_by_role("button", name="Compare methods")).to_be_enabled()
-    settle(page)
     add_endless_method(page)
     page.get_by_role("button", name="Compare methods").click()
     expect(page.get_by_text("A first look")).to_be_visible()
@@ -108,30 +93,22 @@ def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit, settle, en
     expect(page.locator(".report-findings")).to_have_count(0)
 
 
-def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(
-    visit, settle, go_to, endless_page
-):
-    page = visit(endless_page)
-    upload(page, hostile_file(300)[1])
+def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit):
+    page = visit("/your-data")
+    upload_hostile(page, hostile_file(100)[1])
     page.get_by_role("button", name="Compare methods").click()
     expect(page.locator(".report-findings")).to_be_visible()
-    settle(page)
-    method = page.get_by_role("combobox", name="Method, here and below")
-    method.scroll_into_view_if_needed()
-    settle(page)
-    method.click()
-    page.get_by_role("option", name="PWE").click()
+    choose(page, "Method, here and below", "PWE")
     settle(page)
     page.get_by_text("Score another file").click()
-    upload(page, hostile_file(7)[1], index=1)
-    scored = download(page, "New rows with scores")
+    upload_hostile(page, hostile_file(7)[1], index=1)
+    scored = download(page, "New rows with scores").read_bytes()
     go_to(page, "Lessons")
     go_to(page, "Your data")
     expect(page.get_by_text("ranked by PWE")).to_be_visible()
-    assert download(page, "New rows with scores") == scored
+    assert download(page, "New rows with scores").read_bytes() == scored
 
     page.get_by_text("change settings").click()
-    settle(page)
     add_endless_method(page)
     page.get_by_role("button", name="Update them").click()
     page.locator(".st-key-stop button").click()
@@ -140,10 +117,10 @@ def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(
     expect(page.locator(".report-findings")).to_be_visible()
 
 
-def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(visit, go_to):
+def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(visit):
     rows, data = hostile_file(300)
     page = visit("/your-data")
-    upload(page, data)
+    upload_hostile(page, data)
     page.get_by_role("button", name="Check a sample").click()
     page.get_by_role("button", name="Draw them at random").click()
     for key, reached in zip("ynnuyzn", (1, 2, 3, 4, 5, 6, 5), strict=True):
@@ -157,11 +134,13 @@ def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(v
     go_to(page, "Your data")
     page.get_by_role("button", name="Back", exact=False).click()
     expect(page.get_by_text("4 on random rows; 1 unsure")).to_be_visible()
-    sheet = list(csv.DictReader(io.StringIO(download(page, "Download").decode("utf-8-sig"))))
+    sheet = list(
+        csv.DictReader(io.StringIO(download(page, "Download").read_bytes().decode("utf-8-sig")))
+    )
     assert [line["verdict"] for line in sheet[:6]] == ["yes", "no", "no", "unsure", "no", ""]
-    upload(page, hostile_file(200)[1])
+    upload_hostile(page, hostile_file(200)[1])
     expect(page.get_by_role("button", name="Check a sample")).to_be_visible()
-    upload(page, data)
+    upload_hostile(page, data)
     page.get_by_role("button", name="Check more rows").click()
     expect(page.get_by_text("Check 6 of 100")).to_be_visible()
     page.reload()

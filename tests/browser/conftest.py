@@ -67,7 +67,10 @@ class Dashboard:
 
 
 class Tab:
-    """A page with cookies and storage of its own, which notes the faults that it meets."""
+    """A page with cookies and storage of its own, which notes the faults that it meets.
+
+    Its animations run fast, since painting their frames would take time and show nothing.
+    """
 
     def __init__(self, browser):
         self.page, self.faults = browser.new_context().new_page(), []
@@ -75,6 +78,8 @@ class Tab:
         self.page.on("pageerror", lambda error: self.faults.append(f"script error: {error}"))
         self.page.on("request", self._note_if_foreign)
         self._devtools = self.page.context.new_cdp_session(self.page)
+        self._devtools.send("Animation.enable")
+        self._devtools.send("Animation.setPlaybackRate", {"playbackRate": 50})
         ScriptRuns(self.page)
 
     def _note_if_foreign(self, request):

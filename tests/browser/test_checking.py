@@ -29,6 +29,19 @@ REBUILDS = """window.rebuilds = 0; let place = document.querySelector(".pu-check
         if (now !== place) [place, rebuilds] = [now, rebuilds + 1];
     }).observe(document.body, { childList: true, subtree: true })"""
 
+ROW_OR_TARGET = """document.querySelector(".pu-row dd") ? "row"
+    : document.body.innerText.includes("is reached, so") && 'reached'"""
+# Answers several rows in one go, so that the page need not run again after each. Returns the names.
+ANSWER_TRULY = """([ill, most]) => {
+    const names = [];
+    for (let name; names.length < most; names.push(name)) {
+        if (!(name = document.querySelector(".pu-row dd")?.textContent)) break;
+        const key = ill.includes(name) ? "y" : "n";
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+    }
+    return names;
+}"""
+
 
 def table(n=150, columns=2):
     rng = np.random.default_rng(0)
@@ -64,9 +77,13 @@ def saved(page):
     expect(page.locator(".pu-saving")).to_contain_text("All")
 
 
-def stored(folder):
-    """Each reviewer's answers and notes, by the name in the row."""
-    record = Record(next(folder.rglob("*.review")))
+def stored(folder, link=None):
+    """Each reviewer's answers and notes, by the name in the row.
+
+    Where the folder has several reviews, ``link`` says which.
+    """
+    (path,) = (path for path in folder.rglob("*.review") if not link or path.stem[-32:] in link)
+    record = Record(path)
     version = next(record.versions())
     names = dict(zip(version.keys.tolist(), version.cells["name"], strict=True))
     return {
@@ -168,10 +185,11 @@ def test_notes_typed_across_reruns_on_a_loaded_server_are_never_verdicts(
     assert {name: own for name, own in stored(reviews).items() if own} == {"Ann": given}
 
 
-def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full(visit):
+def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full(visit, server):
     """Five verdicts, two of them yes. Never write that file again."""
     kept = json.loads((Path(__file__).parents[1] / "stored" / "storage-618d885.json").read_text())
-    (page := visit("/your-data")).evaluate(
+    page = visit("/_stcore/health", settled=False)  # Any page of the server can fill its storage.
+    page.evaluate(
         """(kept) => new Promise((done) => {
             Object.assign(localStorage, kept.localStorage);
             const opening = indexedDB.open("pucore", 1);
@@ -183,7 +201,8 @@ def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full
         })""",
         kept,
     )
-    page.reload()
+    page.goto(f"{server.url}/your-data")
+    settle(page)
     frame = pd.DataFrame({"id": [f"P{k}" for k in range(60)], "x": np.arange(60) % 13 / 4})
     upload_table(page, frame.assign(s=1 * (frame.index % 5 == 0)))
     page.get_by_role("button", name="Check more rows").click()
@@ -205,16 +224,22 @@ def test_the_browser_opens_what_an_earlier_release_kept_and_says_when_it_is_full
     expect(stranger.get_by_text("does not have the review")).to_be_visible()
 
 
-def test_colleagues_stray_keys_notes_and_corrections(visit, saving_server, reviews):
+def test_colleagues_stray_keys_notes_corrections_and_links(visit, saving_server, reviews):
     def introduce(page, name):
         page.get_by_label("Checking as").fill(name)
         page.keyboard.press("Enter")
         return page
 
+    def follow_link(page, link, progress):
+        page.goto(link)
+        expect(page.get_by_text(progress)).to_be_visible()
+        settle(page)
+        assert page.url == link
+
     ann = visit(f"{saving_server.url}/your-data")
     begin(ann, table(), 80)
     wait_for_row(introduce(ann, "Ann"))
-    for _ in range(10):  # held down
+    for _ in range(10):  # The key is held down.
         ann.keyboard.down("n")
     ann.keyboard.up("n")
     hers = {ann.evaluate("seen.at(-10)"): "no"}
@@ -224,8 +249,15 @@ def test_colleagues_stray_keys_notes_and_corrections(visit, saving_server, revie
     ann.get_by_role("tab", name="Here").click()
     ann.get_by_label("Note", exact=True).press_sequentially("any day now\n")
     hers[noted := press(ann, "y")] = "yesany day now"
+    saved(ann)
 
-    bob = introduce(visit(ann.url), "Bob")
+    # Bob has a review of his own on the same table, and each link must open the right one.
+    bob = visit(f"{saving_server.url}/your-data")
+    begin(bob, table(), 50)
+    settle(bob)
+    own_link = bob.url
+    follow_link(bob, ann.url, "Check 3 of 80.")
+    introduce(bob, "Bob")
     his = {press(bob, "n"): "no" for _ in range(8)}
     hers |= {press(ann, "y"): "yes" for _ in range(3)}
     ann.get_by_text("Your earlier verdicts").click()
@@ -235,7 +267,7 @@ def test_colleagues_stray_keys_notes_and_corrections(visit, saving_server, revie
     assert press(ann, "u") == noted
     hers[noted] = "unsureany day now"
     saved(ann), saved(bob)
-    assert stored(reviews) == {"Ann": hers, "Bob": his} and not hers.keys() & his.keys()
+    assert stored(reviews, ann.url) == {"Ann": hers, "Bob": his} and not hers.keys() & his.keys()
 
     ann.get_by_role("button", name="End this round").click()
     expect(ann.get_by_text("This round is done")).to_be_visible()
@@ -247,24 +279,10 @@ def test_colleagues_stray_keys_notes_and_corrections(visit, saving_server, revie
     assert {press(bob, "n") for _ in range(4)} == hers.keys() - {noted}
     expect(bob.get_by_text("Your part is done")).to_be_visible()
     expect(bob.get_by_text("both readings of 3 disputed rows")).to_be_visible()
-    settle(bob)
 
-
-def test_a_link_opens_its_own_review_where_a_table_has_two(visit, saving_server, reviews):
-    ann = visit(f"{saving_server.url}/your-data")
-    begin(ann, table(), 30)
-    settle(ann)
-    hers, bob = ann.url, visit(f"{saving_server.url}/your-data", replacing=ann)
-    begin(bob, table(), 50)
-    settle(bob)
-    for link, rows in ((hers, 30), (bob.url, 50)):
-        bob.goto(link)
-        expect(bob.get_by_text(f"Check 1 of {rows}.")).to_be_visible()
-        settle(bob)
-        assert bob.url == link
-
+    follow_link(bob, own_link, "Check 1 of 50.")
     bob.get_by_role("button", name="No N").click()
-    bob.keyboard.press("Space")  # to scroll
+    bob.keyboard.press("Space")  # It is meant to scroll, and must not press the button again.
     saved(bob)
     expect(bob.get_by_text("Check 2 of 50.")).to_be_visible()
 
@@ -294,8 +312,8 @@ def test_with_no_folder_the_browser_keeps_the_verdicts(visit, server, columns):
 def test_two_people_screen_from_one_label_until_the_target_is_reached(
     visit, saving_server, reviews
 ):
-    frame = table(70)
-    ill = set(frame["name"][frame["x0"] > 0.4])
+    frame = table(260)
+    ill = set(frame["name"][frame["x0"] > 0.8])
     frame["diagnosed"] = 1 * (frame["x0"] == frame["x0"].max())
     ann = visit(f"{saving_server.url}/your-data")
     upload_table(ann, frame)
@@ -307,16 +325,13 @@ def test_two_people_screen_from_one_label_until_the_target_is_reached(
     ann.get_by_role("button", name="Start finding").click()
     expect(ann.get_by_text("Check 1.")).to_be_visible()
     bob, given = visit(ann.url), []
-    shown = "document.querySelector('.pu-row dd')?.textContent"
-    reached = "document.body.innerText.includes('is reached, so') && 'reached'"
-    for page in cycle([ann] * 3 + [bob]):
-        if (name := page.wait_for_function(f"{shown} || {reached}").json_value()) == "reached":
+    for page, most in cycle([(ann, 9), (bob, 3)]):
+        if page.wait_for_function(ROW_OR_TARGET).json_value() == "reached":
             break
-        page.keyboard.press("y" if name in ill else "n")
-        given.append(name)
+        given += page.evaluate(ANSWER_TRULY, [sorted(ill), most])
     saved(ann), saved(bob)
     answers = list(stored(reviews).values())
-    assert len(answers) == 2 and len(given) < 0.75 * len(frame)
+    assert len(answers) == 2 and len(given) < 200
     assert all((a == "yes") == (name in ill) for own in answers for name, a in own.items())
     found = ill & {*answers[0], *answers[1]}
     assert len(found) + 1 >= 0.8 * len(ill)

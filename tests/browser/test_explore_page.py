@@ -84,7 +84,7 @@ def test_the_replay_works_by_keyboard_and_a_reload_keeps_its_place(visit):
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
-def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit):
+def test_a_lasso_biases_the_labels_and_up_to_eight_go_into_the_link(visit):
     page = visit(f"{SMALL_SCENE}&tab=draw")
     area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
     corners = [(2, 0), (5, 0), (5, 3), (2, 3)]
@@ -107,6 +107,19 @@ def test_a_lasso_biases_the_labels_and_goes_into_the_link(visit):
     page.reload()
     settle(page)
     assert pictures(page, "found") == drawn
+
+    # Quick loops are all kept, until there is no room for another.
+    page.locator(".st-key-drawing .nsewdrag").hover(force=True)
+    area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
+    for left in range(30, 310, 40):
+        page.mouse.move(area["x"] + left, area["y"] + 60)
+        page.mouse.down()
+        for x, y in ((30, 60), (30, 120), (0, 120)):
+            page.mouse.move(area["x"] + left + x, area["y"] + y)
+        page.mouse.up()
+        page.wait_for_timeout(300)  # This is the pace of a hand, which waits for no server.
+    expect(page.get_by_text("There is room for 8 regions")).to_be_visible()
+    assert page.url.count("regions=") == 8
 
 
 def test_on_a_dark_phone_every_part_fits_and_can_be_taken_away(visit):
@@ -157,22 +170,6 @@ def test_the_presenter_view_works_in_another_pages_iframe(visit, server):
         frame.get_by_role("slider").press("ArrowLeft")
         expect(frame.locator(".st-key-verdict")).to_contain_text("68 of 150")
         slides.shutdown()
-
-
-def test_quick_loops_are_all_kept_and_a_ninth_gets_a_message(visit):
-    page = visit(f"{SMALL_SCENE}&tab=draw" + "&regions=0_0_1_0_1_1" * 5)
-    area = page.locator(".st-key-drawing .nsewdrag").bounding_box()
-    for left in (100, 160, 220, 280):
-        page.mouse.move(area["x"] + left, area["y"] + 60)
-        page.mouse.down()
-        for x, y in ((40, 60), (40, 120), (0, 120)):
-            page.mouse.move(area["x"] + left + x, area["y"] + y, steps=3)
-        page.mouse.up()
-        page.wait_for_timeout(
-            300
-        )  # This is the pace of a hand, which does not wait for the server.
-    expect(page.get_by_text("There is room for 8 regions")).to_be_visible()
-    assert page.url.count("regions=") == 8
 
 
 def test_clicks_check_points_and_the_map_loads_a_scene(visit):

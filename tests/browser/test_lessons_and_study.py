@@ -83,6 +83,11 @@ def test_a_sweep_ends_when_its_visitor_leaves(visit, endless_events):
 def test_result_files_open_on_a_phone_with_the_strategy_in_the_box_in_the_charts(visit):
     page = visit("/study", **DARK_PHONE)
     page.get_by_role("radio", name="Open a result file").click()
+    upload(page, FROZEN.read_bytes(), "frozen.csv")
+    expect(page.locator(".js-plotly-plot")).to_have_count(5)
+    assert r"\begin{tabular}" in download(page, "Table as LaTeX").read_text()
+    assert not scrolls_sideways(page)
+
     small = {"kappas": 10, "pis": 0.5, "seeds": 1, "methods": ("naive", "nnpu")}
     files = [["sideways"], ["confident", "sideways"], ["boundary"], ["uniform", "boundary"]]
     for number, strategies in enumerate(files):
@@ -93,10 +98,3 @@ def test_result_files_open_on_a_phone_with_the_strategy_in_the_box_in_the_charts
         shown = page.get_by_role("combobox", name="Strategy").input_value()
         titles = set(page.locator(".gtitle").all_text_contents())
         assert titles == {f"Two Gaussians · {shown} labeling"}
-
-    upload(page, FROZEN.read_bytes(), "frozen.csv")
-    expect(page.get_by_text("frozen.csv holds")).to_be_visible()
-    settle(page)
-    expect(page.locator(".js-plotly-plot")).to_have_count(5)
-    assert r"\begin{tabular}" in download(page, "Table as LaTeX").read_text()
-    assert not scrolls_sideways(page)

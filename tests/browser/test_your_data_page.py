@@ -36,7 +36,9 @@ def upload_hostile(page, content, index=0):
     upload(page, content, "**t**.csv", index)
 
 
-def test_from_upload_to_download_with_hostile_names(visit, browser, tmp_path, capsys):
+def test_hostile_names_from_an_upload_to_results_that_outlast_a_trip_and_a_stop(
+    visit, browser, tmp_path, capsys
+):
     rows, data = hostile_file(200)
     page, requests = visit("/your-data"), []
     page.on("request", lambda request: requests.append(request.url))
@@ -61,22 +63,45 @@ def test_from_upload_to_download_with_hostile_names(visit, browser, tmp_path, ca
     for finding in json.loads(capsys.readouterr().out)["findings"]:
         expect(page.locator(".report-findings")).to_contain_text(finding["detail"])
 
-    page.get_by_text("Score another file").click()
-    upload_hostile(page, hostile_file(7)[1], index=1)
-    assert download(page, "New rows with scores").read_bytes().count(b"\n") == 8
+    check_the_report(page, browser, tmp_path, requests)
+    check_that_a_choice_and_a_second_file_outlast_a_trip(page)
+    check_that_the_results_outlast_a_stopped_update(page)
+    assert not [url for url in requests if "fetched" in url]
+    expect(visit("/your-data").get_by_text("No file at hand?")).to_be_visible()
+
+
+def check_the_report(page, browser, folder, requests):
     assert b"Each row is coloured" not in download(page, "Report (HTML)").read_bytes()
     page.get_by_text("Put people's rows and names in the report").click()
     settle(page)
-    (report := tmp_path / "report.html").write_bytes(download(page, "Report (HTML)").read_bytes())
-    stranger = visit("/your-data")
-    expect(stranger.get_by_text("No file at hand?")).to_be_visible()
+    (report := folder / "report.html").write_bytes(download(page, "Report (HTML)").read_bytes())
+    with browser.new_page(offline=True) as offline:
+        offline.on("request", lambda request: requests.append(request.url))
+        offline.goto(report.as_uri(), timeout=120_000)
+        expect(offline.locator(".ytitle", has_text=LINK)).to_be_visible()
 
-    offline = browser.new_page(offline=True)
-    offline.on("request", lambda request: requests.append(request.url))
-    offline.goto(report.as_uri(), timeout=120_000)
-    expect(offline.locator(".ytitle", has_text=LINK)).to_be_visible()
-    offline.close()
-    assert not [url for url in requests if "fetched" in url]
+
+def check_that_a_choice_and_a_second_file_outlast_a_trip(page):
+    choose(page, "Method, here and below", "PWE")
+    settle(page)
+    page.get_by_text("Score another file").click()
+    upload_hostile(page, hostile_file(7)[1], index=1)
+    scored = download(page, "New rows with scores").read_bytes()
+    assert scored.count(b"\n") == 8
+    go_to(page, "Lessons")
+    go_to(page, "Your data")
+    expect(page.get_by_text("ranked by PWE")).to_be_visible()
+    assert download(page, "New rows with scores").read_bytes() == scored
+
+
+def check_that_the_results_outlast_a_stopped_update(page):
+    page.get_by_text("change settings").click()
+    add_endless_method(page)
+    page.get_by_role("button", name="Update them").click()
+    page.locator(".st-key-stop button").click()
+    expect(page.get_by_text("stopped. These results are for your earlier")).to_be_in_viewport()
+    expect(page.get_by_text("These files are for your earlier settings")).to_be_visible()
+    expect(page.locator(".report-findings")).to_be_visible()
 
 
 def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
@@ -91,30 +116,6 @@ def test_a_comparison_shows_a_first_ranking_and_can_be_stopped(visit):
     page.locator(".st-key-stop button").click()
     expect(page.get_by_text("The comparison was stopped")).to_be_in_viewport()
     expect(page.locator(".report-findings")).to_have_count(0)
-
-
-def test_a_choice_a_second_file_and_results_outlast_a_trip_and_a_stop(visit):
-    page = visit("/your-data")
-    upload_hostile(page, hostile_file(100)[1])
-    page.get_by_role("button", name="Compare methods").click()
-    expect(page.locator(".report-findings")).to_be_visible()
-    choose(page, "Method, here and below", "PWE")
-    settle(page)
-    page.get_by_text("Score another file").click()
-    upload_hostile(page, hostile_file(7)[1], index=1)
-    scored = download(page, "New rows with scores").read_bytes()
-    go_to(page, "Lessons")
-    go_to(page, "Your data")
-    expect(page.get_by_text("ranked by PWE")).to_be_visible()
-    assert download(page, "New rows with scores").read_bytes() == scored
-
-    page.get_by_text("change settings").click()
-    add_endless_method(page)
-    page.get_by_role("button", name="Update them").click()
-    page.locator(".st-key-stop button").click()
-    expect(page.get_by_text("stopped. These results are for your earlier")).to_be_in_viewport()
-    expect(page.get_by_text("These files are for your earlier settings")).to_be_visible()
-    expect(page.locator(".report-findings")).to_be_visible()
 
 
 def test_verdicts_outlast_pages_files_and_a_reload_on_a_server_that_saves_none(visit):

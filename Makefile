@@ -7,16 +7,17 @@ BIN := $(VENV)/bin
 run: $(VENV)/.run
 	$(BIN)/pucore-dashboard $(ARGS)
 
+# `make test SLOW=1` runs the tests that are marked slow as well.
 test: $(VENV)/.test
-	$(BIN)/python -m pytest -n auto --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest -n auto --dist worksteal $(if $(SLOW),,-m "not slow") $(ARGS)
 
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-check-wheel:
-	$(PYTHON) .ci/check_install.py
+check-wheel: $(VENV)/.run
+	$(BIN)/python .ci/check_install.py
 
 check-oldest:
 	.ci/oldest

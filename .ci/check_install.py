@@ -1,9 +1,12 @@
 """Install pucore as a stranger would, from a wheel and from a git URL, and use it elsewhere.
 
-Both are built from the last commit, so a file that was never added fails here.
+Both are built from the last commit, so a file that was never added fails here. The clean
+environment has only what the wheel declares that it needs. To save installing that a second time,
+it is linked from the environment that runs this script.
 """
 
 import json
+import os
 import socket
 import subprocess
 import sys
@@ -11,7 +14,12 @@ import tempfile
 import time
 import urllib.request
 import venv
+from collections.abc import Iterable
+from importlib import metadata
 from pathlib import Path
+from zipfile import Path as ZipPath
+
+from packaging.requirements import Requirement
 
 REPOSITORY = Path(__file__).resolve().parents[1]
 TABLE = """
@@ -46,14 +54,14 @@ def check_dashboard(scripts: Path, folder: Path) -> None:
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL) as server:
         try:
-            for _ in range(240):
+            for _ in range(1200):
                 try:
                     direct.open(f"http://127.0.0.1:{port}/", timeout=30).close()
                     return
                 except OSError:
                     if server.poll() is not None:
                         break
-                    time.sleep(0.5)
+                    time.sleep(0.1)
             sys.exit("The installed dashboard did not answer.")
         finally:
             server.kill()
@@ -73,21 +81,52 @@ def check_commands(scripts: Path, folder: Path) -> None:
     check_dashboard(scripts, folder)
 
 
+def link_dependencies(needs: Iterable[str], site: Path, extras: Iterable[str] = ()) -> None:
+    """Link the packages that are needed, and those that they need."""
+    for need in map(Requirement, needs):
+        if need.marker and not any(need.marker.evaluate({"extra": e}) for e in ("", *extras)):
+            continue
+        for package in metadata.distributions(name=need.name):
+            names = {file.parts[0] for file in package.files or ()} - {"..", "__pycache__"}
+            new = [name for name in names if not (site / name).exists()]
+            for name in new:
+                (site / name).symlink_to(str(package.locate_file(name)))
+            if new or need.extras:
+                link_dependencies(package.requires or (), site, need.extras)
+
+
+def installed_files(site: Path) -> dict[Path, bytes]:
+    files = (file for name in ("pucore", "dashboard") for file in (site / name).rglob("*"))
+    return {file: file.read_bytes() for file in files if file.is_file() and file.suffix != ".pyc"}
+
+
 def main() -> None:
+    os.environ.pop("PYTHONPATH", None)
     with tempfile.TemporaryDirectory() as name:
         top = Path(name)
         run("git", "clone", "--quiet", REPOSITORY, "source", cwd=top)
-        venv.create(top / "env", with_pip=True)
-        scripts = top / "env" / "bin"
-        pip = scripts / "python", "-m", "pip", "--quiet"
-        run(*pip, "wheel", "--no-deps", top / "source", cwd=top)
+        run(sys.executable, "-m", "pip", "wheel", "--no-deps", top / "source", cwd=top)
         (wheel,) = top.glob("pucore-*.whl")
-        pins = "--no-compile", "--constraint", REPOSITORY / "requirements.txt"
-        run(*pip, "install", *pins, wheel, cwd=top)
-        check_commands(scripts, top / "from-wheel")
+        (described,) = (part for part in ZipPath(wheel).iterdir() if part.suffix == ".dist-info")
+
+        venv.create(top / "env", symlinks=True)
+        scripts, (site,) = top / "env" / "bin", top.glob("env/lib/python*/site-packages")
+        link_dependencies(metadata.PathDistribution(described).requires or (), site)
+        pip = sys.executable, "-m", "pip", "--python", scripts / "python"
+        # pip must never replace a linked package, since that would remove the original's files.
+        install = *pip, "install", "--no-compile", "--no-deps"
+
+        run(*install, wheel, cwd=top)
+        run(*pip, "check", cwd=top)
+        check_commands(scripts, top / "elsewhere")
+        from_wheel = installed_files(site)
         run(*pip, "uninstall", "--yes", "pucore", cwd=top)
-        run(*pip, "install", *pins, f"git+{(top / 'source').as_uri()}", cwd=top)
-        check_commands(scripts, top / "from-git")
+        assert not installed_files(site)
+
+        run(*install, f"git+{(top / 'source').as_uri()}", cwd=top)
+        assert installed_files(site) == from_wheel, "The git URL gives other files than the wheel."
+        for command in ("pucore", "pucore-dashboard"):
+            run(scripts / command, "--help", cwd=top)
     print("The wheel and the git URL both install and run.")
 
 

@@ -124,7 +124,10 @@ def browser(need):
 
 @pytest.fixture(scope="session")
 def server(browser, tmp_path_factory):
-    """A dashboard that saves no visitor's review, and offers a method which never finishes."""
+    """A dashboard that saves no visitor's review, and offers a method which never finishes.
+
+    Explore fits that method unless its link names others.
+    """
     command = *serving.DASHBOARD[:-1], "--method", "endless:Endless"
     with Dashboard(command, tmp_path_factory.mktemp("server")) as server:
         yield server

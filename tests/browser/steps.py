@@ -64,7 +64,7 @@ def settle(page):
     runs = _RUNS[page]
 
     def settled():
-        page.wait_for_function(SETTLED)
+        page.wait_for_function(SETTLED, polling=50)
         was_unfinished = runs.unfinished
         page.evaluate(_A_FEW_FRAMES)  # The page may answer what it has drawn with another request.
         return page.evaluate(f"Boolean(({SETTLED})())") and not (was_unfinished or runs.unfinished)

@@ -30,8 +30,8 @@ def open_part(page, name):
     settle(page)
 
 
-def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit):
-    page = visit("/")
+def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, saving_server):
+    page = visit(saving_server.url)  # The other server adds its endless method to the defaults.
     expect(page.locator(".st-key-boundaries [data-key=lbe-mlp] .pu-value")).to_contain_text("%")
     settle(page)
     expect(page.locator(".st-key-verdict")).to_contain_text("LBE-LF")

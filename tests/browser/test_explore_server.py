@@ -52,23 +52,23 @@ def test_a_dropped_connection_stops_a_fit_in_the_server(server, endless_events):
     wait_until(lambda: endless_events() == ["began", "stopped"])
 
 
-def test_a_dropped_connection_withdraws_its_job_from_the_workers(server):
+def test_a_dropped_connection_withdraws_its_job_from_the_workers(saving_server):
     """A job's file stands for as long as it is wanted, and paused workers cannot finish it.
 
     That a worker stops a withdrawn job is tested with the workers, in tests/dashboard.
     """
 
     def jobs():
-        return list(server.temporary_folder.glob("pucore-job-*"))
+        return list(saving_server.temporary_folder.glob("pucore-job-*"))
 
     async def train_a_network():
-        async with dial(server) as connection:
+        async with dial(saving_server) as connection:
             await Visitor(connection, "/?n=100&methods=lbe-mlp").timed()
 
     in_own_thread(train_a_network())  # This starts the workers.
     wait_until(lambda: not jobs())
-    with workers_paused(server):
+    with workers_paused(saving_server):
         # The replay waits for this one network, and for no linear fit in a worker.
         link = "/?n=100&seed=1&tab=watch&replay=lbe-mlp"
-        in_own_thread(open_and_drop(server, link, once=jobs))
+        in_own_thread(open_and_drop(saving_server, link, once=jobs))
         wait_until(lambda: not jobs())

@@ -5,7 +5,7 @@ import io
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
 
@@ -99,7 +99,7 @@ CHANGES = ["sorted", "appended", "prepended", "shorter", "relabeled", "corrected
 SAVES = st.sampled_from(["plain", "workbook", "german"])
 
 
-@given(
+with_any_changes = given(
     st.lists(st.sampled_from(CHANGES), unique=True, max_size=4),
     st.booleans(),
     st.sampled_from(["file", "sheet", "sheet without its design"]),
@@ -107,7 +107,9 @@ SAVES = st.sampled_from(["plain", "workbook", "german"])
     SAVES,
     st.integers(0, 999),
 )
-def test_no_verdict_ever_lands_on_another_row(
+
+
+def verdicts_stay_on_their_rows(
     begun, open_review, changes, has_id, source, table_save, sheet_save, seed
 ):
     (first, sheet, file, asked), rng = begun[has_id], np.random.default_rng(seed)
@@ -130,6 +132,12 @@ def test_no_verdict_ever_lands_on_another_row(
         assert (there["glucose"][lost] != first["glucose"][lost]).all()
     if len(lost):
         assert "could not be identified" in " ".join(review.notes)
+
+
+test_no_verdict_ever_lands_on_another_row = with_any_changes(verdicts_stay_on_their_rows)
+test_nor_after_many_more_changes = pytest.mark.slow(
+    settings(max_examples=100)(with_any_changes(verdicts_stay_on_their_rows))
+)
 
 
 def test_identical_rows_each_keep_a_verdict_of_their_own(open_review):

@@ -2,6 +2,7 @@
 
 import contextlib
 import gc
+import re
 import signal
 import threading
 import webbrowser
@@ -10,13 +11,16 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dashboard.owner import TOKEN, TokenToCookie
 from dashboard.pages import load_page
 from dashboard.patches import apply_patches
 from dashboard.resources import read_config
 
+_SCRIPT = re.compile(r"/component/[\w.]*files_[0-9a-f]{8}/")
 _OPTIONS = {
     "server.headless": True,  # no prompt for an email address; we open the browser ourselves
     "global.developmentMode": False,
@@ -30,6 +34,20 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield f"{prefix}{name}", value
+
+
+def _cache_scripts(app: ASGIApp) -> ASGIApp:
+    """Let browsers keep Plotly and our own scripts, whose paths change whenever they do."""
+
+    async def respond(scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_long_life(message: Message) -> None:
+            if message.get("status") == 200:
+                MutableHeaders(scope=message)["Cache-Control"] = "max-age=31536000, immutable"
+            await send(message)
+
+        await app(scope, receive, with_long_life if _SCRIPT.search(scope.get("path", "")) else send)
+
+    return respond
 
 
 def _warm_up() -> None:
@@ -64,5 +82,6 @@ def serve(address: str, port: int, base_path: str, open_browser: bool) -> None:
     if base_path:
         options["server.baseUrlPath"] = base_path
     with contextlib.suppress(KeyboardInterrupt):
-        script, owner = Path(__file__).with_name("app.py"), Middleware(TokenToCookie, port=port)
-        st.App(script, lifespan=lifespan, middleware=[owner]).run(config=options)
+        middleware = [Middleware(TokenToCookie, port=port), Middleware(_cache_scripts)]
+        app = st.App(Path(__file__).with_name("app.py"), lifespan=lifespan, middleware=middleware)
+        app.run(config=options)

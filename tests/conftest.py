@@ -11,13 +11,17 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from cachetools import LRUCache
 from hypothesis import settings
 from scipy.special import expit
 
 from pucore import draw_review, read_table
+from pucore._core import trees
 from pucore.preparation.problem import prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.table_review import TableReview
+
+FULL_FOREST = trees._TREES
 
 settings.register_profile("quick", max_examples=30, deadline=None, derandomize=True, database=None)
 settings.load_profile("quick")
@@ -48,9 +52,15 @@ def stored():
 def small_forests():
     """For tests of what happens around a fit, where a full forest would take most of the time."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("pucore._core.trees._TREES", 24)
+        patch.setattr(trees, "_TREES", 24)
         patch.setattr("pucore.comparison.diagnosis._RESAMPLES", (39, 39))
         yield
+
+
+@pytest.fixture
+def full_forests(monkeypatch):
+    """For a test that judges a forest, in a module that has small ones."""
+    monkeypatch.setattr(trees, "_TREES", FULL_FOREST)
 
 
 def _as_file(source):
@@ -60,10 +70,13 @@ def _as_file(source):
 @pytest.fixture(scope="session")
 def open_review():
     """``open_review(table, *sheets)`` opens a review of a table whose labels are in "s"."""
+    prepared = LRUCache(8)
 
     def opened(table, *sheets, record=None, **settings):
-        settings = ComparisonSettings(label="s", positive=1, **settings)
-        review = TableReview.of(prepare(read_table(_as_file(table)), settings), record)
+        if (key := (_as_file(table), repr(settings))) not in prepared:
+            settings = ComparisonSettings(label="s", positive=1, **settings)
+            prepared[key] = prepare(read_table(key[0]), settings)
+        review = TableReview.of(prepared[key], record)
         review.take_all(map(_as_file, sheets))
         return review
 

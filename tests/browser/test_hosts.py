@@ -93,3 +93,11 @@ def test_the_latex_table_compiles_and_fits_its_page(tmp_path):
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True
     )
     assert done.returncode == 0 and b"Overfull" not in done.stdout
+
+
+def test_the_browser_may_keep_the_scripts_but_not_the_page(visit):
+    page = visit("/?n=300&methods=naive")
+    loaded = page.evaluate("performance.getEntriesByType('resource').map((entry) => entry.name)")
+    script = next(name for name in loaded if name.endswith("/canvas.js"))
+    assert "immutable" in page.request.get(script).headers["cache-control"]
+    assert "immutable" not in page.request.get(page.url).headers["cache-control"]

@@ -71,14 +71,14 @@ def test_hostile_names_from_an_upload_to_results_that_outlast_a_trip_and_a_stop(
 
 
 def check_the_report(page, browser, folder, requests):
-    assert b"Each row is coloured" not in download(page, "Report (HTML)").read_bytes()
+    assert b"Which rows are called positive" not in download(page, "Report (HTML)").read_bytes()
     page.get_by_text("Put people's rows and names in the report").click()
     settle(page)
     (report := folder / "report.html").write_bytes(download(page, "Report (HTML)").read_bytes())
     with browser.new_page(offline=True) as offline:
         offline.on("request", lambda request: requests.append(request.url))
         offline.goto(report.as_uri(), timeout=120_000)
-        expect(offline.locator(".ytitle", has_text=LINK)).to_be_visible()
+        expect(offline.locator(".annotation-text", has_text=LINK).first).to_be_visible()
 
 
 def check_that_a_choice_and_a_second_file_outlast_a_trip(page):

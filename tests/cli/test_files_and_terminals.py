@@ -95,7 +95,7 @@ def test_a_place_that_cannot_be_written_is_refused_before_any_fit(monkeypatch, c
         raise PermissionError(13, "Permission denied")
 
     monkeypatch.setattr("tempfile.TemporaryFile", denied)
-    monkeypatch.setattr("pucore.cli.compare.compare", pytest.fail)
+    monkeypatch.setattr("pucore.cli.compare.run_comparison", pytest.fail)
     assert main([*COMPARE, "--scores", "out.csv"]) == 2
     assert "out.csv: Permission denied" in capsys.readouterr().err
 

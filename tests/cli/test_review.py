@@ -243,7 +243,7 @@ def test_a_report_shows_rows_only_when_asked(truth, capsys):
         measured(capsys, "--review", "a.csv", "--report", "r.html", *flags)
         body = Path("r.html").read_text(encoding="utf-8").split("<body>")[1]
         assert sum(f"<td>{name}</td>" in body for name in ids) == shown
-        assert ("Each row is coloured" in body) == bool(shown) == ("--rows" in body)
+        assert ("Which rows are called positive" in body) == bool(shown) == ("--rows" in body)
 
 
 def test_no_output_of_any_command_replaces_verdicts(truth, capsys, tmp_path):

@@ -225,7 +225,7 @@ def test_a_mirrored_fit_does_not_speak_for_the_true_classes():
     )
 
 
-def test_verdicts_tell_what_drives_the_class_from_what_drives_the_labels():
+def test_verdicts_tell_what_drives_the_class_from_what_drives_the_labels(full_forests):
     rng = np.random.default_rng(0)
     X = rng.normal(size=(3000, 3))
     y = rng.random(3000) < expit(2 * X[:, 0] - 1)

@@ -78,7 +78,7 @@ def test_text_works_with_hidden_labels_and_with_a_review():
     assert result.advice.method == "lbe-review" and "Measured" in html_report(result, ["t.csv"])
 
 
-def test_messages_rank_as_well_as_plain_tfidf(shared_data):
+def test_messages_rank_as_well_as_plain_tfidf(shared_data, full_forests):
     sms = pd.read_csv(shared_data / "other" / "sms.csv.gz")[:2500]
     plain = make_pipeline(TfidfVectorizer(), LogisticRegression())
     theirs = cross_val_predict(plain, sms["msg"], sms["reported"], method="decision_function")

@@ -95,7 +95,7 @@ def test_positives_that_cannot_be_used_are_refused(positives, settings, cause):
     ],
     ids=["blanks", "codes", "units", "decimals", "no ids"],
 )
-def test_the_file_that_a_row_came_from_is_no_feature(change):
+def test_the_file_that_a_row_came_from_is_no_feature(change, full_forests):
     table = people(600, 0).assign(id=range(600), visits=[np.nan, 1, 2] * 200)
     known = people(300, 1).assign(id=range(700, 1000), visits=[1, 2] * 150)
     result = pucore.compare(table, positives=change(known), methods=["forest"], folds=2)

@@ -17,7 +17,7 @@ from benchmarks.latency import move_slider, open_page
 from benchmarks.serving import DASHBOARD, ONE_SLIDER, chromium, running, settle
 from benchmarks.slow_link import slow_link
 from dashboard.reviews import SharedReview
-from dashboard.views.your_data.card import card_data, take_report
+from dashboard.views.your_data.card import card_data, receive_card_message
 from pucore.preparation.problem import prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.table_review import TableReview
@@ -96,7 +96,7 @@ class _Reviewer:
         }
         report |= {"search": "", "turn": "", "paused": False, "formerly": None}
         start = time.perf_counter()
-        data = card_data(self.stored, self.table, take_report(self.stored, report))
+        data = card_data(self.stored, self.table, receive_card_message(self.stored, report))
         elapsed = time.perf_counter() - start
         assert data["saved"] == [verdict["token"]]
         self.queue, self.has = data["queue"], data["queue"] + [key for key, *_ in data["recent"]]

@@ -22,7 +22,7 @@ from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.sheets.writing import sheet_of_all
 from pucore.records.table_review import TableReview
-from pucore.review.checks import Check
+from pucore.review.checked_rows import Check
 from pucore.review.count import hidden_count
 from pucore.review.history import NO, YES, Verdict
 from pucore.review.questions import second_opinions

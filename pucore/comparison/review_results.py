@@ -46,7 +46,9 @@ class ReviewResults:
         return bool(self.bias and self.bias.biased)
 
 
-def measure(problem: Problem, sample: Sample, outcomes: Sequence[Outcome]) -> ReviewResults:
+def review_results_of(
+    problem: Problem, sample: Sample, outcomes: Sequence[Outcome]
+) -> ReviewResults:
     review, seed = problem.review, problem.settings.seed
     count = hidden_count(review)
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}

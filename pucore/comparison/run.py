@@ -20,7 +20,7 @@ from pucore.comparison.cross_validation import (
 )
 from pucore.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import measure
+from pucore.comparison.review_results import review_results_of
 from pucore.methods.lookup import known_method
 from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.problem import Problem
@@ -102,7 +102,7 @@ def run_comparison(
     jobs = 1 if alone else check_count("jobs", jobs)
     outcomes, eta = cross_validate(problem, sample, step, jobs, reused)
     step("Testing for labeling bias")
-    measured = measure(problem, sample, outcomes) if problem.reviewed else None
+    measured = review_results_of(problem, sample, outcomes) if problem.reviewed else None
     if measured and measured.scores:
         whole = measured.class_prior, measured.warnings
         outcomes = [o.as_fitted(*whole) if o.name == REVIEWED else o for o in outcomes]
@@ -130,7 +130,7 @@ def _review_alone(problem: Problem) -> Comparison:
     sample, encoder = table_sample(problem)
     skipped = [Outcome(REVIEWED, error=problem.too_few_labels)]
     results = Diagnosis(), Advice(None, problem.too_few_labels), None
-    measured = measure(problem, sample, [])
+    measured = review_results_of(problem, sample, [])
     contrasts = contrasts_of(problem, sample, encoder.terms, measured)
     return Comparison(
         problem, sample.s, problem.negatives, None, skipped, *results, contrasts, measured

@@ -161,7 +161,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
             )
     if settings.simulate == "sideways" or settings.negative_share:
         notes.append(
-            f"Simulated labeling follows {quoted(followed_column(table, settings, features))}."
+            f"Simulated labeling follows {quoted(bias_column(table, settings, features))}."
         )
     users = [m for m in map(known_method, settings.methods) if m and m.takes_negatives]
     if (negatives.any() or settings.negative_share) and not users:
@@ -354,7 +354,7 @@ def _eta_column(table: Table, given: str | None) -> str | None:
     return table.column(given)
 
 
-def followed_column(table: Table, settings: ComparisonSettings, features: pd.DataFrame) -> str:
+def bias_column(table: Table, settings: ComparisonSettings, features: pd.DataFrame) -> str:
     """The column that simulated labeling follows."""
     if settings.follow is not None:
         return table.column(settings.follow)

@@ -8,7 +8,7 @@ import numpy as np
 from pucore._core.arrays import Array
 from pucore.experiments.knowledge import Knowledge
 from pucore.experiments.sample import Sample, Simulation
-from pucore.preparation.problem import Problem, followed_column
+from pucore.preparation.problem import Problem, bias_column
 from pucore.tables.encoding import Encoder
 
 
@@ -37,7 +37,7 @@ def table_sample(
         knowledge = Knowledge(**known, review=problem.review.among(train))
         sample = Sample(X=X, s=marked, knowledge=knowledge)
     else:
-        followed = followed_column(problem.table, settings, frame)
+        followed = bias_column(problem.table, settings, frame)
         column = min(sources.index(followed) if followed in sources else 0, encoder.n_plain)
         simulation = Simulation(
             settings.simulate, settings.kappa, settings.pi, settings.negative_share, column

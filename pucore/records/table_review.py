@@ -16,12 +16,11 @@ from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.samples import table_sample
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.change_notes import change_notes
-from pucore.records.review_file import ReviewFile, is_review_file, stored_reviewer
+from pucore.records.review_file import ReviewFile, is_review_file
 from pucore.records.sheets.importing import ImportResult, import_sheet
-from pucore.records.sheets.reviewers import unsigned_reviewer
 from pucore.records.table_changes import TrackedTable, rekeyed, table_digest, track_rows, version_of
 from pucore.records.table_rows import TableRows
-from pucore.review.history import NO, UNSURE, YES, Draw, Event, History, Question, Verdict
+from pucore.review.history import CHOSEN, NO, UNSURE, YES, Draw, Event, History, Question
 from pucore.review.sampling import ReviewSample, next_round
 from pucore.review.strata import random_order
 from pucore.review.view import Review, check_review
@@ -167,12 +166,21 @@ class TableReview:
         check_review(given, ours.labeled)
         if not np.array_equal(given.labeled | given.unlabeled, ours.labeled | ours.unlabeled):
             raise InputError("The review was drawn with other known negatives. Mark the same ones.")
+        history, events = self.history, list[Event]()
         theirs = History(rekeyed(given.events, given.rows, self.rows))
-        unsigned = theirs.by_reviewer[""]  # an array's verdicts name nobody
-        answers = {key: verdict.answer for key, verdict in unsigned.items()}
-        who = stored_reviewer(unsigned_reviewer(answers, self.history, name))
-        events = [e for e in theirs.events if not isinstance(e, Verdict) or e.reviewer]
-        events += (replace(verdict, **who) for verdict in unsigned.values())
+        events += theirs.draws.values()
+        for q in theirs.questions.values():  # two screenings cannot share one bound
+            events.append(
+                Question(q.key, q.title, CHOSEN) if q.frame and history.has_screening else q
+            )
+        for key in theirs.verdicts:
+            known = {verdict.answer: verdict for verdict in history.opinions(key)}
+            for verdict in filter(None, [*theirs.opinions(key), theirs.settlement(key)]):
+                # An answer that is there already is no second opinion, so it keeps its reviewer.
+                if earlier := known.get(verdict.answer):
+                    verdict = replace(verdict, reviewer=earlier.reviewer, signed=earlier.signed)
+                named = verdict.reviewer != ""
+                events.append(verdict if named else replace(verdict, reviewer=name, signed=False))
         return ImportResult(self._new_events(events, given.target), [])
 
     def _merged(self, record: ReviewFile) -> ImportResult:
@@ -182,7 +190,7 @@ class TableReview:
         return ImportResult(news, theirs.notes, theirs.moved)
 
     def _new_events(self, events: Iterable[Event], recall: float | None) -> list[Event]:
-        """Another review's events but for known questions. Its target applies if none is set."""
+        """Leaves out the questions that this review has, and takes the target if it has none."""
         if recall and "recall" not in self.record.settings():
             self.record.keep_settings({"recall": recall})
         known = self.history.questions
@@ -266,6 +274,6 @@ def _check_same_label_column(problem: Problem, asked: Mapping[str, Any]) -> None
         and values(asked["positive"]) & values(settings.positive)
     ):
         raise InputError(
-            f"The review questions which rows are like those with {listed(asked['positive'])} in "
+            f"The review asks which rows are like those with {listed(asked['positive'])} in "
             f"{quoted(asked['label'])}. Choose that label column and value, or begin a new review."
         )

@@ -67,7 +67,8 @@ class Question:
     draw, place, stratum : a random row's order, its place in that, and its stratum.
     open : False once the question has been dropped with the rest of its round.
     frame, pool : in a screening, the draw that lists the rows and how many were not yet asked.
-        ``place`` then counts the rows asked before, and ``stratum`` is 1 for a random row.
+        ``place`` then counts the rows asked before. A screening has two strata: 0 for the rows that
+        it took as the likeliest, and 1 for those that it drew at random.
     """
 
     key: int

@@ -141,7 +141,7 @@ def next_round(
     due = min(top_up.total, max(_SMALLEST_TOP_UP, math.ceil(share * top_up.total))) if top_up else 0
 
     def queue(draw: Draw) -> Iterator[tuple[float, Question, int]]:
-        """A draw's questions, each after the share of that draw which comes before it."""
+        """A draw's questions, each with its sort key: how far down the order it is, as a share."""
         head_start = 0.0 if draw.name in history.draws or draw is top_up else share
         for question, row in _unasked(draw, history, rows):
             first = draw is top_up and question.place < due

@@ -22,9 +22,9 @@ _FEWEST_FOR_TURNOVER = 3
 class Design(NamedTuple):
     """A draw's strata as they stand on today's table.
 
-    The last three fields matter once the table has changed. Each is a multiple of today's number of
-    unlabeled rows: how many rows the strata hold, how many of those are still unlabeled, and how
-    many are positives that have been labeled or removed since.
+    The last three fields matter once the table has changed. Each is a count, divided by today's
+    number of unlabeled rows: the rows that the strata hold, those of them that are still unlabeled,
+    and those that are positives and have been labeled or removed since.
     """
 
     name: str
@@ -145,7 +145,9 @@ def _estimated(draw: Draw, questions: list[Question], history: History, rows: Ke
     lost = max(removed, gone.sum())
     decided, left = decided + fewer - removed, left + fewer - removed
     keeps = _beyond_chance(draw.total, lost, len(questions), gone.sum())
-    if keeps and gone.sum() >= max(_FEWEST_FOR_TURNOVER, 2 * fewer):  # new rows hide the loss
+    if keeps and gone.sum() >= max(
+        _FEWEST_FOR_TURNOVER, 2 * fewer
+    ):  # more left than the length shows
         lost = round(np.sum(sizes[strata[gone]] / np.bincount(strata)[strata[gone]]))
     if keeps:
         left += sum(history.answer(q.key) == YES for q, g in zip(questions, gone, strict=True) if g)

@@ -10,7 +10,13 @@ import numpy as np
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.review.checks import Check, ScreenedRow, chosen_checks, drawn_checks, screened_rows
+from pucore.review.checked_rows import (
+    Check,
+    ScreenedRow,
+    chosen_checks,
+    drawn_checks,
+    screened_rows,
+)
 from pucore.review.history import BLANK, DISPUTED, NO, UNSURE, YES, Event, History, Verdict
 from pucore.review.keys import KeyedRows
 from pucore.review.questions import questions_on
@@ -29,7 +35,7 @@ class Review:
     departed : the drawn rows that have left the table, whose ``row`` means nothing.
     opinions : for each row that has several yeses or noes, those verdicts in order.
     screened : the rows that a screening asked about, in order. They are chosen checks too.
-    events, keys : the history that this is a view of, and the rows' keys in it if not positions.
+    events, keyed_rows : the history that this is a view of, and its rows if those are a table's.
     notes : what has changed in the table since the rows were drawn, and how sheets were read.
     target : the recall that the screening is to reach, if it has one.
     """
@@ -41,7 +47,7 @@ class Review:
     opinions: Mapping[int, tuple[Verdict, ...]] = field(default_factory=dict)
     screened: tuple[ScreenedRow, ...] = ()
     events: tuple[Event, ...] = ()
-    keys: Array | None = None
+    keyed_rows: KeyedRows | None = None
     notes: tuple[str, ...] = ()
     target: float | None = None
 
@@ -64,7 +70,7 @@ class Review:
             opinions,
             tuple(screened_rows(history, rows, frames)),
             tuple(history.events),
-            rows.keys,
+            rows,
             target=target,
         )
 
@@ -73,8 +79,8 @@ class Review:
 
     @property
     def rows(self) -> KeyedRows:
-        keys = np.arange(len(self.labeled)) if self.keys is None else self.keys
-        return KeyedRows(self.labeled, self.unlabeled, keys)
+        by_position = np.arange(len(self.labeled))
+        return self.keyed_rows or KeyedRows(self.labeled, self.unlabeled, by_position)
 
     @cached_property
     def verdicts(self) -> Array:
@@ -222,7 +228,8 @@ class Review:
 
     def with_events(self, events: Iterable[Event]) -> "Review":
         """The view of the same rows after some more events."""
-        return Review.of(History([*self.events, *events]), self.rows, self.target)
+        review = Review.of(History([*self.events, *events]), self.rows, self.target)
+        return replace(review, notes=self.notes)
 
     def with_chosen(self, rows: Iterable[int], verdicts: Iterable[int]) -> "Review":
         """Add verdicts, 1 or 0, on rows that someone chose and that are therefore no sample."""
@@ -238,9 +245,12 @@ class Review:
                     f"The verdicts contradict each other: both yes and no for row {row + 1}. "
                     "Correct or leave out one of them."
                 )
-        questions = questions_on(self.rows, (int(row) for row, _ in pairs))
-        answers = (YES if verdict else NO for _, verdict in pairs)
-        given = (Verdict(q.key, "", answer) for q, answer in zip(questions, answers, strict=True))
+        new = {int(row): YES if one else NO for row, one in pairs if not self.checked[row]}
+        questions = questions_on(self.rows, new)
+        given = (
+            Verdict(question.key, "", answer, settles=row in self.disputed)
+            for question, (row, answer) in zip(questions, new.items(), strict=True)
+        )
         return self.with_events([*questions, *given])
 
     def supposing(self, answers: dict[int, str]) -> "Review":
@@ -257,8 +267,10 @@ class Review:
         departed = self.departed[: round(len(self.departed) * len(rows) / len(position))]
         opinions = {int(position[row]): given for row, given in self.opinions.items()}
         opinions.pop(-1, None)
-        labeled, unlabeled, keys = self.labeled[rows], self.unlabeled[rows], self.rows.keys[rows]
-        return Review(labeled, unlabeled, checks, departed, opinions, (), self.events, keys)
+        part = KeyedRows(self.labeled[rows], self.unlabeled[rows], self.rows.keys[rows])
+        return Review(
+            part.labeled, part.unlabeled, checks, departed, opinions, (), self.events, part
+        )
 
     @property
     def shape(self) -> tuple[int]:

@@ -75,7 +75,7 @@ class Screening:
     @property
     def found(self) -> int:
         """The number of hidden positives found."""
-        return self.review.n_found
+        return len(self._history.keys_with(YES))
 
     @property
     def remaining(self) -> Interval:

@@ -15,7 +15,7 @@ from pucore._core.errors import check_number
 from pucore._core.tracing import as_float32
 from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
-from pucore.review.checks import answered_outside_screening
+from pucore.review.checked_rows import answered_outside_screening
 from pucore.review.history import FIND, YES, Draw, Event, History
 from pucore.review.keys import KeyedRows
 from pucore.review.questions import questions_on

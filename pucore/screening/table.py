@@ -23,7 +23,7 @@ def screener_for(table: TableReview) -> Screener:
 
 
 def more_questions(table: TableReview, screener: Screener, n: int) -> list[Event]:
-    """The events that q about up to ``n`` more rows; none once the target is reached."""
+    """The events that ask about up to ``n`` more rows; none once the target is reached."""
     review = table.review()
     if (progress := screener.progress(review, review.target)).reached:
         return []

@@ -9,7 +9,7 @@ from sklearn.metrics import average_precision_score, brier_score_loss, roc_auc_s
 
 from pucore.reports.review import count_headline
 from pucore.review.bias import measure_bias
-from pucore.review.checks import Check
+from pucore.review.checked_rows import Check
 from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
 from pucore.review.expected_finds import expected_finds
 from pucore.review.groups import shares_labeled

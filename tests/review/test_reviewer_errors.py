@@ -10,7 +10,7 @@ import pytest
 import pucore
 from benchmarks.review_upkeep import rechecked
 from pucore.records.sheets.writing import sheet_of_all
-from pucore.review.checks import Check
+from pucore.review.checked_rows import Check
 from pucore.review.count import count_history, hidden_count, positives_checked
 from pucore.review.history import DISPUTED, NO, YES, Verdict
 from pucore.review.questions import second_opinions

@@ -14,7 +14,7 @@ from scipy.stats import binom
 from pucore.plots.review import finds_so_far
 from pucore.records.review_file import ReviewFile
 from pucore.records.sheets.writing import sheet_of_all
-from pucore.review.checks import Check, ScreenedRow
+from pucore.review.checked_rows import Check, ScreenedRow
 from pucore.review.count import count_history
 from pucore.review.screening_forecast import cheapest_plan
 from pucore.review.stopping import RandomRows, is_supported, recall_at_least, remaining

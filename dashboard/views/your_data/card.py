@@ -87,7 +87,7 @@ def _name(typed: object) -> str:
     return " ".join(printable(str(typed)).split())[:_LONGEST_NAME]
 
 
-def take_report(stored: SharedReview, report: dict[str, Any]) -> CardState:
+def receive_card_message(stored: SharedReview, report: dict[str, Any]) -> CardState:
     name = _name(report["reviewer"])
     state = CardState(name, set(report["has"]), report["wants"], report["search"], report["turn"])
     try:
@@ -204,7 +204,7 @@ def show_card(opened: OpenReview) -> None:
     def take() -> None:
         if report := st.session_state[key].report:
             before = st.session_state.get(f"{key}-state", CardState()).reviewer
-            st.session_state[f"{key}-state"] = taken = take_report(stored, report)
+            st.session_state[f"{key}-state"] = taken = receive_card_message(stored, report)
             if taken.reviewer != before:
                 stored.release(before)
 

@@ -94,7 +94,7 @@ def show_checking(opened: OpenReview) -> None:
     if playing:
         left.info("Your column of true classes is answering.", icon=":material/fast_forward:")
         left.button("Stop", "stop-truth", icon=":material/stop:")
-        screening.play(opened, panel)
+        screening.show_truth_answering(opened, panel)
     with left.container():
         trouble = st.empty()
         if opened.error:

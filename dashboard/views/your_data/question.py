@@ -50,7 +50,7 @@ def _tag(levels: LabelValues) -> str:
     return levels.column.encode().hex()
 
 
-def read_share(typed: str) -> float | str | None:
+def parse_proportion(typed: str) -> float | str | None:
     """0.45, 0,45, 45 and 45% are one share. Other text is passed on, to be refused by name."""
     try:
         number = float(typed.replace(",", ".").replace("%", ""))
@@ -62,7 +62,7 @@ def read_share(typed: str) -> float | str | None:
 def _share(place: Any, label: str, meaning: str, widget: dict[str, Any]) -> float | str | None:
     """Typed as text, since a number box silently drops a value that is out of its range."""
     typed = place.text_input(label, placeholder="Unknown", help=f"{meaning} Such as 45%.", **widget)
-    return read_share(typed)
+    return parse_proportion(typed)
 
 
 def ask(visit: Visit, table: Table) -> dict[str, Any]:

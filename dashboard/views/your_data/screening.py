@@ -186,7 +186,7 @@ def offer_sheet_rows(opened: OpenReview) -> None:
     )
 
 
-def play(opened: OpenReview, place: DeltaGenerator) -> None:
+def show_truth_answering(opened: OpenReview, place: DeltaGenerator) -> None:
     """Show the progress in ``place`` while the truth answers. Any click ends it."""
     with background_job():
         started = time.monotonic()

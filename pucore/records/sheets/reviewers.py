@@ -1,7 +1,7 @@
 """Whose a sheet's answers are, and what they add to those that a history has already.
 
 Each name is one reviewer, and an unsigned sheet is a further one unless it has another sheet's file
-name or only repeats that sheet's answers.
+name or repeats that sheet's answers.
 """
 
 from collections import defaultdict
@@ -40,29 +40,31 @@ _NOTES = {  # each follows the sheet's name, and has the rows between its two pa
 }
 
 
-def unsigned_reviewer(
-    answers: Mapping[int, str], history: History, name: str, second_opinion: bool = False
+def _unsigned_reviewer(
+    answers: Mapping[int, str], history: History, name: str, second_opinion: bool
 ) -> str:
-    """Who gave these unsigned ``answers``, by the rule above."""
-    for reviewer, theirs in history.by_reviewer.items():
-        if not theirs or (second_opinion and any(_is_first(reviewer, k, history) for k in answers)):
-            continue
-        own = {key: verdict.answer for key, verdict in theirs.items()}
-        copy = answers.items() <= own.items()
-        if reviewer == UNSIGNED + name or copy or _is_unsigned_part(theirs, answers):
-            return reviewer
+    """Who gave the unsigned ``answers`` of the sheet ``name``: an earlier reviewer or a new one."""
     taken = [reviewer for reviewer, theirs in history.by_reviewer.items() if theirs]
+    for reviewer in taken:
+        if second_opinion and any(_is_first(reviewer, key, history) for key in answers):
+            continue
+        theirs = _standing(history, reviewer)
+        said = {(verdict.key, verdict.answer) for verdict in theirs}
+        # Only another unsigned sheet may have fewer rows, or have been unsure of some.
+        shared = {v.key for v in theirs if v.answer != UNSURE and not v.signed} & answers.keys()
+        repeats = all((key, answers[key]) in said for key in shared or answers)
+        if reviewer == UNSIGNED + name or repeats:
+            return reviewer
     return unused_name(UNSIGNED + name, taken)
 
 
-def _is_unsigned_part(theirs: Mapping[int, Verdict], answers: Mapping[int, str]) -> bool:
-    """Whether ``theirs`` are unsigned, and ``answers`` repeat every yes and no among them."""
-    decided = [verdict for verdict in theirs.values() if verdict.answer != UNSURE]
-    return bool(decided) and all(not v.signed and answers.get(v.key) == v.answer for v in decided)
+def _standing(history: History, reviewer: str) -> list[Verdict]:
+    opinions = map(history.opinions, history.by_reviewer[reviewer])
+    return [verdict for given in opinions for verdict in given if verdict.reviewer == reviewer]
 
 
 def _is_first(reviewer: str, key: int, history: History) -> bool:
-    """Whether they gave a row's first opinion. Nobody has if only its second question is known."""
+    """Whether they gave a row's first opinion, which may not have come back yet at all."""
     asked = any(question.purpose != SECOND for question in history.questions_about(key))
     return asked and [verdict.reviewer for verdict in history.opinions(key)[:1]] == [reviewer]
 
@@ -114,11 +116,12 @@ def _given(
         for line, key in answered.items():
             if not further and (who := history.spelling_of(lines.reviewers[line])):
                 same = first_answer.setdefault((key, who, line in settling), answers[line])
-                if same == answers[line] and not (second_opinion and _is_first(who, key, history)):
+                twice = same != answers[line] and stored_reviewer(who)["signed"]
+                if not (twice or (second_opinion and _is_first(who, key, history))):
                     names[line] = who
         said = {key: answers[line] for line, key in answered.items() if line not in names}
         sheet = f"{name}, {column}" if further else name
-        unsigned = unsigned_reviewer(said, history, sheet, second_opinion)
+        unsigned = _unsigned_reviewer(said, history, sheet, second_opinion)
         for line, key in answered.items():
             cell, answer = lines.designs[line], answers[line]
             if lines.scored and answer == history.answer(key):
@@ -160,6 +163,7 @@ def _replaced_by_signed_copy(given: list[Verdict], history: History) -> Iterator
     """Withdraws an unsigned sheet that comes again signed, since it is no second opinion."""
     if given[0].signed and len({verdict.reviewer for verdict in given}) == 1:
         answers = {verdict.key: verdict.answer for verdict in given}
-        for reviewer, theirs in history.by_reviewer.items():
-            if _is_unsigned_part(theirs, answers):
-                yield from (Verdict(key, reviewer, BLANK) for key in theirs if key in answers)
+        for reviewer in history.by_reviewer:
+            decided = [v for v in _standing(history, reviewer) if v.answer != UNSURE]
+            if all(not v.signed and answers.get(v.key) == v.answer for v in decided):
+                yield from (Verdict(verdict.key, reviewer, BLANK) for verdict in decided)

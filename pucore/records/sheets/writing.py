@@ -83,7 +83,7 @@ def _new_line(question: Question, reviewer: str = "", answer: str = BLANK) -> Li
 
 
 def _answered_lines(history: History, question: Question) -> list[Line]:
-    """Only a draw's own first opinion is marked as drawn, so sorting cannot make it a second."""
+    """Only the first opinion is marked as the draw's. It so stays first if the sheet is sorted."""
     later = replace(question, purpose=CARRIED) if question.draw else question
     first = question if history.answered_for(question) else later
     lines = [(later if n else first, v) for n, v in enumerate(history.opinions(question.key))]

@@ -3,7 +3,8 @@
 Begin with :func:`read_table`. ``source`` unpacks and decodes the bytes. The reader of the format
 (``delimited``, ``workbook``, ``json_lines``, ``references`` or ``typed_formats``) makes a ``Grid``
 of raw cells, for which ``layout`` finds the ``header`` and the ``data_rows``. Last,
-``column_kinds`` and ``conversion`` turn each column into numbers, dates or text.
+``column_kinds`` and ``conversion`` turn each column into numbers, dates or text. The latter also
+settles its decimal mark, and whether its dates have the day first.
 """
 
 import hashlib

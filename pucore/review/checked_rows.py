@@ -41,8 +41,8 @@ class ScreenedRow(NamedTuple):
     """A row that a screening asked about, picked from a ``pool`` of so many unasked rows.
 
     ``place`` counts the rows that had been asked about before it, by the screening or otherwise.
-    Since then, so many unlabeled rows have been ``added`` that may be positive, and so many have
-    been labeled or ``removed``. ``row`` is −1 if it has left the table itself.
+    ``added`` counts the unlabeled rows that came since and may be positive, and ``removed`` those
+    that were labeled or deleted. ``row`` is −1 if it has left the table itself.
     """
 
     row: int

@@ -13,7 +13,6 @@ from pucore._core.errors import InputError
 from pucore.records.sheets.design_cell import CARRIED, SORTED_APART, DesignCell
 from pucore.records.table_rows import TableRows
 from pucore.review.history import RANDOM, Draw
-from pucore.tables.matching.row_matcher import still_in_place
 from pucore.tables.reading import Table, read_table
 from pucore.tables.reading.source import decoded, load_bytes
 
@@ -56,9 +55,7 @@ def numbered_positions(numbers: Array, designs: list[str], found: Array, rows: T
     """
 
     def agreeing(positions: Array) -> int:
-        return still_in_place(
-            found, np.where(positions < len(rows.keys), positions, -1), rows
-        ).sum()
+        return rows.still_in_place(found, np.where(positions < len(rows.keys), positions, -1)).sum()
 
     if any(map(FORMAT_1_CELL.fullmatch, designs)):
         return numbers - 1

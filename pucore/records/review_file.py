@@ -24,6 +24,7 @@ from pucore._core.errors import InputError
 from pucore._core.files import write_file
 from pucore._core.wording import folded, quoted
 from pucore.records.old_formats import reviewer_without_suffix
+from pucore.records.table_rows import TableRows
 from pucore.review.history import Draw, Event, History, Question, Verdict, now
 
 FORMAT = 1
@@ -63,6 +64,12 @@ class TableVersion:
     keys: Array = field(repr=False)
     labeled: Array = field(repr=False)
     cells: pd.DataFrame = field(repr=False)
+
+    @classmethod
+    def of(cls, rows: TableRows, name: str) -> "TableVersion":
+        positions = np.arange(len(rows.keys))
+        cells = rows.shown.drop(columns=rows.label, errors="ignore")
+        return cls(name, rows.version_digest, len(cells), positions, rows.keys, rows.labeled, cells)
 
     def part(self, rows: Array) -> "TableVersion":
         arrays = {name: getattr(self, name)[rows] for name in ("positions", "keys", "labeled")}
@@ -142,7 +149,7 @@ class ReviewFile:
             history, length, seen = self._history, len(self._history.events), dict(self._seen)
             try:
                 with self._explained():
-                    self._writing = stack.enter_context(self._connection())
+                    self._writing = self._connect(stack)
                     self._writing.execute("BEGIN IMMEDIATE")
                 yield
                 with self._explained():
@@ -267,23 +274,17 @@ class ReviewFile:
     @contextmanager
     def _connected(self) -> Iterator[sqlite3.Connection]:
         """A connection whose transaction is committed at the end, or undone on any error."""
-        with self.lock, self._explained():
-            if self._writing:
-                yield self._writing
-            else:
-                with self._connection() as database:
-                    yield database
+        with self.lock, self._explained(), ExitStack() as stack:
+            yield self._writing or self._connect(stack)
 
-    @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        with ExitStack() as stack:
-            if self.path:
-                file = sqlite3.connect(address_of(self.path.resolve()), _WAIT_SECONDS, uri=True)
-                stack.enter_context(closing(file))
-                file.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
-            database = stack.enter_context(self._memory or file)
-            database.execute("PRAGMA secure_delete = ON")
-            yield database
+    def _connect(self, stack: ExitStack) -> sqlite3.Connection:
+        if self.path:
+            file = sqlite3.connect(address_of(self.path.resolve()), _WAIT_SECONDS, uri=True)
+            stack.enter_context(closing(file))
+            file.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON")
+        database = stack.enter_context(self._memory or file)
+        database.execute("PRAGMA secure_delete = ON")
+        return database
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
@@ -337,12 +338,10 @@ def _stored(event: Event) -> tuple[str, tuple[Any, ...]]:
     if isinstance(event, Draw):
         plain = {name: v for name, v in vars(event).items() if name not in ("keys", "strata")}
         return "draws", (json.dumps(plain), _blob(event.keys), _blob(event.strata))
+    if isinstance(event, Question):
+        return "asks", astuple(event)
     # The reviewer's name shows whether a verdict is signed, so that last field has no column.
-    return (
-        ("asks", astuple(event))
-        if isinstance(event, Question)
-        else ("verdicts", astuple(event)[:-1])
-    )
+    return "verdicts", astuple(event)[:-1]
 
 
 def _event(table: str, values: tuple[Any, ...]) -> Event:

@@ -1,11 +1,9 @@
 """Tracks changes to a table: gives its rows the keys that a review file knows them by."""
 
-import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
-import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
@@ -14,13 +12,7 @@ from pucore.records.review_file import ReviewFile, TableVersion
 from pucore.records.table_rows import TableRows, distinct_keys, unmatched_advice
 from pucore.review.history import NO, YES, Event, History, Question, Verdict
 from pucore.review.keys import KeyedRows
-from pucore.tables.matching.row_matcher import (
-    ABSENT,
-    AMBIGUOUS,
-    RowMatcher,
-    pair_duplicates,
-    still_in_place,
-)
+from pucore.tables.matching.row_matcher import ABSENT, AMBIGUOUS, RowMatcher, pair_duplicates
 
 ADDED, UNLABELED = "added", "no longer labeled"
 _MOST_UNLABELED, _SLIPS = 0.2, 2  # a share of the labels, and a number of rows that proves nothing
@@ -55,26 +47,12 @@ class TrackedTable:
         return [Note("Since the review saw ", saw, f", the table has had {said}.")] if said else []
 
 
-def version_of(rows: TableRows, name: str) -> TableVersion:
-    positions = np.arange(len(rows.keys))
-    cells = rows.shown.drop(columns=rows.label, errors="ignore")
-    return TableVersion(
-        name, table_digest(rows), len(positions), positions, rows.keys, rows.labeled, cells
-    )
-
-
-def table_digest(rows: TableRows) -> str:
-    """Changes with any cell that a reviewer sees, and with the order of the rows."""
-    hashes = pd.util.hash_pandas_object(rows.shown, index=False).to_numpy()
-    return hashlib.sha256(hashes.tobytes() + repr(list(rows.shown)).encode()).hexdigest()
-
-
 def track_rows(record: ReviewFile, rows: TableRows) -> TrackedTable:
     """Match the rows with the newest version of the table, and what is left with older ones."""
-    history, digest = record.history(), table_digest(rows)
+    history = record.history()
     keys, first = np.full(len(rows.keys), -1), None
     for version in record.versions():
-        if version.digest == digest or not len(version.keys):
+        if version.digest == rows.version_digest or not len(version.keys):
             positions, matcher = version.positions, None
         else:
             matcher = RowMatcher(version.cells, rows)
@@ -146,7 +124,7 @@ def _positions(
     unchanged = matcher.agreement(earlier) == 1
     if matcher.columns and unchanged[found != ABSENT].all():  # nothing has moved
         found = np.where(found == AMBIGUOUS, earlier, found)
-    if np.array_equal(still_in_place(found, earlier, rows), found >= 0):
+    if np.array_equal(rows.still_in_place(found, earlier), found >= 0):
         return np.where(found >= 0, earlier, ABSENT)
     found = matcher.without_false_duplicates(found, version.cells.shape[1])
     positions, labeled = np.full(len(found), ABSENT), np.flatnonzero(version.labeled & (found >= 0))
@@ -188,9 +166,7 @@ def rekeyed(events: Sequence[Event], theirs: KeyedRows, ours: TableRows) -> Iter
         if isinstance(event, Verdict):
             yield replace(event, key=key)
         elif isinstance(event, Question):
-            yield replace(
-                event, key=key, title=event.title or (ours.title(row) if row >= 0 else "")
-            )
+            yield replace(event, key=key, title=event.title or ours.title(row))
         elif event.keys is None:
             yield event
         else:  # a draw on an array has no digest

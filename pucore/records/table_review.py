@@ -16,9 +16,9 @@ from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.samples import table_sample
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.change_notes import change_notes
-from pucore.records.review_file import ReviewFile, is_review_file
+from pucore.records.review_file import ReviewFile, TableVersion, is_review_file
 from pucore.records.sheets.importing import ImportResult, import_sheet
-from pucore.records.table_changes import TrackedTable, rekeyed, table_digest, track_rows, version_of
+from pucore.records.table_changes import TrackedTable, rekeyed, track_rows
 from pucore.records.table_rows import TableRows
 from pucore.review.history import CHOSEN, NO, UNSURE, YES, Draw, Event, History, Question
 from pucore.review.sampling import ReviewSample, next_round
@@ -94,7 +94,7 @@ class TableReview:
         ours = set(map(folded, self.problem.table.cells.columns))
         lost = set(map(folded, self.tracked.columns)) - ours
         in_part = self.record.latest("length(file)") is None  # a browser keeps only the drawn rows
-        unproven = in_part and self.tracked.digest != table_digest(self.rows)
+        unproven = in_part and self.tracked.digest != self.rows.version_digest
         return not (self.tracked.changes or lost or unproven or self.new_columns())
 
     def _stored_columns(self) -> list[str]:
@@ -118,8 +118,8 @@ class TableReview:
         }
         with record.transaction():
             earlier = tuple(map(record.latest, ("digest", "labeled", "file")))
-            if earlier != (table_digest(self.rows), self.rows.labeled.tobytes(), file):
-                record.keep_version(version_of(self.rows, name), file)
+            if earlier != (self.rows.version_digest, self.rows.labeled.tobytes(), file):
+                record.keep_version(TableVersion.of(self.rows, name), file)
             kept = {"question": question, "reading": vars(reading), "columns": columns}
             record.keep_settings(kept)
 
@@ -169,10 +169,9 @@ class TableReview:
         history, events = self.history, list[Event]()
         theirs = History(rekeyed(given.events, given.rows, self.rows))
         events += theirs.draws.values()
-        for q in theirs.questions.values():  # two screenings cannot share one bound
-            events.append(
-                Question(q.key, q.title, CHOSEN) if q.frame and history.has_screening else q
-            )
+        for q in theirs.questions.values():
+            rival = q.frame and history.has_screening  # two screenings cannot share one bound
+            events.append(Question(q.key, q.title, CHOSEN) if rival else q)
         for key in theirs.verdicts:
             known = {verdict.answer: verdict for verdict in history.opinions(key)}
             for verdict in filter(None, [*theirs.opinions(key), theirs.settlement(key)]):
@@ -198,24 +197,19 @@ class TableReview:
 
     def next_round(self, n: int) -> ReviewSample:
         """The next ``n`` random rows. They are asked once their events are added to the record."""
-        review, problem, seed = self.review(), self.problem, self.problem.settings.seed
-        history = History(review.events)  # a copy, so that colleagues need not wait for the trees
+        problem, seed = self.problem, self.problem.settings.seed
 
-        def order() -> Draw:
-            return random_order(
-                table_sample(problem)[0].X, history, self.rows, seed, problem.groups
-            )
+        def order(history: History) -> Draw:
+            X = table_sample(problem)[0].X
+            return random_order(X, self.rows, seed, problem.groups, history)
 
-        n = check_count("The number of rows", n)
-        return next_round(history, self.rows, review, n, seed, order)
+        return next_round(self.review(), check_count("The number of rows", n), seed, order)
 
     def true_answers(self, questions: Iterable[Question]) -> dict[int, str]:
         """What the truth column says of each question's row, by key. A blank is unsure."""
         assert self.problem.y is not None
-        rows, words = (
-            self.rows.located([question.key for question in questions]),
-            {1: YES, 0: NO, -1: UNSURE},
-        )
+        rows = self.rows.located([question.key for question in questions])
+        words = {1: YES, 0: NO, -1: UNSURE}
         return {key: words[int(self.problem.y[row])] for key, row in rows if row >= 0}
 
 

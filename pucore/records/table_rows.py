@@ -1,5 +1,6 @@
 """A table's rows as a review knows them: each has a key that does not depend on its position."""
 
+import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -66,6 +67,12 @@ class TableRows(KeyedRows, RowCells):
         """The cells that may go to reviewers, and into a review file."""
         return self.cells.drop(columns=list(self.ignored))
 
+    @cached_property
+    def version_digest(self) -> str:
+        """Changes with any cell that a reviewer sees, and with the order of the rows."""
+        hashes = pd.util.hash_pandas_object(self.shown, index=False).to_numpy()
+        return hashlib.sha256(hashes.tobytes() + repr(list(self.shown)).encode()).hexdigest()
+
     def numbered(self, numbers: Array) -> Array:
         """The positions of these rows' numbers, or −1. Past the last row, the count goes on."""
         positions = pd.Index(self.numbers).get_indexer(pd.Index(numbers))
@@ -73,6 +80,8 @@ class TableRows(KeyedRows, RowCells):
         return np.where(beyond > 0, len(self.numbers) - 1 + beyond, positions)
 
     def title(self, row: int) -> str:
+        if row < 0:
+            return ""
         return row_title(self.numbers[row], self.cells[self.id].iloc[row] if self.id else None)
 
     @cached_property

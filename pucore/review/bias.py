@@ -52,14 +52,13 @@ def measure_bias(
         farther += np.sum(np.abs(shuffled[:, 1:]).max(axis=1) >= np.abs(seen[1:]).max() - 1e-9)
     p_value = float(min(2 * (1 + min(lower, farther)) / (1 + _SHUFFLES), 1))
 
-    basis = f"the {counted(len(found), 'hidden positive')} that the random checks found"
+    positives = counted(len(found), "hidden positive")
+    basis = f"the {positives} that the random checks found ({p_text(p_value)})"
     if p_value < LEVEL:
-        message = (
-            f"The labeling is biased: the labeled rows are unlike {basis} ({p_text(p_value)})."
-        )
+        message = f"The labeling is biased: the labeled rows are unlike {basis}."
     else:
         message = (
-            f"No bias shows: the labeled rows cannot be told from {basis} ({p_text(p_value)}). "
-            "More checks could still reveal one."
+            f"No bias shows: the labeled rows cannot be told from {basis}. More checks could still "
+            "reveal one."
         )
     return BiasCheck(p_value, p_value < LEVEL, message)

@@ -61,24 +61,22 @@ def _answer(history: History, rows: KeyedRows, key: int, row: int) -> str:
     return history.answer(key)
 
 
-def drawn_checks(history: History, rows: KeyedRows, frames: Mapping[str, Frame]) -> Iterator[Check]:
-    drawn = [question for question in history.questions.values() if question.draw]
+def checks_of(history: History, rows: KeyedRows, frames: Mapping[str, Frame]) -> Iterator[Check]:
+    """The drawn rows, whether or not they are still in the table, and then the chosen ones."""
+    drawn, placed = [question for question in history.questions.values() if question.draw], set()
     for question, row in zip(drawn, rows.positions(q.key for q in drawn).tolist(), strict=True):
         answer, frame = _answer(history, rows, question.key, row), frames[question.draw]
         if row < 0 and not (frame.keeps_departed and answer):
             answer = GONE
         carried = answer != BLANK and not history.answered_for(question)
         if answer or question.open:
+            placed.add(row)
             yield Check(row, answer, frame.design, question.place, question.stratum, carried)
-
-
-def chosen_checks(history: History, rows: KeyedRows, drawn: set[int]) -> Iterator[Check]:
-    """The rows that were asked about, apart from those at the ``drawn`` positions."""
     asked = (q.key for q in history.questions.values() if q.open or history.answer(q.key))
     for key, row in rows.located(dict.fromkeys(asked)):
         answer = history.answer(key)
         found = rows.labeled[row] and answer == YES
-        if row >= 0 and row not in drawn and (rows.unlabeled[row] or found):
+        if row >= 0 and row not in placed and (rows.unlabeled[row] or found):
             yield Check(row, answer)
 
 
@@ -94,14 +92,11 @@ def screened_rows(
         return
     asked.sort(key=lambda question: question.place)
     maybe_positive = rows.unlabeled & ~np.isin(rows.keys, history.keys_with(NO))
-    changes = {
-        name: (
-            int(np.sum(maybe_positive & ~members)),
-            history.draws[name].total - int(np.sum(rows.unlabeled & members)),
-        )
-        for name in {question.frame for question in asked} & frames.keys()
-        if (members := frames[name].members) is not None
-    }
+    changes = {}
+    for name in {question.frame for question in asked} & frames.keys():
+        if (members := frames[name].members) is not None:
+            removed = history.draws[name].total - int(np.sum(rows.unlabeled & members))
+            changes[name] = int(np.sum(maybe_positive & ~members)), removed
     others = len(answered_outside_screening(history))
     positions = rows.positions(question.key for question in asked).tolist()
     for number, (q, row) in enumerate(zip(asked, positions, strict=True)):

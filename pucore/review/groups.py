@@ -38,7 +38,6 @@ def shares_labeled(review: Review, groups: Iterable[tuple[str, Array]]) -> list[
                 hidden = replace(hidden, estimate=np.nan)
             totals = labeled + np.array([hidden.estimate, hidden.high, hidden.low])
             share = np.divide(labeled, totals, out=np.array([np.nan, 0, 1]), where=totals > 0)
-            shares.append(
-                GroupShare(name, labeled, int(finds.sum()), hidden, Interval(*share.tolist()))
-            )
+            found = int(finds.sum())
+            shares.append(GroupShare(name, labeled, found, hidden, Interval(*share.tolist())))
     return shares

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
+from itertools import zip_longest
 from typing import Any, TypeAlias
 from uuid import uuid4
 
@@ -49,9 +50,7 @@ class Draw:
 
     def merged_with(self, other: "Draw") -> "Draw":
         """What two partial records of one draw say together."""
-        sizes = [0] * max(len(self.sizes), len(other.sizes))
-        for stratum, size in (*enumerate(self.sizes), *enumerate(other.sizes)):
-            sizes[stratum] = max(sizes[stratum], size)
+        sizes = map(max, zip_longest(self.sizes, other.sizes, fillvalue=0))
         known = {name: value for name, value in vars(self).items() if value is not None}
         known |= {"sizes": tuple(sizes), "resemblance": self.resemblance or other.resemblance}
         return replace(other, **known)

@@ -35,7 +35,7 @@ class KeyedRows:
         return zip(keys, self.positions(keys).tolist(), strict=True)
 
     def title(self, row: int) -> str:
-        """What to call the row at this position in a message."""
+        """What to call the row at this position in a message. Row −1 has no title."""
         return ""
 
     def digest(self) -> int | None:

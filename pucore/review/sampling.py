@@ -116,19 +116,17 @@ def draw_review(
     if not (labels.any() and unlabeled.any()):
         raise InputError("A review needs some labeled positives (1) and some unlabeled rows (0).")
     earlier = Review(labels == 1, unlabeled) if earlier is None else check_review(earlier, labels)
-    history, rows = History(earlier.events), earlier.rows
-    order = partial(random_order, X, history, rows, random_state, groups)
-    return next_round(history, rows, earlier, n, 0, order)
+    order = partial(random_order, X, earlier.rows, random_state, groups)
+    return next_round(earlier, n, 0, order)
 
 
-def next_round(
-    history: History, rows: KeyedRows, review: Review, n: int, seed: int, order: Callable[[], Draw]
-) -> ReviewSample:
+def next_round(review: Review, n: int, seed: int, order: Callable[[History], Draw]) -> ReviewSample:
     """Go on down the review's order and those of its top-ups, drawing the same share of each.
 
     ``order`` makes a new order of all the unlabeled rows. It is called only if the history does
     not hold its own, and on an unchanged table it gives the earlier one again.
     """
+    history, rows = History(review.events), review.rows
     latest = [draw for draw in history.draws.values() if not draw.finds][-1:]
     draws = lineage(history, latest[0])[::-1] if latest else []
     asked = sum(q.draw == draws[0].name for q in history.questions.values()) if draws else 0
@@ -136,7 +134,7 @@ def next_round(
     top_up = _top_up(draws, history, rows, seed)
     new = [top_up] if top_up else []
     if not draws or draws[0].keys is None:
-        draws = [order()]
+        draws = [order(history)]
         new += draws
     due = min(top_up.total, max(_SMALLEST_TOP_UP, math.ceil(share * top_up.total))) if top_up else 0
 
@@ -185,5 +183,4 @@ def _unasked(draw: Draw, history: History, rows: KeyedRows) -> Iterator[tuple[Qu
     positions = rows.positions(draw.keys)
     for place in chain(sorted(dropped), rest):
         key, stratum, row = int(draw.keys[place]), int(draw.strata[place]), int(positions[place])
-        title = rows.title(row) if row >= 0 else ""
-        yield Question(key, title, draw=draw.name, place=place, stratum=stratum), row
+        yield Question(key, rows.title(row), draw=draw.name, place=place, stratum=stratum), row

@@ -106,10 +106,8 @@ def _from_digest(
     draw: Draw, questions: list[Question], earlier: list[Frame], rows: KeyedRows
 ) -> Frame | None:
     """The frame, if every row of the table at the time of the draw is still there."""
-    if (
-        not draw.table_rows
-        or (same := rows.find_earlier(draw.table_rows, draw.table_digest)) is None
-    ):
+    same = rows.find_earlier(draw.table_rows, draw.table_digest) if draw.table_rows else None
+    if same is None:
         return None
     members = np.zeros(len(rows.keys), dtype=bool)
     members[same] = True
@@ -145,9 +143,8 @@ def _estimated(draw: Draw, questions: list[Question], history: History, rows: Ke
     lost = max(removed, gone.sum())
     decided, left = decided + fewer - removed, left + fewer - removed
     keeps = _beyond_chance(draw.total, lost, len(questions), gone.sum())
-    if keeps and gone.sum() >= max(
-        _FEWEST_FOR_TURNOVER, 2 * fewer
-    ):  # more left than the length shows
+    if keeps and gone.sum() >= max(_FEWEST_FOR_TURNOVER, 2 * fewer):
+        # More rows have left than the table's length shows.
         lost = round(np.sum(sizes[strata[gone]] / np.bincount(strata)[strata[gone]]))
     if keeps:
         left += sum(history.answer(q.key) == YES for q, g in zip(questions, gone, strict=True) if g)

@@ -40,15 +40,11 @@ def review_scores(review: Review, chance: Array, seed: int) -> dict[str, Estimat
         if (n := len(members)) > 1:
             draws = rng.multinomial(n - 1, np.full(n, 1 / n), _RESAMPLES)
             weights[1:, members] *= draws * n / (n - 1)
-    runs = np.array(
-        [
-            (*ranking_metrics(y, chance, w), np.average((chance - y) ** 2, weights=w))
-            for w in weights
-        ]
-    )
+    errors = (chance - y) ** 2
+    runs = [(*ranking_metrics(y, chance, w), np.average(errors, weights=w)) for w in weights]
     return {
         name: Estimate(float(values[0]), Estimate.of(values[1:]).sd)
-        for name, values in zip(REVIEW_SCORES, runs.T, strict=True)
+        for name, values in zip(REVIEW_SCORES, np.transpose(runs), strict=True)
     }
 
 

@@ -56,8 +56,8 @@ class RandomRows:
 
         # Rows checked outside the screening had left the pool too, but it is not known which first.
         others = place - np.arange(len(rows))
-        apart = np.setdiff1d([check.row for check in review.checks if check.answer], rows)
-        said, unlabeled = review.verdicts[apart.astype(int)], review.unlabeled[apart.astype(int)]
+        apart = review.answered_apart
+        said, unlabeled = review.verdicts[apart], review.unlabeled[apart]
         untraced = max(0, others.max(initial=0) - len(apart))
         most = np.minimum(others, np.sum(unlabeled & (said != 0)) + untraced)
         fewest = np.maximum(others - np.sum(~unlabeled | (said != 1)) - untraced, 0)

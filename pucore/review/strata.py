@@ -18,7 +18,7 @@ STRATA = 10
 
 
 def random_order(
-    X: Matrix, history: History, rows: KeyedRows, random_state: Seed, groups: ArrayLike | None
+    X: Matrix, rows: KeyedRows, random_state: Seed, groups: ArrayLike | None, history: History
 ) -> Draw:
     """If the ``history`` has a seed it is used again, so an unchanged table gets its old order."""
     seeds = [draw.seed for draw in history.draws.values() if draw.seed is not None]

@@ -10,13 +10,7 @@ import numpy as np
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
-from pucore.review.checked_rows import (
-    Check,
-    ScreenedRow,
-    chosen_checks,
-    drawn_checks,
-    screened_rows,
-)
+from pucore.review.checked_rows import Check, ScreenedRow, checks_of, screened_rows
 from pucore.review.history import BLANK, DISPUTED, NO, UNSURE, YES, Event, History, Verdict
 from pucore.review.keys import KeyedRows
 from pucore.review.questions import questions_on
@@ -54,9 +48,7 @@ class Review:
     @classmethod
     def of(cls, history: History, rows: KeyedRows, target: float | None = None) -> "Review":
         frames = frames_of(history, rows)
-        drawn = list(drawn_checks(history, rows, frames))
-        checks = [check for check in drawn if check.row >= 0]
-        checks += chosen_checks(history, rows, {check.row for check in checks})
+        checks = list(checks_of(history, rows, frames))
         opinions = {}
         for key, row in rows.located([k for k, given in history.verdicts.items() if given[1:]]):
             given = tuple(v for v in history.opinions(key) if v.answer in (YES, NO))
@@ -65,8 +57,8 @@ class Review:
         return cls(
             rows.labeled,
             rows.unlabeled,
-            tuple(checks),
-            tuple(check for check in drawn if check.row < 0),
+            tuple(check for check in checks if check.row >= 0),
+            tuple(check for check in checks if check.row < 0),
             opinions,
             tuple(screened_rows(history, rows, frames)),
             tuple(history.events),
@@ -96,12 +88,10 @@ class Review:
         return ~np.isnan(self.verdicts)
 
     @cached_property
-    def unasked(self) -> Array:
-        """Marks the unlabeled rows that have no answer, and were not asked in a screening."""
-        rows = [check.row for check in self.checks if check.answer != BLANK]
-        unasked = self.unlabeled.copy()
-        unasked[rows + [asked.row for asked in self.screened if asked.row >= 0]] = False
-        return unasked
+    def answered_apart(self) -> list[int]:
+        """The rows that have an answer, although no screening asked about them."""
+        answered = {check.row for check in self.checks if check.answer}
+        return sorted(answered - {asked.row for asked in self.screened})
 
     @cached_property
     def random(self) -> list[Check]:

@@ -80,19 +80,20 @@ class Screener:
     @classmethod
     def of(cls, X: Matrix | pd.DataFrame, s: Array, seed: int) -> Self:
         """``X`` is a table's model columns or a matrix. A sparse one is taken to count words."""
-        if not isinstance(X, pd.DataFrame):
+        if isinstance(X, pd.DataFrame):
+            texts = [name for name, cells in X.items() if cells.dtype == TEXT]
+            plain = X.drop(columns=texts)
+            columns = Encoder.fit(plain)(plain) if plain.shape[1] else None
+            words = screening_tfidf(X[texts]) if texts else None
+        else:
             columns, words = (None, normalize(as_float32(X))) if sparse.issparse(X) else (X, None)
-            return cls(ScreeningModel(columns, words, s, seed), seed)
-        texts = [name for name, cells in X.items() if cells.dtype == TEXT]
-        plain = X.drop(columns=texts)
-        columns = Encoder.fit(plain)(plain) if plain.shape[1] else None
-        return cls(
-            ScreeningModel(columns, screening_tfidf(X[texts]) if texts else None, s, seed), seed
-        )
+        return cls(ScreeningModel(columns, words, s, seed), seed)
 
     def learn(self, review: Review) -> None:
         """Refit, unless hardly any verdict has changed since the last fit."""
-        marks = np.nan_to_num(known := _known(review), nan=-1)
+        # The table's known negatives count as noes.
+        known = np.where(review.labeled | review.unlabeled, review.verdicts, 0)
+        marks = np.nan_to_num(known, nan=-1)
         changed = np.inf if self._learned is None else np.sum(marks != self._learned)
         if changed > _REFIT_AFTER * review.checked.sum():
             self.chances, self._learned = self.model.chances(known), marks
@@ -101,13 +102,10 @@ class Screener:
         chances = self.chances[review.unlabeled & ~review.checked]
         left = remaining(review, chances.sum())
         plan = None if target is None else cheapest_plan(review, chances, left.estimate, target)
-        counts = (
-            int(review.checked.sum()),
-            review.n_screened_at_random,
-            int(np.sum(review.verdicts == 1)),
-        )
+        checks, random = int(review.checked.sum()), review.n_screened_at_random
+        found = int(np.sum(review.verdicts == 1))
         supported, recall = is_supported(review, left), recall_at_least(review, left)
-        return ScreeningProgress(*counts, left, supported, recall, target, plan)
+        return ScreeningProgress(checks, random, found, left, supported, recall, target, plan)
 
     def full_progress(self, review: Review) -> ScreeningProgress:
         """The progress towards the review's own target, with the finds that stand out."""
@@ -126,7 +124,8 @@ class Screener:
         closed = (q for q in history.questions.values() if q.purpose == FIND and not q.open)
         if again := [replace(q, open=True) for q in closed if not history.answer(q.key)]:
             return [*again]
-        pool = np.flatnonzero(review.unasked)
+        taken = review.answered_apart + [asked.row for asked in review.screened]
+        pool = np.setdiff1d(np.flatnonzero(review.unlabeled), taken)
         n = min(n, len(pool))
         likeliest = n if plan is None or not plan.random else min(n, plan.likeliest)
         ranked = pool[np.argsort(-self.chances[pool], kind="stable")]
@@ -153,12 +152,6 @@ def _sampling_frame(history: History, rows: KeyedRows) -> Draw:
 
 def _next_place(history: History, rows: KeyedRows, review: Review) -> int:
     """How many rows have been asked about so far, by the screening or otherwise."""
-    answered = {check.row for check in review.checks if check.answer}
-    answered &= set(rows.positions(answered_outside_screening(history)).tolist())
-    others = len(answered - {asked.row for asked in review.screened})
+    outside = rows.positions(answered_outside_screening(history))
+    others = len(np.intersect1d(review.answered_apart, outside))
     return max([len(review.screened) + others, *(last.place + 1 for last in review.screened[-1:])])
-
-
-def _known(review: Review) -> Array:
-    """The verdicts, with the table's known negatives as noes."""
-    return np.where(review.labeled | review.unlabeled, review.verdicts, 0)

@@ -62,9 +62,8 @@ def found_rows(table: TableReview) -> pd.DataFrame:
     """The hidden positives that checks have found, as typed, with who said so and their notes."""
     review, rows, history = table.review(), table.rows, table.history
     found = np.flatnonzero(review.unlabeled & (review.verdicts == 1))
-    said = [
-        [e for e in history.opinions(key) if e.answer == YES] for key in rows.keys[found].tolist()
-    ]
+    opinions = map(history.opinions, rows.keys[found].tolist())
+    said = [[verdict for verdict in given if verdict.answer == YES] for given in opinions]
     frame = rows.cells.iloc[found].reset_index(drop=True)
     frame.insert(0, unused_name("row", set(frame.columns)), rows.numbers[found])
     for name in ("reviewer", "note"):

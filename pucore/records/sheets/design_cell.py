@@ -5,13 +5,13 @@ may be sorted, deleted or pasted into another sheet. docs/formats.md describes i
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pucore._core.errors import InputError
 from pucore._core.wording import quoted
-from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Draw
+from pucore.review.history import CHOSEN, FIND, RANDOM, SECOND, Draw, Question
 
 FORMAT = 2
 CARRIED, SETTLE = "carried", "settle"
@@ -40,6 +40,14 @@ class DesignCell:
     stratum: int = 0
     frame: Draw | None = None
     pool: int = 0
+
+    def question(self, key: int, title: str) -> Question:
+        if self.draw:
+            return Question(key, title, RANDOM, self.draw.name, self.place, self.stratum)
+        if self.frame:
+            asked = Question(key, title, FIND, place=self.place, stratum=self.stratum)
+            return replace(asked, frame=self.frame.name, pool=self.pool)
+        return Question(key, title, SECOND if self.purpose == SECOND else CHOSEN)
 
     def __str__(self) -> str:
         text = f"p{FORMAT}{_LETTERS[self.purpose]}{_base_36(self.digest)}"

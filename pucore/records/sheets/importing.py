@@ -13,19 +13,7 @@ from pucore.records.sheets.reviewers import sheet_verdicts
 from pucore.records.sheets.row_matching import MatchedLines, match_lines
 from pucore.records.table_changes import check_same_labels
 from pucore.records.table_rows import TableRows, row_title
-from pucore.review.history import (
-    BLANK,
-    CHOSEN,
-    FIND,
-    NO,
-    RANDOM,
-    SECOND,
-    YES,
-    Draw,
-    Event,
-    History,
-    Question,
-)
+from pucore.review.history import BLANK, CHOSEN, NO, YES, Draw, Event, History, Question
 from pucore.review.view import Review
 from pucore.tables.reading.source import Source
 
@@ -52,13 +40,14 @@ def import_sheet(history: History, rows: TableRows, source: Source, name: str) -
         lines = read_sheet_lines(source, rows)
         matched = match_lines(lines, history, rows)
         kept = _about_unlabeled_rows(lines, matched, rows)
-        asked: list[Event] = [*_draws(lines, matched, rows, history)]
-        asked += _questions(lines, matched, rows, kept, history)
+        draws = list(_draws(lines, matched, rows, history))
+        questions = _questions(lines, matched, rows, kept, history)
         keys = {line: matched.keys[line] for line in kept}
         verdicts, notes = sheet_verdicts(lines, keys, history, rows, str(PurePath(name)))
-        if any(isinstance(event, Draw) for event in asked):  # a known draw was checked earlier
-            check_same_labels(History([*asked, *verdicts]), rows)
-        review = Review.of(History([*history.events, *asked, *verdicts]), rows)
+        events: list[Event] = [*draws, *questions, *verdicts]
+        if draws:  # a known draw was checked earlier
+            check_same_labels(History(events), rows)
+        review = Review.of(History(history.events + events), rows)
         if review.n_skipped > review.n_random and all(c.answer == YES for c in review.random):
             raise InputError(
                 "It says only yes, and most of the drawn rows in between are blank or deleted. "
@@ -77,7 +66,7 @@ def import_sheet(history: History, rows: TableRows, source: Source, name: str) -
     if matched.by_number:
         order = "the table is taken to be in the order that it had then"
         notes.append(Note(sheet, f" names its rows by number alone, so {order}."))
-    return ImportResult([*asked, *verdicts], notes, matched.moved, matched.by_number)
+    return ImportResult(events, notes, matched.moved, matched.by_number)
 
 
 def _about_unlabeled_rows(
@@ -85,9 +74,10 @@ def _about_unlabeled_rows(
 ) -> list[int]:
     """The lines that count. Refuses a sheet that plainly answers another question."""
     at, drawn = matched.positions, np.array([cell is not None for cell in lines.designs])
+    answers = np.array(list(lines.answers.values()))
     known = {YES: rows.labeled[at], NO: ~rows.labeled[at] & ~rows.unlabeled[at]}
     for answer, other, kind in ((NO, YES, "labeled positive"), (YES, NO, "known to be negative")):
-        said = np.any(np.array(list(lines.answers.values())) == answer, axis=0) & (at >= 0)
+        said = np.any(answers == answer, axis=0) & (at >= 0)
         wrong = said & known[other]
         if (wrong & ~drawn).any() or wrong.sum() > max(2, _MOST_OVERRULED * said.sum()):
             raise InputError(
@@ -95,7 +85,7 @@ def _about_unlabeled_rows(
                 f"table has as {kind}. Correct the verdict or the table, or use the label column "
                 "and the positive value that it was drawn with."
             )
-    answered = np.any(np.array(list(lines.answers.values())) != BLANK, axis=0)
+    answered = np.any(answers != BLANK, axis=0)
     return np.flatnonzero(drawn | (answered & ((at < 0) | rows.unlabeled[at]))).tolist()
 
 
@@ -125,14 +115,9 @@ def _questions(
         cell, row, key = lines.designs[line], matched.positions[line], matched.keys[line]
         name = lines.cells[rows.id].iloc[line] if rows.id in lines.cells else None
         number = lines.numbers[line] if lines.numbered and lines.numbers[line] else None
-        title = rows.title(row) if row >= 0 else row_title(number, name) or f"line {line + 2}"
-        question = Question(key, title, SECOND if cell and cell.purpose == SECOND else CHOSEN)
-        if cell and cell.draw:
-            question = Question(key, title, RANDOM, cell.draw.name, cell.place, cell.stratum)
-        elif cell and cell.frame:
-            question = Question(key, title, FIND, "", cell.place, cell.stratum)
-            question = replace(question, frame=cell.frame.name, pool=cell.pool)
-        elif question.purpose == CHOSEN and history.questions_about(key):
+        title = rows.title(row) or row_title(number, name) or f"line {line + 2}"
+        question = cell.question(key, title) if cell else Question(key, title, CHOSEN)
+        if question.purpose == CHOSEN and history.questions_about(key):
             continue
         if question.slot not in history.questions or history.questions[question.slot].key != key:
             questions[question.slot] = question

@@ -74,7 +74,9 @@ def read_sheet_lines(source: Source, rows: TableRows) -> ReturnedSheet:
     def column(name: str | None) -> list[str]:
         return [""] * len(sheet) if name is None else sheet[name].str.strip().tolist()
 
-    texts = column(_design_column(sheet, own))
+    # If the design column has been renamed, its cells show which one it is.
+    renamed = (name for name in own.values() if is_design_cell(sheet[name].iloc[0]))
+    texts = column(own.get(DESIGN) or own.get("design") or next(renamed, None))
     designs = [format_1_design(text) or read_design_cell(text) if text else None for text in texts]
     numbers = np.arange(1, len(sheet) + 1)
     if "row" in own:
@@ -98,14 +100,9 @@ def read_sheet_lines(source: Source, rows: TableRows) -> ReturnedSheet:
     )
 
 
-def is_design_cell(text: str) -> bool:
+def is_design_cell(cell: str) -> bool:
+    text = cell.strip()
     return bool(FORMAT_1_CELL.fullmatch(text) or DESIGN_CELL.fullmatch(text.lower()))
-
-
-def _design_column(sheet: pd.DataFrame, own: dict[str, str]) -> str | None:
-    """By its name, or else by its cells, should it have been renamed."""
-    by_cells = (name for name in own.values() if is_design_cell(sheet[name].iloc[0].strip()))
-    return own.get(DESIGN) or own.get("design") or next(by_cells, None)
 
 
 def _number(cell: str) -> int:
@@ -138,7 +135,7 @@ def _answer_columns(
 
 def is_sheet(cells: pd.DataFrame) -> bool:
     """Whether a table is a review sheet that pucore wrote."""
-    return any(is_design_cell(cell.strip()) for cell in cells.iloc[0])
+    return any(map(is_design_cell, cells.iloc[0]))
 
 
 def is_blank_sheet(source: Source, columns: Iterable[str]) -> bool:

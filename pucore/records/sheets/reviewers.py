@@ -78,7 +78,7 @@ def sheet_verdicts(
     """
     purposes = {line: cell.purpose for line in keys if (cell := lines.designs[line])}
     second_opinion = SECOND in purposes.values()
-    given = list(_given(lines, keys, history, name, second_opinion))
+    given = _given(lines, keys, history, name, second_opinion)
     verdicts, by_kind = [], defaultdict(set)
     for verdict in given:
         by_kind[kind := _kind(verdict, history)].add(verdict.key)
@@ -101,7 +101,7 @@ def sheet_verdicts(
 
 def _given(
     lines: ReturnedSheet, keys: Mapping[int, int], history: History, name: str, second_opinion: bool
-) -> Iterator[Verdict]:
+) -> list[Verdict]:
     """Each answer once, under its reviewer. A further column of verdicts is an unsigned sheet.
 
     A name is passed over where it would make one person a row's first and second opinion, or give
@@ -138,7 +138,7 @@ def _given(
             same_line = key, verdict.reviewer, verdict.settles, answer
             if not (same_line in given and given[same_line].draw):
                 given[same_line] = verdict
-    return iter(given.values())
+    return list(given.values())
 
 
 def _kind(verdict: Verdict, history: History) -> str:

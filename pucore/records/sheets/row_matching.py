@@ -13,13 +13,7 @@ from pucore.records.sheets.design_cell import SORTED_APART
 from pucore.records.sheets.reading import ReturnedSheet
 from pucore.records.table_rows import TableRows, unmatched_advice
 from pucore.review.history import YES, History
-from pucore.tables.matching.row_matcher import (
-    ABSENT,
-    AMBIGUOUS,
-    RowMatcher,
-    pair_duplicates,
-    still_in_place,
-)
+from pucore.tables.matching.row_matcher import ABSENT, AMBIGUOUS, RowMatcher, pair_duplicates
 
 _UNSORT = "some columns were sorted without the rest"
 
@@ -60,29 +54,25 @@ def match_lines(lines: ReturnedSheet, history: History, rows: TableRows) -> Matc
     if by_cells_alone and matcher.shares_too_few(lines.n_columns):
         raise InputError(f"It has the columns of another table. {unmatched_advice(rows)}")
 
-    in_place = still_in_place(found, earlier, rows)
+    in_place = rows.still_in_place(found, earlier)
     if unmoved := np.array_equal(in_place, found >= 0):
         found = np.where(in_place & (known < 0), earlier, found)
         if usable and (lines.numbered or len(numbers) == len(rows.keys)):
             fits = _fit_their_numbers(lines, matcher, found, earlier)
             found = np.where(fits & (digests < 0) & (known < 0), earlier, found)
     else:
-        found = np.where(
-            named >= 0, named, matcher.without_false_duplicates(found, lines.n_columns)
-        )
-        found = _pair_duplicate_lines(found, named, lines, rows)
+        found = matcher.without_false_duplicates(found, lines.n_columns)
+        found = _pair_duplicate_lines(np.where(named >= 0, named, found), named, lines, rows)
     found = np.maximum(found, -1)
     _check_table(lines, rows, matcher, found, numbers)
 
-    contents = pd.util.hash_pandas_object(
-        lines.cells.assign(row=lines.numbers - 1), index=False
-    ).to_numpy()
+    numbered_cells = lines.cells.assign(row=lines.numbers - 1)
+    contents = pd.util.hash_pandas_object(numbered_cells, index=False).to_numpy()
     own = np.select([known >= 0, digests >= 0], [known, digests], (contents >> 16).astype(np.int64))
     moved = 0 if unmoved or not lines.numbered else len(set(found[(found >= 0) & ~in_place]))
     by_number = not matcher.columns and not (named >= 0).any()
-    return MatchedLines(
-        found, np.where(found >= 0, rows.keys[found], own).tolist(), moved, by_number
-    )
+    keys = np.where(found >= 0, rows.keys[found], own).tolist()
+    return MatchedLines(found, keys, moved, by_number)
 
 
 def _known_keys(lines: ReturnedSheet, history: History, rows: TableRows) -> Array:
@@ -90,11 +80,10 @@ def _known_keys(lines: ReturnedSheet, history: History, rows: TableRows) -> Arra
     keys = np.full(len(lines.designs), -1)
     for line, cell in enumerate(lines.designs):
         if cell and cell.draw and (draw := history.draws.get(cell.draw.name)):
+            question = history.questions.get((draw.name, cell.place))
             if draw.keys is not None and cell.place < len(draw.keys):
                 keys[line] = draw.keys[cell.place]
-            elif (
-                question := history.questions.get((draw.name, cell.place))
-            ) and question.key in rows.index:
+            elif question and question.key in rows.index:
                 keys[line] = question.key
     return keys
 

@@ -97,22 +97,19 @@ def _written(history: History, rows: TableRows, lines: list[Line], **more: list[
     keys, verdicts = [question.key for question, _ in lines], [verdict for _, verdict in lines]
     positions = rows.positions(keys)
     here, draw = positions >= 0, history.draws.get
-    sheet = rows.shown.reindex(positions).reset_index(drop=True)
-    sheet = sheet.rename(columns=names_in_sheet(rows.cells.columns))
+    names = names_in_sheet(rows.cells.columns)
+    sheet = rows.shown.reindex(positions).reset_index(drop=True).rename(columns=names)
     sheet.insert(0, "row", pd.Series(rows.numbers[positions], dtype="Int64").where(here))
     digests = np.where(here, rows.digests[positions], keys).tolist()
     designs = (
         DesignCell(q.purpose, digest, draw(q.draw), q.place, q.stratum, draw(q.frame), q.pool)
         for (q, _), digest in zip(lines, digests, strict=True)
     )
-    extras = {"note": [v.note for v in verdicts], "reviewer": [v.reviewer for v in verdicts]}
+    added = more | {"verdict": [verdict.answer for verdict in verdicts]}
+    added |= {"note": [v.note for v in verdicts], "reviewer": [v.reviewer for v in verdicts]}
     if any(verdict.time for verdict in verdicts):
-        extras["answered at"] = [verdict.time for verdict in verdicts]
-    added = {extra_name(name, rows.cells.columns): cells for name, cells in more.items()}
-    added["verdict"] = [verdict.answer for verdict in verdicts]
-    added |= {extra_name(name, rows.cells.columns): cells for name, cells in extras.items()}
+        added["answered at"] = [verdict.time for verdict in verdicts]
     for name, cells in (added | {DESIGN: list(map(str, designs))}).items():
-        sheet[name] = pd.array(cells, dtype=TEXT)
-    return to_csv(
-        sheet[sorted(sheet.columns, key=is_embedding_column)]
-    )  # vectors go after the verdict
+        sheet[extra_name(name, names.values())] = pd.array(cells, dtype=TEXT)
+    vectors_last = sorted(sheet.columns, key=is_embedding_column)
+    return to_csv(sheet[vectors_last])

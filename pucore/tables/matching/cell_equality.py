@@ -4,7 +4,7 @@ It may have changed letter case, dropped leading zeros, rounded numbers, cut the
 garbled accented letters, or written decimals and dates in another country's way.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -75,11 +75,10 @@ def _readings(old: pd.Series, new: pd.Series) -> Iterator[CellCodes]:
     yield _coded(texts)
     masked = [cells.str.replace(r"[^ -~]", "?", regex=True) for cells in texts]
     if all(a.nunique() == b.nunique() for a, b in zip(masked, texts, strict=True)):
-        yield _coded((masked[0], masked[1]))
+        yield _coded(masked)
     yield from (_coded(texts, values) for values in pairs)
-    if any(
-        not np.isnan(np.concatenate(values)).any() for values in pairs
-    ):  # all numbers, so no dates
+    # Columns that hold only numbers are no dates.
+    if any(not np.isnan(np.concatenate(values)).any() for values in pairs):
         return
     for values in product(_moments(texts[0]), _moments(texts[1])):
         for unit in (_DAY, _MINUTE, 1):
@@ -139,13 +138,11 @@ def _rounding(*columns: Array) -> float:
 
 
 def _coded(
-    texts: tuple[pd.Series, pd.Series],
-    values: tuple[Array, Array] | None = None,
-    margin: float = 0.0,
+    texts: Sequence[pd.Series], values: Sequence[Array] = (), margin: float = 0.0
 ) -> CellCodes:
     """Cells are compared by their ``values`` where they have one, and otherwise as text."""
     codes = -3.0 * (1 + pd.factorize(pd.concat(texts))[0])
-    if values is not None:
+    if values:
         both = np.concatenate(values)
         places = (both - np.nanmin(both)) / margin if margin else 3.0 * pd.factorize(both)[0]
         codes = np.where(np.isnan(both), codes, places)

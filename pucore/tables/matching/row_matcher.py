@@ -41,17 +41,18 @@ class RowCells:
     ignored: tuple[str, ...] = ()
 
     @cached_property
-    def identity(self) -> pd.DataFrame:
-        return self.cells.drop(columns=self.label, errors="ignore")
-
-    @cached_property
     def duplicates(self) -> Array:
         """A number for each row, the same for rows whose cells are all the same."""
-        return pd.factorize(pd.util.hash_pandas_object(self.identity, index=False))[0]
+        cells = self.cells.drop(columns=self.label, errors="ignore")
+        return pd.factorize(pd.util.hash_pandas_object(cells, index=False))[0]
 
     @cached_property
     def has_duplicate(self) -> Array:
         return np.bincount(self.duplicates)[self.duplicates] > 1
+
+    def still_in_place(self, found: Array, earlier: Array) -> Array:
+        """Marks the lines whose row, or a duplicate of it, is still at its ``earlier`` position."""
+        return (found >= 0) & (earlier >= 0) & (self.duplicates[found] == self.duplicates[earlier])
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,7 +66,7 @@ class RowMatcher:
     def shared(self) -> dict[str, str]:
         """The lines' name for each of today's columns that they have."""
         theirs = {folded(str(name)): name for name in self.lines.columns}
-        ours = self.rows.identity.columns
+        ours = self.rows.cells.columns.drop(self.rows.label, errors="ignore")
         names = ((n, n if n in self.lines else theirs.get(folded(n))) for n in ours)
         return {name: own for name, own in names if own is not None}
 
@@ -179,16 +180,9 @@ class RowMatcher:
         old, new = np.split(np.column_stack(points), [len(self.lines)])
         distinct, inverse = np.unique(old, axis=0, return_inverse=True)
         near = KDTree(new).query(distinct, 2, p=np.inf, distance_upper_bound=1.001)[1]
-        hits = np.sum(near < len(first), axis=1)
-        found = np.select(
-            [hits == 0, hits == 1], [ABSENT, first[near[:, 0] % len(first)]], AMBIGUOUS
-        )
+        nearest, next_nearest = np.append(first, ABSENT)[near.T]
+        found = np.where(next_nearest == ABSENT, nearest, AMBIGUOUS)
         return found[inverse.ravel()]
-
-
-def still_in_place(found: Array, earlier: Array, rows: RowCells) -> Array:
-    """Marks the lines whose row, or a duplicate of it, is still at its ``earlier`` position."""
-    return (found >= 0) & (earlier >= 0) & (rows.duplicates[found] == rows.duplicates[earlier])
 
 
 def pair_duplicates(found: Array, lines: Array, free: Array, rows: RowCells) -> Array:
@@ -198,9 +192,8 @@ def pair_duplicates(found: Array, lines: Array, free: Array, rows: RowCells) -> 
     """
 
     def numbered(duplicates: Array) -> pd.MultiIndex:
-        return pd.MultiIndex.from_arrays(
-            [duplicates, pd.Series(duplicates).groupby(duplicates).cumcount()]
-        )
+        copy = pd.Series(duplicates).groupby(duplicates).cumcount()
+        return pd.MultiIndex.from_arrays([duplicates, copy])
 
     taken = numbered(rows.duplicates[free]).get_indexer(numbered(rows.duplicates[found[lines]]))
     return np.append(free, ABSENT)[taken]

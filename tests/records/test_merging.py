@@ -13,7 +13,7 @@ from pucore.review.stopping import remaining
 
 
 @pytest.fixture(scope="module")
-def table(clinic):
+def table(clinic, small_forests):
     return pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s)
 
 

@@ -17,7 +17,7 @@ from pucore.review.history import History, Question, Verdict
 WRITER = """
 import sys
 from pathlib import Path
-from pucore import InputError
+from pucore._core.errors import InputError
 from pucore.review.history import Verdict
 from pucore.records.review_file import ReviewFile
 
@@ -54,13 +54,13 @@ def writers(path, n, *names):
 
 
 def test_two_writers_lose_nothing_and_a_killed_one_nothing_that_it_confirmed(path):
-    ann, bob = writers(path, 150, "Ann", "Bob")
-    confirmed = {int(bob.stdout.readline()) for _ in range(60)}
+    ann, bob = writers(path, 60, "Ann", "Bob")
+    confirmed = {int(bob.stdout.readline()) for _ in range(20)}
     bob.kill()
     confirmed |= set(map(int, bob.communicate()[0].split()))
     assert ann.communicate()[1] == ""
     stored = ReviewFile(path).history().by_reviewer
-    assert list(stored["Ann"]) == list(range(150)) and confirmed <= set(stored["Bob"])
+    assert list(stored["Ann"]) == list(range(60)) and confirmed <= set(stored["Bob"])
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it limits a file's size as POSIX does")

@@ -11,6 +11,8 @@ from pucore.records.old_formats import stored_table
 from pucore.records.sheets.writing import DESIGN, sheet_to_fill
 from pucore.screening.table import found_rows
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 NUMBERS = [n for n in range(1, 91) if n % 9 != 3]
 LINES = [
     f"{n},{n * 37 % 101 / 7:.2f},p{n},{int(n % 5 == 0)}" if n in NUMBERS else ",,,"

@@ -15,6 +15,8 @@ from pucore.records.review_file import ReviewFile
 from pucore.records.sheets.writing import DESIGN, sheet_of_all, sheet_to_fill, sheet_to_settle
 from pucore.review.count import hidden_count, unsampled_rows
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 SECRET = ["who", "y"]  # what the tests know of each row, and the files do not show
 
 
@@ -64,7 +66,7 @@ class Unprinted(dict):
 
 
 @pytest.fixture(scope="module")
-def begun(open_review):
+def begun(open_review, small_forests):
     """With an id and without: the table, its sheet, its review file, and who was checked."""
     made = Unprinted()
     for has_id in (True, False):
@@ -134,7 +136,9 @@ def verdicts_stay_on_their_rows(
         assert "could not be identified" in " ".join(review.notes)
 
 
-test_no_verdict_ever_lands_on_another_row = with_any_changes(verdicts_stay_on_their_rows)
+test_no_verdict_ever_lands_on_another_row = settings(max_examples=15)(
+    with_any_changes(verdicts_stay_on_their_rows)
+)
 test_nor_after_many_more_changes = pytest.mark.slow(
     settings(max_examples=100)(with_any_changes(verdicts_stay_on_their_rows))
 )

@@ -58,7 +58,7 @@ def test_a_review_that_finds_nothing_still_gives_a_ranking_and_says_so(clinic):
 
 
 @pytest.mark.parametrize("name", ["lbe-lf", "lbe-mlp"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
 def test_forty_checks_turn_an_inverted_fit_round(name, seed):
     layout = {"separation": 3, "class_prior": 0.8}
     X, y = make_gaussians(random_state=seed, **layout)
@@ -77,7 +77,8 @@ def test_a_review_of_other_rows_is_refused(clinic, name):
         make_method(name).fit(clinic.X, clinic.s, review=[1, 0])
 
 
-def test_a_persons_rows_are_one_witness_of_bias():
+def test_a_persons_rows_are_one_witness_of_bias(monkeypatch):
+    monkeypatch.setattr("pucore._core.trees._TREES", 24)  # for the draws, which only need strata
     alarms = 0
     for seed in range(12):
         rng, person = np.random.default_rng(seed), np.arange(100).repeat(10)

@@ -102,7 +102,7 @@ def test_the_chart_of_finds_keeps_a_later_count_after_the_screening():
 
 
 @pytest.fixture(scope="module")
-def finished(open_review, clinic):
+def finished(open_review, clinic, small_forests):
     """A table, the review file and the sheet of its screening, and the bound that it reached."""
     table = pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s, y=clinic.y)
     opened = open_review(table, truth="y")
@@ -149,7 +149,9 @@ def test_deleting_the_finds_from_a_sheet_does_not_lower_the_bound(open_review, f
     assert any("lines are missing" in note for note in review.notes)
 
 
-def test_rows_that_were_away_during_the_proof_are_not_covered_by_it(open_review, clinic):
+def test_rows_that_were_away_during_the_proof_are_not_covered_by_it(
+    open_review, clinic, small_forests
+):
     table = pd.DataFrame(clinic.X).add_prefix("x").assign(s=clinic.s, y=clinic.y)
     record = ReviewFile()
     for version, checks in ((table, 10), (table.head(1000), None)):

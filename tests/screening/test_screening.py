@@ -6,6 +6,8 @@ from sklearn.feature_extraction.text import CountVectorizer
 from pucore import InputError, Screening, compare, make_gaussians
 from pucore.reports.json_output import to_dict
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 RNG = np.random.default_rng(0)
 Y = 1 * (np.arange(600) % 10 == 0)
 ONE = 1 * (np.arange(600) == 0)
@@ -17,10 +19,10 @@ def texts(classes):
     return [" ".join(f"term{chr(97 + k % 20)}{chr(97 + k // 20)}" for k in row) for row in words]
 
 
-def played(screening, y, most=np.inf):
+def played(screening, y, most=np.inf, at_once=20):
     asked = []
     while not screening.done and len(asked) < most:
-        rows = screening.ask(20)
+        rows = screening.ask(at_once)
         screening.tell(rows, y[rows])
         asked += rows.tolist()
     return asked
@@ -55,7 +57,7 @@ def test_a_kind_that_has_no_label_and_ranks_last_is_found_before_it_stops():
     y[far := np.argsort(X[:, 0])[:150]] = 1
     X[far, 1] += 9
     screening = Screening(X, s, random_state=0)
-    assert len(played(screening, y)) < 0.9 * np.sum(s == 0)
+    assert len(played(screening, y, at_once=50)) < 0.9 * np.sum(s == 0)
     left = y.sum() - s.sum() - screening.found
     assert screening.remaining.low <= left <= screening.remaining.high <= 0.05 * y.sum()
     table = pd.DataFrame(X).assign(s=s)

@@ -1,9 +1,15 @@
 """What the long-running commands share."""
 
 import argparse
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields
 from pathlib import Path
+from typing import Any
+
+from threadpoolctl import threadpool_limits
 
 
 def add_machine_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
@@ -29,3 +35,21 @@ def names(text: str) -> tuple[str, ...]:
         else:
             parts[-1] += piece
     return tuple(part.strip() for part in parts if part.strip())
+
+
+def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
+    """The options that were passed, among the fields of ``record``."""
+    values = {field.name: getattr(arguments, field.name, None) for field in fields(record)}
+    return {
+        name: dict(value) if name in ("roles", "kinds") else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """Use one thread, as the dashboard does, so that both give the same last digits."""
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for torch, which loads later if at all
+    with threadpool_limits(1):
+        yield

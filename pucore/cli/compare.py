@@ -12,14 +12,8 @@ from tqdm import tqdm
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import printable, shared
-from pucore.cli.batch import names
-from pucore.cli.table_options import (
-    add_reading_options,
-    add_table_options,
-    given,
-    one_thread,
-    read_question,
-)
+from pucore.cli.batch import given, names, one_thread
+from pucore.cli.table_options import add_reading_options, add_table_options, read_question
 from pucore.comparison.cross_validation import REVIEWED
 from pucore.comparison.model import ModelInputs
 from pucore.comparison.result import Comparison
@@ -27,11 +21,7 @@ from pucore.comparison.review_results import group_column
 from pucore.comparison.run import run_comparison
 from pucore.methods.lookup import UserMethodName, resolve_method
 from pucore.methods.registry import METHODS
-from pucore.preparation.settings import (
-    DEFAULT_METHODS,
-    TABLE_STRATEGIES,
-    ComparisonSettings,
-)
+from pucore.preparation.settings import DEFAULT_METHODS, TABLE_STRATEGIES, ComparisonSettings
 from pucore.records.table_review import with_verdicts
 from pucore.reports.contents import document_of
 from pucore.reports.html import html_report

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import DataWarning, counted
-from pucore.cli.table_options import add_reading_options, given, one_thread
+from pucore.cli.batch import given, one_thread
+from pucore.cli.table_options import add_reading_options
 from pucore.comparison.saved_model import load_model
 from pucore.experiments.trial import method_title
 from pucore.reports.terminal import bullets, paragraph

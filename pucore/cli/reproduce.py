@@ -3,12 +3,11 @@
 import argparse
 import json
 import sys
-from dataclasses import fields
 from pathlib import Path
 
 from pucore._core.errors import explain_missing_torch
 from pucore._core.progress import Progress
-from pucore.cli.batch import add_machine_options, names
+from pucore.cli.batch import add_machine_options, given, names
 from pucore.reproduce import EXPERIMENTS, reproduce
 from pucore.reproduce.request import Request
 
@@ -50,9 +49,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> None:
-    given = {**vars(arguments), "progress": Progress(), "embedding_progress": Progress("files")}
-    given["skipped"] = lambda sentence: print(sentence, file=sys.stderr)
-    request = Request(**{field.name: given[field.name] for field in fields(Request)})
+    request = Request(
+        **given(arguments, Request),
+        progress=Progress(),
+        embedding_progress=Progress("files"),
+        skipped=lambda sentence: print(sentence, file=sys.stderr),
+    )
     with explain_missing_torch():
         report = reproduce(arguments.experiment, request)
     if arguments.json:

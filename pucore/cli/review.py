@@ -10,12 +10,8 @@ from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, folded, printable
 from pucore.cli import find
-from pucore.cli.table_options import (
-    add_reading_options,
-    add_table_options,
-    one_thread,
-    read_question,
-)
+from pucore.cli.batch import one_thread
+from pucore.cli.table_options import add_reading_options, add_table_options, read_question
 from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.review_file import ReviewFile
@@ -120,16 +116,17 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     out, path, problem = arguments.out, arguments.record, opened.problem
     files = list(map(str, arguments.files))
     if path and out and out.exists():  # the blank sheet that it replaces gives its rows back
-        keys = set(
-            match_lines(read_sheet_lines(out, opened.rows), opened.history, opened.rows).keys
-        )
+        lines = read_sheet_lines(out, opened.rows)
+        keys = set(match_lines(lines, opened.history, opened.rows).keys)
         opened.record.add([replace(q, open=False) for q in opened.waiting() if q.key in keys])
     review, given_to = opened.review(), opened.record.settings().get("given to", {})
     own = [a for a in opened.waiting() if given_to.get(str(a.key)) == folded(arguments.reviewer)]
     disputes = words.disputes_table(review, opened.rows.numbers)
     parts, questions = [_so_far(review), wrapped(disputes)], list[Question]()
     if arguments.settle:
-        sheet, task = _settle(opened, review, arguments.reviewer)
+        if not review.disputed:
+            raise InputError("No row is disputed. Pass every reviewer's sheet with --review.")
+        task = f"It has {counted(len(review.disputed), 'disputed row')} to settle. {_FILL}"
     elif finding:
         questions, said = find.screen(opened, arguments, own)
         parts = [*said, bullets("Notes", _notes(review)), parts[1]]
@@ -138,16 +135,6 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
         questions, task = _ask_again(opened, arguments, own)
     else:
         questions, task = _draw(opened, arguments, own if arguments.reviewer else [], parts)
-    if not arguments.settle:
-        answers, reviewer = {}, arguments.reviewer
-        if problem.y is not None:
-            answers, reviewer = opened.true_answers(questions), TRUTH if finding else reviewer
-            task = "The truth column has given the verdicts."
-        sheet = (
-            sheet_to_fill(opened.history, opened.rows, questions, reviewer, answers)
-            if questions
-            else b""
-        )
     parts.append(bullets("How the file was read", [*problem.table.notes, *problem.notes]))
     if path:
         parts.append(paragraph(f"The review is kept in {path}, which holds the table too."))
@@ -157,9 +144,18 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
         parts.append(paragraph(f"Wrote {counted(len(found), 'positive')} to {arguments.found}."))
     if out is None:
         return [*parts, "To write the rows to check, add --out SHEET.csv."]
-    if not sheet:
+    if not (questions or arguments.settle):
         then = follow_up("compare", problem, files, opened.sources, report="report.html")
         return [*parts, f"No more rows need checking. For the report, run:\n  {printable(then)}"]
+    if arguments.settle:
+        sheet = sheet_to_settle(opened.history, opened.rows, review.disputed, arguments.reviewer)
+    elif problem.y is None:
+        sheet = sheet_to_fill(opened.history, opened.rows, questions, arguments.reviewer)
+    else:
+        reviewer = TRUTH if finding else arguments.reviewer
+        answers = opened.true_answers(questions)
+        sheet = sheet_to_fill(opened.history, opened.rows, questions, reviewer, answers)
+        task = "The truth column has given the verdicts."
     given_to |= {str(q.key): folded(arguments.reviewer) for q in questions}
     waiting = given_to.keys() & {str(q.key) for q in opened.waiting()}
     opened.record.keep_settings({"given to": {key: given_to[key] for key in waiting}})
@@ -216,13 +212,6 @@ def _draw(
     new = f", of which the first {drawn.top_up:,} are new to the table" if drawn.top_up else ""
     task = f"It has {counted(len(drawn.rows), 'row')} to check{new}. {_FILL} Go from the top."
     return list(drawn.questions) if arguments.out else [], task
-
-
-def _settle(opened: TableReview, review: Review, reviewer: str) -> tuple[bytes, str]:
-    if not review.disputed:
-        raise InputError("No row is disputed. Pass every reviewer's sheet with --review.")
-    sheet = sheet_to_settle(opened.history, opened.rows, review.disputed, reviewer)
-    return sheet, f"It has {counted(len(review.disputed), 'disputed row')} to settle. {_FILL}"
 
 
 def _so_far(review: Review) -> str:

@@ -3,15 +3,14 @@
 import argparse
 import re
 import sys
-from collections.abc import Iterator
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from pathlib import Path
 
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import check_outputs, write_file
 from pucore._core.progress import Progress
 from pucore._core.wording import printable
-from pucore.cli.batch import add_machine_options, names
+from pucore.cli.batch import add_machine_options, given, names
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Protocol, Sweep, run_sweep
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
@@ -116,20 +115,8 @@ def _check_export(export: Path, arguments: argparse.Namespace) -> None:
             )
 
 
-def _cautions(sweep: Sweep) -> Iterator[str]:
-    tables = [name for name in sweep.datasets if name not in SHAPES]
-    for axis in ("separations", "class_priors"):
-        if tables and getattr(sweep, axis) != getattr(Sweep, axis):
-            yield f"{AXIS_FLAGS[axis]} applies to shapes only, so not to {', '.join(tables)}."
-
-
 def run(arguments: argparse.Namespace) -> None:
-    given = vars(arguments)
-    sweep = Sweep(
-        **{axis: given[axis] for axis in _AXES},
-        seeds=arguments.seeds,
-        protocol=Protocol(**{field.name: given[field.name] for field in fields(Protocol)}),
-    )
+    sweep = Sweep(**given(arguments, Sweep), protocol=Protocol(**given(arguments, Protocol)))
     reference = arguments.reference and Sweep(methods=arguments.reference).methods[0]
     if reference:
         check_choice("reference method", reference, sweep.methods)
@@ -151,7 +138,12 @@ def run(arguments: argparse.Namespace) -> None:
         raise InputError(f"Every fit failed: {results['error'].iloc[0]}")
     table = summary_table(results, arguments.metric, reference)
     print(table.to_text())
-    for line in [*trouble(results), *_cautions(sweep)]:
+    cautions = trouble(results)
+    tables = ", ".join(name for name in sweep.datasets if name not in SHAPES)
+    for axis in ("separations", "class_priors"):
+        if tables and getattr(sweep, axis) != getattr(Sweep, axis):
+            cautions.append(f"{AXIS_FLAGS[axis]} applies to shapes only, so not to {tables}.")
+    for line in cautions:
         print(line, file=sys.stderr)
     if export:
         content = f"{_EXPORTS[export.suffix.lower()](table).rstrip()}\n".encode()

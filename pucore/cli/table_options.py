@@ -1,15 +1,11 @@
 """The options of the commands that read a user's table."""
 
 import argparse
-import os
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import fields
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
+from pucore.cli.batch import given
 from pucore.preparation.known_positives import apply_labels
 from pucore.preparation.settings import ComparisonSettings
 from pucore.tables.reading import Table, read_table
@@ -104,21 +100,3 @@ def read_question(arguments: argparse.Namespace) -> tuple[bytes, Table, Comparis
     content = combine_files(arguments.files, arguments.encoding)
     table = read_table(content, **given(arguments, ReadingOptions))
     return content, *apply_labels(table, arguments.positives, given(arguments, ComparisonSettings))
-
-
-def given(arguments: argparse.Namespace, record: type) -> dict[str, Any]:
-    """The options that were passed, among the fields of ``record``."""
-    values = {field.name: getattr(arguments, field.name, None) for field in fields(record)}
-    return {
-        name: dict(value) if name in ("roles", "kinds") else value
-        for name, value in values.items()
-        if value is not None
-    }
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Use one thread, as the dashboard does, so that both give the same last digits."""
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # for torch, which loads later if at all
-    with threadpool_limits(1):
-        yield

@@ -24,29 +24,16 @@ def role_notes(columns: list[Column]) -> list[str]:
     ]
 
 
-def _encoding_notes(features: pd.DataFrame) -> list[str]:
-    categories = features.select_dtypes("category")
-    gaps = list(features.columns[features.isna().any()])
-    many = [
-        name for name in categories.columns if len(categories[name].cat.categories) > MAX_LEVELS
-    ]
-    notes = [
-        (gaps, "Blanks in {} are filled with the median of each training fold."),
-        (
-            list(features.select_dtypes(exclude=["number", "category"]).columns),
-            "The words of {} are used, weighted by TF-IDF.",
-        ),
-        (many, f"In {{}}, values beyond the {MAX_LEVELS} commonest are pooled."),
-    ]
-    return [note.format(listed(names)) for names, note in notes if names]
-
-
-def quality_notes(table: Table, features: pd.DataFrame) -> list[str]:
-    return [*_encoding_notes(features), *_outlier_notes(table, features)]
-
-
-def _outlier_notes(table: Table, features: pd.DataFrame) -> list[str]:
+def column_notes(table: Table, features: pd.DataFrame) -> list[str]:
+    """What is done with blanks, free text, rare categories and outliers."""
     notes: list[str] = []
+    if gaps := list(features.columns[features.isna().any()]):
+        notes.append(f"Blanks in {listed(gaps)} are filled with the median of each training fold.")
+    if texts := list(features.select_dtypes(exclude=["number", "category"]).columns):
+        notes.append(f"The words of {listed(texts)} are used, weighted by TF-IDF.")
+    categories = features.select_dtypes("category").columns
+    if many := [name for name in categories if len(features[name].cat.categories) > MAX_LEVELS]:
+        notes.append(f"In {listed(many)}, values beyond the {MAX_LEVELS} commonest are pooled.")
     for name, values in features.select_dtypes("number").items():
         if ends := outlier_limits(values.dropna().to_numpy()):
             far = np.flatnonzero(values.notna() & ~values.between(*ends))

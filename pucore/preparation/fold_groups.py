@@ -1,7 +1,5 @@
 """Which rows belong together, and so must stay in one fold."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
@@ -16,39 +14,29 @@ from pucore.tables.reading.cells import MISSING
 _MANY_COPIES = 0.05
 
 
-@dataclass(frozen=True, eq=False)
-class Grouping:
-    """A number for each row, the same for rows that share what ``by`` describes."""
+def fold_groups(
+    table: Table, column: str | None, features: pd.DataFrame, marked: Array, folds: int
+) -> tuple[Array | None, list[str]]:
+    """A number for each row, the same for rows that share a value of ``column``; and a note on it.
 
-    codes: Array
-    by: str
-
-    @property
-    def note(self) -> str:
-        groups = counted(len(np.unique(self.codes)), "group")
-        return f"Rows with the same {self.by} stay in one fold. They make {groups}."
-
-    def check_folds(self, marked: Array, folds: int) -> None:
-        fewest = min(len(np.unique(self.codes[rows])) for rows in (marked, ~marked))
-        if fewest < folds:
-            raise InputError(
-                f"Rows with the same {self.by} stay in one fold, and the labeled or the unlabeled "
-                f"rows make only {counted(fewest, 'group')}, too few for {folds} folds. Use fewer "
-                "folds, or name a finer column as the group column."
-            )
-
-
-def by_column(table: Table, name: str) -> Grouping:
-    typed = table.cells[name].str.strip()  # read as numbers, 007 and 7 would be one id
-    named = typed.mask(typed.str.casefold().isin(MISSING))
-    codes = group_codes(named.to_numpy(), len(named))
-    assert codes is not None
-    return Grouping(codes, quoted(name))
-
-
-def by_copies(features: pd.DataFrame) -> Grouping | None:
-    """Equal rows, if there are many and chance does not explain them."""
-    rows = pd.util.hash_pandas_object(features, index=False)
-    if rows.duplicated().mean() < _MANY_COPIES or repeats_by_chance(features):
-        return None
-    return Grouping(pd.factorize(rows)[0], "values in every column in use")
+    With no column, equal rows are grouped, if there are many and chance does not explain them.
+    """
+    if column:
+        typed = table.cells[column].str.strip()  # read as numbers, 007 and 7 would be one id
+        named = typed.mask(typed.str.casefold().isin(MISSING))
+        codes, by = group_codes(named.to_numpy(), len(named)), quoted(column)
+        assert codes is not None
+    else:
+        rows = pd.util.hash_pandas_object(features, index=False)
+        if rows.duplicated().mean() < _MANY_COPIES or repeats_by_chance(features):
+            return None, []
+        codes, by = pd.factorize(rows)[0], "values in every column in use"
+    rule = f"Rows with the same {by} stay in one fold"
+    fewest = min(len(np.unique(codes[kind])) for kind in (marked, ~marked))
+    if fewest < folds:
+        raise InputError(
+            f"{rule}, and the labeled or the unlabeled rows make only {counted(fewest, 'group')}, "
+            f"too few for {folds} folds. Use fewer folds, or name a finer column as the group "
+            "column."
+        )
+    return codes, [f"{rule}. They make {counted(len(np.unique(codes)), 'group')}."]

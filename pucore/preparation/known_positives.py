@@ -40,12 +40,6 @@ from pucore.tables.roles import (
 
 Unusable: TypeAlias = dict[str, list[str]]  # why some positives cannot be used, and which they are
 _BY_CHANCE = 0.01
-_ONE_A_LINE: dict[str, Any] = {
-    "separator": "tab",
-    "header": False,
-    "skip_rows": 0,
-    "skip_footer": 0,
-}
 
 
 def apply_labels(
@@ -134,13 +128,8 @@ def _summary_note(matched: int, added: int, lost: Unusable) -> Note:
 def _columns(table: Table, settings: Mapping[str, Any]) -> list[Column]:
     """Each column's role, as far as the table alone and the user tell."""
     roles = chosen_roles(table, settings.get("roles") or {})
-    for setting, role in (
-        ("truth", "ignore"),
-        ("true_eta", "ignore"),
-        ("group", "id"),
-        ("id", "id"),
-    ):
-        roles |= {table.column(settings[setting]): role} if settings.get(setting) else {}
+    implied = {"truth": "ignore", "true_eta": "ignore", "group": "id", "id": "id"}
+    roles |= {table.column(settings[key]): implied[key] for key in implied if settings.get(key)}
     return [
         Column(n, roles[n]) if n in roles else role_by_contents(table, n)
         for n in table.frame.columns
@@ -154,7 +143,8 @@ def _read(source: Any, table: Table) -> Any:
     if not isinstance(source, Table) and not is_frame(source):
         source = load_bytes(source)
         with suppress(InputError):  # tried line by line first, since a DOI may hold a separator
-            lines = read_table(source, **_ONE_A_LINE).cells
+            read = read_table(source, separator="tab", header=False, skip_rows=0, skip_footer=0)
+            lines = read.cells
             if lines.shape[1] == 1 and lines.iloc[:, 0].str.contains(r"[,;|]").mean() < 0.5:
                 return _without_name(lines.iloc[:, 0], table)
     known = source if isinstance(source, Table) else read_like(source, table.layout)
@@ -175,12 +165,10 @@ def _find_ids(
     ids = ids[ids.str.strip() != ""].drop_duplicates()
     names = [c.name for c in columns if folded(c.name) == folded(str(ids.name))]
     names = names or ([table.column(given)] if given else _id_columns(table, columns))
-    if ids.empty or not names:
-        raise InputError(
-            "The list is empty."
-            if ids.empty
-            else "The table has no column of ids. Name the id column."
-        )
+    if ids.empty:
+        raise InputError("The list is empty.")
+    if not names:
+        raise InputError("The table has no column of ids. Name the id column.")
 
     def as_dois(cells: pd.Series) -> pd.Series:
         return plain_dois(cells).fillna(cells)

@@ -1,7 +1,6 @@
 """Turns a table and a question into labels, features and notes, refusing what cannot work."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -12,12 +11,12 @@ from pucore._core.wording import Note, counted, folded, listed, private, quoted
 from pucore.methods.lookup import known_method
 from pucore.methods.registry import METHODS
 from pucore.preparation.data_warnings import (
+    column_notes,
     copy_notes,
-    quality_notes,
     role_notes,
     second_file_notes,
 )
-from pucore.preparation.fold_groups import by_column, by_copies
+from pucore.preparation.fold_groups import fold_groups
 from pucore.preparation.settings import ComparisonSettings
 from pucore.review.view import Review
 from pucore.tables.added_rows import disguise_added_rows
@@ -47,7 +46,7 @@ class Problem:
     simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes, and
     ``answer_columns`` are those that hold the truth. ``review`` may be empty; ``sheets`` names the
     files that it came from. ``class_prior`` is the one given, or implied by a label rate.
-    ``groups`` numbers the rows that belong together.
+    ``groups`` numbers the rows that belong together. A fit sees ``fitted_share`` of the rows.
     """
 
     table: Table
@@ -62,7 +61,8 @@ class Problem:
     answer_columns: frozenset[str]
     class_prior: float | None
     review: Review
-    groups: Array | None = None
+    groups: Array | None
+    fitted_share: float
     sheets: tuple[str, ...] = ()
 
     def implied_hidden(self, s: Array, class_prior: float) -> float:
@@ -74,10 +74,6 @@ class Problem:
             else class_prior * len(s) - s.sum()
         )
         return float(np.clip(count, 0, unlabeled))
-
-    @cached_property
-    def fitted_share(self) -> float:
-        return _fitted_share(self.settings, self.marked, self.columns)
 
     @property
     def too_few_labels(self) -> str:
@@ -141,13 +137,13 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         peers = marked & ~added if np.sum(marked & ~added) >= FEWEST_LABELS else ~added
         features, foreign = disguise_added_rows(features, added, peers, settings.seed)
         notes += second_file_notes(foreign)
-    notes += quality_notes(table, features)
+    notes += column_notes(table, features)
     if not settings.simulate:
         notes += copy_notes(features, marked, ~marked & ~negatives, table.numbers)
-    if grouping := by_column(table, together) if together else by_copies(features):
-        notes.append(grouping.note)
-        if by or marked.sum() >= max(FEWEST_LABELS, settings.folds):  # fewer need no folds
-            grouping.check_folds(marked, settings.folds)
+    # A table with too few labels to compare methods needs no folds.
+    folds = settings.folds if by or marked.sum() >= max(FEWEST_LABELS, settings.folds) else 0
+    groups, group_notes = fold_groups(table, together, features, marked, folds)
+    notes += group_notes
     if (share := _fitted_share(settings, marked, columns)) < 1:
         notes.append(
             f"To be quick, each fold's models learn from a random {share:.0%} of its rows, and "
@@ -181,7 +177,8 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         hidden,
         _given_prior(settings, marked, negatives),
         review,
-        grouping.codes if grouping else None,
+        groups,
+        share,
     )
 
 

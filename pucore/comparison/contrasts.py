@@ -27,17 +27,18 @@ _MOSTLY_FOUND = 0.25  # the most that a screening may have left, as a share of i
 class Contrast:
     """The terms in which a first set of rows clearly differs from a second, the clearest first.
 
-    ``rows`` counts the rows that were seen of each set, and ``effective`` how many independent
-    and equally weighted ones they amount to.
+    ``rows`` counts the rows that were seen of the first set, and ``effective`` how many independent
+    and equally weighted ones each set amounts to.
     """
 
     evidence: Evidence
-    rows: tuple[int, int]
+    rows: int
     effective: tuple[float, float]
     differences: tuple[tuple[Term, Interval], ...]
 
     def refutes(self, term: Term, effect: float) -> bool:
-        return any(t == term and gap.estimate * effect < 0 for t, gap in self.differences)
+        opposed = any(t == term and gap.estimate * effect < 0 for t, gap in self.differences)
+        return opposed and self.evidence != "labels"
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,6 @@ def contrasts_of(
         picked = rng.permutation(np.flatnonzero(rows))[:_MOST_ROWS]
         return np.bincount(picked, minlength=len(rows)) * rows.sum() / max(len(picked), 1)
 
-    def contrast(evidence: Evidence, first: Array, second: Array) -> Contrast:
-        return _contrast(evidence, sample, terms, first, second)
-
     evidence: Evidence = "checks"
     progress, weights = measured and measured.progress, design_weights(review)
     hidden, negative = (weights * (review.verdicts == verdict) for verdict in (1, 0))
@@ -86,14 +84,16 @@ def contrasts_of(
         found = review.verdicts == 1
         evidence, hidden, negative = "screening", some(found), some(unlabeled & ~found)
     labels = some(labeled)
-    missed = contrast(evidence, hidden, labels) if hidden.any() and labels.any() else None
-    if missed and evidence == "checks" and not (measured and measured.biased):
-        # Only the review's test for bias decides, since a second test would add false alarms.
-        missed = replace(missed, differences=())
-    if min(np.count_nonzero(hidden), np.count_nonzero(negative)) < FEWEST_FINDS:
-        return Contrasts(contrast("labels", some(sample.s == 1), some(unlabeled)), missed)
+    missed = None
+    if hidden.any() and labels.any():
+        missed = _contrast(evidence, sample, terms, hidden, labels)
+        if evidence == "checks" and not (measured and measured.biased):
+            # Only the review's test for bias decides, since a second test would add false alarms.
+            missed = replace(missed, differences=())
     positive = hidden if sample.knowledge.case_control else hidden + labels
-    return Contrasts(contrast(evidence, positive, negative), missed)
+    if min(np.count_nonzero(hidden), np.count_nonzero(negative)) < FEWEST_FINDS:
+        evidence, positive, negative = "labels", some(sample.s == 1), some(unlabeled)
+    return Contrasts(_contrast(evidence, sample, terms, positive, negative), missed)
 
 
 def _contrast(
@@ -109,7 +109,7 @@ def _contrast(
     found = significant_differences(dense(X[:, columns]), first, second, groups)
     return Contrast(
         evidence,
-        (int(np.count_nonzero(first)), int(np.count_nonzero(second))),
+        int(np.count_nonzero(first)),
         (effective_size(first, groups), effective_size(second, groups)),
         tuple((terms[columns[j]], interval) for j, interval in found.items()),
     )

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import product
-from types import MappingProxyType
 
 import numpy as np
 from joblib import Parallel, delayed
@@ -122,8 +121,8 @@ def cross_validate(
     problem: Problem,
     whole: Sample,
     step: Callable[[str], None],
-    jobs: int = 1,
-    done: Mapping[str, FoldResults] = MappingProxyType({}),
+    jobs: int,
+    done: Mapping[str, FoldResults],
 ) -> tuple[list[Outcome], Array | None]:
     """The outcome of each method, and each row's true η if that is known.
 
@@ -197,13 +196,13 @@ def _fold_metrics(
             shared_eta=None if shared is None else shared[test],
             case_control=problem.settings.case_control,
         )
-    known = test & (y >= 0)
+    if not (known := test & (y >= 0)).any():
+        return {}
+    metrics = classification_metrics(y[known], scores.p_positive[known])
     if not (hidden := known & (s == 0) & ~problem.negatives).any():
-        return classification_metrics(y[known], scores.p_positive[known]) if known.any() else {}
+        return metrics
     ap, auc = ranking_metrics(y[hidden], scores.chance[hidden], np.ones(hidden.sum()))
-    return {"hidden_ap": ap, "hidden_auc": auc} | classification_metrics(
-        y[known], scores.p_positive[known]
-    )
+    return {"hidden_ap": ap, "hidden_auc": auc} | metrics
 
 
 def _has_signal(s: Array, scores: Scores, groups: Array | None) -> bool:

@@ -13,7 +13,6 @@ from pucore._core.interrupt import checkpoint
 from pucore.comparison.contrasts import Contrasts
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import describe_failure, fit_method, method_title, run_trial
-from pucore.methods.lbe.base import Orientation
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import bootstrap_effects
 from pucore.metrics.estimate import Interval
@@ -22,7 +21,6 @@ from pucore.preparation.problem import Problem
 from pucore.preparation.samples import table_sample
 from pucore.tables.encoding import Term
 
-EFFECTS_METHOD = "lbe-lf"
 # Doubts about how many rows are positive, which say nothing against a ranking or a direction.
 COUNT_DOUBTS = frozenset(
     {"no-gap", "label-cliff", "eta-near-one", "collapsed", "case-control", "prior-unused"}
@@ -47,42 +45,33 @@ class Effect:
     interval: Interval
 
     @property
-    def least(self) -> float:
-        """The smallest size that the interval allows."""
-        return max(self.interval.low, -self.interval.high, 0.0)
-
-    @property
     def clear(self) -> bool:
-        return self.least > 0 and abs(self.interval.estimate) >= _SMALLEST_EFFECT
+        excludes_zero = self.interval.low > 0 or self.interval.high < 0
+        return excludes_zero and abs(self.interval.estimate) >= _SMALLEST_EFFECT
 
 
 @dataclass(frozen=True)
 class Diagnosis:
     """The bias test, and LBE-LF's view of the whole table with the strongest effects first.
 
-    What could not be computed is left empty, and ``warnings`` says why. So is ``on_labeling``
-    where the fit took labeling to be uniform.
+    ``on_labeling`` is empty where the fit took labeling to be uniform. ``notes`` say how the fit
+    told the class from the labeling, what to doubt in it, and what could not be computed.
     """
 
     bias: BiasCheck | None = None
-    class_prior: Interval | None = None
     on_class: tuple[Effect, ...] = ()
     on_labeling: tuple[Effect, ...] = ()
-    warnings: tuple[str, ...] = ()
-    orientation: Orientation | None = None
+    notes: tuple[str, ...] = ()
 
     def unless_refuted(self, contrasts: Contrasts) -> "Diagnosis":
         """Without the effects that true classes or verdicts contradict."""
-        on_class, on_labeling = self.on_class, self.on_labeling
-        if (positive := contrasts.positive).evidence != "labels":
-            on_class = tuple(
-                e for e in on_class if not positive.refutes(e.term, e.interval.estimate)
-            )
+        positive, on_labeling = contrasts.positive, self.on_labeling
+        on_class = (e for e in self.on_class if not positive.refutes(e.term, e.interval.estimate))
         if missed := contrasts.missed:  # what makes a label likelier is rarer among the missed
             on_labeling = tuple(
                 e for e in on_labeling if not missed.refutes(e.term, -e.interval.estimate)
             )
-        return replace(self, on_class=on_class, on_labeling=on_labeling)
+        return replace(self, on_class=tuple(on_class), on_labeling=on_labeling)
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,34 +87,31 @@ def diagnose(
     sample: Sample, terms: Sequence[Term], step: Callable[[str], None], bias: BiasCheck | None
 ) -> Diagnosis:
     """``bias`` is the test that a review has made, which is used in place of the labels' own."""
-    seed, found, sample = sample.seed, Diagnosis(), _one_of_each_group(sample)
+    seed, sample = sample.seed, _one_of_each_group(sample)
+    failures = []
     try:
         named = sample.knowledge.propensity_columns or None
         bias = bias or check_labeling_bias(
             sample.X, sample.s, propensity_columns=named, random_state=seed
         )
-        found = Diagnosis(bias)
     except Exception as error:
-        found = Diagnosis(warnings=(f"The test for bias failed. {describe_failure(error)}",))
+        failures.append(f"The test for bias failed. {describe_failure(error)}")
     step("Measuring the effect of each column")
     try:
-        fit = fit_method(EFFECTS_METHOD, sample)
+        model = fit_method("lbe-lf", sample).model
         resamples = _RESAMPLES[sample.X.size > _SMALL_CELLS]
         effects = bootstrap_effects(
-            fit.model, sample.X, sample.s, n_resamples=resamples, random_state=seed
+            model, sample.X, sample.s, n_resamples=resamples, random_state=seed
         )
     except Exception as error:
-        failure = f"The columns' effects could not be measured. {describe_failure(error)}"
-        return replace(found, warnings=(*found.warnings, failure))
-    sizes = _step_sizes(fit.model.scaler_(sample.X), terms)
-    return Diagnosis(
-        found.bias,
-        None if sample.knowledge.case_control else effects.class_prior,
-        _by_column(terms, effects.posterior, sizes),
-        () if fit.model.uniform_ else _by_column(terms, effects.propensity, sizes),
-        (*found.warnings, *(w.message for w in fit.model.warnings_ if w.code not in COUNT_DOUBTS)),
-        fit.model.orientation_,
-    )
+        failures.append(f"The columns' effects could not be measured. {describe_failure(error)}")
+        return Diagnosis(bias, notes=tuple(failures))
+    sizes = _step_sizes(model.scaler_(sample.X), terms)
+    on_class = _by_column(terms, effects.posterior, sizes)
+    on_labeling = () if model.uniform_ else _by_column(terms, effects.propensity, sizes)
+    doubts = [warning.message for warning in model.warnings_ if warning.code not in COUNT_DOUBTS]
+    notes = (model.orientation_.explanation, *failures, *doubts)
+    return Diagnosis(bias, on_class, on_labeling, notes)
 
 
 def _one_of_each_group(sample: Sample) -> Sample:

@@ -55,13 +55,11 @@ def project(comparison: Comparison, columns: tuple[str, str] | None = None) -> P
     frame = comparison.problem.features.iloc[rows]
     rng = np.random.default_rng(0)
     if columns is not None:
-        names = [
+        for name in columns:
             check_choice("column in use", name, list(plotted_columns(comparison).columns))
-            for name in columns
-        ]
         shown = comparison.problem.table.frame.iloc[rows]
-        x, y = (_axis(n, (shown if shown[n].dtype.kind == "M" else frame)[n], rng) for n in names)
-        return Projection(rows, x, y)
+        axes = (_axis(n, (shown if shown[n].dtype.kind == "M" else frame)[n], rng) for n in columns)
+        return Projection(rows, *axes)
     return Projection(rows, *principal_components(frame))
 
 

@@ -26,11 +26,13 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
     """For each row, up to three columns with their values. A word's ordinary state is absence."""
     encoder, features = model.encoder, problem.features
     usual = np.random.default_rng(0).permutation(np.flatnonzero(~problem.marked))[:_ORDINARY_ROWS]
-    ordinary = np.median(dense(encoder(features.iloc[usual])[:, : encoder.n_plain]), axis=0)
+    X_usual = encoder(features.iloc[usual])
+    X_labeled = encoder(features.iloc[np.flatnonzero(problem.marked)[:_ORDINARY_ROWS]])
+    ordinary = np.median(dense(X_usual[:, : encoder.n_plain]), axis=0)
     columns = defaultdict(list)
     for j, term in enumerate(encoder.terms[: encoder.n_plain]):
         columns[term.column].append(j)
-    differences = _mean_differences(model, problem, usual)
+    differences = np.ravel(X_labeled.mean(axis=0) - X_usual.mean(axis=0))
     said: list[str] = []
     for start in range(0, len(rows), _BLOCK):
         block = rows[start : start + _BLOCK]
@@ -48,13 +50,6 @@ def reasons(model: TableModel, problem: Problem, rows: Array) -> list[str]:
                 found[row].append((own[row] - score, f"{term.column}: {quoted(term.levels[0])}"))
         said += map(_strongest, found)
     return said
-
-
-def _mean_differences(model: TableModel, problem: Problem, usual: Array) -> Array:
-    """How much each term's mean differs between labeled rows and ``usual`` ones."""
-    labeled = np.flatnonzero(problem.marked)[:_ORDINARY_ROWS]
-    means = (model.encoder(problem.features.iloc[rows]).mean(axis=0) for rows in (labeled, usual))
-    return np.ravel(np.subtract(*means))
 
 
 def _words_to_try(X: Matrix, first: int, differences: Array) -> tuple[Array, Array]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,13 +13,7 @@ from pucore._core.files import write_file
 from pucore._core.wording import unused_name
 from pucore.comparison.advice import Advice
 from pucore.comparison.contrasts import Contrasts
-from pucore.comparison.cross_validation import (
-    REVIEWED,
-    FoldResults,
-    Outcome,
-    count_from_prior,
-    uses_verdicts,
-)
+from pucore.comparison.cross_validation import REVIEWED, Outcome, count_from_prior
 from pucore.comparison.diagnosis import Diagnosis, PriorCurves
 from pucore.comparison.model import CHANCES, SCORE, ModelInputs, TableModel, output_columns
 from pucore.comparison.reasons import reasons
@@ -29,8 +23,6 @@ from pucore.experiments.oracle import ORACLE
 from pucore.experiments.trial import Fit, Scores, run_trial
 from pucore.preparation.problem import Problem
 from pucore.preparation.samples import table_sample
-from pucore.review.count import too_early
-from pucore.review.expected_finds import ExpectedFinds, expected_finds
 from pucore.review.history import BLANK, DISPUTED, NO, YES
 from pucore.tables.encoding import TrainingValues
 from pucore.tables.export import with_columns
@@ -88,14 +80,15 @@ class Comparison:
             return "review"
         return "assumption" if self.problem.class_prior is None else "given"
 
-    def has_chances(self, method: str | None = None) -> bool:
-        """Whether a method's scores rest on more than its assumptions, and so are chances."""
-        reviewed = self.basis == "review" and self.outcome(method).name == REVIEWED
-        return reviewed or self.problem.class_prior is not None
+    def ranking_basis(self, method: str | None = None) -> Literal["measured", "given", "assumed"]:
+        """What a method's scores rest on. They are chances only if that is not "assumed"."""
+        if self.basis == "review" and self.outcome(method).name == REVIEWED:
+            return "measured"
+        return "assumed" if self.problem.class_prior is None else "given"
 
     def outputs(self, method: str | None = None) -> tuple[str, ...]:
         """The columns of scores. Chances need something to back them, or a ``method`` by name."""
-        return (SCORE, *CHANCES) if method or self.has_chances() else (SCORE,)
+        return (SCORE, *CHANCES) if method or self.ranking_basis() != "assumed" else (SCORE,)
 
     @property
     def unknown(self) -> Array:
@@ -113,13 +106,6 @@ class Comparison:
     def scored(self) -> dict[str, Scores]:
         """The held-out scores of each PU method that ran."""
         return {o.name: self.scores(o.name) for o in self.outcomes if o.scores and o.name != ORACLE}
-
-    def reusable_for(self, problem: Problem) -> dict[str, FoldResults]:
-        """The fits that need no repeating if the ``problem`` differs only in its verdicts."""
-        ours = self.problem
-        if (ours.table, ours.settings) != (problem.table, problem.settings):
-            return {}
-        return {o.name: o.tally for o in self.outcomes if o.tally and not uses_verdicts(o.name)}
 
     def outcome(self, method: str | None = None) -> Outcome:
         by_name = {outcome.name: outcome for outcome in self.outcomes}
@@ -174,13 +160,6 @@ class Comparison:
         added[SCORE] = added.pop(SCORE)  # it is always the last column
         return with_columns(self.problem.table.cells, added, self.problem.table.index)
 
-    def expected_finds(self) -> ExpectedFinds | None:
-        """The positives to expect down the ranking, once a random review backs its chances."""
-        if not (self.measured and self.measured.count and self.measured.scores):
-            return None
-        review = self.problem.review
-        return None if too_early(review) else expected_finds(review, self.measured.scores.chance)
-
     def reasons(self, rows: Array, method: str | None = None) -> list[str]:
         """For each of these rows, the two or three columns that raise its score most."""
         return reasons(self.model(method), self.problem, rows)
@@ -215,12 +194,8 @@ class Comparison:
                 shift = fit.training_scores(sample.X).shift_to(hidden, self.unlabeled)
             own = self.basis if name == REVIEWED else "assumption"
             basis = own if shift is None else "given"
-            parts = (
-                ModelInputs.of(problem),
-                encoder,
-                TrainingValues.of(problem.features),
-                fit.predict,
-                shift,
-            )
-            self._refits[name] = TableModel(str(name), basis, *parts), fit
+            inputs = ModelInputs.of(problem)
+            seen = TrainingValues.of(problem.features)
+            model = TableModel(str(name), basis, inputs, encoder, seen, fit.predict, shift)
+            self._refits[name] = model, fit
         return self._refits[name]

@@ -1,7 +1,7 @@
 """What a review measures on a user's table: the count, the bias, the chances and the methods."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from pucore._core.arrays import TEXT
 from pucore._core.errors import InputError
@@ -35,11 +35,11 @@ class ReviewResults:
 
     count: Interval | None
     by_method: dict[str, dict[str, Estimate]]
+    progress: ScreeningProgress | None
     scores: Scores | None = None
     class_prior: float | None = None
     warnings: tuple[FitWarning, ...] = ()
     bias: BiasCheck | None = None
-    progress: ScreeningProgress | None = None
 
     @property
     def biased(self) -> bool:
@@ -52,18 +52,16 @@ def review_results_of(
     review, seed = problem.review, problem.settings.seed
     count = hidden_count(review)
     by_method = {o.name: review_scores(review, o.scores.chance, seed) for o in outcomes if o.scores}
-    fitted = ReviewResults(count, by_method)
+    progress = None
     if review.screened:
         screener = Screener.of(problem.features, sample.s, seed)
         screener.learn(review)
-        fitted = replace(fitted, progress=screener.full_progress(review))
+        progress = screener.full_progress(review)
     if problem.too_few_labels or (fit := run_trial(REVIEWED, sample)).error:
-        return fitted
-    scores = fit.training_scores(sample.X)
+        return ReviewResults(count, by_method, progress)
+    scores, bias = fit.training_scores(sample.X), fit.model.bias_
     warnings = tuple(w for w in fit.warnings if not (review.screened and w.code == "no-review"))
-    return replace(
-        fitted, scores=scores, class_prior=fit.class_prior, warnings=warnings, bias=fit.model.bias_
-    )
+    return ReviewResults(count, by_method, progress, scores, fit.class_prior, warnings, bias)
 
 
 def group_columns(problem: Problem) -> list[str]:

@@ -17,6 +17,7 @@ from pucore.comparison.cross_validation import (
     cross_validate,
     method_names,
     runs_once,
+    uses_verdicts,
 )
 from pucore.comparison.diagnosis import Diagnosis, diagnose, prior_curves
 from pucore.comparison.result import Comparison
@@ -83,7 +84,11 @@ def run_comparison(
     if problem.too_few_labels:
         return _review_alone(problem)
     names, settings = method_names(problem), problem.settings
-    reused = earlier.reusable_for(problem) if earlier and problem.reviewed else {}
+    reused = {}
+    if earlier and problem.reviewed:
+        same = earlier.problem.table is problem.table and earlier.problem.settings == settings
+        unchanged = (o for o in earlier.outcomes if same and not uses_verdicts(o.name))
+        reused = {o.name: o.tally for o in unchanged if o.tally}
     # The prior is varied only if nothing better is known, and only for the quick methods.
     known = problem.y is not None or problem.review.random
     records = {name: method for name in names if (method := known_method(name))}

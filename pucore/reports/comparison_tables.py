@@ -8,12 +8,11 @@ import pandas as pd
 from pucore._core.wording import counted, printable, rough, unused_name
 from pucore.comparison.advice import METRIC_TITLES
 from pucore.comparison.agreement import hidden_counts
-from pucore.comparison.cross_validation import REVIEWED, Outcome, eta_source_order
+from pucore.comparison.cross_validation import Outcome, eta_source_order
 from pucore.comparison.model import output_columns
 from pucore.comparison.result import Comparison
 from pucore.metrics.pu import PU_SCORES
 from pucore.metrics.significance import LEVEL
-from pucore.reports.document import Basis
 from pucore.reports.table import Cell, ReportTable, lbe_note
 
 
@@ -124,20 +123,11 @@ def shown_ranking(
     """The top of the ranking with one number, which is called a chance if something backs it."""
     problem, top = comparison.problem, comparison.ranking(method, rows, why=why)
     others = len(output_columns(comparison.scores(method), comparison.outputs(method))) - 1
-    unseen = set(top.columns[3 : 3 + others])
-    top = top[
-        [n for n in top.columns if n not in unseen and not problem.table.describes_picture(n)]
-    ]
-    if not comparison.has_chances(method):
+    top = top.drop(columns=top.columns[3 : 3 + others])
+    top = top[[name for name in top.columns if not problem.table.describes_picture(name)]]
+    if comparison.ranking_basis(method) == "assumed":
         return top
     return top.rename(columns={top.columns[2]: unused_name("chance", set(top.columns))})
-
-
-def ranking_basis(comparison: Comparison, method: str | None) -> Basis:
-    if not comparison.has_chances(method):
-        return "assumed"
-    by_review = comparison.basis == "review" and comparison.outcome(method).name == REVIEWED
-    return "measured" if by_review else "given"
 
 
 def ranking_note(comparison: Comparison, method: str | None) -> str:
@@ -146,7 +136,7 @@ def ranking_note(comparison: Comparison, method: str | None) -> str:
         "assumed": "The score only orders the rows: it is not the chance of being positive.",
         "measured": "The chances are fitted to your verdicts.",
         "given": "The chances are scaled to the count that you gave.",
-    }[ranking_basis(comparison, method)]
+    }[comparison.ranking_basis(method)]
 
 
 def ranking_table(

@@ -45,9 +45,7 @@ def document_of(
     ranking = []
     if top and comparison.scored:
         table = tables.ranking_table(comparison, method, top, columns, why)
-        ranking = Section.of(
-            table, tables.ranking_basis(comparison, method), private=why or columns > 0
-        )
+        ranking = Section.of(table, comparison.ranking_basis(method), private=why or columns > 0)
     return Document(
         size=tables.headline(comparison),
         background=background(comparison),
@@ -147,7 +145,7 @@ def row_maps(comparison: Comparison, method: str | None) -> list[Section]:
         return Section(title, basis, caption, draw=lambda: figure, private=True)
 
     labels = next(panel for panel in story.labels if panel.key == "seen")
-    basis = tables.ranking_basis(comparison, method)
+    basis = comparison.ranking_basis(method)
     return [
         section("The rows and their labels", "", "", labels),
         section("Which rows are called positive", basis, story.calls_caption, story.calls[0]),
@@ -166,11 +164,9 @@ def _effects(comparison: Comparison) -> Iterator[Section]:
         draw = partial(plots.intervals, rows[:_EFFECTS], "Log-odds per standard deviation", color)
         return [Section(f"LBE-LF's guess at {what}", "assumed", caption, draw=draw)] if rows else []
 
-    said = ["To the right, a row is likelier to be positive. A hollow mark may be no effect."]
-    said += [found.orientation.explanation] if found.orientation else []
-    yield from section(
-        "the class", " ".join([*said, *found.warnings]), found.on_class, style.POSTERIOR
-    )
+    legend = "To the right, a row is likelier to be positive. A hollow mark may be no effect."
+    caption = " ".join([legend, *found.notes])
+    yield from section("the class", caption, found.on_class, style.POSTERIOR)
     if found.bias and found.bias.biased:
         caption = f"To the right, a positive is likelier to get a label. {found.bias.message}"
         yield from section("the labeling", caption, found.on_labeling, style.PROPENSITY)

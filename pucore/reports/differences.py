@@ -15,7 +15,7 @@ from pucore.tables.encoding import Term
 from pucore.tables.privacy import shareable_values
 
 _IN_WORDS, _IN_FIGURE, _IN_TABLE = 3, 8, 12
-_SOURCES = {
+SOURCES = {
     "truth": "the true classes",
     "checks": "the random checks",
     "screening": "the screening",
@@ -50,20 +50,14 @@ def where(problem: Problem, contrast: Contrast) -> str:
     return joined(list(dict.fromkeys(phrases.values())))
 
 
-def source(contrast: Contrast) -> str:
-    return _SOURCES[contrast.evidence]
-
-
 def difference_sections(comparison: Comparison) -> Iterator[Section]:
     problem, positive = comparison.problem, comparison.contrasts.positive
     if missed := comparison.contrasts.missed:
         yield from _sections(problem, missed, "hidden positives", "labeled ones", style.PROPENSITY)
-    sides = (
-        ("labeled rows", "the rest")
-        if positive.evidence == "labels"
-        else ("positives", "negatives")
-    )
-    yield from _sections(problem, positive, *sides, style.POSTERIOR)
+    if positive.evidence == "labels":
+        yield from _sections(problem, positive, "labeled rows", "the rest", style.POSTERIOR)
+    else:
+        yield from _sections(problem, positive, "positives", "negatives", style.POSTERIOR)
 
 
 def _sections(
@@ -73,8 +67,9 @@ def _sections(
     seen = (d for d in contrast.differences if not problem.table.describes_picture(d[0].column))
     labeled = [(term_label(problem, term), gap) for term, gap in seen]
     public = [(label, gap, True) for label, gap in labeled if shared(label) == label]
+    source = SOURCES[contrast.evidence]
     caption = (
-        f"By {source(contrast)}. To the right, {first} have more of it: at 1 they always do, and "
+        f"By {source}. To the right, {first} have more of it: at 1 they always do, and "
         "at 0 there is no difference. Only differences beyond chance are shown, with intervals "
         "that hold together at 95%."
     )
@@ -87,6 +82,6 @@ def _sections(
         if shared(label) != label
     )
     title = f"Words and values that tell {first} from {second}"
-    note = f"The share among {first}, less that among {second}, by {source(contrast)}."
+    note = f"The share among {first}, less that among {second}, by {source}."
     table = ReportTable(title, ("Where", "Difference"), rows[:_IN_TABLE], note)
     yield from Section.of(table, "measured", private=True)

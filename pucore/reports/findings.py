@@ -16,9 +16,10 @@ from pucore.metrics.estimate import Interval
 from pucore.metrics.significance import LEVEL
 from pucore.preparation.problem import FEWEST_LABELS
 from pucore.reports import review, screening
-from pucore.reports.differences import source, where
+from pucore.reports.differences import SOURCES, where
 from pucore.reports.document import Basis, Finding
-from pucore.review.expected_finds import ExpectedFinds
+from pucore.review.count import too_early
+from pucore.review.expected_finds import ExpectedFinds, expected_finds
 
 _NEXT_ROWS = 100
 _RATES = (0.8, 0.5, 0.2)
@@ -68,9 +69,12 @@ def true_count(comparison: Comparison) -> Interval | None:
 
 
 def forecast(comparison: Comparison) -> ExpectedFinds | None:
-    """The positives to expect down the ranking, unless the true classes refute that."""
-    finds, y = comparison.expected_finds(), true_classes(comparison.problem, comparison.unlabeled)
-    if finds is None or y is None:
+    """The positives to expect down the ranking, if a review backs that and no truth refutes it."""
+    measured, verdicts = comparison.measured, comparison.problem.review
+    if not (measured and measured.count and measured.scores) or too_early(verdicts):
+        return None
+    finds = expected_finds(verdicts, measured.scores.chance)
+    if (y := true_classes(comparison.problem, comparison.unlabeled)) is None:
         return finds
     top = y[comparison.ranked_rows()[:_NEXT_ROWS]]
     band = finds.among(len(top))
@@ -173,8 +177,8 @@ def _labeling(comparison: Comparison) -> Finding | None:
     if missed and missed.differences:
         said = [
             f"Positives are missed more often where {where(comparison.problem, missed)}. That is "
-            f"by {source(missed)}, which gave {counted(missed.rows[0], 'hidden positive')} to "
-            "compare with the labeled ones.",
+            f"by {SOURCES[missed.evidence]}, which gave {counted(missed.rows, 'hidden positive')} "
+            "to compare with the labeled ones.",
             unlike,
         ]
     elif unlike or by_checks:
@@ -183,10 +187,10 @@ def _labeling(comparison: Comparison) -> Finding | None:
     elif missed:
         headline = "No column shows a bias" if missed.evidence == "truth" else "Bias is not known"
         detail = (
-            f"By {source(missed)}, {counted(missed.rows[0], 'hidden positive')} can be compared "
-            f"with the labeled ones, and no column tells them apart. {_undetectable_bias(missed)}"
+            f"By {SOURCES[missed.evidence]}, {counted(missed.rows, 'hidden positive')} can be "
+            "compared with the labeled ones, and no column tells them apart."
         )
-        return Finding("Labeling", headline, detail)
+        return Finding("Labeling", headline, f"{detail} {_undetectable_bias(missed)}")
     elif measured:
         detail = (
             "The checks have found no fair sample of the hidden positives, so they could not have "
@@ -222,7 +226,7 @@ def _class(comparison: Comparison) -> Finding | None:
         )
         return Finding("Labeled rows", "How the labeled rows differ", detail, "measured")
     detail = (
-        f"Positives are commoner where {columns}, by {source(contrast)}. These are associations, "
-        "not causes."
+        f"Positives are commoner where {columns}, by {SOURCES[contrast.evidence]}. These are "
+        "associations, not causes."
     )
     return Finding("Class", "How the positives differ", detail, "measured")

@@ -40,8 +40,7 @@ def gallery(comparison: Comparison, method: str | None = None) -> list[Section]:
     if not (table.has_thumbnails and comparison.scored):
         return []
     for title, note, rows in gallery_rows(comparison, method):
-        pictures = zip(
-            table.thumbnails(rows), (f"Row {n:,}" for n in table.numbers[rows]), strict=True
-        )
+        captions = (f"Row {number:,}" for number in table.numbers[rows])
+        pictures = zip(table.thumbnails(rows), captions, strict=True)
         strips.append(ThumbnailRow(title, note, list(pictures)))
     return [Section("The pictures", "", strips=tuple(strips), private=True)]

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
-from importlib import metadata, resources
+from importlib import metadata
 from itertools import count
 from typing import Any
 
-import plotly.io
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
@@ -23,15 +21,16 @@ from pucore.tables.pictures import thumbnail_uri
 TOP_ROWS = 50
 _TOP_COLUMNS = 12
 _PACKAGES = ("pucore", "numpy", "scipy", "scikit-learn", "pandas")
-_TEMPLATES = Environment(
+TEMPLATES = Environment(
     loader=PackageLoader("pucore.reports"),
     autoescape=True,
     undefined=StrictUndefined,
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters["thumbnail_uri"] = thumbnail_uri
-_TEMPLATES.tests["figure"] = lambda cell: isinstance(cell, Estimate)
+TEMPLATES.filters["thumbnail_uri"] = thumbnail_uri
+TEMPLATES.tests["figure"] = lambda cell: isinstance(cell, Estimate)
+_MACROS: Any = TEMPLATES.get_template("parts.html").module
 
 
 def html_report(
@@ -53,8 +52,7 @@ def html_report(
         assert section.draw is not None
         figure = section.draw()
         return Markup(
-            plotly.io.to_html(
-                figure,
+            figure.to_html(
                 config={"displayModeBar": False, "responsive": True},
                 include_plotlyjs=False,
                 full_html=False,
@@ -63,42 +61,31 @@ def html_report(
             )
         )
 
-    return _TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").render(
         document=document,
         name=joined(files),
         rows=rows,
         plot=plot,
-        style=Markup(shared_style()),
         plotly=Markup(get_plotlyjs()),
         digest=comparison.problem.table.digest,
         versions=", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES),
     )
 
 
-def notebook_html(document: Document) -> str:
-    template = _TEMPLATES.get_template("notebook.html")
-    return template.render(document=document, style=Markup(shared_style()))
-
-
-@cache
 def shared_style() -> str:
     """The CSS for the parts below, in any theme."""
-    return resources.files("pucore.reports").joinpath("templates/parts.css").read_text("utf-8")
+    return TEMPLATES.get_template("parts.css").render()
 
 
 def findings_html(document: Document) -> str:
-    return _part("findings", document.findings)
+    return str(_MACROS.findings(document.findings))
 
 
 def table_html(table: ReportTable) -> str:
     """A table with its note. A figure's spread is set smaller, and the best figure in bold."""
-    return _part("table", table)
+    return str(_MACROS.table(table))
 
 
 def strip_html(strip: ThumbnailRow, side: int = 88) -> str:
     """``side`` is a thumbnail's, in pixels."""
-    return _part("strip", strip, side)
-
-
-def _part(macro: str, *arguments: object) -> str:
-    return str(getattr(_TEMPLATES.get_template("parts.html").module, macro)(*arguments))
+    return str(_MACROS.strip(strip, side))

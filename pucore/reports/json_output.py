@@ -1,6 +1,6 @@
 """A comparison as plain data, for programs."""
 
-import math
+import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -47,31 +47,31 @@ def to_dict(comparison: Comparison, by: Sequence[str] = (), rows: bool = False) 
     ]
     bias = diagnosis.bias
     used = [name for name in metric_names(comparison) if name in PU_SCORES]
-    return _plain(
-        {
-            "rows": len(comparison.s),
-            "labeled": int(comparison.s.sum()),
-            "negatives": int(comparison.negatives.sum()),
-            "features": list(problem.features.columns),
-            "notes": document.notes,
-            "methods": methods,
-            "recommended": comparison.advice.method,
-            "findings": [asdict(finding) for finding in document.findings],
-            "warnings": document.warnings,
-            "assumptions": {name: PU_SCORES[name].assumption for name in used},
-            "hidden": _hidden(comparison),
-            "bias": bias
-            and {name: getattr(bias, name) for name in ("p_value", "biased", "message")},
-            "review": _review(comparison, grouping_columns(comparison, by), rows),
-            "effects": {
-                "class": [_effect(problem, effect, rows) for effect in diagnosis.on_class],
-                "labeling": [_effect(problem, effect, rows) for effect in diagnosis.on_labeling],
-            },
-            "agreement": {"methods": list(comparison.scored), "shared": agreement(comparison)},
-            "prior_curves": curves and vars(curves),
-            "settings": vars(problem.settings),
-        }
-    )
+    data = {
+        "rows": len(comparison.s),
+        "labeled": int(comparison.s.sum()),
+        "negatives": int(comparison.negatives.sum()),
+        "features": list(problem.features.columns),
+        "notes": document.notes,
+        "methods": methods,
+        "recommended": comparison.advice.method,
+        "findings": [asdict(finding) for finding in document.findings],
+        "warnings": document.warnings,
+        "assumptions": {name: PU_SCORES[name].assumption for name in used},
+        "hidden": _hidden(comparison),
+        "bias": bias and {name: getattr(bias, name) for name in ("p_value", "biased", "message")},
+        "review": _review(comparison, grouping_columns(comparison, by), rows),
+        "effects": {
+            "class": [_effect(problem, effect, rows) for effect in diagnosis.on_class],
+            "labeling": [_effect(problem, effect, rows) for effect in diagnosis.on_labeling],
+        },
+        "agreement": {"methods": list(comparison.scored), "shared": agreement(comparison)},
+        "prior_curves": curves and vars(curves),
+        "settings": vars(problem.settings),
+    }
+    # Writing turns NumPy's values into plain ones, and reading turns NaN and infinity into None.
+    text = json.dumps(data, default=lambda value: value.tolist())
+    return json.loads(text, parse_constant=lambda _: None)
 
 
 def _hidden(comparison: Comparison) -> dict[str, Any]:
@@ -121,12 +121,3 @@ def _effect(problem: Problem, effect: Effect, rows: bool) -> dict[str, Any]:
     phrase = term_phrase(problem, effect.term)
     where = phrase if rows else shared(phrase)
     return {"column": effect.term.column, "where": where, **asdict(effect.interval)}
-
-
-def _plain(value: Any) -> Any:
-    value = value.tolist() if hasattr(value, "tolist") else value
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value

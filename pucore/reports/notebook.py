@@ -5,7 +5,7 @@ Notebooks are shared with their output, so this holds no cells. ``ranking()`` gi
 
 from pucore.comparison.result import Comparison
 from pucore.reports.contents import document_of
-from pucore.reports.html import notebook_html
+from pucore.reports.html import TEMPLATES
 from pucore.reports.terminal import document_text
 
 _TOP_ROWS = 5
@@ -16,4 +16,5 @@ def summary_text(comparison: Comparison) -> str:
 
 
 def summary_html(comparison: Comparison) -> str:
-    return notebook_html(document_of(comparison, top=_TOP_ROWS).shared())
+    document = document_of(comparison, top=_TOP_ROWS).shared()
+    return TEMPLATES.get_template("notebook.html").render(document=document)

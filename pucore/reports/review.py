@@ -130,7 +130,7 @@ def review_cautions(review: Review, under_way: bool = False) -> list[str]:
     return said
 
 
-def forecast_table(sample: ReviewSample, rows: int | None = None) -> ReportTable:
+def forecast_table(sample: ReviewSample, rows: int) -> ReportTable:
     """What 50, 100, 300 or ``rows`` more checks would buy."""
     review = sample.earlier
     unlabeled, done, count = int(review.unlabeled.sum()), review.n_random, hidden_count(review)
@@ -139,7 +139,7 @@ def forecast_table(sample: ReviewSample, rows: int | None = None) -> ReportTable
     supposed = {f"If {n:,.0f} ({n / unlabeled:.0%}) are positive": n for n in totals}
     if count is not None and count.estimate and not too_early(review):
         supposed = {f"If about {rough(count.estimate)} stays right": count.estimate}
-    plans = sorted({min(n, unlabeled - done) for n in (*_PLANS, rows or _PLANS[0])} - {0})
+    plans = sorted({min(n, unlabeled - done) for n in (*_PLANS, rows)} - {0})
     return ReportTable(
         "What checks would buy",
         ("More checks" if done else "Checks", *supposed),

@@ -41,7 +41,6 @@ _FAILURES = {
 
 
 def is_lbe(name: str) -> bool:
-    """Whether the method is one of the forms of LBE."""
     return (m := known_method(name)) is not None and not m.own and hasattr(m.estimator, "mirrored")
 
 

@@ -88,9 +88,9 @@ def summary_table(
     )
 
 
-def who_wins(results: pd.DataFrame, wanted: int | None = None) -> str:
+def who_wins(results: pd.DataFrame) -> str:
     """One sentence on who wins, for results that differ only in κ and π."""
-    found = winners(results, wanted)
+    found = winners(results)
     if not found:
         return "No PU method has a score here."
     if all(winner.second is None and winner.finished for winner in found):

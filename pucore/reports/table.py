@@ -1,7 +1,5 @@
 """Tables of measured figures, written out as text, Markdown, LaTeX, CSV or JSON."""
 
-import csv
-import io
 import math
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -9,6 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, repeat
 from typing import Any, TypeAlias
 
+import pandas as pd
 from tabulate import tabulate
 
 from pucore._core.wording import printable
@@ -64,10 +63,8 @@ class ReportTable:
             for columns in self._fitting_columns()
             for start in range(0, len(self.rows) or 1, _LATEX_ROWS)
         ]
-        captions = [
-            f"{self.title}. {self._note_with_key()}".strip(),
-            *[f"{self.title}, continued."] * len(parts),
-        ]
+        first = f"{self.title}. {self._note_with_key()}".strip()
+        captions = chain([first], repeat(f"{self.title}, continued."))
         end = "\n\\clearpage" if len(parts) > _LATEX_FLOATS else ""
         pairs = zip(captions, parts, strict=False)
         return "\n\n".join(_FLOAT % (_latex(caption), part) + end for caption, part in pairs)
@@ -109,20 +106,18 @@ class ReportTable:
         header: list[str] = []
         for name, figure in zip(self.columns, figures, strict=True):
             header += [name, f"{name} sd", f"{name} test"] if figure else [name]
-        lines: list[list[object]] = [list(map(_inert, header))]
+        lines: list[list[object]] = []
         for row in self.rows:
             lines.append([])
             for cell, figure in zip(row, figures, strict=True):
                 if isinstance(cell, Estimate):
-                    lines[-1] += [_number(cell.mean), cell.sd, cell.mark]
+                    lines[-1] += [cell.mean, cell.sd, cell.mark]
                 else:
                     lines[-1] += [_inert(cell or ""), "", ""] if figure else [_inert(cell or "")]
+        frame = pd.DataFrame(lines, columns=list(map(_inert, header)), dtype=object)
         if self.note:
-            notes = chain(["Note", _inert(self.note)], repeat(""))
-            lines = [[*line, note] for line, note in zip(lines, notes, strict=False)]
-        text = io.StringIO()
-        csv.writer(text, lineterminator="\n").writerows(lines)
-        return text.getvalue()
+            frame["Note"] = pd.Series([_inert(self.note)])
+        return frame.to_csv(index=False, lineterminator="\n")
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values that ``json`` can write."""
@@ -189,12 +184,9 @@ def _inert(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
-def _number(value: float) -> float | None:
-    return None if math.isnan(value) else value
-
-
 def _plain(cell: Cell) -> object:
     if not isinstance(cell, Estimate):
         return cell
-    figures = {"mean": _number(cell.mean), "sd": cell.sd, "runs": cell.runs}
+    mean = None if math.isnan(cell.mean) else cell.mean
+    figures = {"mean": mean, "sd": cell.sd, "runs": cell.runs}
     return {**figures, "failed": cell.failed, "test": cell.mark}

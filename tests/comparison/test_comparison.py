@@ -81,7 +81,7 @@ def cross_validate(frame, **settings):
     problem = prepare(
         table_of(frame), ComparisonSettings(**{"methods": ["naive"], "folds": 3, **settings})
     )
-    return outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None)[0]
+    return outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None, 1, {})[0]
 
 
 def test_the_true_classes_name_the_bias_and_labels_alone_only_what_differs(blind, audited):
@@ -324,5 +324,7 @@ def test_messy_public_files(shared_data, file, label, positive, rows, labeled, a
     )
     assert (len(table.frame), problem.marked.sum()) == (rows, labeled)
     assert [column.name for column in problem.columns if not column.used] == aside
-    (naive,), _ = outcomes.cross_validate(problem, table_sample(problem)[0], lambda step: None)
+    (naive,), _ = outcomes.cross_validate(
+        problem, table_sample(problem)[0], lambda step: None, 1, {}
+    )
     assert naive.metrics["pu_auc"].mean > 0.8

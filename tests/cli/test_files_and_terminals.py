@@ -1,6 +1,8 @@
 """Nothing is overwritten or left half written, and no terminal sees a traceback."""
 
 import codecs
+import contextlib
+import io
 import json
 import os
 import subprocess
@@ -46,18 +48,20 @@ COMPARE = [
     "2",
 ]
 ROOT = Path(__file__).parents[2]
+PATIENTS = b"".join(EXAMPLES["patients"].make().splitlines(keepends=True)[:301])
+pytestmark = pytest.mark.usefixtures("small_forests")
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    Path("t.csv").write_bytes(EXAMPLES["patients"].make())
+    Path("t.csv").write_bytes(PATIENTS)
     return tmp_path
 
 
 def run(words, before="", **options):
     program = f"import sys, pucore.cli\n{before}\nsys.exit(pucore.cli.main())"
-    options["env"] = os.environ | {"PYTHONPATH": str(ROOT)} | options.get("env", {})
+    options["env"] = os.environ | {"PYTHONPATH": str(ROOT)}
     return subprocess.Popen([sys.executable, "-c", program, *words], stderr=-1, **options)
 
 
@@ -120,8 +124,9 @@ def test_every_type_of_text_is_made_inert(kind):
 
 
 def test_a_legacy_encoding_keeps_the_columns_aligned():
-    out, _ = run(SWEEP, stdout=-1, env={"PYTHONIOENCODING": "cp1252"}).communicate()
-    head, rule = out.decode("cp1252").splitlines()[2:4]
+    with contextlib.redirect_stdout(io.TextIOWrapper(io.BytesIO(), "cp1252")) as out:
+        assert main(SWEEP) == 0
+    head, rule = out.buffer.getvalue().decode("cp1252").splitlines()[2:4]
     assert "\\u" not in head and head.index("Naive") == rule.rindex(" ") + 1
 
 

@@ -28,6 +28,13 @@ def truth(tmp_path, monkeypatch):
     return pd.read_csv("audit.csv")["has_condition"].to_numpy()
 
 
+@pytest.fixture
+def short_table(truth):
+    """Only the first 500 rows, for the tests that measure nothing closely."""
+    for path in map(Path, ("t.csv", "audit.csv")):
+        path.write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[:501]))
+
+
 def fill(path, truth):
     sheet = pd.read_csv(path, dtype=str)
     assert sheet["verdict"].isna().all()
@@ -69,6 +76,7 @@ def test_two_rounds_measure_the_count_the_bias_and_the_methods(truth, capsys):
     assert top["p_hidden"].mean() == pytest.approx(hidden[top.index].mean(), abs=0.08)
 
 
+@pytest.mark.usefixtures("short_table")
 def test_the_truth_plays_the_reviewer_without_entering_the_sheet(truth, capsys):
     audit = ["audit.csv", *TABLE[1:], "--truth", "has_condition"]
     assert main(["review", *audit, "--rows", "60", "--out", "a.csv"]) == 0
@@ -87,6 +95,7 @@ def test_the_truth_plays_the_reviewer_without_entering_the_sheet(truth, capsys):
         )
 
 
+@pytest.mark.usefixtures("short_table")
 def test_verdicts_on_the_top_of_the_ranking_measure_nothing(truth, capsys):
     top = compare("t.csv", label="diagnosed", positive="yes", methods=["naive"]).ranking(top=40)
     top.assign(verdict=truth[top["row"] - 1]).to_csv("top.csv", index=False)
@@ -108,6 +117,7 @@ def test_a_background_sample_is_reviewed_on_its_own(truth, capsys):
     assert found["methods"][-1]["class_prior"] == pytest.approx(found["hidden"]["estimate"] / 1000)
 
 
+@pytest.mark.usefixtures("short_table")
 def test_nobodys_verdicts_are_overwritten(truth, capsys, tmp_path):
     draw = ["review", *TABLE, "--rows", "20", "--out"]
     assert main([*draw, "a.csv"]) == main([*draw, "a.csv"]) == 0
@@ -120,6 +130,7 @@ def test_nobodys_verdicts_are_overwritten(truth, capsys, tmp_path):
     assert before == {path: path.read_bytes() for path in tmp_path.iterdir()}
 
 
+@pytest.mark.usefixtures("short_table")
 def test_a_review_file_carries_a_review_through_colleagues_and_a_changed_table(truth, capsys):
     draw = ["review", *TABLE, "--record", "r.review"]
     assert main([*draw, "--rows", "60", "--reviewer", "Ann", "--out", "ann.csv"]) == 0
@@ -152,6 +163,7 @@ def test_a_review_file_carries_a_review_through_colleagues_and_a_changed_table(t
     assert found["hidden"] == before and found["review"]["disputed"] == 0
 
 
+@pytest.mark.usefixtures("short_table")
 def test_one_verdict_gives_an_interval_but_no_estimate(truth, capsys):
     assert main(["review", *TABLE, "--rows", "1", "--out", "a.csv"]) == 0
     fill("a.csv", np.full(len(truth), "yes"))
@@ -160,6 +172,7 @@ def test_one_verdict_gives_an_interval_but_no_estimate(truth, capsys):
     assert found["findings"][0]["headline"] == "Too early for an estimate"
 
 
+@pytest.mark.usefixtures("short_table")
 def test_copies_of_labeled_rows_are_counted_in_a_warning(truth, capsys):
     table = pd.read_csv("t.csv", dtype=str)
     copies = table.dropna(subset="diagnosed")[:7].assign(diagnosed="", patient_id=list("abcdefg"))
@@ -167,6 +180,7 @@ def test_copies_of_labeled_rows_are_counted_in_a_warning(truth, capsys):
     assert "7 unlabeled rows cannot be told from a labeled" in measured(capsys)["warnings"][0]
 
 
+@pytest.mark.usefixtures("short_table")
 def test_a_blank_sheet_that_is_replaced_gives_its_rows_back(truth, capsys):
     draw = ["review", *TABLE, "--record", "r.review", "--out", "a.csv", "--rows"]
     assert main([*draw, "20"]) == 0
@@ -224,17 +238,19 @@ def test_once_the_finds_are_labeled_the_report_still_knows_the_first_five(truth,
     assert "1,000 rows, 5 had a label at first" in Path("r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("short_table")
 def test_new_answers_beside_signed_lines_are_not_credited_to_the_signer(truth, capsys):
-    assert main(["review", *TABLE, "--find", "--rows", "400", "--out", "a.csv"]) == 0
+    assert main(["review", *TABLE, "--find", "--rows", "150", "--out", "a.csv"]) == 0
     fill("a.csv", truth)
     assert main(["review", *TABLE, "--review", "a.csv", "--rows", "30", "--out", "b.csv"]) == 0
     sheet = pd.read_csv("b.csv")
     assert sheet["reviewer"].notna().any()
     sheet.assign(verdict=truth[sheet["row"] - 1]).to_csv("b.csv", index=False)
     measured(capsys, "--review", "a.csv", "--review", "b.csv", "--report", "r.html", "--rows")
-    assert "a.csv (400) and the sheet b.csv (30)" in Path("r.html").read_text(encoding="utf-8")
+    assert "a.csv (150) and the sheet b.csv (30)" in Path("r.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.usefixtures("short_table")
 def test_a_report_shows_rows_only_when_asked(truth, capsys):
     assert main(["review", *TABLE, "--find", "--rows", "30", "--out", "a.csv"]) == 0
     fill("a.csv", truth)
@@ -246,6 +262,7 @@ def test_a_report_shows_rows_only_when_asked(truth, capsys):
         assert ("Which rows are called positive" in body) == bool(shown) == ("--rows" in body)
 
 
+@pytest.mark.usefixtures("short_table")
 def test_no_output_of_any_command_replaces_verdicts(truth, capsys, tmp_path):
     assert main(["review", *TABLE, "--record", "r.review", "--rows", "20", "--out", "a.csv"]) == 0
     fill("a.csv", truth)
@@ -272,6 +289,7 @@ def test_no_output_of_any_command_replaces_verdicts(truth, capsys, tmp_path):
     assert main(scores) == main(scores) == 0  # those only repeat the verdicts
 
 
+@pytest.mark.usefixtures("short_table")
 def test_four_commands_at_once_on_a_new_file_draw_different_rows(truth):
     draw = ["review", *TABLE, "--record", "r.review", "--rows", "15", "--out"]
     with ThreadPoolExecutor(4) as pool:
@@ -281,6 +299,7 @@ def test_four_commands_at_once_on_a_new_file_draw_different_rows(truth):
 
 
 @pytest.mark.parametrize("aim", [[], ["--find"]], ids=["count", "find"])
+@pytest.mark.usefixtures("short_table")
 def test_the_rows_of_a_lost_sheet_go_to_its_reviewer_again(truth, aim):
     def sheet(reviewer, name):
         words = ["--record", "r.review", "--rows", "10", "--reviewer", reviewer, "--out", name]
@@ -291,6 +310,7 @@ def test_the_rows_of_a_lost_sheet_go_to_its_reviewer_again(truth, aim):
     assert sheet("ann", "c.csv") == lost and not lost & bobs
 
 
+@pytest.mark.usefixtures("short_table")
 def test_a_sheet_that_cannot_be_written_draws_no_rows(truth, monkeypatch):
     def fail(*_, **__):
         raise InputError("The disk is full.")

@@ -142,7 +142,8 @@ def test_copies_of_a_row_stay_together_unasked():
 @pytest.fixture(scope="module")
 def compared():
     methods = [name for name in pucore.METHODS if name != "self-pu"]
-    return pucore.compare(patients(80).drop(columns="truth"), methods=methods, **QUICK)
+    # With a truth, the methods are not refitted for a range of priors.
+    return pucore.compare(patients(80), methods=methods, truth="truth", **QUICK)
 
 
 def test_every_saved_method_scores_as_the_fitted_one(compared):

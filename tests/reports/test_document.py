@@ -89,7 +89,7 @@ def reviewed(y, kind):
 
 @pytest.fixture(scope="module")
 def compared(tmp_path_factory):
-    """``compared(seed, kind)`` gives a result, and a function that shows it by the command."""
+    """``compared(seed, kind)`` gives a result, its printed text, and its JSON and report."""
 
     @cache
     def compare_once(seed, kind):
@@ -98,17 +98,20 @@ def compared(tmp_path_factory):
             options = {"roles": {"diary": "ignore"}, "methods": ["naive", "pwe"], "folds": 2}
             result = pucore.compare("t.csv", label="ill", positive="yes", review=sheets, **options)
 
-        def media(*flags):
-            line = ["compare", *TABLE, *(f"--review={sheet}" for sheet in sheets), *flags]
-            files = ["--report", "r.html", "--predict", "t.csv", "--predictions", "p.csv"]
+        def show(*flags):
             with (
                 contextlib.chdir(folder),
                 patch("pucore.cli.compare.run_comparison", return_value=result),
             ):
-                shown = {"json": printed(*line, "--json", *files), "text": printed(*line)}
-                return shown | {"report": Path("r.html").read_text("utf-8").split("<body>")[1]}
+                return printed("compare", *TABLE, *(f"--review={name}" for name in sheets), *flags)
 
-        return result, media
+        def for_sharing(*flags):
+            files = ["--report", "r.html", "--predict", "t.csv", "--predictions", "p.csv"]
+            data = show(*flags, "--json", *files)
+            report = (folder / "r.html").read_text("utf-8").split("<body>")[1]
+            return {"json": data, "report": report}
+
+        return result, show, for_sharing
 
     return compare_once
 
@@ -116,10 +119,10 @@ def compared(tmp_path_factory):
 @each_kind
 @cases
 def test_no_default_output_for_sharing_holds_a_planted_string(compared, kind, seed):
-    result, media = compared(seed, kind)
+    result, show, for_sharing = compared(seed, kind)
     by = [] if kind == "labels" else ["--by", "doctor", "--by", "sex", "--by", "seen"]
-    shown = media("--why", *by) | {"prompt": repr(result)}
-    shown["text"] = media("--no-rows", "--guesses", *by)["text"]  # by default it stays at home
+    shown = for_sharing("--why", *by) | {"prompt": repr(result)}
+    shown["text"] = show("--no-rows", "--guesses", *by)  # by default it stays at home
     for medium, text in (shown | {"notebook": result._repr_html_()}).items():
         text = re.sub(r'"bdata":"[^"]*"', "", text)  # a figure's numbers, in base 64
         assert not re.findall(rf"(?i).{{0,60}}(?:{MARK}|\b{OUTLIER}|7,654,321).{{0,20}}", text), (
@@ -138,7 +141,7 @@ def test_no_default_output_for_sharing_holds_a_planted_string(compared, kind, se
         )
     assert OUTLIER not in model
 
-    report = media("--rows")["report"]
+    report = for_sharing("--rows")["report"]
     assert "Zqid" in report and "Zqignored" not in report
     assert ("Zqann" in report) == (kind != "labels")
 
@@ -146,8 +149,8 @@ def test_no_default_output_for_sharing_holds_a_planted_string(compared, kind, se
 @each_kind
 @cases
 def test_all_the_media_give_the_same_findings(compared, kind, seed):
-    result, media = compared(seed, kind)
-    shown = media()
+    result, show, for_sharing = compared(seed, kind)
+    shown = for_sharing()
     found = json.loads(shown["json"])["findings"]
     assert len(found) >= 3
     for page in (shown["report"], result._repr_html_()):
@@ -156,7 +159,7 @@ def test_all_the_media_give_the_same_findings(compared, kind, seed):
         )
         expected = [(f["topic"], f["basis"], f["headline"], f["detail"]) for f in found]
         assert [tuple(map(unescape, card)) for card in cards] == expected
-    for text in (shown["text"], repr(result)):
+    for text in (show(), repr(result)):
         bullets = "".join(text.split("Findings\n")[1].split("\n\n")[0].split())
         said = (
             f"-{f['headline']}.{f['detail']}" + f"[{f['basis']}]" * bool(f["basis"]) for f in found
@@ -165,11 +168,13 @@ def test_all_the_media_give_the_same_findings(compared, kind, seed):
 
 
 def test_every_column_that_was_asked_for_is_grouped(compared):
-    shown = compared(0, "count")[1]("--by", "sex", "--by", "seen")
+    _, show, for_sharing = compared(0, "count")
+    by = ["--by", "sex", "--by", "seen"]
+    shown = for_sharing(*by)
     groups = json.loads(shown["json"])["review"]["groups"]
     assert {g["name"] for g in groups if g["column"] == "sex"} == {"female", "male", "(other)"}
     assert sum(g["column"] == "seen" for g in groups) >= 4
-    for text in (shown["report"], shown["text"]):
+    for text in (shown["report"], show(*by)):
         assert "missed, by “sex”" in text and "missed, by “seen”" in text
 
 

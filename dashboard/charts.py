@@ -4,12 +4,12 @@
 their elements. Each is a script in ``assets``.
 """
 
-import functools
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qs, urlencode
+from urllib.parse import urlencode
 
 import plotly
 import streamlit as st
@@ -33,7 +33,7 @@ def _served_path(folder: Path, pattern: str) -> str:
     return f"component/{declare_component(name, path=folder).name}"
 
 
-@functools.cache
+@cache
 def _component(script: str) -> Any:
     plotly_path, assets_path = _served_path(_PLOTLY, "plotly.min.js"), _served_path(ASSETS, "*.js")
     # The page's own scripts are relative to the address that it was loaded from, and so are ours.
@@ -103,10 +103,6 @@ def show_panels(
 
 def keep_explore_address() -> None:
     """On another page, save Explore's address in the browser's tab, to outlast a reload."""
-
-    def restore(text: str) -> None:
-        restore_address("explore", parse_qs(text))
-
     data = {"address": urlencode(last_address("explore"), doseq=True)}
     with st.container(key="address-script"):
-        mount("explore_address", "address", data, restore)
+        mount("explore_address", "address", data, partial(restore_address, "explore"))

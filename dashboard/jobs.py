@@ -79,6 +79,6 @@ def heavy_job() -> Iterator[None]:
         yield
 
 
-def sized_job(cells: int) -> AbstractContextManager[None]:
+def sized_job(cells: float) -> AbstractContextManager[None]:
     """A job on a table of this many cells. A small one need not queue behind the big ones."""
     return background_job() if cells < _SMALL_CELLS else heavy_job()

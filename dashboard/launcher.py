@@ -11,7 +11,6 @@ from pucore._core.argument_parser import Parser
 from pucore._core.errors import InputError
 from pucore._core.progress import Progress
 
-DEFAULT_PORT = 8501
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -35,7 +34,6 @@ def _port(text: str) -> int:
 
 
 def _why_cannot_listen(address: str, port: int) -> str | None:
-    """Why the server could not listen there, or None if it can."""
     family = socket.AF_INET6 if ":" in address else socket.AF_INET
     try:
         socket.create_server((address, port), family=family).close()
@@ -64,16 +62,9 @@ def _export(arguments: argparse.Namespace) -> Path:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Serve the dashboard until interrupted, or export a static site."""
-    try:
-        return _run(argv)
-    except KeyboardInterrupt:
-        return 130
-
-
-def _run(argv: Sequence[str] | None) -> int:
     parser = Parser(prog="pucore-dashboard", description="Explore labeling bias in the browser.")
     parser.add_argument(
-        "--port", type=_port, default=DEFAULT_PORT, metavar="N", help="default: %(default)s"
+        "--port", type=_port, default=8501, metavar="N", help="default: %(default)s"
     )
     parser.add_argument(
         "--address",
@@ -132,12 +123,14 @@ def _run(argv: Sequence[str] | None) -> int:
             add_own(text)
         if exporting:
             print(f"Open {_export(arguments)}, or put its folder on the web.")
-            return 0
+        else:
+            from dashboard.server import serve
+
+            serve(arguments.address, arguments.port, arguments.base_path, not arguments.no_browser)
     except (InputError, OSError) as error:
         parser.error(" ".join(str(error).split()))
-    from dashboard.server import serve
-
-    serve(arguments.address, arguments.port, arguments.base_path, not arguments.no_browser)
+    except KeyboardInterrupt:
+        return 130
     return 0
 
 

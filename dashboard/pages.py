@@ -21,7 +21,6 @@ IMPORT_LOCK = threading.RLock()
 
 
 def load_page(name: str) -> Callable[[], None]:
-    """The function that shows a page."""
     with IMPORT_LOCK:
         return importlib.import_module(f"dashboard.views.{name}").show
 
@@ -53,13 +52,8 @@ def errors_as_messages() -> Iterator[None]:
 
 
 def make_pages() -> list[Any]:
-    """Streamlit's records of the pages. Explore is at the root."""
+    """Streamlit's records of the pages. The first, Explore, is at the root."""
     return [
-        st.Page(
-            functools.partial(_show, name),
-            title=title,
-            url_path=name.replace("_", "-"),
-            default=name == "explore",
-        )
+        st.Page(functools.partial(_show, name), title=title, url_path=name.replace("_", "-"))
         for name, title in _TITLES.items()
     ]

@@ -22,7 +22,7 @@ from pucore.data.nhanes import data_folder
 from pucore.records.review_file import SUFFIX, ReviewFile
 from pucore.reports.commands import file_stem
 
-_LINK = re.compile(r"[0-9a-f]{32}")
+LINK = re.compile(r"[0-9a-f]{32}")
 _RESERVED_SECONDS = 600
 _host_folder: Path | None = None
 _OPEN: WeakValueDictionary[str, "SharedReview"] = WeakValueDictionary()  # sessions keep them alive
@@ -106,10 +106,6 @@ def folder_for_new() -> Path | None:
     return _own_folder() if is_owner() else _host_folder
 
 
-def is_link(text: object) -> bool:
-    return isinstance(text, str) and bool(_LINK.fullmatch(text))
-
-
 def own_secrets() -> set[str]:
     """The secrets of the reviews that this session began, or that its browser keeps."""
     return st.session_state.setdefault("review_secrets", set())
@@ -127,7 +123,7 @@ def is_unsaved(link: str) -> bool:
 
 
 def find(link: str) -> SharedReview | None:
-    if not is_link(link):
+    if not LINK.fullmatch(link):
         return None
     if stored := _OPEN.get(link):
         allowed = stored.record.path is not None or stored.secret in own_secrets()
@@ -141,7 +137,7 @@ def own_files() -> dict[str, Path]:
     """The owner's review files by link, the last changed first. Nobody else has a list."""
     paths = _own_folder().glob(f"*{SUFFIX}") if is_owner() else ()
     by_time = sorted(paths, key=lambda path: -path.stat().st_mtime)
-    return {path.stem[-32:]: path for path in by_time if is_link(path.stem[-32:])}
+    return {path.stem[-32:]: path for path in by_time if LINK.fullmatch(path.stem[-32:])}
 
 
 def with_new_link(stored: SharedReview) -> SharedReview:

@@ -21,11 +21,6 @@ from dashboard.patches import apply_patches
 from dashboard.resources import read_config
 
 _SCRIPT = re.compile(r"/component/[\w.]*files_[0-9a-f]{8}/")
-_OPTIONS = {
-    "server.headless": True,  # no prompt for an email address; we open the browser ourselves
-    "global.developmentMode": False,
-    "logger.hideWelcomeMessage": True,  # the message looks up the machine's public address
-}
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -77,8 +72,13 @@ def serve(address: str, port: int, base_path: str, open_browser: bool) -> None:
     apply_patches()
     # Exit as after Ctrl+C, so that the executors shut down and release their semaphores.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    options = {**dict(_flattened(read_config())), **_OPTIONS}
-    options |= {"server.address": address, "server.port": port}
+    options = dict(_flattened(read_config())) | {
+        "server.address": address,
+        "server.port": port,
+        "server.headless": True,  # no prompt for an email address; we open the browser ourselves
+        "global.developmentMode": False,
+        "logger.hideWelcomeMessage": True,  # the message looks up the machine's public address
+    }
     if base_path:
         options["server.baseUrlPath"] = base_path
     with contextlib.suppress(KeyboardInterrupt):

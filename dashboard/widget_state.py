@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
+from urllib.parse import parse_qs
 
 import streamlit as st
 
@@ -115,8 +116,8 @@ def last_address(page: str) -> Query:
     return st.session_state.get(f"address-{page}", {})
 
 
-def restore_address(page: str, query: Query) -> None:
-    st.session_state.setdefault(f"address-{page}", query)
+def restore_address(page: str, parameters: str) -> None:
+    st.session_state.setdefault(f"address-{page}", parse_qs(parameters))
 
 
 def set_address(query: Query) -> None:

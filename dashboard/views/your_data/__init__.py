@@ -58,8 +58,6 @@ def show() -> None:
             sync_with_browser(None, checking=False, asks=True)
             return
     visit, opened = state.current(), None
-    if visit and visit.watch:
-        _begin_watching(visit)
     if visit and visit.problem and st.query_params.get("view") == "check":
         opened = review_for(visit, visit.problem)
     checking = opened is not None and not opened.similar
@@ -84,22 +82,16 @@ def show() -> None:
     warn_before_leaving(bool((visit and not survives_reload) or state.earlier()))
 
 
-def _begin_watching(visit: Visit) -> None:
-    """Open an example on the screening screen, where the truth will answer."""
-    table, settings = read_table(visit.data), ComparisonSettings(**visit.preset)
-    visit.problem, visit.watch = prepare(table, settings, reviewing=True), False
-    state.go_to(review_for(visit, visit.problem).stored.link, True)
-
-
 def _show_visit(visit: Visit) -> OpenReview | None:
     """Returns the review that applies to the file and the labels now chosen."""
     due, visit.due = visit.due, False
     status, setup = st.container(), st.container()  # notices go on top, where they are seen
     results = st.empty() if visit.result is None or due else st.container()
-    with status:
-        table = _read(visit)
-    if isinstance(table, str):
-        setup.error(escape(table), icon=":material/error:")
+    try:
+        with status:
+            table = _read(visit)
+    except InputError as error:
+        setup.error(escape(error), icon=":material/error:")
         with setup.expander("Reading options", expanded=True):
             reading.show_reading(visit, None)
         if visit.result is not None:
@@ -116,22 +108,14 @@ def _show_visit(visit: Visit) -> OpenReview | None:
         if due and problem is not None:
             _run(visit, problem, opened)
         stale = _show_status(visit, problem, opened)
-
-    def offer_review() -> None:
-        if opened is not None and not opened.similar:
+    if visit.result is None:
+        is_next_step = opened and (opened.stored.begun or opened.table.problem.too_few_labels)
+        with status if is_next_step else results.container():
             _offer_review(opened)
-
-    with status if visit.result is None and opened and _is_next(opened) else results.container():
-        if visit.result is None:
-            offer_review()
-        else:
-            show_results(visit, visit.result, offer_review, stale)
+    else:
+        with results.container():
+            show_results(visit, visit.result, partial(_offer_review, opened), stale)
     return opened
-
-
-def _is_next(opened: OpenReview) -> bool:
-    """Whether the review, and not a comparison, is the next step on a table with no results."""
-    return opened.stored.begun or bool(opened.table.problem.too_few_labels)
 
 
 def _show_status(visit: Visit, problem: Problem | None, opened: OpenReview | None) -> str:
@@ -162,7 +146,10 @@ def _same_verdicts(one: Review, other: Review) -> bool:
     return alike and (one.n_random, one.opinions) == (other.n_random, other.opinions)
 
 
-def _offer_review(opened: OpenReview) -> None:
+def _offer_review(opened: OpenReview | None) -> None:
+    if opened is None or opened.similar:
+        return
+
     def go(finds: bool) -> None:
         screening.switch_goal(opened, finds)
         state.go_to(opened.stored.link, True)
@@ -208,22 +195,16 @@ def _title(visit: Visit, table: Table) -> str:
     return f"**{escape(joined(visit.files))}** · {escape(facts)}"
 
 
-def _read(visit: Visit) -> Table | str:
-    """The table, or why there is none."""
-    try:
-        given = reading.overrides(visit)
-    except InputError as error:
-        return str(error)
+def _read(visit: Visit) -> Table:
+    def read() -> Table:
+        table = read_table(visit.data, **given)
+        if is_sheet(table.cells):
+            raise InputError(_A_SHEET)
+        return table
 
-    def read() -> Table | str:
-        with st.spinner("Reading the file"), sized_job(len(visit.data) // reading.BYTES_A_CELL):
-            try:
-                table = read_table(visit.data, **given)
-            except InputError as error:
-                return str(error)
-        return _A_SHEET if is_sheet(table.cells) else table
-
-    return visit.remembered("table", given, read)
+    given = reading.overrides(visit)
+    cells = len(visit.data) // reading.BYTES_A_CELL
+    return visit.worked_out("table", given, read, "Reading the file", cells)
 
 
 def _set_up(visit: Visit, table: Table) -> Problem | None:

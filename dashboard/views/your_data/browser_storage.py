@@ -7,15 +7,17 @@ and every verdict, and hands them back when the table is opened again.
 import zlib
 from base64 import b64decode, b64encode
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from dashboard import reviews
 from dashboard.charts import mount
+from dashboard.reviews import LINK
 from dashboard.views.your_data import state
 from dashboard.views.your_data.card import save_verdicts
-from dashboard.views.your_data.open_review import OpenReview, recent_reviews, remember_last
+from dashboard.views.your_data.open_review import OpenReview, recent_reviews
 from dashboard.views.your_data.saved_reviews import in_browser
 from pucore._core.errors import InputError
 from pucore.records.review_file import ReviewFile
@@ -38,12 +40,8 @@ def sync_with_browser(opened: OpenReview | None, checking: bool, asks: bool = Fa
         data["keep"] = _copy(opened)
         data["deliver"] = None if checking else opened.stored.link
     with st.container(key="storage"):
-        mount(
-            "browser_storage",
-            "storage-script",
-            data,
-            on_report_change=lambda: _take(checking, asks),
-        )
+        take = partial(_take, checking, asks)
+        mount("browser_storage", "storage-script", data, on_report_change=take)
 
 
 def _wanted(opened: OpenReview | None) -> list[str]:
@@ -74,12 +72,10 @@ def _take(checking: bool, asked: bool) -> None:
     session = st.session_state
     if not (report := session["storage-script"].report):
         return
-    known = {link: facts for link, facts in report["known"].items() if reviews.is_link(link)}
-    news = not checking and known.keys() - {
-        *recent_reviews(),
-        *in_browser(),
-        *session.get("forgotten", ()),
-    }
+    known = {link: facts for link, facts in report["known"].items() if LINK.fullmatch(link)}
+    seen = {*recent_reviews(), *in_browser(), *session.get("forgotten", ())}
+    if asked or (not checking and known.keys() - seen):
+        session["storage_news"] = True
     session["in_browser"], session["storage_saved"] = known, []
     reviews.own_secrets().update(facts.get("secret", "") for facts in known.values())
     for link, (content, verdicts) in report["reviews"].items():
@@ -92,7 +88,7 @@ def _take(checking: bool, asked: bool) -> None:
                 save_verdicts(stored, verdicts)
                 session["storage_saved"] += [verdict["token"] for verdict in verdicts]
                 if link not in recent_reviews() and (visit := state.current()):
-                    remember_last(stored)
+                    # A review that was open already comes later, and so is preferred.
+                    session["reviews"] = {link: stored, **recent_reviews()}
                     visit.forget("review")
                 session["storage_news"] = True
-    session["storage_news"] = session.get("storage_news") or bool(news) or asked

@@ -157,14 +157,11 @@ def shown_cells(table: TableReview, rows: Sequence[int] | Array) -> pd.DataFrame
 
 def _cells(table: TableReview, keys: set[int]) -> list[tuple[int, int, list[str], str]]:
     """Each row's key, number, cells and picture."""
-    here = [(key, row) for key, row in table.rows.located(keys) if row >= 0]
-    rows = [row for _, row in here]
+    here = {key: row for key, row in table.rows.located(keys) if row >= 0}
+    rows = list(here.values())
     cells = shown_cells(table, rows).to_numpy().tolist()
     pictures = map(thumbnail_uri, table.problem.table.thumbnails(rows))
-    found = zip(here, cells, pictures, strict=True)
-    return [
-        (key, int(table.rows.numbers[row]), typed, picture) for (key, row), typed, picture in found
-    ]
+    return list(zip(here, table.rows.numbers[rows].tolist(), cells, pictures, strict=True))
 
 
 def _search(table: TableReview, verdicts: list[Verdict], text: str) -> list[Verdict]:

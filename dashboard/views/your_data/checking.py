@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 
 from dashboard.charts import show_chart
-from dashboard.jobs import sized_job
 from dashboard.markdown_escape import escape
 from dashboard.resources import use_styles
 from dashboard.views.your_data import screening, state
@@ -24,7 +23,6 @@ from pucore.reports.html import table_html
 from pucore.review.count import count_history
 from pucore.review.history import SECOND, Event, History, Question
 from pucore.review.questions import end_of_round, questions_on
-from pucore.review.sampling import ReviewSample
 from pucore.review.stopping import remaining
 from pucore.screening.table import TRUTH
 
@@ -113,7 +111,7 @@ def show_checking(opened: OpenReview) -> None:
         with outside:
             if finds:
                 screening.offer_sheet_rows(opened)
-            show_spreadsheet(opened, bool(opened.table.waiting()))
+            show_spreadsheet(opened)
         with together:
             show_colleagues(opened)
 
@@ -161,24 +159,22 @@ def _offer_steps(opened: OpenReview, waiting: list[Question], blind: bool) -> No
 
     with st.container(horizontal=True):
         if under_way:
-            st.button(
+            opened.change_button(
                 "End this round",
-                key="end-round",
+                "end-round",
+                end_of_round,
                 type="tertiary",
                 icon=":material/stop:",
                 help="The rows that are left come first in the next round.",
-                on_click=opened.change,
-                args=(end_of_round,),
             )
         if waiting and table.problem.y is not None:
-            st.button(
+            opened.change_button(
                 "Let the truth answer",
-                key="truth-answers",
+                "truth-answers",
+                truth,
                 type="tertiary",
                 icon=":material/fast_forward:",
                 help="Your column of true classes gives the remaining verdicts.",
-                on_click=opened.change,
-                args=(truth,),
             )
     if not (under_way or blind):
         _offer_round(opened)
@@ -194,15 +190,13 @@ def _offer_round(opened: OpenReview) -> None:
         )
         above.caption(where_saved(opened))
 
-    def order() -> ReviewSample | str:
-        with above, st.spinner("Designing the sample"), sized_job(table.problem.features.size):
-            try:
-                return table.next_round(_MOST_ROWS)
-            except InputError as error:
-                return str(error)
-
-    if isinstance(drawn := visit.remembered("order", opened.review, order), str):
-        st.info(escape(drawn))
+    order = partial(table.next_round, _MOST_ROWS)
+    cells = table.problem.features.size
+    try:
+        with above:
+            drawn = visit.worked_out("order", opened.review, order, "Designing the sample", cells)
+    except InputError as error:
+        st.info(escape(error))
         return
     if drawn.top_up:
         above.markdown(
@@ -221,21 +215,17 @@ def _offer_round(opened: OpenReview) -> None:
         first = drawn.top_up or min(_FIRST_ROUND, most)
         # A box with limits would silently put its last value in place of one beyond them.
         n = st.number_input("Rows to check", value=first, step=10, width=160, **size)
-        st.button(
-            "Draw them at random",
-            key="draw",
-            type="secondary" if begun and not drawn.top_up else "primary",
-            on_click=opened.change,
-            args=(lambda _: drawn.first(wanted()).events,),
+        kind = "secondary" if begun and not drawn.top_up else "primary"
+        opened.change_button(
+            "Draw them at random", "draw", lambda _: drawn.first(wanted()).events, type=kind
         )
-        if len(top := _top_of_ranking(opened)):
-            st.button(
+        if top := _top_of_ranking(opened):
+            opened.change_button(
                 "Take the top of the ranking",
-                key="take-top",
+                "take-top",
+                lambda _: questions_on(table.rows, top[: wanted()]),
                 type="tertiary",
                 help="That finds more positives and teaches the model, but measures nothing.",
-                on_click=opened.change,
-                args=(lambda _: questions_on(table.rows, top[: wanted()]),),
             )
     if not drawn.top_up and 1 <= n <= most:
         forecast = words.forecast_table(drawn, n)

@@ -42,14 +42,8 @@ def show_colleagues(opened: OpenReview) -> None:
 
     with opened.stored.record.lock:
         rows = len(again(table.history))
-    st.button(
-        "Ask for a second opinion" + (f" on {counted(rows, 'row')}" if rows else ""),
-        key="second-opinion",
-        icon=":material/group:",
-        disabled=not rows,
-        on_click=opened.change,
-        args=(again,),
-    )
+    label = "Ask for a second opinion" + (f" on {counted(rows, 'row')}" if rows else "")
+    opened.change_button(label, "second-opinion", again, icon=":material/group:", disabled=not rows)
     st.caption(
         "That asks someone else about every yes and a random few of the noes, on the card or by a "
         "sheet. Where positives are rare, a few mistaken yeses can double the count."
@@ -73,7 +67,7 @@ def _show_dispute(opened: OpenReview, row: int) -> None:
         def verdict(_: History) -> list[Verdict]:
             return [Verdict(key, reviewer_name(opened), answer, settles=True)]
 
-        st.button(label, f"settle-{key}-{answer}", on_click=opened.change, args=(verdict,))
+        opened.change_button(label, f"settle-{key}-{answer}", verdict)
 
     outcome = f"settled as {opened.table.history.answer(key)}" if settled else "to settle"
     with st.expander(escape(f"{rows.title(row)}: {outcome}").replace("row", "Row", 1), not settled):

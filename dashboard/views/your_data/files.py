@@ -7,10 +7,14 @@ import streamlit as st
 from dashboard import reviews
 from dashboard.markdown_escape import escape
 from dashboard.views.your_data import saved_reviews, state
+from dashboard.views.your_data.open_review import review_for
 from dashboard.widget_state import uploader
 from pucore._core.errors import InputError
 from pucore.data.examples import EXAMPLES, Example, fetched_examples
-from pucore.records.review_file import is_review_file
+from pucore.preparation.problem import prepare
+from pucore.preparation.settings import ComparisonSettings
+from pucore.records.review_file import ReviewFile, is_review_file
+from pucore.tables.reading import read_table
 from pucore.tables.reading.options import MAX_COLUMNS, MAX_MEGABYTES, MAX_ROWS
 from pucore.tables.reading.references import combine_files
 
@@ -20,10 +24,6 @@ _LIMITS = (
     "Science); or a review file. It stays in this server's memory until a few minutes after you "
     "leave, and no other visitor sees it. "
 )
-
-
-def _upload_key() -> str:
-    return f"upload-{st.session_state.get('examples_opened', 0)}"
 
 
 def _take_upload(uploads: list[Any]) -> None:
@@ -42,12 +42,12 @@ def _take_upload(uploads: list[Any]) -> None:
                 return
             uploads = new
         else:
-            state.begin(uploads[0].name, content, parts=tuple(upload.name for upload in uploads))
+            state.begin(uploads[0].name, content, tuple(upload.name for upload in uploads))
             return
     if not uploads:
         state.switch_to(None)
-    elif is_review_file(uploads[0].getvalue()):
-        saved_reviews.open_file(uploads[0].getvalue())
+    elif is_review_file(uploads[0].getvalue()):  # it becomes a review of its own here
+        saved_reviews.go_on_with(lambda: reviews.add(ReviewFile(content=uploads[0].getvalue())))
     else:
         state.begin(uploads[0].name, uploads[0].getvalue())
 
@@ -77,14 +77,14 @@ def show_earlier() -> None:
 
 def _take_example(example: Example) -> None:
     _empty_uploader()
-    state.begin(
-        example.file_name,
-        example.make(),
-        preset=example.settings,
-        about=example.description,
-        due=not example.screened,
-        watch=example.screened,
-    )
+    visit = state.begin(example.file_name, example.make(), preset=example.settings)
+    visit.about = example.description
+    if example.screened:  # it opens on the screening screen, where the truth will answer
+        settings = ComparisonSettings(**example.settings)
+        visit.problem = prepare(read_table(visit.data), settings, reviewing=True)
+        state.go_to(review_for(visit, visit.problem).stored.link, True)
+    else:
+        visit.ask_for_comparison()
 
 
 def _example_button(name: str, example: Example, **more: Any) -> None:
@@ -97,17 +97,18 @@ def choose_file() -> None:
     The uploader keeps its place in both layouts, since moving it would drop an upload under way.
     An empty slot clears the welcome at once, where Streamlit would leave it up while we work.
     """
-    welcome, examples = state.current() is None, {**EXAMPLES, **fetched_examples()}
+    fetched = fetched_examples()
     above = st.empty()
     left, right = st.columns([35, 65], vertical_alignment="center", gap="medium")
     with left:
-        uploader("Your table", _upload_key(), _take_upload, accept_multiple_files=True)
-    if not welcome:
+        key = f"upload-{st.session_state.get('examples_opened', 0)}"
+        uploader("Your table", key, _take_upload, accept_multiple_files=True)
+    if state.current() is not None:
         with right.container(
             horizontal=True, horizontal_alignment="right", vertical_alignment="center"
         ):
             st.caption("Examples", width="content")
-            for name, example in examples.items():
+            for name, example in {**EXAMPLES, **fetched}.items():
                 _example_button(name, example, help=example.description, type="tertiary")
         st.empty()
         return
@@ -122,11 +123,10 @@ def choose_file() -> None:
     with st.container():
         saved_reviews.show_saved(None)
         st.header("No file at hand? Try an example")
-        rows = (list(examples)[: len(EXAMPLES)], list(examples)[len(EXAMPLES) :])
-        for names in filter(None, rows):
-            for card, name in zip(st.columns(len(names), border=True), names, strict=True):
+        for examples in filter(None, [EXAMPLES, fetched]):
+            for card, name in zip(st.columns(len(examples), border=True), examples, strict=True):
                 with card.container(height="stretch", vertical_alignment="distribute"):
                     st.markdown(examples[name].description)
                     _example_button(name, examples[name], icon=":material/play_arrow:")
-        if len(examples) == len(EXAMPLES):
+        if not fetched:
             st.caption("For real undiagnosed disease, run `pucore fetch nhanes` on this server.")

@@ -1,6 +1,7 @@
 """Finds the review that belongs to the table and the labels now chosen, or starts one."""
 
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -21,6 +22,8 @@ from pucore.records.table_review import TableReview
 from pucore.reports.commands import sheet_name
 from pucore.review.history import Event, History
 from pucore.review.view import Review
+
+_Change = Callable[[History], Iterable[Event]]
 
 
 @dataclass(eq=False)
@@ -59,7 +62,7 @@ class OpenReview:
                 self.stored.save()
         remember_review(self.stored)
 
-    def change(self, events: Callable[[History], Iterable[Event]], begins: bool = True) -> None:
+    def change(self, events: _Change, begins: bool = True) -> None:
         """Add to the review, or keep the reason why that failed.
 
         A review that has no file yet gets one only if the change ``begins`` it.
@@ -74,13 +77,15 @@ class OpenReview:
         except InputError as error:
             self.error = str(error)
 
-    def download(self, label: str, name: str, make: Callable[[], bytes], **more: Any) -> None:
+    def change_button(self, label: str, key: str, events: _Change, **look: Any) -> None:
+        st.button(label, key, on_click=self.change, args=(events,), **look)
+
+    def download(self, label: str, name: str, make: Callable[[], bytes]) -> None:
         def content() -> bytes:
             with self.stored.record.lock:
                 return make()
 
-        more = {"on_click": "ignore", "icon": ":material/download:"} | more
-        st.download_button(label, content, name, **more)
+        st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
 
     def download_verdicts(self, label: str) -> None:
         table, name = self.table, sheet_name(self.visit.name)
@@ -95,11 +100,6 @@ def recent_reviews() -> dict[str, SharedReview]:
 def remember_review(stored: SharedReview) -> None:
     recent_reviews().pop(stored.link, None)
     recent_reviews()[stored.link] = stored
-
-
-def remember_last(stored: SharedReview) -> None:
-    """Remember a review, but prefer any that was open already and fits the table too."""
-    st.session_state["reviews"] = {stored.link: stored, **recent_reviews()}
 
 
 def review_for(visit: Visit, problem: Problem) -> OpenReview:
@@ -136,11 +136,9 @@ def review_for(visit: Visit, problem: Problem) -> OpenReview:
 
 def _candidates() -> Iterator[SharedReview]:
     for link in dict.fromkeys([*reversed(recent_reviews()), *reviews.own_files()]):
-        try:
+        with suppress(InputError):  # the list of reviews says what is wrong with it
             if (stored := reviews.find(link)) and stored.begun:
                 yield stored
-        except InputError:  # the list of reviews says what is wrong with it
-            continue
 
 
 def where_saved(opened: OpenReview) -> str:

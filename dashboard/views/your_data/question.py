@@ -50,19 +50,17 @@ def _tag(levels: LabelValues) -> str:
     return levels.column.encode().hex()
 
 
-def parse_proportion(typed: str) -> float | str | None:
-    """0.45, 0,45, 45 and 45% are one share. Other text is passed on, to be refused by name."""
+def _share(place: Any, label: str, meaning: str, widget: dict[str, Any]) -> float | str | None:
+    """Typed as text, since a number box silently drops a value that is out of its range.
+
+    0.45, 0,45, 45 and 45% are one share. Other text is passed on, to be refused by name.
+    """
+    typed = place.text_input(label, placeholder="Unknown", help=f"{meaning} Such as 45%.", **widget)
     try:
         number = float(typed.replace(",", ".").replace("%", ""))
     except ValueError:
         return typed.strip() or None
     return number / 100 if "%" in typed or number > 1 else number
-
-
-def _share(place: Any, label: str, meaning: str, widget: dict[str, Any]) -> float | str | None:
-    """Typed as text, since a number box silently drops a value that is out of its range."""
-    typed = place.text_input(label, placeholder="Unknown", help=f"{meaning} Such as 45%.", **widget)
-    return parse_proportion(typed)
 
 
 def ask(visit: Visit, table: Table) -> dict[str, Any]:
@@ -107,21 +105,16 @@ def _ask_knowledge(visit: Visit, table: Table, levels: LabelValues, *places: Any
     guess = visit.preset.get("truth") or visit.remembered(
         "truth", (table, levels.column), lambda: likely_truth(table, levels)
     )
-    truth = places[0].selectbox(
-        "True classes, if you have them",
-        format_func=lambda name: name or "None",
-        help="Used only to score the methods, which never see it. It may be blank in some rows.",
-        **visit.menu(f"truth-{_tag(levels)}", [_NONE, *names], guess or _NONE),
-    )
-    left, right = places[1].columns(2)
-    shares = {
-        "label_rate": (left, "Label rate", "The share of the positives that is labeled."),
-        "class_prior": (right, "Or class prior", "The share of all rows that is positive."),
-    }
-    answers: dict[str, Any] = {"truth": truth or None}
+    menu = visit.menu(f"truth-{_tag(levels)}", [_NONE, *names], guess or _NONE)
+    use = "Used only to score the methods, which never see it. It may be blank in some rows."
+    truth = _optional(places[0], "True classes, if you have them", "None", menu, help=use)
+    answers: dict[str, Any] = {"truth": truth}
     answers["true_eta"] = visit.preset.get("true_eta") if truth else None
-    for name, (place, label, meaning) in shares.items():
-        answers[name] = _share(place, label, meaning, visit.widget(name))
+    left, right = places[1].columns(2)
+    meaning = "The share of the positives that is labeled."
+    answers["label_rate"] = _share(left, "Label rate", meaning, visit.widget("label_rate"))
+    meaning = "The share of all rows that is positive."
+    answers["class_prior"] = _share(right, "Or class prior", meaning, visit.widget("class_prior"))
     with st.expander(
         "What else you know: sampling, known negatives, causes of labeling", type="compact"
     ):
@@ -143,15 +136,10 @@ def _ask_knowledge(visit: Visit, table: Table, levels: LabelValues, *places: Any
         )
         if truth:
             classes = _levels(visit, table, truth, "truth values")
-            answers["truth_positive"] = _optional(
-                second,
-                "Positive value among the true classes",
-                "That of the labeled rows",
-                visit.menu(
-                    f"truth-positive-{_tag(classes)}",
-                    [_NONE, *list(classes.choices)[:_MOST_VALUES]],
-                ),
-            )
+            values = list(classes.choices)[:_MOST_VALUES]
+            menu = visit.menu(f"truth-positive-{_tag(classes)}", [_NONE, *values])
+            label = "Positive value among the true classes"
+            answers["truth_positive"] = _optional(second, label, "That of the labeled rows", menu)
     return answers
 
 
@@ -203,6 +191,10 @@ def _method_title(name: str) -> str:
 
 
 def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
+    def column(place: Any, name: str, use: str) -> str | None:
+        menu = visit.menu(name, [_NONE, *table.frame.columns])
+        return _optional(place, f"{name.capitalize()} column", "Guess", menu, help=use)
+
     wide, ids, group, folds, seed = st.columns([7, 2.5, 2.5, 1.3, 1.3], gap="medium")
     methods = wide.multiselect(
         "Methods",
@@ -214,19 +206,15 @@ def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
     return {
         "all_rows": tall and st.checkbox("Fit to all rows, which is slower", **visit.widget("all")),
         "methods": chosen(methods),
-        "id": _optional(
+        "id": column(
             ids,
-            "Id column",
-            "Guess",
-            visit.menu("id", [_NONE, *table.frame.columns]),
-            help="It names each row, so that a verdict follows a row whose cells are corrected.",
+            "id",
+            "It names each row, so that a verdict follows a row whose cells are corrected.",
         ),
-        "group": _optional(
+        "group": column(
             group,
-            "Group column",
-            "Guess",
-            visit.menu("group", [_NONE, *table.frame.columns]),
-            help="Rows with the same value, such as one person's visits, stay in one fold.",
+            "group",
+            "Rows with the same value, such as one person's visits, stay in one fold.",
         ),
         "folds": folds.number_input(
             "Folds", 2, 20, ComparisonSettings.folds, **visit.widget("folds")

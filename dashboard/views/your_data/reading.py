@@ -74,9 +74,8 @@ def restore(visit: Visit, table: Table, roles: Mapping[str, str]) -> None:
     """Set the controls to the options that a table was read with, and to its columns' roles."""
     given = table.given
     values = {name: getattr(given, name) for name in (*_MENUS, *_COUNTS, "sheet")}
-    values["decimal"] = {mark: word for word, mark in DECIMALS.items()}.get(
-        values["decimal"], values["decimal"]
-    )
+    words = {mark: word for word, mark in DECIMALS.items()}
+    values["decimal"] = words.get(values["decimal"], values["decimal"])
     for name, (_, menu) in _MENUS.items():
         values[name] = next((title for title, v in menu.items() if v == values[name]), values[name])
     values["missing"] = [word or _NO_WORD for word in given.missing or ()]
@@ -144,7 +143,6 @@ def show_reading(visit: Visit, table: Table | None, file: str = "") -> None:
 
 
 def show_columns(visit: Visit, table: Table, problem: Problem | None) -> None:
-    """Each column's role, and the controls that change it."""
     left, right = st.columns([2, 1], gap="large")
     for role, label in _ROLES.items():
         right.multiselect(label, placeholder="Guess", **visit.menu(f"role-{role}", table.frame, []))

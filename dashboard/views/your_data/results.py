@@ -2,18 +2,15 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import groupby
 from math import ceil
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from dashboard.charts import show_chart, show_panels
-from dashboard.jobs import background_job, sized_job
 from dashboard.markdown_escape import escape
 from dashboard.views.your_data.reading import PREVIEW_COLUMNS, bullets
-from dashboard.views.your_data.rows import download, show_rows
+from dashboard.views.your_data.rows import SHOWN_ROWS, download, show_rows
 from dashboard.views.your_data.scoring import show_scoring
 from dashboard.views.your_data.state import Visit
 from dashboard.widget_state import bound, menu
@@ -21,7 +18,7 @@ from pucore._core.errors import InputError
 from pucore.comparison.projection import best_axes, plotted_columns
 from pucore.comparison.result import Comparison
 from pucore.comparison.review_results import group_columns
-from pucore.plots.table_panels import TablePanels, table_panels
+from pucore.plots.table_panels import table_panels
 from pucore.reports import comparison_tables as summary
 from pucore.reports.commands import file_stem
 from pucore.reports.contents import document_of
@@ -29,7 +26,7 @@ from pucore.reports.document import Section
 from pucore.reports.html import TOP_ROWS, findings_html, html_report, strip_html, table_html
 from pucore.reports.review import grouping_columns
 
-_SHOWN_ROWS, _WHY_ROWS = 1000, 200
+_WHY_ROWS = 200
 _PROJECTION = ""  # no column has this name
 
 
@@ -90,12 +87,11 @@ def show_results(
 
 def _show_sections(visit: Visit, sections: Sequence[Section], key: str) -> None:
     """Figures stand two abreast, and tables take the whole width."""
-    for pictured, run in groupby(enumerate(sections), lambda pair: pair[1].draw is not None):
-        places: list[Any] = []
-        for number, section in run:
-            places = places or (list(st.columns(2, gap="large")) if pictured else [st.container()])
-            with places.pop(0):
-                _show_section(visit, section, f"{key}-{number}")
+    columns: list[Any] = []
+    for number, section in enumerate(sections):
+        columns = (columns or list(st.columns(2, gap="large"))) if section.draw else []
+        with columns.pop(0) if columns else st.container():
+            _show_section(visit, section, f"{key}-{number}")
 
 
 def _show_section(visit: Visit, section: Section, key: str) -> None:
@@ -141,13 +137,9 @@ def _show_story(visit: Visit, result: Comparison) -> None:
             **look,
         )
     columns = (across, up) if across else None
-
-    def draw() -> TablePanels:
-        with st.spinner("Drawing"), background_job():
-            return table_panels(result, columns)
-
+    draw = partial(table_panels, result, columns)
     try:
-        story = visit.remembered("story", (result, columns), draw)
+        story = visit.worked_out("story", (result, columns), draw, "Drawing", cells=0)
     except InputError as error:
         st.info(escape(error))
         return
@@ -174,13 +166,11 @@ def _show_ranking(visit: Visit, result: Comparison, method: str | None) -> bool:
             width=230,
             **menu(choice, result.scored),
         )
-
-    def rank() -> pd.DataFrame:
-        with st.spinner("Ranking"), sized_job(result.problem.features.size * why):
-            return summary.shown_ranking(result, method, _WHY_ROWS if why else _SHOWN_ROWS, why)
-
-    top, total = visit.remembered("ranking", (result, method, why), rank), result.unknown.sum()
+    rank = partial(summary.shown_ranking, result, method, _WHY_ROWS if why else SHOWN_ROWS, why)
+    cells = result.problem.features.size if why else 0
+    top = visit.worked_out("ranking", (result, method, why), rank, "Ranking", cells)
     show_rows(top.iloc[:, :PREVIEW_COLUMNS], top.columns[2], result.problem.table)
+    total = result.unknown.sum()
     shown = "All" if len(top) == total else f"The first {len(top):,} of"
     checked = " with no verdict" if result.problem.reviewed else ""
     reasons = " “why” names the columns whose ordinary value would lower it most." if why else ""
@@ -196,9 +186,8 @@ def _offer_files(visit: Visit, result: Comparison, view: dict[str, Any], stale: 
     with st.container(horizontal=True, vertical_alignment="center"):
         if result.scored:
             method, why = view["method"], view["why"]
-            ranked, scored = (
-                partial(rows, method, why=why) for rows in (result.ranking, result.scored_rows)
-            )
+            ranked = partial(result.ranking, method, why=why)
+            scored = partial(result.scored_rows, method, why=why)
             download("Unlabeled rows, ranked", visit.name, "ranked", ranked)
             download("All rows with scores", visit.name, "scored", scored)
         button = st.container(width="content")

@@ -13,6 +13,7 @@ from pucore.tables.export import to_csv
 from pucore.tables.pictures import thumbnail_uri
 from pucore.tables.reading import Table
 
+SHOWN_ROWS = 1000
 _PICTURE_ROW = 72
 
 

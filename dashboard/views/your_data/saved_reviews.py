@@ -17,7 +17,6 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted, listed, quoted
 from pucore.preparation.problem import prepare
 from pucore.records.old_formats import stored_table
-from pucore.records.review_file import ReviewFile
 from pucore.records.table_changes import ADDED, UNLABELED
 from pucore.records.table_review import TableReview
 
@@ -47,7 +46,7 @@ def follow_link() -> bool:
     if link and link not in recent_reviews() and link != st.session_state.get("own_link"):
         if reviews.is_unsaved(link) and "in_browser" not in st.session_state:
             return False
-        _continue(partial(reviews.find, link), st.query_params.get("view") == "check")
+        go_on_with(partial(reviews.find, link), st.query_params.get("view") == "check")
     return True
 
 
@@ -72,12 +71,7 @@ def _resume(stored: SharedReview) -> None:
     visit.remembered("problem", (table, problem.settings), lambda: problem)
 
 
-def open_file(content: bytes) -> None:
-    """Go on with a review file that was uploaded. It becomes a review of its own here."""
-    _continue(lambda: reviews.add(ReviewFile(content=content)))
-
-
-def _continue(find: Callable[[], SharedReview | None], checking: bool = True) -> None:
+def go_on_with(find: Callable[[], SharedReview | None], checking: bool = True) -> None:
     try:
         if not (stored := find()):
             raise InputError(_UNKNOWN)
@@ -138,12 +132,9 @@ def _join(other: OpenReview, new_link: bool) -> None:
         st.session_state["link_trouble"] = str(error)
 
 
-def _delete(link: str) -> None:
-    reviews.delete(link)
-    _forget(link)
-
-
 def _forget(link: str) -> None:
+    """Take a link off the visitor's list. Any review of their own that it opens is deleted."""
+    reviews.delete(link)
     st.session_state.setdefault("forgotten", set()).add(link)
     _close(link)
 
@@ -165,7 +156,8 @@ def show_saved(opened: OpenReview | None) -> None:
     if trouble := st.session_state.pop("link_trouble", None):
         st.info(escape(trouble))
     own = reviews.own_files()
-    begun = [link for link, stored in reversed(recent_reviews().items()) if _begun(stored)]
+    recent = reversed(recent_reviews().values())
+    begun = [stored.link for stored in recent if stored.record.path or stored.begun]
     links = list(dict.fromkeys([*own, *begun, *sorted(in_browser())]))
     if not links:
         return
@@ -176,10 +168,6 @@ def show_saved(opened: OpenReview | None) -> None:
         for link in links:
             with st.container(horizontal=True, vertical_alignment="center", border=True):
                 _show_entry(link, link in own, opened.mismatches.get(link, "") if opened else "")
-
-
-def _begun(stored: SharedReview) -> bool:
-    return stored.record.path is not None or stored.begun
 
 
 def _show_entry(link: str, own: bool, mismatch: str) -> None:
@@ -198,10 +186,9 @@ def _show_entry(link: str, own: bool, mismatch: str) -> None:
             name, facts = kept.get("name", ""), [counted(int(kept.get("count", 0)), "verdict")]
             on_disk = bool(kept.get("onDisk"))
         if not on_disk:
-            facts += [
-                "kept in this browser",
-                *([] if whole else ["open the table, and they return"]),
-            ]
+            facts.append("kept in this browser")
+            if not whole:
+                facts.append("open the table, and they return")
         elif not stored:
             facts.append("no longer on this server")
         text = f"**{escape(name)}** · {escape(' · '.join(facts))}"
@@ -212,7 +199,7 @@ def _show_entry(link: str, own: bool, mismatch: str) -> None:
     st.markdown(text, width="stretch")
     if whole:
         find = partial(reviews.find, link)
-        st.button("Continue", f"continue-{link}", on_click=_continue, args=(find,))
+        st.button("Continue", f"continue-{link}", on_click=go_on_with, args=(find,))
     only_listed = on_disk and not own
     with st.popover("Forget" if only_listed else "Delete", type="tertiary", key=f"ask-{link}"):
         st.markdown(
@@ -221,4 +208,4 @@ def _show_entry(link: str, own: bool, mismatch: str) -> None:
             else "This deletes its verdicts and its copy of the table, for good."
         )
         label = "Forget it" if only_listed else "Delete the review"
-        st.button(label, f"delete-{link}", type="primary", on_click=_delete, args=(link,))
+        st.button(label, f"delete-{link}", type="primary", on_click=_forget, args=(link,))

@@ -1,14 +1,13 @@
 """Puts the fitted model to use: on a second file now, or saved for later."""
 
+from functools import partial
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
-from dashboard.jobs import heavy_job
 from dashboard.markdown_escape import escape
 from dashboard.views.your_data import reading
-from dashboard.views.your_data.rows import download, show_rows
+from dashboard.views.your_data.rows import SHOWN_ROWS, download, show_rows
 from dashboard.views.your_data.state import Visit
 from dashboard.widget_state import uploader
 from pucore._core.errors import InputError
@@ -16,9 +15,7 @@ from pucore._core.wording import DataWarning
 from pucore.comparison.result import Comparison
 from pucore.methods.lookup import UserMethodName
 from pucore.reports.commands import file_stem
-from pucore.tables.reading import Table, read_table
-
-_SHOWN_ROWS = 1000
+from pucore.tables.reading import read_table
 
 
 def show_scoring(visit: Visit, result: Comparison, method: str | None) -> None:
@@ -41,30 +38,17 @@ def show_scoring(visit: Visit, result: Comparison, method: str | None) -> None:
             icon=":material/save:",
             disabled=isinstance(result.outcome(method).name, UserMethodName),
         )
-    if visit.second is not None:
-        _show_second(visit, result, method, *visit.second)
-
-
-def _show_second(
-    visit: Visit, result: Comparison, method: str | None, name: str, data: bytes
-) -> None:
+    if visit.second is None:
+        return
+    name, data = visit.second
     file, table = f"second-{hash(data):x}-", None
-    outcome = st.container()
-
-    def read() -> Table:
-        with st.spinner("Reading"), heavy_job():
-            return read_table(data, like=result.problem.table, **given)
-
-    def score() -> tuple[pd.DataFrame, list[str]]:
-        assert table is not None
-        with st.spinner("Scoring"), heavy_job():
-            return result.predict(table, method)
-
-    with outcome:
+    with st.container():
         try:
             given = reading.overrides(visit, file)
-            table = visit.remembered("second table", (result, file, given), read)
-            rows, notes = visit.remembered("second", (table, method), score)
+            read = partial(read_table, data, like=result.problem.table, **given)
+            table = visit.worked_out("second table", (result, file, given), read, "Reading")
+            score = partial(result.predict, table, method)
+            rows, notes = visit.worked_out("second", (table, method), score, "Scoring")
         except InputError as error:
             st.error(f"{escape(name)}: {escape(error)}")
         else:
@@ -72,7 +56,7 @@ def _show_second(
                 st.warning(escape(doubt), icon=":material/warning:")
             width = table.frame.shape[1]
             added, own = list(rows.columns[width:]), rows.columns[:width]
-            show_rows(rows.head(_SHOWN_ROWS)[[*added, *own[: reading.PREVIEW_COLUMNS]]], added[-1])
+            show_rows(rows.head(SHOWN_ROWS)[[*added, *own[: reading.PREVIEW_COLUMNS]]], added[-1])
             download("New rows with scores", name, "predicted", lambda: rows)
             st.caption(f"**{escape(name)}**\n{reading.bullets(notes)}")
     with st.expander("Reading options for this file", type="compact"):

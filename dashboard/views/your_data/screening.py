@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -95,17 +96,10 @@ def show_target(opened: OpenReview) -> None:
         return f"Target recall: {words.percent(recall)}" if recall else "No target: only find"
 
     target = _target(opened) or _NO_TARGET
+    control = bound(f"recall-{opened.stored.link}", target, partial(switch_goal, opened, True))
+    targets = menu(control, [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET])
     st.selectbox(
-        "Target recall",
-        format_func=name,
-        label_visibility="collapsed",
-        width=200,
-        **menu(
-            bound(
-                f"recall-{opened.stored.link}", target, lambda new: switch_goal(opened, True, new)
-            ),
-            [*sorted({*words.TARGETS, target} - {_NO_TARGET}), _NO_TARGET],
-        ),
+        "Target recall", format_func=name, label_visibility="collapsed", width=200, **targets
     )
 
 
@@ -136,10 +130,7 @@ def show_progress(opened: OpenReview, key: str = "finds") -> None:
 
 def offer_steps(opened: OpenReview) -> None:
     table, begun = opened.table, bool(opened.review.screened)
-
-    def begin() -> None:
-        _ask(opened, AHEAD)
-
+    begin = partial(_ask, opened, AHEAD)
     if not begun:
         st.markdown(
             "pucore shows you the likeliest rows, and learns from each answer. Once the finds thin "

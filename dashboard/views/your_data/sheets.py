@@ -16,9 +16,9 @@ from pucore.reports.commands import file_stem
 from pucore.review.history import Verdict
 
 
-def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
+def show_spreadsheet(opened: OpenReview) -> None:
     table, stem = opened.table, file_stem(opened.visit.name)
-    if waiting:
+    if table.waiting():
         st.markdown(
             "Write **yes**, **no** or **unsure** in the sheet's column “verdict”, from the top, "
             "and your name under “reviewer”. It may come back sorted, half done, or saved as a "
@@ -34,8 +34,18 @@ def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
     key = f"sheet-upload-{opened.stored.link}"
 
     def take(upload: Any) -> None:
-        if upload:
-            st.session_state[f"{key}-outcome"] = take_sheet(opened, upload.name, upload.getvalue())
+        if not upload:
+            return
+        try:
+            with background_job():
+                taken = table.take(upload.getvalue(), upload.name)
+            opened.stored.save()
+        except InputError as error:
+            st.session_state[f"{key}-outcome"] = False, str(error)
+        else:
+            news = counted(sum(isinstance(event, Verdict) for event in taken.events), "new answer")
+            said = f"{quoted(upload.name)} is in, with {news}. Verdicts: {opened.review.summary()}."
+            st.session_state[f"{key}-outcome"] = True, " ".join([said, *taken.notes])
 
     upload = uploader("A sheet with verdicts", key, take)
     if upload and (outcome := st.session_state.get(f"{key}-outcome")):
@@ -53,16 +63,3 @@ def show_spreadsheet(opened: OpenReview, waiting: bool) -> None:
 
 def offer_file(opened: OpenReview, label: str) -> None:
     opened.download(label, file_stem(opened.visit.name) + SUFFIX, opened.stored.record.to_bytes)
-
-
-def take_sheet(opened: OpenReview, name: str, content: bytes) -> tuple[bool, str]:
-    """Whether the file could be used, and what came of it."""
-    try:
-        with background_job():
-            taken = opened.table.take(content, name)
-        opened.stored.save()
-    except InputError as error:
-        return False, str(error)
-    news = counted(sum(isinstance(event, Verdict) for event in taken.events), "new answer")
-    said = f"{quoted(name)} is in, with {news}. Verdicts: {opened.review.summary()}."
-    return True, " ".join([said, *taken.notes])

@@ -1,16 +1,20 @@
 """What one visitor's page remembers. It lives in their session, and in no shared cache."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
+from dashboard.jobs import sized_job
 from dashboard.markdown_escape import escape
 from dashboard.widget_state import Memory, address, kept, menu, set_address
+from pucore._core.errors import InputError
 from pucore.comparison.result import Comparison
 from pucore.preparation.problem import Problem
 
+T = TypeVar("T")
 _KEY, _EARLIER = "your_data", "your_data_earlier"
 _MOST_EARLIER = 3
 
@@ -21,36 +25,49 @@ class Visit(Memory):
 
     ``preset`` and ``about`` are an example's settings and its credit. ``due`` asks for a
     comparison at the next run of the page; ``running`` stays set if that run was cut short.
-    With ``watch``, an example opens on the screening screen.
     ``problem`` is the one that the settings last made, whose rows the checking screen shows.
     ``second`` is the name and the content of a file to score, and ``method`` the one that the
     visitor chose in place of the advised. ``declined`` has the links of the reviews of similar
     tables that the visitor chose not to go on with.
-    ``parts`` names the exports that were joined into ``data``. ``positives`` is a file of known
+    ``files`` names all the files that were joined in ``data``. ``positives`` is a file of known
     positives, and ``ticked`` holds the positions of the rows that were picked as such.
     """
 
     number: int
     name: str
+    files: tuple[str, ...]
     data: bytes = field(repr=False)
     preset: Mapping[str, Any] = field(default_factory=dict)
     about: str = ""
     due: bool = False
-    watch: bool = False
     running: bool = False
     result: Comparison | None = None
     problem: Problem | None = None
     method: str | None = None
     second: tuple[str, bytes] | None = field(default=None, repr=False)
-    parts: tuple[str, ...] = ()
     positives: tuple[str, bytes] | None = field(default=None, repr=False)
     ticked: frozenset[int] = frozenset()
     declined: set[str] = field(default_factory=set)
     open_folds: dict[str, bool] = field(default_factory=dict)
 
-    @property
-    def files(self) -> tuple[str, ...]:
-        return self.parts or (self.name,)
+    def worked_out(
+        self, name: str, inputs: object, work: Callable[[], T], doing: str, cells: float = math.inf
+    ) -> T:
+        """Like ``remembered``, for a slow job: a big one, unless its ``cells`` are few.
+
+        A spinner says what it is ``doing``. If the work is refused, that is remembered too.
+        """
+
+        def attempt() -> T | InputError:
+            try:
+                with st.spinner(doing), sized_job(cells):
+                    return work()
+            except InputError as error:
+                return InputError(str(error))  # the original's traceback would hold on to the data
+
+        if isinstance(outcome := self.remembered(name, inputs, attempt), InputError):
+            raise InputError(str(outcome))
+        return outcome
 
     def widget(self, name: str) -> dict[str, Any]:
         """Arguments for a control that resets with the file and survives a trip to another page."""
@@ -85,9 +102,9 @@ def earlier() -> list[Visit]:
     return st.session_state.setdefault(_EARLIER, [])
 
 
-def begin(name: str, data: bytes, **more: Any) -> Visit:
+def begin(name: str, data: bytes, files: tuple[str, ...] = (), **more: Any) -> Visit:
     st.session_state["files_opened"] = number = st.session_state.get("files_opened", 0) + 1
-    switch_to(visit := Visit(number, name, data, **more))
+    switch_to(visit := Visit(number, name, files or (name,), data, **more))
     return visit
 
 

@@ -1,4 +1,5 @@
 import pytest
+from streamlit.testing.v1 import local_script_runner
 
 
 @pytest.fixture(autouse=True)
@@ -9,3 +10,15 @@ def no_search_for_packaged_components(monkeypatch):
     """
     manager = "streamlit.components.v2.component_manager.BidiComponentManager"
     monkeypatch.setattr(f"{manager}.discover_and_register_components", lambda *_, **__: None)
+
+
+@pytest.fixture(autouse=True)
+def no_polling_while_a_page_runs(monkeypatch):
+    """``AppTest`` would wake every millisecond to read all the page's events, which slows it."""
+    poll = local_script_runner.require_widgets_deltas
+
+    def wait(runner, timeout):
+        runner._script_thread.join(timeout)
+        poll(runner, 1)
+
+    monkeypatch.setattr(local_script_runner, "require_widgets_deltas", wait)

@@ -1,6 +1,7 @@
 """Each patch of Streamlit or Starlette still takes hold."""
 
 import asyncio
+import gc
 import tempfile
 import time
 import weakref
@@ -30,10 +31,12 @@ def test_a_foreign_page_is_refused_without_asking_any_host(monkeypatch):
     assert not is_url_from_allowed_origins("http://elsewhere.test")
 
 
-def test_an_expired_session_is_freed_with_no_other_visitor(monkeypatch):
+def test_an_expired_session_is_freed_with_no_other_visitor(monkeypatch, request):
     class Session:
         id = "gone"
 
+    gc.freeze()  # so that the collection need not walk all that other tests have left
+    request.addfinalizer(gc.unfreeze)
     storage, session = MemorySessionStorage(ttl_seconds=0.2), Session()
     session.cycle, alive = session, weakref.ref(session)
     storage.save(SimpleNamespace(session=session))

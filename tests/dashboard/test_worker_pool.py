@@ -35,7 +35,6 @@ def sending(workers, monkeypatch):
     run(workers, os.getpid)
     monkeypatch.setattr(shared_fits, "_can_use_worker", lambda _: True)
     monkeypatch.setattr(shared_fits, "_QUICK_WORKERS", workers)
-    monkeypatch.setattr(shared_fits, "_SLOW_WORKERS", workers)
 
 
 @pytest.mark.parametrize("name", ["lbe-lf", pytest.param("lbe-mlp", marks=pytest.mark.slow)])
@@ -63,12 +62,6 @@ def test_a_failing_job_raises(workers):
     assert run(workers, partial(abs, -4)) == 4
 
 
-def test_the_server_does_the_job_of_a_worker_that_died_and_replaces_it(workers, sending):
-    server, worker = os.getpid(), run(workers, os.getpid)
-    assert shared_fits._slow_job("forest", lambda: os.getpid() == server or os._exit(1)) is True
-    assert run(workers, os.getpid) not in (server, worker)
-
-
 @pytest.mark.slow
 def test_a_worker_killed_while_starting_is_replaced():
     workers, earlier = WorkerPool(1, slow=False), set(psutil.Process().children())
@@ -78,14 +71,38 @@ def test_a_worker_killed_while_starting_is_replaced():
     psutil.Process(run(workers, os.getpid)).kill()
 
 
+def test_the_server_does_the_job_of_a_worker_that_died_and_replaces_it(monkeypatch):
+    workers = WorkerPool(1, slow=False)
+    monkeypatch.setattr("dashboard.worker_pool._set_up", lambda *_: None)  # it takes seconds
+    monkeypatch.setattr(shared_fits, "_can_use_worker", lambda _: True)
+    monkeypatch.setattr(shared_fits, "_SLOW_WORKERS", workers)
+    server, worker = os.getpid(), run(workers, os.getpid)
+    assert shared_fits._slow_job("forest", lambda: os.getpid() == server or os._exit(1)) is True
+    replacement = run(workers, os.getpid)
+    assert replacement not in (server, worker)
+    psutil.Process(replacement).kill()
+
+
+SERVER_THAT_DIES = """
+import os, sys
+from dashboard import worker_pool
+
+def set_up_without_the_library(*arguments):
+    from dashboard.worker_pool import _set_up
+    sys.modules["pucore.experiments.failures"] = sys
+    _set_up(*arguments)
+
+worker_pool._set_up = set_up_without_the_library
+workers = worker_pool.WorkerPool(1, slow=False)
+with workers.running(os.getpid) as job:
+    print(job.result(), flush=True)
+os._exit(1)
+"""
+
+
 def test_workers_end_when_the_server_is_killed():
-    program = (
-        "import os, dashboard.worker_pool as w; workers = w.WorkerPool(1, slow=False)\n"
-        "with workers.running(os.getpid) as job: print(job.result(), flush=True)\n"
-        "os._exit(1)"
-    )
     # The output is complete only when every process that inherited it has ended.
-    root, command = Path(__file__).parents[2], [sys.executable, "-c", program]
+    root, command = Path(__file__).parents[2], [sys.executable, "-c", SERVER_THAT_DIES]
     assert int(subprocess.run(command, cwd=root, capture_output=True, timeout=300).stdout) > 0
 
 

@@ -364,6 +364,7 @@ def test_a_table_with_no_likely_label_column_is_asked_for_one(app):
 
 def test_the_truth_plays_a_screening_and_the_user_may_switch_to_counting(app, monkeypatch):
     monkeypatch.setattr("dashboard.views.your_data.screening._ROUND_SECONDS", 0)
+    monkeypatch.setattr("pucore.screening.table._FEWEST_A_ROUND", 60)
     app.button("example-screening").click().run()
     control(app.selectbox, "Target recall").select(0.8).run()
     app.button("truth-finds").click().run()

@@ -13,7 +13,7 @@ from dashboard.links import AUTOMATIC
 from dashboard.markdown_escape import escape
 from dashboard.shared_fits import is_slow, ready_accuracy_gap, shared_accuracy_gap
 from dashboard.views.explore.fits import ViewFits
-from dashboard.views.explore.view_state import change_view, plottable_view
+from dashboard.views.explore.view_state import change_view
 from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.failures import FAILURE_GAP, is_near_ideal
 from pucore.experiments.scene import SceneSettings
@@ -28,21 +28,9 @@ KAPPAS = (0.0, 1.0, 2.0, 5.0, 10.0, 20.0)
 _DARKEST_GAP = 0.4
 
 
-def _column_setting(settings: SceneSettings) -> tuple[str, str, tuple[float, ...]]:
-    """The setting along the columns, its title and its values. A table has no separation."""
-    return ("kappa", "κ", KAPPAS) if settings.real else ("separation", "Separation", SEPARATIONS)
-
-
-def _open(names: list[str], cell: list[int]) -> None:
-    """Open the story of a clicked cell, which is given as its row, its column and its map."""
-    name, _, values = _column_setting(plottable_view().settings)
-    about = names[cell[2]] if cell[2] < len(names) else AUTOMATIC
-    change_view(pi=PIS[cell[0]], **{name: values[cell[1]]}, tab="story", about=about)
-
-
 def _cell(settings: SceneSettings, gap: float | None) -> dict[str, str]:
-    name, title, _ = _column_setting(settings)
-    place = f"{title} {getattr(settings, name):g}, π {settings.pi:g}"
+    column = f"κ {settings.kappa:g}" if settings.real else f"Separation {settings.separation:g}"
+    place = f"{column}, π {settings.pi:g}"
     if gap is None or math.isnan(gap):
         text, about = ("", "not computed yet") if gap is None else ("–", "could not be fitted")
         fill = style.translucent(style.MUTED, 0.1)
@@ -67,9 +55,10 @@ def _map(name: str, gaps: dict[SceneSettings, float | None]) -> dict[str, Any]:
 def show(fits: ViewFits) -> None:
     view, true_prior = fits.view, not fits.view.estimate_prior
     names = sorted(view.fitted_methods, key=lambda name: (is_slow(name), not is_lbe(name)))
-    axis, _, values = _column_setting(view.settings)
+    real = view.settings.real  # a table has no separation
+    axis, values = ("kappa", KAPPAS) if real else ("separation", SEPARATIONS)
     changes: list[dict[str, Any]] = [{"pi": pi, axis: value} for pi, value in product(PIS, values)]
-    scenes, real = [replace(view.settings, **change) for change in changes], view.settings.real
+    scenes = [replace(view.settings, **change) for change in changes]
     gaps = {name: {s: ready_accuracy_gap(s, name, true_prior) for s in scenes} for name in names}
     st.markdown(
         f"**Points of accuracy below {best_rule_name(view.settings)},** as the "
@@ -84,7 +73,13 @@ def show(fits: ViewFits) -> None:
         **{"rows": [f"{pi:g}" for pi in PIS], "columns": [f"{s:g}" for s in values]},
         **{"up": "π", "across": "κ · more bias →" if real else "← more overlap · separation"},
     }
-    mount("accuracy_maps", "maps", data, partial(_open, names))
+
+    def open_story(cell: list[int]) -> None:
+        row, column, chart = cell
+        about = names[chart] if chart < len(names) else AUTOMATIC
+        change_view(pi=PIS[row], **{axis: values[column]}, tab="story", about=about)
+
+    mount("accuracy_maps", "maps", data, open_story)
     if told := [method_title(n) for n in names if true_prior and find_method(n).needs_prior]:
         st.caption(f"Told the true prior, as in the paper: {escape(', '.join(told))}.")
     if view.settings != view.settings.without_knowledge():

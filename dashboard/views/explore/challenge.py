@@ -49,18 +49,12 @@ def challenge_data(fits: ViewFits) -> dict[str, Any]:
     }
 
 
-def _store_attempt(attempt: dict[str, Any]) -> None:
-    answer = [tuple(map(tuple, line)) for line in attempt["answer"]]
-    spent = list(map(tuple, attempt["spent"]))
-    change_view(answer=answer, spent=spent, revealed=attempt["revealed"])
-
-
 def show(fits: ViewFits) -> None:
     view = fits.view
     st.markdown(TASK)
     attempt = {name: getattr(view, name) for name in NO_ATTEMPT}
     data = {"challenge": challenge_data(fits), "attempt": attempt}
-    mount("learner", "learner", data, _store_attempt)
+    mount("learner", "learner", data, lambda new: change_view(**{n: new[n] for n in NO_ATTEMPT}))
     if view.settings.uploaded is not None:
         st.caption("A link cannot hold your table, so this challenge is yours alone.")
     elif view.revealed:
@@ -69,7 +63,7 @@ def show(fits: ViewFits) -> None:
     if view.revealed:
         if not view.present:
             with st.container(horizontal=True):
-                new_sample_button("Try another sample", view)
+                new_sample_button("Try another sample")
                 change_button("Hide the truth and start again", "secondary", **NO_ATTEMPT)
         fits.show(story.boundary_panels(fits), "learner-boundaries")
     elif not view.present:

@@ -51,87 +51,61 @@ MENUS: dict[str, Mapping[str, str]] = {
 }
 
 
-def _show_control(name: str) -> None:
-    label = LABELS[name]
-    if titles := MENUS.get(name):
-        st.selectbox(label, list(titles), format_func=titles.__getitem__, **control(name))
-    elif name == "methods":
-        st.multiselect(label, list(offered().values()), format_func=method_title, **control(name))
-    elif name == "seed":
-        st.number_input(label, *RANGES[name][:2], **control(name))
-    elif name in RANGES:
-        low, high, step = RANGES[name]
-        fixed = name in SHAPE_SETTINGS and stored_view().settings.real
-        st.slider(label, low, high, step=step, format="%g", disabled=fixed, **control(name))
-    else:
-        st.toggle(label, **control(name), help=_HELP[name])
+def _show_controls(*names: str) -> None:
+    for name in names:
+        label, state = LABELS[name], control(name)
+        if titles := MENUS.get(name):
+            st.selectbox(label, list(titles), format_func=titles.__getitem__, **state)
+        elif name == "methods":
+            st.multiselect(label, list(offered().values()), format_func=method_title, **state)
+        elif name == "seed":
+            with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+                st.number_input(label, *RANGES[name][:2], **state)
+                new_sample_button("New sample")
+        elif name in RANGES:
+            low, high, step = RANGES[name]
+            fixed = name in SHAPE_SETTINGS and stored_view().settings.real
+            st.slider(label, low, high, step=step, format="%g", disabled=fixed, **state)
+        else:
+            st.toggle(label, help=_HELP[name], **state)
 
 
-def new_sample_button(label: str, view: View) -> None:
-    change_button(label, "secondary", seed=(view.settings.seed + 1) % (RANGES["seed"][1] + 1))
-
-
-def _seed_row(view: View) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        _show_control("seed")
-        new_sample_button("New sample", view)
-
-
-def _preset_menu(view: View) -> None:
-    st.selectbox(
-        "The paper's figures",
-        list(PRESETS),
-        index=None,
-        placeholder="Choose a preset",
-        **bound("preset", preset_of(view), lambda name: change_view(**PRESETS.get(name, {}))),
-    )
+def new_sample_button(label: str) -> None:
+    seed = stored_view().settings.seed
+    change_button(label, "secondary", seed=(seed + 1) % (RANGES["seed"][1] + 1))
 
 
 def show_sidebar(view: View) -> None:
-    settings = view.settings
     with st.sidebar:
-        _show_control("strategy")
-        undrawn = settings.strategy == "drawn" and not settings.regions
-        with st.container(key="strategy-note"):
-            st.caption(
-                "Nothing is drawn yet: open the tab Draw your own bias."
-                if undrawn
-                else STRATEGIES[settings.strategy].description
-            )
-        for name in ("kappa", "pi", "separation", "shape"):
-            _show_control(name)
-        _show_knowledge()
-        for name in ("methods", "published", "estimate_prior"):
-            _show_control(name)
-        _preset_menu(view)
-        _show_control("n")
-        _show_control("variance")
-        _seed_row(view)
-        more = st.expander("More about the data", key="more", on_change="rerun")
-        if more.open:
-            with more:
-                for name in ("class_prior", "negatives", "replace"):
-                    _show_control(name)
-
-
-def _show_knowledge() -> None:
-    knows = st.expander("What the learner knows", key="knows", on_change="rerun")
-    if knows.open:
-        with knows:
-            for name in ("checks", "axis", "tell_prior"):
-                _show_control(name)
-            st.caption(
-                "Our LBE uses all three. Its published form and the others use what they can."
-            )
+        _show_controls("strategy")
+        note = STRATEGIES[view.settings.strategy].description
+        if view.settings.strategy == "drawn" and not view.settings.regions:
+            note = "Nothing is drawn yet: open the tab Draw your own bias."
+        st.container(key="strategy-note").caption(note)
+        _show_controls("kappa", "pi", "separation", "shape")
+        with st.expander("What the learner knows", key="knows", on_change="rerun") as knows:
+            if knows.open:
+                _show_controls("checks", "axis", "tell_prior")
+                st.caption(
+                    "Our LBE uses all three. Its published form and the others use what they can."
+                )
+        _show_controls("methods", "published", "estimate_prior")
+        st.selectbox(
+            "The paper's figures",
+            list(PRESETS),
+            index=None,
+            placeholder="Choose a preset",
+            **bound("preset", preset_of(view), lambda name: change_view(**PRESETS.get(name, {}))),
+        )
+        _show_controls("n", "variance", "seed")
+        with st.expander("More about the data", key="more", on_change="rerun") as more:
+            if more.open:
+                _show_controls("class_prior", "negatives", "replace")
 
 
 def show_presenter_controls(view: View) -> None:
     with st.container(horizontal=True, gap="medium", key="presenter-controls"):
-        for name in view.controls:
-            if name == "seed":
-                _seed_row(view)
-            else:
-                _show_control(name)
+        _show_controls(*view.controls)
 
 
 def chosen_fit(fits: ViewFits, name: str, methods: Sequence[str]) -> SceneFit | None:

@@ -44,8 +44,7 @@ def check_point(place: list[float]) -> None:
 
 
 def _apply_remedy(kind: str, settings: SceneSettings) -> None:
-    if kind == "checks":
-        st.session_state[_CHECKS_BEFORE] = stored_view().settings.checks
+    st.session_state[_CHECKS_BEFORE] = stored_view().settings.checks
     change_view(**{kind: getattr(settings, kind)})
 
 

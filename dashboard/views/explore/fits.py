@@ -45,7 +45,6 @@ class ViewFits:
         return fit
 
     def ready(self, names: Sequence[str]) -> list[SceneFit]:
-        """Those of the methods' fits that are ready."""
         return [fit for fit in map(self.fit, names) if fit is not None]
 
     def trained(self, name: str) -> SceneFit:
@@ -95,10 +94,9 @@ class UncachedFits(ViewFits):
     def scene(self) -> Scene:
         return make_scene(self.view.settings)
 
-    def fit(self, name: str) -> SceneFit:
-        return self.trained(name)
-
     def trained(self, name: str) -> SceneFit:
         if name not in self._fits:
             self._fits[name] = fit_scene(self.scene, name, true_prior=not self.view.estimate_prior)
         return self._fits[name]
+
+    fit = trained

@@ -24,7 +24,7 @@ from pucore.reports.scene import source_note
 from pucore.tables.label_values import LabelValues
 from pucore.tables.reading import Table, read_table
 
-_FILE, _UNREAD, _OPENED_ON = "explore_file", "explore_new_file", "explore_editor_tab"
+_FILE, _OPENED_ON = "explore_file", "explore_editor_tab"
 _PROJECTION = ""  # no column has this name
 _MOST_VALUES = 200
 _PRIVACY = (
@@ -80,28 +80,21 @@ def show_source(view: View) -> None:
 
 def _paint(strokes: list[Any]) -> None:
     if view_state.stored_view().settings.shape == "painted":
-        strokes = [(painted, tuple(map(tuple, path))) for painted, path in strokes]
         view_state.change_view(strokes=strokes)
 
 
-def _on_upload(upload: Any) -> None:
-    st.session_state[_UNREAD] = upload
-    if upload is None:
-        st.session_state[_FILE] = None
-
-
 def _show_upload() -> None:
-    uploader("A table with its classes", "own-upload", _on_upload)
+    label = "A table with its classes"
+    uploader(label, "own-upload", lambda upload: st.session_state.update({_FILE: upload}))
     working = st.container()  # so that the menus below keep their place
-    if upload := st.session_state.get(_UNREAD):
-        with working, st.spinner("Reading the file"), sized_job(upload.size // 8):
+    file = st.session_state.get(_FILE)
+    if file and not isinstance(file, _File):  # it is a new upload
+        with working, st.spinner("Reading the file"), sized_job(file.size // 8):
             try:
-                table: Table | str = read_table(upload.getvalue())
+                table: Table | str = read_table(file.getvalue())
             except InputError as error:
                 table = str(error)
-        st.session_state[_FILE] = _File(upload.file_id, upload.name, table)
-        st.session_state[_UNREAD] = None
-    file: _File | None = st.session_state.get(_FILE)
+        file = st.session_state[_FILE] = _File(file.file_id, file.name, table)
     try:
         if file is not None:
             view_state.set_uploaded(points := _choose_points(file), file.name)

@@ -15,9 +15,10 @@ from dashboard.markdown_escape import escape
 from dashboard.owner import address_for_others
 from dashboard.static_site.files import site_files
 from dashboard.static_site.scene import SceneExport
-from dashboard.views.explore import story, view_state
+from dashboard.views.explore import story
 from dashboard.views.explore.controls import LABELS
 from dashboard.views.explore.fits import ViewFits
+from dashboard.views.explore.view_state import LAST_TAB, control, full_link, uploaded_name
 from dashboard.widget_state import bound
 from pucore._core.errors import InputError
 from pucore.plots.panels import side_by_side
@@ -35,9 +36,9 @@ def _show_presenter(view: View) -> None:
         PRESENTER_CONTROLS,
         format_func=LABELS.__getitem__,
         wrap=True,
-        **view_state.control("controls"),
+        **control("controls"),
     )
-    link = view_state.full_link(replace(view, present=True))
+    link = full_link(replace(view, present=True))
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
     link, advice = address_for_others(link)
@@ -74,8 +75,9 @@ def _show_files(fits: ViewFits) -> None:
 def show(fits: ViewFits) -> None:
     view = fits.view
     st.subheader("Share this picture")
+    tab = st.session_state.get(LAST_TAB, "story")
     with st.container(horizontal=True, vertical_alignment="center"):
-        look = bound("shared-part", view_state.last_tab(), view_state.set_last_tab)
+        look = bound("shared-part", tab, lambda chosen: st.session_state.update({LAST_TAB: chosen}))
         look |= {"format_func": TABS.__getitem__, "label_visibility": "collapsed", "width": 230}
         st.selectbox("Part", list(TABS)[:-1], **look)
         st.caption(
@@ -83,8 +85,8 @@ def show(fits: ViewFits) -> None:
             if view.settings.uploaded is None
             else "The link holds the settings, but not your table. It asks for the file again."
         )
-    view = replace(view, tab=view_state.last_tab(), present=False, **NO_ATTEMPT)
-    st.code(address_for_others(view_state.full_link(view))[0], language=None)
+    view = replace(view, tab=tab, present=False, **NO_ATTEMPT)
+    st.code(address_for_others(full_link(view))[0], language=None)
     presenter, files = st.columns(2, gap="large")
     with presenter:
         _show_presenter(view)
@@ -92,7 +94,7 @@ def show(fits: ViewFits) -> None:
         _show_files(fits)
     page = st.container()
     st.subheader("The same numbers in Python")
-    true_prior, file = not view.estimate_prior, view_state.uploaded_name()
+    true_prior, file = not view.estimate_prior, uploaded_name()
     st.code(scene_code(view.settings, view.fitted_methods, true_prior=true_prior, file=file))
     with page:  # last, since building it takes a while
         _offer_page(fits, view)

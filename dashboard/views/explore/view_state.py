@@ -15,10 +15,11 @@ from dashboard.widget_state import address, bound, set_address
 from pucore.data.painting import has_both_classes
 from pucore.data.real_points import TablePoints
 
-_VIEW, _MOVED, _LAST_TAB = "explore_view", "explore_moved", "explore_last_tab"
+_VIEW, _MOVED = "explore_view", "explore_moved"
 _UPLOADED, _OUTER = "explore_uploaded", "explore_outer_values"
 _SLIDERS = ("kappa", "pi", "separation", "n", "variance", "class_prior", "negatives")
 SCENE_FRAGMENT = "scene"  # the key of the fragment that draws it
+LAST_TAB = "explore_last_tab"  # the session's key for the last tab that showed a picture
 
 
 def stored_view() -> View:
@@ -27,20 +28,18 @@ def stored_view() -> View:
 
 
 def change_view(**values: Any) -> None:
-    """Change the view, from a callback. A new scene clears a student's attempt at the old one."""
-    changes = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-    view = View.of(stored_view().values() | changes)
+    """Change the view, from a callback. The values are clamped and tidied as those of a link."""
+    view = read_query(write_query(View.of(stored_view().values() | values)))
     if view.settings != stored_view().settings:
-        view = replace(view, **NO_ATTEMPT)
-    if "shape" in changes and not has_points(view):
+        view = replace(view, **NO_ATTEMPT)  # a student's attempt belongs to the old scene
+    if "shape" in values and not has_points(view):
         view = replace(view, tab="story")  # where the points can be painted or uploaded
-    if "methods" in changes:
+    if "methods" in values:
         view = replace(view, about=AUTOMATIC)
     st.session_state[_VIEW], st.session_state[_MOVED] = view, True
 
 
 def change_button(label: str, kind: Any = "tertiary", **values: Any) -> None:
-    """Show a button that changes the view."""
     st.button(label, type=kind, on_click=change_view, kwargs=values)
 
 
@@ -74,14 +73,13 @@ def outer_page_is_current() -> bool:
 
 def current_view() -> View:
     """The stored view if it has changed since the link was written, and otherwise the link's."""
-    moved = st.session_state.get(_MOVED)
-    view = read_query(write_query(stored_view()) if moved else address())
-    before = st.session_state.get(_VIEW)
-    if not moved and before is not None and _linkable(before) == view:
-        view = before  # it also has what a link may not hold
-    st.session_state[_VIEW] = view
-    if view.tab != "take":
-        set_last_tab(view.tab)
+    if not st.session_state.get(_MOVED):
+        linked = read_query(address())
+        # If the two agree, the stored view stays, since it also has what a link may not hold.
+        if _VIEW not in st.session_state or _linkable(stored_view()) != linked:
+            st.session_state[_VIEW] = linked
+    if (view := stored_view()).tab != "take":
+        st.session_state[LAST_TAB] = view.tab
     return view
 
 
@@ -132,12 +130,3 @@ def plottable_view() -> View:
 
 def full_link(view: View) -> str:
     return explore_link(_linkable(view), f"{(st.context.url or '.').rstrip('/')}/")
-
-
-def last_tab() -> str:
-    """The tab with a picture that was last on the screen."""
-    return st.session_state.get(_LAST_TAB, "story")
-
-
-def set_last_tab(tab: str) -> None:
-    st.session_state[_LAST_TAB] = tab

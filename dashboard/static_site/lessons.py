@@ -1,6 +1,5 @@
 """The pages of the lessons' site: the lessons, a playground, challenges, exercises and methods."""
 
-from dataclasses import replace
 from typing import Any
 
 from latex2mathml.converter import convert
@@ -57,8 +56,7 @@ def _challenges_page() -> SitePage:
         choice("challenge", "Challenge", {n: str(n) for n in range(1, len(CHALLENGES) + 1)}),
         choice("seed", "Sample", dict(enumerate("ABC"))),
     ]
-    page = scene_page(replace(CHALLENGES[0], controls=()))
-    return SitePage("learner", "Be the learner", page.texts, controls, picture)
+    return SitePage("learner", "Be the learner", scene_page(CHALLENGES[0]).texts, controls, picture)
 
 
 def _text_page(name: str, introduction: str, html: str) -> SitePage:

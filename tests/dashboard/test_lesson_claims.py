@@ -10,7 +10,7 @@ import pytest
 from benchmarks.nhanes_lesson import examined
 from dashboard.shared_fits import shared_fit, shared_scene
 from dashboard.views.lessons import LESSONS
-from dashboard.views.lessons.diabetes_survey import survey_figures
+from dashboard.views.lessons.diabetes_survey import FIGURES
 from dashboard.views.lessons.exercises import PLAYGROUND
 from pucore.data.nhanes import CREDIT
 from pucore.experiments.failures import FAILURE_GAP
@@ -115,8 +115,15 @@ def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
     assert free.accuracy < line.accuracy - 0.02
 
 
-@pytest.mark.parametrize("shape", ["circles", "gaussians"])
-@pytest.mark.parametrize("points", ["many", "few"])
+@pytest.mark.parametrize(
+    ("shape", "points"),
+    [
+        ("circles", "many"),
+        pytest.param("circles", "few", marks=pytest.mark.slow),
+        ("gaussians", "many"),
+        ("gaussians", "few"),
+    ],
+)
 def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
     pytest.importorskip("torch")
     while (picture := LESSONS["6"].picture(0, shape=shape, points=points)).waiting:
@@ -156,18 +163,17 @@ def test_8_a_handful_of_checks_turns_the_fit_and_more_narrow_the_count(seed):
 
 
 def test_9_the_answer_is_true_of_the_figures():
-    found = survey_figures()
-    truth, shares = found["examined"]["hidden"], found["examined"]["shares"]
-    assert min(found["guesses"].values()) > truth
-    assert np.median(list(found["guesses"].values())) > 3 * truth
-    (_, *few), (_, *more) = (review["hidden"] for review in found["reviews"].values())
+    truth, shares = FIGURES["examined"]["hidden"], FIGURES["examined"]["shares"]
+    assert min(FIGURES["guesses"].values()) > truth
+    assert np.median(list(FIGURES["guesses"].values())) > 3 * truth
+    (_, *few), (_, *more) = (review["hidden"] for review in FIGURES["reviews"].values())
     assert few[0] < truth < few[1] and more[0] < truth < more[1] and np.ptp(more) < np.ptp(few)
     assert shares["visits"]["No visit"] == min(min(each.values()) for each in shares.values())
 
 
 def test_9_the_figures_are_those_of_the_survey(shared_data):
     people = pd.read_csv(shared_data / "natural" / "diabetes.csv.gz")
-    assert examined(people) == survey_figures()["examined"]
+    assert examined(people) == FIGURES["examined"]
 
 
 @pytest.mark.parametrize("lesson", LESSONS.values(), ids=LESSONS)

@@ -4,7 +4,6 @@
 other files hold their texts and pictures, and this one lays them out.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
@@ -53,13 +52,9 @@ def show() -> None:
     rerun_on_reconnection()
 
 
-def _open_next(lesson: str) -> None:
-    _open(lesson)
-    st.session_state["lesson_went_on"] = True
-
-
-def _open(lesson: str) -> None:
+def _open(lesson: str, to_top: bool = False) -> None:
     """Go to a lesson as it was left, on the same sample."""
+    st.session_state["lesson_went_on"] = to_top
     now, left = address(), st.session_state.setdefault("lessons_left", {})
     left[_from_link(CONTENTS)] = now
     seed = {"seed": now["seed"]} if "seed" in now else {}
@@ -119,13 +114,8 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
             st.markdown(lesson.formula_note)
         following = CONTENTS.values[int(number)]
         row = st.container(horizontal=True)
-        row.button(
-            f"Next: {CONTENTS.title_of(following)}",
-            type="primary",
-            key="next",
-            on_click=_open_next,
-            args=(following,),
-        )
+        label = f"Next: {CONTENTS.title_of(following)}"
+        row.button(label, "next", type="primary", on_click=lambda: _open(following, to_top=True))
         if picture.view is not None:
             row.link_button("Open this in Explore", explore_link(picture.view))
     if picture.waiting:
@@ -138,8 +128,7 @@ def _show_exercises() -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown("**Be the learner:** can you beat the methods?", width="content")
         for number, view in enumerate(CHALLENGES, start=1):
-            link = explore_link(replace(view, present=True, controls=()))
-            st.link_button(f"Challenge {number}", link)
+            st.link_button(f"Challenge {number}", explore_link(view))
     with st.container(key="lesson-reference", horizontal=True):
         for exercise in EXERCISES:
             with st.container(border=True, height="stretch"):

@@ -1,10 +1,9 @@
 """Lesson 9: a real case, told from the figures that ``benchmarks.nhanes_lesson`` computes."""
 
-import functools
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from dashboard.resources import render
 from dashboard.stepped_control import choice
@@ -19,11 +18,7 @@ _KNOWLEDGE = {
     "all": "Everyone's blood test",
 }
 _GROUPINGS = {"visits": "Visits to a doctor", "insured": "Insurance", "age": "Age"}
-
-
-@functools.cache
-def survey_figures() -> dict[str, Any]:
-    return json.loads(Path(__file__).with_name("nhanes.json").read_text(encoding="utf-8"))
+FIGURES = json.loads(Path(__file__).with_name("nhanes.json").read_text(encoding="utf-8"))
 
 
 class _Bar(NamedTuple):
@@ -38,31 +33,29 @@ class _Bar(NamedTuple):
 
 def _count_bars(knowledge: str) -> list[_Bar]:
     """Each step of knowledge fills in its bar."""
-    figures, steps = survey_figures(), list(_KNOWLEDGE)
+    steps = list(_KNOWLEDGE)
     known = steps[: steps.index(knowledge) + 1]
-    bars = [_Bar(f"{name}'s guess", rough(n), value=n) for name, n in figures["guesses"].items()]
-    for checks, review in figures["reviews"].items():
+    bars = [_Bar(f"{name}'s guess", rough(n), value=n) for name, n in FIGURES["guesses"].items()]
+    for checks, review in FIGURES["reviews"].items():
         count, low, high = review["hidden"]
         bar = _Bar(f"{checks} tests", f"{low:,} to {high:,}", "measured", count, (low, high))
         bars.append(bar if checks in known else _Bar(bar.label))
-    truth = figures["examined"]["hidden"]
+    truth = FIGURES["examined"]["hidden"]
     bar = _Bar("Everyone", f"{truth:,}", "truth", truth)
     return [*bars, bar if "all" in known else _Bar(bar.label)]
 
 
 def _share_bars(knowledge: str, by: str) -> Iterator[_Bar]:
-    figures = survey_figures()
-    for group, truth in figures["examined"]["shares"][by].items():
-        if knowledge in figures["reviews"]:
-            share, low, high = figures["reviews"][knowledge]["shares"][by][group]
+    for group, truth in FIGURES["examined"]["shares"][by].items():
+        if knowledge in FIGURES["reviews"]:
+            share, low, high = FIGURES["reviews"][knowledge]["shares"][by][group]
             yield _Bar(group, f"{low:.0%} to {high:.0%}", "measured", share or 0, (low, high))
         else:
             yield _Bar(group, f"{truth:.0%}", "truth", truth) if knowledge == "all" else _Bar(group)
 
 
 def _survey(seed: int, knowledge: str, by: str) -> Picture:
-    figures = survey_figures()
-    examined, guesses = figures["examined"], figures["guesses"].values()
+    examined, guesses = FIGURES["examined"], FIGURES["guesses"].values()
     if knowledge == "labels":
         sentence = (
             f"Of {examined['rows']:,} adults, **{examined['labeled']:,}** are diagnosed. From that "
@@ -78,7 +71,7 @@ def _survey(seed: int, knowledge: str, by: str) -> Picture:
             f"({most.lower()})."
         )
     else:
-        count, low, high = figures["reviews"][knowledge]["hidden"]
+        count, low, high = FIGURES["reviews"][knowledge]["hidden"]
         sentence = (
             f"{knowledge} tests of people with no diagnosis, drawn at random, measure about "
             f"**{rough(count)}**, with a 95% interval of **{low:,} to {high:,}**. Each group's "

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from dashboard.links import View
@@ -9,15 +10,13 @@ from pucore.experiments.scene import SceneSettings
 
 _METHODS = ("naive", "nnpu", "pwe", "lbe-lf")
 PLAYGROUND = View(methods=_METHODS, controls=("strategy", "kappa", "pi", "separation"))
+_challenge = partial(View, methods=_METHODS, tab="learn", present=True, controls=())
 CHALLENGES = [
-    View(settings, methods=(*_METHODS, *more), tab="learn")
-    for settings, *more in (
-        (SceneSettings(),),
-        (SceneSettings(strategy="confident", separation=2.0),),
-        (SceneSettings(strategy="boundary", pi=0.95, separation=3.0),),
-        (SceneSettings("sites"),),
-        (SceneSettings("moons", kappa=2.0), "forest"),
-    )
+    _challenge(SceneSettings()),
+    _challenge(SceneSettings(strategy="confident", separation=2.0)),
+    _challenge(SceneSettings(strategy="boundary", pi=0.95, separation=3.0)),
+    _challenge(SceneSettings("sites")),
+    _challenge(SceneSettings("moons", kappa=2.0), methods=(*_METHODS, "forest")),
 ]
 
 

@@ -28,8 +28,8 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
     scene, fit = shared_scene(settings), shared_fit(settings, _EM)
     score = quick_job()(lambda: scored_iterations(scene, fit))
     history = CACHE.get(("rounds", settings), score, kilobytes=10_000)
-    last = len(history) - 1
-    now, labeled = history[min(rounds, last)], scene.s == 1
+    iteration = min(rounds, len(history) - 1)
+    now, labeled = history[iteration], scene.s == 1
     suspected = ~labeled & (now.hidden > 0.5)
     groups = {plane.UNLABELED: ~labeled & ~suspected, _SUSPECTED: suspected, plane.LABELED: labeled}
     h = plane.boundary_panel(scene, now.fit)
@@ -41,23 +41,21 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
         replace(plane.true_eta_panel(scene), note="LBE never sees this"),
     )
     found, hidden = scene.y[suspected].sum(), scene.y[~labeled].sum()
-    when = f"After {counted(min(rounds, last), 'round')}" if rounds else "At the start"
+    when = f"After {counted(iteration, 'round')}" if rounds else "At the start"
     sentence = (
         f"{when}, EM suspects **{found}** of the {hidden} hidden positives, and h gets "
         f"**{now.fit.accuracy:.1%}** of fresh points right."
     )
-    if rounds >= last:
+    if iteration == len(history) - 1:
         others = [replace(settings, seed=seed + step) for step in range(1, 1 + _OTHER_SAMPLES)]
         ends = sorted(shared_fit(other, _EM).accuracy for other in others)
-        gap, plain = (
-            shared_fit(settings, "lbe-lf", assume_gap=on).accuracy for on in (True, False)
-        )
+        gap = shared_fit(settings, "lbe-lf", assume_gap=True).accuracy
+        plain = shared_fit(settings, "lbe-lf", assume_gap=False).accuracy
         sentence += (
             f" On other samples EM ends at {joined([f'{end:.1%}' for end in ends])}. pucore's "
             f"LBE-LF gets {gap:.1%} here by assuming a gap, and {plain:.1%} without."
         )
-    methods, iteration = ("naive", _EM, "lbe-lf"), min(rounds, last)
-    view = View(settings, methods, tab="watch", replay=_EM, iteration=iteration)
+    view = View(settings, ("naive", _EM, "lbe-lf"), tab="watch", replay=_EM, iteration=iteration)
     return Picture(panels, sentence, view)
 
 
@@ -66,9 +64,7 @@ def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
     scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
     fits = {"a": fit, "b": mirrored_fit(scene, fit)}
     a, b = (summarize_lbe_fit(each.model, scene.X, scene.s) for each in fits.values())
-    clue, misfits = _compare_readings(knowledge, a, b, settings.class_prior)
-    if misfits:
-        clue += f" That speaks for **{'A' if misfits[0] <= misfits[1] else 'B'}**."
+    clue = _compare_readings(knowledge, a, b, settings.class_prior)
     view = View(settings, methods=("naive", "lbe-lf"), mirror=True)
     return Picture(_factor_panels(scene, fits[reading]), clue, view)
 
@@ -86,35 +82,34 @@ def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
     )
 
 
-def _compare_readings(
-    knowledge: str, a: LBEFitSummary, b: LBEFitSummary, prior: float
-) -> tuple[str, list[float]]:
-    """What a piece of knowledge says of each reading, and how far each is from meeting it."""
+def _compare_readings(knowledge: str, a: LBEFitSummary, b: LBEFitSummary, prior: float) -> str:
+    """What a piece of knowledge says of the two readings, and which of them it speaks for."""
     if knowledge == "share":
-        return (
+        for_a = abs(a.share_positive - prior) <= abs(b.share_positive - prior)
+        clue = (
             f"You know that {prior:.0%} of the points are positive. Reading A implies "
-            f"**{a.share_positive:.0%}** and B implies **{b.share_positive:.0%}**.",
-            [abs(each.share_positive - prior) for each in (a, b)],
+            f"**{a.share_positive:.0%}** and B implies **{b.share_positive:.0%}**."
         )
-    if knowledge == "clusters":
-        return (
+    elif knowledge == "clusters":
+        for_a = a.near_boundary <= b.near_boundary
+        clue = (
             f"Classes that form clusters part at a gap. **{a.near_boundary:.0%}** of the points "
-            f"lie close to A's boundary, and **{b.near_boundary:.0%}** close to B's.",
-            [each.near_boundary for each in (a, b)],
+            f"lie close to A's boundary, and **{b.near_boundary:.0%}** close to B's."
         )
-    if knowledge == "column":
+    elif knowledge == "column":
+        height_a, height_b = a.eta_columns[1], b.eta_columns[1]
+        for_a = height_a >= height_b
+        clue = (
+            "Only a point's height can affect its label. Height makes up "
+            f"**{height_a:.0%}** of the slope of A's η, and **{height_b:.0%}** of B's."
+        )
+    else:
         return (
-            f"Only a point's height can affect its label. Height makes up "
-            f"**{a.eta_columns[1]:.0%}** of the slope of A's η, and **{b.eta_columns[1]:.0%}** "
-            "of B's.",
-            [-each.eta_columns[1] for each in (a, b)],
+            "The log-likelihood says how well a reading explains the labels: it is "
+            f"**{a.log_likelihood:.4f}** for A and **{b.log_likelihood:.4f}** for B. "
+            "The labels cannot decide."
         )
-    return (
-        f"The log-likelihood says how well a reading explains the labels: it is "
-        f"**{a.log_likelihood:.4f}** for A and **{b.log_likelihood:.4f}** for B. "
-        "The labels cannot decide.",
-        [],
-    )
+    return f"{clue} That speaks for **{'A' if for_a else 'B'}**."
 
 
 LBE = Lesson(

@@ -6,7 +6,7 @@ from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
 from dashboard.stepped_control import choice, slider
 from dashboard.views.lessons.lesson import Lesson, Picture
-from pucore.experiments.scene import SceneSettings
+from pucore.experiments.scene import Scene, SceneFit, SceneSettings
 from pucore.plots import plane
 from pucore.plots.layers import Panel
 
@@ -14,18 +14,13 @@ _PI = slider("pi", "π: the share of positives left unlabeled", high=0.9, step=0
 _TWO_METHODS = ("naive", "elkan-noto")
 
 
-def _boundary(settings: SceneSettings, name: str, title: str, note: str) -> Panel:
-    panel = plane.boundary_panel(shared_scene(settings), shared_fit(settings, name))
+def _boundary(scene: Scene, fit: SceneFit) -> Panel:
+    """The picture of the naive classifier, or of Elkan and Noto's correction."""
+    panel = plane.boundary_panel(scene, fit)
+    title, note = "Naive", "Takes unlabeled for negative"
+    if fit.name == "elkan-noto":
+        title, note = "Corrected", f"One constant: c = {fit.model.label_frequency_:.2f}"
     return replace(panel, title=title, value=f"{panel.value} right", note=note)
-
-
-def _naive_panel(settings: SceneSettings) -> Panel:
-    return _boundary(settings, "naive", "Naive", "Takes unlabeled for negative")
-
-
-def _corrected_panel(settings: SceneSettings) -> Panel:
-    constant = shared_fit(settings, "elkan-noto").model.label_frequency_
-    return _boundary(settings, "elkan-noto", "Corrected", f"One constant: c = {constant:.2f}")
 
 
 def _hidden_positives(seed: int, pi: float) -> Picture:
@@ -34,7 +29,7 @@ def _hidden_positives(seed: int, pi: float) -> Picture:
     ceiling = shared_fit(settings, "oracle").accuracy
     hidden, recall = scene.y.sum() - scene.s.sum(), naive.metrics["recall"]
     return Picture(
-        (plane.truth_panel(scene), plane.seen_panel(scene), _naive_panel(settings)),
+        (plane.truth_panel(scene), plane.seen_panel(scene), _boundary(scene, naive)),
         f"**{hidden}** of the {scene.y.sum()} positives are unlabeled. On fresh points the naive "
         f"classifier finds **{recall:.0%}** of the positives and gets **{naive.accuracy:.1%}** "
         f"right; told every true class, it would get {ceiling:.1%}.",
@@ -44,14 +39,11 @@ def _hidden_positives(seed: int, pi: float) -> Picture:
 
 def _one_constant(seed: int, pi: float) -> Picture:
     settings = SceneSettings(strategy="uniform", kappa=0.0, pi=pi, seed=seed)
+    scene = shared_scene(settings)
     naive, corrected = (shared_fit(settings, name) for name in _TWO_METHODS)
     constant = corrected.model.label_frequency_
     return Picture(
-        (
-            plane.seen_panel(shared_scene(settings)),
-            _naive_panel(settings),
-            _corrected_panel(settings),
-        ),
+        (plane.seen_panel(scene), _boundary(scene, naive), _boundary(scene, corrected)),
         f"From the labels alone it estimates that **c = {constant:.2f}** of the positives are "
         f"labeled (truly {1 - pi:.2f}). Corrected by c it gets "
         f"**{corrected.accuracy:.1%}** right, where the naive classifier gets "
@@ -75,7 +67,7 @@ def _biased_labels(seed: int, kappa: float, strategy: str) -> Picture:
         )
     eta = replace(plane.true_eta_panel(scene), title="Who gets a label", note="The true η")
     view = View(settings, methods=(*_TWO_METHODS, "lbe-lf"))
-    return Picture((eta, plane.seen_panel(scene), _corrected_panel(settings)), sentence, view)
+    return Picture((eta, plane.seen_panel(scene), _boundary(scene, biased)), sentence, view)
 
 
 UNLABELED = Lesson(

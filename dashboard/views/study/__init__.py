@@ -4,8 +4,6 @@
 found. The sweep itself is in ``pucore/experiments/sweep``.
 """
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
@@ -22,6 +20,7 @@ from pucore.experiments.sweep import read_results
 _MAX_MEGABYTES = 20
 _RUN, _OPEN = "Run a sweep", "Open a result file"
 _UPLOAD, _FILE = "sweep_upload", "sweep_file"
+_read = st.cache_data(read_results, scope="session", max_entries=1, show_spinner=False)
 
 
 def show() -> None:
@@ -44,32 +43,23 @@ def show() -> None:
     guard_unsaved_fits(EVERY_FIT if source == _RUN else "")
 
 
-def _take_upload(upload: Any) -> None:
-    """An uploader is empty after a trip to another page, so its file is held apart."""
-    st.session_state[_FILE] = upload and (upload.name, upload.getvalue())
-
-
 def _opened() -> pd.DataFrame | None:
     look = {"type": "csv", "max_upload_size": _MAX_MEGABYTES, "label_visibility": "visible"}
-    uploader("A file written by `pucore sweep`, finished or not", _UPLOAD, _take_upload, **look)
-    if not st.session_state.get(_FILE):
+    label = "A file written by `pucore sweep`, finished or not"
+    # An uploader is empty after a trip to another page, so its file is held apart.
+    uploader(label, _UPLOAD, lambda upload: st.session_state.update({_FILE: upload}), **look)
+    if (file := st.session_state.get(_FILE)) is None:
         return None
-    name, content = st.session_state[_FILE]
-    if len(content) > _MAX_MEGABYTES * 2**20:
+    if file.size > _MAX_MEGABYTES * 2**20:
         st.error(
             f"This page opens files of up to {_MAX_MEGABYTES} MB. Use `pucore sweep --export`."
         )
         return None
     try:
-        results = _read(content)
+        with background_job():
+            results = _read(file.getvalue())
     except InputError as error:
         st.error(escape(error))
         return None
-    st.caption(f"{escape(name)} holds {counted(len(results), 'finished fit')}.")
+    st.caption(f"{escape(file.name)} holds {counted(len(results), 'finished fit')}.")
     return results
-
-
-@st.cache_data(scope="session", max_entries=1, show_spinner=False)
-def _read(content: bytes) -> pd.DataFrame:
-    with background_job():
-        return read_results(content)

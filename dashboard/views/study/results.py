@@ -1,8 +1,9 @@
 """A sweep's results as curves, a map of the winner and a table."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import cycle
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -27,11 +28,13 @@ from pucore.reports.sweep import summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
 from pucore.tables.export import with_bom
 
+_Title: TypeAlias = Callable[[Any], str]
+
 EVERY_FIT = "every_fit"  # the key of that download button
 _EXPORTS = {
-    "CSV": ("csv", "text/csv", ReportTable.to_csv),
-    "Markdown": ("md", "text/markdown", ReportTable.to_markdown),
-    "LaTeX": ("tex", "application/x-tex", ReportTable.to_latex),
+    "CSV": ("summary.csv", "text/csv", ReportTable.to_csv),
+    "Markdown": ("summary.md", "text/markdown", ReportTable.to_markdown),
+    "LaTeX": ("summary.tex", "application/x-tex", ReportTable.to_latex),
 }
 
 
@@ -60,11 +63,13 @@ def show_results(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) -
         _show_table(results, whole, every_fit)
 
 
-def _filter_by_menu(
-    results: pd.DataFrame, column: str, label: str, title: Callable[[Any], str]
-) -> pd.DataFrame:
-    values = menu(kept(f"shown-{column}"), results[column].unique().tolist())
-    chosen = st.selectbox(label, format_func=title, width=240, **values)
+def _choose(label: str, key: str, title: _Title, *options_and_first: Any, **look: Any) -> Any:
+    """A menu that keeps its choice when other results give it other options."""
+    return st.selectbox(label, format_func=title, **look, **menu(kept(key), *options_and_first))
+
+
+def _filter_by_menu(results: pd.DataFrame, column: str, label: str, title: _Title) -> pd.DataFrame:
+    chosen = _choose(label, f"shown-{column}", title, results[column].unique().tolist(), width=240)
     return results[results[column] == chosen]
 
 
@@ -83,12 +88,7 @@ def _show_curves(results: pd.DataFrame, shown: pd.DataFrame) -> None:
             values = sorted(results[axis].unique().tolist())
             start = values[len(values) // 2 if axis == "pi" else -1]
             label = f"Where {AXES[axis][0]} is held"
-            held[axis] = st.selectbox(
-                label,
-                format_func="{:g}".format,
-                width=160,
-                **menu(kept(f"held-{axis}"), values, start),
-            )
+            held[axis] = _choose(label, f"held-{axis}", "{:g}".format, values, start, width=160)
     varied = [*axes[:2], *(axis for axis in axes[2:] if results[axis].nunique() > 1)]
     for metric in metrics:
         for place, axis in zip(cycle(st.columns(2, gap="large")), varied):
@@ -109,15 +109,11 @@ def _show_table(
     st.header("The numbers")
     first, second = st.columns(2)
     offered = [name for name in METRICS if shown[name].notna().any()] or ["accuracy"]
-    metric = first.selectbox(
-        "Score", format_func=METRICS.__getitem__, **menu(kept("score"), offered)
-    )
+    with first:
+        metric = _choose("Score", "score", METRICS.__getitem__, offered)
     methods, usual = scored_methods(shown, metric), default_reference(shown, metric)
-    reference = second.selectbox(
-        "Test the others against",
-        format_func=method_title,
-        **menu(kept("reference"), methods, usual),
-    )
+    with second:
+        reference = _choose("Test the others against", "reference", method_title, methods, usual)
     table = summary_table(shown, metric, reference)
     frame = pd.DataFrame(table.cells(), columns=table.columns).iloc[:, 2:]
     for axis in (AXES[name][0] for name in axes_in_use(shown)):  # so that they sort as numbers
@@ -125,23 +121,18 @@ def _show_table(
     st.dataframe(frame, hide_index=True, height="content" if len(frame) <= 24 else "auto")
     st.caption(escape(table.note))
 
-    def export(write: Callable[[ReportTable], str]) -> Callable[[], bytes]:
-        encoded = with_bom if write is ReportTable.to_csv else bytes
-        return lambda: encoded(write(summary_table(results, metric, reference)).encode())
+    def table_file(write: Callable[[ReportTable], str]) -> bytes:
+        content = write(summary_table(results, metric, reference)).encode()
+        return with_bom(content) if write is ReportTable.to_csv else content
+
+    def fits_file() -> bytes:
+        return with_bom(results_csv(every_fit()).encode())
 
     row = st.container(horizontal=True)
-    files = {
-        f"Table as {name}": (f"summary.{suffix}", mime, export(write))
-        for name, (suffix, mime, write) in _EXPORTS.items()
-    }
-    files["Every fit"] = (
-        "sweep.csv",
-        "text/csv",
-        lambda: with_bom(results_csv(every_fit()).encode()),
-    )
-    for label, (name, mime, content) in files.items():
-        key, icon = EVERY_FIT if name == "sweep.csv" else name, ":material/download:"
-        row.download_button(label, content, name, mime, key=key, on_click="ignore", icon=icon)
+    offer = partial(row.download_button, on_click="ignore", icon=":material/download:")
+    for kind, (name, mime, write) in _EXPORTS.items():
+        offer(f"Table as {kind}", partial(table_file, write), name, mime, key=name)
+    offer("Every fit", fits_file, "sweep.csv", "text/csv", key=EVERY_FIT)
     st.caption(
         "The files cover every data set and strategy. `pucore sweep` resumes from “Every fit”, "
         "and this page opens it."

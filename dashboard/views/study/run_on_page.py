@@ -10,7 +10,7 @@ import streamlit as st
 
 from dashboard.jobs import heavy_job
 from dashboard.widget_state import warn_before_leaving
-from pucore.data.benchmarks import Benchmark, find_tables, load_benchmark
+from pucore.data.benchmarks import find_tables, load_benchmark
 from pucore.data.nhanes import data_folder
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Sweep
@@ -22,6 +22,7 @@ from pucore.reports.commands import sweep_command
 
 MAX_SECONDS = 120  # by the rough estimate
 _TURN_SECONDS = 1.0
+_load_table = st.cache_resource(load_benchmark, max_entries=8, show_spinner=False)
 
 
 def offer_to_run(sweep: Sweep | None) -> pd.DataFrame | None:
@@ -81,17 +82,12 @@ def _run(sweep: Sweep) -> None:
                 fit = waiting.popleft()
                 table = None
                 if fit.dataset not in SHAPES:
-                    table = _table(fit.dataset, os.environ["PUCORE_DATA_DIR"])
+                    table = _load_table(fit.dataset, os.environ["PUCORE_DATA_DIR"])
                 row = run_fit(fit, sweep.protocol, table)
                 # Reading the session raises Streamlit's stop signal, so a stopped run adds no fit.
                 _finished(sweep)[fit] = row
         time.sleep(0.03)  # lets a visitor who waits for the slot take it
     status.empty()
-
-
-@st.cache_resource(max_entries=8, show_spinner=False)
-def _table(name: str, folder: str) -> Benchmark:
-    return load_benchmark(name, folder)
 
 
 def every_fit() -> Callable[[], pd.DataFrame]:

@@ -1,6 +1,5 @@
 """The controls in which a visitor describes a sweep."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
@@ -17,70 +16,55 @@ from pucore.experiments.trial import method_title
 from pucore.plots.sweep import dataset_title, strategy_title
 
 _KAPPAS = (0.0, 0.5, 1.0, 2.0, 3.0, 5.0, 10.0, 20.0)
-_PIS = tuple(tenths / 10 for tenths in range(1, 10))
-_MORE = {
-    "separations": (1.0, 2.0, 3.0, 4.0, PAPER_SEPARATION, 7.0),
-    "class_priors": _PIS,
-    "reviews": (0, 10, 20, 40, 100, 300),
-}
-_LABELS = {
-    "datasets": "Data sets",
-    "strategies": "Labeling strategies",
-    "kappas": "κ, the strength of the bias (0 is none)",
-    "pis": "π, the share of positives left unlabeled",
-    "methods": "Methods",
-    "separations": "Separation of a shape's classes",
-    "class_priors": "α, the share of a shape that is positive",
-    "reviews": "Checked rows, for the LBE methods",
+_SHARES = tuple(tenths / 10 for tenths in range(1, 10))
+_SEPARATIONS = (1.0, 2.0, 3.0, 4.0, PAPER_SEPARATION, 7.0)
+_NUMERIC_AXES = {
+    "kappas": ("κ, the strength of the bias (0 is none)", _KAPPAS),
+    "pis": ("π, the share of positives left unlabeled", _SHARES),
+    "separations": ("Separation of a shape's classes", _SEPARATIONS),
+    "class_priors": ("α, the share of a shape that is positive", _SHARES),
+    "reviews": ("Checked rows, for the LBE methods", (0, 10, 20, 40, 100, 300)),
 }
 
 
 def choose_sweep() -> Sweep | None:
     """The sweep that the controls describe, or None while one of its lists is empty."""
+    axes: dict[str, Any] = {}
+
+    def ask(place: Any, axis: str, label: str, options: Any, title: Any, tip: str = "") -> None:
+        control = menu(kept(f"sweep_{axis}"), options, list(getattr(Sweep, axis)))
+        axes[axis] = place.multiselect(label, format_func=title, help=tip or None, **control)
+
     top, middle, bottom = st.columns(2), st.columns(2), st.columns([5, 1])
-    described = "\n".join(
-        f"- **{STRATEGIES[name].title}:** {STRATEGIES[name].description}"
-        for name in SWEPT_STRATEGIES
-    )
-    axes = {
-        "datasets": _names(top[0], "datasets", [*SHAPES, *BENCHMARKS], dataset_title),
-        "strategies": _names(top[1], "strategies", SWEPT_STRATEGIES, strategy_title, described),
-        "kappas": _numbers(middle[0], "kappas", _KAPPAS),
-        "pis": _numbers(middle[1], "pis", _PIS),
-    }
-    ceiling = "Supervised is the ceiling: it is trained on the true classes."
-    methods = _names(bottom[0], "methods", [*offered().values(), ORACLE], method_title, ceiling)
-    axes["methods"] = [*chosen(methods), ORACLE] if ORACLE in methods else chosen(methods)
+    more = st.expander("More to vary: overlap, class prior, a review; sample size")
+    ask(top[0], "datasets", "Data sets", [*SHAPES, *BENCHMARKS], dataset_title)
+    strategies = [STRATEGIES[name] for name in SWEPT_STRATEGIES]
+    tip = "\n".join(f"- **{each.title}:** {each.description}" for each in strategies)
+    ask(top[1], "strategies", "Labeling strategies", SWEPT_STRATEGIES, strategy_title, tip)
+    for place, axis in zip([*middle, *more.columns(3)], _NUMERIC_AXES, strict=True):
+        ask(place, axis, *_NUMERIC_AXES[axis], "{:g}".format)
+        axes[axis] = sorted(axes[axis])
+    tip = "Supervised is the ceiling: it is trained on the true classes."
+    ask(bottom[0], "methods", "Methods", [*offered().values(), ORACLE], method_title, tip)
+    axes["methods"] = chosen(axes["methods"]) + ([ORACLE] if ORACLE in axes["methods"] else [])
     seeds = bottom[1].number_input("Seeds", 1, 100, Sweep.seeds, **kept("seeds"))
-    with st.expander("More to vary: overlap, class prior, a review; sample size"):
-        for place, (axis, values) in zip(st.columns(3), _MORE.items(), strict=True):
-            axes[axis] = _numbers(place, axis, values)
+    with more:
         protocol = _choose_protocol()
     return Sweep(seeds=seeds, protocol=protocol, **axes) if all(axes.values()) else None
 
 
-def _names(place: Any, axis: str, options: Sequence[Any], title: Any, tip: str = "") -> Any:
-    control = menu(kept(f"sweep_{axis}"), options, list(getattr(Sweep, axis)))
-    return place.multiselect(_LABELS[axis], format_func=title, help=tip or None, **control)
-
-
-def _numbers(place: Any, axis: str, options: Sequence[float]) -> Any:
-    return sorted(_names(place, axis, options, "{:g}".format))
-
-
 def _choose_protocol() -> Protocol:
-    default = Protocol()
     size, noise, known = st.columns(3)
     return Protocol(
-        n=size.number_input("Rows of a shape", 100, 100_000, default.n, 100, **kept("n")),
+        n=size.number_input("Rows of a shape", 100, 100_000, Protocol.n, 100, **kept("n")),
         variance=noise.number_input(
-            "Variance of a shape", 0.1, 10.0, default.variance, 0.1, **kept("variance")
+            "Variance of a shape", 0.1, 10.0, Protocol.variance, 0.1, **kept("variance")
         ),
         negatives=known.number_input(
             "Share of the negatives labeled",
             0.0,
             1.0,
-            default.negatives,
+            Protocol.negatives,
             0.05,
             help="Only PUbN and PUbNe use them. They are a biased sample too.",
             **kept("negatives"),

@@ -46,6 +46,13 @@ def small_map(monkeypatch):
     monkeypatch.setattr("dashboard.views.explore.accuracy_map.PIS", (0.6,))
 
 
+@pytest.fixture
+def quick_seed(monkeypatch):
+    """Small forests, and a link's seed that keeps their cached results from all other tests."""
+    monkeypatch.setattr("pucore._core.trees._TREES", 24)
+    return "seed=24"
+
+
 def faults(app):
     return [item.value for item in (*app.exception, *app.error)]
 
@@ -212,8 +219,9 @@ def upload(app, content):
         *(pytest.param(f"shape={name}", marks=pytest.mark.slow) for name in ("cancer", "digits")),
     ],
 )
-def test_every_part_works_on_own_and_real_points(shape, small_map):
-    app = opened(f"{shape}&methods=pwe&n=100&checks=5&strategy=drawn&regions=0_0_5_0_5_4")
+def test_every_part_works_on_own_and_real_points(shape, small_map, quick_seed):
+    drawn = "strategy=drawn&regions=0_0_5_0_5_4"
+    app = opened(f"{quick_seed}&{shape}&methods=pwe&n=100&checks=5&{drawn}")
     if app.file_uploader:
         upload(app, table())
     assert ("Ideal rule" in app.get("html")[-1].proto.body) == (shape == PAINTED)
@@ -221,8 +229,8 @@ def test_every_part_works_on_own_and_real_points(shape, small_map):
         assert not faults(app.button_group(key="explore_tab").set_value(tab).run()), tab
 
 
-def test_uploaded_rows_stay_with_their_visitor_and_a_bad_file_leaves_the_scene():
-    app = opened("shape=uploaded&methods=lbe-lf&checks=3")
+def test_uploaded_rows_stay_with_their_visitor_and_a_bad_file_leaves_the_scene(quick_seed):
+    app = opened(f"{quick_seed}&shape=uploaded&methods=lbe-lf&n=200&checks=3")
     shared = set(CACHE._entries)
     scene = cards(upload(app, table()), "opening")
     assert scene["truth"]["axes"] == ["x₁: **a**", "x₂: b"]
@@ -274,8 +282,8 @@ def test_a_grid_past_the_limit_is_refused():
     assert "Build the page" not in [button.label for button in app.button]
 
 
-def test_clicks_on_an_upload_stay_out_of_its_link_and_end_with_its_axes():
-    app = opened("shape=uploaded&methods=lbe-lf&tab=closer")
+def test_clicks_on_an_upload_stay_out_of_its_link_and_end_with_its_axes(quick_seed):
+    app = opened(f"{quick_seed}&shape=uploaded&methods=lbe-lf&n=200&tab=closer")
     upload(app, sample_csv(make_scene(SceneSettings(n=200))).encode())
     menus = {box.label: box for box in app.main.selectbox}
     assert [menus[label].value for label in ("Class column", "Across", "Up")] == ["y", "x1", "x2"]

@@ -66,6 +66,9 @@ def test_a_sweep_gives_the_librarys_numbers(page):
         ),
     }
     assert len(page.download_button) == 4
+    # “Every fit” is gathered only at a click, which reruns nothing.
+    assert page.session_state["sweep_saved"] == {}
+    assert page.download_button[-1].proto.ignore_rerun
 
 
 def test_a_sweep_too_big_is_refused_with_its_command(page, capsys):
@@ -120,12 +123,6 @@ def test_a_cut_file_marks_its_unfinished_cells_and_names_no_winner_there(page):
     assert "not run)" in page.dataframe[0].value.iloc[-1]["LBE-LF"]
 
 
-def test_a_narrower_grid_drops_no_finished_fit(page):
-    choose_small(page).button[0].click().run()
-    page.multiselect("sweep_kappas").set_value([0]).run().button[0].click().run()
-    assert len(page.session_state["sweep_fits"][SMALL.protocol]) == SMALL.size
-
-
 def test_the_command_runs_as_given(page, monkeypatch, tmp_path):
     rows = pd.DataFrame({"a": range(60), "y": [0] * 30 + [1] * 30})
     rows.to_csv(tmp_path / "vote.csv", index=False)
@@ -141,16 +138,12 @@ def test_every_curve_has_its_own_colour():
     assert len(set(method_colors(names).values())) == len(names)
 
 
-def test_every_fit_holds_earlier_sweeps_too(page, monkeypatch):
+def test_a_narrower_grid_drops_no_finished_fit_and_every_fit_holds_them_all(page, monkeypatch):
     shown = []
     monkeypatch.setattr("dashboard.views.study.show_results", lambda *given: shown.append(given))
     choose_small(page).button[0].click().run()
     page.number_input("seeds").set_value(1).run().button[0].click().run()
     last, every = shown[-1]
     assert (len(last), len(every())) == (SMALL.size // 2, SMALL.size)
-
-
-def test_every_fit_is_gathered_only_at_a_click_that_reruns_nothing(page):
-    choose_small(page).button[0].click().run()
-    assert page.session_state["sweep_saved"] == {}
-    assert page.download_button[-1].proto.ignore_rerun
+    page.multiselect("sweep_kappas").set_value([0]).run().button[0].click().run()
+    assert len(page.session_state["sweep_fits"][SMALL.protocol]) == SMALL.size

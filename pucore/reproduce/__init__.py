@@ -47,11 +47,16 @@ _REPORTS: Mapping[str, Callable[[Request], Report]] = {
 }
 
 
-def reproduce(experiment: str, request: Request | None = None) -> Report:
+def reproduce(experiment: str, request: Request) -> Report:
     """Run one of ``EXPERIMENTS``, and set our figures beside the paper's."""
-    request = request or Request()
     if (request.cnn and experiment != "pue-cifar") or (request.device != "cpu" and not request.cnn):
         raise InputError("Only pue-cifar takes --cnn, and only --cnn takes a --device.")
+    if request.epochs is not None and not (request.cnn or experiment == "pue-mnist"):
+        raise InputError(
+            "Only pue-mnist, or pue-cifar with --cnn, takes a number of epochs. Leave it out."
+        )
+    if request.kept_only and experiment in ("swissprot", "pue-mnist", *pue_pictures.SETUPS):
+        raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
     report = _REPORTS[check_choice("experiment", experiment, EXPERIMENTS)](request)
     # By default every experiment runs LBE, unless it trains the network of PUe.
     note = lbe_note(request.methods or ([] if request.cnn else ["lbe-lf"]))

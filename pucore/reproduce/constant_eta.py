@@ -46,7 +46,7 @@ def report(request: Request) -> Report:
         strategies=("uniform",),
         kappas=(0.0,),
         pis=tuple(PI_BY_ETA.values()),
-        seeds=protocol.seeds_of(request, 1),
+        seeds=request.seeds_or(1),
         methods=protocol.with_oracle(map(constant_forms, methods)),
     )
     results = protocol.run_parts(request, {"constant-eta": sweep})["constant-eta"]

@@ -45,7 +45,7 @@ def report(request: Request) -> Report:
     """Run each of ``FIGURES`` that has a wanted method."""
     protocol.chosen("data set", request.datasets, ["gaussians"])
     wanted = protocol.chosen("method", request.methods, protocol.PUBLISHED)
-    seeds = protocol.seeds_of(request, 10)
+    seeds = request.seeds_or(10)
     methods = {key: [m for m in figure.methods if m in wanted] for key, figure in FIGURES.items()}
     parts = {
         key: Sweep(

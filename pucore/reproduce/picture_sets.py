@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -21,6 +22,8 @@ from pucore.pictures.frames import open_frames
 from pucore.pictures.network import PictureModel
 from pucore.reproduce.request import Request
 from pucore.tables.pictures import MODEL_COLUMN
+
+_FILES = ("", ".tar", ".tar.xz", ".tar.gz")
 
 
 @dataclass(frozen=True)
@@ -67,18 +70,11 @@ def wanted(name: str) -> str:
 
 
 def _find(request: Request, name: str, endings: tuple[str, ...]) -> Path:
-    root = request.data_dir.expanduser() if request.data_dir else None
-    places = (
-        (root / inner / f"{name}{end}" for end in endings for inner in (".", "pictures"))
-        if root
-        else ()
-    )
-    if (found := next(filter(Path.exists, places), None)) is None:
-        raise InputError(f"{name} is not downloaded for you. {wanted(name)}")
-    return found
-
-
-_FILES = ("", ".tar", ".tar.xz", ".tar.gz")
+    if request.data_dir:
+        for ending, inner in product(endings, (".", "pictures")):
+            if (place := request.data_dir.expanduser() / inner / f"{name}{ending}").exists():
+                return place
+    raise InputError(f"{name} is not downloaded for you. {wanted(name)}")
 
 
 @contextmanager

@@ -14,8 +14,6 @@ from pucore.reproduce.request import Request
 
 KAPPA = 10.0
 FORMS = ("As published", "Default")
-
-
 PROTOCOL_NOTE = (
     "κ = 10. Labels are drawn without replacement, from training rows only. Methods that need the "
     "class prior get the true one; LBE does not. Supervised is trained on the true classes: on a "
@@ -51,14 +49,6 @@ def with_oracle(pairs: Iterable[tuple[str, str]]) -> tuple[str, ...]:
     return (*(form for pair in pairs for form in pair), ORACLE)
 
 
-def seeds_of(request: Request, default: int) -> int:
-    if request.epochs is not None:
-        raise InputError(
-            "Only pue-mnist, or pue-cifar with --cnn, takes a number of epochs. Leave it out."
-        )
-    return default if request.seeds is None else request.seeds
-
-
 def run_parts(request: Request, parts: Mapping[str, Sweep]) -> dict[str, pd.DataFrame]:
     """Run sweeps under one count of progress, each into the result file of its name."""
     if request.kept_only:
@@ -89,5 +79,4 @@ def _kept(request: Request, name: str, sweep: Sweep) -> pd.DataFrame:
 
 
 def estimate(runs: pd.DataFrame, method: str, metric: str = "accuracy") -> Estimate:
-    """One method's mean score over ``runs``."""
     return Estimate.of(runs.loc[runs["method"] == method, metric])

@@ -25,7 +25,7 @@ TRAINING_ROWS = 60_000
 LABELS = 2_500
 WIDTHS = (300, 300, 300, 300)
 _SHARES = {0: 0.65, 2: 0.15, 4: 0.10, 6: 0.07, 8: 0.03}
-_EPOCHS, _SEEDS = 4, 1
+_EPOCHS = 4
 _PUBLISHED = {"propensity_penalty": 15.0, "validate": False, "propensity_floor": 0.0}
 
 
@@ -68,7 +68,7 @@ def report(request: Request) -> Report:
     """Train each method on MNIST's training set, and score it on the test set."""
     names = [check_choice("method", name, LINES) for name in request.methods or LINES]
     epochs = _EPOCHS if request.epochs is None else check_count("epochs", request.epochs)
-    seeds = _SEEDS if request.seeds is None else check_count("seeds", request.seeds)
+    seeds = request.seeds_or(1)
     mnist = load_benchmark("mnist", request.data_dir)
     if len(mnist.y) <= TRAINING_ROWS:
         raise InputError(
@@ -96,7 +96,22 @@ def report(request: Request) -> Report:
         tuple(map(cells, dict.fromkeys(names))),
         digits=4,
     )
-    return Report("PUe's Table 2", (table,), _notes(epochs, seeds))
+    notes = (
+        f"Epochs for each network: {epochs} (the paper trains for about 60). Seeds: {seeds}; each "
+        "draws new labels and new weights.",
+        f"Even digits are positive. The {LABELS:,} labels go to 0, 2, 4, 6 and 8 in shares of 65, "
+        f"15, 10, 7 and 3%; all {TRAINING_ROWS:,} training images are the unlabeled pool. Every "
+        "method is given the prior 0.5. LBE-MLP and PGlin need a single sample, so their labeled "
+        "rows leave the pool.",
+        "Every network is 784-300-300-300-300-1, with batch normalisation and ReLU, trained by "
+        "Adam on batches of 256.",
+        "PUe and Self-PU are reconstructions. As published, PUe's propensity network has a penalty "
+        "of 15; by default it has a weak one, is stopped on held-out labels, and has a floor. The "
+        "paper's anchor method is not defined in its supplement. Its row holds our nearest method, "
+        "nnPUe with PGlin's η, and is no reproduction.",
+        credit_line(["mnist"]),
+    )
+    return Report("PUe's Table 2", (table,), notes)
 
 
 def _measure(mnist: Benchmark, name: str, form: str, epochs: int, seed: int) -> dict[str, Any]:
@@ -126,21 +141,3 @@ def _sample(mnist: Benchmark, name: str, rng: np.random.Generator) -> Sample:
     pooled = name not in (ORACLE, "anchor") and METHODS[LINES[name].method].takes_case_control
     # The paper keeps the labeled rows in the unlabeled pool. PGlin needs a single sample.
     return sample.as_case_control() if pooled else sample
-
-
-def _notes(epochs: int, seeds: int) -> tuple[str, ...]:
-    return (
-        f"Epochs for each network: {epochs} (the paper trains for about 60). Seeds: {seeds}; each "
-        "draws new labels and new weights.",
-        f"Even digits are positive. The {LABELS:,} labels go to 0, 2, 4, 6 and 8 in shares of 65, "
-        f"15, 10, 7 and 3%; all {TRAINING_ROWS:,} training images are the unlabeled pool. Every "
-        "method is given the prior 0.5. LBE-MLP and PGlin need a single sample, so their labeled "
-        "rows leave the pool.",
-        "Every network is 784-300-300-300-300-1, with batch normalisation and ReLU, trained by "
-        "Adam on batches of 256.",
-        "PUe and Self-PU are reconstructions. As published, PUe's propensity network has a penalty "
-        "of 15; by default it has a weak one, is stopped on held-out labels, and has a floor. The "
-        "paper's anchor method is not defined in its supplement. Its row holds our nearest method, "
-        "nnPUe with PGlin's η, and is no reproduction.",
-        credit_line(["mnist"]),
-    )

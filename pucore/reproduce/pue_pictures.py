@@ -1,6 +1,6 @@
 """PUe's experiments on CIFAR-10 and on Alzheimer scans, with a pretrained model's vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
@@ -39,39 +39,28 @@ class PueSetup:
     kinds: Mapping[str, float | None]
     label_rate: float
     prior: float
+    note: str
 
 
 SETUPS = {
     "pue-cifar": PueSetup(
-        "cifar-10", {"airplane": 0.72, "automobile": 0.15, "ship": 0.10, "truck": 0.03}, 0.05, 0.4
+        "cifar-10",
+        {"airplane": 0.72, "automobile": 0.15, "ship": 0.10, "truck": 0.03},
+        0.05,
+        0.4,
+        "Vehicles are positive. Planes, cars, ships and trucks get 72, 15, 10 and 3% of the "
+        "labels.",
     ),
     "pue-alzheimer": PueSetup(
         "alzheimer",
         dict.fromkeys(("VeryMildDemented", "MildDemented", "ModerateDemented")),
         769 / 2561,
         0.5,
+        "Any stage of the disease is positive. The paper does not publish its labeling; in ours, "
+        "every positive has the same chance of a label. Nothing says which scans share a patient, "
+        "so the test set may flatter every method.",
     ),
 }
-
-
-_LABELING = {
-    "pue-cifar": "Vehicles are positive. Planes, cars, ships and trucks get 72, 15, 10 and 3% of "
-    "the labels.",
-    "pue-alzheimer": "Any stage of the disease is positive. The paper does not publish its "
-    "labeling; in ours, every positive has the same chance of a label. Nothing says which scans "
-    "share a patient, so the test set may flatter every method.",
-}
-
-
-@dataclass(frozen=True)
-class PictureRuns:
-    """Each method's record for each seed, the true η of each kind, and what was run."""
-
-    records: dict[str, list[dict[str, Any]]]
-    true_eta: dict[str, float]
-    features: str
-    sizes: tuple[int, int, int]  # labels, training pictures and test pictures
-    epochs: int | None
 
 
 @dataclass(frozen=True)
@@ -80,36 +69,56 @@ class _Split:
     kind: Array
     y: Array
 
+    def means(self, values: Array, kinds: Iterable[str]) -> dict[str, float]:
+        return {kind: float(values[self.kind == kind].mean()) for kind in kinds}
 
-def _run(request: Request, experiment: str) -> PictureRuns:
-    setup, epochs = SETUPS[experiment], None
+
+def report(request: Request, experiment: str, title: str) -> Report:
+    setup = SETUPS[experiment]
     names = protocol.chosen("method", request.methods, CNN_LINES if request.cnn else LINES)
-    request.refuse_kept_only()  # before the long wait for the vectors
+    seeds = request.seeds_or(_SEEDS)
     if request.cnn:
+        from pucore.methods.training.networks import find_device
+
         epochs = check_count("epochs", _CNN_EPOCHS if request.epochs is None else request.epochs)
-        _check_device(request.device)
-        request, found = replace(request, epochs=None), picture_sets.pixels(request, setup.data, 32)
-    seeds = check_count("seeds", protocol.seeds_of(request, _SEEDS))
-    if not request.cnn:
+        find_device(request.device)  # a wrong one is refused before the long wait for the pixels
+        found = picture_sets.pixels(request, setup.data, 32)
+        tag = f"{found.tag}-epochs{epochs}"
+        network = {"max_iter": epochs, "device": request.device, **_CNN_TRAINING}
+        features = (
+            f"Each method trains the paper's 13-layer network for {counted(epochs, 'epoch')}, "
+            "by Adam on batches of 256. Dist-PU has two stages of that length."
+        )
+    else:
         found = picture_sets.vectors(request, setup.data)
+        tag = found.tag
+        network = {}
+        features = (
+            "The features differ from the paper's, which trains a network on the pixels. Ours are "
+            f"vectors from {found.source}, and every method has its defaults. Supervised is linear."
+        )
     train, test = (_part(found, setup, part) for part in ("train", "test"))
-    tag = f"{found.tag}-epochs{epochs}" if request.cnn else found.tag
     records: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
     for done, (seed, name) in enumerate(product(range(seeds), names), 1):
-        measure = partial(_measure, setup, train, test, name, seed, epochs, request.device)
+        measure = partial(_measure, setup, train, test, name, seed, network)
         records[name].append(request.kept(f"{experiment}-{name}-seed{seed}-{tag}", measure))
         request.progress(done, seeds * len(names))
+
     labeling = _sample(setup, train, test, 0).labeling
     assert labeling is not None
-    eta = {kind: float(labeling.eta[train.kind == kind].mean()) for kind in setup.kinds}
-    sizes = int(labeling.s.sum()), len(train.y), len(test.y)
-    return PictureRuns(records, eta, found.source, sizes, epochs)
-
-
-def _check_device(device: str) -> None:
-    from pucore.methods.training.networks import find_device
-
-    find_device(device)
+    warned = [method_title(name) for name in names if any(r["warned"] for r in records[name])]
+    notes = (
+        f"Mean ± sd over {counted(seeds, 'seed')}, each with new labels. There are "
+        f"{labeling.s.sum():,} labels, {len(train.y):,} training pictures and {len(test.y):,} test "
+        "pictures. The paper's supplement gives no figures for this data set.",
+        setup.note,
+        f"Each method that can use it is given the prior {setup.prior:g}. Labeled pictures stay in "
+        "the unlabeled pool, as in the paper, except for LBE, which needs a single sample.",
+        features,
+        f"These gave a warning in at least one fit: {joined(warned)}." if warned else "",
+        f"Data: {SETS[setup.data].credit}.",
+    )
+    return Report(title, _tables(records, train.means(labeling.eta, setup.kinds)), notes)
 
 
 def _part(found: Features, setup: PueSetup, part: str) -> _Split:
@@ -135,21 +144,15 @@ def _sample(setup: PueSetup, train: _Split, test: _Split, seed: int) -> Sample:
 
 
 def _measure(
-    setup: PueSetup,
-    train: _Split,
-    test: _Split,
-    name: str,
-    seed: int,
-    epochs: int | None,
-    device: str,
+    setup: PueSetup, train: _Split, test: _Split, name: str, seed: int, network: dict[str, Any]
 ) -> dict[str, Any]:
+    """``network`` holds the settings for training the paper's network, and is empty for vectors."""
     sample, settings = _sample(setup, train, test, seed), {}
-    if epochs is not None:
+    if network:
         from pucore.methods.training.convolutional import all_convolutional
 
-        settings = {"module": all_convolutional(np.random.default_rng(seed)), **_CNN_TRAINING}
-        settings |= {"max_iter": epochs, "device": device}
-    if name == ORACLE and epochs is not None:  # with every positive labeled, uPU is supervised
+        settings = {"module": all_convolutional(np.random.default_rng(seed)), **network}
+    if name == ORACLE and network:  # with every positive labeled, uPU is supervised
         name, sample = "upu", replace(sample, s=train.y)
         settings |= {"loss": "logistic", "class_prior": train.y.mean()}
     elif name == "lbe-review":
@@ -158,70 +161,33 @@ def _measure(
         sample = sample.as_case_control()
     if (fit := run_trial(name, sample, **settings)).held_out is None:
         raise InputError(f"{fit.title} failed: {fit.error}")
-
-    def by_kind(values: Array | None) -> dict[str, float] | None:
-        return (
-            None
-            if values is None
-            else {k: float(values[test.kind == k].mean()) for k in setup.kinds}
-        )
-
+    eta = fit.held_out.propensity
     return {
         **{score: fit.metrics[score] for score in ("accuracy", "auc")},
-        "recall": by_kind(fit.held_out.p_positive > 0.5),
-        "eta": by_kind(fit.held_out.propensity),
+        "recall": test.means(fit.held_out.p_positive > 0.5, setup.kinds),
+        "eta": None if eta is None else test.means(eta, setup.kinds),
         "warned": bool(fit.warnings),
     }
 
 
-def report(request: Request, experiment: str, title: str) -> Report:
-    done = _run(request, experiment)
-    kinds = tuple(SETUPS[experiment].kinds)
+def _tables(
+    records: dict[str, list[dict[str, Any]]], true_eta: dict[str, float]
+) -> tuple[ReportTable, ...]:
+    """``records`` has each method's record for each seed, and ``true_eta`` is by kind."""
+    kinds = tuple(true_eta)
 
-    def by_kind(records: list[dict[str, Any]], score: str) -> list[Cell]:
-        return [replace(Estimate.of(r[score][kind] for r in records), sd=None) for kind in kinds]
+    def by_kind(runs: list[dict[str, Any]], score: str) -> list[Cell]:
+        return [replace(Estimate.of(r[score][kind] for r in runs), sd=None) for kind in kinds]
 
     scores: list[tuple[Cell, ...]] = []
-    etas: list[tuple[Cell, ...]] = [("True", *(Estimate(done.true_eta[kind]) for kind in kinds))]
-    for name, records in done.records.items():
+    etas: list[tuple[Cell, ...]] = [("True", *map(Estimate, true_eta.values()))]
+    for name, runs in records.items():
         method = method_title(name) + (f" ({CHECKS} checks)" if name == "lbe-review" else "")
-        overall = (Estimate.of(r[score] for r in records) for score in ("accuracy", "auc"))
-        scores.append((method, *overall, *by_kind(records, "recall")))
-        etas += [(method, *by_kind(records, "eta"))] if records[0]["eta"] else []
-    parts = (
-        ReportTable(
-            "Test accuracy and AUC, and the recall of each kind of positive",
-            ("Method", "Accuracy", "AUC", *kinds),
-            tuple(scores),
-        ),
-        ReportTable("Mean η of each kind of positive", ("Method", *kinds), tuple(etas)),
-    )
-    return Report(title, parts, _notes(experiment, done))
-
-
-def _notes(experiment: str, done: PictureRuns) -> tuple[str, ...]:
-    setup, (labels, train, test) = SETUPS[experiment], done.sizes
-    features = (
-        "The features differ from the paper's, which trains a network on the pixels. Ours are "
-        f"vectors from {done.features}, and every method has its defaults. Supervised is linear."
-    )
-    if done.epochs is not None:
-        features = (
-            f"Each method trains the paper's 13-layer network for {counted(done.epochs, 'epoch')}, "
-            "by Adam on batches of 256. Dist-PU has two stages of that length."
-        )
-    seeds = len(next(iter(done.records.values())))
-    warned = [
-        method_title(n) for n, found in done.records.items() if any(r["warned"] for r in found)
-    ]
+        overall = (Estimate.of(r[score] for r in runs) for score in ("accuracy", "auc"))
+        scores.append((method, *overall, *by_kind(runs, "recall")))
+        etas += [(method, *by_kind(runs, "eta"))] if runs[0]["eta"] else []
+    title = "Test accuracy and AUC, and the recall of each kind of positive"
     return (
-        f"Mean ± sd over {counted(seeds, 'seed')}, each with new labels. There are {labels:,} "
-        f"labels, {train:,} training pictures and {test:,} test pictures. The paper's supplement "
-        "gives no figures for this data set.",
-        _LABELING[experiment],
-        f"Each method that can use it is given the prior {setup.prior:g}. Labeled pictures stay in "
-        "the unlabeled pool, as in the paper, except for LBE, which needs a single sample.",
-        features,
-        f"These gave a warning in at least one fit: {joined(warned)}." if warned else "",
-        f"Data: {SETS[setup.data].credit}.",
+        ReportTable(title, ("Method", "Accuracy", "AUC", *kinds), tuple(scores)),
+        ReportTable("Mean η of each kind of positive", ("Method", *kinds), tuple(etas)),
     )

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pucore._core.errors import InputError
+from pucore._core.errors import check_count
 from pucore._core.files import write_file
 
 
@@ -36,13 +36,11 @@ class Request:
     embedding_progress: Callable[[int, int], object] = lambda done, total: None
     skipped: Callable[[str], object] = lambda sentence: None
 
-    def refuse_kept_only(self) -> None:
-        if self.kept_only:
-            raise InputError("Only LBE's experiments take --kept-only. Leave it out.")
+    def seeds_or(self, default: int) -> int:
+        return default if self.seeds is None else check_count("seeds", self.seeds)
 
     def kept(self, name: str, compute: Callable[[], dict[str, Any]]) -> dict[str, Any]:
         """The record ``name`` from ``results_dir``; if it is not there, compute and keep it."""
-        self.refuse_kept_only()
         if self.results_dir is None:
             return compute()
         path = self.results_dir / f"{name}.json"

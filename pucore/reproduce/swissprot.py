@@ -1,8 +1,6 @@
 """The LBE paper's SwissProt row: protein records, labeled by the curators of another database."""
 
-from collections.abc import Iterator
 from functools import partial
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +10,7 @@ from sklearn.datasets import load_svmlight_files
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from pucore._core.arrays import Array, Matrix
-from pucore._core.errors import InputError, check_count
+from pucore._core.errors import InputError
 from pucore._core.folds import held_out_masks
 from pucore.experiments.knowledge import Knowledge
 from pucore.experiments.sample import Sample
@@ -51,53 +49,42 @@ def _load(data_dir: Path | None) -> tuple[Matrix, Array, Array]:
     raise InputError(f"SwissProt is not downloaded for you. {_WANTED}")
 
 
-def _samples(counts: Matrix, s: Array, y: Array, seed: int) -> Iterator[tuple[Sample, Array]]:
+def _measure(counts: Matrix, s: Array, y: Array, name: str, seed: int) -> dict[str, Any]:
+    """A method's held-out scores on the unlabeled records."""
+    folds = []
     for test in held_out_masks(s, FOLDS, np.random.default_rng(seed)):
         words = np.flatnonzero((counts[~test] > 0).sum(axis=0) > 1)
         train, held = (counts[rows][:, words] for rows in (~test, test & (s == 0)))
         weigh = TfidfTransformer(sublinear_tf=True).fit(train).transform
         known = Knowledge(true_prior=float(y[~test].mean()))
         sample = Sample(X=weigh(train), s=s[~test], knowledge=known, seed=seed, X_test=weigh(held))
-        yield sample, y[test & (s == 0)]
-
-
-def _run(request: Request) -> dict[str, list[dict[str, Any]]]:
-    """For each method and seed, its held-out scores on the unlabeled records."""
-    counts, s, y = _load(request.data_dir)
-    names, seeds = (
-        protocol.chosen("method", request.methods, METHODS),
-        protocol.seeds_of(request, 1),
-    )
-
-    def measure(name: str, seed: int) -> dict[str, Any]:
-        fits = [(run_trial(name, sample), truth) for sample, truth in _samples(counts, s, y, seed)]
-        scores = [fit.held_out for fit, _ in fits if fit.held_out]
-        if len(scores) < len(fits):
+        if (scores := run_trial(name, sample).held_out) is None:
             return dict.fromkeys(("accuracy", "found", "alarms", "ap"), np.nan)
-        truth = np.concatenate([truth for _, truth in fits]) == 1
-        called = np.concatenate([each.p_positive for each in scores]) > 0.5
-        chance = np.concatenate([each.chance for each in scores])
-        return {
-            "accuracy": float(np.mean(called == truth)),
-            "found": int(np.sum(called & truth)),
-            "alarms": int(np.sum(called & ~truth)),
-            "ap": ranking_metrics(truth, chance, np.ones(len(truth)))[0],
-        }
-
-    results: dict[str, list[dict[str, Any]]] = {name: [] for name in names}
-    for done, (name, seed) in enumerate(product(names, range(check_count("seeds", seeds))), 1):
-        results[name].append(request.kept(f"swissprot-{name}-{seed}", partial(measure, name, seed)))
-        request.progress(FOLDS * done, FOLDS * len(names) * seeds)
-    return results
+        folds.append((y[test & (s == 0)] == 1, scores.p_positive > 0.5, scores.chance))
+    truth, called, chance = map(np.concatenate, zip(*folds, strict=True))
+    return {
+        "accuracy": float(np.mean(called == truth)),
+        "found": int(np.sum(called & truth)),
+        "alarms": int(np.sum(called & ~truth)),
+        "ap": ranking_metrics(truth, chance, np.ones(len(truth)))[0],
+    }
 
 
 def report(request: Request) -> Report:
+    counts, s, y = _load(request.data_dir)
+    names = protocol.chosen("method", request.methods, METHODS)
+    seeds = request.seeds_or(1)
     rows: list[tuple[Cell, ...]] = []
-    for name, runs in _run(request).items():
+    for name in names:
+        runs = []
+        for seed in range(seeds):
+            measure = partial(_measure, counts, s, y, name, seed)
+            runs.append(request.kept(f"swissprot-{name}-{seed}", measure))
+            request.progress(FOLDS * (len(rows) * seeds + len(runs)), FOLDS * len(names) * seeds)
         accuracy, ap = (Estimate.of(each[score] for each in runs) for score in ("accuracy", "ap"))
-        counts = (f"{np.mean([each[n] for each in runs]):.0f}" for n in ("found", "alarms"))
+        called = (f"{np.mean([each[n] for each in runs]):.0f}" for n in ("found", "alarms"))
         paper = Estimate(PAPER[name]) if name in PAPER else None
-        rows.append((method_title(name), paper, accuracy, *counts, ap))
+        rows.append((method_title(name), paper, accuracy, *called, ap))
     columns = ("Method", "Paper", "Ours", "Hidden positives found", "False alarms", "AP")
     notes = (
         f"Each unlabeled record is scored by a model that did not see it ({FOLDS} folds), and h "

@@ -4,8 +4,8 @@
 """
 
 from dataclasses import replace
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 
 import pandas as pd
 
@@ -23,8 +23,6 @@ from pucore.reproduce.protocol import FORMS, PROTOCOL_NOTE, estimate
 from pucore.reproduce.request import Request
 
 PAPER_STRATEGIES, PIS = ("confident", "boundary"), (0.2, 0.3, 0.4)
-
-
 DATASETS = {
     "uci": ("australian", "banknote", "breast", "madelon", "phishing", "vote"),
     "usps": ("usps",),
@@ -35,8 +33,7 @@ _NOT_RUN = Estimate.of([])
 
 def paper_figures() -> pd.DataFrame:
     """Accuracy and its sd by data set, strategy, π and method, from Tables 2 and 3."""
-    with (files(__package__) / "lbe_paper.csv").open(encoding="utf-8") as file:
-        return pd.read_csv(file)
+    return pd.read_csv(Path(__file__).with_name("lbe_paper.csv"))
 
 
 def report(request: Request, name: str, title: str) -> Report:
@@ -51,7 +48,7 @@ def report(request: Request, name: str, title: str) -> Report:
         strategies=PAPER_STRATEGIES,
         kappas=(protocol.KAPPA,),
         pis=PIS,
-        seeds=protocol.seeds_of(request, 1),
+        seeds=request.seeds_or(1),
         methods=protocol.with_oracle(map(protocol.forms, methods)),
     )
     results, paper = protocol.run_parts(request, {name: sweep})[name], paper_figures()

@@ -13,7 +13,6 @@ import pandas as pd
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
 
-_SUFFIXES = (".csv.gz", ".csv")
 _ODD = ("1", "3", "5", "7", "9")
 
 
@@ -88,7 +87,7 @@ def find_tables(data_dir: str | Path) -> dict[str, Path]:
         raise InputError(f"{folder} is not a folder. Name the folder that holds the tables.")
     found = {
         path.name.removesuffix(suffix): path
-        for suffix in reversed(_SUFFIXES)
+        for suffix in (".csv", ".csv.gz")  # if there are both, the later one is kept
         for path in folder.glob(f"*{suffix}")
     }
     return dict(sorted(found.items()))

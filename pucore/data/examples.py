@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -68,48 +67,46 @@ def _csv(frame: pd.DataFrame) -> bytes:
     return frame.to_csv(index=False, float_format="%g", lineterminator="\n").encode()
 
 
-EXAMPLES: Mapping[str, Example] = MappingProxyType(
-    {
-        "patients": Example(
-            "Find the undiagnosed",
-            "2,000 generated patients. Some are diagnosed; nobody knows about the rest.",
-            "patients.csv",
-            lambda: _csv(_patients().drop(columns="has_condition")),
-            {"label": "diagnosed", "positive": "yes"},
-        ),
-        "audit": Example(
-            "Check against the truth",
-            "The same patients, with a column that says who really has the condition. It can play "
-            "the reviewer when you check a sample.",
-            "patients-audited.csv",
-            lambda: _csv(_patients()),
-            {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
-        ),
-        "screening": Example(
-            "Watch a screening",
-            "1,000 other patients, of whom five are diagnosed. The truth plays the reviewer, while "
-            "pucore finds the others and says when to stop.",
-            "patients-five-known.csv",
-            lambda: _csv(_five_known(_patients(1000, seed=1))),
-            {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
-            screened=True,
-        ),
-        "digits": Example(
-            "See it in pictures",
-            f"1,797 handwritten digits; only the neatest eights are labeled. {DIGITS_CREDIT}",
-            "digits.parquet",
-            digits_table,
-            {"label": "known_eight", "positive": "yes", "truth": "is_eight"},
-        ),
-        "tumours": Example(
-            "Hide labels yourself",
-            "569 real tumours, each with its class. Data: Wolberg, Street and Mangasarian.",
-            "tumours.csv",
-            lambda: _csv(_tumours()),
-            {"label": "diagnosis", "positive": "malignant", "simulate": "boundary"},
-        ),
-    }
-)
+EXAMPLES: Mapping[str, Example] = {
+    "patients": Example(
+        "Find the undiagnosed",
+        "2,000 generated patients. Some are diagnosed; nobody knows about the rest.",
+        "patients.csv",
+        lambda: _csv(_patients().drop(columns="has_condition")),
+        {"label": "diagnosed", "positive": "yes"},
+    ),
+    "audit": Example(
+        "Check against the truth",
+        "The same patients, with a column that says who really has the condition. It can play "
+        "the reviewer when you check a sample.",
+        "patients-audited.csv",
+        lambda: _csv(_patients()),
+        {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+    ),
+    "screening": Example(
+        "Watch a screening",
+        "1,000 other patients, of whom five are diagnosed. The truth plays the reviewer, while "
+        "pucore finds the others and says when to stop.",
+        "patients-five-known.csv",
+        lambda: _csv(_five_known(_patients(1000, seed=1))),
+        {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+        screened=True,
+    ),
+    "digits": Example(
+        "See it in pictures",
+        f"1,797 handwritten digits; only the neatest eights are labeled. {DIGITS_CREDIT}",
+        "digits.parquet",
+        digits_table,
+        {"label": "known_eight", "positive": "yes", "truth": "is_eight"},
+    ),
+    "tumours": Example(
+        "Hide labels yourself",
+        "569 real tumours, each with its class. Data: Wolberg, Street and Mangasarian.",
+        "tumours.csv",
+        lambda: _csv(_tumours()),
+        {"label": "diagnosis", "positive": "malignant", "simulate": "boundary"},
+    ),
+}
 
 
 def fetched_examples() -> dict[str, Example]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
+from pucore._core.scaling import Scaler
 from pucore.data.shapes import is_curved
 
 HALF_WIDTH = 6.0  # of the window that pictures show; its height is three quarters of its width
@@ -18,23 +19,10 @@ _OUTLIERS = 0.002  # the share at each end of an axis that may fall outside the 
 _MOST_HELD_OUT = 5000
 
 
-@dataclass(frozen=True)
-class WindowScaler:
+def window_scaler(values: Array) -> Scaler:
     """Moves and stretches two columns so that their rows fill the window."""
-
-    middle: Array
-    scale: Array
-
-    @classmethod
-    def of(cls, values: Array) -> "WindowScaler":
-        low, high = np.nanquantile(values, [_OUTLIERS, 1 - _OUTLIERS], axis=0, method="nearest")
-        return cls((low + high) / 2, np.where(high > low, (high - low) / 2, 1) / _FILLED)
-
-    def __call__(self, values: Array) -> Array:
-        return (values - self.middle) / self.scale
-
-    def values_at(self, points: Array) -> Array:
-        return points * self.scale + self.middle
+    low, high = np.nanquantile(values, [_OUTLIERS, 1 - _OUTLIERS], axis=0, method="nearest")
+    return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1) / _FILLED)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +42,7 @@ class TablePoints:
 
     @cached_property
     def X(self) -> Array:
-        return WindowScaler.of(self.values)(self.values)
+        return window_scaler(self.values)(self.values)
 
     @cached_property
     def curved(self) -> bool:

@@ -22,28 +22,19 @@ class Strategy:
 
     title: str
     description: str
-    weight: str
 
 
+# In this order, their weights are 1; p(x)^κ; (1 − p(x))^κ; σ(x₂)^κ; 2^(−κ·rank/10), by the rank of
+# the group; and 2^(κ/2) inside a region against 1 outside.
 STRATEGIES: Mapping[str, Strategy] = {
-    "uniform": Strategy("Uniform", "Every positive has the same chance of a label.", "1"),
-    "confident": Strategy("Confident", "The clearest positives get labeled.", "p(x)^κ"),
-    "boundary": Strategy(
-        "Boundary", "The positives nearest the other class get labeled.", "(1 − p(x))^κ"
-    ),
-    "sideways": Strategy(
-        "Sideways", "Positives with a high value in one column get labeled.", "σ(x₂)^κ"
-    ),
+    "uniform": Strategy("Uniform", "Every positive has the same chance of a label."),
+    "confident": Strategy("Confident", "The clearest positives get labeled."),
+    "boundary": Strategy("Boundary", "The positives nearest the other class get labeled."),
+    "sideways": Strategy("Sideways", "Positives with a high value in one column get labeled."),
     "subgroup": Strategy(
-        "Subgroup",
-        "Some groups of positives get labeled far more often than others.",
-        "2^(−κ·rank/10), by the rank of the group",
+        "Subgroup", "Some groups of positives get labeled far more often than others."
     ),
-    "drawn": Strategy(
-        "Drawn",
-        "Positives inside the regions that you draw get labeled.",
-        "2^(κ/2) inside, 1 outside",
-    ),
+    "drawn": Strategy("Drawn", "Positives inside the regions that you draw get labeled."),
 }
 
 

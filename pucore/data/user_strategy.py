@@ -54,10 +54,8 @@ def resolve_strategy(given: Any) -> str:
 
 def check_distinct_names(strategies: Iterable[object]) -> None:
     """Results know a strategy only by its name, so two functions must not share one."""
-    functions: dict[str, object] = {}
-    for own in strategies:
-        if (
-            isinstance(own, UserStrategy)
-            and functions.setdefault(own, own.function) != own.function
-        ):
-            raise InputError(f"Two strategies are called {own}. Define each under its own name.")
+    functions: dict[object, object] = {}
+    for name in strategies:
+        function = getattr(name, "function", None)
+        if functions.setdefault(name, function) != function:
+            raise InputError(f"Two strategies are called {name}. Define each under its own name.")

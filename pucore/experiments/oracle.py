@@ -1,11 +1,11 @@
 """The oracle, or supervised ceiling: the one model that is trained on the true classes."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
-from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError
 from pucore._core.logistic import fit_logistic, with_intercept
 from pucore._core.trees import LabelForest
@@ -23,8 +23,6 @@ class _CurveClassifier(PUClassifier):
     """The classifier behind the labeling strategies, which can bend in the plane."""
 
     standardize: bool = False
-    class_prior: float | None = None
-    random_state: Seed = None
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         self._log_odds = fitted_log_odds(Z, s)
@@ -38,10 +36,8 @@ class _LineOrTrees(PUClassifier):
     """A logistic regression, or trees if they get more held-out rows right."""
 
     groups: Array | None = None
-    class_prior: float | None = None
-    random_state: Seed = None
 
-    _keeps_sparse: ClassVar[bool] = True
+    _keeps_sparse = True
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         forest = LabelForest.fit(Z, s, rng, groups=self.groups)

@@ -1,7 +1,7 @@
 """An experiment in the plane: settings, the data that they give, and each method's fit to it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial, wraps
 from typing import Any, TypeVar
 
@@ -39,7 +39,6 @@ SHAPE_TITLES = {name: shape.title for name, shape in SHAPES.items()} | {
     "uploaded": "Upload your own",
 }
 
-SampleT = TypeVar("SampleT", bound=Sample)
 FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 Point = tuple[float, float]
 Polygon = tuple[Point, ...]
@@ -249,7 +248,7 @@ def _random_checks(settings: SceneSettings, n: int) -> ReviewSample:
     return draw_review(sample.X, sample.s, n, settings.seed, negatives=sample.knowledge.negatives)
 
 
-def with_prior_known(sample: SampleT, true_prior: bool) -> SampleT:
+def with_prior_known(sample: Sample, true_prior: bool) -> Sample:
     """Unless ``true_prior`` or ``tell_prior`` is set, hide the prior so that it is estimated."""
     if true_prior or sample.knowledge.prior_for_all:
         return sample
@@ -268,7 +267,7 @@ def make_scene(settings: SceneSettings) -> Scene:
     assert sample.best_rule and sample.labeling and sample.X_test is not None
     X, y = (sample.X, sample.y) if settings.real else (sample.X_test, sample.y_test)
     return Scene(
-        **{item.name: getattr(sample, item.name) for item in fields(sample)},
+        **vars(sample),
         settings=settings,
         plane=plane,
         ideal=plane.grid(sample.best_rule(plane.points)),

@@ -93,21 +93,19 @@ class Fit:
     def predict(self, X: Array) -> Scores:
         """Score any rows. If ``pooled``, the population's P(y=1|x) is the model's given s=0."""
         positive = self.model.predict_proba(X)[:, 1].copy()
-        hidden, eta = (
-            getattr(self.model, name)(X) if hasattr(self.model, name) else None
-            for name in ("predict_hidden", "predict_propensity")
-        )
-        return self._scores(positive, hidden, eta)
+        hidden = self.model.predict_hidden(X) if hasattr(self.model, "predict_hidden") else None
+        return self._scores(X, positive, hidden)
 
     def training_scores(self, X: Array) -> Scores:
         """Score the training rows. A model that would memorise them gives held-out scores."""
         model = self.model
         if not hasattr(model, "held_out_scores_"):
             return self.predict(X)
-        eta = model.predict_propensity(X) if hasattr(model, "predict_propensity") else None
-        return self._scores(expit(model.held_out_scores_), model.hidden_chances_, eta)
+        return self._scores(X, expit(model.held_out_scores_), model.hidden_chances_)
 
-    def _scores(self, positive: Array, hidden: Array | None, eta: Array | None) -> Scores:
+    def _scores(self, X: Array, positive: Array, hidden: Array | None) -> Scores:
+        model = self.model
+        eta = model.predict_propensity(X) if hasattr(model, "predict_propensity") else None
         scores = Scores(hidden if self.pooled and hidden is not None else positive, hidden, eta)
         if not all(np.isfinite(values).all() for values in scores.columns().values()):
             raise InputError("Its scores are not finite. Look for extreme values in the columns.")

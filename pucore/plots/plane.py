@@ -9,16 +9,7 @@ from scipy.special import expit
 from pucore._core.arrays import Array
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit
 from pucore.plots import style
-from pucore.plots.layers import (
-    ColorScale,
-    Heatmap,
-    Layer,
-    LineStyle,
-    Marker,
-    Panel,
-    Points,
-    Polylines,
-)
+from pucore.plots.layers import ColorScale, Heatmap, LineStyle, Marker, Panel, Points, Polylines
 
 POSITIVE = Marker("Positive", "circle", style.POSITIVE)
 LABELED = Marker("Labeled positive", "circle", style.POSITIVE)
@@ -97,7 +88,6 @@ def seen_panel(scene: Scene) -> Panel:
 
 
 def true_eta_panel(scene: Scene) -> Panel:
-    """The true η."""
     note = f"Mean over positives: {scene.labeling.eta[scene.y == 1].mean():.2f}"
     return Panel("true-eta", "True η", scene.plane, (_faded_eta(scene, scene.eta),), note=note)
 
@@ -133,11 +123,15 @@ def boundary_panel(scene: Scene, fit: SceneFit, points: str = "both") -> Panel:
     if fit.score is None:
         return _empty_panel(scene, fit)
     ideal = replace(IDEAL_BOUNDARY, label="Supervised") if scene.settings.real else IDEAL_BOUNDARY
-    layers: tuple[Layer, ...] = (
-        Heatmap(POSTERIOR_SCALE, expit(fit.score)),
-        *scene_points(scene, points),
-        Polylines.at_zero(ideal, scene.plane, scene.ideal),
-        Polylines.at_zero(LEARNED_BOUNDARY, scene.plane, fit.score),
-    )
     prior = "Told the true prior" if fit.told_prior else f"Estimates {fit.class_prior:.0%} positive"
-    return replace(_empty_panel(scene, fit), layers=layers, value=f"{fit.accuracy:.1%}", note=prior)
+    return replace(
+        _empty_panel(scene, fit),
+        layers=(
+            Heatmap(POSTERIOR_SCALE, expit(fit.score)),
+            *scene_points(scene, points),
+            Polylines.at_zero(ideal, scene.plane, scene.ideal),
+            Polylines.at_zero(LEARNED_BOUNDARY, scene.plane, fit.score),
+        ),
+        value=f"{fit.accuracy:.1%}",
+        note=prior,
+    )

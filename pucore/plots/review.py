@@ -1,6 +1,7 @@
 """Figures of what a review measures."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -21,9 +22,7 @@ _LEGEND = {"y": 1, "traceorder": "reversed"}
 
 def group_shares(shares: Sequence[GroupShare]) -> go.Figure:
     """The share of each group's positives that is labeled: its interval, and any estimate."""
-    estimate, low, high = np.array(
-        [(g.share.estimate, g.share.low, g.share.high) for g in shares]
-    ).T
+    estimate, low, high = np.array([astuple(group.share) for group in shares]).T
     places, color = np.arange(len(shares)), style.PROPENSITY
     ranges = go.Scatter(
         x=np.column_stack([low, high, np.full(len(low), np.nan)]).ravel(),

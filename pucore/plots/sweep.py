@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
 from pucore.experiments.oracle import ORACLE
-from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, curves, winners
+from pucore.experiments.sweep.summary import AXES, ERRORS, METRICS, Winner, winners
 from pucore.experiments.trial import method_title
 from pucore.plots import style
 from pucore.plots.style import INK, MUTED, SYMBOLS, base_layout, literal, method_colors, translucent
@@ -22,7 +22,9 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
     """
     symbols = dict(zip(results["method"].unique(), cycle(SYMBOLS), strict=False))
     bands, lines, colors = [], [], method_colors(results["method"].unique())
-    for name, curve in curves(results, metric, axis).items():
+    name: Any
+    for name, runs in results.dropna(subset=metric).groupby("method", sort=False):
+        curve = runs.groupby(axis)[metric].agg(["mean", "std"]).fillna(0)
         x, color = [f"{value:g}" for value in curve.index], colors[name]
         high = (curve["mean"] + curve["std"]).clip(upper=None if metric == "count_error" else 1)
         low = (curve["mean"] - curve["std"]).clip(lower=0)

@@ -11,7 +11,7 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.comparison.projection import project
 from pucore.comparison.result import Comparison
-from pucore.data.real_points import HALF_WIDTH, WindowScaler
+from pucore.data.real_points import HALF_WIDTH, window_scaler
 from pucore.experiments.plane_grid import Plane
 from pucore.plots import plane, style
 from pucore.plots.layers import Heatmap, Marker, Panel, Points, Polylines
@@ -51,7 +51,7 @@ class _PlacedRows:
         if not (complete := np.isfinite(values).all(axis=1)).any():
             raise InputError("No shown row has a value in both of those columns. Choose another.")
         self.plane = Plane(HALF_WIDTH, axes=(title(shown.x), title(shown.y)))
-        self.scaling = WindowScaler.of(values[complete])
+        self.scaling = window_scaler(values[complete])
         self.rows, self.xy = shown.rows[complete], self.scaling(values[complete])
 
     def panel(self, key: str, title: str, note: str, groups: dict[Marker, Array]) -> Panel:
@@ -142,7 +142,8 @@ def _calls_panel(comparison: Comparison, placed: _PlacedRows, name: str, boundar
     if not boundary:
         return panel
     try:
-        model, values = comparison.model(name), placed.scaling.values_at(placed.plane.points)
+        model = comparison.model(name)
+        values = placed.plane.points * placed.scaling.scale + placed.scaling.centre
         grid = pd.DataFrame(values, columns=list(placed.plane.axes))
         h = placed.plane.grid(model.scores(model.encoder(grid)).p_positive)
     except InputError as error:

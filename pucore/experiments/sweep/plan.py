@@ -119,10 +119,6 @@ class Sweep:
         """The number of fits."""
         return sum(map(self.samples, self.datasets)) * len(self.methods)
 
-    def runs(self, dataset: str) -> int:
-        """The number of scores in each mean on a data set."""
-        return self.seeds * (1 if dataset in SHAPES else self.protocol.folds)
-
     def samples(self, dataset: str) -> int:
         """How many samples of a data set each method is fitted to."""
         return math.prod(map(len, self._axes(dataset).values())) // len(self.methods)
@@ -136,10 +132,11 @@ class Sweep:
 
     def _axes(self, dataset: str) -> dict[str, Sequence[Any]]:
         shape = {"separation": self.separations, "true_prior": self.class_priors}
+        folds = 1 if dataset in SHAPES else self.protocol.folds
         return {
             **(shape if dataset in SHAPES else {}),
             **{"strategy": self.strategies, "kappa": self.kappas, "pi": self.pis},
-            **{"seed": range(self.seeds), "fold": range(self.runs(dataset) // self.seeds)},
+            **{"seed": range(self.seeds), "fold": range(folds)},
             **{"review": self.reviews, "method": self.methods},
         }
 

@@ -76,7 +76,6 @@ def make_row(fit: FitKey, protocol: Protocol, **outcome: Any) -> ResultRow:
 
 
 def fit_key_of(row: ResultRow) -> FitKey:
-    """The fit that a line records."""
     return FitKey(*(row[column] for column in FitKey._fields))
 
 

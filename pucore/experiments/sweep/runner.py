@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -144,22 +145,13 @@ def _run_on_dask(
 
     # As tasks, unlike scattered data, the tables survive the loss of a worker.
     sent = {name: client.compute(delayed(table, traverse=False)) for name, table in tables.items()}
-    packed = {
-        name: _pickled(name) for name in {n for fit in fits for n in (fit.method, fit.strategy)}
-    }
-    futures = as_completed(
-        [
-            client.submit(
-                _run_pickled,
-                fit._replace(method="", strategy=""),
-                {"method": packed[fit.method], "strategy": packed[fit.strategy]},
-                *(protocol, sent.get(fit.dataset)),
-                pure=False,
-            )
-            for fit in fits
-        ],
-        loop=client.loop,
-    )
+    pickled = cache(_pickled)
+    futures = as_completed(loop=client.loop)
+    for fit in fits:
+        names = {"method": pickled(fit.method), "strategy": pickled(fit.strategy)}
+        bare = fit._replace(method="", strategy="")
+        table = sent.get(fit.dataset)
+        futures.add(client.submit(_run_pickled, bare, names, protocol, table, pure=False))
     for future in futures:
         yield future.result()
         checkpoint()

@@ -146,15 +146,6 @@ def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
     return found
 
 
-def curves(results: pd.DataFrame, metric: str, axis: str) -> dict[str, pd.DataFrame]:
-    """For each method that has ``metric``, its ``mean`` and ``std`` at each value of ``axis``."""
-    scored = results.dropna(subset=metric)
-    return {
-        str(name): own.groupby(axis)[metric].agg(["mean", "std"]).fillna(0)
-        for name, own in scored.groupby("method", sort=False)
-    }
-
-
 def scored_methods(results: pd.DataFrame, metric: str) -> list[str]:
     """The methods that have a place in a table of ``metric``, the supervised one last."""
     check_choice("metric", metric, METRICS)

@@ -7,6 +7,8 @@ from pucore.plots.layers import Points, Polylines
 from pucore.plots.table_panels import table_panels
 from pucore.reports.html import html_report
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 
 def compared(**more):
     X, y = pucore.make_gaussians(400, random_state=0)

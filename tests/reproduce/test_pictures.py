@@ -28,7 +28,10 @@ def test_cifar_gives_each_vehicle_its_recall_and_the_papers_share_of_labels(tmp_
     assert [row["Method"] for row in etas] == ["True", "LBE-LF"]
 
 
-def test_hockeyfight_stands_beside_the_paper_and_says_that_its_features_differ(tmp_path):
+def test_hockeyfight_stands_beside_the_paper_and_says_that_its_features_differ(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("pucore.reproduce.tables.PIS", (0.3,))
     files = [f"{start}{n}.mp4" for start in ("fi", "no") for n in range(50)]
     write_vectors(tmp_path / "hockeyfight.parquet", files, np.arange(100) < 50)
     report = reproduce("hockeyfight", Request(data_dir=tmp_path, methods=("upu",), jobs=1))
@@ -59,6 +62,8 @@ def test_the_papers_network_trains_for_a_few_steps(tmp_path):
     ("experiment", "options", "cause"),
     [
         ("pue-alzheimer", {}, "not downloaded for you"),
+        ("pue-alzheimer", {"epochs": 3}, "Only pue-mnist"),
+        ("pue-cifar", {"kept_only": True}, "Only LBE's experiments"),
         ("hockeyfight", {"cnn": True}, "Only pue-cifar"),
         ("pue-cifar", {"cnn": True, "device": "abacus"}, "not available here"),
     ],

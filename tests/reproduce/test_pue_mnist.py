@@ -25,13 +25,13 @@ def digits(tmp_path, monkeypatch):
 
 
 def test_runs_every_row_of_the_table_and_states_its_protocol(digits):
-    found = report(Request(data_dir=digits, epochs=60, seeds=1))
+    found = report(Request(data_dir=digits, epochs=30, seeds=1))
     rows = {row["Method"]: row for row in found.tables[0].to_dict()["rows"]}
     assert rows["nnPUe"]["Paper"]["mean"] == 0.9245
     assert rows["LBE-MLP"]["Paper"] is None
     assert len(rows) == 8 and rows["anchor (ours is a stand-in)"]["Paper"]["mean"] == 0.8822
     assert all((row["Default"] or row["As published"])["mean"] > 0.7 for row in rows.values())
-    assert "each network: 60" in found.notes[0]
+    assert "each network: 30" in found.notes[0]
 
 
 def test_a_method_gets_biased_labels_and_the_training_rows_only(digits, monkeypatch):

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
 import pucore
@@ -13,6 +12,7 @@ from pucore.cli import main
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
 from pucore.experiments.sweep.fits import sample_for_fit
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 SMALL = Sweep(kappas=3, pis=0.5, seeds=1, methods=("nnpu", "lbe-lf", "oracle"))
 SEPARATE = replace(SMALL, protocol=Protocol(case_control=True))
 
@@ -30,14 +30,6 @@ def test_an_own_strategy_with_the_weights_of_ours_gives_its_numbers(tmp_path, mo
     assert set(own["method"]) == {"pwe"}
     for score in ("accuracy", "eta_error"):
         assert own[score].tolist() == pytest.approx(ours[score].tolist())
-
-
-def test_a_function_reaches_the_workers_and_a_bad_one_gets_its_cause():
-    strategies = [lambda X, y: expit(X[:, 1]), np.zeros_like]
-    results = run_sweep(replace(SMALL, strategies=strategies, methods="naive"), jobs=2)
-    assert results["accuracy"][0] > 0.5 and "numpy:zeros_like failed" in results["error"][1]
-    with pytest.raises(pucore.InputError, match="Two strategies are called"):
-        Sweep(strategies=[lambda X, y: y, lambda X, y: 2 * y])
 
 
 def test_under_case_control_the_unlabeled_rows_are_the_whole_population():

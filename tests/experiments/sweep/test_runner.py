@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
+from scipy.special import expit
 
 from pucore import InputError
 from pucore._core.interrupt import watched_by
@@ -11,6 +12,7 @@ from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
 from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
 from pucore.experiments.sweep.fits import sample_for_fit
 
+pytestmark = pytest.mark.usefixtures("small_forests")
 SMALL = Sweep(
     datasets=("gaussians", "toy"),
     kappas=(2,),
@@ -29,9 +31,19 @@ def assert_same_numbers(first, second):
 @pytest.mark.parametrize(
     "methods", [SMALL.methods, pytest.param("lbe-mlp-paper(max_iter=2)", marks=pytest.mark.slow)]
 )
+@pytest.mark.usefixtures("full_forests")  # as the workers have
 def test_any_number_of_workers_gives_the_same_numbers(data_dir, methods):
     sweep = replace(SMALL, seeds=1, methods=methods)
     assert_same_numbers(*(run_sweep(sweep, data_dir=data_dir, jobs=jobs) for jobs in (1, 2)))
+
+
+def test_a_function_reaches_the_workers_and_a_bad_one_gets_its_cause():
+    strategies = [lambda X, y: expit(X[:, 1]), np.zeros_like]
+    sweep = Sweep(strategies=strategies, kappas=3, pis=0.5, seeds=1, methods="naive")
+    results = run_sweep(sweep, jobs=2)  # the workers of the test above serve again
+    assert results["accuracy"][0] > 0.5 and "numpy:zeros_like failed" in results["error"][1]
+    with pytest.raises(InputError, match="Two strategies are called"):
+        Sweep(strategies=[lambda X, y: y, lambda X, y: 2 * y])
 
 
 def test_a_dask_cluster_gives_the_same_numbers(data_dir, tmp_path):

@@ -17,19 +17,17 @@ def held_out_masks(
     with the same number in ``groups`` share a fold, and the groups are stratified by whether they
     hold a label.
     """
-    if groups is not None:
+    if groups is None:
+        group, labeled = np.arange(len(s)), s
+        folds = min(folds, int(s.sum()), int(len(s) - s.sum()))
+        if folds < 2:
+            return []
+    else:
         group = np.unique(groups, return_inverse=True)[1]
         labeled = np.bincount(group, s) > 0
-        shuffled, fold = rng.permutation(len(labeled)), np.empty(len(labeled), dtype=np.int64)
-        fold[shuffled[np.argsort(labeled[shuffled], kind="stable")]] = np.arange(len(fold)) % folds
-        return [fold[group] == index for index in range(min(folds, len(fold)))]
-    folds = min(folds, int(s.sum()), int(len(s) - s.sum()))
-    if folds < 2:
-        return []
-    shuffled = rng.permutation(len(s))
-    fold = np.empty(len(s), dtype=np.int64)
-    fold[shuffled[np.argsort(s[shuffled], kind="stable")]] = np.arange(len(s)) % folds
-    return [fold == index for index in range(folds)]
+    shuffled, fold = rng.permutation(len(labeled)), np.empty(len(labeled), dtype=np.int64)
+    fold[shuffled[np.argsort(labeled[shuffled], kind="stable")]] = np.arange(len(fold)) % folds
+    return [fold[group] == index for index in range(min(folds, len(fold)))]
 
 
 def validation_mask(s: Array, rng: np.random.Generator) -> Array | None:

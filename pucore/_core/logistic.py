@@ -91,24 +91,16 @@ def minimize_convex(
 
     def evaluate(coef: Array) -> tuple[float, Array, Array]:
         value, derivative, curvature = loss(design @ coef)
-        return value + float(coef @ (0.5 * penalty * coef - pull)), derivative, curvature
-
-    def gradient_at(coef: Array, derivative: Array) -> Array:
-        return design.T @ derivative + penalty * coef - pull
+        gradient = design.T @ derivative + penalty * coef - pull
+        return value + float(coef @ (0.5 * penalty * coef - pull)), gradient, curvature
 
     if not suits_newton(design):
-
-        def objective(coef: Array) -> tuple[float, Array]:
-            value, derivative, _ = evaluate(coef)
-            return value, gradient_at(coef, derivative)
-
-        return minimize_lbfgs(objective, start, max_iter=6 * max_iter, tol=1e-8).x
+        return minimize_lbfgs(lambda coef: evaluate(coef)[:2], start, 6 * max_iter, tol=1e-8).x
 
     coef = start
-    value, derivative, curvature = evaluate(coef)
+    value, gradient, curvature = evaluate(coef)
     for _ in range(max_iter):
         checkpoint()
-        gradient = gradient_at(coef, derivative)
         # rootᵀ·root takes half the work of a general product.
         roots = np.sqrt(np.maximum(curvature, 0))[:, None]
         root = np.multiply(design, roots, dtype=hessian_type(design))
@@ -116,7 +108,7 @@ def minimize_convex(
         if gradient @ step < 1e-7 * max(1.0, abs(value)):
             return coef - step
         for _ in range(40):
-            lower, derivative, curvature = evaluate(coef - step)
+            lower, gradient, curvature = evaluate(coef - step)
             if lower <= value:
                 break
             step = step / 2
@@ -141,10 +133,9 @@ def fit_logistic(
     ``design`` comes from :func:`with_intercept`. ``ridge=1`` is scikit-learn's ``C=1``. The
     intercept has a tiny penalty, which keeps it finite when the targets are all alike.
     """
-    weights = np.ones(design.shape[0]) if weight is None else weight
     penalty = np.full(design.shape[1], float(ridge))
     penalty[-1] = 1e-6
-    loss = _cross_entropy(target, weights)
+    loss = _cross_entropy(target, weight)
     start = np.zeros(design.shape[1]) if start is None else start
     return minimize_convex(design, loss, penalty, start, pull=pull, max_iter=max_iter)
 
@@ -153,7 +144,7 @@ def fit_logistic_near(
     design: Matrix, target: Array, centre: Array, precision: Array, weight: Array | None = None
 ) -> Array:
     """Logistic regression under a Gaussian prior with this ``centre`` and ``precision``."""
-    loss = _cross_entropy(target, np.ones(len(target)) if weight is None else weight)
+    loss = _cross_entropy(target, weight)
     return minimize_convex(design, loss, precision, centre, pull=precision * centre)
 
 
@@ -166,7 +157,8 @@ def shift_to_sum(log_odds: Array, total: float) -> float:
     return optimize.brentq(lambda shift: expit(log_odds + shift).mean() - expit(share), low, high)
 
 
-def _cross_entropy(target: Array, weights: Array) -> RowLoss:
+def _cross_entropy(target: Array, weight: Array | None) -> RowLoss:
+    weights = np.ones(len(target)) if weight is None else weight
     weighted_target = weights * target
 
     def loss(g: Array) -> tuple[float, Array, Array]:

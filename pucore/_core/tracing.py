@@ -37,17 +37,13 @@ def as_float32(Z: Matrix) -> Matrix:
     return rows
 
 
-def _digests(rows: Matrix, factors: Array) -> Array:
-    """A 64-bit digest of the exact values of each row in single precision."""
-    if not sparse.issparse(rows):
-        return np.einsum("ij,j->i", rows.view(np.uint32), factors)
-    sums = np.cumsum(rows.data.view(np.uint32) * factors[rows.indices])
-    return np.diff(np.append(np.uint64(0), sums)[rows.indptr])
-
-
 def _recall(rows: Matrix, factors: Array, keys: Array, scores: Array, otherwise: Array) -> Array:
-    """The stored score of each row whose digest is among the sorted ``keys``."""
-    found = _digests(rows, factors)
+    """The stored score of each row whose 64-bit digest is among the sorted ``keys``."""
+    if sparse.issparse(rows):
+        sums = np.cumsum(rows.data.view(np.uint32) * factors[rows.indices])
+        found = np.diff(np.append(np.uint64(0), sums)[rows.indptr])
+    else:
+        found = np.einsum("ij,j->i", rows.view(np.uint32), factors)
     place = np.minimum(np.searchsorted(keys, found), len(keys) - 1)
     return np.where(keys[place] == found, scores[place], otherwise)
 
@@ -71,15 +67,12 @@ def _trees(rows: Matrix, roots: Array, children: Array, column: Array, value: Ar
     return np.concatenate(means)
 
 
-_ELEMENTWISE = {
+# Never rename a step or change its meaning, since saved models are made of them.
+STEPS: Mapping[str, Callable[..., Any]] = {
     **{name: getattr(np, name) for name in ("add", "subtract", "multiply", "divide", "negative")},
     **{name: getattr(np, name) for name in ("maximum", "minimum", "absolute", "tanh", "logaddexp")},
     **{name: getattr(np, name) for name in ("exp", "expm1", "log", "log1p")},
     **{name: getattr(special, name) for name in ("expit", "logit", "log_expit")},
-}
-# Never rename a step or change its meaning, since saved models are made of them.
-STEPS: Mapping[str, Callable[..., Any]] = {
-    **_ELEMENTWISE,
     "matmul": lambda rows, weights: rows @ weights,
     "columns": lambda rows, chosen: rows[:, chosen],
     "stack": lambda *parts: np.column_stack(parts),

@@ -4,7 +4,6 @@ scikit-learn's forests cannot be stopped midway, and do not keep the rare class 
 a large table, so its trees are bagged here.
 """
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -44,7 +43,7 @@ class LabelForest:
     Attributes
     ----------
     out_of_bag : the log-odds of g on each training row, by members that did not see it.
-    line_out_of_bag : the same by the logistic regression alone.
+    linear_out_of_bag : the same by the logistic regression alone.
     """
 
     tree_sets: list[list[Any]]
@@ -85,14 +84,11 @@ class LabelForest:
     def log_odds(self, Z: Matrix) -> Any:
         """The log-odds of g. Use ``out_of_bag`` for training rows, whose labels the trees saw."""
         if isinstance(Z, Traced):
-            rows = Z[:, self.columns].then("single")
-            return self._blend(
-                rows, (rows.then("trees", *_as_arrays(each)) for each in self.tree_sets)
-            )
-        rows = as_float32(Z[:, self.columns])
-        return self._blend(rows, (_mean_of(trees, rows) for trees in self.tree_sets))
-
-    def _blend(self, rows: Matrix, by_trees: Iterable[Any]) -> Array:
+            rows: Matrix = Z[:, self.columns].then("single")
+            by_trees = [rows.then("trees", *_as_arrays(trees)) for trees in self.tree_sets]
+        else:
+            rows = as_float32(Z[:, self.columns])
+            by_trees = [_mean_of(trees, rows) for trees in self.tree_sets]
         members = _member_log_odds(self.labeled_share, *by_trees, linear_score(rows, self.line))
         return linear_score(members, self.weights)
 

@@ -14,7 +14,7 @@ from pucore.tables.reading.typed_formats import as_text
 
 def with_labels(table: Table, name: str, marks: Array, source: str, notes: Iterable[str]) -> Table:
     """The table with a last column of ``marks``, which came from the file ``source``."""
-    cells = pa.chunked_array([pa.array(marks.tolist(), pa.large_string())])
+    cells = pa.chunked_array([marks.tolist()], pa.large_string())
     labels = pd.Series(marks, dtype=TEXT, name=name).mask(marks == "")
     return replace(
         table,
@@ -40,9 +40,7 @@ def with_rows(
         if table.reading.kinds[name] == "number" and table.column_formats[name].decimal == ",":
             typed = typed.str.replace(".", ",")
         typed = as_typed.get(name, typed)
-        columns[name] = pa.chunked_array(
-            [*as_text(ours).chunks, pa.array(typed.tolist(), pa.large_string())]
-        )
+        columns[name] = pa.chunked_array([*as_text(ours).chunks, typed.tolist()], pa.large_string())
     pictures = grid.thumbnails
     if pictures is not None:
         pictures = pa.chunked_array([*pictures.chunks, pa.array(thumbnails, pictures.type)])

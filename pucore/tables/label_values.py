@@ -61,10 +61,8 @@ class LabelValues:
     @cached_property
     def _labels_by_value(self) -> list[list[str]]:
         """The labels that each value holds: those that it lists, or a folder and its parents."""
-        if _FOLDERS.search(self.column):
-            held = list(map(_folders, self.values))
-        else:
-            held = list(map(_listed_labels, self.values))
+        labels_of = _folders if _FOLDERS.search(self.column) else _listed_labels
+        held = list(map(labels_of, self.values))
         plain = [v for v, labels in zip(self.values, held, strict=True) if labels[-1] == v]
         spellings = {_key(value): value for value in reversed(plain)}
         distinct = set(plain)

@@ -65,25 +65,19 @@ def number_references(*tables: pd.DataFrame) -> Array | None:
         return None
     if not all({"doi", "title"} & columns.keys() for columns in named):
         return None
-
-    def column(name: str) -> pd.Series:
-        blanks = (pd.Series("", cells.index, dtype=TEXT) for cells in tables)
-        parts = [own.get(name, blank) for own, blank in zip(named, blanks, strict=True)]
-        return pd.concat(parts, ignore_index=True).fillna("")
-
-    dois, typed = plain_dois(column("doi")), column("title")
+    used = ["doi", "title", "year", "authors"]
+    parts = [pd.DataFrame(columns, columns=used, dtype=TEXT) for columns in named]
+    papers = pd.concat(parts, ignore_index=True).fillna("")
+    dois, typed = plain_dois(papers["doi"]), papers["title"]
     titles = pd.Series([re.sub(r"[\W_]+", "", folded(title)) or None for title in typed])
-    marks = dois, *(column(n).str.lower().str.extract(r"(\w+)")[0] for n in ("year", "authors"))
+    marks = dois, *(papers[n].str.lower().str.extract(r"(\w+)")[0] for n in ("year", "authors"))
     differ = np.any([mark.groupby(titles).transform("nunique") > 1 for mark in marks], axis=0)
     generic = (typed.str.count(r"\s+") + 1 < _SHORT_TITLE) & differ
-    rows, links = np.arange(len(typed)), []
-    for keys in (dois, titles.mask(generic)):
-        first = pd.Series(rows).groupby(keys.to_numpy(object)).transform("first")
-        links.append(first.fillna(pd.Series(rows)).to_numpy(np.int64))
-    graph = sparse.coo_array(
-        (np.ones(2 * len(rows)), (np.tile(rows, 2), np.concatenate(links))), (len(rows),) * 2
-    )
-    return connected_components(graph, directed=False)[1]
+    # The graph has a node for each row, and one for each DOI or title, which joins its rows.
+    keys, rows = pd.concat([dois, titles.mask(generic)]).dropna(), len(papers)
+    links = keys.index.to_numpy(), rows + pd.factorize(keys)[0]
+    graph = sparse.coo_array((np.ones(len(keys)), links), (3 * rows, 3 * rows))
+    return connected_components(graph, directed=False)[1][:rows]
 
 
 def merged(records: pd.DataFrame) -> pd.DataFrame:

@@ -123,24 +123,17 @@ def role_by_contents(table: Table, name: str) -> Column:
     """A column's role by the table's own rows, whatever their labels."""
     if are_references(table.frame):
         return Column(name, "text") if name in TEXTS else Column(name, "ignore", _ONLY_SHOWN)
-    values = table.frame[name]
-    own = values[~added_rows(table)] if KNOWN in table.frame else values
-    return _by_contents(name, own, table.reading.kinds[name])
-
-
-def _by_contents(name: str, values: pd.Series, kind: str) -> Column:
+    values, kind = table.frame[name], table.reading.kinds[name]
+    if KNOWN in table.frame:
+        values = values[~added_rows(table)]
     filled = values.dropna()
     distinct = filled.nunique()
     if distinct + (len(filled) < len(values)) <= 1:
         return Column(name, "ignore", "every row has the same value" if distinct else "it is empty")
     named_id = bool(_ID_NAME.search(name))
-    if (
-        kind == "text"
-        and distinct > len(filled) / 2
-        and holds_file_names(filled.head(200).astype(str))
-    ):
-        return Column(name, "id", "it names files")
     if kind == "text":
+        if distinct > len(filled) / 2 and holds_file_names(filled.head(200).astype(str)):
+            return Column(name, "id", "it names files")
         if distinct > min(_FEW_TEXTS, len(filled) / 2) and _is_prose(filled):
             if vocabulary(filled[:: len(filled) // _PROBED_TEXTS + 1], len(filled)):
                 return Column(name, "text")
@@ -265,35 +258,29 @@ def _leak(column: Column, values: pd.Series, answered: Answer) -> Column | None:
     zeros = np.bincount(code[~positive], minlength=len(uniques))
     gives = f"it gives {quoted(source)} away"
     blank = np.asarray(pd.isna(uniques))
-    if any(
-        _nearly_perfect(ones[side].sum(), zeros[side].sum(), positive) for side in (blank, ~blank)
-    ):
+
+    def nearly_perfect(hits: Array, misses: Array, share: float = _GIVES_AWAY) -> Array:
+        """Whether a rule is all but perfect, on the positives and on the rest."""
+        return np.maximum(ones.sum() - hits, misses) <= (1 - share) * min(ones.sum(), zeros.sum())
+
+    if any(nearly_perfect(ones[side].sum(), zeros[side].sum()) for side in (blank, ~blank)):
         return Column(column.name, "ignore", f"{gives} by where it is blank", True)
     if len(uniques) <= 2 or (column.role == "category" and len(uniques) <= len(code) / 10):
         hits, misses = ones[ones > zeros].sum(), zeros[ones > zeros].sum()
-        if _nearly_perfect(hits, misses, positive):
+        if nearly_perfect(hits, misses):
             return Column(column.name, "ignore", gives, True)
-        if _nearly_perfect(hits, misses, positive, _NEARLY) and not blank.any():
+        if nearly_perfect(hits, misses, _NEARLY) and not blank.any():
             return Column(column.name, column.role, f"it all but gives {quoted(source)} away", True)
     elif column.role == "number":
         cuts = (np.cumsum([ones[::way], zeros[::way]], axis=1) for way in (1, -1))
-        if any(_nearly_perfect(hits, misses, positive).any() for hits, misses in cuts):
+        if any(nearly_perfect(hits, misses).any() for hits, misses in cuts):
             return Column(column.name, "number", f"{gives} at a single threshold", True)
     for side, state in ((~blank, "filled"), (blank, "blank")):
-        if _nearly_perfect(
-            hits := ones[side].sum(), misses := zeros[side].sum(), positive, _NEARLY_BLANK
-        ):
+        hits, misses = ones[side].sum(), zeros[side].sum()
+        if nearly_perfect(hits, misses, _NEARLY_BLANK):
             reason = (
                 f"it is {state} for {hits:,} of the {ones.sum():,} positive rows of "
                 f"{quoted(source)} and {misses:,} of the {zeros.sum():,} others"
             )
             return Column(column.name, column.role, reason, True)
     return None
-
-
-def _nearly_perfect(
-    hits: Array, false_alarms: Array, positive: Array, share: float = _GIVES_AWAY
-) -> Array:
-    """Whether a rule is all but perfect, on the positives and on the rest."""
-    rarer = min(positive.sum(), (~positive).sum())
-    return np.maximum(positive.sum() - hits, false_alarms) <= (1 - share) * rarer

@@ -45,10 +45,10 @@ def _ranges(column: pd.Series, known: pd.Series) -> Iterator[tuple[str, Array]]:
     else:
         spread = cuts.max() - cuts.min() or column.std()
         cuts = cuts.round(1 - int(np.floor(np.log10(spread))))
-    ends = [None, *cuts.drop_duplicates(), None]
-    place = np.searchsorted(cuts.drop_duplicates().to_numpy(), column.to_numpy())
+    cuts = cuts.drop_duplicates()
+    place = np.searchsorted(cuts.to_numpy(), column.to_numpy())
     whole = column.dtype.kind != "M" and not (column.dropna() % 1).any()
-    for number, (low, high) in enumerate(pairwise(ends)):
+    for number, (low, high) in enumerate(pairwise([None, *cuts, None])):
         yield _range_name(low, high, whole), column.notna().to_numpy() & (place == number)
 
 

@@ -6,8 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
-from sklearn.preprocessing import normalize
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 MAX_WORDS = 20_000
 _TOKENS = r"(?u)\b\w\w+\b"  # saved models count on this, whatever scikit-learn's default becomes
@@ -51,12 +50,11 @@ def without_other_words(texts: pd.Series, others: pd.Series) -> pd.Series:
 
 def weights(texts: pd.Series, idf: Mapping[str, float]) -> sparse.csr_array:
     """(1 + log count) × idf, with each row scaled to length 1."""
-    counter = CountVectorizer(
-        tokenizer=_tokens, token_pattern=None, vocabulary=list(idf), dtype=np.float64
+    weigher = TfidfVectorizer(
+        tokenizer=_tokens, token_pattern=None, vocabulary=list(idf), sublinear_tf=True
     )
-    counts = sparse.csr_array(counter.transform(texts))
-    counts.data = (1 + np.log(counts.data)) * np.array(list(idf.values()))[counts.indices]
-    return normalize(counts)
+    weigher.idf_ = np.array(list(idf.values()))
+    return sparse.csr_array(weigher.transform(texts))
 
 
 def screening_tfidf(texts: pd.DataFrame) -> sparse.csr_matrix:

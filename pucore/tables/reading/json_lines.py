@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -45,13 +46,11 @@ def _records(text: bytes) -> Iterator[tuple[int, dict[str, Any]]]:
     for number, line in enumerate(text_lines(text, 0), 1):
         checkpoint()
         if (line := line.lstrip("\ufeff").strip()) and not line.startswith(("#", "//", "```")):
-            fault = f"Line {number:,} is not a whole JSON object. {_REMEDY}"
-            try:
+            record = None
+            with suppress(ValueError, RecursionError):
                 record = json.loads(line, strict=False)
-            except (ValueError, RecursionError) as error:
-                raise InputError(fault) from error
             if not isinstance(record, dict):
-                raise InputError(fault)
+                raise InputError(f"Line {number:,} is not a whole JSON object. {_REMEDY}")
             yield number, record
 
 

@@ -5,8 +5,7 @@ import io
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -23,17 +22,26 @@ from pucore.tables.reading.source import Source, decoded, load_bytes
 from pucore.tables.references import DOI, KIND, LISTS, TAGS, merged, to_ris
 
 
-@dataclass(frozen=True)
-class _Format:
-    """A record runs from ``start`` to ``end``, and ``line`` finds a line's tag.
+class _Format(rispy.RisParser):
+    """Reads lines as one format writes them, and keeps every value of the ``tags`` that we use.
 
-    ``column`` is the position of this format's tags in each entry of ``TAGS``.
+    A record runs from ``start`` to ``end``, and ``line`` finds a line's tag. ``column`` is the
+    position of this format's tags in each entry of ``TAGS``.
     """
 
-    column: int
-    start: str
-    line: str
-    end: str = "ER"
+    def __init__(self, column: int, start: str, line: str, end: str = "ER") -> None:
+        self.start, self.end, self._line = start, end, re.compile(line)
+        self.tags = {name: tags[column].split() for name, tags in TAGS.items()}
+        names = {tag: tag for tag in chain(["TY"], *self.tags.values())}
+        super().__init__(
+            mapping=names, list_tags=list(names), delimiter_tags_mapping={}, skip_unknown_tags=True
+        )
+
+    def parse_line(self, line: str) -> tuple[str | None, str]:
+        if line in ("TY", "ER"):
+            return line, ""
+        tagged = self._line.match(line)
+        return (tagged[1].strip(), line[tagged.end() :].strip()) if tagged else (None, line.strip())
 
 
 _RIS = _Format(0, "TY  - ", r"([A-Z][A-Z\d])  -")
@@ -41,24 +49,6 @@ _LOOSE_RIS = _Format(0, "TY - ", r"([A-Z][A-Z\d]) +-")
 _PUBMED = _Format(1, r"PMID- ?\d", r"([A-Z][A-Z\d ]{3})-", end="")
 _WOS = _Format(2, r"PT [A-Z]\s*\n[A-Z][A-Z\d] ", r"([A-Z][A-Z\d])(?: |$)")
 _WOS_TABLE = r"PT\tAU\t.*\bTI\t"
-
-
-class _Parser(rispy.RisParser):
-    """Keeps every value of the tags that we use, and reads lines as its format writes them."""
-
-    def __init__(self, form: _Format) -> None:
-        tags = {"TY", *(tag for tags in TAGS.values() for tag in tags[form.column].split())}
-        names = {tag: tag for tag in tags}
-        super().__init__(
-            mapping=names, list_tags=list(tags), delimiter_tags_mapping={}, skip_unknown_tags=True
-        )
-        self._line = re.compile(form.line)
-
-    def parse_line(self, line: str) -> tuple[str | None, str]:
-        if line in ("TY", "ER"):
-            return line, ""
-        tagged = self._line.match(line)
-        return (tagged[1].strip(), line[tagged.end() :].strip()) if tagged else (None, line.strip())
 
 
 def _parsed(utf8: bytes) -> pd.DataFrame | None:
@@ -75,8 +65,7 @@ def _parsed(utf8: bytes) -> pd.DataFrame | None:
         form, records = found[0], _records(_text(utf8), found[0])
     else:
         return None
-    tags = {name: tags[form.column].split() for name, tags in TAGS.items()}
-    rows = [[_cell(name, record, tags[name]) for name in TAGS] for record in records]
+    rows = [[_cell(name, record, form.tags[name]) for name in TAGS] for record in records]
     frame = pd.DataFrame(rows, columns=list(TAGS), dtype=TEXT)
     frame["abstract"] = frame["abstract"].replace("[No abstract available]", "")  # from Scopus
     return frame.assign(**{KIND: frame[KIND].replace("", "JOUR")})
@@ -89,7 +78,6 @@ def _text(utf8: bytes) -> str:
 
 def _records(text: str, form: _Format) -> Iterator[dict[str, list[str]]]:
     """Parse each record by itself, since rispy would drop one that lacks its last line."""
-    parser = _Parser(form)
     starts = [
         found.start() for found in islice(re.finditer(f"(?m)^{form.start}", text), MAX_ROWS + 1)
     ]
@@ -102,7 +90,7 @@ def _records(text: str, form: _Format) -> Iterator[dict[str, list[str]]]:
     for first, following in pairwise([*starts, len(text)]):
         checkpoint()
         lines = filter(str.strip, text[first:following].split("\n"))
-        record = parser.parse_lines(iter(["TY", *lines, "ER"]))[0]
+        record = form.parse_lines(iter(["TY", *lines, "ER"]))[0]
         yield record | {"TY": record["TY"][1:]}
 
 

@@ -17,6 +17,8 @@ from pucore.pictures.network import DEFAULT_MODEL, PictureModel
 from pucore.reports.galleries import gallery_rows
 from pucore.reports.html import html_report
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 
 class MeanColour:
     """Stands in for a model, and can be made to die after some pictures."""
@@ -171,9 +173,11 @@ def test_the_command_with_the_real_model(folder, tmp_path, capsys):
         ("plain.csv --out t.parquet", "Name the column of paths"),
     ],
 )
-def test_bad_input_gets_its_cause(folder, tmp_path, monkeypatch, capsys, words, cause):
+def test_bad_input_gets_its_cause(tmp_path, monkeypatch, capsys, words, cause):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "empty").mkdir()
+    (tmp_path / "photos").mkdir()
+    Image.new("RGB", (9, 9)).save(tmp_path / "photos" / "a.png")
     (tmp_path / "plain.csv").write_text("a,b\n1,2\n3,4\n")
     assert main(["embed", *words.split()]) == 2 and cause in capsys.readouterr().err
 

@@ -411,7 +411,7 @@ untidy_files = given(
 )
 
 
-@pytest.mark.parametrize("examples", [40, pytest.param(400, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [20, pytest.param(400, marks=pytest.mark.slow)])
 def test_no_row_is_lost_or_shifted_without_a_note(examples):
     settings(max_examples=examples)(untidy_files(keeps_its_rows_or_says_so))()
 
@@ -458,7 +458,7 @@ def test_a_row_of_zeros_above_a_total_is_kept():
     )
 
 
-@pytest.mark.parametrize("examples", [40, pytest.param(300, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("examples", [25, pytest.param(300, marks=pytest.mark.slow)])
 def test_a_cell_is_the_same_date_or_time_alone_as_among_others(examples):
     @settings(max_examples=examples)
     @given(

@@ -9,10 +9,10 @@ from scipy.special import expit
 from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count
 from pucore._core.interrupt import checkpoint
-from pucore._core.logistic import clipped_logit, fit_logistic, with_intercept
+from pucore._core.logistic import clipped_logit
 from pucore.methods.base import PUClassifier
 from pucore.methods.pusb import top_share_threshold
-from pucore.methods.training.scorers import LinearScorer, Scorer, fit_wrapped
+from pucore.methods.training.scorers import Scorer, fit_classifier
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -56,8 +56,10 @@ class BaggingPUClassifier(PUClassifier):
         votes, unseen_votes, unseen_count = np.zeros((3, len(s)))
         for _ in range(check_count("n_estimators", self.n_estimators)):
             bag = np.append(rng.choice(labeled, size, replace=False), rng.choice(unlabeled, size))
-            self._members.append(self._fit_member(Z[bag], s[bag], rng))
-            vote = expit(self._members[-1](Z))
+            last = getattr(self._members[-1], "coef", None) if self._members else None
+            fit = fit_classifier(self.estimator, Z[bag], s[bag], rng, calibrated=False, start=last)
+            self._members.append(fit)
+            vote = expit(fit(Z))
             unseen = np.bincount(bag, minlength=len(s)) == 0
             votes += vote
             unseen_votes += unseen * vote
@@ -70,12 +72,6 @@ class BaggingPUClassifier(PUClassifier):
             self.class_prior_ = float(np.mean(population > 0))
         else:
             self._threshold = top_share_threshold(population, self.class_prior_)
-
-    def _fit_member(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
-        if self.estimator is not None:
-            return fit_wrapped(self.estimator, Z, s, rng)
-        start = getattr(self._members[-1], "coef", None) if self._members else None
-        return LinearScorer(fit_logistic(with_intercept(Z), s, start=start))
 
     def _score(self, Z: Matrix) -> Array:
         votes: Any = 0.0

@@ -275,11 +275,8 @@ class PropensityClassifier(PUClassifier):
 
     def _eta_columns(self) -> Array | None:
         """The positions of the ``propensity_columns``, or None if η may use all columns."""
-        columns, names = (
-            getattr(self, "propensity_columns", None),
-            getattr(self, "feature_names_in_", []),
-        )
-        return column_positions(columns, self.n_features_in_, list(names))
+        names = list(getattr(self, "feature_names_in_", []))
+        return column_positions(self.propensity_columns, self.n_features_in_, names)
 
 
 def text_columns(X: Any) -> list[str]:

@@ -1,7 +1,6 @@
 """Dist-PU (Zhao, Xu, Jiang, Wen and Huang, 2022): predictions are held to the prior."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +38,6 @@ class DistPUClassifier(TrainedClassifier):
     array([1, 0])
     """
 
-    hidden: Sequence[int] = (32, 32)
     mixup_weight: float = 5.0
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:

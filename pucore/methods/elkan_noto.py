@@ -11,7 +11,7 @@ from pucore._core.errors import check_number
 from pucore._core.folds import held_out_masks
 from pucore._core.logistic import MAX_CHANCE, capped_log_odds, fit_logistic, with_intercept
 from pucore.methods.base import PUClassifier
-from pucore.methods.training.scorers import LinearScorer, Scorer, fit_wrapped
+from pucore.methods.training.scorers import LinearScorer, Scorer, fit_classifier
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
@@ -68,9 +68,7 @@ class ElkanNotoClassifier(PUClassifier):
 
     def _fit_label_model(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:
         """A model of the log-odds of r."""
-        if self.estimator is None:
-            return LinearScorer(fit_logistic(with_intercept(Z), s, ridge=self.ridge))
-        return fit_wrapped(self.estimator, Z, s, rng, calibrated=True)
+        return fit_classifier(self.estimator, Z, s, rng, calibrated=True, ridge=self.ridge)
 
     def _label_frequency(self, Z: Matrix, s: Array, rng: np.random.Generator) -> float:
         """Estimate c by cross-validation, which uses every labeled row and so needs only a few."""

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from pucore._core.arrays import Array, Matrix
-from pucore.methods.training.classifier import TrainedClassifier
 from pucore.methods.training.risk import Risk
+from pucore.methods.upu import UPUClassifier
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
-class NNPUClassifier(TrainedClassifier):
+class NNPUClassifier(UPUClassifier):
     """uPU that backs off whenever its estimate of the negatives' risk falls below −``beta``.
 
     Such a step raises that estimate, at ``gamma`` times the usual gradient. ``loss`` is "sigmoid",
@@ -26,7 +26,6 @@ class NNPUClassifier(TrainedClassifier):
     array([1, 0])
     """
 
-    loss: str = "sigmoid"
     beta: float = 0.0
     gamma: float = 1.0
 

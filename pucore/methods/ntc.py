@@ -6,7 +6,6 @@ import numpy as np
 from scipy.special import digamma
 
 from pucore._core.arrays import Array, Matrix
-from pucore._core.logistic import linear_score
 from pucore.methods.naive import NaiveClassifier
 
 _NEIGHBOURS, _THRESHOLDS = 3, 100
@@ -30,7 +29,7 @@ class NTCClassifier(NaiveClassifier):
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:
         super()._fit(Z, s, rng)
-        self.threshold_ = best_threshold(np.sort(linear_score(Z, self._coef)[s == 0]))
+        self.threshold_ = best_threshold(np.sort(self._score(Z)[s == 0]))
         self._coef[-1] -= self.threshold_ + 1e-9  # rounding must not decide a row at the threshold
 
 

@@ -1,6 +1,5 @@
 """Learning from positive, unlabeled and biased negative rows (Hsieh, Niu and Sugiyama, 2019)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -40,7 +39,6 @@ class PUbNClassifier(TrainedClassifier):
     array([1])
     """
 
-    hidden: Sequence[int] = (32, 32)
     rho: float | None = None
     tau: float = 0.7
     loss: str = "logistic"

@@ -1,6 +1,5 @@
 """PUe (Wang, Chen, Guo and Wang, 2023): labeled rows weighted by their inverse propensities."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Self
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit, logit
 
-from pucore._core.arrays import Array, Matrix, draw_seed
+from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import InputError, check_choice, check_number
 from pucore._core.folds import validation_mask
 from pucore._core.logistic import clipped_logit, fit_logistic, softplus, with_intercept
@@ -46,7 +45,6 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
     effective_sample_size_ : 1/Σω², the number of equally weighted labels that these are worth.
     """
 
-    hidden: Sequence[int] = (32, 32)
     propensity: Any = "network"
     propensity_module: Any = None
     propensity_penalty: float = 0.001
@@ -92,11 +90,10 @@ class InverseWeightedClassifier(TrainedClassifier, PropensityClassifier):
                 "Estimating η needs labeled and unlabeled rows from one sample. With "
                 "case_control, set propensity to 'network' or 'logistic'."
             )
-        elif self.propensity == "lbe":
-            lbe = LBEClassifier(class_prior=class_prior, random_state=draw_seed(rng))
-            model = partial(_eta_log_odds, lbe.fit(Z, s))
         else:
-            model = partial(_eta_log_odds, seeded_clone(self.propensity, rng).fit(Z, s))
+            lbe = LBEClassifier(class_prior=class_prior)
+            estimator = seeded_clone(lbe if self.propensity == "lbe" else self.propensity, rng)
+            model = partial(_eta_log_odds, estimator.fit(Z, s))
         return partial(_case_control_log_odds, model) if self.case_control else model
 
     def _fit_propensity_network(self, Z: Matrix, s: Array, rng: np.random.Generator) -> Scorer:

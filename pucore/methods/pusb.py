@@ -36,6 +36,7 @@ class PUSBClassifier(TrainedClassifier):
     array([1, 0])
     """
 
+    hidden: Sequence[int] = ()
     loss: str = "logistic"
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:

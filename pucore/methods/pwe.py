@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -114,13 +115,9 @@ class _SarEM:
     def step(self, coefs: Array) -> Array:
         """An E-step, and an M-step of one Newton iteration for each model."""
         t = np.maximum(self.s, hidden_chance(*(coefs @ self.design.T)))
-        tasks = [(self.design, t, self.weight), (self.for_eta, self.s, self.weight * t)]
-        return np.array(
-            [
-                fit_logistic(*task, ridge=self.ridge, start=coef, max_iter=1)
-                for coef, task in zip(coefs, tasks, strict=True)
-            ]
-        )
+        newton_step = partial(fit_logistic, ridge=self.ridge, max_iter=1)
+        h = newton_step(self.design, t, self.weight, start=coefs[0])
+        return np.array([h, newton_step(self.for_eta, self.s, self.weight * t, start=coefs[1])])
 
     def accelerated_round(self, coefs: Array) -> tuple[Array, float]:
         """SQUAREM: two steps, an extrapolation and a third step, kept only if that is no worse."""

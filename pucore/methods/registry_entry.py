@@ -63,12 +63,10 @@ class Method:
 
     @property
     def takes_negatives(self) -> bool:
-        """Whether ``fit`` accepts labeled negatives."""
         return "negatives" in _parameters(self.estimator.fit)
 
     @property
     def takes_review(self) -> bool:
-        """Whether ``fit`` accepts the verdicts of a review."""
         return "review" in _parameters(self.estimator.fit)
 
     @property

@@ -1,8 +1,6 @@
 """Self-PU (Chen, Chen, Chen, Yuan, Gong, Chen and Wang, 2020), without true or test labels."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -10,7 +8,6 @@ from pucore._core.arrays import Array, Matrix
 from pucore._core.folds import validation_mask
 from pucore.methods.training.classifier import TrainedClassifier
 from pucore.methods.training.risk import Risk, subset_weights, zero_one_risk
-from pucore.methods.training.scorers import Scorer
 
 # The stages, in epochs of the paper's 200. A shorter training keeps their proportions.
 _EPOCHS = 200
@@ -44,7 +41,6 @@ class SelfPUClassifier(TrainedClassifier):
     array([1, 0])
     """
 
-    hidden: Sequence[int] = (32, 32)
     self_paced: bool = True
     self_calibrated: bool = True
     self_distilled: bool = True
@@ -59,7 +55,7 @@ class SelfPUClassifier(TrainedClassifier):
         if self.validate and (held := validation_mask(s, rng)) is not None:
             unseen = Z[held]
             weights = subset_weights(positive, held), subset_weights(marginal, held)
-            best = BestNetwork(partial(_held_out_error, unseen, *weights))
+            best = BestNetwork(lambda scorer: zero_one_risk(scorer(unseen) > 0, *weights))
             positive, marginal = subset_weights(positive, ~held), subset_weights(marginal, ~held)
             Z, s = Z[~held], s[~held]
         schedule = self._schedule(len(s), self.module)
@@ -88,7 +84,3 @@ class SelfPUClassifier(TrainedClassifier):
                     student.trainer.step(gradient, rate)
             self._scorer = best.choose(networks)
         self._record(students[0].risk, len(s))
-
-
-def _held_out_error(Z: Matrix, positive: Array, marginal: Array, scorer: Scorer) -> float:
-    return zero_one_risk(scorer(Z) > 0, positive, marginal)

@@ -1,5 +1,6 @@
 """Unbiased PU learning (du Plessis, Niu and Sugiyama, 2014 and 2015)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,7 @@ class UPUClassifier(TrainedClassifier):
     array([1, 0])
     """
 
+    hidden: Sequence[int] = ()
     loss: str = "sigmoid"
 
     def _fit(self, Z: Matrix, s: Array, rng: np.random.Generator) -> None:

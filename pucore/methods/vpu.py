@@ -1,6 +1,5 @@
 """Variational PU learning (Chen, Liu, Wang, Zhao and Wu, 2020)."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,7 +38,6 @@ class VPUClassifier(TrainedClassifier):
     array([1, 0])
     """
 
-    hidden: Sequence[int] = (32, 32)
     regularization: float = 0.03
     mixup: float = 0.3
     validate: bool = True

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import expit
 
 from pucore import InputError, NNPUClassifier, UPUClassifier
-from pucore.methods.training.descent import Adam, Batch, batches
+from pucore.methods.training.descent import Adam, Batch, stratified_batches
 from pucore.methods.training.networks import BestNetwork, NetworkTrainer
 from pucore.methods.training.risk import Risk, marginal_weights
 
@@ -74,7 +74,7 @@ def test_a_linear_model_learns_from_mini_batches(uniform):
 @given(st.lists(st.integers(1, 80), min_size=2, max_size=3), st.integers(2, 30))
 def test_batches_cover_every_row_and_each_stands_for_every_stratum(sizes, count):
     strata = np.repeat(np.arange(len(sizes)), sizes)
-    epoch = list(batches(len(strata), count, 1, np.random.default_rng(0), strata))
+    epoch = stratified_batches(strata, count, np.random.default_rng(0))
     assert set(np.concatenate([batch.rows for batch in epoch])) == set(range(len(strata)))
     for batch in epoch:
         assert_allclose(np.bincount(strata[batch.rows], batch.scale), sizes)
@@ -97,7 +97,7 @@ def test_adams_first_step_follows_the_sign_of_the_penalised_gradient(uniform):
     from pucore.methods.training.networks import make_mlp, predict_scores, to_tensor
 
     X, _, s = uniform
-    ours, theirs = (make_mlp(2, (4,), np.random.default_rng(0)) for _ in range(2))
+    ours, theirs = (make_mlp(2, (4,), np.random.default_rng(0), torch.nn.Tanh) for _ in range(2))
     trainer = NetworkTrainer(ours, 10, "cpu")
     trainer.forward(X)
     trainer.step(s - 0.5, 0.05)
@@ -140,11 +140,6 @@ def test_bad_settings_are_named(uniform, settings, cause):
     X, _, s = uniform
     with pytest.raises(InputError, match=cause):
         NNPUClassifier(**settings).fit(X, s)
-
-
-def test_batches_without_strata_hold_each_row_once_an_epoch():
-    drawn = [batch.rows for batch in batches(10, 3, 2, np.random.default_rng(0))]
-    assert sorted(np.concatenate(drawn[:3])) == sorted(np.concatenate(drawn[3:])) == list(range(10))
 
 
 def test_our_adam_takes_the_steps_of_torchs():

@@ -19,7 +19,7 @@ OFF = {"self_paced": False, "self_calibrated": False, "self_distilled": False}
 
 
 def student_for(s):
-    network = make_mlp(2, (4,), np.random.default_rng(0))
+    network = make_mlp(2, (4,), np.random.default_rng(0), torch.nn.Tanh)
     risk = Risk(0.5 * s / s.sum(), marginal_weights(s, False), beta=0)
     return Student(NetworkTrainer(network, 0, "cpu"), risk)
 
@@ -31,13 +31,13 @@ def test_with_all_three_parts_off_a_student_is_nnpu(uniform):
     assert_allclose(student.decision_function(X), nnpu.decision_function(X), atol=1e-5)
 
 
-@pytest.mark.parametrize("part", OFF)
-def test_each_part_changes_the_training_and_keeps_it_sound(uniform, part):
+def test_each_part_changes_the_training_and_keeps_it_sound(uniform):
     X, y, s = uniform
     without = SelfPUClassifier(**OFF, **SHORT).fit(X, s)
-    model = SelfPUClassifier(**(OFF | {part: True}), **SHORT).fit(X, s)
-    assert not np.array_equal(model.risk_curve_, without.risk_curve_)
-    assert model.score(X, y) > 0.95
+    for part in OFF:
+        model = SelfPUClassifier(**(OFF | {part: True}), **SHORT).fit(X, s)
+        assert not np.array_equal(model.risk_curve_, without.risk_curve_), part
+        assert model.score(X, y) > 0.95, part
 
 
 def test_entropy_gradient(numerical_gradient):

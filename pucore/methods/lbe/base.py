@@ -1,9 +1,9 @@
-"""What the LBE estimators with two learned factors share: their history and their mirror image."""
+"""What the LBE estimators with two learned factors share, such as their history and mirror."""
 
 import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy.special import expit
@@ -31,7 +31,7 @@ class Orientation:
 
     rule: str
     explanation: str
-    ambiguous: bool
+    ambiguous: bool = False
 
     @classmethod
     def by(cls, rule: str, ambiguous: bool = False) -> Self:
@@ -135,3 +135,35 @@ class BaseLBE(PropensityClassifier):
                 "there are none, or only the clearest cases were labeled and the rest are missed. "
                 "Giving the class prior would settle it.",
             )
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class BaseNetworkLBE(BaseLBE):
+    """The settings that both network forms have.
+
+    Parameters
+    ----------
+    hidden : the widths of the tanh layers of h and of η.
+    h_module, eta_module : torch modules to use instead, each giving one log-odds for each flat
+        row. They are copied, and the last linear layer of η's copy starts at zero.
+    propensity_columns : the columns that η may use; None for all, and [] for a constant η.
+    max_iter : the most iterations. Each is at least one pass over the rows and ten Adam steps.
+    batch_size : by default, all rows of a small table and about a thousand of a large one.
+    device : where torch trains, such as "cuda". The fitted model lives on the CPU.
+    standardize : False passes the columns on as they came, which suits images.
+    """
+
+    hidden: Sequence[int] = (16,)
+    h_module: Any = None
+    eta_module: Any = None
+    propensity_columns: Sequence[int | str] | None = None
+    max_iter: int = 24
+    batch_size: int | None = None
+    device: str = "cpu"
+    standardize: bool = True
+    weight_decay: float | None = None
+    learning_rate: float | None = None
+
+    @property
+    def has_own_modules(self) -> bool:
+        return self.h_module is not None or self.eta_module is not None

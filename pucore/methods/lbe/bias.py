@@ -49,9 +49,7 @@ def check_labeling_bias(
     columns = column_positions(propensity_columns, X.shape[1], names)
     rows = search_rows(labels, X.shape[1], make_rng(random_state))
     design = with_intercept(Scaler.fit(X[rows])(X[rows]))
-    factors = find_factors(
-        Assumptions(eta_columns=columns), design, labels[rows], None, max_iter=100
-    )
+    factors = find_factors(Assumptions(eta_columns=columns), design, labels[rows], None)
     p_value = 1.0 if _cuts_between_clusters(factors) else factors.p_value(_DISPERSION)
     # With about as many columns as rows, h memorises the labels, which would invalidate this test.
     if columns is None and MIN_ROWS_PER_COLUMN * design.shape[1] < design.shape[0]:

@@ -61,7 +61,7 @@ def find_clusters(Z: Array, rng: np.random.Generator) -> Array:
     return clustering.labels_[KDTree(sample).query(Z)[1]] + 1
 
 
-def cluster_classes(cluster: Array, s: Array) -> Array:
+def cluster_classes(cluster: Array, s: Array, verdicts: Array | None) -> Array:
     """1 for the rows of clusters that have labels, 0 for those of clusters with none, else NaN.
 
     All are NaN unless there are clusters of both kinds. Since a cluster has one class, labels that
@@ -73,15 +73,12 @@ def cluster_classes(cluster: Array, s: Array) -> Array:
     labeled, unlabeled = rate[cluster] > _LABELED, rate[cluster] < _UNLABELED
     if unlabeled.mean() < 0.2 or s[labeled].sum() < 0.5 * s.sum():
         return np.full(len(s), np.nan)
-    return np.select([labeled | (s == 1), unlabeled], [1.0, 0.0], np.nan)
-
-
-def without_contradicted(classes: Array, verdicts: Array) -> Array:
-    """Set all the 1s to NaN, or all the 0s, if over a fifth of their verdicts disagree."""
-    for kind in (0, 1):
-        found = verdicts[(classes == kind) & ~np.isnan(verdicts)]
-        if np.sum(found != kind) > len(found) / 5:
-            classes = np.where(classes == kind, np.nan, classes)
+    classes = np.select([labeled | (s == 1), unlabeled], [1.0, 0.0], np.nan)
+    if verdicts is not None:
+        for kind in (0, 1):  # a class is dropped if over a fifth of its verdicts disagree
+            found = verdicts[(classes == kind) & ~np.isnan(verdicts)]
+            if np.sum(found != kind) > len(found) / 5:
+                classes[classes == kind] = np.nan
     return classes
 
 

@@ -1,12 +1,12 @@
 """The figures by which a reader can compare a linear LBE fit with its mirror."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from pucore._core.arrays import Array
-from pucore.methods.lbe.likelihood import log_likelihood
+from pucore.methods.lbe.likelihood import row_terms
+from pucore.methods.lbe.linear import LBEClassifier
 
 _NEAR = 0.5  # a point this close to the boundary, in the units of X, counts as on it
 
@@ -26,19 +26,13 @@ class LBEFitSummary:
     eta_columns: tuple[float, ...]
 
 
-def summarize_lbe_fit(model: Any, X: Array, s: Array) -> LBEFitSummary:
+def summarize_lbe_fit(model: LBEClassifier, X: Array, s: Array) -> LBEFitSummary:
     """Summarise a fitted model from the rows and their labels, without any true class."""
-    other = model.mirrored()
     score = model.decision_function(X)
-    eta_slope = _slope(other, X.shape[1]) ** 2
+    eta_slope = model.propensity_coef_**2
     return LBEFitSummary(
-        log_likelihood(score, other.decision_function(X), s),
+        -float(row_terms(score, model.mirrored().decision_function(X), s).loss.mean()),
         float(model.predict_proba(X)[:, 1].mean()),
-        float(np.mean(np.abs(score) < _NEAR * np.linalg.norm(_slope(model, X.shape[1])))),
+        float(np.mean(np.abs(score) < _NEAR * np.linalg.norm(model.coef_))),
         tuple((eta_slope / (eta_slope.sum() or 1)).tolist()),
     )
-
-
-def _slope(model: Any, columns: int) -> Array:
-    scores = model.decision_function(np.eye(columns + 1, columns))  # the last row is the origin
-    return scores[:-1] - scores[-1]

@@ -52,11 +52,6 @@ def row_terms(a: Array, b: Array, s: Array, verdicts: Array | None = None) -> Ro
     return terms
 
 
-def log_likelihood(a: Array, b: Array, s: Array) -> float:
-    """The mean log-likelihood of the labels."""
-    return -float(row_terms(a, b, s).loss.mean())
-
-
 def verdict_loss(a: Array, b: Array, verdicts: Array) -> float:
     """The negative log-likelihood of the verdicts alone, given that their rows are unlabeled."""
     rows = ~np.isnan(verdicts)

@@ -44,6 +44,8 @@ class LBEClassifier(BaseLBE):
     ----------
     coef_, intercept_ : the log-odds of h, in the units of X.
     propensity_coef_, propensity_intercept_ : the same for η.
+    standardized_coef_ : the coefficients of h and of η on the scaled columns, intercepts last.
+    uniform_ : whether η was held nearly constant, so that its slopes mean nothing.
 
     Examples
     --------
@@ -74,13 +76,14 @@ class LBEClassifier(BaseLBE):
             None if rate is None else check_number("typical_label_rate", rate, 0, 1, ends="(]"),
             self.assume_gap,
             self.assume_uniform,
+            max_iter,
         )
         self._verdicts = verdicts = verdicts_of(review)
         design, rows = with_intercept(Z), search_rows(s, Z.shape[1], rng)
         if verdicts is not None:
             rows = np.union1d(np.arange(len(s))[rows], np.flatnonzero(~np.isnan(verdicts)))
         checked = None if verdicts is None else verdicts[rows]
-        factors = find_factors(assumed, design[rows], s[rows], checked, max_iter)
+        factors = find_factors(assumed, design[rows], s[rows], checked)
         chosen, self.orientation_ = orient(factors)
         self._assignment = chosen
         self.warnings_ += linear_fit_warnings(factors, chosen, self.orientation_)
@@ -90,18 +93,21 @@ class LBEClassifier(BaseLBE):
         path = chosen.fit.path[:-1] + final.path
         stages = [Stage(LinearScorer(h), LinearScorer(eta), value) for (h, eta), value in path]
         self._keep(stages, len(stages) - 1, final.converged)
+        self.uniform_ = chosen.uniform
+        self.standardized_coef_ = final.theta.copy()
+        self.coef_, self.intercept_ = self._unscaled(final.theta[0])
+        self.propensity_coef_, self.propensity_intercept_ = self._unscaled(final.theta[1])
 
-    @property
-    def uniform_(self) -> bool:
-        """Whether η was held nearly constant, so that its slopes mean nothing."""
-        return self._assignment.uniform
+    def _unscaled(self, coef: Array) -> tuple[Array, float]:
+        slopes, centre = coef[:-1] / self.scaler_.scale, self.scaler_.centre
+        return slopes, float(coef[-1] - (0 if centre is None else slopes @ centre))
 
-    @property
-    def standardized_coef_(self) -> Array:
-        """The coefficients of h and of η on the scaled columns, intercepts last."""
-        last = self._stages[-1]
-        assert isinstance(last.h, LinearScorer) and isinstance(last.eta, LinearScorer)
-        return np.array([last.h.coef, last.eta.coef])
+    def mirrored(self) -> Self:
+        other = super().mirrored()
+        other.standardized_coef_ = self.standardized_coef_[::-1]
+        other.coef_, other.intercept_ = self.propensity_coef_, self.propensity_intercept_
+        other.propensity_coef_, other.propensity_intercept_ = self.coef_, self.intercept_
+        return other
 
     def refits(
         self, X: Matrix, s: Array, resamples: Iterable[Array]
@@ -120,24 +126,3 @@ class LBEClassifier(BaseLBE):
             start = self.standardized_coef_[::order]
             theta = objective.minimize(start, 30, SEARCH_TOL).theta[::order]
             yield theta, float(expit(design @ theta[0]).mean())
-
-    def _unscaled(self, factor: int) -> tuple[Array, float]:
-        theta, centre = self.standardized_coef_[factor], self.scaler_.centre
-        slopes = theta[:-1] / self.scaler_.scale
-        return slopes, float(theta[-1] - (0 if centre is None else slopes @ centre))
-
-    @property
-    def coef_(self) -> Array:
-        return self._unscaled(0)[0]
-
-    @property
-    def intercept_(self) -> float:
-        return self._unscaled(0)[1]
-
-    @property
-    def propensity_coef_(self) -> Array:
-        return self._unscaled(1)[0]
-
-    @property
-    def propensity_intercept_(self) -> float:
-        return self._unscaled(1)[1]

@@ -1,10 +1,10 @@
 """Builds the two networks of LBE-MLP, and trains and chooses its default form. This loads torch."""
 
-from collections.abc import Iterator, Sequence
+import math
+from collections.abc import Iterator
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 from scipy.special import entr, expit, logit
@@ -13,20 +13,26 @@ from torch import nn
 from pucore._core.arrays import Array, Matrix
 from pucore._core.errors import check_count, check_number
 from pucore._core.folds import held_out_masks
+from pucore._core.interrupt import checkpoint
 from pucore.methods.base import FitWarning
-from pucore.methods.lbe.base import Orientation, Stage, recording_stride, verdicts_of
+from pucore.methods.lbe.base import (
+    BaseNetworkLBE,
+    Orientation,
+    Stage,
+    recording_stride,
+    verdicts_of,
+)
 from pucore.methods.lbe.dense_clusters import (
     FEW_COLUMNS,
     cluster_classes,
     find_clusters,
     informative_columns,
     mostly_unlabeled,
-    without_contradicted,
 )
 from pucore.methods.lbe.fit_warnings import WARNING_MESSAGES
 from pucore.methods.lbe.likelihood import RowTerms, row_terms, verdict_loss
 from pucore.methods.lbe.linear import LBEClassifier
-from pucore.methods.training.descent import batches, check_widths
+from pucore.methods.training.descent import check_widths
 from pucore.methods.training.networks import (
     BLOCK_CELLS,
     NetworkTrainer,
@@ -52,10 +58,9 @@ _VERDICTS_LEAD = 6.0  # nats by which the verdicts must prefer one candidate to 
 _BY_CLUSTERS = Orientation(
     "gap",
     "It assumes that a dense cluster has one class: h follows the edges of those with labels.",
-    False,
 )
 _BY_CONSTANT_START = Orientation(
-    "start", "h is the network that was trained first, while η was held constant.", False
+    "start", "h is the network that was trained first, while η was held constant."
 )
 _UNLABELED_CLUSTERS = FitWarning(
     "bare-clusters",
@@ -64,72 +69,64 @@ _UNLABELED_CLUSTERS = FitWarning(
 )
 
 
-@dataclass(frozen=True)
 class NetworkPair:
-    """The settings that say how to build the networks of h and η, and how to batch their rows."""
+    """The networks of h and η while they are trained on ``Z``, and the ``stages`` of their fit.
 
-    hidden: Sequence[int]
-    h_module: Any
-    eta_module: Any
-    eta_columns: Array | None
-    batch_size: int | None
-    device: str
+    Each network's output is added to its row of linear ``offsets``. η's network starts with an
+    output of zero, and so does h's if offsets are given.
+    """
 
-    def trainers(
-        self, Z: Matrix, rng: np.random.Generator, decay: float, offsets: Array | None = None
-    ) -> tuple[NetworkTrainer, NetworkTrainer]:
-        """Build h and η. Each network's output is added to its row of linear ``offsets``.
-
-        η's network starts with an output of zero, and so does h's if offsets are given.
-        """
-        hidden = check_widths(self.hidden)
+    def __init__(
+        self,
+        settings: BaseNetworkLBE,
+        Z: Matrix,
+        eta_columns: Array | None,
+        rng: np.random.Generator,
+        decay: float,
+        offsets: Array | None = None,
+    ) -> None:
+        max_iter = check_count("max_iter", settings.max_iter)
+        decay, hidden = check_number("weight_decay", decay, 0), check_widths(settings.hidden)
 
         def trainer(name: str, columns: Array | None, offset: Array, zero: bool) -> NetworkTrainer:
-            sample, module = chosen_columns(Z[:2], columns), getattr(self, name)
+            sample, module = chosen_columns(Z[:2], columns), getattr(settings, name)
             if module is None or (columns is not None and not len(columns)):
-                network: nn.Module = make_mlp(sample.shape[1], hidden, rng)
+                network: nn.Module = make_mlp(sample.shape[1], hidden, rng, nn.Tanh)
             else:
                 network = copy_module(module, sample, name)
             layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear)]
             if zero and layers:  # the output layer only: an all-zero network has no gradient
                 for weight in layers[-1].parameters():
                     nn.init.zeros_(weight)
-            return NetworkTrainer(network, decay, self.device, columns, offset)
+            return NetworkTrainer(network, decay, settings.device, columns, offset)
 
         h_offset, eta_offset = np.zeros((2, Z.shape[1] + 1)) if offsets is None else offsets.copy()
-        return (
-            trainer("h_module", None, h_offset, zero=offsets is not None),
-            trainer("eta_module", self.eta_columns, eta_offset, zero=True),
-        )
+        self.h = trainer("h_module", None, h_offset, zero=offsets is not None)
+        self.eta = trainer("eta_module", eta_columns, eta_offset, zero=True)
+        self.Z, self.rng, self.batch_size = Z, rng, settings.batch_size
+        self.stride = recording_stride(self.h.size + self.eta.size, max_iter)
+        self.stages: list[Stage] = []
+        self.n_iter = -1
 
-    def iteration(
-        self, rows: Array, columns: int, steps: int, rng: np.random.Generator
-    ) -> Iterator[Array]:
+    def iteration(self, rows: Array, steps: int = _STEPS) -> Iterator[Array]:
         """The batches of one iteration: whole passes over ``rows``, and at least ``steps``."""
         size = self.batch_size
         if size is None:
             size = len(rows) if len(rows) <= _WHOLE_BATCH else _LARGE_BATCH
-            size = min(size, max(32, BLOCK_CELLS // columns))
+            size = min(size, max(32, BLOCK_CELLS // self.Z.shape[1]))
         count = max(1, len(rows) // check_count("batch_size", size, 2))
-        return (rows[batch.rows] for batch in batches(len(rows), count, -(-steps // count), rng))
+        for _ in range(math.ceil(steps / count)):
+            for batch in np.array_split(self.rng.permutation(rows) if count > 1 else rows, count):
+                checkpoint()
+                yield batch
 
-
-class StageLog:
-    """The stages of a fit. Large networks keep only every few, and always the latest."""
-
-    def __init__(self, h: NetworkTrainer, eta: NetworkTrainer, iterations: int) -> None:
-        self.h, self.eta = h, eta
-        self.stride = recording_stride(h.size + eta.size, iterations)
-        self.stages: list[Stage] = []
-        self.iteration = -1
-
-    def record(self, Z: Matrix, s: Array) -> RowTerms:
-        """Add the networks as they are now, and return each row's likelihood terms."""
-        terms = row_terms(self.h.evaluate(Z), self.eta.evaluate(Z), s)
-        if self.stages and self.iteration % self.stride:
+    def record(self, s: Array) -> RowTerms:
+        """Add the networks as a stage, and return each row's likelihood terms."""
+        terms = row_terms(self.h.evaluate(self.Z), self.eta.evaluate(self.Z), s)
+        if self.stages and self.n_iter % self.stride:  # large networks keep only every few
             self.stages.pop()
         self.stages.append(Stage(self.h.snapshot(), self.eta.snapshot(), -terms.loss.mean()))
-        self.iteration += 1
+        self.n_iter += 1
         return terms
 
 
@@ -148,88 +145,79 @@ class Run:
     from_line: bool = False
 
 
-def train_best(candidates: "Candidates") -> tuple[Run, Orientation, list[FitWarning]]:
-    """Train from scratch or correct the linear fit. Return the run, orientation and warnings."""
-    Z, s, rng, pair = candidates.Z, candidates.s, candidates.rng, candidates.pair
-    own_modules = pair.h_module is not None or pair.eta_module is not None
-    columns = None if own_modules and Z.shape[1] > FEW_COLUMNS else informative_columns(Z, s, rng)
-    cluster = np.zeros(len(s), np.int64) if columns is None else find_clusters(Z[:, columns], rng)
-    classes, verdicts = cluster_classes(cluster, s), candidates.verdicts
-    if verdicts is not None:
-        classes = without_contradicted(classes, verdicts)
-    known = ~np.isnan(classes)
-    orientation = _BY_CLUSTERS if known.any() else _BY_CONSTANT_START
-    if verdicts is not None or pair.eta_columns is not None:
-        orientation = Orientation.by("columns" if verdicts is None else "review")
-    if own_modules:
-        return candidates.from_scratch(classes), orientation, []
-
-    line, h, eta = candidates.linear_fit(np.arange(len(s)))
-    line_error = np.mean((h(Z) > 0)[known] != classes[known]) if known.any() else 0.0
-    may_be_curved = line_error > 0.03 if known.any() else candidates.holds_out
-    run, found = candidates.on_columns(columns, classes) if may_be_curved else None, []
-    if run is None or not _beats_line(candidates, run, columns is not None, line_error):
-        run, orientation = candidates.from_line(h, eta), line.orientation_
-        found = [warning for warning in line.warnings_ if warning.code in WARNING_MESSAGES]
-    elif orientation is _BY_CONSTANT_START and candidates.class_prior is None:
-        found = [FitWarning("no-gap", WARNING_MESSAGES["no-gap"])]
-    if verdicts is None and mostly_unlabeled(cluster, s):
-        found.append(_UNLABELED_CLUSTERS)
-    return run, orientation, found
-
-
-def _beats_line(candidates: "Candidates", fresh: Run, few_columns: bool, line_error: float) -> bool:
-    """Whether ``fresh``, a run from scratch, beats a linear model fitted to the same rows.
-
-    ``line_error`` is the share of the clustered rows that the linear model gets wrong. If that is
-    large, the networks need only not be clearly worse.
-    """
-    Z, s, verdicts = candidates.Z, candidates.s, candidates.verdicts
-    a, b = (factor(Z) for factor in candidates.linear_fit(candidates.rows)[1:])
-    if verdicts is not None:
-        last = fresh.stages[-1]
-        lead = verdict_loss(a, b, verdicts) - verdict_loss(last.h(Z), last.eta(Z), verdicts)
-        if abs(lead) > _VERDICTS_LEAD:
-            return lead > 0
-    # Each row's loss is capped, so that a few confident misses do not decide.
-    gain = np.minimum(row_terms(a, b, s).loss, 3) - np.minimum(fresh.losses, 3)
-    held_out, overall = gain[candidates.validation].mean() / s.mean(), gain.mean() / s.mean()
-    # With few columns a network overfits little, so the training rows have a say too.
-    needed = -_CLEAR_GAIN if line_error > 0.2 else _CLEAR_GAIN
-    return bool((held_out + overall) / 2 > needed if few_columns else held_out > _DECISIVE_GAIN)
-
-
 @dataclass(eq=False)
 class Candidates:
     """Trains the candidate networks on the likelihood and h's entropy, with early stopping."""
 
-    pair: NetworkPair
+    settings: BaseNetworkLBE
     Z: Matrix
     s: Array
+    eta_columns: Array | None
     rng: np.random.Generator
-    max_iter: int
-    weight_decay: float | None
-    learning_rate: float | None
-    class_prior: float | None
     review: Review | None
 
     def __post_init__(self) -> None:
-        s, rng = self.s, self.rng
+        s = self.s
         self.verdicts = verdicts_of(self.review)
         self.holds_out = min(s.sum(), len(s) - s.sum()) >= 25
         self.rows = self.validation = np.arange(len(s))
         if self.holds_out:
-            held_out = held_out_masks(s, 5, rng)[0]
+            held_out = held_out_masks(s, 5, self.rng)[0]
             if self.verdicts is not None:
                 held_out &= np.isnan(self.verdicts)
             self.rows, self.validation = np.flatnonzero(~held_out), np.flatnonzero(held_out)
 
+    def train_best(self) -> tuple[Run, Orientation, list[FitWarning]]:
+        """Train from scratch or correct the linear fit. Return the run, orientation, warnings."""
+        Z, s, rng, own = self.Z, self.s, self.rng, self.settings.has_own_modules
+        columns = None if own and Z.shape[1] > FEW_COLUMNS else informative_columns(Z, s, rng)
+        cluster = np.zeros(len(s), int) if columns is None else find_clusters(Z[:, columns], rng)
+        classes = cluster_classes(cluster, s, self.verdicts)
+        known = ~np.isnan(classes)
+        orientation = _BY_CLUSTERS if known.any() else _BY_CONSTANT_START
+        if self.verdicts is not None or self.eta_columns is not None:
+            orientation = Orientation.by("columns" if self.verdicts is None else "review")
+        if own:
+            return self.from_scratch(classes), orientation, []
+
+        line, h, eta = self.linear_fit(np.arange(len(s)))
+        line_error = np.mean((h(Z) > 0)[known] != classes[known]) if known.any() else 0.0
+        may_be_curved = line_error > 0.03 if known.any() else self.holds_out
+        run, found = self.on_columns(columns, classes) if may_be_curved else None, []
+        if run is None or not self._beats_line(run, columns is not None, line_error):
+            run, orientation = self.from_line(h, eta), line.orientation_
+            found = [warning for warning in line.warnings_ if warning.code in WARNING_MESSAGES]
+        elif orientation is _BY_CONSTANT_START and self.settings.class_prior is None:
+            found = [FitWarning("no-gap", WARNING_MESSAGES["no-gap"])]
+        if self.verdicts is None and mostly_unlabeled(cluster, s):
+            found.append(_UNLABELED_CLUSTERS)
+        return run, orientation, found
+
+    def _beats_line(self, fresh: Run, few_columns: bool, line_error: float) -> bool:
+        """Whether ``fresh``, a run from scratch, beats a linear model fitted to the same rows.
+
+        ``line_error`` is the share of the clustered rows that the linear model gets wrong. If that
+        is large, the networks need only not be clearly worse.
+        """
+        Z, s, verdicts = self.Z, self.s, self.verdicts
+        a, b = (factor(Z) for factor in self.linear_fit(self.rows)[1:])
+        if verdicts is not None:
+            last = fresh.stages[-1]
+            lead = verdict_loss(a, b, verdicts) - verdict_loss(last.h(Z), last.eta(Z), verdicts)
+            if abs(lead) > _VERDICTS_LEAD:
+                return lead > 0
+        # Each row's loss is capped, so that a few confident misses do not decide.
+        gain = np.minimum(row_terms(a, b, s).loss, 3) - np.minimum(fresh.losses, 3)
+        held_out, overall = gain[self.validation].mean() / s.mean(), gain.mean() / s.mean()
+        # With few columns a network overfits little, so the training rows have a say too.
+        needed = -_CLEAR_GAIN if line_error > 0.2 else _CLEAR_GAIN
+        return bool((held_out + overall) / 2 > needed if few_columns else held_out > _DECISIVE_GAIN)
+
     def linear_fit(self, rows: Array) -> tuple[LBEClassifier, LinearScorer, LinearScorer]:
         """LBE-LF fitted to some rows, and its two factors."""
-        columns = self.pair.eta_columns
         line = LBEClassifier(
-            propensity_columns=None if columns is None else columns.tolist(),
-            class_prior=self.class_prior,
+            propensity_columns=None if self.eta_columns is None else self.eta_columns.tolist(),
+            class_prior=self.settings.class_prior,
             random_state=self.rng,
         ).fit(self.Z[rows], self.s[rows], self.review and self.review.among(rows))
         h = LinearScorer(np.append(line.coef_, line.intercept_))
@@ -239,10 +227,10 @@ class Candidates:
         """Train from scratch on some columns only, since a network would fit the others' noise."""
         if columns is None or len(columns) == self.Z.shape[1]:
             return self.from_scratch(classes)
-        narrow, for_eta = copy(self), self.pair.eta_columns
-        if for_eta is not None:
-            columns = np.union1d(columns, for_eta)
-            narrow.pair = replace(self.pair, eta_columns=np.searchsorted(columns, for_eta))
+        narrow = copy(self)
+        if self.eta_columns is not None:
+            columns = np.union1d(columns, self.eta_columns)
+            narrow.eta_columns = np.searchsorted(columns, self.eta_columns)
         narrow.Z = self.Z[:, columns]
         run = narrow.from_scratch(classes)
 
@@ -256,61 +244,58 @@ class Candidates:
     def from_scratch(self, classes: Array) -> Run:
         """Train h under a constant η, then both. ``classes`` fixes the class of some rows."""
         self._start(decay=0.05, speed=2.0, offsets=None)
-        if self.pair.h_module is None:
-            for weight in self.h.weights[:2]:  # nearly linear units find no gradient on XOR
-                weight.data.mul_(2.5)
-        offset = self.eta.offset
+        h, offset = self.pair.h, self.pair.eta.offset
         assert offset is not None
-        prior = self.class_prior or (1 + self.s.mean()) / 2
+        if self.settings.h_module is None:
+            for weight in h.weights[:2]:  # nearly linear units find no gradient on XOR
+                weight.data.mul_(2.5)
+        prior = self.settings.class_prior or (1 + self.s.mean()) / 2
         offset[-1] = logit(min(self.s.mean() / prior, 0.99))
-        warm_up, lowest = round(0.4 * self.max_iter), np.inf
+        warm_up, lowest = round(0.4 * self.settings.max_iter), np.inf
         self._record()
         for _ in range(warm_up):
-            for batch in self._batches():
-                a = self.h.forward(self.Z[batch])
+            for batch in self.pair.iteration(self.rows):
+                a = h.forward(self.Z[batch])
                 terms = row_terms(a, np.full(len(a), offset[-1]), self.s[batch])
                 q, weight = self._targets(terms, classes, batch)
                 offset[-1] -= 0.5 * np.mean(q * (terms.eta - self.s[batch]))
-                self.h.step(
-                    (weight * (terms.h - q) + self._prior_gradient(terms)) / len(a), self.rate
-                )
+                h.step((weight * (terms.h - q) + self._prior_gradient(terms)) / len(a), self.rate)
             lowest = min(lowest, value := self._record()[1].losses[self.validation].mean())
             if value > lowest + _OVERFIT:
                 break
-        return self._descend(self.max_iter - warm_up, classes, None, _OVERFIT)
+        return self._descend(self.settings.max_iter - warm_up, classes, None, _OVERFIT)
 
     def from_line(self, h: LinearScorer, eta: LinearScorer) -> Run:
         """Train corrections to linear factors, and keep them only while they help."""
         self._start(decay=1.0, speed=0.5, offsets=np.array([h.coef, eta.coef]))
         self._record()
         classes = np.full(len(self.s), np.nan)
-        return self._descend(-(-self.max_iter // 3), classes, expit(h(self.Z)), 0.0)
+        return self._descend(math.ceil(self.settings.max_iter / 3), classes, expit(h(self.Z)), 0.0)
 
     def _start(self, decay: float, speed: float, offsets: Array | None) -> None:
         """Make the networks. By default the weight decay shrinks as the rows grow in number."""
-        decay = decay / len(self.rows) if self.weight_decay is None else self.weight_decay
-        check_number("weight_decay", decay, 0)
-        self.h, self.eta = self.pair.trainers(self.Z, self.rng, decay, offsets)
-        rate = speed * min(0.05, self.h.size**-0.5)
-        rate = rate if self.learning_rate is None else self.learning_rate
+        given = self.settings
+        decay = decay / len(self.rows) if given.weight_decay is None else given.weight_decay
+        self.pair = NetworkPair(given, self.Z, self.eta_columns, self.rng, decay, offsets)
+        rate = speed * min(0.05, self.pair.h.size**-0.5)
+        rate = rate if given.learning_rate is None else given.learning_rate
         self.rate = check_number("learning_rate", rate, 0, ends="(]")
-        self.history = StageLog(self.h, self.eta, self.max_iter)
 
     def _descend(self, iterations: int, classes: Array, anchor: Array | None, slack: float) -> Run:
         """Return the latest iteration whose held-out objective is within ``slack`` of the best."""
         lowest, kept = self.latest
         for iteration in range(iterations):
             rate = self.rate * min(1, 2 * (1 - iteration / iterations))
-            for batch in self._batches():
+            for batch in self.pair.iteration(self.rows):
                 rows, s = self.Z[batch], self.s[batch]
-                a = self.h.forward(rows)
-                terms = row_terms(a, self.eta.forward(rows), s)
+                a = self.pair.h.forward(rows)
+                terms = row_terms(a, self.pair.eta.forward(rows), s)
                 q, weight = self._targets(terms, classes, batch)
                 gradient = weight * (terms.h - q) - _ENTROPY * a * terms.h * (1 - terms.h)
                 if anchor is not None:
                     gradient += _ANCHOR * (terms.h - anchor[batch])
-                self.h.step((gradient + self._prior_gradient(terms)) / len(a), rate)
-                self.eta.step(q * (terms.eta - s) / len(a), rate / 2)
+                self.pair.h.step((gradient + self._prior_gradient(terms)) / len(a), rate)
+                self.pair.eta.step(q * (terms.eta - s) / len(a), rate / 2)
             value, run = self._record()
             lowest = min(lowest, value)
             if value <= lowest + slack:
@@ -335,22 +320,19 @@ class Candidates:
         weight = np.where(checked[batch], max(1, 0.1 / checked.mean()), 1)
         return np.where(checked[batch], self.verdicts[batch], q), weight
 
-    def _batches(self) -> Iterator[Array]:
-        return self.pair.iteration(self.rows, self.Z.shape[1], _STEPS, self.rng)
-
     def _prior_gradient(self, terms: RowTerms) -> Array | float:
-        if self.class_prior is None:
+        if self.settings.class_prior is None:
             return 0.0
-        return 2 * _PRIOR * (terms.h.mean() - self.class_prior) * terms.h * (1 - terms.h)
+        return 2 * _PRIOR * (terms.h.mean() - self.settings.class_prior) * terms.h * (1 - terms.h)
 
     def _record(self) -> tuple[float, Run]:
         """Add the networks to the history; return their held-out objective and the run so far."""
-        history = self.history
-        before = history.stages[-1].log_likelihood if history.stages else -np.inf
-        terms = history.record(self.Z, self.s)
+        stages = self.pair.stages
+        before = stages[-1].log_likelihood if stages else -np.inf
+        terms = self.pair.record(self.s)
         settled, chance = -terms.loss.mean() - before < _SETTLED, terms.h[self.validation]
         value = np.mean(terms.loss[self.validation] + _ENTROPY * (entr(chance) + entr(1 - chance)))
-        if self.class_prior is not None:
-            value += _PRIOR * (terms.h.mean() - self.class_prior) ** 2
-        self.latest = value, Run(list(history.stages), history.iteration, bool(settled), terms.loss)
+        if self.settings.class_prior is not None:
+            value += _PRIOR * (terms.h.mean() - self.settings.class_prior) ** 2
+        self.latest = value, Run(list(stages), self.pair.n_iter, bool(settled), terms.loss)
         return self.latest

@@ -1,8 +1,6 @@
 """What LBE-LF minimises, how its assumptions become penalties, and the minimisation itself."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Self
 
 import numpy as np
 from scipy import sparse
@@ -61,10 +59,6 @@ class Objective:
     prior: float = 0.5
     prior_weight: float = 0.0
     verdicts: Array | None = None
-
-    @cached_property
-    def _active(self) -> Array:
-        return np.flatnonzero(self.free)
 
     def _prior_error(self, h: Array) -> float:
         return float(np.log(h.sum() / (len(h) * self.prior))) if self.prior_weight else 0.0
@@ -138,7 +132,7 @@ class Objective:
         return Solution(value, path, False)
 
     def _newton_step(self, gradient: Array, terms: RowTerms) -> Array:
-        active = self._active
+        active = np.flatnonzero(self.free)
         hessian, free_gradient = self.hessian(terms)[active][:, active], gradient.ravel()[active]
         try:  # not SciPy's routines, whose threads would compete with NumPy's
             np.linalg.cholesky(hessian)
@@ -179,9 +173,7 @@ class Assumptions:
     typical_label_rate: float | None = None
     assume_gap: bool = True
     assume_uniform: bool = True
-
-    def without_prior(self) -> Self:
-        return replace(self, class_prior=None)
+    max_iter: int = 100
 
     def objective(
         self,

@@ -88,7 +88,7 @@ def _candidates(factors: Factors) -> list[FactorAssignment]:
 def _refit_near(fit: Solution, anchor: Array, factors: Factors, assumed: Assumptions) -> Solution:
     rows = factors.objective
     objective = assumed.objective(rows.design, rows.s, rows.verdicts, anchor=anchor)
-    found = objective.minimize(np.array([anchor, fit.theta[1]]), factors.max_iter, SEARCH_TOL)
+    found = objective.minimize(np.array([anchor, fit.theta[1]]), assumed.max_iter, SEARCH_TOL)
     return Solution(found.value, fit.path + found.path[1:], found.converged)
 
 
@@ -98,7 +98,9 @@ def _anchor_in_gap(option: FactorAssignment, factors: Factors) -> FactorAssignme
         return option
     gap = find_gap(factors.objective.design, factors.objective.s, option.fit.theta[0])
     if gap.clearness > CLEAR_GAP:
-        held = _refit_near(option.fit, gap.coef, factors, factors.assumed.without_prior())
+        held = _refit_near(
+            option.fit, gap.coef, factors, replace(factors.assumed, class_prior=None)
+        )
         tolerated = factors.value(held) <= factors.value(option.fit) + _OVERRULES_GAP
         if tolerated and _verdicts_prefer(factors, option.fit, held) < 1:
             return FactorAssignment(held, False, gap.coef, True, gap.smoothed_clearness)

@@ -58,26 +58,20 @@ class PaperLBEClassifier(BaseLBE):
         free = np.ones_like(theta)
         if columns is not None:
             free[1, :-1] = np.isin(np.arange(Z.shape[1]), columns)
-
-        def e_step() -> tuple[Array, Stage]:
-            terms = row_terms(design @ theta[0], design @ theta[1], s)
-            h, eta = map(LinearScorer, theta)
-            return terms.q, Stage(h, eta, -terms.loss.mean())
-
-        q, stage = e_step()
-        stages, stride = [stage], recording_stride(theta.size, max_iter)
-        for iteration in range(1, max_iter + 1):
+        stages, stride, before = [], recording_stride(theta.size, max_iter), -np.inf
+        for iteration in range(max_iter + 1):
+            terms = row_terms(design @ theta[0], design @ theta[1], s)  # the E-step
+            stage = Stage(LinearScorer(theta[0]), LinearScorer(theta[1]), -terms.loss.mean())
+            converged = abs(stage.log_likelihood - before) < tol
+            if converged or iteration == max_iter:
+                break
+            if iteration % stride == 0:
+                stages.append(stage)
             checkpoint()
             for _ in range(m_steps):
-                theta = theta - adam.step(free * m_step_gradient(design, theta, s, q), rate)
+                theta = theta - adam.step(free * m_step_gradient(design, theta, s, terms.q), rate)
             before = stage.log_likelihood
-            q, stage = e_step()
-            converged = abs(stage.log_likelihood - before) < tol
-            if converged or iteration == max_iter or iteration % stride == 0:
-                stages.append(stage)
-            if converged:
-                break
-        self._keep(stages, iteration, bool(converged))
+        self._keep([*stages, stage], iteration, bool(converged))
         self.orientation_ = self._orientation_by_start()
 
 

@@ -1,6 +1,6 @@
 """Finds the two linear factors that explain the labels, without yet saying which one is h."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
@@ -28,7 +28,6 @@ class Factors:
     """
 
     assumed: Assumptions
-    max_iter: int
     objective: Objective
     uniform: Solution
     free: list[Solution]
@@ -70,24 +69,21 @@ def search_rows(s: Array, columns: int, rng: np.random.Generator) -> Array | sli
     return slice(None) if size == len(s) else np.sort(rng.choice(len(s), size, replace=False))
 
 
-def find_factors(
-    assumed: Assumptions, design: Matrix, s: Array, verdicts: Array | None, max_iter: int
-) -> Factors:
+def find_factors(assumed: Assumptions, design: Matrix, s: Array, verdicts: Array | None) -> Factors:
     """Fit with a constant η, then with a free η from several starts, then fit the best's mirror."""
-    blind = assumed.without_prior()  # a given prior is applied later, when h has been chosen
+    blind = replace(assumed, class_prior=None)  # a prior is applied later, when h has been chosen
     objective = blind.objective(design, s, verdicts)
 
     def descend(start: Array) -> Solution:
-        return objective.minimize(start * objective.free, max_iter, SEARCH_TOL)
+        return objective.minimize(start * objective.free, assumed.max_iter, SEARCH_TOL)
 
     unit = np.append(np.zeros(design.shape[1] - 1), 1)
     naive = fit_logistic(design, s)
     start = np.array([naive + unit, unit])
-    uniform = blind.objective(design, s, verdicts, uniform=True).minimize(
-        start, max_iter, SEARCH_TOL
-    )
+    constant_eta = blind.objective(design, s, verdicts, uniform=True)
+    uniform = constant_eta.minimize(start, assumed.max_iter, SEARCH_TOL)
     if not objective.free[1, :-1].any():
-        return Factors(assumed, max_iter, objective, uniform, [])
+        return Factors(assumed, objective, uniform, [])
     split = _split_direction(design, expit(design @ naive) - s)
     starts = [uniform.theta, start[0] + np.array([split, -split])]
     if verdicts is not None:
@@ -96,9 +92,7 @@ def find_factors(
     mirror = descend(best.theta[::-1])
     mirrored_path = [(theta[::-1], likelihood) for theta, likelihood in best.path[:-1]]
     mirror = Solution(mirror.value, mirrored_path + mirror.path, mirror.converged)
-    return Factors(
-        assumed, max_iter, objective, uniform, sorted([best, mirror], key=lambda fit: fit.value)
-    )
+    return Factors(assumed, objective, uniform, sorted([best, mirror], key=lambda fit: fit.value))
 
 
 def _fit_to_verdicts(design: Matrix, s: Array, verdicts: Array) -> Array:

@@ -43,7 +43,7 @@ class TrainedClassifier(PUClassifier):
     n_iter_ : the number of epochs. Training follows its schedule and has no stopping rule.
     """
 
-    hidden: Sequence[int] = ()
+    hidden: Sequence[int] = (32, 32)
     module: Any = None
     max_iter: int | None = None
     batch_size: int | None = None
@@ -102,12 +102,10 @@ class TrainedClassifier(PUClassifier):
     def _trainer(
         self, Z: Matrix, schedule: Schedule, rng: np.random.Generator, module: Any
     ) -> "NetworkTrainer":
-        from torch import nn
-
         from pucore.methods.training.networks import NetworkTrainer, copy_module, make_mlp
 
         if module is None:
-            network = make_mlp(Z.shape[1], check_widths(self.hidden), rng, nn.ReLU)
+            network = make_mlp(Z.shape[1], check_widths(self.hidden), rng)
         else:
             network = copy_module(module, Z, "The module")
         return NetworkTrainer(network, schedule.weight_decay, self.device)

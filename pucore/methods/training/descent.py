@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -28,23 +29,10 @@ class Batch(NamedTuple):
 ScoreGradient: TypeAlias = Callable[[Batch, Array], Array]
 
 
-def batches(
-    rows: int, count: int, epochs: int, rng: np.random.Generator, strata: Array | None = None
-) -> Iterator[Batch]:
-    """Shuffle the rows into ``count`` batches each epoch; each holds rows of every stratum."""
-    for _ in range(epochs):
-        if count == 1:
-            epoch = [Batch(slice(None), None)]
-        elif strata is None:
-            epoch = [Batch(part, None) for part in np.array_split(rng.permutation(rows), count)]
-        else:
-            epoch = _stratified(strata, count, rng)
-        for batch in epoch:
-            checkpoint()
-            yield batch
-
-
-def _stratified(strata: Array, count: int, rng: np.random.Generator) -> list[Batch]:
+def stratified_batches(strata: Array, count: int, rng: np.random.Generator) -> list[Batch]:
+    """Shuffle the rows into ``count`` batches, each of which holds rows of every stratum."""
+    if count == 1:
+        return [Batch(slice(None), None)]
     blocks, scales = [], []
     for stratum in np.unique(strata):
         rows = rng.permutation(np.flatnonzero(strata == stratum))
@@ -108,7 +96,9 @@ class Schedule:
     ) -> Iterator[tuple[float, float, Batch]]:
         """Yield the share of training that is done, the step size and the batch of each step."""
         count = math.ceil(len(strata) / self.batch_size)
-        for step, batch in enumerate(batches(len(strata), count, self.epochs, rng, strata)):
+        epochs = (stratified_batches(strata, count, rng) for _ in range(self.epochs))
+        for step, batch in enumerate(chain.from_iterable(epochs)):
+            checkpoint()
             done = step / (self.epochs * count)
             yield done, self.learning_rate * (1 + math.cos(math.pi * done)) / 2, batch
 

@@ -29,7 +29,7 @@ def make_mlp(
     columns: int,
     hidden: Sequence[int],
     rng: np.random.Generator,
-    activation: Callable[[], nn.Module] = nn.Tanh,
+    activation: Callable[[], nn.Module] = nn.ReLU,
     *,
     batch_norm: bool = False,
 ) -> nn.Sequential:

@@ -81,9 +81,8 @@ class Risk:
             as_negative = softplus(g)
             as_positive, fall, rise = as_negative - g, 1 - p, p
         negative_risk = negative @ as_negative
-        corrected = negative_risk < -self.beta
         self.curve.append(float(positive @ as_positive + max(negative_risk, -self.beta)))
-        if corrected:
+        if negative_risk < -self.beta:
             self.corrections += 1
             return -self.gamma * negative * rise
         return negative * rise - positive * fall

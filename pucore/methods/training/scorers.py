@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, clone, is_classifier
 from pucore._core.arrays import Array, Matrix, draw_seed
 from pucore._core.errors import InputError
 from pucore._core.interrupt import checkpoint
-from pucore._core.logistic import clipped_logit, linear_score
+from pucore._core.logistic import clipped_logit, fit_logistic, linear_score, with_intercept
 
 Scorer: TypeAlias = Callable[[Matrix], Array]
 ValidationLoss: TypeAlias = Callable[[Scorer], float]  # a model's loss on held-out rows
@@ -52,10 +52,12 @@ def seeded_clone(estimator: Any, rng: np.random.Generator) -> Any:
     return model.set_params(**{name: draw_seed(rng) for name in unset})
 
 
-def fit_wrapped(
-    estimator: Any, Z: Matrix, s: Array, rng: np.random.Generator, *, calibrated: bool = False
+def fit_classifier(
+    estimator: Any, Z: Matrix, s: Array, rng: np.random.Generator, calibrated: bool, **linear: Any
 ) -> Scorer:
     """Fit a copy of ``estimator``; ``calibrated`` insists that it gives probabilities."""
+    if estimator is None:  # the default is a logistic regression, with the settings ``linear``
+        return LinearScorer(fit_logistic(with_intercept(Z), s, **linear))
     if not (isinstance(estimator, BaseEstimator) and is_classifier(estimator)):
         raise InputError(f"estimator must be a scikit-learn classifier or None; got {estimator!r}.")
     if calibrated and not hasattr(estimator, "predict_proba"):

@@ -19,7 +19,7 @@ def moons(n=400):
 
 @pytest.mark.parametrize(
     "shape",
-    ["moons", "xor", *(pytest.param(s, marks=pytest.mark.slow) for s in ("circles", "gaussians"))],
+    ["moons", *(pytest.param(s, marks=pytest.mark.slow) for s in ("xor", "circles", "gaussians"))],
 )
 def test_the_default_network_fits_every_shape(shape):
     cases = shape_cases(shape, ("uniform", "sideways"), seeds=1, kappa=2, pi=0.4)
@@ -32,6 +32,15 @@ def test_it_stays_straight_where_a_line_will_do():
     grid = np.random.default_rng(0).uniform(-6, 6, (4000, 2))
     line, network = (pucore.make_method(n, random_state=0).fit(X, s) for n in ("lbe-lf", "lbe-mlp"))
     assert np.mean(line.predict(grid) == network.predict(grid)) > 0.97
+
+
+def test_an_iterations_batches_hold_each_row_once_a_pass():
+    from pucore.methods.lbe.network_training import NetworkPair
+
+    settings = pucore.LBENetworkClassifier(batch_size=3)
+    pair = NetworkPair(settings, np.zeros((10, 1)), None, np.random.default_rng(0), decay=0)
+    drawn = list(pair.iteration(np.arange(10), steps=6))
+    assert sorted(np.concatenate(drawn[:3])) == sorted(np.concatenate(drawn[3:])) == list(range(10))
 
 
 def test_algorithm_1_starts_eta_at_one_half_and_then_moves_it():

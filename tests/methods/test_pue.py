@@ -98,7 +98,9 @@ def test_bad_propensities_are_named(uniform, settings, propensities, cause):
         NNPUeClassifier(**settings).fit(X, s, propensities=propensities)
 
 
-@pytest.mark.parametrize("name", ["nnpue", "pubne", "self-pu"])
+@pytest.mark.parametrize(
+    "name", ["nnpue", pytest.param("pubne", marks=pytest.mark.slow), "self-pu"]
+)
 def test_a_convolutional_module_stands_in_for_the_mlp(name):
     import torch
     from torch import nn

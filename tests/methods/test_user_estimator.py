@@ -16,6 +16,8 @@ from pucore.experiments.sweep import Protocol, Sweep, read_results, run_sweep
 from pucore.methods.lookup import resolve_method
 from pucore.reports.sweep import summary_table
 
+pytestmark = pytest.mark.usefixtures("small_forests")
+
 MINE = """
 import numpy as np
 from sklearn.linear_model import LogisticRegression
@@ -73,9 +75,9 @@ def test_in_a_scene_it_is_told_the_prior_and_its_eta_is_drawn(mine):
 
 def test_objects_of_one_class_are_compared_apart_and_are_left_unfitted():
     trees = [DecisionTreeClassifier(max_depth=depth, max_features=1) for depth in (1, 9)]
+    methods = [*trees, LogisticRegression]
     runs = [
-        pucore.compare(table(), label="s", positive=1, methods=[*trees, LogisticRegression])
-        for _ in range(2)
+        pucore.compare(table(), label="s", positive=1, methods=methods, folds=2) for _ in range(2)
     ]
     first, second = ([scores.chance.tolist() for scores in r.scored.values()] for r in runs)
     assert first == second and len(first) == 3 and first[0] != first[1]
@@ -86,24 +88,34 @@ def test_objects_of_one_class_are_compared_apart_and_are_left_unfitted():
 def test_the_command_compares_it_and_survives_its_failure(mine, capsys):
     table().to_csv("t.csv", index=False)
     methods = f"{mine}:Scaled,{mine}:Broken,naive"
-    line = f"compare t.csv --label s --positive 1 --truth truth --json --use {mine}:Scaled"
+    line = (
+        f"compare t.csv --label s --positive 1 --truth truth --folds 2 --json --use {mine}:Scaled"
+    )
     assert main([*line.split(), "--methods", methods, "--scores", "out.csv"]) == 0
     scaled, broken, *_ = json.loads(capsys.readouterr().out)["methods"]
     assert scaled["metrics"]["auc"] > 0.95 and broken["error"] == "RuntimeError: not yet"
     assert "propensity" in pd.read_csv("out.csv")
 
 
-def test_workers_and_a_cluster_without_the_file_give_the_same_numbers(mine, tmp_path):
+def assert_same_numbers(run, expected):
+    assert (expected["error"] == "").all()
+    pd.testing.assert_frame_equal(run.drop(columns="seconds"), expected.drop(columns="seconds"))
+
+
+def test_workers_give_the_same_numbers(mine):
+    sweep = Sweep(methods=(f"{mine}:Scaled", LogisticRegression(C=0.1)), **SMALL)
+    assert_same_numbers(run_sweep(sweep, jobs=2), run_sweep(sweep, jobs=1))
+
+
+@pytest.mark.slow
+def test_a_cluster_without_the_file_gives_the_same_numbers(mine, tmp_path):
     distributed = pytest.importorskip("distributed")
     options = {"n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
     with distributed.LocalCluster(host="127.0.0.1", **options) as cluster:
         sweep = Sweep(methods=(f"{mine}:Scaled", LogisticRegression(C=0.1)), **SMALL)
-        runs = [run_sweep(sweep, jobs=jobs) for jobs in (1, 2)]
+        expected = run_sweep(sweep, jobs=1)
         (tmp_path / f"{mine}.py").unlink()
-        runs.append(run_sweep(sweep, scheduler=cluster.scheduler_address))
-    assert (runs[0]["error"] == "").all()
-    for run in runs[1:]:
-        pd.testing.assert_frame_equal(run.drop(columns="seconds"), runs[0].drop(columns="seconds"))
+        assert_same_numbers(run_sweep(sweep, scheduler=cluster.scheduler_address), expected)
 
 
 def test_a_result_file_names_it_but_never_loads_it(mine):

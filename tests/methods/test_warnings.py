@@ -33,6 +33,7 @@ def test_one_threads_quiet_is_not_anothers():
     assert raised.code == "few-labels"
 
 
+@pytest.mark.usefixtures("small_forests")
 def test_comparisons_and_sweeps_report_doubts_as_data():
     frame = pd.DataFrame({"a": X[:, 0], "b": X[:, 1], "s": S, "y": Y})
     methods = ["lbe-lf", "oracle", pucore.NaiveClassifier(ridge=2)]

@@ -30,7 +30,9 @@ def test_unpaired_scores_are_refused():
         paired_p_value([1, 2, 3], [1, 2])
 
 
-@pytest.mark.parametrize(("folds", "repeats"), [(2, 1), (5, 1), (5, 4)])
+@pytest.mark.parametrize(
+    ("folds", "repeats"), [pytest.param(2, 1, marks=pytest.mark.slow), (5, 1), (5, 4)]
+)
 def test_the_correction_keeps_the_level_when_runs_are_correlated_as_folds_are(folds, repeats):
     """Nadeau and Bengio take the correlation of two runs to be the test rows' share."""
     rng = np.random.default_rng(0)

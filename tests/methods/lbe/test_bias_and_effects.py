@@ -74,8 +74,9 @@ def test_a_curved_class_is_no_bias(shape):
     assert sum(check.biased for check in checks) <= 1
 
 
-def test_many_idle_columns_are_no_bias_and_naming_the_right_one_finds_it():
-    for case in wide_tables(seeds=3):
+@pytest.mark.parametrize("seeds", [1, pytest.param(3, marks=pytest.mark.slow)])
+def test_many_idle_columns_are_no_bias_and_naming_the_right_one_finds_it(seeds):
+    for case in wide_tables(seeds):
         assert not check_labeling_bias(case.X, case.s).biased
     s = case.s * (case.X[:, 20] + np.random.default_rng(0).logistic(size=len(case.s)) / 3 > 0)
     assert not check_labeling_bias(case.X, s).biased

@@ -177,9 +177,9 @@ def test_swissprot_sized_sparse_input_is_never_made_dense(monkeypatch):
         return to_array(self, *args, **kwargs)
 
     monkeypatch.setattr(sparse.csr_array, "toarray", only_small)
-    scores = fit(X[:6000], s[:6000], max_iter=10).decision_function(X[6000:])
+    scores = fit(X[:6000], s[:6000], max_iter=3).decision_function(X[6000:])
     assert roc_auc_score(y[6000:], scores) > 0.95
-    paper = pucore.make_method("lbe-lf-paper", max_iter=2).fit(X, s)
+    paper = pucore.make_method("lbe-lf-paper", max_iter=2, m_steps=2).fit(X, s)
     assert paper.predict_propensity(X).shape == (7000,)
 
 

@@ -16,15 +16,12 @@ from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.dist_pu import DistPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.forest import ForestClassifier
-from pucore.methods.lbe import (
-    LBEClassifier,
-    LBENetworkClassifier,
-    PaperLBEClassifier,
-    PaperLBENetworkClassifier,
-    ReviewedLBEClassifier,
-)
 from pucore.methods.lbe.bias import check_labeling_bias
 from pucore.methods.lbe.effects import bootstrap_effects
+from pucore.methods.lbe.linear import LBEClassifier
+from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier
+from pucore.methods.lbe.paper import PaperLBEClassifier
+from pucore.methods.lbe.reviewed import ReviewedLBEClassifier
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.lookup import make_method
 from pucore.methods.naive import NaiveClassifier

@@ -13,7 +13,7 @@ from pucore._core.errors import InputError, check_choice, check_number
 from pucore._core.folds import validation_mask
 from pucore._core.logistic import clipped_logit, fit_logistic, softplus, with_intercept
 from pucore.methods.base import PropensityClassifier
-from pucore.methods.lbe import LBEClassifier
+from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.training.classifier import TrainedClassifier
 from pucore.methods.training.descent import Batch, ScoreGradient
 from pucore.methods.training.risk import Risk

@@ -8,13 +8,10 @@ from pucore.methods.clusters import ClusterClassifier
 from pucore.methods.dist_pu import DistPUClassifier
 from pucore.methods.elkan_noto import ElkanNotoClassifier
 from pucore.methods.forest import ForestClassifier
-from pucore.methods.lbe import (
-    LBEClassifier,
-    LBENetworkClassifier,
-    PaperLBEClassifier,
-    PaperLBENetworkClassifier,
-    ReviewedLBEClassifier,
-)
+from pucore.methods.lbe.linear import LBEClassifier
+from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier
+from pucore.methods.lbe.paper import PaperLBEClassifier
+from pucore.methods.lbe.reviewed import ReviewedLBEClassifier
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.naive import NaiveClassifier
 from pucore.methods.nnpu import NNPUClassifier

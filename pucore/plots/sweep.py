@@ -55,9 +55,9 @@ def sweep_curves(results: pd.DataFrame, metric: str, axis: str) -> go.Figure:
     return go.Figure(bands + lines, layout)
 
 
-def winner_map(results: pd.DataFrame, wanted: int | None = None) -> go.Figure:
+def winner_map(results: pd.DataFrame) -> go.Figure:
     """The most accurate PU method at each κ and π. A pale cell's lead may be chance."""
-    found, colors = winners(results, wanted), method_colors(results["method"].unique())
+    found, colors = winners(results), method_colors(results["method"].unique())
     fills = [
         translucent(colors[w.method] if w.finished else MUTED, 0.55 if w.clear else 0.18)
         for w in found

@@ -74,7 +74,8 @@ def forecast(comparison: Comparison) -> ExpectedFinds | None:
     if not (measured and measured.count and measured.scores) or too_early(verdicts):
         return None
     finds = expected_finds(verdicts, measured.scores.chance)
-    if (y := true_classes(comparison.problem, comparison.unlabeled)) is None:
+    y = true_classes(comparison.problem, comparison.unlabeled)
+    if finds is None or y is None:
         return finds
     top = y[comparison.ranked_rows()[:_NEXT_ROWS]]
     band = finds.among(len(top))

@@ -20,7 +20,7 @@ from pucore.experiments.sweep import read_results
 _MAX_MEGABYTES = 20
 _RUN, _OPEN = "Run a sweep", "Open a result file"
 _UPLOAD, _FILE = "sweep_upload", "sweep_file"
-_read = st.cache_data(read_results, scope="session", max_entries=1, show_spinner=False)
+_read = st.cache_data(scope="session", max_entries=1, show_spinner=False)(read_results)
 
 
 def show() -> None:

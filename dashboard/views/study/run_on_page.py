@@ -22,7 +22,7 @@ from pucore.reports.commands import sweep_command
 
 MAX_SECONDS = 120  # by the rough estimate
 _TURN_SECONDS = 1.0
-_load_table = st.cache_resource(load_benchmark, max_entries=8, show_spinner=False)
+_load_table = st.cache_resource(max_entries=8, show_spinner=False)(load_benchmark)
 
 
 def offer_to_run(sweep: Sweep | None) -> pd.DataFrame | None:

@@ -125,16 +125,13 @@ def compared(
     }
 
 
-def winners(results: pd.DataFrame, wanted: int | None = None) -> list[Winner]:
-    """The winner at each κ and π, for results that differ in no other setting.
-
-    ``wanted`` is the number of fits in a finished cell; by default, what these results suggest.
-    """
+def winners(results: pd.DataFrame) -> list[Winner]:
+    """The winner at each κ and π, for results that differ in no other setting."""
     found = []
     setting: Any
     for setting, runs in with_planned_runs(results).groupby(["kappa", "pi"]):
         checkpoint()
-        fits = wanted or sum(runs["planned"].iloc[0].values())
+        fits = sum(runs["planned"].iloc[0].values())
         cells = {str(name): Estimate.of(own["accuracy"]) for name, own in runs.groupby("method")}
         if ranking := _ranked(cells, 1):
             first, second = ranking[0], ranking[1] if len(ranking) > 1 else None

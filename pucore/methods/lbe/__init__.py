@@ -5,16 +5,3 @@ minimises an ``objective`` from several starts (``search``), and then decides wh
 (``orientation``, ``gap``). ``network`` has the two forms with networks, and ``reviewed`` the form
 with trees and a review. ``bias`` tests for labeling bias, and ``effects`` gives intervals.
 """
-
-from pucore.methods.lbe.linear import LBEClassifier
-from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier
-from pucore.methods.lbe.paper import PaperLBEClassifier
-from pucore.methods.lbe.reviewed import ReviewedLBEClassifier
-
-__all__ = [
-    "LBEClassifier",
-    "LBENetworkClassifier",
-    "PaperLBEClassifier",
-    "PaperLBENetworkClassifier",
-    "ReviewedLBEClassifier",
-]

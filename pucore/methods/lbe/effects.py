@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from pucore._core.arrays import Matrix, Seed, as_binary, make_rng
 from pucore._core.errors import InputError, check_count, check_number
-from pucore.methods.lbe import LBEClassifier
+from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.search import search_size
 from pucore.metrics.estimate import Interval
 

@@ -32,7 +32,8 @@ def folder(tmp_path, monkeypatch):
 
 def test_links_to_pages_and_lessons(monkeypatch):
     monkeypatch.setattr("streamlit.Page", lambda _, **page: page)
-    routes = {"/" if page["default"] else f"/{page['url_path']}" for page in pages.make_pages()}
+    _first, *others = pages.make_pages()
+    routes = {"/", *(f"/{page['url_path']}" for page in others)}
     assert set(LINKS["routes"]) <= routes
     for number, controls in (pair for lessons in LINKS["lessons"] for pair in lessons.items()):
         now = {control.name: control for control in LESSONS[number].controls}

@@ -95,7 +95,7 @@ def dial(server: Server) -> Any:
 
 
 @dataclass
-class ReviewFile:
+class Timings:
     """Milliseconds for each opening and each move, and the server's megabytes each second."""
 
     openings: list[float] = field(default_factory=list)
@@ -106,15 +106,15 @@ class ReviewFile:
 
 
 async def _attend(
-    server: Server, link: str, moves: int, pause: float, seed: int, record: ReviewFile
+    server: Server, link: str, moves: int, pause: float, seed: int, timings: Timings
 ) -> None:
     rng = np.random.default_rng(seed)
     try:
         async with dial(server) as connection:
-            visitor = Visitor(connection, link.format(visitor=seed), record.errors)
-            record.openings.append((await visitor.timed())[1])
+            visitor = Visitor(connection, link.format(visitor=seed), timings.errors)
+            timings.openings.append((await visitor.timed())[1])
             if (slider := visitor.slider) is None:
-                record.errors.append("the page has no slider")
+                timings.errors.append("the page has no slider")
                 return
             values = np.arange(slider.min, slider.max + slider.step / 2, slider.step).round(6)
             value, start = slider.default[0], time.monotonic() + rng.uniform(0, pause)
@@ -122,26 +122,26 @@ async def _attend(
                 await asyncio.sleep(start + move * pause - time.monotonic())
                 value = rng.choice(values[values != value])
                 linear, whole = await visitor.timed(value)
-                record.linear.append(linear)
-                record.moves.append(whole)
+                timings.linear.append(linear)
+                timings.moves.append(whole)
     except (OSError, WebSocketException) as error:
-        record.errors.append(repr(error))
+        timings.errors.append(repr(error))
 
 
 async def hold_class(
     server: Server, link: str, visitors: int, moves: int, pause: float
-) -> ReviewFile:
+) -> Timings:
     """Each visitor's moves are ``pause`` seconds apart, from a moment of their own."""
-    record, process = ReviewFile(), psutil.Process(server.pid)
+    timings, process = Timings(), psutil.Process(server.pid)
     attending = asyncio.gather(
-        *(_attend(server, link, moves, pause, seed, record) for seed in range(visitors))
+        *(_attend(server, link, moves, pause, seed, timings) for seed in range(visitors))
     )
     while not attending.done():
         await asyncio.wait([attending], timeout=1)
         family = process, *process.children()
-        record.memory.append(sum(each.memory_info().rss for each in family) / 1e6)
+        timings.memory.append(sum(each.memory_info().rss for each in family) / 1e6)
     attending.result()
-    return record
+    return timings
 
 
 def _floors() -> tuple[float, float]:
@@ -167,22 +167,22 @@ def main() -> None:
     by_socket, in_browser = _floors()
     with running() as server:
         moves = arguments.seconds // 10
-        record = asyncio.run(hold_class(server, arguments.page, arguments.visitors, moves, 10))
+        timings = asyncio.run(hold_class(server, arguments.page, arguments.visitors, moves, 10))
 
-    print(f"{arguments.visitors} visitors, {len(record.moves)} moves, {len(record.errors)} errors")
-    for error in sorted(set(record.errors)):
+    print(f"{arguments.visitors} visitors, {len(timings.moves)} moves, {len(timings.errors)} errors")
+    for error in sorted(set(timings.errors)):
         print(f"  {error}")
-    if record.moves:
-        middle, slow = np.percentile(record.linear, [50, 95])
-        print(f"Slowest opening, on a server just started: {max(record.openings):,.0f} ms")
+    if timings.moves:
+        middle, slow = np.percentile(timings.linear, [50, 95])
+        print(f"Slowest opening, on a server just started: {max(timings.openings):,.0f} ms")
         print(f"Linear results: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
         print(f"  {slow / by_socket:.1f}× the floor by websocket, {by_socket:,.0f} ms")
         print(f"  {slow / in_browser:.1f}× the floor in Chromium, {in_browser:,.0f} ms")
-        middle, slow = np.percentile(record.moves, [50, 95])
+        middle, slow = np.percentile(timings.moves, [50, 95])
         print(f"With the networks: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
-        sixths = (f"{part[-1]:,.0f}" for part in np.array_split(record.memory, 6) if len(part))
+        sixths = (f"{part[-1]:,.0f}" for part in np.array_split(timings.memory, 6) if len(part))
         print(f"Memory after each sixth of the run: {', '.join(sixths)} MB")
-    raise SystemExit(bool(record.errors))
+    raise SystemExit(bool(timings.errors))
 
 
 if __name__ == "__main__":

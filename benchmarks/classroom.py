@@ -128,9 +128,7 @@ async def _attend(
         timings.errors.append(repr(error))
 
 
-async def hold_class(
-    server: Server, link: str, visitors: int, moves: int, pause: float
-) -> Timings:
+async def hold_class(server: Server, link: str, visitors: int, moves: int, pause: float) -> Timings:
     """Each visitor's moves are ``pause`` seconds apart, from a moment of their own."""
     timings, process = Timings(), psutil.Process(server.pid)
     attending = asyncio.gather(
@@ -169,7 +167,9 @@ def main() -> None:
         moves = arguments.seconds // 10
         timings = asyncio.run(hold_class(server, arguments.page, arguments.visitors, moves, 10))
 
-    print(f"{arguments.visitors} visitors, {len(timings.moves)} moves, {len(timings.errors)} errors")
+    print(
+        f"{arguments.visitors} visitors, {len(timings.moves)} moves, {len(timings.errors)} errors"
+    )
     for error in sorted(set(timings.errors)):
         print(f"  {error}")
     if timings.moves:

@@ -52,6 +52,7 @@ def label_positives(
     random_state: Seed = None,
     *,
     replace: bool = False,
+    nested: bool = False,
     column: int | None = None,
     regions: Sequence[Region] = (),
     groups: ArrayLike | None = None,
@@ -64,6 +65,8 @@ def label_positives(
     strategy : a key of ``STRATEGIES``.
     replace : draw with replacement, as the paper does. A row drawn twice is labeled once, so a
         strong bias then leaves very few labels.
+    nested : draw so that, for one seed, a small change of ``kappa`` or ``pi`` changes few labels.
+        The chances are the same. Only ``subgroup`` and ``replace`` draw otherwise without it.
     column : for ``sideways``, the position of the column that labeling follows.
     regions : for ``drawn``, polygons in the plane of the first two columns.
     groups : for ``subgroup``, each row's group; by default, four quadrants of the positives.
@@ -90,13 +93,13 @@ def label_positives(
         )
     rng = make_rng(random_state)
     if strategy == "subgroup":
-        return _label_subgroups(X, positive, count, kappa, groups, shares, replace, rng)
+        return _label_subgroups(X, positive, count, kappa, groups, shares, replace, nested, rng)
     preference = _preference(strategy if kappa else "uniform", X, y, column, regions)
 
     preferred = strategy.log_weight(X, y) if isinstance(strategy, UserStrategy) else preference(X)
     log_weight = kappa * preferred
     s = np.zeros(len(X), dtype=np.int64)
-    s[positive] = _draw(log_weight[positive], count, replace, rng)
+    s[positive] = _draw(log_weight[positive], count, rng, replace, nested)
     eta_of = _inclusion_chance(log_weight[positive], count, replace)
     return Labeling(
         s,
@@ -132,7 +135,7 @@ def label_negatives(
     preference = _preference("sideways", X, y, column, ())(X[negative])
     known = np.zeros(len(X), dtype=bool)
     log_weight = min(check_number("kappa", kappa, 0), _STRONGEST) * preference
-    known[negative] = _draw(log_weight, count, False, make_rng(random_state))
+    known[negative] = _draw(log_weight, count, make_rng(random_state))
     return known
 
 
@@ -175,14 +178,27 @@ def _preference(
     return lambda points: log_expit(sign * score(points))
 
 
-def _draw(log_weight: Array, count: int, replace: bool, rng: np.random.Generator) -> Array:
+def _draw(
+    log_weight: Array,
+    count: int,
+    rng: np.random.Generator,
+    replace: bool = False,
+    nested: bool = True,
+) -> Array:
     """Which rows come up in ``count`` weighted draws."""
     drawn = np.zeros(len(log_weight), dtype=bool)
-    if replace:
+    if replace and not nested:
         chance = np.exp(log_weight - logsumexp(log_weight))
         drawn[rng.choice(len(drawn), count, p=chance / chance.sum())] = True
-    else:  # the largest keys under Gumbel noise are a weighted draw without replacement
-        drawn[np.argsort(-log_weight - rng.gumbel(size=len(drawn)))[:count]] = True
+        return drawn
+    # Sorting by weight under Gumbel noise gives the order in which the rows first come up.
+    order = np.argsort(-log_weight - rng.gumbel(size=len(drawn)))
+    if replace:  # the wait for each new row is geometric in the weight that is still left
+        left = np.logaddexp.accumulate(log_weight[order][::-1])[::-1]
+        chance = np.exp(left - left[0]).clip(1e-100, 1 - 1e-16)
+        waits = np.ceil(rng.exponential(size=len(drawn)) / -np.log1p(-chance))
+        count = int(np.sum(waits.cumsum() <= count))
+    drawn[order[:count]] = True
     return drawn
 
 
@@ -215,6 +231,7 @@ def _label_subgroups(
     groups: ArrayLike | None,
     shares: Mapping[Any, float] | None,
     replace: bool,
+    nested: bool,
     rng: np.random.Generator,
 ) -> Labeling:
     """Give each group its quota of labels, drawn evenly within the group."""
@@ -243,7 +260,11 @@ def _label_subgroups(
     quota = _quotas(np.exp(log_weight), sizes, count)
     s = np.zeros(len(X), dtype=np.int64)
     for rank, labels in enumerate(quota):
-        s[rng.choice(np.flatnonzero(positive & (group == rank)), labels, replace=replace)] = 1
+        rows = np.flatnonzero(positive & (group == rank))
+        if nested and len(rows):
+            s[rows] = _draw(np.zeros(len(rows)), labels, rng, replace)
+        else:
+            s[rng.choice(rows, labels, replace=replace)] = 1
     one_row = 1 / np.maximum(sizes, 1)
     eta = 1 - (1 - one_row) ** quota if replace else quota * one_row
     return Labeling(

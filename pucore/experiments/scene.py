@@ -56,6 +56,7 @@ class SceneSettings:
     checks : the number of random unlabeled points whose class is revealed.
     clicks : places at each of which the nearest unlabeled point is revealed too.
     strokes, uploaded : what the shapes "painted" and "uploaded" consist of.
+    replace, nested : how the labels are drawn; see :func:`~pucore.label_positives`.
     world : one of ``WORLDS``, which all have the same points and labels.
 
     A table of real rows has its own variance, separation and prior, and ``n`` rows at most.
@@ -85,6 +86,7 @@ class SceneSettings:
     strokes: tuple[Stroke, ...] = ()
     world: str = "drawn"
     uploaded: TablePoints | None = None
+    nested: bool = False
 
     @property
     def real(self) -> bool:
@@ -196,7 +198,7 @@ def draw_sample(settings: SceneSettings) -> Sample:
         X, y = make_shape(source, settings.n, random_state=seed, **form)
         X_test, y_test = make_shape(source, TEST_ROWS, random_state=seed + TEST_SEED_OFFSET, **form)
         prior, best = settings.class_prior, partial(true_log_odds, source, **form)
-    options = {"replace": settings.replace, "regions": settings.regions}
+    options = {"replace": settings.replace, "nested": settings.nested, "regions": settings.regions}
     simulation = Simulation(
         settings.strategy, settings.kappa, settings.pi, settings.negatives, options=options
     )
@@ -326,4 +328,4 @@ def _plane_for(settings: SceneSettings) -> Plane:
     reach = skeleton * settings.separation / PAPER_SEPARATION
     if settings.shape != "painted":  # a painting keeps the frame that it was painted in
         reach += 2.8 * source.noise * np.sqrt(settings.variance)
-    return Plane(float(max(HALF_WIDTH, np.ceil(reach[0]), np.ceil(reach[1] / 0.75))))
+    return Plane(float(max(HALF_WIDTH, reach[0], reach[1] / 0.75)))

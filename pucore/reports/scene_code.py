@@ -61,8 +61,7 @@ def _shape_code(settings: SceneSettings) -> list[str]:
         f"X_test, y_test = pucore.make_shape(n={TEST_ROWS}, "
         f"random_state={seed + TEST_SEED_OFFSET}, **data)",
     ]
-    if settings.replace:
-        bias += ", replace=True"
+    bias += "".join(f", {name}=True" for name in ("replace", "nested") if getattr(settings, name))
     if settings.strategy == "drawn":
         lines.append(f"regions = {list(settings.regions)}")
         bias += ", regions=regions"

@@ -19,6 +19,7 @@ def label(strategy, kappa=10, pi=0.6, seed=0, **options):
     return label_positives(X, Y, strategy, kappa, pi, seed, regions=UPPER_HALF, **options)
 
 
+@pytest.mark.parametrize("nested", [False, True])
 @pytest.mark.parametrize("replace", [False, True])
 @pytest.mark.parametrize(  # the strategies other than "subgroup" share one way of drawing
     "strategy",
@@ -27,8 +28,8 @@ def label(strategy, kappa=10, pi=0.6, seed=0, **options):
         for s in STRATEGIES
     ],
 )
-def test_eta_is_the_frequency_with_which_a_positive_gets_a_label(strategy, replace):
-    draws = [label(strategy, 3, seed=seed, replace=replace) for seed in range(300)]
+def test_eta_is_the_frequency_with_which_a_positive_gets_a_label(strategy, replace, nested):
+    draws = [label(strategy, 3, seed=seed, replace=replace, nested=nested) for seed in range(300)]
     frequency, eta = np.mean([draw.s for draw in draws], axis=0)[POSITIVE], draws[0].eta[POSITIVE]
     noise = np.sqrt(eta * (1 - eta) / len(draws))
     assert np.all(np.abs(frequency - eta) < 4 * noise + 0.015)
@@ -58,6 +59,14 @@ def test_each_strategy_prefers_what_it_says():
     assert np.diff(label("drawn").eta_at(low_and_high)) > 0.5
     assert_allclose(label("sideways").weight, expit(X[:, 1]) ** 10)
     assert_allclose(label("confident", 1).weight_at(X) + label("boundary", 1).weight_at(X), 1)
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize("strategy", ["sideways", "subgroup"])
+def test_a_nested_draw_changes_only_the_labels_that_it_must(strategy, replace):
+    many, few = (label(strategy, 3, pi, replace=replace, nested=True).s for pi in (0.5, 0.6))
+    assert np.all(few <= many) and few.sum() < many.sum()
+    assert np.sum(label(strategy, 3.1, 0.5, replace=replace, nested=True).s != many) <= 4
 
 
 def test_a_seed_repeats_and_the_classes_may_be_coded_any_way():

@@ -51,7 +51,7 @@ RANGES: Mapping[str, tuple[Any, Any, Any]] = {
 MAX_REGIONS, MAX_CORNERS, MAX_CLICKS, _FARTHEST = 8, 40, 100, 30.0
 MAX_STROKE_POINTS = 400  # in all; a web server may refuse an address of over 8,000 characters
 AUTOMATIC = "auto"
-NO_ATTEMPT: Mapping[str, Any] = {"answer": (), "spent": (), "revealed": False}
+NO_ATTEMPT: Mapping[str, Any] = {"answer": (), "spent": (), "revealed": False, "side": "labels"}
 _CHOICES: Mapping[str, Collection[str]] = {
     "shape": SHAPE_TITLES,
     "world": WORLDS,
@@ -61,6 +61,7 @@ _CHOICES: Mapping[str, Collection[str]] = {
     "replay": REPLAYS,
     "along": AXES,
     "axis": ("none", *AXES),
+    "side": ("labels", "checks", "inside", "outside"),
 }
 _FLAGS = {"1": True, "true": True, "0": False, "false": False}
 _NONE = "none"  # an empty list, which a missing parameter would not convey
@@ -71,7 +72,7 @@ class View:
     """The scene's ``settings``, and all else that a visitor can choose. The names are the link's.
 
     The story is ``about`` one method. In Be the learner, a student may check ``budget`` points;
-    ``spent`` holds their places, and ``answer`` the lines drawn.
+    ``spent`` holds their places, ``answer`` the lines drawn, and ``side`` which side is positive.
     """
 
     settings: SceneSettings = field(default_factory=SceneSettings)
@@ -95,6 +96,7 @@ class View:
     answer: tuple[Polygon, ...] = ()
     spent: tuple[Point, ...] = ()
     revealed: bool = False
+    side: str = "labels"
 
     def form_of(self, name: str) -> str:
         """The method to fit for a choice: LBE's published form, if that switch is on."""

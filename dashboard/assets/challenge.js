@@ -1,7 +1,9 @@
 // Be the learner: a student draws a boundary, may check points, and is scored beside the methods.
 //
 // It runs in the browser alone, so that it works on a static site too. An attempt has the drawn
-// lines (`answer`), the checked places (`spent`), and whether the truth is `revealed`.
+// lines (`answer`), the checked places (`spent`), whether the truth is `revealed`, and the `side`
+// that is positive. That is "inside" or "outside" the lines once the student has chosen. Until then
+// it is guessed from their "checks", or from the "labels" alone if the attempt names no side.
 import { legend } from "./canvas.js";
 import { element } from "./component.js";
 import { KEYS, button, distance, pad, pathOf, shape } from "./pad.js";
@@ -12,6 +14,8 @@ const MOST_CORNERS = 400;
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
 const length = (line) => line.slice(1).reduce((sum, point, at) => sum + distance(point, line[at]), 0);
 
+const isChosen = (side) => side === "inside" || side === "outside";
+const sideName = (inside) => (inside ? "inside" : "outside");
 const isLoop = (line) => distance(line[0], line.at(-1)) < 0.25 * length(line);
 
 // Adds a stroke to the lines. It continues an open line if their ends are closer than `near`.
@@ -38,8 +42,9 @@ function polygon(line) {
   return [first, ...line, last, ...around.map((angle) => [2 * FAR * Math.cos(angle), 2 * FAR * Math.sin(angle)])];
 }
 
-// Crossing any line changes the class. The side that is richer in labels is the positive one.
-function classifier(answer, points) {
+// Crossing any line changes the class. The side that most of the `examples` [x, y, class] speak
+// for is the positive one, and if they tie, the side that is richer in labels.
+function classifier({ answer, side }, points, examples) {
   const outline = answer.map((line) => `M${polygon(line).join("L")}z`).join("");
   const [context, path] = [new OffscreenCanvas(1, 1).getContext("2d"), new Path2D()];
   path.addPath(new Path2D(outline), new DOMMatrix().scale(1000)); // a canvas rounds to its pixels
@@ -48,7 +53,8 @@ function classifier(answer, points) {
     const there = points.filter((point) => inside(point) === side);
     return there.filter(([, , , status]) => status === 1).length / (there.length || 1);
   };
-  const positiveSide = richness(true) >= richness(false);
+  const votes = examples.reduce((sum, point) => sum + (inside(point) === (point[2] === 1) ? 1 : -1), 0);
+  const positiveSide = isChosen(side) ? side === "inside" : (votes || richness(true) - richness(false)) >= 0;
   return { outline, positiveSide, calls: (point) => inside(point) === positiveSide };
 }
 
@@ -60,12 +66,13 @@ export function challengeBoard(root, onChange) {
   const side = element("div", "", root);
   const status = Object.assign(element("p", "", side), { role: "status" });
   const tools = element("div", "pu-toolbar", side);
-  const undo = button(tools, "Undo the last line", () => change({ answer: attempt.answer.slice(0, -1) }));
+  const undo = button(tools, "Undo the last line", () => changeLines(attempt.answer.slice(0, -1)));
+  const swap = button(tools, "Swap the sides", () => change({ side: sideName(!rule.positiveSide) }));
   const reveal = button(tools, "Show the truth", () => (change({ revealed: true }), sheet.root.focus()));
   const aside = element("p", "pu-aside", side);
   const scores = element("table", "pu-bars pu-ranks", side);
   reveal.className = "pu-primary";
-  let given, attempt;
+  let given, attempt, rule;
 
   const nearest = (place) => given.points.reduce((a, b) => (distance(a, place) <= distance(b, place) ? a : b));
   const say = (words) => void (status.textContent = words);
@@ -76,13 +83,20 @@ export function challengeBoard(root, onChange) {
     draw();
   }
 
+  // A student's choice outlasts a change of the lines: most points keep the class that they had.
+  function changeLines(answer) {
+    if (!answer.length || !isChosen(attempt.side)) return change({ answer, side: "checks" });
+    const called = given.points.map((point) => [point[0], point[1], +rule.calls(point)]);
+    change({ answer, side: sideName(classifier({ answer }, given.points, called).positiveSide) });
+  }
+
   function onStroke(line) {
     if (attempt.revealed) return;
     if (length(line) > 2 * given.reach) { // anything shorter is a tap that slipped
       const answer = continued(attempt.answer, line, 2 * given.reach);
       if (answer.at(-1) === line && length(line) < 4 * given.reach) return say("Draw a longer line, or tap a grey point.");
       const fits = answer.length <= MOST_LINES && answer.flat().length <= MOST_CORNERS;
-      return fits ? change({ answer }) : say("There is no room for that line. Undo one first.");
+      return fits ? changeLines(answer) : say("There is no room for that line. Undo one first.");
     }
     const point = nearest(line[0]);
     if (attempt.spent.length >= given.budget) return say("You have no checks left. Drag to draw a line.");
@@ -90,7 +104,7 @@ export function challengeBoard(root, onChange) {
     if (point[3] || attempt.spent.some((place) => nearest(place) === point)) {
       return say("That point's class is known already. Tap a grey one to check it.");
     }
-    change({ spent: [...attempt.spent, point.slice(0, 2)] });
+    change({ spent: [...attempt.spent, point.slice(0, 2)], side: isChosen(attempt.side) ? attempt.side : "checks" });
   }
 
   function drawSides({ outline, positiveSide }, ink) {
@@ -121,8 +135,8 @@ export function challengeBoard(root, onChange) {
     const view = given.views[revealed ? "both" : "seen"];
     const { halfWidth } = view.panels[0];
     const ink = { stroke: "currentColor", "stroke-width": halfWidth / 110 };
-    const rule = answer.length && classifier(answer, given.points);
     const checked = spent.map(nearest);
+    rule = answer.length && classifier(attempt, given.points, attempt.side === "checks" ? checked : []);
     sheet.show(view.panels[0]);
     sheet.styleStroke(ink);
     sheet.layer.replaceChildren();
@@ -135,20 +149,20 @@ export function challengeBoard(root, onChange) {
     const marks = given.marks.filter((mark, positive) => checked.some((point) => point[2] === positive));
     showLegend([...view.legend, ...marks.filter(({ label }) => !view.legend.some((style) => style.label === label))]);
     tools.hidden = revealed;
-    undo.disabled = reveal.disabled = !rule;
+    undo.disabled = swap.disabled = reveal.disabled = !rule;
     if (revealed) {
       aside.textContent = spent.length ? `You checked ${spent.length} of the points. The methods did not see those checks.` : "";
       return drawScores(given.test.filter((point) => rule.calls(point) === (point[2] === 1)).length / given.test.length);
     }
     const checks = given.budget ? ` Tap a grey point to check its class: ${given.budget - spent.length} of ${given.budget} checks left.` : "";
     say(`Drag a line across the picture, or loops around the positives.${checks}`);
-    aside.textContent = `A line goes straight on beyond its ends, and crossing it changes the class. The side that is richer in labels counts as positive, and turns blue. ${KEYS} Press Space twice to check a point.`;
+    aside.textContent = `A line goes straight on beyond its ends, and crossing it changes the class. The blue side counts as positive. It is guessed from your checks and the labels, until you swap the sides. ${KEYS} Press Space twice to check a point.`;
   }
 
-  return (challenge, { answer, spent, revealed }) => {
+  return (challenge, { answer, spent, revealed, side = "labels" }) => {
     given = challenge;
     answer = answer.filter((line) => length(line) > 0);
-    attempt = { answer, spent: spent.slice(0, given.budget), revealed: revealed && answer.length > 0 };
+    attempt = { answer, spent: spent.slice(0, given.budget), revealed: revealed && answer.length > 0, side };
     draw();
   };
 }

@@ -89,3 +89,27 @@ def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit):
     assert abs(float(re.search(r"[\d.]+", shown)[0]) - 100 * np.mean(called == scene.y_test)) < 0.11
     expect(marked.get_by_text("You checked 1 of the points")).to_be_visible()
     expect(marked.get_by_role("row", name="LBE-LF")).to_be_visible()
+
+
+def test_the_side_heeds_the_checks_and_then_the_student_but_an_old_link_keeps_its_score(visit):
+    def score(page):
+        settle(page)
+        return float(re.search(r"You get ([\d.]+)%", page.get_by_text("You get").inner_text())[1])
+
+    link = "/?v=1&strategy=boundary&pi=0.95&separation=3&methods=naive&tab=learn&spent=2_0_-2_0"
+    page = visit(f"{link}&answer=0_3_0_-3&revealed=1")
+    scene = make_scene(linked(page).settings)
+    right = 100 * np.mean((scene.X_test[:, 0] > 0) == scene.y_test)
+    assert abs(score(page) - (100 - right)) < 0.11  # most labels lie on the negative side
+
+    page = visit(link, replacing=page)
+    draw(page, (0, 3), (0, -3))
+    page.get_by_role("button", name="Show the truth").click()
+    assert abs(score(page) - right) < 0.11
+
+    page = visit(f"{link}&answer=0_3_0_-3", replacing=page)
+    page.get_by_role("button", name="Swap the sides").click()
+    draw(page, (-5.8, 4), (-5.8, -4))  # the choice outlasts another line, far from the points
+    page.get_by_role("button", name="Show the truth").click()
+    expect(page).to_have_url(re.compile("revealed=1&side=(in|out)side"))
+    assert abs(score(visit(page.url, replacing=page)) - right) < 0.11

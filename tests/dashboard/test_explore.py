@@ -298,5 +298,5 @@ def test_clicks_on_an_upload_stay_out_of_its_link_and_end_with_its_axes(quick_se
 def test_a_shared_challenge_never_holds_the_teachers_answer():
     app = opened("tab=learn&methods=naive&n=100&answer=0_1_0_-1&revealed=1")
     app.button_group(key="explore_tab").set_value("take").run()
-    assert app.code[0].value.endswith("answer=none&spent=none&revealed=0")
+    assert app.code[0].value.endswith("answer=none&spent=none&revealed=0&side=labels")
     assert not read_query({"revealed": ["1"]}).revealed

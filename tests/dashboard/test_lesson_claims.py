@@ -129,8 +129,9 @@ def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
     while (picture := LESSONS["6"].picture(0, shape=shape, points=points)).waiting:
         picture.train_next()
     free, line = map(float, re.findall(r"-0\.\d+", picture.sentence))
-    assert ("better than" in picture.sentence) == (free > line)
-    assert ("worse than" in picture.sentence) == (free < line)
+    assert ("better than" in picture.sentence) == (free - line >= 0.01)
+    assert ("about as well as" in picture.sentence) == (abs(free - line) < 0.01)
+    assert shape != "gaussians" or "worse than" not in picture.sentence  # as the premise says
     assert ("stays near the line" in picture.sentence) == (shape == "gaussians")
     line, free = fits("6", 0, "lbe-lf", "lbe-mlp-paper", shape=shape, points=points)
     assert (free.accuracy > line.accuracy) == (shape == "circles")

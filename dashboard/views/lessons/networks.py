@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from dashboard.links import View
 from dashboard.shared_fits import ready_fit, shared_scene
 from dashboard.stepped_control import choice
@@ -20,6 +18,7 @@ _MODELS = {
 }
 _VARIANCES = {"gaussians": 2.5, "circles": 1.0}
 _ROWS = {"many": 1000, "few": 200}
+_TIE = 0.01  # of log-likelihood; a network stops training once an iteration gains less
 
 
 def _line_or_network(seed: int, shape: str, points: str) -> Picture:
@@ -40,7 +39,9 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
         return Picture(panels, "A model could not be fitted; its picture says why.", view)
     line, free, ours = fits.values()
     line_fit, free_fit = (round(fit.model.log_likelihood_[-1], 3) for fit in (line, free))
-    closer = ("worse than", "as well as", "better than")[1 + int(np.sign(free_fit - line_fit))]
+    closer = "better than" if free_fit > line_fit else "worse than"
+    if abs(free_fit - line_fit) < _TIE:
+        closer = "about as well as"
     how = "stays near the line" if ours.model.began_at_line_ else "bends"
     if how == "bends" and assumes_gap(ours):
         how += ", led by the clusters,"

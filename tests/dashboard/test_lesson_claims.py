@@ -68,6 +68,13 @@ def test_4_em_finds_hidden_positives_under_a_mild_bias(seed):
     assert accuracy > 0.9 and found > 0.7 * hidden
 
 
+def test_4_says_when_em_has_converged():
+    (em,) = fits("4", 0, "lbe-lf-paper", rounds=0, bias="mild")
+    for more in (-1, 0, 10):
+        sentence = LESSONS["4"].picture(0, rounds=em.model.n_iter_ + more, bias="mild").sentence
+        assert ("It has converged" in sentence) == (more >= 0)
+
+
 def test_4_under_a_strong_bias_em_often_sticks_and_the_gap_is_what_helps():
     _, _, _, *ends, with_gap, without = numbers("4", 0, rounds=100, bias="strong")
     assert max(ends[1:]) - min(ends[1:]) > 0.2 and with_gap - without > 0.2

@@ -47,6 +47,8 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
         f"**{now.fit.accuracy:.1%}** of fresh points right."
     )
     if iteration == len(history) - 1:
+        if fit.model.converged_:
+            sentence += " It has converged, so more rounds change nothing."
         others = [replace(settings, seed=seed + step) for step in range(1, 1 + _OTHER_SAMPLES)]
         ends = sorted(shared_fit(other, _EM).accuracy for other in others)
         gap = shared_fit(settings, "lbe-lf", assume_gap=True).accuracy

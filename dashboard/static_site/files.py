@@ -10,10 +10,12 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import product
 from math import prod
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
 from dashboard.resources import TEMPLATES, markdown_html, read_asset, read_config
@@ -80,20 +82,43 @@ def site_files(pages: Sequence[SitePage], progress: OnProgress) -> Iterator[tupl
 
 
 def write_site(pages: Sequence[SitePage], folder: Path, progress: OnProgress) -> Path:
-    """Returns the front page. An earlier export is replaced only once the new one is computed."""
-    front = folder / "index.html"
+    """Returns the front page. It replaces all of an earlier export of its kind, or none of it."""
+    front, pictures = folder / "index.html", folder / _PICTURES
     if folder.is_file():
         raise InputError(f"{folder} is a file. Name a folder")
     if front.is_file() and _MARK.encode() not in front.read_bytes():
         raise InputError(f"{front} exists, and is not an export of pucore. Name another folder")
-    (folder / _PICTURES).mkdir(parents=True, exist_ok=True)
+    earlier = list(filter(_is_picture, pictures.glob("*.js")))
+    kind = _kind({path.stem.rpartition("-")[0] for path in earlier})
+    if earlier and kind != _kind({page.name for page in pages}):
+        raise InputError(f"{folder} holds {kind}, which this would replace. Name another folder")
+    pictures.mkdir(parents=True, exist_ok=True)
     check_outputs([front])
-    files = dict(site_files(pages, progress))
-    for earlier in folder.glob(f"{_PICTURES}/*.js"):
-        earlier.unlink()
-    for path, content in files.items():
-        write_file(folder / path, content)
+    files = {folder / path: content for path, content in site_files(pages, progress)}
+    page = files.pop(front)
+    if taken := sorted(filter(Path.exists, files.keys() - earlier)):
+        raise InputError(f"{taken[0]} is not a picture of pucore's. Move it, and export again")
+    with TemporaryDirectory(prefix=".", dir=pictures) as aside, ExitStack() as undo:
+        moves = [(path, Path(aside, f"old-{path.name}")) for path in earlier]
+        for path, content in files.items():
+            write_file(new := Path(aside, path.name), content)
+            moves.append((new, path))
+        for source, target in moves:
+            undo.callback(source.rename(target).rename, source)
+        write_file(front, page)
+        undo.pop_all()
     return front
+
+
+def _is_picture(path: Path) -> bool:
+    """Whether :func:`picture_script` wrote this file. Any other is the user's."""
+    return path.is_file() and path.read_bytes().startswith(
+        f'pucorePictures["{path.stem}"]'.encode()
+    )
+
+
+def _kind(page_names: set[str]) -> str:
+    return "the exported lessons" if len(page_names) > 1 else "an exported scene"
 
 
 def front_page(pages: Sequence[SitePage]) -> bytes:

@@ -108,7 +108,7 @@ def _check_export(export: Path, arguments: argparse.Namespace) -> None:
         check_outputs([export], [arguments.out])
     if export.is_file():
         with export.open("rb") as file:
-            start = file.read(1000)
+            start = file.read(4000)  # in LaTeX, the whole note comes first
         if start and not re.search(rb"Data(,| [|&] )Strategy", start):
             raise InputError(
                 f"--export would overwrite {export}, which is no summary. Give it another name."

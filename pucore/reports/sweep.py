@@ -71,12 +71,11 @@ def summary_table(
     )
     if not results["dataset"].isin(SHAPES).all():
         note += "On tables it is corrected for shared training rows (Nadeau and Bengio). "
+    note += f"{protocol_note(results)} "
     named = {text.partition("(")[0] for text in methods}
     needy = [name for name in METHODS if METHODS[name].needs_prior and name in named]
     if needy and not results["estimate_prior"].any():
         note += f"Told the true class prior: {', '.join(map(method_title, needy))}. "
-    if results["case_control"].any():
-        note += "Case-control sampling; a method with no form for it pools the two samples. "
     if "review" in axes:
         told = [m.title for name, m in METHODS.items() if m.takes_review and name in named]
         note += f"Given the checks: {', '.join(told) or 'none of these methods'}. "
@@ -86,6 +85,22 @@ def summary_table(
         tuple(rows),
         " ".join(f"{note}{lbe_note(methods)} {credit_line(results['dataset'].unique())}".split()),
     )
+
+
+def protocol_note(results: pd.DataFrame) -> str:
+    """The settings that all the fits share, as far as they apply to these data sets."""
+    fit, shape = results.iloc[0], results["dataset"].isin(SHAPES)
+    sentences = {
+        f"A shape has {fit['n']:,} training points, of variance {fit['variance']:g}.": shape.any(),
+        f"A table is split into {fit['folds']} folds.": not shape.all(),
+        "Methods that need the class prior estimate it.": fit["estimate_prior"],
+        f"{100 * fit['negatives']:g}% of the negatives get a label.": fit["negatives"],
+        "Labels are drawn with replacement.": fit["replace"],
+    }
+    said = " ".join(sentence for sentence, applies in sentences.items() if applies)
+    if fit["case_control"]:
+        said += " Case-control sampling; a method with no form for it pools the two samples."
+    return said
 
 
 def who_wins(results: pd.DataFrame) -> str:

@@ -7,7 +7,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from pucore.cli import main
-from pucore.experiments.sweep import Sweep, run_sweep
+from pucore.experiments.sweep import Protocol, Sweep, run_sweep
 from pucore.plots.style import method_colors
 from pucore.reports.sweep import summary_table
 
@@ -108,6 +108,17 @@ def test_an_unfinished_file_with_strange_names_opens(page):
     assert len(page.dataframe[0].value) == 4
     names = [trace.get("name") for trace in charts(page)["accuracy-by-kappa"]["data"]]
     assert any("&lt;b&gt;" in name for name in filter(None, names))
+
+
+def test_a_files_protocol_is_on_the_page_and_in_the_exports(page, tmp_path):
+    protocol = Protocol(n=400, variance=2.0, negatives=0.1, replace=True)
+    sweep = Sweep(kappas=(0,), pis=(0.6,), methods=("naive",), seeds=2, protocol=protocol)
+    table = summary_table(run_sweep(sweep, tmp_path / "fits.csv", jobs=1))
+    upload(page, (tmp_path / "fits.csv").read_bytes())
+    said = "A shape has 400 training points, of variance 2."
+    more = "10% of the negatives get a label. Labels are drawn with replacement."
+    assert f"{said} {more}" in [caption.value for caption in page.caption]
+    assert all(said in text for text in (table.to_csv(), table.to_markdown(), table.to_latex()))
 
 
 def test_another_file_is_refused_in_words(page):

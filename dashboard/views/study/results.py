@@ -24,7 +24,7 @@ from pucore.experiments.sweep.summary import (
 )
 from pucore.experiments.trial import method_title
 from pucore.plots.sweep import dataset_title, strategy_title, sweep_curves, winner_map
-from pucore.reports.sweep import summary_table, trouble, who_wins
+from pucore.reports.sweep import protocol_note, summary_table, trouble, who_wins
 from pucore.reports.table import ReportTable
 from pucore.tables.export import with_bom
 
@@ -45,6 +45,7 @@ def show_results(results: pd.DataFrame, every_fit: Callable[[], pd.DataFrame]) -
     if results["accuracy"].isna().all():
         return
     st.header("Who wins where")
+    st.caption(protocol_note(results))
     with st.container(horizontal=True):
         shown = _filter_by_menu(results, "dataset", "Data set", dataset_title)
         shown = whole = _filter_by_menu(shown, "strategy", "Strategy", strategy_title)

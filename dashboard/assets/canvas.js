@@ -69,40 +69,60 @@ function paintLines(context, { pieces, color, width, dashed, fill }) {
   context.stroke();
 }
 
-// Numbers along the bottom and the left edge, clear of the corners where the axes are named.
-function paintTicks(context, halfWidth) {
+// Labels along the bottom and the left edge. Those at the bottom stand upright if they would touch.
+// Returns the room that the labels take from the left and from the bottom, in CSS pixels.
+function paintTicks(context, [across, up], halfWidth) {
   const { width, height } = context.canvas;
-  const [step, scale, gap] = [2 * Math.ceil(halfWidth / 8), width / (2 * halfWidth), 4 * devicePixelRatio];
-  const { color, fontFamily } = getComputedStyle(context.canvas);
-  Object.assign(context, { fillStyle: color, font: `${3 * gap}px ${fontFamily}`, textBaseline: "middle" });
-  for (let value = -4 * step; value <= 4 * step; value += step) {
-    const [text, x, y] = [String(value).replace("-", "−"), width / 2 + scale * value, height / 2 - scale * value];
-    if (Math.abs(value) < 0.8 * halfWidth) {
-      context.fillRect(x, height - gap, devicePixelRatio, gap);
-      context.fillText(text, x - context.measureText(text).width / 2, height - 3 * gap);
-    }
-    if (Math.abs(value) < 0.63 * halfWidth) {
-      context.fillRect(0, y, gap, devicePixelRatio);
-      context.fillText(text, 2 * gap, y);
-    }
+  const [scale, gap] = [width / (2 * halfWidth), 4 * devicePixelRatio];
+  const style = getComputedStyle(context.canvas);
+  const apart = ([first, second]) => (second ? scale * (second[0] - first[0]) : width);
+  const size = Math.min(2.75 * gap, width / 19, apart(across), apart(up));
+  const strokeStyle = style.getPropertyValue("--st-background-color");
+  Object.assign(context, { fillStyle: style.color, strokeStyle, font: `${size}px ${style.fontFamily}`, textBaseline: "middle", lineJoin: "round", lineWidth: 0.75 * gap });
+  context.setLineDash([]);
+  const widthOf = (text) => context.measureText(text).width;
+  const widest = (ticks) => Math.max(0, ...ticks.map(([, text]) => widthOf(text)));
+  const upright = widest(across) + gap > apart(across);
+  const [left, bottom] = [widest(up) + 2 * gap, (upright ? widest(across) : size) + 2 * gap];
+
+  function write(text, x, y, turned) {
+    context.setTransform(new DOMMatrix().translate(x, y).rotate(turned ? -90 : 0));
+    context.strokeText(text, 0, 0);
+    context.fillText(text, 0, 0);
+    context.resetTransform();
   }
+  for (const [place, text] of across) {
+    const [x, half] = [width / 2 + scale * place, (upright ? size : widthOf(text)) / 2];
+    context.fillRect(x, height - gap, devicePixelRatio, gap);
+    if (upright) write(text, x, height - 1.5 * gap, true);
+    else if (x > half && x < width - half) write(text, x - half, height - gap - 0.6 * size);
+  }
+  for (const [place, text] of up) {
+    const y = height / 2 - scale * place;
+    context.fillRect(0, y, gap, devicePixelRatio);
+    if (y > size / 2 && y < height - gap - 1.5 * size) write(text, 1.5 * gap, y);
+  }
+  return [left / devicePixelRatio, bottom / devicePixelRatio];
 }
 
 // Adds a framed canvas to `parent`. `await prepare(panel)` loads a panel's layers and gives the
-// function that paints them, so that several pictures can change at the same moment.
-export function planePicture(parent, { ticks = false } = {}) {
+// function that paints them, so that several pictures can change at the same moment. Ticks are
+// painted if the option `ticks` is on, or if the panel is `ticked`.
+export function planePicture(parent, { ticks: alwaysTicked = false } = {}) {
   const frame = element("div", "pu-frame", parent);
   const canvas = Object.assign(element("canvas", "pu-plot", frame), { role: "img" });
   const axisNames = [element("span", "pu-across", frame), element("span", "pu-up", frame)];
 
-  async function prepare({ layers, axes, halfWidth }) {
+  async function prepare({ layers, axes, halfWidth, ticks, ticked }) {
     const width = Math.max(Math.round(canvas.clientWidth * devicePixelRatio), 4);
     const bitmaps = await Promise.all(layers.map((layer) => (layer.pieces ? null : bitmapOf(layer, width))));
     return () => {
       const height = Math.round(0.75 * width);
       const context = Object.assign(canvas, { width, height }).getContext("2d"); // a new size clears it
       layers.forEach((layer, at) => (layer.pieces ? paintLines(context, layer) : context.drawImage(bitmaps[at], 0, 0, width, height)));
-      if (ticks) paintTicks(context, halfWidth);
+      const room = ticked || alwaysTicked ? paintTicks(context, ticks, halfWidth) : [0, 0];
+      ["--left", "--bottom"].forEach((side, axis) => frame.style.setProperty(side, `${room[axis]}px`));
+      frame.toggleAttribute("data-ticked", ticked);
       axisNames.forEach((name, axis) => setText(name, axes[axis]));
       canvas.dataset.painted = "";
     };

@@ -1,6 +1,6 @@
 // One large picture of the plane, which shows the values at the place that is pointed at.
 //
-// `values` has a grid under each name, in rows of rising x₂.
+// `values` has a grid under each name, in rows of rising x₂. `places` names its columns and its rows.
 import { legend, planePicture, pointerPlace } from "./canvas.js";
 import { component, element } from "./component.js";
 
@@ -8,7 +8,7 @@ export default component("pu-large", (root) => {
   const { frame, canvas, prepare } = planePicture(root, { ticks: true });
   const tip = Object.assign(element("div", "pu-tip", frame), { hidden: true });
   const showLegend = legend(root);
-  let halfWidth, values;
+  let halfWidth, values, places;
 
   canvas.onpointermove = canvas.onpointerdown = (event) => {
     if (!values) return;
@@ -17,7 +17,7 @@ export default component("pu-large", (root) => {
     const nearest = (at, nodes) => Math.min(Math.max(Math.round(at / step + (nodes - 1) / 2), 0), nodes - 1);
     const [x1, x2] = pointerPlace(event, canvas, halfWidth);
     const [column, row] = [nearest(x1, grid[0].length), nearest(x2, grid.length)];
-    tip.textContent = `x₁ ${(column * step - halfWidth).toFixed(1)}, x₂ ${(row * step - 0.75 * halfWidth).toFixed(1)}`;
+    tip.textContent = `${places[0][column]}, ${places[1][row]}`;
     for (const [name, numbers] of Object.entries(values)) {
       tip.append(`\n${name}: `);
       element("b", "", tip).textContent = numbers[row][column]?.toFixed(2);
@@ -33,6 +33,7 @@ export default component("pu-large", (root) => {
   return async (data) => {
     const [panel] = data.panels;
     [halfWidth, values, canvas.ariaLabel, tip.hidden] = [panel.halfWidth, data.values, data.alt, true];
+    places = data.places;
     showLegend(data.legend);
     (await prepare(panel))();
   };

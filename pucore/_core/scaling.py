@@ -13,13 +13,13 @@ _SUSPECT = 5.0  # a column with a cell this many standard deviations out is chec
 _OUTLIER_SHARE, _OUTLIER_RANGES = 0.01, 10.0
 
 
-def outlier_limits(values: Array) -> tuple[float, float] | None:
-    """Where to clip, if a few cells lie ten times the range of the others away from them."""
+def outlier_limits(values: Array, ranges: float = _OUTLIER_RANGES) -> tuple[float, float] | None:
+    """Where to clip, if a few cells lie ``ranges`` times the range of the others away from them."""
     few = max(1, int(_OUTLIER_SHARE * len(values)))
     if len(values) < 20:
         return None
     low, high = np.partition(values, [few, -few - 1])[[few, -few - 1]].tolist()
-    far = _OUTLIER_RANGES * (high - low)
+    far = ranges * (high - low)
     kept = values[(values >= low - far) & (values <= high + far)]
     return (float(kept.min()), float(kept.max())) if far and len(kept) < len(values) else None
 

@@ -9,25 +9,28 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
-from pucore._core.scaling import Scaler
+from pucore._core.scaling import outlier_limits
 from pucore.data.shapes import is_curved
+from pucore.data.units import Units
 
 HALF_WIDTH = 6.0  # of the window that pictures show; its height is three quarters of its width
 HELD_OUT = 1 / 3
 _FILLED = 0.92 * HALF_WIDTH * np.array([1, 0.75])
+_FARTHEST = 3 * HALF_WIDTH  # a wild cell is brought this near, or it would decide every fit
 _OUTLIERS = 0.002  # the share at each end of an axis that may fall outside the window
 _MOST_HELD_OUT = 5000
 
 
-def window_scaler(values: Array) -> Scaler:
-    """Moves and stretches two columns so that their rows fill the window."""
-    low, high = np.nanquantile(values, [_OUTLIERS, 1 - _OUTLIERS], axis=0, method="nearest")
-    return Scaler((low + high) / 2, np.where(high > low, (high - low) / 2, 1) / _FILLED)
+def window_units(values: Array, axis: int, dated: bool = False) -> Units:
+    """The units in which a column fills the window along an axis, but for its outliers."""
+    cloud = np.clip(values, *(outlier_limits(values, ranges=1) or (-np.inf, np.inf)))
+    low, high = np.quantile(cloud, [_OUTLIERS, 1 - _OUTLIERS], method="nearest").tolist()
+    return Units((low + high) / 2, float(((high - low) / 2 or 1) / _FILLED[axis]), dated)
 
 
 @dataclass(frozen=True, eq=False)
 class TablePoints:
-    """A table's rows on two named ``axes``, and their classes ``y``.
+    """A table's rows on two named ``axes``, which may be ``dated``, and their classes ``y``.
 
     ``about`` says what the classes are, and whose data it is. ``arguments`` are those with which
     ``table_points`` placed a user's table. ``ceilings`` keeps the last supervised fit to the rows.
@@ -38,11 +41,18 @@ class TablePoints:
     axes: tuple[str, str]
     about: str
     arguments: Mapping[str, Any] = field(default_factory=dict)
+    dated: tuple[bool, ...] = (False, False)
     ceilings: dict[Any, Any] = field(default_factory=dict, repr=False)
 
     @cached_property
+    def units(self) -> tuple[Units, Units]:
+        across, up = map(window_units, self.values.T, (0, 1), self.dated)
+        return across, up
+
+    @cached_property
     def X(self) -> Array:
-        return window_scaler(self.values)(self.values)
+        places = list(map(Units.places, self.units, self.values.T))
+        return np.column_stack(places).clip(-_FARTHEST, _FARTHEST)
 
     @cached_property
     def curved(self) -> bool:

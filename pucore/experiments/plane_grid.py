@@ -7,15 +7,17 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from pucore._core.arrays import Array
+from pucore.data.units import Units
 
 
 @dataclass(frozen=True)
 class Plane:
-    """The 4:3 window around the origin, a grid over it, and the names of its two axes."""
+    """The 4:3 window around the origin, a grid over it, and its two axes' names and units."""
 
     half_width: float
     columns: int = 64
     axes: tuple[str, str] = ("x₁", "x₂")
+    units: tuple[Units, Units] = (Units(), Units())
 
     @property
     def half_height(self) -> float:
@@ -32,6 +34,11 @@ class Plane:
     @cached_property
     def points(self) -> Array:
         return np.column_stack([axis.ravel() for axis in np.meshgrid(self.x1, self.x2)])
+
+    @cached_property
+    def ticks(self) -> list[list[tuple[float, str]]]:
+        """For each axis, the places and labels of its ticks."""
+        return [self.units[0].ticks(self.half_width), self.units[1].ticks(self.half_height)]
 
     def grid(self, values: Array) -> Array:
         """Arrange one value for each of ``points`` in rows of rising x₂."""

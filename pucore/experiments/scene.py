@@ -323,7 +323,8 @@ def _with_grids(fit: Fit, plane: Plane) -> SceneFit:
 def _plane_for(settings: SceneSettings) -> Plane:
     """The area to show. It ignores the sample and the labels, so that the axes hold still."""
     if isinstance(source := settings.source, TablePoints):
-        return Plane(HALF_WIDTH, axes=(f"x₁: {source.axes[0]}", f"x₂: {source.axes[1]}"))
+        axes = f"x₁: {source.axes[0]}", f"x₂: {source.axes[1]}"
+        return Plane(HALF_WIDTH, axes=axes, units=source.units)
     skeleton = np.abs(np.vstack([source.positive, source.negative])).max(axis=0)
     reach = skeleton * settings.separation / PAPER_SEPARATION
     if settings.shape != "painted":  # a painting keeps the frame that it was painted in

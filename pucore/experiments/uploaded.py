@@ -8,7 +8,7 @@ from pucore._core.errors import InputError, check_choice
 from pucore._core.wording import counted, folded, quoted
 from pucore.data.real_points import TablePoints
 from pucore.tables.encoding import model_columns
-from pucore.tables.label_values import LabelValues, likely_label
+from pucore.tables.label_values import BLANK, LabelValues, likely_label
 from pucore.tables.principal_components import principal_components
 from pucore.tables.reading import Table
 from pucore.tables.roles import TRUTH_NAMES, Column, assign_roles
@@ -22,6 +22,13 @@ def likely_classes(table: Table) -> str:
     names = list(table.frame.columns)
     named = (n for n in names if folded(n) in TRUTH_NAMES and table.frame[n].nunique() == 2)
     return next(named, None) or likely_label(table) or names[-1]
+
+
+def likely_positives(levels: LabelValues) -> list[str]:
+    """A word for yes, or else the rarest value, unless another is nearly as rare."""
+    counts = sorted(count for value, count in levels.choices.items() if value != BLANK)
+    unclear = len(counts) > 1 and counts[0] > 0.8 * counts[1] and not levels.affirmative()
+    return [] if unclear else [levels.likely_positive()]
 
 
 def axis_columns(table: Table, label: str) -> list[str]:
@@ -77,7 +84,8 @@ def table_points(
     about = f"{counted(len(rows), 'row')}, of which {y[rows].sum():,} are positive."
     about += "".join(f" {n:,} left out {why}." for why, n in left_out.items() if n)
     given = {"label": levels.column, "positive": list(positive), "columns": columns}
-    return TablePoints(values, y[rows].astype(np.int64), (names[0], names[1]), about, given)
+    dated = tuple(columns is not None and table.frame[name].dtype.kind == "M" for name in names)
+    return TablePoints(values, y[rows].astype(np.int64), (names[0], names[1]), about, given, dated)
 
 
 def _check_classes(y: np.ndarray, column: str) -> None:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore.experiments.plane_grid import Plane
-from pucore.plots.layers import Heatmap, Layer, Panel, Points, shared_legend
+from pucore.plots.layers import Heatmap, Layer, Panel, Points, new_axes, shared_legend
 
 _STEPS = 4000  # from the middle of a picture to its right edge; canvas.js has the same number
 
@@ -16,14 +16,16 @@ _STEPS = 4000  # from the middle of a picture to its right edge; canvas.js has t
 def canvas_data(panels: Sequence[Panel]) -> dict[str, Any]:
     """The ``panels``, and the ``legend`` that they share."""
     legend = [vars(style) for style in shared_legend(panels)]
-    return {"panels": [_panel(panel) for panel in panels], "legend": legend}
+    return {"panels": list(map(_panel, panels, new_axes(panels))), "legend": legend}
 
 
-def _panel(panel: Panel) -> dict[str, Any]:
+def _panel(panel: Panel, new: bool) -> dict[str, Any]:
     copied = ("key", "title", "value", "note", "warnings", "pending")
     return {name: getattr(panel, name) for name in copied} | {
         "halfWidth": panel.plane.half_width,
         "axes": panel.plane.axes,
+        "ticks": panel.plane.ticks,
+        "ticked": new and panel.plane.units != Plane.units,
         "layers": [_layer(layer, panel.plane) for layer in panel.layers],
     }
 

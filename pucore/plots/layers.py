@@ -127,6 +127,11 @@ class Panel:
     pending: bool = False
 
 
+def new_axes(panels: Sequence[Panel]) -> list[bool]:
+    """Which panels have other axes than the panel before them."""
+    return [not at or panel.plane != panels[at - 1].plane for at, panel in enumerate(panels)]
+
+
 def shared_legend(panels: Iterable[Panel]) -> list[Style]:
     """The styles that the panels use, with each panel's markers first and its top layer first.
 

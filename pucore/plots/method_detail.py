@@ -7,6 +7,7 @@ from plotly.graph_objects import Figure
 from scipy.special import expit
 
 from pucore._core.arrays import Array
+from pucore.experiments.plane_grid import Plane
 from pucore.experiments.scene import SHOWN_ROWS, Scene, SceneFit
 from pucore.plots import plane, style
 from pucore.plots.layers import LineStyle, Marker, Panel, Points, Polylines
@@ -46,6 +47,12 @@ def values_on_grid(scene: Scene, fit: SceneFit) -> dict[str, Array]:
     return {name: scene.plane.grid(value) for name, value in values.items()}
 
 
+def places_on_grid(window: Plane) -> list[list[str]]:
+    """The grid's columns and its rows in words, in the units of the axes."""
+    axes = zip(window.axes, window.units, (window.x1, window.x2), strict=True)
+    return [[f"{name} = {units.label(t)}" for t in places] for name, units, places in axes]
+
+
 def slice_figure(scene: Scene, fit: SceneFit, along: int, at: float) -> Figure:
     """True and estimated h, η and hη along axis 0 (x₁) or 1 (x₂), with the other held ``at``."""
     points = _slice_points(scene, along, at)
@@ -57,20 +64,20 @@ def slice_figure(scene: Scene, fit: SceneFit, along: int, at: float) -> Figure:
         ("η", style.PROPENSITY, eta, fitted_eta),
         ("hη", style.RED, h * eta, None if fitted_eta is None else fitted_h * fitted_eta),
     )
-    traces = []
+    names, units, traces = scene.plane.axes, scene.plane.units, []
     for (name, color, true, fitted), width in zip(curves, (13, 9, 5), strict=True):
-        line = {"x": points[:, along], "mode": "lines", "legendgroup": name}
+        line = {"x": units[along].values(points[:, along]), "mode": "lines", "legendgroup": name}
         band = {"color": style.translucent(color, 0.28), "width": width}
         known = "supervised" if scene.settings.real and name != "η" else "true"
         traces.append(line | {"y": true, "name": f"{known} {name}", "line": band})
         if fitted is not None:
             traces.append(line | {"y": fitted, "name": name, "line": {"color": color, "width": 2}})
-    axis, other = ("x₁", "x₂") if along == 0 else ("x₂", "x₁")
+    title = f"{names[along]}, at {names[1 - along]} = {units[1 - along].label(at, 0.01)}"
     layout = style.base_layout(
         height=250,
         hovermode="x unified",
         legend={"font": {"size": 12}},
-        xaxis={"title": f"{axis}, at {other} = {at:g}", "hoverformat": ".2f"},
+        xaxis={"title": style.literal(title)},
         yaxis={"range": [-0.06, 1.06], "dtick": 0.5, "hoverformat": ".2f"},
     )
     return Figure(traces, layout)

@@ -109,10 +109,14 @@ def band(x: Any, low: Any, high: Any, color: str, opacity: float = 0.18) -> dict
     return outline | look
 
 
-def short_label(text: str, most: int) -> str:
-    """A user's text as a label: escaped, on one line, and cut in the middle if it is too long."""
+def shortened(text: str, most: int) -> str:
+    """A user's text on one line, and cut in the middle if it is too long."""
     text = " ".join(text.split())
-    return literal(text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}")
+    return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"
+
+
+def short_label(text: str, most: int) -> str:
+    return literal(shortened(text, most))
 
 
 def literal(text: object) -> str:

@@ -11,7 +11,8 @@ from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.comparison.projection import project
 from pucore.comparison.result import Comparison
-from pucore.data.real_points import HALF_WIDTH, window_scaler
+from pucore.data.real_points import HALF_WIDTH, window_units
+from pucore.data.units import Units
 from pucore.experiments.plane_grid import Plane
 from pucore.plots import plane, style
 from pucore.plots.layers import Heatmap, Marker, Panel, Points, Polylines
@@ -34,6 +35,14 @@ class TablePanels:
     calls_caption: str
 
 
+def _units(axis: Axis, values: Array, index: int) -> Units:
+    """Every category has its band in view, and the ticks have room to the left and below."""
+    shown = np.array([-0.3, len(axis.ticks) - 0.7]) if axis.ticks else values
+    units = window_units(shown, index, dated=axis.values.dtype.kind not in "if")
+    names = tuple(style.shortened(name, 14) for name in axis.ticks)
+    return Units(units.centre - 0.6 * units.scale, 1.14 * units.scale, units.dated, names)
+
+
 class _PlacedRows:
     """The sample of a table's ``rows`` that the panels show, and their places ``xy``."""
 
@@ -44,15 +53,14 @@ class _PlacedRows:
             dates = axis.values.dtype.kind not in "if"
             return features[axis.title].to_numpy(float)[shown.rows] if dates else axis.values
 
-        def title(axis: Axis) -> str:
-            return f"{axis.title}: {', '.join(axis.ticks)}" if axis.ticks else axis.title
-
         values = np.column_stack([numbers(shown.x), numbers(shown.y)]).astype(float)
         if not (complete := np.isfinite(values).all(axis=1)).any():
             raise InputError("No shown row has a value in both of those columns. Choose another.")
-        self.plane = Plane(HALF_WIDTH, axes=(title(shown.x), title(shown.y)))
-        self.scaling = window_scaler(values[complete])
-        self.rows, self.xy = shown.rows[complete], self.scaling(values[complete])
+        across, up = values[complete].T
+        units = _units(shown.x, across, 0), _units(shown.y, up, 1)
+        self.plane = Plane(HALF_WIDTH, axes=(shown.x.title, shown.y.title), units=units)
+        self.rows = shown.rows[complete]
+        self.xy = np.column_stack([units[0].places(across), units[1].places(up)])
 
     def panel(self, key: str, title: str, note: str, groups: dict[Marker, Array]) -> Panel:
         """``groups`` has a mask over the whole table for each marker. The last is on top."""
@@ -143,8 +151,8 @@ def _calls_panel(comparison: Comparison, placed: _PlacedRows, name: str, boundar
         return panel
     try:
         model = comparison.model(name)
-        values = placed.plane.points * placed.scaling.scale + placed.scaling.centre
-        grid = pd.DataFrame(values, columns=list(placed.plane.axes))
+        axes = zip(placed.plane.axes, placed.plane.units, placed.plane.points.T, strict=True)
+        grid = pd.DataFrame({column: units.values(places) for column, units, places in axes})
         h = placed.plane.grid(model.scores(model.encoder(grid)).p_positive)
     except InputError as error:
         return replace(panel, warnings=(str(error),))

@@ -9,8 +9,10 @@ import pucore
 from pucore.data.painting import BRUSH, painted_shape
 from pucore.data.real_points import REAL_POINTS
 from pucore.experiments.scene import SceneSettings, fit_scene, make_scene
-from pucore.experiments.uploaded import table_points, usual_axes
+from pucore.experiments.uploaded import likely_positives, table_points, usual_axes
+from pucore.plots.method_detail import places_on_grid
 from pucore.reports.scene_code import scene_code
+from pucore.tables.label_values import LabelValues
 
 LEFT, RIGHT = (0, ((-0.3, -3), (-0.3, 3))), (1, ((0.3, -3), (0.3, 3)))
 
@@ -69,3 +71,52 @@ def test_the_code_for_an_upload_prints_the_same_numbers(rows, columns, tmp_path,
     exec(scene_code(settings, ["naive"], file=str(file)), {})
     accuracy = fit_scene(make_scene(settings), "naive").accuracy
     assert capsys.readouterr().out == f"naive {accuracy:.1%}\n"
+
+
+def uploaded(**columns):
+    return pucore.read_table(pd.DataFrame(columns).to_csv(index=False).encode())
+
+
+@pytest.mark.parametrize("wild", [99999, -1e12, 25])
+def test_an_outlier_leaves_the_cloud_filling_the_picture(wild):
+    X, y = pucore.make_gaussians(200, random_state=0)
+    table = uploaded(a=[wild, *X[1:, 0]], b=X[:, 1], y=y)
+    points = table_points(table, "y", ["1"], ["a", "b"])
+    assert np.ptp(points.X[1:, 0]) == pytest.approx(0.92 * 12) and abs(points.X[0, 0]) > 6
+    scene = make_scene(SceneSettings("uploaded", uploaded=points))
+    assert fit_scene(scene, "lbe-lf").accuracy > 0.9
+
+
+@pytest.mark.parametrize(
+    ("name", "sums"),
+    [("cancer", [-1190.69054801, -563.64302855]), ("digits", [-37.2274314, -115.15814297])],
+)
+def test_the_built_in_tables_keep_their_places(name, sums):
+    assert REAL_POINTS[name]().X.sum(axis=0) == pytest.approx(sums, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("counts", "guess"),
+    [
+        ({"sick": 30, "healthy": 70}, ["sick"]),
+        ({"sick": 50, "healthy": 50}, []),
+        ({"sick": 52, "healthy": 48}, []),
+        ({"yes": 50, "no": 50}, ["yes"]),
+    ],
+)
+def test_the_rarer_class_is_positive_and_even_classes_are_asked_about(counts, guess):
+    table = uploaded(a=range(100), state=np.repeat(list(counts), list(counts.values())))
+    assert likely_positives(LabelValues.of(table, "state")) == guess
+
+
+def test_ticks_and_the_pointer_give_the_tables_own_numbers_and_dates():
+    days = pd.date_range("2020-01-01", periods=101)
+    table = uploaded(pay=np.linspace(20_000, 60_000, 101), day=days, y=np.arange(101) % 2)
+    points = table_points(table, "y", ["1"], ["pay", "day"])
+    window = make_scene(SceneSettings("uploaded", uploaded=points)).plane
+    across, up = ({label: place for place, label in ticks} for ticks in window.ticks)
+    assert [across["20,000"], across["60,000"]] == pytest.approx(points.X[[0, -1], 0])
+    assert len(up) > 1
+    assert list(up.values()) == pytest.approx(points.X[days.get_indexer(list(up)), 1])
+    columns, rows = places_on_grid(window)
+    assert (columns[32], rows[24]) == ("x₁: pay = 40,000", "x₂: day = 2020-02-20")

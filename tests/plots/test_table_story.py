@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import pucore
+from pucore.plots.canvas import canvas_data
 from pucore.plots.layers import Points, Polylines
 from pucore.plots.table_panels import table_panels
 from pucore.reports.html import html_report
@@ -58,3 +59,18 @@ def test_only_a_report_with_rows_has_the_pages_panels(two_columns):
     note = table_panels(two_columns, ("a", "b")).calls[0].note
     assert note in html_report(two_columns, ["t.csv"], rows=True)
     assert note not in html_report(two_columns, ["t.csv"])
+
+
+def test_a_categorys_bands_are_named_and_numbers_have_a_scale():
+    rng = np.random.default_rng(0)
+    kind = rng.choice(["<b>$a$</b>", "plain"], 200, p=[0.7, 0.3])
+    rows = pd.DataFrame({"kind": kind, "pay": rng.uniform(1000, 2000, 200), "s": kind == "plain"})
+    rows["s"] &= rng.random(200) < 0.6
+    result = pucore.compare(rows, label="s", positive=True, methods=["naive"], folds=2)
+    seen = table_panels(result, ("pay", "kind")).labels[0]
+    labeled = seen.layers[-1].xy
+    first, second = canvas_data([seen, seen])["panels"]
+    assert first["ticked"] and not second["ticked"]
+    across, up = ({label: place for place, label in ticks} for ticks in first["ticks"])
+    assert np.all(abs(labeled[:, 1] - up["plain"]) < abs(labeled[:, 1] - up["<b>$a$</b>"]))
+    assert np.sum(labeled[:, 0] < across["1500"]) == np.sum(rows["s"] & (rows["pay"] < 1500))

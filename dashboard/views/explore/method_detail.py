@@ -27,6 +27,7 @@ def show(fits: ViewFits) -> None:
         data = canvas_data([method_detail.mistakes_panel(scene, fit, along, at)])
         grids = method_detail.values_on_grid(scene, fit)
         data["values"] = {name: grid.round(2).tolist() for name, grid in grids.items()}
+        data["places"] = method_detail.places_on_grid(scene.plane)
         data["alt"] = f"{fit.title}'s boundary, with its mistakes marked."
         mount("hover_panel", "closer", data)
         st.caption(

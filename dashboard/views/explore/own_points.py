@@ -16,7 +16,13 @@ from pucore.data.painting import BRUSH
 from pucore.data.real_points import HALF_WIDTH, TablePoints
 from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.plane_grid import Plane
-from pucore.experiments.uploaded import axis_columns, likely_classes, table_points, usual_axes
+from pucore.experiments.uploaded import (
+    axis_columns,
+    likely_classes,
+    likely_positives,
+    table_points,
+    usual_axes,
+)
 from pucore.plots import style
 from pucore.plots.canvas import canvas_data
 from pucore.plots.layers import Panel
@@ -120,7 +126,7 @@ def _choose_points(file: _File) -> TablePoints:
     guess = file.cached(likely_classes)
     label = places[0].selectbox("Class column", **ask("label", names, guess))
     levels, tag = file.cached(LabelValues.of, label), names.index(label)
-    values = ask(f"positive-{tag}", [*levels.choices][:_MOST_VALUES], [levels.likely_positive()])
+    values = ask(f"positive-{tag}", [*levels.choices][:_MOST_VALUES], likely_positives(levels))
     if not (positive := places[1].multiselect("Positive values", **values)):
         raise InputError("Choose the value that marks a positive.")
     axes, usual = file.cached(axis_columns, label), file.cached(usual_axes, label, positive)

@@ -5,49 +5,68 @@ from math import ceil
 from typing import Any
 
 import numpy as np
+from PIL import Image
 from plotly.graph_objects import Figure
+from scipy.special import expit, logit
 
+from pucore._core.arrays import Array
+from pucore.experiments.plane_grid import Plane
 from pucore.plots import style
-from pucore.plots.layers import ColorScale, Heatmap, Marker, Panel, Points, Style, shared_legend
+from pucore.plots.layers import (
+    ColorScale,
+    Heatmap,
+    Marker,
+    Panel,
+    Points,
+    Style,
+    new_axes,
+    shared_legend,
+)
 
-_TITLE_HEIGHT, _GAP = 56, 16
-_ENTRY_WIDTH, _ENTRY_HEIGHT, _SCALE_HEIGHT = 150, 22, 64
+_TITLE_HEIGHT, _GAP, _LINE, _LETTER = 52, 26, 22, 7  # pixels; the last two are of small type
+_SCALE_HEIGHT = 58
+_FINER = 10  # pixels of a field for each cell of the plane's grid, each way
 # In pixels, on a panel that is 300 wide. Any other symbol has the size 4.5.
 _MARKER_SIZES = {"square": 2.75, "diamond-open": 3.8, "x-thin": 3.5, "star": 12, "x": 11}
+_FRAME = {
+    **{"showline": True, "mirror": True, "linecolor": style.MUTED, "fixedrange": True},
+    **{"showgrid": False, "zeroline": False, "automargin": False, "ticklabelstandoff": 2},
+    **{"ticks": "outside", "ticklen": 4, "tickcolor": style.MUTED, "tickfont": {"size": 12}},
+}
 
 
 def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int = 300) -> Figure:
     """One figure with the panels in rows, above the legend that they share."""
     columns = max(1, min(columns, len(panels)))
-    rows = max(1, ceil(len(panels) / columns))
-    cell_width, cell_height = panel_width + _GAP, 0.75 * panel_width + _TITLE_HEIGHT
-    width, height = columns * cell_width - _GAP, rows * cell_height
+    rows, panel_height = max(1, ceil(len(panels) / columns)), 0.75 * panel_width
+    axes = [(_axis(p.plane, 0, panel_width), _axis(p.plane, 1, panel_width)) for p in panels]
+    # The room that the axes take below a panel and to its left.
+    below, beside = (max((pair[index][1] for pair in axes), default=0) for index in (0, 1))
+    own_axis = [new and index % columns > 0 for index, new in enumerate(new_axes(panels))]
+    between, above = _GAP + beside * any(own_axis), below + _TITLE_HEIGHT
+    width = columns * (panel_width + between) - between
+    height = rows * (panel_height + above) - above
 
-    traces = [trace_of(entry) for entry in shared_legend(panels)]
-    entries, across = sum(trace["showlegend"] for trace in traces), width // _ENTRY_WIDTH
-    below = max(_ENTRY_HEIGHT * ceil(entries / across) + _GAP, _SCALE_HEIGHT)
-    # Plotly measures text before the page's font applies to an image, so each entry's room is set.
-    legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction"}
+    traces, key, key_height = _key(shared_legend(panels), width, height, below)
+    margin = {"l": beside, "r": _GAP, "t": _TITLE_HEIGHT, "b": below + key_height}
     layout = style.base_layout(
-        width=width + 2 * _GAP,
-        height=height + below,
-        margin={"l": _GAP, "r": _GAP, "t": 0, "b": below, "autoexpand": False},
-        legend={"y": 0, "yanchor": "top", **legend, **style.FIXED_LEGEND},
-        plot_bgcolor=style.translucent(style.MUTED, 0.07),
+        width=width + beside + _GAP,
+        height=height + margin["t"] + margin["b"],
+        margin=margin | {"autoexpand": False},
+        legend=key,
         images=[],
         annotations=[],
     )
-    for index, panel in enumerate(panels):
+    for index, (panel, ((across, _), (up, _))) in enumerate(zip(panels, axes, strict=True)):
         number = index + 1 if index else ""
         x, y = panel.plane.half_width, panel.plane.half_height
-        left = index % columns * cell_width / width
-        bottom = (rows - 1 - index // columns) / rows
-        right, top = min(1, left + panel_width / width), bottom + 0.75 * panel_width / height
-        bare = {"visible": False, "fixedrange": True}
-        layout[f"xaxis{number}"] = bare | {"range": [-x, x], "domain": [left, right]}
-        layout[f"xaxis{number}"]["anchor"] = f"y{number}"
-        layout[f"yaxis{number}"] = bare | {"range": [-y, y], "domain": [bottom, top]}
-        layout[f"yaxis{number}"]["anchor"] = f"x{number}"
+        left = index % columns * (panel_width + between) / width
+        top = 1 - index // columns * (panel_height + above) / height
+        right, bottom = min(1, left + panel_width / width), max(0, top - panel_height / height)
+        if index % columns and not own_axis[index]:
+            up |= {"showticklabels": False, "title": None}
+        layout[f"xaxis{number}"] = across | {"domain": [left, right], "anchor": f"y{number}"}
+        layout[f"yaxis{number}"] = up | {"domain": [bottom, top], "anchor": f"x{number}"}
         layout["annotations"].append(_heading(panel, left, top))
 
         on_axes = {"xaxis": f"x{number}", "yaxis": f"y{number}", "showlegend": False}
@@ -56,7 +75,7 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int 
             if isinstance(layer, Heatmap):
                 place = {"xref": f"x{number}", "yref": f"y{number}", "x": -x, "y": y}
                 size = {"sizex": 2 * x, "sizey": 2 * y, "sizing": "stretch", "layer": "below"}
-                layout["images"].append({"source": layer.png(), **place, **size})
+                layout["images"].append({"source": _sharp(layer).png(), **place, **size})
                 continue
             if isinstance(layer, Points):
                 xy = layer.xy
@@ -65,8 +84,6 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int 
                 xy = np.vstack([gap, *(part for piece in layer.pieces for part in (piece, gap))])
             data = {"x": xy[:, 0].round(3), "y": xy[:, 1].round(3), "hoverinfo": "skip"}
             traces.append(trace_of(layer.style, panel_width / 300) | data | on_axes)
-    if panels:
-        layout["annotations"] += _axis_names(*panels[0].plane.axes)
     return Figure(traces, layout)
 
 
@@ -75,8 +92,9 @@ def trace_of(look: Style, zoom: float | None = None) -> dict[str, Any]:
     trace = {"name": look.label, "x": [None], "y": [None], "mode": "markers", "showlegend": True}
     if isinstance(look, ColorScale):
         bar = {"orientation": "h", "thickness": 10, "lenmode": "pixels", "len": 260, "dtick": 0.5}
-        bar |= {"x": 1, "xanchor": "right", "y": 0, "yanchor": "top", "outlinewidth": 0}
-        bar["title"] = {"text": look.label, "side": "bottom", "font": {"size": 12}}
+        bar |= {"x": 0, "xanchor": "left", "yanchor": "top", "xpad": 0, "ypad": 0}
+        bar |= {"outlinewidth": 0, "tickfont": {"size": 12}}
+        bar["title"] = {"text": look.label, "side": "top", "font": {"size": 12}}
         scale = {"color": [0], "cmin": 0, "cmax": 1, "colorscale": look.colors, "colorbar": bar}
         return trace | {"marker": scale, "showlegend": False}
     if isinstance(look, Marker):
@@ -99,13 +117,48 @@ def _heading(panel: Panel, left: float, top: float) -> dict[str, Any]:
     return {"text": text, "yanchor": "bottom", "align": "left", "showarrow": False, **place}
 
 
-def _axis_names(*names: str) -> list[dict[str, Any]]:
-    """The names of the axes, in two corners of the first panel."""
-    look = {"xref": "x domain", "yref": "y domain", "showarrow": False, "font": {"size": 12}}
-    look["bgcolor"] = style.PAPER
-    # A saved image's font is wider than the one that Plotly measured, so the names keep a margin.
-    across, up = map(style.literal, names)
-    return [
-        {"text": f"{across} →", "x": 0.95, "y": 0, "xanchor": "right", "yanchor": "bottom", **look},
-        {"text": f"↑ {up}", "x": 0.05, "y": 1, "xanchor": "left", "yanchor": "top", **look},
-    ]
+def _axis(plane: Plane, index: int, panel_width: int) -> tuple[dict[str, Any], float]:
+    """An axis with its ticks and its name, and the room in pixels that they take beside it."""
+    half, ticks = (plane.half_width, plane.half_height)[index], plane.ticks[index]
+    longest = _LETTER * max((len(label) for _, label in ticks), default=0)
+    upright = index == 0 and len(ticks) * longest > 0.85 * panel_width
+    name = style.short_label(plane.axes[index], panel_width * (4 - index) // 4 // _LETTER)
+    axis = {
+        "range": [-half, half],
+        "tickvals": [place for place, _ in ticks],
+        "ticktext": [style.literal(label) for _, label in ticks],
+        "tickangle": -90 if upright else 0,
+        "title": {"text": name, "font": {"size": 13}, "standoff": 6},
+    }
+    return _FRAME | axis, 2 * _LINE + (longest if index or upright else _LETTER)
+
+
+def _key(
+    looks: Sequence[Style], width: float, height: float, start: float
+) -> tuple[list[dict[str, Any]], dict[str, Any], float]:
+    """Traces, layout and height of a legend over colour bars, ``start`` below the panels."""
+    traces = [trace_of(look) for look in looks]
+    labels = [look.label for look in looks if not isinstance(look, ColorScale)]
+    # Plotly measures text before the page's font applies to an image, so each entry's room is set.
+    across = max(1, int(width / (2 * _LINE + _LETTER * max(map(len, labels), default=0))))
+    legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction", **style.FIXED_LEGEND}
+    taken = _LINE * ceil(len(labels) / across) + _GAP / 2
+    for trace in traces:
+        if not trace["showlegend"]:
+            trace["marker"]["colorbar"]["y"] = -(start + taken) / height
+            taken += _SCALE_HEIGHT
+    return traces, legend | {"y": -start / height, "yanchor": "top"}, taken
+
+
+def _sharp(field: Heatmap) -> Heatmap:
+    """The field on a finer grid. Its log-odds are interpolated, which keeps a steep rise steep."""
+
+    def finer(grid: Array) -> Array:
+        rows, columns = grid.shape
+        size = _FINER * (columns - 1) + 1, _FINER * (rows - 1) + 1
+        box = 0.5, 0.5, columns - 0.5, rows - 0.5
+        image = Image.fromarray(grid.astype(np.float32))
+        return np.asarray(image.resize(size, Image.Resampling.BILINEAR, box))
+
+    values = expit(finer(logit(np.nan_to_num(field.values).clip(1e-9, 1 - 1e-9))))
+    return Heatmap(field.style, values, None if field.opacity is None else finer(field.opacity))

@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from scipy.special import expit
 
+from pucore.data.units import Units
 from pucore.experiments.plane_grid import Plane
 from pucore.experiments.scene import SceneFit, SceneSettings, fit_scene, make_scene
 from pucore.plots import method_detail, plane
@@ -94,6 +96,27 @@ def test_panels_make_one_figure_on_shared_axes(scene, fit):
     assert layout.xaxis.range == layout.xaxis2.range == layout.xaxis3.range
     assert f"{fit.accuracy:.1%}" in layout.annotations[1].text
     assert "&lt;b&gt;Broken" in layout.annotations[2].text
+
+
+def test_a_figure_has_the_steep_rise_that_the_grid_is_too_coarse_for():
+    field = Heatmap(
+        ColorScale("", ("#000000", "#ffffff")), WINDOW.grid(expit(30 * WINDOW.points[:, 0]))
+    )
+    (image,) = side_by_side([Panel("", "", WINDOW, (field,))]).layout.images
+    row = np.array(Image.open(io.BytesIO(decoded(image.source))).convert("RGBA"))[0, :, 0] / 255
+    assert row == pytest.approx(expit(30 * (np.arange(640) - 319.5) * 12 / 640), abs=0.015)
+
+
+def test_a_panel_with_other_axes_has_its_own_ticks_and_a_users_words_stay_text():
+    units = Units(0.5, 0.2, names=("<b>$a$</b>", "b")), Units(0.5, 1 / 9)
+    other = Plane(6.0, axes=("<i>kind</i>", "η"), units=units)
+    layout = side_by_side([Panel("", "", each) for each in (WINDOW, WINDOW, other)]).layout
+    assert layout.yaxis.ticktext == ("−4", "−2", "0", "2", "4")
+    assert layout.yaxis2.showticklabels is False and layout.yaxis3.title.text == "η"
+    assert layout.yaxis3.ticktext == ("0.0", "0.2", "0.4", "0.6", "0.8", "1.0")
+    assert layout.yaxis3.tickvals == pytest.approx(np.linspace(-4.5, 4.5, 6))
+    assert layout.xaxis3.ticktext == ("&lt;b&gt;&#36;a&#36;&lt;/b&gt;", "b")
+    assert layout.xaxis3.title.text == "&lt;i&gt;kind&lt;/i&gt;"
 
 
 def test_the_closer_look_marks_the_mistakes_and_reports_the_model(scene):

@@ -21,6 +21,7 @@ from pucore.methods.lbe.effects import bootstrap_effects
 from pucore.methods.lbe.linear import LBEClassifier
 from pucore.methods.lbe.network import LBENetworkClassifier, PaperLBENetworkClassifier
 from pucore.methods.lbe.paper import PaperLBEClassifier
+from pucore.methods.lbe.plausible.fits import plausible_fits
 from pucore.methods.lbe.reviewed import ReviewedLBEClassifier
 from pucore.methods.ldce import LDCEClassifier
 from pucore.methods.lookup import make_method
@@ -89,6 +90,7 @@ __all__ = [
     "make_method",
     "make_scene",
     "make_shape",
+    "plausible_fits",
     "pu_scorer",
     "read_results",
     "read_table",

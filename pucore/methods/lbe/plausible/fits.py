@@ -1,0 +1,144 @@
+"""``plausible_fits``: many fits of h and η, and the range of hidden positives that they give."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit
+
+from pucore._core.arrays import Array, Matrix, Seed
+from pucore._core.errors import InputError
+from pucore._core.interrupt import checkpoint
+from pucore.methods.base import PropensityClassifier, hidden_chance
+from pucore.methods.lbe.plausible import posterior
+from pucore.methods.lbe.plausible.features import bump_centres, features, spread_rows
+from pucore.methods.lbe.plausible.sampler import sample_posterior
+from pucore.metrics.estimate import Interval
+from pucore.review.count import possible_counts
+from pucore.review.view import Review
+
+MOST_COLUMNS = 10
+_MOST_ROWS = 1000  # more labels than this would only magnify the errors of the model's form
+_LABELED_KEPT, _UNLABELED_KEPT, _VERDICTS_KEPT = 100, 200, 150
+
+
+def _weighted_rows(Z: Array, s: Array, verdicts: Array) -> tuple[Array, Array]:
+    """A few rows that stand in for all, and the weights of their losses."""
+    power = posterior.LABEL_POWER * min(1, _MOST_ROWS / len(s))
+    trust = _VERDICTS_KEPT / max(_VERDICTS_KEPT, np.isfinite(verdicts).sum())
+    rows, weights = [], []
+    for among, most, weight in (
+        (s == 1, _LABELED_KEPT, power * np.array(posterior.LABELED)),
+        (s == 0, _UNLABELED_KEPT, power * np.array(posterior.UNLABELED)),
+        (verdicts == 1, _VERDICTS_KEPT, trust * np.array(posterior.YES)),
+        (verdicts == 0, _VERDICTS_KEPT, trust * np.array(posterior.NO)),
+    ):
+        if among.any():
+            rows.append(kept := spread_rows(Z[among], most))
+            weights += [weight * among.sum() / len(kept)] * len(kept)
+    return np.vstack(rows), np.array(weights, dtype=np.float32).T.copy()
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class _Sampled(PropensityClassifier):
+    """The fits as an estimator, so that its input is checked and scaled as any method's is."""
+
+    propensity_columns: Sequence[int | str] | None = None
+
+    def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
+        return self._fit_with(X, y, review=review)
+
+    def _fit(
+        self, Z: Matrix, s: Array, rng: np.random.Generator, review: Review | None = None
+    ) -> None:
+        if Z.shape[1] > MOST_COLUMNS:
+            raise InputError(
+                f"Plausible fits take at most {MOST_COLUMNS} columns; got {Z.shape[1]:,}. Keep the "
+                "most telling ones, or their first principal components."
+            )
+        self._seen = np.ones((2, Z.shape[1]))
+        if (columns := self._eta_columns()) is not None:
+            self._seen[1] = np.isin(np.arange(Z.shape[1]), columns)
+        some = rng.permutation(len(s))[:_MOST_ROWS]
+        self.centres_ = bump_centres(Z[some], s[some])
+        review = review or Review(s == 1, s == 0)
+        rows, weights = _weighted_rows(Z, s, review.verdicts)
+        design = features(rows, self.centres_, self._seen).astype(np.float32)
+        prior = None if self.class_prior is None else self.class_prior_
+        self._theta = sample_posterior(posterior.Evidence(design, weights, prior), rng)
+        self.count_ = self._count(Z[(s == 0) & ~review.checked], review, rng)
+
+    def _count(self, unchecked: Array, review: Review, rng: np.random.Generator) -> Interval:
+        """Each fit draws a class for each unchecked row, and adds what the checks found."""
+        counts = np.full(self._theta.shape[1], review.n_found)
+        for start in range(0, len(unchecked), _MOST_ROWS):
+            checkpoint()
+            chance = hidden_chance(*self._log_odds(unchecked[start : start + _MOST_ROWS]))
+            counts += (rng.random(chance.shape) < chance).sum(axis=1)
+        ends = np.quantile(counts, [0.5, 0.025, 0.975], method="nearest")
+        return Interval(*np.clip(ends, *possible_counts(review)).tolist())
+
+    def _check_fit(self, Z: Matrix, s: Array) -> None:
+        """There is no single fit to warn of."""
+
+    def _log_odds(self, Z: Array) -> Array:
+        return self._theta @ features(Z, self.centres_, self._seen)
+
+    def log_odds(self, X: Matrix) -> Array:
+        """The log-odds, indexed by factor (h, η), fit and row."""
+        return self._log_odds(self._scaled(X))
+
+
+@dataclass(frozen=True, eq=False)
+class PlausibleFits:
+    """Fits that explain the labels and verdicts about equally well.
+
+    Attributes
+    ----------
+    hidden_count : the positives among the unlabeled rows, checked or not, with a 95% range.
+    curved : whether the fits' boundaries may curve.
+    log_odds : gives the log-odds of h and of η for any rows, as two arrays.
+    """
+
+    hidden_count: Interval
+    curved: bool
+    log_odds: Callable[[Matrix], Array] = field(repr=False)
+
+    def h(self, X: Matrix) -> Array:
+        """P(y=1|x), with a row for each fit and a column for each row of ``X``."""
+        return expit(self.log_odds(X)[0])
+
+    def eta(self, X: Matrix) -> Array:
+        """The chance that a positive gets labeled, arranged as ``h`` is."""
+        return expit(self.log_odds(X)[1])
+
+
+def plausible_fits(
+    X: Matrix,
+    s: ArrayLike,
+    review: Review | None = None,
+    random_state: Seed = 0,
+    *,
+    class_prior: float | None = None,
+    propensity_columns: Sequence[int | str] | None = None,
+) -> PlausibleFits:
+    """Draw many fits of h and η that the labels allow, for a table of at most ten columns.
+
+    Where the fits disagree, the labels cannot decide. The verdicts of a ``review`` narrow them, as
+    do ``class_prior`` and ``propensity_columns``, which mean what they do to ``LBEClassifier``.
+    No gap between the classes is assumed.
+
+    Examples
+    --------
+    >>> X, y = pucore.make_gaussians(200, random_state=0)
+    >>> s = pucore.label_positives(X, y, "sideways", random_state=0).s
+    >>> count = pucore.plausible_fits(X, s).hidden_count
+    >>> bool(count.low <= (y - s).sum() <= count.high)
+    True
+    """
+    model = _Sampled(
+        class_prior=class_prior, propensity_columns=propensity_columns, random_state=random_state
+    ).fit(X, s, review)
+    return PlausibleFits(model.count_, len(model.centres_) > 0, model.log_odds)

@@ -7,6 +7,7 @@ import numpy as np
 from pucore._core.wording import counted, joined
 from pucore.data.real_points import REAL_POINTS
 from pucore.experiments.failures import failure_kind, is_near_ideal, labeling_axis
+from pucore.experiments.fan import Fan
 from pucore.experiments.scene import TEST_ROWS, Scene, SceneFit, SceneSettings
 from pucore.methods.lookup import find_method, known_method
 
@@ -167,3 +168,13 @@ def explanation_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None 
     if rests and failure != "needs a curve":
         return f"{sentence} It rests on {rests}."
     return sentence
+
+
+def fan_sentence(scene: Scene, fan: Fan) -> str:
+    """What the labels leave open, in one sentence of Markdown."""
+    count, checks = fan.hidden_count, int(scene.checked.sum())
+    given = f"{counted(checks, 'check')} and " if checks else ""
+    return (
+        f"With {given}no gap assumed, **{fan.sure:.0%}** of the points are sure, and the hidden "
+        f"positives number **{count.low:,} to {count.high:,}** (95% range)."
+    )

@@ -6,10 +6,12 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from pucore._core.arrays import Array
-from pucore._core.logistic import with_intercept
+from pucore._core.logistic import fit_logistic, softplus, with_intercept
+from pucore.methods.lbe.linear import LBEClassifier
 
 _BUMPS, _CLOUDS, _EM_STEPS = 16, 8, 20
-_CHANCE_GAIN = 1.5  # more log-likelihood than a mixture's spare parameter gains by chance
+_BUMP_WIDTH = 0.5  # in standard deviations of the columns
+_CHANCE_GAIN = 1.25  # chance seldom gains this much log-likelihood for each spare parameter
 
 
 def spread_rows(Z: Array, most: int) -> Array:
@@ -33,23 +35,32 @@ def _mixture_fit(Z: Array, cloud: Array) -> float:
     return float(np.logaddexp.reduce(score).sum() + shared / 2)
 
 
+def _cloud_gain(Z: Array, s: Array) -> float:
+    """How much better many clouds explain the rows than two, which a line would part best."""
+    two = max(_mixture_fit(Z, Z @ way > 0) for way in (*np.eye(Z.shape[1]), (s - s.mean()) @ Z))
+    return _mixture_fit(Z, cdist(Z, spread_rows(Z, _CLOUDS)).argmin(axis=1)) - two
+
+
+def _label_gain(Z: Array, s: Array, centres: Array) -> float:
+    """How much better bumps explain the labels than the product of two logistic factors."""
+    if s.min() == s.max():
+        return 0.0
+    lines = LBEClassifier(assume_gap=False, assume_uniform=False, typical_label_rate=None)
+    design = features(Z, centres).T
+    loss = softplus((1 - 2 * s) * (design @ fit_logistic(design, s, ridge=0.1))).sum()
+    return max(-loss - len(s) * lines.fit(Z, s).log_likelihood_[-1], 0.0)
+
+
 def bump_centres(Z: Array, s: Array) -> Array:
-    """No centres if the rows look like two normal clouds of one shape, which a line parts best."""
-    directions = [*np.eye(Z.shape[1]), (s - s.mean()) @ Z]
-    two = max(_mixture_fit(Z, Z @ direction > 0) for direction in directions)
-    many = _mixture_fit(Z, cdist(Z, spread_rows(Z, _CLOUDS)).argmin(axis=1))
-    curved = many - two > _CHANCE_GAIN * (_CLOUDS - 2) * (Z.shape[1] + 1)
-    return spread_rows(Z, _BUMPS) if curved else Z[:0]
+    """Where the bumps lie. There are none unless the rows or the labels call for a curve."""
+    centres, spare = spread_rows(Z, _BUMPS), (_CLOUDS - 2) * (Z.shape[1] + 1)
+    curved = _cloud_gain(Z, s) + _label_gain(Z, s, centres) > _CHANCE_GAIN * spare
+    return centres if curved else centres[:0]
 
 
-def features(Z: Array, centres: Array, seen: Array) -> Array:
-    """The features of h and of η, indexed by factor, feature and row. ``seen`` masks columns."""
-    designs = []
-    for mask in seen:
-        columns = Z * mask
-        if len(centres):
-            bumps = softmax(-cdist(columns, centres * mask, "sqeuclidean") / WIDTH, axis=1)
-            columns = np.hstack([LIN * columns, AMP * np.sqrt(bumps)])
-        designs.append(with_intercept(columns).T)
-    return np.array(designs)
-WIDTH,LIN,AMP=0.25,0.5,2.0
+def features(Z: Array, centres: Array) -> Array:
+    """A row for each feature. The bumps, if there are any, outweigh the columns."""
+    if len(centres):
+        nearness = softmax(-cdist(Z, centres, "sqeuclidean") / _BUMP_WIDTH**2, axis=1)
+        Z = np.hstack([Z / 2, 2 * np.sqrt(nearness)])
+    return with_intercept(Z).T

@@ -65,7 +65,7 @@ class _Sampled(PropensityClassifier):
         self.centres_ = bump_centres(Z[some], s[some])
         review = review or Review(s == 1, s == 0)
         rows, weights = _weighted_rows(Z, s, review.verdicts)
-        design = features(rows, self.centres_, self._seen).astype(np.float32)
+        design = self._design(rows).astype(np.float32)
         prior = None if self.class_prior is None else self.class_prior_
         self._theta = sample_posterior(posterior.Evidence(design, weights, prior), rng)
         self.count_ = self._count(Z[(s == 0) & ~review.checked], review, rng)
@@ -75,7 +75,7 @@ class _Sampled(PropensityClassifier):
         counts = np.full(self._theta.shape[1], review.n_found)
         for start in range(0, len(unchecked), _MOST_ROWS):
             checkpoint()
-            chance = hidden_chance(*self._log_odds(unchecked[start : start + _MOST_ROWS]))
+            chance = hidden_chance(*self._theta @ self._design(unchecked[start:][:_MOST_ROWS]))
             counts += (rng.random(chance.shape) < chance).sum(axis=1)
         ends = np.quantile(counts, [0.5, 0.025, 0.975], method="nearest")
         return Interval(*np.clip(ends, *possible_counts(review)).tolist())
@@ -83,12 +83,12 @@ class _Sampled(PropensityClassifier):
     def _check_fit(self, Z: Matrix, s: Array) -> None:
         """There is no single fit to warn of."""
 
-    def _log_odds(self, Z: Array) -> Array:
-        return self._theta @ features(Z, self.centres_, self._seen)
+    def _design(self, Z: Array) -> Array:
+        return np.array([features(Z * seen, self.centres_ * seen) for seen in self._seen])
 
     def log_odds(self, X: Matrix) -> Array:
         """The log-odds, indexed by factor (h, η), fit and row."""
-        return self._log_odds(self._scaled(X))
+        return self._theta @ self._design(self._scaled(X))
 
 
 @dataclass(frozen=True, eq=False)

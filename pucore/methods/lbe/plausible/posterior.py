@@ -6,7 +6,7 @@ import numpy as np
 
 from pucore._core.arrays import Array
 
-LABEL_POWER = 0.5  # labels count for less than verdicts, since η is never exactly logistic
+LABEL_POWER = 0.3  # labels count for less than verdicts, since η is never exactly logistic
 _DEGREES, _SCALE = 3, 3.0  # of each factor's Student prior
 _PRIOR_SLACK = 0.02  # how far the mean of h may lie from a given class prior
 _LARGEST = 30.0  # log-odds are clipped here, which keeps single precision finite

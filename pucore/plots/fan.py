@@ -9,7 +9,7 @@ from pucore.experiments.failures import labeling_axis
 from pucore.experiments.fan import Fan
 from pucore.experiments.scene import Scene
 from pucore.plots import style
-from pucore.plots.layers import Heatmap, LineStyle, Panel, Polylines
+from pucore.plots.layers import Heatmap, Layer, LineStyle, Panel, Polylines
 from pucore.plots.plane import IDEAL_BOUNDARY, POSTERIOR_SCALE, scene_points
 
 PLAUSIBLE = LineStyle("Plausible fits", style.translucent(style.VIOLET, 0.35), 1.0)
@@ -23,7 +23,7 @@ _FILLED = (0.92, 0.72)  # the band's share of the width and height leaves room f
 def fan_panel(scene: Scene, fan: Fan, points: str = "both") -> Panel:
     """Some of the boundaries, over the share of fits that call each place positive."""
     ideal = replace(IDEAL_BOUNDARY, label="Supervised") if scene.settings.real else IDEAL_BOUNDARY
-    layers = (
+    layers: tuple[Layer, ...] = (
         Heatmap(_SHARE_SCALE, fan.positive),
         *(Polylines(PLAUSIBLE, pieces) for pieces in fan.boundaries),  # so that overlaps darken
         *scene_points(scene, points),

@@ -144,6 +144,13 @@ test_nor_after_many_more_changes = pytest.mark.slow(
 )
 
 
+@pytest.mark.parametrize("source", ["file", "sheet"])
+@pytest.mark.parametrize("then", ["prepended", "shorter"])
+def test_ids_that_were_renumbered_need_not_count_the_rows(begun, open_review, source, then):
+    changes = ["sorted", "renumbered", then]
+    verdicts_stay_on_their_rows(begun, open_review, changes, True, source, "plain", "plain", 0)
+
+
 def test_identical_rows_each_keep_a_verdict_of_their_own(open_review):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.integers(3, size=(300, 3)), columns=list("abc"))

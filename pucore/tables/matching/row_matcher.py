@@ -139,7 +139,7 @@ class RowMatcher:
         others = [other for other in self.columns if other != name]
         by_id = self._lookup([name])
         if 2 * len(self.differing(by_id)) > len(others):
-            by_id[:] = ABSENT  # another table, which happens to have the same ids
+            by_id[:] = ABSENT  # the same ids name other rows here
         if not self.rows.id_given:
             by_id = self._by_guessed_id(name, others, by_id, missing)
         free = missing & ~np.isin(by_id, found[found >= 0])
@@ -150,7 +150,7 @@ class RowMatcher:
         same = np.array([self.columns[other].same(by_id) for other in others])
         tells = np.array([1 - self.columns[other].by_chance for other in others]) + 1e-9
         borne_out = tells @ same / tells.sum()
-        if not self._may_be_renumbered(name):
+        if (by_id != ABSENT).any() and not self._counts_rows(name):
             return np.where(borne_out >= 0.5, by_id, ABSENT)
         elsewhere = self._lookup(others)
         moved = missing & (elsewhere != ABSENT)
@@ -159,11 +159,10 @@ class RowMatcher:
         one_cell = (np.sum(~same, axis=0) == 1) & (borne_out >= 0.5)
         return np.where((one_cell | (borne_out >= _NEARLY_ALL)) & ~moved, by_id, ABSENT)
 
-    def _may_be_renumbered(self, name: str) -> bool:
-        """Whether the ids only count the rows, or are all new, as when each export makes them."""
+    def _counts_rows(self, name: str) -> bool:
+        """Whether the ids only count the rows. If so, or if none holds, an export may make them."""
         numbers = pd.to_numeric(self.rows.cells[name].str.replace(r"\D", "", regex=True), "coerce")
-        counts = numbers.max() - numbers.min() + 1 == len(numbers)
-        return bool(counts or not self.columns[name].found().any())
+        return bool(numbers.max() - numbers.min() + 1 == len(numbers))
 
     def _lookup(self, names: list[str]) -> Array:
         if not names:

@@ -1,17 +1,18 @@
-"""A class on one server: everyone opens a page at once, then moves a slider now and then.
+"""A class on one server: all open a page at once, then move a slider now and then, or drag it.
 
-The visitors speak Streamlit's websocket protocol, since thirty browsers would leave the server no
-processor. A move therefore ends when the whole answer has arrived, and the floor is measured in
-the same way, with no drawing on either side. The floor in Chromium is shown too.
+The visitors speak to the server as a browser would, since thirty browsers would leave it no
+processor. A move therefore ends when the whole answer has arrived, with no drawing.
 """
 
 import argparse
 import asyncio
+import json
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from statistics import median
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import psutil
@@ -21,71 +22,92 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
-from benchmarks.latency import move_slider, open_page
-from benchmarks.serving import ONE_SLIDER, Server, chromium, running
+from benchmarks.serving import Server, running
 
 _PATIENCE_SECONDS = 120
+_KAPPAS = np.arange(0, 30.5, 0.5)
+_RERUN = ForwardMsg.FINISHED_EARLY_FOR_RERUN
+_THREADS = ThreadPoolExecutor(100)
+
+
+def post(url: str, query: dict[str, Any]) -> bytes:
+    """Ask a dashboard for a frame."""
+    body = urlencode(query, doseq=True).encode()
+    with build_opener(ProxyHandler({})).open(f"{url}/live-frame", body, _PATIENCE_SECONDS) as reply:
+        return reply.read()
 
 
 @dataclass
 class Visitor:
-    """One browser tab, as the server sees it."""
+    """One browser tab, as the server sees it. ``stage`` is what its controls were last told."""
 
+    server: Server
     connection: Any
     link: str
     errors: list[str] = field(default_factory=list)
-    slider: Any = None
+    stage: dict[str, Any] = field(default_factory=dict)
     page_hash: str = ""
-    first_answer: float | None = None  # when the linear results had come; networks follow
+    turn: int = 0
 
-    async def ask(self, value: float | None = None) -> None:
-        """Open the page, or move its first slider, without waiting for the answer."""
+    async def ask(self, **changes: float) -> None:
+        """Have Streamlit run the page, without waiting for the answer."""
         message, link = BackMsg(), urlsplit(self.link)
         state = message.rerun_script
-        state.page_name, state.query_string = link.path.strip("/"), link.query
-        state.page_script_hash = self.page_hash
-        if value is not None:
-            state.widget_states.widgets.add(id=self.slider.id).double_array_value.data.append(value)
-        self.first_answer = None
+        state.page_name, state.page_script_hash = link.path.strip("/"), self.page_hash
+        state.query_string = urlencode(parse_qs(link.query) | changes, doseq=True)
         await self.connection.send(message.SerializeToString())
 
-    async def answer(self) -> None:
-        """Read until the script has run to its end."""
+    async def run_page(self, **changes: float) -> None:
+        """Ask, and read until the script has run to its end."""
+        await self.ask(**changes)
         async with asyncio.timeout(_PATIENCE_SECONDS):
             while True:
                 message = ForwardMsg.FromString(await self.connection.recv())
                 kind = message.WhichOneof("type")
                 if kind == "navigation":
                     self.page_hash = message.navigation.page_script_hash
-                elif kind == "page_info_changed":
-                    query = message.page_info_changed.query_string
-                    self.link = urlsplit(self.link)._replace(query=query).geturl()
                 elif kind == "delta":
                     self._note(message.delta.new_element)
                 elif kind == "page_not_found":
                     self.errors.append("page not found")
-                elif kind == "script_finished":
-                    self.first_answer = self.first_answer or time.perf_counter()
-                    if message.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
-                        return
+                elif kind == "script_finished" and message.script_finished != _RERUN:
+                    return
 
     def _note(self, element: Any) -> None:
-        if element.HasField("slider") and self.slider is None:
-            self.slider = element.slider
-        elif element.HasField("html") and 'class="pu-scores"' in element.html.body:
-            self.first_answer = self.first_answer or time.perf_counter()
+        if element.bidi_component.component_name == "pucore_stage":
+            self.stage = json.loads(json.loads(element.bidi_component.json)["json"])
         elif element.HasField("exception"):
             self.errors.append(element.exception.message)
         elif element.HasField("alert") and element.alert.format == Alert.ERROR:
             self.errors.append(element.alert.body)
 
-    async def timed(self, value: float | None = None) -> tuple[float, float]:
-        """Milliseconds until the linear results, and until all."""
-        start = time.perf_counter()
-        await self.ask(value)
-        await self.answer()
-        assert self.first_answer is not None
-        return 1000 * (self.first_answer - start), 1000 * (time.perf_counter() - start)
+    async def frame(self, **asked: Any) -> dict[str, Any]:
+        self.turn += 1
+        query = parse_qs(self.stage["link"]) | {"ticket": self.stage["ticket"], "turn": self.turn}
+        reply = await asyncio.wrap_future(_THREADS.submit(post, self.server.url, query | asked))
+        if "error" in (frame := json.loads(reply)):
+            self.errors.append(frame["error"])
+        return frame
+
+    async def settle(self, **changes: float) -> tuple[float, float]:
+        """Let go of a control. Gives the milliseconds until the linear results, and until all."""
+        start, rerun = time.perf_counter(), asyncio.create_task(self.run_page(**changes))
+        if not self.stage:
+            await rerun
+        frame = await self.frame(**changes)
+        linear = time.perf_counter()
+        while frame.get("waiting"):
+            frame = await self.frame(slow=1, **changes)
+        await rerun
+        return 1000 * (linear - start), 1000 * (time.perf_counter() - start)
+
+    async def drag(self, seconds: float, rng: np.random.Generator) -> list[float]:
+        """Ask for pictures as fast as they come, none of them cached. Gives the time of each."""
+        waits, end = [], time.perf_counter() + seconds
+        while (start := time.perf_counter()) < end:
+            await self.frame(kappa=round(rng.uniform(0, 30), 3), moving="kappa")
+            waits.append(1000 * (time.perf_counter() - start))
+        return waits
 
 
 def dial(server: Server) -> Any:
@@ -96,11 +118,12 @@ def dial(server: Server) -> Any:
 
 @dataclass
 class Timings:
-    """Milliseconds for each opening and each move, and the server's megabytes each second."""
+    """Milliseconds for each opening, move and dragged frame, and megabytes each second."""
 
     openings: list[float] = field(default_factory=list)
     moves: list[float] = field(default_factory=list)
     linear: list[float] = field(default_factory=list)
+    frames: list[float] = field(default_factory=list)
     errors: list[str] = field(default_factory=list)
     memory: list[float] = field(default_factory=list)
 
@@ -108,20 +131,20 @@ class Timings:
 async def _attend(
     server: Server, link: str, moves: int, pause: float, seed: int, timings: Timings
 ) -> None:
+    """Every third visitor drags all through the pauses."""
     rng = np.random.default_rng(seed)
     try:
         async with dial(server) as connection:
-            visitor = Visitor(connection, link.format(visitor=seed), timings.errors)
-            timings.openings.append((await visitor.timed())[1])
-            if (slider := visitor.slider) is None:
-                timings.errors.append("the page has no slider")
-                return
-            values = np.arange(slider.min, slider.max + slider.step / 2, slider.step).round(6)
-            value, start = slider.default[0], time.monotonic() + rng.uniform(0, pause)
-            for move in range(moves):
-                await asyncio.sleep(start + move * pause - time.monotonic())
-                value = rng.choice(values[values != value])
-                linear, whole = await visitor.timed(value)
+            visitor = Visitor(server, connection, link.format(visitor=seed), timings.errors)
+            timings.openings.append((await visitor.settle())[1])
+            start = time.monotonic() + rng.uniform(0, pause)
+            for move, kappa in enumerate(rng.permutation(_KAPPAS)[:moves]):
+                left = start + move * pause - time.monotonic()
+                if seed % 3:
+                    await asyncio.sleep(left)
+                else:
+                    timings.frames.extend(await visitor.drag(left, rng))
+                linear, whole = await visitor.settle(kappa=kappa)
                 timings.linear.append(linear)
                 timings.moves.append(whole)
     except (OSError, WebSocketException) as error:
@@ -142,27 +165,16 @@ async def hold_class(server: Server, link: str, visitors: int, moves: int, pause
     return timings
 
 
-def _floors() -> tuple[float, float]:
-    """The one-slider app's median milliseconds for a lone visitor: by websocket, in Chromium."""
-    with running(ONE_SLIDER) as server:
-        by_socket = median(asyncio.run(hold_class(server, "/", 1, 15, 0.3)).moves)
-        with chromium() as browser:
-            page = open_page(browser, server.url)
-            drawn = [move_slider(page, 0.4 + 0.06 * move)["settled"] for move in range(9)]
-    return by_socket, median(drawn)
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--visitors", type=int, default=30, choices=range(1, 101), metavar="1-100")
     parser.add_argument(
-        "--seconds", type=int, default=180, choices=range(10, 901), metavar="10-900"
+        "--seconds", type=int, default=180, choices=range(10, 601), metavar="10-600"
     )
     parser.add_argument(
         "--page", default="/?seed={visitor}", help="{visitor} is their number; default: %(default)s"
     )
     arguments = parser.parse_args()
-    by_socket, in_browser = _floors()
     with running() as server:
         moves = arguments.seconds // 10
         timings = asyncio.run(hold_class(server, arguments.page, arguments.visitors, moves, 10))
@@ -173,13 +185,15 @@ def main() -> None:
     for error in sorted(set(timings.errors)):
         print(f"  {error}")
     if timings.moves:
-        middle, slow = np.percentile(timings.linear, [50, 95])
         print(f"Slowest opening, on a server just started: {max(timings.openings):,.0f} ms")
-        print(f"Linear results: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
-        print(f"  {slow / by_socket:.1f}× the floor by websocket, {by_socket:,.0f} ms")
-        print(f"  {slow / in_browser:.1f}× the floor in Chromium, {in_browser:,.0f} ms")
-        middle, slow = np.percentile(timings.moves, [50, 95])
-        print(f"With the networks: median {middle:,.0f} ms, 95% within {slow:,.0f} ms")
+        for name, waits in {
+            "Linear results": timings.linear,
+            "With the networks": timings.moves,
+            "A frame of a drag": timings.frames,
+        }.items():
+            middle, slow = np.percentile(waits, [50, 95])
+            thirds = ", ".join(f"{np.median(part):,.0f}" for part in np.array_split(waits, 3))
+            print(f"{name}: median {middle:,.0f} ms, 95% within {slow:,.0f}; by thirds {thirds}")
         sixths = (f"{part[-1]:,.0f}" for part in np.array_split(timings.memory, 6) if len(part))
         print(f"Memory after each sixth of the run: {', '.join(sixths)} MB")
     raise SystemExit(bool(timings.errors))

@@ -28,7 +28,7 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 SETTLED = """() =>
     document.querySelector('[data-testid=stApp]')?.dataset.testScriptState === 'notRunning'
     && document.querySelector('[data-testid=stMain] [data-testid=stElementContainer]')
-    && !document.querySelector(`[aria-busy=true], .pu-pending, [data-testid=stSkeleton],
+    && !document.querySelector(`[aria-busy=true], [data-ahead], [data-testid=stSkeleton],
         [data-testid=stBidiComponentRegular]:not(:has([data-drawn]))`)"""
 
 

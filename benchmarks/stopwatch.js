@@ -1,13 +1,18 @@
 // Runs in the page. Times the next release of a slider, and watches every frame until it settles.
 () => {
-  const app = document.querySelector("[data-testid=stApp]");
   const all = (selector) => [...document.querySelectorAll(selector)];
-  const draws = () =>
-    all(".pu-panels, [data-testid=stText]").map((part) => part.dataset.drawn ?? part.textContent);
+  const [[app], [echo], [frames]] = ["[data-testid=stApp]", "[data-testid=stText]", ".pu-frames"].map(all);
   const pictures = () => all(".pu-plot[data-painted]").length;
-  const places = () => all(".pu-card").map((card) => card.getBoundingClientRect().top);
-  const before = { draws: draws(), pictures: pictures(), places: places() };
+  const places = () => all("[data-section=opening] .pu-card").map((card) => card.getBoundingClientRect().top);
+  const before = { echo: echo?.textContent, pictures: pictures(), places: places() };
   const result = { blanks: 0, jumps: 0 };
+
+  // Whether every section shows the slider's value, or the one-slider app has echoed it.
+  function isDrawn() {
+    if (!frames) return echo.textContent !== before.echo;
+    const shown = new URLSearchParams(frames.dataset.link).get("kappa");
+    return shown === all(".pu-slider input")[0].value && !all(".pu-section.pu-behind:not([hidden])").length;
+  }
 
   window.stopwatch = new Promise((resolve) => {
     let start;
@@ -17,13 +22,10 @@
     function frame() {
       if (pictures() < before.pictures) result.blanks += 1;
       if (places().some((top, index) => Math.abs(top - before.places[index]) > 1)) result.jumps += 1;
-      const changed = draws().map((count, index) => count !== before.draws[index]);
-      const drawn = changed.includes(true) && all(".pu-panels[aria-busy=true]").length === 0;
-      const pending = all(".pu-pending").length > 0;
-      const idle = app.dataset.testScriptState === "notRunning";
-      if (drawn && pending && changed.at(-1)) afterPaint((time) => (result.linear ??= time));
-      if (drawn && idle && !pending) {
-        afterPaint((time) => resolve({ linear: time, ...result, settled: time }));
+      const drawn = isDrawn();
+      if (drawn) afterPaint((time) => (result.linear ??= time));
+      if (drawn && app.dataset.testScriptState === "notRunning" && !all("[aria-busy=true], [data-ahead]").length) {
+        afterPaint((time) => resolve({ ...result, settled: time }));
       } else {
         requestAnimationFrame(frame);
       }

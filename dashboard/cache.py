@@ -7,10 +7,10 @@ from operator import itemgetter
 from typing import Any, TypeVar
 from weakref import WeakValueDictionary
 
-import streamlit as st
 from cachetools import LRUCache
 
 from dashboard.jobs import interruptible_lock
+from pucore.data.real_points import TablePoints
 from pucore.experiments.scene import SceneSettings
 
 T = TypeVar("T")
@@ -46,10 +46,13 @@ class SharedCache:
 
 
 CACHE = SharedCache(128_000)
+_PRIVATE: WeakValueDictionary[TablePoints, SharedCache] = WeakValueDictionary()
+
+
+def private_cache(uploaded: TablePoints) -> SharedCache:
+    """The cache of all that is computed from an upload. It lasts while the session holds it."""
+    return _PRIVATE.setdefault(uploaded, SharedCache(32_000))
 
 
 def cache_for(settings: SceneSettings) -> SharedCache:
-    """Anything computed from an uploaded table goes into a cache of that visitor's own."""
-    if settings.uploaded is None:
-        return CACHE
-    return st.session_state.setdefault("own_cache", SharedCache(16_000))
+    return CACHE if settings.uploaded is None else private_cache(settings.uploaded)

@@ -1,4 +1,4 @@
-"""Shows figures and panels through components that are redrawn in place.
+"""Shows figures, controls and pictures through components that are redrawn in place.
 
 ``st.plotly_chart`` is remounted whenever its figure changes, so it blinks. These components keep
 their elements. Each is a script in ``assets``.
@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode
 
 import plotly
 import streamlit as st
@@ -17,10 +17,11 @@ from plotly.graph_objects import Figure
 from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
+from dashboard.control import Control
+from dashboard.frame import Frame
+from dashboard.live import Channel
 from dashboard.resources import ASSETS
-from dashboard.widget_state import last_address, restore_address
-from pucore.plots.canvas import canvas_data
-from pucore.plots.layers import Panel
+from dashboard.widget_state import Query, last_address, restore_address
 from pucore.plots.style import INK, PAPER
 
 _PLOTLY = Path(plotly.__file__).with_name("package_data")
@@ -39,6 +40,7 @@ def _component(script: str) -> Any:
     # The page's own scripts are relative to the address that it was loaded from, and so are ours.
     loader = f"""
         const base = performance.getEntriesByType("navigation")[0]?.name ?? location.href;
+        window.pucoreBase = base;
         window.pucorePlotly = new URL("{plotly_path}/plotly.min.js", base);
         const module = await import(new URL("{assets_path}/{script}.js", base));
         export default module.default;
@@ -52,7 +54,6 @@ def mount(
     key: str,
     data: Mapping[str, Any],
     on_report: Callable[[Any], None] | None = None,
-    **callbacks: Any,
 ) -> None:
     """Show the component that ``assets/<script>.js`` exports, and hand it ``data``.
 
@@ -61,12 +62,11 @@ def mount(
 
     def handle_new_reports() -> None:
         for time, report in st.session_state[key].report or ():
-            if on_report and time > st.session_state.get("last_report", 0):
-                st.session_state["last_report"] = time
+            if on_report and time > st.session_state.get(f"{key}-handled", 0):
+                st.session_state[f"{key}-handled"] = time
                 on_report(report)
 
-    if on_report:
-        callbacks["on_report_change"] = handle_new_reports
+    callbacks = {"on_report_change": handle_new_reports} if on_report else {}
     payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
     _component(script)(key=key, data={"json": payload}, **callbacks)
 
@@ -81,24 +81,37 @@ def show_chart(figure: Figure, key: str, *, alt: str = "", min_width: int = 0) -
     mount("chart", key, data)
 
 
-def show_panels(
-    panels: Sequence[Panel],
-    key: str,
-    *,
-    columns: int = 4,
-    on_drawn: Callable[[], None] | None = None,
-    on_click: Callable[[list[float]], None] | None = None,
-    lead_in: Sequence[Sequence[Panel]] = (),
-) -> None:
-    """Show pictures of the plane as a grid of cards over one legend; fewer columns if narrow.
+def live_channel(draw: Callable[[Query], Frame], source: object) -> Channel:
+    """The visitor's channel. It is new, so that the browser asks again, if ``source`` is."""
+    if (held := st.session_state.get("channel")) is None or held[0] != source:
+        held = st.session_state["channel"] = source, Channel(draw)
+    return held[1]
 
-    A pending panel keeps its last picture, dimmed. ``on_drawn`` is called once the browser has
-    first painted the cards, and ``on_click`` with each place that is clicked. The frames of
-    ``lead_in`` are played first.
+
+def show_stage(
+    key: str,
+    controls: Sequence[Control],
+    link: Query,
+    channel: Channel,
+    on_move: Callable[[Query], None],
+    on_click: Callable[[list[float]], None] | None = None,
+    framed: bool = True,
+) -> None:
+    """Show controls at the values in ``link``, and if ``framed``, the channel's frames.
+
+    ``on_move`` gets the changed parameters when a control is let go, and ``on_click`` each place
+    that is clicked in a picture. It goes inside a container with the key "layout".
     """
-    data = canvas_data(panels) | {"columns": columns, "leadIn": list(map(canvas_data, lead_in))}
-    data |= {"announce": on_drawn is not None, "clickable": on_click is not None}
-    mount("panels", key, data, on_click, on_drawn_change=on_drawn)
+
+    def handle(report: str | list[float]) -> None:
+        if isinstance(report, str):
+            on_move(parse_qs(report))
+        elif on_click:
+            on_click(report)
+
+    data: dict[str, Any] = {"controls": list(map(vars, controls)), "link": urlencode(link, True)}
+    data |= {"ticket": channel.ticket, "framed": framed, "clickable": on_click is not None}
+    mount("stage", key, data | {"handled": st.session_state.get(f"{key}-handled", 0)}, handle)
 
 
 def keep_explore_address() -> None:

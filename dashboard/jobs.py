@@ -2,9 +2,10 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import AbstractContextManager, contextmanager
+from contextvars import ContextVar
 from typing import TypeVar
 
 import streamlit as st
@@ -18,11 +19,30 @@ _WAIT_SECONDS = 0.25  # every waiter that wakes takes the interpreter from whoev
 _SMALL_CELLS = 30_000
 _HEAVY_SLOTS = threading.Semaphore(2)
 _QUICK_SLOT = threading.Lock()
+_IS_WANTED: ContextVar[Callable[[], bool] | None] = ContextVar("is_wanted", default=None)
+
+
+class Unwanted(BaseException):
+    """Stops a job. An ``Exception`` would be recorded as a failure of the method."""
+
+
+@contextmanager
+def for_request(is_wanted: Callable[[], bool]) -> Iterator[None]:
+    """Work for a request that no run of a page made. Its jobs stop once it is not wanted."""
+    token = _IS_WANTED.set(is_wanted)
+    try:
+        _stop_if_unwanted()
+        yield
+    finally:
+        _IS_WANTED.reset(token)
 
 
 def _stop_if_unwanted() -> None:
-    # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
-    if st.runtime.exists():
+    if is_wanted := _IS_WANTED.get():
+        if not is_wanted():
+            raise Unwanted
+    elif st.runtime.exists():
+        # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
         st.session_state.get("anything")
 
 

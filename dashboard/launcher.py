@@ -6,6 +6,7 @@ import os
 import socket
 from collections.abc import Sequence
 from pathlib import Path
+from urllib.parse import quote
 
 from pucore._core.argument_parser import Parser
 from pucore._core.errors import InputError
@@ -46,10 +47,10 @@ def _why_cannot_listen(address: str, port: int) -> str | None:
     return None
 
 
-def _export(arguments: argparse.Namespace) -> Path:
+def _export(arguments: argparse.Namespace) -> None:
     from dashboard.static_site.files import write_site
     from dashboard.static_site.lessons import lesson_pages
-    from dashboard.static_site.scene import linked_export
+    from dashboard.static_site.scene import embedding_html, linked_export
 
     if arguments.export_lessons:
         pages, folder = lesson_pages(), arguments.export_lessons
@@ -57,7 +58,11 @@ def _export(arguments: argparse.Namespace) -> Path:
         export = linked_export(arguments.export_scene[0])
         pages, folder = export.pages, Path(arguments.export_scene[1])
         print(export.cost, export.about, sep="\n", flush=True)
-    return write_site(pages, folder, Progress("settings"))
+    front = write_site(pages, folder, Progress("settings"))
+    print(f"Open {front}, or put its folder on the web.")
+    if arguments.export_scene:
+        address = quote(f"{folder.resolve().name}/{front.name}")
+        print(f"This HTML shows it in a page beside that folder:\n{embedding_html(address)}")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -122,7 +127,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             add_own(text)
         if exporting:
-            print(f"Open {_export(arguments)}, or put its folder on the web.")
+            _export(arguments)
         else:
             from dashboard.server import serve
 

@@ -57,6 +57,7 @@ _CHOICES: Mapping[str, Collection[str]] = {
     "world": WORLDS,
     "strategy": STRATEGIES,
     "tab": TABS,
+    "fan": (AUTOMATIC, "1", "0"),
     "controls": PRESENTER_CONTROLS,
     "replay": REPLAYS,
     "along": AXES,
@@ -83,6 +84,7 @@ class View:
     estimate_prior: bool = False
     weight: bool = False
     mirror: bool = False
+    fan: str = AUTOMATIC
     tab: str = "story"
     focus: str = "lbe-lf"
     along: str = "x1"

@@ -16,6 +16,10 @@ from pucore._core.errors import InputError
 
 _TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}
 
+FAULT = (
+    "This page ran into a fault in pucore. Change a setting or reload to go on; "
+    "the details are in the terminal that runs the dashboard."
+)
 # Two threads that import the scientific packages at once can see each other's half-made modules.
 IMPORT_LOCK = threading.RLock()
 
@@ -45,10 +49,7 @@ def errors_as_messages() -> Iterator[None]:
         st.error(escape(error))
     except Exception:
         logging.getLogger(__name__).exception("A page failed")
-        st.error(
-            "This page ran into a fault in pucore. Change a setting or reload to go on; "
-            "the details are in the terminal that runs the dashboard."
-        )
+        st.error(FAULT)
 
 
 def make_pages() -> list[Any]:

@@ -29,12 +29,16 @@ def apply_patches() -> None:
     threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
 
 
+def is_serving() -> bool:
+    """False in an export, and in tests, which run the pages under a mock of the runtime."""
+    return runtime.exists() and type(runtime.get_instance()) is runtime.Runtime
+
+
 def _keep_sweeping() -> None:
     waiting: set[str] = set()
     while True:
         time.sleep(_SWEEP_SECONDS)
-        # Tests run the pages under a mock of the runtime, which has no sessions.
-        if runtime.exists() and type(runtime.get_instance()) is runtime.Runtime:
+        if is_serving():
             waiting = free_expired_sessions(waiting)
 
 

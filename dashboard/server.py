@@ -15,6 +15,7 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware import Middleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from dashboard.live import ROUTES
 from dashboard.owner import TOKEN, TokenToCookie
 from dashboard.pages import load_page
 from dashboard.patches import apply_patches
@@ -83,5 +84,5 @@ def serve(address: str, port: int, base_path: str, open_browser: bool) -> None:
         options["server.baseUrlPath"] = base_path
     with contextlib.suppress(KeyboardInterrupt):
         middleware = [Middleware(TokenToCookie, port=port), Middleware(_cache_scripts)]
-        app = st.App(Path(__file__).with_name("app.py"), lifespan=lifespan, middleware=middleware)
-        app.run(config=options)
+        script = Path(__file__).with_name("app.py")
+        st.App(script, lifespan=lifespan, routes=ROUTES, middleware=middleware).run(config=options)

@@ -10,10 +10,9 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-import streamlit as st
-
 from dashboard.cache import cache_for
 from dashboard.jobs import background_job, quick_job, result_of
+from dashboard.patches import is_serving
 from dashboard.worker_pool import WorkerPool
 from pucore.experiments.failures import accuracy_gap
 from pucore.experiments.oracle import ORACLE
@@ -41,7 +40,7 @@ def is_slow(name: str) -> bool:
 def _can_use_worker(name: str) -> bool:
     """Workers serve only a real visitor's request, and do not know a user's own methods."""
     own = (method := known_method(name)) is not None and method.own is not None
-    return st.runtime.exists() and bool(st.context.headers) and not own and os.cpu_count() != 1
+    return is_serving() and not own and os.cpu_count() != 1
 
 
 def _slow_job(name: str, job: Callable[[], T]) -> T:

@@ -64,7 +64,7 @@ function paintLines(context, { pieces, color, width, dashed, fill }) {
     positions(piece, context.canvas.width).forEach(([x, y], at) => (at ? context.lineTo(x, y) : context.moveTo(x, y)));
   }
   context.setLineDash(dashed ? [5 * devicePixelRatio, 4 * devicePixelRatio] : []);
-  Object.assign(context, { lineWidth: width * devicePixelRatio, lineJoin: "round", strokeStyle: color });
+  Object.assign(context, { lineWidth: width * devicePixelRatio, lineJoin: "round", strokeStyle: color === "currentColor" ? getComputedStyle(context.canvas).color : color });
   if (fill) Object.assign(context, { fillStyle: fill }).fill();
   context.stroke();
 }

@@ -20,8 +20,8 @@ export function element(tag, className, parent) {
   return made;
 }
 
-// Returns `send(streamlit, report)`. Streamlit keeps only the last of several quick triggers, so
-// each carries the recent reports with their times, and Python skips those that it has handled.
+// Returns `send(streamlit, report)`, which gives the report's time. Streamlit keeps only the last of
+// several quick triggers, so each carries the recent reports, and Python skips those that it has handled.
 export function reporter() {
   let recent = [];
   return ({ setTriggerValue }, report) => {
@@ -29,6 +29,7 @@ export function reporter() {
     // Old ones are dropped, or a new session after a reconnection would take them for news.
     recent = [...recent.filter(([then]) => time - then < 10_000), [time, report]];
     setTriggerValue("report", recent);
+    return time;
   };
 }
 

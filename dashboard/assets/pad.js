@@ -35,9 +35,10 @@ function simplified(points, tolerance) {
 
 // `onStroke` gets the points of each stroke. In the result, `show(panel)` paints the background,
 // `layer` is an SVG group in the plane's coordinates, and `styleStroke(attributes)` sets the look
-// of the stroke that is being drawn. `options` go to `planePicture`.
-export function pad(parent, name, onStroke, options) {
-  const { frame: root, canvas, prepare } = planePicture(parent, options);
+// of the stroke that is being drawn. `onDraw` gets the stroke so far at every move. If the pad is laid
+// over a `picture` that something else paints, `fit(panel)` tells it what that shows.
+export function pad(parent, name, onStroke, { picture = planePicture(parent), onDraw } = {}) {
+  const { frame: root, canvas, prepare } = picture;
   root.classList.add("pu-pad");
   Object.assign(root, { tabIndex: 0, role: "application", ariaLabel: `${name}. ${KEYS}` });
   canvas.ariaHidden = "true";
@@ -47,20 +48,22 @@ export function pad(parent, name, onStroke, options) {
   const pen = shape(upright, "circle", { class: "pu-pen" });
   let [half, at, stroke] = [6, [0, 0], null];
 
+  const tidied = (points) => simplified(points, half / 100).map((point) => point.map((x) => Number(x.toFixed(2))));
+
   function moveTo([x, y]) {
     const within = (value, limit) => Math.min(Math.max(value, -limit), limit);
     at = [within(x, half), within(y, 0.75 * half)];
     stroke?.push(at);
     pen.setAttribute("transform", `translate(${at})`);
     live.setAttribute("d", stroke ? pathOf(stroke) : "");
+    onDraw?.(stroke ? tidied(stroke) : []);
   }
 
   function lift(keep) {
     const drawn = stroke;
     stroke = null;
+    if (drawn && keep) onStroke(tidied(drawn));
     moveTo(at);
-    if (!drawn || !keep) return;
-    onStroke(simplified(drawn, half / 100).map((point) => point.map((x) => Number(x.toFixed(2)))));
   }
 
   const follow = (event) => moveTo(pointerPlace(event, root, half));
@@ -84,14 +87,14 @@ export function pad(parent, name, onStroke, options) {
     event.preventDefault();
   };
 
-  async function show(panel) {
+  function fit(panel) {
     half = panel.halfWidth;
     svg.setAttribute("viewBox", [-half, -0.75 * half, 2 * half, 1.5 * half].join(" "));
     pen.setAttribute("r", half / 30);
-    (await prepare(panel))();
   }
+  const show = async (panel) => (fit(panel), (await prepare(panel))());
   const styleStroke = (attributes) => Object.entries(attributes).forEach((pair) => live.setAttribute(...pair));
-  return { root, layer, show, styleStroke };
+  return { root, layer, fit, show, styleStroke };
 }
 
 // What is drawn appears at once, and the server sends the same state back a little later. `isNews`

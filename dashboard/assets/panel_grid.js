@@ -20,7 +20,7 @@ function makeCard(parent) {
   };
 }
 
-function writeCard(card, { key, title, value, note, warnings, pending }) {
+function writeCard(card, { key, title, value, note, warnings, pending, layers, halfWidth }) {
   setText(card.title, title);
   setText(card.value, value);
   setText(card.note, note);
@@ -31,11 +31,13 @@ function writeCard(card, { key, title, value, note, warnings, pending }) {
   card.canvas.ariaLabel = [title, value, note].filter(Boolean).join(". ");
   card.root.dataset.key = key;
   card.root.classList.toggle("pu-pending", pending);
+  if (!pending) card.root.classList.toggle("pu-of-points", layers.some((layer) => layer.points));
+  card.canvas.dataset.halfWidth = halfWidth;
 }
 
-// Returns `async show({ panels, legend }, columns)`. A card's text and picture change together,
-// and a pending panel keeps its last picture.
-export function panelGrid(parent) {
+// Returns `async show({ panels, legend })`. A card's text and picture change together, and a pending
+// panel keeps its last picture. `onNew(card, key)` may add to each new card.
+export function panelGrid(parent, onNew) {
   const grid = element("div", "pu-grid", parent);
   const showLegend = legend(parent);
   const shown = new Map();
@@ -50,6 +52,7 @@ export function panelGrid(parent) {
       if (!shown.has(panel.key)) {
         shown.set(panel.key, makeCard(grid));
         writeCard(shown.get(panel.key), panel);
+        onNew?.(shown.get(panel.key), panel.key);
       }
       const card = shown.get(panel.key);
       if (grid.children[index] !== card.root) grid.insertBefore(card.root, grid.children[index]);
@@ -57,14 +60,14 @@ export function panelGrid(parent) {
     });
   }
 
-  return async ({ panels, legend: styles }, columns) => {
-    grid.style.setProperty("--columns", columns);
+  return async ({ panels, legend: styles }) => {
     showLegend(styles);
     const cards = arrange(panels);
     const painters = await Promise.all(panels.map((panel, index) => cards[index].prepare(panel)));
     panels.forEach((panel, index) => {
       writeCard(cards[index], panel);
       if (!panel.pending) painters[index]();
+      cards[index].onPaint?.(panel);
     });
   };
 }

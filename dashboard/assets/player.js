@@ -35,7 +35,7 @@ export default component("pu-player", (root) => {
       const { data, layout } = replay.curve;
       const [line, mark] = data;
       const [x, y] = [line.x[turn], line.y[turn]];
-      await showPanels(replay.frames[turn], 3);
+      await showPanels(replay.frames[turn]);
       await (await loadPlotly()).react(curve, {
         data: [line, { ...mark, x: [x], y: [y] }],
         layout: { ...layout, width: root.clientWidth },

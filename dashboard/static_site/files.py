@@ -18,46 +18,45 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeAlias
 
-from dashboard.resources import TEMPLATES, markdown_html, read_asset, read_config
-from dashboard.stepped_control import SteppedControl
+from dashboard.control import Control
+from dashboard.resources import TEMPLATES, read_asset, read_config
 from pucore._core.errors import InputError
 from pucore._core.files import check_outputs, write_file
-from pucore.plots.canvas import canvas_data
-from pucore.plots.layers import Panel
-from pucore.plots.style import INK
 
 OnProgress: TypeAlias = Callable[[int, int], object]
 
 _PICTURES = "pucore-pictures"
 _MARK = '<meta name="generator" content="pucore">'
-_SCRIPTS = ("component", "canvas", "panel_grid", "pad", "challenge", "static_site")
-_STYLES = ("page", "story", "lessons", "static_site")
+_SCRIPTS = (
+    "component",
+    "canvas",
+    "panel_grid",
+    "pad",
+    "controls",
+    "frames",
+    "challenge",
+    "static_site",
+)
+_STYLES = ("page", "stage", "lessons", "static_site")
 
 
 @dataclass(frozen=True)
 class SitePage:
     """One page. ``texts`` holds HTML for the parts of ``assets/static_site.html``, by their ids.
 
-    ``picture`` takes each control's value by name, and gives what :func:`site_picture` does.
+    ``picture`` takes each control's value by name, and gives the data of a ``Frame``.
     """
 
     name: str
     tab: str
     texts: Mapping[str, Any]
-    controls: Sequence[SteppedControl] = ()
+    controls: Sequence[Control] = ()
     picture: Callable[..., Mapping[str, Any]] | None = field(default=None, repr=False)
+    filters: Sequence[Control] = ()  # controls that only hide some of the pictures
 
     @property
     def size(self) -> int:
         return prod(len(control.values) for control in self.controls) if self.picture else 0
-
-
-def site_picture(
-    sentence: str, groups: Sequence[tuple[str, Sequence[Panel]]] = (), **more: Any
-) -> dict[str, Any]:
-    """What one setting shows: a sentence, and groups of panels, each under a heading in HTML."""
-    shown = [canvas_data(panels) | {"heading": heading} for heading, panels in groups]
-    return {"sentence": markdown_html(sentence), "groups": shown, **more}
 
 
 def picture_script(name: str, picture: Mapping[str, Any]) -> bytes:
@@ -124,11 +123,11 @@ def _kind(page_names: set[str]) -> str:
 def front_page(pages: Sequence[SitePage]) -> bytes:
     described = [
         {"name": page.name, "tab": page.tab, "texts": page.texts, "drawn": page.size > 0}
-        | {"controls": [vars(control) for control in page.controls]}
+        | {"controls": [vars(control) for control in (*page.controls, *page.filters)]}
         for page in pages
     ]
     # The stamp keeps a browser from mixing in the cached pictures of an earlier export.
-    site = {"pages": described, "ink": INK, "folder": _PICTURES, "stamp": int(time.time())}
+    site = {"pages": described, "folder": _PICTURES, "stamp": int(time.time())}
     modules = "".join(read_asset(f"{name}.js") for name in _SCRIPTS)
     page = TEMPLATES.get_template("static_site.html").render(
         mark=_MARK,

@@ -1,13 +1,14 @@
 """The pages of the lessons' site: the lessons, a playground, challenges, exercises and methods."""
 
+from dataclasses import replace
 from typing import Any
 
 from latex2mathml.converter import convert
 
+from dashboard.control import choice
 from dashboard.resources import markdown_html, render
-from dashboard.static_site.files import SitePage, site_picture
+from dashboard.static_site.files import SitePage
 from dashboard.static_site.scene import scene_page, scene_picture
-from dashboard.stepped_control import choice
 from dashboard.views.explore.fits import UncachedFits
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.exercises import CHALLENGES, EXERCISES, PLAYGROUND
@@ -37,9 +38,7 @@ def lesson_pages() -> list[SitePage]:
 
 def _lesson_page(number: str, lesson: Lesson) -> SitePage:
     def picture(**values: Any) -> dict[str, Any]:
-        while (found := lesson.picture(0, **values)).waiting:
-            found.train_next()
-        return site_picture(found.sentence, [("", found.panels)], html=found.html)
+        return replace(lesson.finished_picture(0, **values).frame(), offers=()).data()
 
     prose = ("question", "setup", "predict", "answer", "formula_note")
     texts: dict[str, Any] = {name: markdown_html(getattr(lesson, name)) for name in prose}

@@ -1,21 +1,24 @@
 """One of Explore's scenes as a static page, over a grid of its chosen controls."""
 
+import html
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
+from dashboard.control import Control, choice
+from dashboard.frame import Frame, Section
 from dashboard.links import View, read_query
 from dashboard.resources import markdown_html, render
-from dashboard.static_site.files import SitePage, front_page, picture_script, site_picture
-from dashboard.stepped_control import SteppedControl
+from dashboard.static_site.files import SitePage, front_page, picture_script
 from dashboard.views.explore import challenge, story
-from dashboard.views.explore.controls import LABELS, MENUS
+from dashboard.views.explore.controls import all_controls
 from dashboard.views.explore.fits import UncachedFits, ViewFits
 from pucore._core.errors import InputError
 from pucore._core.wording import counted
 from pucore.data.real_points import REAL_POINTS
 from pucore.data.shapes import PAPER_SEPARATION, SHAPES
-from pucore.experiments.scene import SHAPE_SETTINGS
+from pucore.experiments.scene import AXES, SHAPE_SETTINGS
 from pucore.experiments.sweep.cost import duration, fit_seconds
 from pucore.experiments.sweep.plan import SWEPT_STRATEGIES
 from pucore.experiments.trial import method_title
@@ -34,34 +37,41 @@ _GRID: Mapping[str, Sequence[Any]] = {
     "separation": (1.0, 2.0, 3.0, 4.0, PAPER_SEPARATION, 7.0),
     "class_prior": (0.1, 0.3, 0.5, 0.7, 0.9),
     "seed": (0, 1, 2, 3, 4),
-    "axis": tuple(MENUS["axis"]),
+    "axis": ("none", *AXES),
     "checks": (0, 5, 10, 20, 50, 100),
 } | dict.fromkeys(("published", "estimate_prior", "tell_prior"), (False, True))
 
 
+def embedding_html(address: str) -> str:
+    return (
+        f'<iframe src="{html.escape(address)}" title="pucore" width="100%" height="720"></iframe>'
+    )
+
+
 def scene_picture(fits: ViewFits) -> dict[str, Any]:
     """What the page shows at one setting: the challenge if that is the tab, else the story."""
+    frame = story.story_frame(fits, offering=False)
     if fits.view.tab == "learn":
-        data = challenge.challenge_data(fits)
-        return site_picture("", [("", story.boundary_panels(fits))], challenge=data)
-    *headings, last_heading = story.headings(fits.scene)
-    groups = story.opening_panels(fits), story.eta_panels(fits), story.boundary_panels(fits)
-    html = last_heading + story.score_table(fits) + render("aside", source_note(fits.view.settings))
-    return site_picture(story.summary(fits), list(zip(headings, groups, strict=True)), html=html)
+        return frame.data() | {"challenge": challenge.challenge_data(fits)}
+    source = Section("source", html=render("aside", source_note(fits.view.settings)))
+    return replace(frame, sections=[*frame.sections, source]).data()
 
 
-def _control(name: str, values: Sequence[Any], first: Any) -> SteppedControl:
-    values, titles = list(dict.fromkeys([*values, first])), None
-    if name in MENUS:
-        titles = [MENUS[name][value] for value in values]
-    elif isinstance(first, bool):
-        titles = ["No", "Yes"]
-    return SteppedControl(name, LABELS[name], values if titles else sorted(values), first, titles)
+def _control(name: str, values: Sequence[Any], first: Any) -> Control:
+    """Explore's own control, with fewer values."""
+    control, values = all_controls()[name], list(dict.fromkeys([*values, first]))
+    if control.titles:
+        control = replace(control, titles=list(map(control.title_of, values)))
+    elif control.kind != "switch":
+        control, values = replace(control, kind="slider"), sorted(values)
+    return replace(control, values=values, default=first, fold="", notes=(), also={})
 
 
 def scene_page(view: View, name: str = "scene", grid: Mapping[str, Any] = _GRID) -> SitePage:
     """The story, or the challenge if that is the view's tab. ``grid`` has each control's values."""
-    values, fixed = view.values(), view.settings.real and "shape" not in view.controls
+    tab = "learn" if view.tab == "learn" else "story"
+    values = view.values() | {"tab": tab}
+    fixed = view.settings.real and "shape" not in view.controls
     idle = ("methods", *(SHAPE_SETTINGS if fixed else ()))  # the methods are only hidden or shown
     controls = [_control(n, grid[n], values[n]) for n in view.controls if n not in idle]
 
@@ -71,14 +81,18 @@ def scene_page(view: View, name: str = "scene", grid: Mapping[str, Any] = _GRID)
         try:
             return scene_picture(UncachedFits(other.with_settings(uploaded=uploaded)))
         except InputError as error:
-            return site_picture(str(error))
+            return Frame(str(error)).data()
 
     texts: dict[str, Any] = {"question": "Learning when only some positives are labeled"}
     if view.tab == "learn":
         texts = {"question": "Be the learner", "setup": markdown_html(challenge.TASK)}
-    elif "methods" in view.controls:
-        texts["methods"] = [(method, method_title(method)) for method in view.methods]
-    return SitePage(name, name.capitalize(), texts, controls, picture)
+    filters = []
+    if tab == "story" and "methods" in view.controls and view.methods:
+        titles = {method: method_title(method) for method in view.methods}
+        filters.append(
+            replace(choice("methods", "Methods", titles, "checks"), default=view.methods)
+        )
+    return SitePage(name, name.capitalize(), texts, controls, picture, filters)
 
 
 class SceneExport:

@@ -8,15 +8,21 @@ import numpy as np
 
 from pucore._core.arrays import Array
 from pucore.experiments.plane_grid import Plane
-from pucore.plots.layers import Heatmap, Layer, Panel, Points, new_axes, shared_legend
+from pucore.plots.layers import Heatmap, Layer, Panel, Points, Style, new_axes, shared_legend
+from pucore.plots.style import INK
 
 _STEPS = 4000  # from the middle of a picture to its right edge; canvas.js has the same number
 
 
 def canvas_data(panels: Sequence[Panel]) -> dict[str, Any]:
     """The ``panels``, and the ``legend`` that they share."""
-    legend = [vars(style) for style in shared_legend(panels)]
+    legend = [_look(style) for style in shared_legend(panels)]
     return {"panels": list(map(_panel, panels, new_axes(panels))), "legend": legend}
+
+
+def _look(style: Style) -> dict[str, Any]:
+    """Ink takes the colour of the page's text, whatever the theme."""
+    return {name: "currentColor" if value == INK else value for name, value in vars(style).items()}
 
 
 def _panel(panel: Panel, new: bool) -> dict[str, Any]:
@@ -35,7 +41,7 @@ def _layer(layer: Layer, plane: Plane) -> dict[str, Any]:
         return {"image": layer.png()}
     if isinstance(layer, Points):
         return vars(layer.style) | {"points": _packed(layer.xy, plane)}
-    return vars(layer.style) | {"pieces": [_packed(piece, plane) for piece in layer.pieces]}
+    return _look(layer.style) | {"pieces": [_packed(piece, plane) for piece in layer.pieces]}
 
 
 def _packed(xy: Array, plane: Plane) -> str:

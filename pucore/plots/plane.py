@@ -22,6 +22,7 @@ CHECKED_NEGATIVE = Marker("Checked: negative", "x", style.RED)
 LEARNED_BOUNDARY = LineStyle("Learned boundary", style.INK, 2.5)
 IDEAL_BOUNDARY = LineStyle("Ideal", style.MUTED, 1.5, dashed=True)
 
+REGIONS = LineStyle("Your regions", style.GREEN, 2, fill=style.translucent(style.GREEN, 0.18))
 ETA_SCALE = ColorScale("η: chance that a positive gets labeled", style.ETA_COLORS, (0.9,))
 # A faint tint of the likelier class's colour, which fades out where h is ½.
 POSTERIOR_SCALE = ColorScale(

@@ -52,9 +52,9 @@ def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit):
         (1, [[2, -3], [4, -3]]),
         (0, [[-3, 3], [-3, -3]]),
     ]
-    expect(page.locator(".st-key-opening .pu-frame").first).to_be_in_viewport(ratio=0.9)
-    said = page.locator(".st-key-verdict").inner_text()
-    expect(visit(page.url).locator(".st-key-verdict")).to_have_text(said)
+    expect(page.locator("[data-section=opening] .pu-frame").first).to_be_in_viewport(ratio=0.9)
+    said = page.locator(".pu-sentence").inner_text()
+    expect(visit(page.url).locator(".pu-sentence")).to_have_text(said)
     page.get_by_role("button", name="Clear", exact=True).click()
     expect(page).to_have_url(re.compile("strokes=none"))
     page.get_by_role("button", name="Undo").click()
@@ -64,7 +64,7 @@ def test_quick_strokes_by_mouse_touch_and_keyboard_all_reach_the_link(visit):
 def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit):
     teacher = visit(f"{SMALL_SCENE}&tab=learn&budget=1")
     page = visit(teacher.locator("code").inner_text(), replacing=teacher)
-    expect(page.get_by_test_id("stSidebar")).to_be_hidden()
+    expect(page.get_by_role("slider")).to_have_count(0)
     expect(page.get_by_text("LBE-LF")).to_have_count(0)
     scene = make_scene(linked(page).settings)
     for place in ((-2.7, 0), (2.7, -1)):

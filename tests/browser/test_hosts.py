@@ -67,12 +67,14 @@ def test_streamlit_run_under_a_base_path_behind_the_docs_nginx(visit, need, tmp_
 def test_explore_and_a_comparison_in_firefox(server, need):
     need("Firefox", find_firefox())
     with firefox() as tab:
-        tab.open(f"{server.url}/?n=300&methods=lbe-lf")
-        tab.wait_for("document.querySelectorAll('.st-key-opening [data-painted]').length === 4")
+        tab.open(f"{server.url}/?n=300&methods=lbe-lf&fan=0")
+        tab.wait_for(
+            "document.querySelectorAll('[data-section=opening] [data-painted]').length === 6"
+        )
         blank = """[...document.querySelectorAll('.pu-plot')].some((canvas) => !canvas
             .getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
         assert tab.value(blank) is False
-        tab.click(".st-key-opening canvas", across=0.275)  # the middle of the negatives
+        tab.click("[data-section=opening] canvas", across=0.275)  # the middle of the negatives
         tab.wait_for("document.body.innerText.includes('rests on 1 checked point')")
         tab.open(f"{server.url}/your-data")
         tab.click(".st-key-example-patients button")

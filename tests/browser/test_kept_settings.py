@@ -13,16 +13,13 @@ from tests.browser.steps import (
 
 def test_explore_keeps_a_hidden_setting_and_its_scene_even_across_a_reload_elsewhere(visit):
     page = visit(SMALL_SCENE)
-    more, prior = (
-        page.get_by_text("More about the data"),
-        page.locator(".st-key-explore_class_prior input"),
-    )
+    more, prior = page.locator("summary", has_text="The data"), page.get_by_role("slider", name="α")
     more.click()
     prior.press("ArrowRight")
     expect(page).to_have_url(re.compile("class_prior=0.55"))
     more.click()
     expect(prior).to_have_count(0)
-    page.locator(".st-key-explore_kappa input").press("ArrowRight")
+    page.get_by_role("slider", name="κ").press("ArrowRight")
     expect(page).to_have_url(re.compile("kappa=10.5.*class_prior=0.55"))
 
     page.get_by_role("radio", name="Look closer").click()
@@ -37,8 +34,8 @@ def test_explore_keeps_a_hidden_setting_and_its_scene_even_across_a_reload_elsew
     expect(page).to_have_url(re.compile("pi=0.9"))
     go_to(page, "Explore")
     expect(page).to_have_url(scene)
-    expect(page.locator(".st-key-verdict")).to_contain_text("66 of 165")
-    expect(page.locator(".st-key-explore_kappa input")).to_have_value("10.5")
+    expect(page.locator(".pu-sentence")).to_contain_text("66 of 165")
+    expect(page.get_by_role("slider", name="κ")).to_have_value("10.5")
     more.click()
     expect(prior).to_have_value("0.55")
     go_to(page, "Lessons")
@@ -46,15 +43,19 @@ def test_explore_keeps_a_hidden_setting_and_its_scene_even_across_a_reload_elsew
 
     page.reload()
     go_to(page, "Explore")
-    expect(page.locator(".st-key-explore_kappa input")).to_have_value("10.5")
+    expect(page.get_by_role("slider", name="κ")).to_have_value("10.5")
 
 
-def test_the_first_move_after_the_server_restarts_holds(visit, saving_server):
+def test_moves_during_and_after_a_restart_of_the_server_hold(visit, saving_server):
     page = visit(saving_server.url + SMALL_SCENE)
-    kappa = page.locator(".st-key-explore_kappa input")
+    kappa = page.get_by_role("slider", name="κ")
     with saving_server.killed():
-        expect(kappa).to_be_disabled()
-    expect(kappa).to_be_enabled()
-    settle(page)
-    kappa.press("ArrowRight")
+        kappa.press("ArrowRight")
+        expect(page.get_by_text("The pictures did not load")).to_be_visible()
     expect(page).to_have_url(re.compile("kappa=10.5.*n=300"))
+    settle(page)
+    expect(page.locator(".pu-frames:not(.pu-late)")).to_have_attribute(
+        "data-link", re.compile("kappa=10.5")
+    )
+    kappa.press("ArrowRight")
+    expect(page).to_have_url(re.compile("kappa=11&.*n=300"))

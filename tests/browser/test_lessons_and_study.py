@@ -25,7 +25,7 @@ def test_a_lesson_fits_a_projector_and_works_by_keyboard(visit):
     expect(following).to_be_in_viewport(ratio=1)
     place = following.bounding_box()
     page.get_by_role("slider").press("End")
-    expect(page.locator(".st-key-lesson-sentence")).to_contain_text("with fair labels")
+    expect(page.locator(".pu-sentence")).to_contain_text("with fair labels")
     expect(page).to_have_url(re.compile("kappa=20"))
     settle(page)
     assert following.bounding_box() == place
@@ -36,7 +36,7 @@ def test_a_lesson_fits_a_projector_and_works_by_keyboard(visit):
     expect(page.get_by_role("heading", level=1)).to_contain_text("teach two things")
     expect(page.get_by_text("Under a mild bias, yes")).to_be_hidden()
     page.go_back()
-    expect(page.locator(".st-key-lesson-sentence")).to_contain_text("with fair labels")
+    expect(page.locator(".pu-sentence")).to_contain_text("with fair labels")
 
 
 def test_a_lesson_on_a_phone(visit):

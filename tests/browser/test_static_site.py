@@ -18,7 +18,7 @@ from tests.browser.steps import (
 )
 
 PLAYGROUND_VALUES = {"strategy": "confident", "kappa": 5.0, "pi": 0.8}
-SHOWN = "document.querySelector('#stage[aria-busy=false]')"
+SHOWN = "document.querySelector('.pu-frames[aria-busy=false]')"
 
 
 @pytest.fixture
@@ -78,9 +78,9 @@ def test_the_lessons_work_on_their_whole_grid_which_stays_small(page, tmp_path):
 
 def test_the_playground_opens_at_the_nearest_setting_and_loads_only_that(page, small_site):
     page.goto(f"{small_site.as_uri()}#lesson=playground&kappa=5.0&pi=0.79")
-    expect(page.locator("#sentence")).to_contain_text(accuracy("naive", kappa=5, pi=0.8))
+    expect(page.locator(".pu-sentence")).to_contain_text(accuracy("naive", kappa=5, pi=0.8))
     expect(page.locator("script[src*=playground]")).to_have_count(1)
-    page.locator("#controls input[type=radio]").first.check()
+    page.get_by_role("combobox", name="Who gets labeled").select_option("confident")
     expect(page.locator("#stage")).to_contain_text("mostly the clearest")
 
 
@@ -103,6 +103,9 @@ def test_a_challenge_whose_pictures_came_late_can_be_played(page, small_site, tm
     page.mouse.up()
     page.get_by_role("button", name="Show the truth").click()
     expect(page.get_by_text("You get 99.")).to_be_visible()
+    page.get_by_role("button", name="Start again").click()
+    expect(page.get_by_text("5 of 5 checks left")).to_be_visible()
+    expect(page.get_by_text("LBE-LF").locator("visible=true")).to_have_count(0)
 
 
 @pytest.mark.slow
@@ -116,8 +119,8 @@ def test_the_challenge_and_the_playground_work_in_firefox(need, small_site):
         tab.wait_for(f"document.body.innerText.includes('You get 99.') && {SHOWN}")
         tab.click("nav a[href$=playground]")
         tab.wait_for(f"document.querySelector('.pu-scores') && {SHOWN}")
-        tab.click("#controls input[type=radio]")
-        tab.wait_for(f"document.body.innerText.includes('mostly the clearest') && {SHOWN}")
+        tab.click(".pu-slider input", across=0.05)
+        tab.wait_for(f"location.hash.includes('kappa=5') && {SHOWN}")
         blank = """[...document.querySelectorAll('canvas')].filter((canvas) => !canvas
             .getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean))"""
         assert tab.value(f"{blank}.length") == 0
@@ -132,9 +135,8 @@ def go_through_the_lessons(page):
             page.get_by_role("slider").press("End")
         else:
             page.locator(f"input[name={first.name}]").last.check()
-        while (picture := lesson.picture(0, **values | {first.name: first.values[-1]})).waiting:
-            picture.train_next()
-        expect(page.locator("#sentence")).to_have_text(picture.sentence.replace("**", ""))
+        picture = lesson.finished_picture(0, **values | {first.name: first.values[-1]})
+        expect(page.locator(".pu-sentence")).to_have_text(picture.sentence.replace("**", ""))
         expect(page.locator("[data-painted]")).to_have_count(len(picture.panels))
         for fold in ("Were you right?", "The formula"):
             page.get_by_text(fold, exact=True).click()
@@ -151,6 +153,7 @@ def test_a_scene_is_exported_with_its_controls_working(page, tmp_path, capsys):
     assert main(["--export-scene", link, str(tmp_path)]) == 0
     printed = capsys.readouterr()
     assert printed.out.startswith("6 settings, about 0.")
+    assert f'<iframe src="{tmp_path.name}/index.html"' in printed.out
     assert printed.err.endswith("settings done\n")
     page.goto((tmp_path / "index.html").as_uri())
     page.get_by_role("slider").press("Home")
@@ -166,7 +169,7 @@ def test_the_button_builds_the_page(visit, page, tmp_path):
     explore.get_by_role("button", name="Build the page").click()
     ZipFile(download(explore, "Download the page")).extractall(tmp_path)
     page.goto((tmp_path / "index.html").as_uri())
-    expect(page.locator("#sentence")).to_contain_text(accuracy("naive", n=200))
+    expect(page.locator(".pu-sentence")).to_contain_text(accuracy("naive", n=200))
 
 
 @pytest.mark.parametrize(

@@ -133,8 +133,7 @@ def test_6_a_free_network_fits_few_labels_better_and_predicts_worse(seed):
 )
 def test_6_the_sentence_agrees_with_its_own_numbers(shape, points):
     pytest.importorskip("torch")
-    while (picture := LESSONS["6"].picture(0, shape=shape, points=points)).waiting:
-        picture.train_next()
+    picture = LESSONS["6"].finished_picture(0, shape=shape, points=points)
     free, line = map(float, re.findall(r"-0\.\d+", picture.sentence))
     assert ("better than" in picture.sentence) == (free - line >= 0.01)
     assert ("about as well as" in picture.sentence) == (abs(free - line) < 0.01)

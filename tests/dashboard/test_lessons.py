@@ -1,4 +1,4 @@
-import json
+import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -10,6 +10,7 @@ from dashboard.links import read_query
 from dashboard.shared_fits import shared_fit
 from dashboard.views.lessons import LESSONS
 from pucore import METHODS
+from tests.dashboard.stage import frame, moved, offers, said, sections, stage
 
 
 def visit(**query):
@@ -22,12 +23,16 @@ def visit(**query):
     return page
 
 
-def picture(page):
-    return json.loads(json.loads(page.get("bidi_component")[0].proto.json)["json"])
-
-
 def cards(page):
-    return picture(page)["panels"]
+    return sections(page)["lesson"]["panels"]
+
+
+def value(page, name):
+    return parse_qs(stage(page)["link"])[name][0]
+
+
+def in_explore(page):
+    return read_query(parse_qs(urlsplit(offers(page)["Open this in Explore"]["href"]).query))
 
 
 def text(page):
@@ -40,47 +45,44 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
         pytest.importorskip("torch")
     page = visit(lesson=number)
     assert page.title[0].value == LESSONS[number].question
-    assert 1 <= len(page.slider) + len(page.radio) <= 2
+    assert 1 <= len(stage(page)["controls"]) <= 2
     assert "Predict first" in text(page) and len(page.latex) == 1
-    assert len(cards(page)) == 3 and all(card["layers"] for card in cards(page))
+    assert len(cards(page)) in (3, 4) and all(card["layers"] for card in cards(page))
     if number == "4":  # Explore shows the end of the fit
-        page.slider[0].set_value(100).run()
-    view = read_query(parse_qs(urlsplit(page.get("link_button")[0].proto.url).query))
-    in_explore = {f"{shared_fit(view.settings, name).accuracy:.1%}" for name in view.methods}
-    shown = {card["value"].removesuffix(" right") for card in cards(page) if "%" in card["value"]}
-    assert shown and shown <= in_explore
+        moved(page, rounds=100)
+    view = in_explore(page)
+    there = {f"{shared_fit(view.settings, name).accuracy:.1%}" for name in view.methods}
+    shown = {c["value"].removesuffix(" right") for c in cards(page) if "." in c["value"]}
+    shown = {text for text in shown if "%" in text} or set(re.findall(r"[\d.]+%", said(page))[:1])
+    assert shown and shown <= there
 
 
 def test_the_real_case_reveals_the_truth_only_at_the_end():
     page = visit(lesson="9")
-    assert "1,448" in text(page) and "315" not in text(page) + page.get("html")[-1].proto.body
-    assert "**315**" in text(page.radio[0].set_value("all").run())
+    assert "1,448" in said(page) and "315" not in text(page) + str(frame(page))
+    assert "**315**" in said(moved(page, knowledge="all"))
 
 
 def test_lesson_4s_link_keeps_its_round():
-    link = visit(lesson="4", rounds="12").get("link_button")[0].proto.url
-    assert read_query(parse_qs(urlsplit(link).query)).iteration == 12
+    assert in_explore(visit(lesson="4", rounds="12")).iteration == 12
 
 
-def test_a_moved_control_goes_into_the_link_which_gives_the_same_picture():
+def test_a_dragged_control_gives_the_picture_of_its_link():
     page = visit(lesson="3")
-    before = cards(page)
-    page.slider[0].set_value(4.0).run()
-    page.radio[0].set_value("boundary").run()
-    assert cards(page) != before
-    assert picture(visit(**page.query_params)) == picture(page)
+    dragged = frame(page, kappa=4, strategy="boundary", moving="kappa")
+    assert frame(page) != dragged == frame(visit(lesson="3", kappa="4", strategy="boundary"))
 
 
 def test_next_leads_on_and_leaves_the_last_lessons_settings_behind():
     page = visit(lesson="1", pi="0.9")
     page.button("next").click().run()
     assert page.title[0].value == LESSONS["2"].question
-    assert page.slider[0].value == LESSONS["2"].controls[0].default
+    assert float(value(page, "pi")) == LESSONS["2"].controls[0].default
 
 
 def test_an_absurd_link_is_clamped():
     page = visit(lesson="3", kappa="1e99", strategy="<b>", seed="-4")
-    assert (page.slider[0].value, page.radio[0].value) == (20, "sideways")
+    assert (float(value(page, "kappa")), value(page, "strategy")) == (20, "sideways")
     assert visit(lesson="seven", pi="nan").title[0].value == LESSONS["1"].question
 
 
@@ -95,11 +97,10 @@ def test_the_reference_covers_the_registry():
 
 
 def test_a_lesson_is_as_it_was_left():
-    page = visit(lesson="3")
-    page.slider[0].set_value(3).run()
+    page = visit(lesson="3", kappa="3")
     page.button_group("lesson").set_value("2").run()
     page.button_group("lesson").set_value("3").run()
-    assert page.slider[0].value == 3
+    assert float(value(page, "kappa")) == 3
 
 
 def test_the_answer_waits_for_a_prediction():
@@ -110,8 +111,7 @@ def test_the_answer_waits_for_a_prediction():
 
 
 def test_lesson_7s_link_opens_the_world_that_is_shown():
-    link = visit(lesson="7", world="mirror").get("link_button")[0].proto.url
-    assert read_query(parse_qs(urlsplit(link).query)).settings.world == "mirror"
+    assert in_explore(visit(lesson="7", world="mirror")).settings.world == "mirror"
 
 
 def test_each_exercise_and_challenge_links_to_explore():

@@ -5,9 +5,9 @@ import os
 from itertools import count
 
 import pytest
+from dashboard.stepped_control import slider
 
 from dashboard.static_site.files import SitePage, site_picture, write_site
-from dashboard.stepped_control import slider
 from pucore import InputError
 
 SCENE, LESSONS = ["scene"], ["1", "playground"]

@@ -8,8 +8,6 @@ import streamlit as st
 
 from dashboard.charts import mount
 from dashboard.links import NO_ATTEMPT, RANGES, View
-from dashboard.views.explore import story
-from dashboard.views.explore.controls import new_sample_button
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import change_button, change_view, control, full_link
 from pucore.experiments.scene import REACH, SHOWN_ROWS
@@ -60,12 +58,11 @@ def show(fits: ViewFits) -> None:
     elif view.revealed:
         st.caption("Hand in this link. It holds your boundary and your checks.")
         st.code(full_link(view), language=None)
-    if view.revealed:
-        if not view.present:
-            with st.container(horizontal=True):
-                new_sample_button("Try another sample")
-                change_button("Hide the truth and start again", "secondary", **NO_ATTEMPT)
-        fits.show(story.boundary_panels(fits), "learner-boundaries")
+    if view.revealed and not view.present:
+        with st.container(horizontal=True):
+            seed = (view.settings.seed + 1) % (RANGES["seed"][1] + 1)
+            change_button("Try another sample", "secondary", seed=seed)
+            change_button("Hide the truth and start again", "secondary", **NO_ATTEMPT)
     elif not view.present:
         _offer_challenge(view)
 

@@ -1,47 +1,64 @@
-"""The fits that a view calls for: linear ones at once, slow ones after the page is up."""
+"""The fits that a view calls for: linear ones at once, slow ones after the pictures are up."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import takewhile
-from typing import Any
+from typing import Any, Self, TypeVar
 
 import streamlit as st
+from pucore.experiments.fan import Fan, scene_fan
 
-from dashboard.charts import show_panels
+from dashboard.cache import cache_for
+from dashboard.jobs import background_job
 from dashboard.links import View
-from dashboard.shared_fits import ready_fit, shared_fit, shared_scene
+from dashboard.shared_fits import prepare_fits, ready_fit, shared_fit, shared_scene
 from pucore.experiments.scene import Scene, SceneFit, fit_scene, make_scene
 from pucore.experiments.trial import method_title
+from pucore.methods.lookup import known_method
 from pucore.plots.layers import Panel
 
-_DRAWN = "explore_drawn"
+T = TypeVar("T")
 _TURN_SECONDS = 0.6
-_HEAD_START_SECONDS = 0.15  # lets the linear results reach the browser before a slow fit starts
 
 
 @dataclass
 class ViewFits:
-    """Hands out fits, and remembers which slow ones the page is still ``waiting`` for.
+    """Hands out fits, and notes the slow jobs that the page is still ``waiting`` for.
 
     ``background_steps`` is other work, which is done a few steps at a time between reruns.
+    ``checks_postponed`` says that the view has lost its checks until a drag ends.
     """
 
     view: View
-    waiting: list[str] = field(default_factory=list)
+    dragged: bool = False
+    checks_postponed: bool = False
+    waiting: dict[Hashable, Callable[[], object]] = field(default_factory=dict)
     background_steps: Sequence[Callable[[], object]] = ()
-    _awaits_picture: bool = False
+
+    @classmethod
+    def during_drag(cls, view: View, moving: str) -> Self:
+        """Drawing random checks for new labels grows trees, which is too slow to follow a hand."""
+        if view.settings.checks and moving != "checks":
+            return cls(view.with_settings(checks=0, clicks=()), True, checks_postponed=True)
+        return cls(view, dragged=True)
 
     @cached_property
     def scene(self) -> Scene:
         return shared_scene(self.view.settings)
 
+    def prepare(self, names: Sequence[str]) -> None:
+        """Have the linear ones among these methods fitted side by side."""
+        prepare_fits(self.view.settings, names, not self.view.estimate_prior)
+
     def fit(self, name: str) -> SceneFit | None:
         """A method's fit, or None while it has yet to be trained."""
+        if self.checks_postponed and (method := known_method(name)) and method.takes_review:
+            return None
         fit = ready_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
-        if fit is None and name not in self.waiting:
-            self.waiting.append(name)
+        if fit is None:
+            self.waiting[name] = partial(self.trained, name)
         return fit
 
     def ready(self, names: Sequence[str]) -> list[SceneFit]:
@@ -51,31 +68,34 @@ class ViewFits:
         """A method's fit, however long it takes."""
         return shared_fit(self.view.settings, name, true_prior=not self.view.estimate_prior)
 
+    def slow_result(self, name: Hashable, compute: Callable[[], T], kilobytes: int) -> T | None:
+        """Some other result for these settings, or None while it has yet to be computed."""
+        cache, key = cache_for(self.view.settings), (name, self.view.settings)
+        if (result := cache.peek(key)) is None:
+            self.waiting[name] = partial(cache.get, key, compute, kilobytes)
+        return result
+
+    def fan(self) -> Fan | None:
+        def compute() -> Fan:
+            with background_job():
+                return scene_fan(self.scene)
+
+        return self.slow_result("fan", compute, kilobytes=500)
+
     def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
-        """A picture of a method's fit, or a stand-in that shows its place in the queue."""
+        """A picture of a method's fit, or a stand-in for it."""
         if (fit := self.fit(name)) is not None:
             return draw(self.scene, fit)
-        value = "training…" if name == self.waiting[0] else "next…"
-        note = "This takes a moment"
-        return Panel(name, method_title(name), self.scene.plane, (), value, note, pending=True)
+        return self.stand_in(name, method_title(name))
 
-    def show(self, panels: Sequence[Panel], key: str, **options: Any) -> None:
-        """Show panels. If a slow fit is waiting, a visitor's first panels report when drawn."""
-        first = bool(st.context.url) and _DRAWN not in st.session_state
-        if first and self.waiting and not self._awaits_picture:
-            self._awaits_picture = True
-            options["on_drawn"] = lambda: st.session_state.update({_DRAWN: True})
-        show_panels(panels, key, **options)
+    def stand_in(self, key: str, title: str) -> Panel:
+        note = "It catches up when you rest" if self.dragged else "This takes a moment"
+        return Panel(key, title, self.scene.plane, (), "training…", note, pending=True)
 
     def finish(self) -> None:
-        """Train the next network, if the page waits for any, and run the page again.
-
-        Loading torch takes seconds of processor time that the first picture needs more, so until
-        that is drawn nothing starts here. The browser's report reruns the page.
-        """
-        if self.waiting and not self._awaits_picture:
-            time.sleep(_HEAD_START_SECONDS)
-            self.trained(self.waiting[0])
+        """Do the next slow job, if a tab waits for any, and run the page again."""
+        if self.waiting:
+            next(iter(self.waiting.values()))()
             st.rerun()
         if self.background_steps:
             turn_ends = time.monotonic() + _TURN_SECONDS
@@ -86,17 +106,24 @@ class ViewFits:
 
 @dataclass
 class UncachedFits(ViewFits):
-    """For an export: fits every method in this thread, and leaves the visitors' cache alone."""
+    """For an export: does every job at once in this thread, and spares the visitors' cache."""
 
-    _fits: dict[str, SceneFit] = field(default_factory=dict)
+    _results: dict[Hashable, Any] = field(default_factory=dict)
 
     @cached_property
     def scene(self) -> Scene:
         return make_scene(self.view.settings)
 
+    def prepare(self, names: Sequence[str]) -> None:
+        """Nothing is prepared, since workers would fill that cache."""
+
+    def slow_result(self, name: Hashable, compute: Callable[[], T], kilobytes: int = 0) -> T:
+        if name not in self._results:
+            self._results[name] = compute()
+        return self._results[name]
+
     def trained(self, name: str) -> SceneFit:
-        if name not in self._fits:
-            self._fits[name] = fit_scene(self.scene, name, true_prior=not self.view.estimate_prior)
-        return self._fits[name]
+        true_prior = not self.view.estimate_prior
+        return self.slow_result(name, partial(fit_scene, self.scene, name, true_prior=true_prior))
 
     fit = trained

@@ -6,8 +6,8 @@ from dashboard.charts import mount, show_chart
 from dashboard.links import RANGES
 from dashboard.markdown_escape import escape
 from dashboard.offered_methods import offered
-from dashboard.views.explore.controls import chosen_fit
 from dashboard.views.explore.fits import ViewFits
+from dashboard.views.explore.method_menu import chosen_fit
 from dashboard.views.explore.view_state import control
 from pucore.experiments.scene import AXES
 from pucore.plots import method_detail
@@ -41,7 +41,7 @@ def show(fits: ViewFits) -> None:
         if not view.present:
             row, title = st.container(horizontal=True, wrap=False, gap="medium"), AXIS_TITLES.get
             row.radio("Slice along", AXES, format_func=title, horizontal=True, **control("along"))
-            look = {"step": step, "format": "%g", **control("at", at)}
+            look = {"step": step, "format": "%g", **control("at", shown=at)}
             row.slider("Position of the slice", -reach, reach, **look)
         figure = method_detail.slice_figure(scene, fit, along, at)
         show_chart(figure, "slice", alt="h, η and hη along the slice.")

@@ -57,7 +57,7 @@ def show_editor(view: View) -> None:
     It always stands above the story. On another tab, or in the presenter view, it opens only if
     the points are missing, and then stays open.
     """
-    if not view_state.has_points(view):
+    if not view_state.has_points(view, view_state.uploaded_points()):
         st.session_state[_OPENED_ON] = view.tab
     if st.session_state.get(_OPENED_ON) != view.tab and (view.present or view.tab != "story"):
         return

@@ -5,7 +5,7 @@ from typing import Any
 from dashboard.links import PAPER_METHODS, View
 from pucore.experiments.scene import SceneSettings
 
-_KEPT = ("regions", "strokes", "uploaded")  # the visitor's own work
+_KEPT = ("regions", "strokes", "uploaded", "nested")  # the visitor's own work, and the draw
 
 
 def _figure(

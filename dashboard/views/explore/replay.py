@@ -11,8 +11,8 @@ from dashboard.cache import cache_for
 from dashboard.charts import mount
 from dashboard.jobs import background_job
 from dashboard.links import REPLAYS
-from dashboard.views.explore.controls import chosen_fit
 from dashboard.views.explore.fits import ViewFits
+from dashboard.views.explore.method_menu import chosen_fit
 from dashboard.views.explore.view_state import change_view
 from pucore._core.wording import counted
 from pucore.experiments.failures import FAILURE_GAP

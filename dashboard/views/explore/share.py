@@ -1,6 +1,5 @@
 """Take it away: a link, a presenter view, the data, the figures, a static page and the code."""
 
-import html
 import io
 import shlex
 from dataclasses import replace
@@ -14,9 +13,9 @@ from dashboard.links import NO_ATTEMPT, PRESENTER_CONTROLS, TABS, View, explore_
 from dashboard.markdown_escape import escape
 from dashboard.owner import address_for_others
 from dashboard.static_site.files import site_files
-from dashboard.static_site.scene import SceneExport
+from dashboard.static_site.scene import SceneExport, embedding_html
 from dashboard.views.explore import story
-from dashboard.views.explore.controls import LABELS
+from dashboard.views.explore.controls import all_controls
 from dashboard.views.explore.fits import ViewFits
 from dashboard.views.explore.view_state import LAST_TAB, control, full_link, uploaded_name
 from dashboard.widget_state import bound
@@ -31,10 +30,11 @@ _MOST_SECONDS = 300  # for building a page, by the rough estimate
 def _show_presenter(view: View) -> None:
     st.subheader("Presenter view")
     st.caption("Large type, and only the controls that you choose.")
+    controls = all_controls()
     st.multiselect(
         "Controls to keep",
         PRESENTER_CONTROLS,
-        format_func=LABELS.__getitem__,
+        format_func=lambda name: controls[name].label,
         wrap=True,
         **control("controls"),
     )
@@ -42,8 +42,7 @@ def _show_presenter(view: View) -> None:
     st.link_button("Open the presenter view", link, type="primary")
     st.caption("Or put it in your own page:")
     link, advice = address_for_others(link)
-    frame = f'<iframe src="{html.escape(link)}" title="pucore" width="100%" height="720"></iframe>'
-    st.code(frame, language=None)
+    st.code(embedding_html(link), language=None)
     if advice:
         st.caption(f"{advice} The page that you can download below needs no server.")
 
@@ -61,14 +60,16 @@ def _show_files(fits: ViewFits) -> None:
         help="The page Your data opens this file.",
     )
     sections = {
-        "What biased labels do": story.opening_panels(fits),
-        "Who gets a label": story.eta_panels(fits),
-        "The boundaries": story.boundary_panels(fits),
+        "The labels, the boundaries and η": (story.opening_panels(fits), 3),
+        "Each method's boundary": (story.boundary_panels(fits), 4),
+        "Each estimate of η": (story.eta_panels(fits), 4),
     }
     if fits.waiting:
         st.caption("The figures follow when every method is trained.")
     else:
-        figures = {title: side_by_side(row).to_dict() for title, row in sections.items() if row}
+        figures = {
+            title: side_by_side(*grid).to_dict() for title, grid in sections.items() if grid[0]
+        }
         mount("save_images", "images", {"figures": figures})
 
 
@@ -120,7 +121,8 @@ def _offer_page(fits: ViewFits, view: View) -> None:
     if built_for == view:
         file = "pucore-scene.zip", "application/zip"
         row.download_button("Download the page", archive, *file, type="primary", on_click="ignore")
-        row.caption("Unpack it, and open index.html.")
+        row.caption("Unpack it, and open index.html. On the web, this puts it in a page of yours:")
+        st.code(embedding_html("scene/index.html"), language=None)
     elif export.seconds > _MOST_SECONDS:
         row.markdown(
             f"{export.cost} That is too long to wait here. Keep fewer controls or methods."

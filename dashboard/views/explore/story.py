@@ -1,44 +1,39 @@
-"""The story, top to bottom: the labels, η, the boundaries and the scores."""
+"""The live pictures: the opening six, and below them each method's boundary, η and scores."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-import streamlit as st
+import numpy as np
+from pucore.experiments.fan import has_fan, leaves_open
+from pucore.plots.fan import eta_band_panel, fan_panel
 
-from dashboard.markdown_escape import escape
+from dashboard.frame import Frame, Section
+from dashboard.links import AUTOMATIC, MAX_REGIONS
 from dashboard.resources import render
-from dashboard.shared_fits import prepare_fits
-from dashboard.views.explore import extra_knowledge
+from dashboard.views.explore import offers
 from dashboard.views.explore.fits import ViewFits
-from dashboard.views.explore.view_state import control
 from pucore.experiments.oracle import ORACLE
-from pucore.experiments.scene import Scene, mirrored_fit
+from pucore.experiments.scene import mirrored_fit
 from pucore.experiments.trial import method_title
 from pucore.methods.lookup import find_method
 from pucore.plots import plane
-from pucore.plots.layers import Panel
+from pucore.plots.layers import Panel, Polylines
 from pucore.reports.scene import (
     accuracy_gap_sentence,
     assumes_gap,
     explanation_sentence,
+    fan_sentence,
     featured_method,
     is_lbe,
     scene_sentence,
     unseen_rows_name,
 )
 
-
-def headings(scene: Scene) -> list[str]:
-    """The HTML above each of the story's four steps."""
-    tested, unseen = len(scene.y_test), unseen_rows_name(scene.settings)
-    steps = {
-        "What biased labels do": f"with each method's accuracy on {unseen}",
-        "Who gets a label": "η(x), a positive's chance of one: yellow is high, and it fades where "
-        "no positives live",
-        "Where each method draws the line": f"accuracy on {tested:,} {unseen}",
-        "The scores": f"on the same {unseen}",
-    }
-    return [render("step_heading", n, *step) for n, step in enumerate(steps.items(), start=1)]
+_MIRROR = (
+    "A point is labeled with chance h × η, where h is its chance of being positive. Swap the two, "
+    "and the labels fit exactly as well, so LBE must choose."
+)
 
 
 def _featured(fits: ViewFits) -> str | None:
@@ -48,19 +43,65 @@ def _featured(fits: ViewFits) -> str | None:
     return featured_method(view.settings, view.fitted_methods)
 
 
+def _shows_fan(fits: ViewFits) -> bool | None:
+    """Unless a visitor has chosen, it shows where LBE warns, and stays once points are checked.
+
+    None means that this story has no fan to show.
+    """
+    name, view = _featured(fits), fits.view
+    if name is None or not is_lbe(name) or not has_fan(view.settings):
+        return None
+    if view.fan != AUTOMATIC or view.published:
+        return view.fan == "1"
+    fit = fits.fit(name)
+    return fit is not None and bool(leaves_open(fit) or fits.scene.checked.any())
+
+
+def _featured_panels(fits: ViewFits) -> list[Panel]:
+    """The featured method's boundary and η. During a drag, its one fit stands for the fan."""
+    if (name := _featured(fits)) is None:
+        return []
+    panels = [fits.panel(name, plane.boundary_panel)]
+    if find_method(name).estimates_propensity:
+        panels.append(fits.panel(name, plane.eta_panel))
+    if _shows_fan(fits) and (fan := fits.fan()):
+        panels = [fan_panel(fits.scene, fan), eta_band_panel(fits.scene, fan)]
+    elif _shows_fan(fits) and not fits.dragged:
+        panels = [fits.stand_in("", title) for title in ("Plausible fits", "Plausible η")]
+    elif is_lbe(name) and panels[0].layers:
+        note = "One of many plausible fits" if _shows_fan(fits) else ""
+        panels = [
+            replace(panels[0], note=note or "Labeling bias estimation: learns η too"),
+            replace(panels[1], title="Estimated η", note=f"By {panels[1].title}, from the labels"),
+        ]
+    return [replace(panel, key=key) for panel, key in zip(panels, ("fit", "eta"), strict=False)]
+
+
+def _drawing_panel(fits: ViewFits) -> Panel:
+    """The picture that ``assets/frames.js`` lets a visitor draw regions on."""
+    settings, panel = fits.view.settings, plane.truth_panel(fits.scene, "both")
+    regions = settings.regions if settings.strategy == "drawn" else ()
+    outlines = Polylines(plane.REGIONS, [np.array([*region, region[0]]) for region in regions])
+    note = "Positives inside become likelier to get a label"
+    if len(settings.regions) >= MAX_REGIONS:
+        note = f"There is room for {MAX_REGIONS} regions. Undo one to draw another"
+    title = "Drag a loop around some blue points"
+    return Panel("drawing", title, panel.plane, (*panel.layers, outlines), note=note)
+
+
 def opening_panels(fits: ViewFits) -> list[Panel]:
-    """The truth, the labels, and what the naive classifier and LBE make of them."""
-    naive = fits.panel("naive", plane.boundary_panel)
-    panels = [
-        plane.truth_panel(fits.scene),
-        plane.seen_panel(fits.scene),
-        replace(naive, note="Takes unlabeled for negative"),
-    ]
-    if (name := _featured(fits)) is not None:
-        panel = fits.panel(name, plane.boundary_panel)
-        corrects = is_lbe(name) and panel.layers
-        panels.append(replace(panel, note="Labeling bias estimation") if corrects else panel)
-    return panels
+    """The labels and two boundaries, and then the truth and true beside estimated η."""
+    scene, featured = fits.scene, _featured_panels(fits)
+    naive = replace(fits.panel("naive", plane.boundary_panel), note="Takes unlabeled for negative")
+    eta = replace(plane.true_eta_panel(scene), note="η: a positive's chance of a label")
+    if fits.view.tab == "draw":
+        return [_drawing_panel(fits), naive, *featured[:1], eta, *featured[1:]]
+    seen, truth = plane.seen_panel(scene), plane.truth_panel(scene)
+    return [seen, naive, *featured[:1], truth, eta, *featured[1:]]
+
+
+def boundary_panels(fits: ViewFits) -> list[Panel]:
+    return [fits.panel(name, plane.boundary_panel) for name in fits.view.fitted_methods]
 
 
 def eta_panels(fits: ViewFits) -> list[Panel]:
@@ -73,108 +114,83 @@ def eta_panels(fits: ViewFits) -> list[Panel]:
     return panels + [fits.panel(name, plane.eta_panel) for name in names]
 
 
-def boundary_panels(fits: ViewFits) -> list[Panel]:
-    return [fits.panel(name, plane.boundary_panel) for name in fits.view.fitted_methods]
+def _opening(fits: ViewFits) -> Section:
+    return Section("opening", opening_panels(fits))
 
 
-def summary(fits: ViewFits) -> str:
-    """What happened in the scene, in Markdown."""
-    name, rivals = _featured(fits), fits.ready(fits.view.fitted_methods)
+def _mirror(fits: ViewFits) -> Section:
+    heading = partial(render, "heading", "The mirrored solution")
+    if (name := _featured(fits)) is None or not is_lbe(name):
+        return Section("mirror", html=heading("Only LBE has one. Add it under The methods."))
+    whole_eta = partial(plane.eta_panel, faded=False)
+    panels, reason = 2 * [fits.panel(name, plane.boundary_panel), fits.panel(name, whole_eta)], ""
+    if (fit := fits.fit(name)) is not None and not fit.error:
+        other = mirrored_fit(fits.scene, fit)
+        panels[2:] = plane.boundary_panel(fits.scene, other), whole_eta(fits.scene, other)
+        reason = fit.model.orientation_.explanation
+    titles = ("h as fitted", "η as fitted", "h mirrored", "η mirrored")
+    named = [replace(p, key=title, title=title) for p, title in zip(panels, titles, strict=True)]
+    return Section("mirror", named, heading(f"{_MIRROR} {reason}"))
+
+
+def boundaries(fits: ViewFits) -> Section:
+    aside = f"accuracy on {len(fits.scene.y_test):,} {unseen_rows_name(fits.view.settings)}"
+    aside = aside if fits.view.methods else "Choose at least one under The methods."
+    heading = render("heading", "Where each method draws the line", aside)
+    return Section("boundaries", boundary_panels(fits), heading)
+
+
+def _etas(fits: ViewFits) -> Section:
+    aside = "η is high where it is yellow, and fades where no positives live"
+    return Section("etas", eta_panels(fits), render("heading", "Who gets a label", aside))
+
+
+def _scores(fits: ViewFits) -> Section:
+    """The scores of each chosen method, the supervised ceiling and the ideal rule."""
+    rows = [(method_title(name), fits.fit(name)) for name in (*fits.view.fitted_methods, ORACLE)]
+    heading = render("heading", "The scores", f"on the same {unseen_rows_name(fits.view.settings)}")
+    return Section("scores", html=heading + render("score_table", fits.scene, rows))
+
+
+def _summary(fits: ViewFits) -> str:
+    """What happened in the scene, in Markdown. During a drag it needs no other method's fit."""
+    name, view = _featured(fits), fits.view
     featured = None if name is None else fits.fit(name)
+    rivals = [] if fits.dragged else fits.ready(view.fitted_methods)
     sentence = scene_sentence(fits.scene, fits.trained("naive"), featured, rivals)
-    if name is not None and featured is None:
+    if fits.dragged or name is None:
+        return sentence
+    if featured is None:
         sentence += f" {method_title(name)} is training…"
-    elif featured is not None:
+    elif _shows_fan(fits):
+        sentence += f" {fan_sentence(fits.scene, fan)}" if (fan := fits.fan()) else ""
+    else:
         clusters = fits.trained("clusters") if assumes_gap(featured) else None
         sentence += f" {explanation_sentence(fits.scene, featured, clusters)}"
-    if (about := fits.view.about) in fits.view.fitted_methods and (fit := fits.fit(about)):
+    if view.about in view.fitted_methods and (fit := fits.fit(view.about)):
         sentence += f" {accuracy_gap_sentence(fits.scene, fit)}"
     return sentence
 
 
-def score_table(fits: ViewFits) -> str:
-    """The scores of each chosen method, the supervised ceiling and the ideal rule, as HTML."""
-    names = (*fits.view.fitted_methods, ORACLE)
-    return render("score_table", fits.scene, [(method_title(n), fits.fit(n)) for n in names])
+_SECTIONS: dict[str, Callable[[ViewFits], Section]] = {
+    "opening": _opening,
+    "mirror": _mirror,
+    "boundaries": boundaries,
+    "etas": _etas,
+    "scores": _scores,
+}
 
 
-def show_summary(fits: ViewFits) -> None:
-    with st.container(key="verdict"):
-        st.markdown(summary(fits))
-
-
-def _show_mirror(fits: ViewFits) -> None:
-    name = _featured(fits)
-    if name is None or not is_lbe(name):
-        st.info("Only LBE has a mirrored solution. Add it under Methods.")
-        return
-    whole_eta = partial(plane.eta_panel, faded=False)
-    panels = [fits.panel(name, plane.boundary_panel), fits.panel(name, whole_eta)]
-    panels += panels
-    reason = ""
-    if (fit := fits.fit(name)) is not None and not fit.error:
-        other = mirrored_fit(fits.scene, fit)
-        panels[2:] = plane.boundary_panel(fits.scene, other), whole_eta(fits.scene, other)
-        reason = escape(fit.model.orientation_.explanation)
-    titles = ("h as fitted", "η as fitted", "h mirrored", "η mirrored")
-    named = [replace(p, key=title, title=title) for p, title in zip(panels, titles, strict=True)]
-    fits.show(named, "mirror")
-    st.caption(
-        "A point is labeled with chance h × η, where h is its chance of being positive. Swap the "
-        f"two, and the labels fit exactly as well, so {method_title(name)} must choose. {reason}"
-    )
-
-
-def _show_warnings(fits: ViewFits) -> None:
-    lines = [
-        f"- **{fit.title}:** {escape(warning)}"
-        for fit in fits.ready(fits.view.fitted_methods)
-        for warning in fit.warnings
-    ]
-    if lines:
-        st.warning("\n".join(["**Reasons for doubt**\n", *lines]))
-
-
-def prepare(fits: ViewFits) -> None:
-    """Fit before showing anything, so that the browser gets the whole story at once."""
+def story_frame(fits: ViewFits, in_sight: str = "", *, offering: bool = True) -> Frame:
+    """The whole story, or during a drag only the section that is ``in_sight``."""
     view = fits.view
-    names = [*view.fitted_methods, "naive", "clusters"]  # the sentence cites the last two
-    prepare_fits(view.settings, names, not view.estimate_prior)
-    if featured := _featured(fits):
-        fits.fit(featured)  # if it is slow, it is the first in the queue
-    summary(fits)
-
-
-def show(fits: ViewFits) -> None:
-    view, name = fits.view, _featured(fits)
-    steps = headings(fits.scene)
-    check = extra_knowledge.check_point if extra_knowledge.may_change(view, "checks") else None
-    show_summary(fits)
-
-    st.html(steps[0])
-    frames = [
-        opening_panels(ViewFits(step)) for step in extra_knowledge.intermediate_views(view, name)
-    ]
-    fits.show(opening_panels(fits), "opening", on_click=check, lead_in=frames)
-    offers = st.container(horizontal=True, vertical_alignment="center", key="remedies")
-
-    st.html(steps[1])
-    fits.show(eta_panels(fits), "eta")
-    if not view.present:
-        with st.container(horizontal=True, key="eta-options"):
-            st.toggle("Show the raw weight beside η", **control("weight"))
-            st.toggle("Show LBE's mirrored solution", **control("mirror"))
-    with st.container(key="mirror-section"):
-        if view.mirror:
-            _show_mirror(fits)
-
-    st.html(steps[2])
-    if view.fitted_methods:
-        fits.show(boundary_panels(fits), "boundaries", on_click=check)
-    else:
-        st.info("Choose at least one method under Methods.")
-
-    st.html(steps[3] + score_table(fits))
-    _show_warnings(fits)
-    with offers:  # last, since each remedy is tried before it is offered
-        extra_knowledge.show_offers(fits, fits.fit(name) if name else None)
+    if view.tab == "learn":
+        return Frame("", [boundaries(fits)], waiting=list(fits.waiting.values()))
+    if fits.dragged:
+        return Frame(_summary(fits), [_SECTIONS.get(in_sight, _opening)(fits)])
+    fits.prepare([*view.fitted_methods, "naive", "clusters"])  # the sentence cites the last two
+    opening = _opening(fits)  # the order here is the order in which slow jobs are done
+    buttons = offers.offers_for(fits, _featured(fits), _shows_fan(fits)) if offering else []
+    below = [*[_mirror] * view.mirror, boundaries, _etas, _scores]
+    sections = [opening, *(make(fits) for make in below)]
+    return Frame(_summary(fits), sections, buttons, list(fits.waiting.values()))

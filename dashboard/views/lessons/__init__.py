@@ -4,23 +4,25 @@
 other files hold their texts and pictures, and this one lays them out.
 """
 
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from dashboard.charts import show_panels
+from dashboard.charts import live_channel, show_stage
+from dashboard.control import Control
+from dashboard.frame import Frame
 from dashboard.links import RANGES, View, explore_link
 from dashboard.resources import use_styles
-from dashboard.stepped_control import SteppedControl
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
 from dashboard.views.lessons.exercises import CHALLENGES, EXERCISES, PLAYGROUND
 from dashboard.views.lessons.lesson import Lesson
-from dashboard.widget_state import address, bound, kept, rerun_on_reconnection, set_address
+from dashboard.widget_state import Query, address, bound, kept, rerun_on_reconnection, set_address
 from pucore.methods.reference import method_reference
 from pucore.methods.registry import METHODS
 
 _GUESS_FIRST = "Choose your prediction first."
-_SEED = SteppedControl("seed", "Seed", range(RANGES["seed"][1] + 1), 0)
+_SEED = Control("seed", "Seed", range(RANGES["seed"][1] + 1), 0)
 # After a click on "Next", this moves to the top of the page. Streamlit runs a script only when its
 # text changes, so the lesson's title is written into it.
 _TO_TOP = """<script>{ // %s
@@ -33,8 +35,8 @@ _TO_TOP = """<script>{ // %s
 
 
 def show() -> None:
-    use_styles("lessons")
-    current = _from_link(CONTENTS)
+    use_styles("stage", "lessons")
+    current = _read(CONTENTS, address())
     st.pills(
         CONTENTS.label,
         CONTENTS.values,
@@ -56,28 +58,17 @@ def _open(lesson: str, to_top: bool = False) -> None:
     """Go to a lesson as it was left, on the same sample."""
     st.session_state["lesson_went_on"] = to_top
     now, left = address(), st.session_state.setdefault("lessons_left", {})
-    left[_from_link(CONTENTS)] = now
+    left[_read(CONTENTS, address())] = now
     seed = {"seed": now["seed"]} if "seed" in now else {}
     set_address({**left.get(lesson, {}), "lesson": [lesson], **seed})
 
 
-def _from_link(control: SteppedControl) -> Any:
-    return control.read(address().get(control.name, [""])[-1])
+def _read(control: Control, query: Query) -> Any:
+    return control.read(query.get(control.name, [""])[-1])
 
 
-def _show_control(number: str, control: SteppedControl) -> Any:
-    def to_link(moved: Any) -> None:
-        set_address({**address(), "lesson": [number], control.name: [str(moved)]})
-
-    value = _from_link(control)
-    state = bound(f"lesson{number}_{control.name}", value, to_link)
-    if control.titles:
-        titles, short = control.title_of, len(control.values) == 2
-        st.radio(control.label, control.values, format_func=titles, horizontal=short, **state)
-    else:
-        low, second, *_, high = control.values
-        st.slider(control.label, low, high, step=second - low, format="%g", **state)
-    return value
+def _frame(lesson: Lesson, query: Query) -> Frame:
+    return lesson.picture(**{c.name: _read(c, query) for c in (_SEED, *lesson.controls)}).frame()
 
 
 def _show_title(title: str) -> None:
@@ -91,21 +82,18 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
     _show_title(lesson.question)
     with st.container(key="lesson-setup"):
         st.markdown(lesson.setup)
-    side, main = st.columns([27, 73], gap="medium")
-    with side:
+    with st.container(key="layout"):
         with st.container(key="lesson-predict"):
             st.markdown(f"**Predict first.** {lesson.predict}")
             look: dict[str, Any] = {"label_visibility": "collapsed", **kept(f"guess{number}")}
             guess = st.pills("Your prediction", lesson.guesses, **look)
-        values = {control.name: _show_control(number, control) for control in lesson.controls}
-    picture = lesson.picture(_from_link(_SEED), **values)
-    with main:
-        if picture.panels:
-            show_panels(picture.panels, "lesson-picture", columns=3)
-        else:
-            st.html(picture.html)
-        with st.container(key="lesson-sentence"):
-            st.markdown(picture.sentence)
+        show_stage(
+            f"lesson{number}",
+            lesson.controls,
+            {c.name: [str(_read(c, address()))] for c in (_SEED, *lesson.controls)},
+            live_channel(partial(_frame, lesson), number),
+            lambda move: set_address({**address(), "lesson": [number], **move}),
+        )
         # A key for each lesson, so that an answer left open does not give the next one away.
         with st.expander("Were you right?", key=f"answer{number}"):
             st.markdown(f"{lesson.judge(guess)} {lesson.answer}" if guess else _GUESS_FIRST)
@@ -113,14 +101,8 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
             st.latex(lesson.formula)
             st.markdown(lesson.formula_note)
         following = CONTENTS.values[int(number)]
-        row = st.container(horizontal=True)
         label = f"Next: {CONTENTS.title_of(following)}"
-        row.button(label, "next", type="primary", on_click=lambda: _open(following, to_top=True))
-        if picture.view is not None:
-            row.link_button("Open this in Explore", explore_link(picture.view))
-    if picture.waiting:
-        picture.train_next()
-        st.rerun()
+        st.button(label, "next", type="primary", on_click=lambda: _open(following, to_top=True))
 
 
 def _show_exercises() -> None:

@@ -1,6 +1,6 @@
 """The lessons in their order, for the page and for the static site alike."""
 
-from dashboard.stepped_control import choice
+from dashboard.control import choice
 from dashboard.views.lessons.diabetes_survey import SURVEY
 from dashboard.views.lessons.handwriting import DIGITS
 from dashboard.views.lessons.identifiability import CHECKS, LIMIT

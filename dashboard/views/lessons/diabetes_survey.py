@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from dashboard.control import choice
 from dashboard.resources import render
-from dashboard.stepped_control import choice
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore._core.wording import rough
 from pucore.data.nhanes import CREDIT

@@ -9,7 +9,9 @@ from dashboard.links import View
 from pucore.experiments.scene import SceneSettings
 
 _METHODS = ("naive", "nnpu", "pwe", "lbe-lf")
-PLAYGROUND = View(methods=_METHODS, controls=("strategy", "kappa", "pi", "separation"))
+PLAYGROUND = View(
+    SceneSettings(nested=True), _METHODS, controls=("kappa", "pi", "separation", "strategy")
+)
 _challenge = partial(View, methods=_METHODS, tab="learn", present=True, controls=())
 CHALLENGES = [
     _challenge(SceneSettings()),

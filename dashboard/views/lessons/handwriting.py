@@ -3,8 +3,8 @@
 import numpy as np
 
 from dashboard.cache import CACHE
+from dashboard.control import choice
 from dashboard.jobs import background_job
-from dashboard.stepped_control import choice
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore.data.digits import neat_digits
 from pucore.data.real_points import DIGITS_CREDIT

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from dashboard.control import choice, slider
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
-from dashboard.stepped_control import choice, slider
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore._core.wording import counted
 from pucore.data.shapes import PAPER_SEPARATION

@@ -5,10 +5,10 @@ from dataclasses import replace
 from scipy.special import expit
 
 from dashboard.cache import CACHE
+from dashboard.control import choice, slider
 from dashboard.jobs import quick_job
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
-from dashboard.stepped_control import choice, slider
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore._core.wording import counted, joined
 from pucore.experiments.iterations import scored_iterations

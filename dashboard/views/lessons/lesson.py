@@ -1,11 +1,12 @@
 """What a lesson is made of."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
-from dashboard.links import View
-from dashboard.shared_fits import shared_fit
-from dashboard.stepped_control import SteppedControl
+from dashboard.control import Control
+from dashboard.frame import Frame, Offer, Section
+from dashboard.links import View, explore_link
 from pucore.plots.layers import Panel
 
 
@@ -13,19 +14,19 @@ from pucore.plots.layers import Panel
 class Picture:
     """A lesson's panels at one setting, and a ``sentence`` of Markdown on what they show.
 
-    ``view`` opens the same setting in Explore. ``waiting`` names the networks that have yet to be
-    trained for it. A lesson with no picture of the plane gives ``html`` in place of panels.
+    ``view`` opens the same setting in Explore. ``waiting`` holds the slow jobs whose results it
+    lacks. A lesson with no picture of the plane gives ``html`` in place of panels.
     """
 
     panels: tuple[Panel, ...]
     sentence: str
     view: View | None = None
-    waiting: tuple[str, ...] = ()
+    waiting: Sequence[Callable[[], object]] = ()
     html: str = ""
 
-    def train_next(self) -> None:
-        assert self.view is not None
-        shared_fit(self.view.settings, self.waiting[0])
+    def frame(self) -> Frame:
+        link = [Offer("Open this in Explore", href=explore_link(self.view))] if self.view else []
+        return Frame(self.sentence, [Section("lesson", self.panels, self.html)], link, self.waiting)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,11 +43,16 @@ class Lesson:
     predict: str
     guesses: tuple[str, ...]
     right: str
-    controls: tuple[SteppedControl, ...]
+    controls: tuple[Control, ...]
     picture: Callable[..., Picture]
     answer: str
     formula: str
     formula_note: str
+
+    def finished_picture(self, seed: int, **values: Any) -> Picture:
+        while (picture := self.picture(seed, **values)).waiting:
+            picture.waiting[0]()
+        return picture
 
     def judge(self, guess: str) -> str:
         return f"**{'Right' if guess == self.right else 'Not quite'}:** you said “{guess}”."

@@ -1,10 +1,11 @@
 """Lesson 6: when a network helps, and when it absorbs the bias."""
 
 from dataclasses import replace
+from functools import partial
 
+from dashboard.control import choice
 from dashboard.links import View
-from dashboard.shared_fits import ready_fit, shared_scene
-from dashboard.stepped_control import choice
+from dashboard.shared_fits import ready_fit, shared_fit, shared_scene
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore.experiments.scene import SceneSettings
 from pucore.plots import plane
@@ -33,7 +34,7 @@ def _line_or_network(seed: int, shape: str, points: str) -> Picture:
         else Panel(name, title, scene.plane, (), "training…", note, pending=True)
         for name, (title, note) in _MODELS.items()
     )
-    if waiting := tuple(name for name in _MODELS if name not in fits):
+    if waiting := [partial(shared_fit, settings, name) for name in _MODELS if name not in fits]:
         return Picture(panels, "The networks are training.", view, waiting=waiting)
     if any(fit.error for fit in fits.values()):
         return Picture(panels, "A model could not be fitted; its picture says why.", view)

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
+from dashboard.control import choice, slider
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
-from dashboard.stepped_control import choice, slider
 from dashboard.views.lessons.lesson import Lesson, Picture
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings
 from pucore.plots import plane

@@ -1,0 +1,76 @@
+// Controls, and pictures that follow them. The pictures come from dashboard/live.py. A control that is
+// let go also tells Streamlit, which puts it in the address and sends the link back.
+import { component, reporter } from "./component.js";
+import { controlPanel, withChanges } from "./controls.js";
+import { framePlayer } from "./frames.js";
+
+const STEP_MILLISECONDS = 450; // between the moves of one offer
+
+export default component("pu-stage", (root) => {
+  const send = reporter();
+  const showControls = controlPanel(root, move);
+  const player = framePlayer(root, load, { offer: play, click: (place) => send(streamlit, place), loop: drawRegion });
+  let given, streamlit, ticket, ink;
+  let [sent, held] = [[], {}]; // the moves that Streamlit has yet to handle, and the one that goes on
+  let [turn, moves] = [0, 0];
+
+  const settledLink = () => sent.reduce((link, { changes }) => withChanges(link, changes), new URLSearchParams(given.link));
+
+  async function load(link, asked) {
+    turn = Math.max(Date.now(), turn + 1);
+    const body = withChanges(link, { ...asked, ticket, turn });
+    const response = await fetch(new URL("live-frame", window.pucoreBase), { method: "POST", body });
+    if (!root.isConnected || response.status === 204) return;
+    if (response.status >= 500) throw new TypeError(); // a proxy found no server
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+
+  function show(moving, again) {
+    const link = withChanges(settledLink(), held);
+    link.sort();
+    showControls(given.controls, link);
+    root.toggleAttribute("data-ahead", sent.length + Object.keys(held).length > 0);
+    player.root.hidden = !given.framed;
+    link.delete("preset"); // only the server can apply one
+    return given.framed ? player.follow(String(link), moving, again) : player.clear();
+  }
+
+  const report = (changes) => ({ changes, time: send(streamlit, String(withChanges("", changes))) });
+
+  function move(changes, moving) {
+    moves += 1;
+    held = moving ? changes : {};
+    if (!moving) sent.push(report(changes));
+    return show(moving);
+  }
+
+  // Only the last of an offer's moves goes into the address. Any other move ends the film.
+  async function play(steps) {
+    const mine = ++moves;
+    for (const changes of matchMedia("(prefers-reduced-motion)").matches ? [] : steps.slice(0, -1)) {
+      held = changes;
+      await Promise.all([show(), new Promise((done) => setTimeout(done, STEP_MILLISECONDS))]);
+      if (mine !== moves) return;
+    }
+    if (Object.keys(steps.at(-1)).length) move(steps.at(-1));
+  }
+
+  function drawRegion(corners, moving) {
+    const regions = settledLink().getAll("regions").filter((text) => text !== "none");
+    if (corners.length < 3) return (held = {}), show();
+    move({ strategy: "drawn", regions: [...regions, corners.flat().join("_")] }, moving && "regions");
+  }
+
+  return (data, args) => {
+    const isNew = data.ticket !== ticket;
+    [given, streamlit, ticket] = [data, args, data.ticket];
+    sent = sent.filter(({ time }) => time > data.handled);
+    if (isNew) sent = sent.map(({ changes }) => report(changes)); // a restarted server has missed them
+    player.root.classList.toggle("pu-clickable", data.clickable);
+    show(Object.keys(held).length > 0 && "held", isNew);
+    const { color } = getComputedStyle(root);
+    if (color !== (ink ?? color)) player.repaint(); // the theme has changed
+    ink = color;
+  };
+});

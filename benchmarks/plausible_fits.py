@@ -4,6 +4,7 @@ import argparse
 import time
 from collections.abc import Iterator
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,11 +17,11 @@ from pucore.methods.base import quiet_fits
 STRATEGIES = ("uniform", "confident", "boundary", "sideways", "subgroup")
 SEPARATIONS = (1.0, 2.0, 3.0, 4.0, 5.4, 8.0)
 CURVED = ("moons", "circles", "xor")
-LABELINGS = ({}, {"kappa": 4.0, "pi": 0.3}, {"kappa": 7.0, "pi": 0.85})
+LABELINGS: Any = ({}, {"kappa": 4.0, "pi": 0.3}, {"kappa": 7.0, "pi": 0.85})
 FIRST_SEED = 1000  # the constants were chosen on lower seeds
 
 
-def scenes(repeats: int) -> Iterator[tuple[str, dict[str, object]]]:
+def scenes(repeats: int) -> Iterator[tuple[str, dict[str, Any]]]:
     for strategy, labeling, _ in product(STRATEGIES, LABELINGS, range(repeats)):
         common = {"strategy": strategy, **labeling}
         for separation in SEPARATIONS:
@@ -31,9 +32,10 @@ def scenes(repeats: int) -> Iterator[tuple[str, dict[str, object]]]:
             yield "curved, blurred", {**common, "shape": shape, "separation": 2.0}
 
 
-def measure(settings: SceneSettings) -> dict[str, float]:
+def measure(settings: SceneSettings) -> dict[str, Any]:
     """A point is wrong if the ideal rule, or a table's supervised fit, gives it the other class."""
     sample = draw_sample(settings)
+    assert sample.best_rule is not None
     X, s, review = sample.X, sample.s, sample.knowledge.review
     start = time.process_time()
     with quiet_fits():

@@ -18,10 +18,12 @@ from plotly.io.json import to_json_plotly
 from streamlit.components.v1 import declare_component
 
 from dashboard.control import Control
-from dashboard.frame import Frame
+from dashboard.frame import PageFrame
 from dashboard.live import Channel
 from dashboard.resources import ASSETS
 from dashboard.widget_state import Query, last_address, restore_address
+from pucore.plots.canvas import canvas_data
+from pucore.plots.layers import Panel
 from pucore.plots.style import INK, PAPER
 
 _PLOTLY = Path(plotly.__file__).with_name("package_data")
@@ -54,6 +56,7 @@ def mount(
     key: str,
     data: Mapping[str, Any],
     on_report: Callable[[Any], None] | None = None,
+    **callbacks: Any,
 ) -> None:
     """Show the component that ``assets/<script>.js`` exports, and hand it ``data``.
 
@@ -66,7 +69,8 @@ def mount(
                 st.session_state[f"{key}-handled"] = time
                 on_report(report)
 
-    callbacks = {"on_report_change": handle_new_reports} if on_report else {}
+    if on_report:
+        callbacks["on_report_change"] = handle_new_reports
     payload = to_json_plotly({**data, "ink": INK, "paper": PAPER}, engine="json")
     _component(script)(key=key, data={"json": payload}, **callbacks)
 
@@ -81,7 +85,12 @@ def show_chart(figure: Figure, key: str, *, alt: str = "", min_width: int = 0) -
     mount("chart", key, data)
 
 
-def live_channel(draw: Callable[[Query], Frame], source: object) -> Channel:
+def show_panels(panels: Sequence[Panel], key: str, columns: int) -> None:
+    """Show pictures of the plane as a grid of cards over one legend; fewer columns if narrow."""
+    mount("panels", key, canvas_data(panels) | {"columns": columns})
+
+
+def live_channel(draw: Callable[[Query], PageFrame], source: object) -> Channel:
     """The visitor's channel. It is new, so that the browser asks again, if ``source`` is."""
     if (held := st.session_state.get("channel")) is None or held[0] != source:
         held = st.session_state["channel"] = source, Channel(draw)

@@ -11,7 +11,7 @@ from pucore.plots.layers import Panel
 
 
 @dataclass(frozen=True)
-class Section:
+class PanelGroup:
     """A grid of ``panels`` under some ``html``."""
 
     key: str
@@ -30,14 +30,14 @@ class Offer:
 
 
 @dataclass(frozen=True)
-class Frame:
+class PageFrame:
     """A ``sentence`` of Markdown over sections of pictures.
 
     ``waiting`` holds the slow jobs whose results it lacks, the most wanted first.
     """
 
     sentence: str
-    sections: Sequence[Section] = ()
+    sections: Sequence[PanelGroup] = ()
     offers: Sequence[Offer] = ()
     waiting: Sequence[Callable[[], object]] = ()
 

@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import streamlit as st
 
-from pucore._core.interrupt import watched_by
+from pucore._core.interrupt import Stopped, watched_by
 
 T = TypeVar("T")
 
@@ -20,10 +20,6 @@ _SMALL_CELLS = 30_000
 _HEAVY_SLOTS = threading.Semaphore(2)
 _QUICK_SLOT = threading.Lock()
 _IS_WANTED: ContextVar[Callable[[], bool] | None] = ContextVar("is_wanted", default=None)
-
-
-class Unwanted(BaseException):
-    """Stops a job. An ``Exception`` would be recorded as a failure of the method."""
 
 
 @contextmanager
@@ -40,7 +36,7 @@ def for_request(is_wanted: Callable[[], bool]) -> Iterator[None]:
 def _stop_if_unwanted() -> None:
     if is_wanted := _IS_WANTED.get():
         if not is_wanted():
-            raise Unwanted
+            raise Stopped
     elif st.runtime.exists():
         # Any use of the session state raises Streamlit's own stop or rerun signal, if one is due.
         st.session_state.get("anything")

@@ -9,22 +9,26 @@ import json
 import logging
 import secrets
 from collections.abc import Callable
-from contextlib import AsyncExitStack
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import parse_qs
 from weakref import WeakValueDictionary
 
-from anyio import CapacityLimiter, to_thread
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from dashboard.jobs import Unwanted, for_request
-from dashboard.pages import FAULT
+from dashboard.jobs import for_request
 from dashboard.widget_state import Query
 from pucore._core.errors import InputError
+from pucore._core.interrupt import Stopped
 
+FAULT = (
+    "This page ran into a fault in pucore. Change a setting or reload to go on; "
+    "the details are in the terminal that runs the dashboard."
+)
 _MOST_BYTES = 32_000  # the longest link is half of this
 _CHANNELS: "WeakValueDictionary[str, Channel]" = WeakValueDictionary()
 _DRAGGING = asyncio.Lock()
@@ -33,7 +37,7 @@ _SETTLING: set["asyncio.Future[None]"] = set()
 
 @dataclass(eq=False)
 class Channel:
-    """One visitor's way to the ``Frame`` that ``draw`` makes of a link. It ends with the session.
+    """One visitor's way to the ``PageFrame`` that ``draw`` makes of a link. It ends with the session.
 
     The ticket is secret, since ``draw`` may know the visitor's table. Only the ``newest`` request
     is worked on, and two threads are enough for it and for one that has yet to stop.
@@ -42,7 +46,7 @@ class Channel:
     draw: Callable[[Query], Any]
     ticket: str = field(default_factory=lambda: secrets.token_urlsafe(24))
     newest: int = 0
-    threads: CapacityLimiter = field(default_factory=lambda: CapacityLimiter(2))
+    threads: ThreadPoolExecutor = field(default_factory=lambda: ThreadPoolExecutor(2))
 
     def __post_init__(self) -> None:
         _CHANNELS[self.ticket] = self
@@ -71,7 +75,8 @@ async def _take_turn(query: Query, held: AsyncExitStack) -> None:
             await asyncio.wait(_SETTLING, timeout=1)
     elif "slow" not in query:
         _SETTLING.add(done := asyncio.get_running_loop().create_future())
-        held.callback(lambda: (_SETTLING.remove(done), done.set_result(None)))
+        done.add_done_callback(_SETTLING.remove)
+        held.callback(done.set_result, None)
 
 
 async def _answer(request: Request) -> Response:
@@ -86,18 +91,15 @@ async def _answer(request: Request) -> Response:
     channel.newest = max(channel.newest, turn)
     left = asyncio.ensure_future(request.receive())  # after the body, only a disconnection comes
 
-    def work() -> str:
-        with for_request(lambda: channel.newest == turn and not left.done()):
-            return frame_json(channel.draw, query)
+    def work() -> Response:
+        with suppress(Stopped), for_request(lambda: channel.newest == turn and not left.done()):
+            return Response(frame_json(channel.draw, query), media_type="application/json")
+        return Response(status_code=204)
 
     async with AsyncExitStack() as held:
         held.callback(left.cancel)
         await _take_turn(query, held)
-        try:
-            text = await to_thread.run_sync(work, limiter=channel.threads)
-        except Unwanted:
-            return Response(status_code=204)
-    return Response(text, media_type="application/json")
+        return await asyncio.wrap_future(channel.threads.submit(work))
 
 
 # The path may begin with any base path.

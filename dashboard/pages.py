@@ -10,16 +10,13 @@ from typing import Any
 
 import streamlit as st
 
+from dashboard.live import FAULT
 from dashboard.markdown_escape import escape
 from dashboard.widget_state import note_page_opened
 from pucore._core.errors import InputError
 
 _TITLES = {"explore": "Explore", "your_data": "Your data", "lessons": "Lessons", "study": "Study"}
 
-FAULT = (
-    "This page ran into a fault in pucore. Change a setting or reload to go on; "
-    "the details are in the terminal that runs the dashboard."
-)
 # Two threads that import the scientific packages at once can see each other's half-made modules.
 IMPORT_LOCK = threading.RLock()
 

@@ -1,4 +1,4 @@
-"""Everything that reaches into Streamlit or Starlette, whose versions are capped for its sake.
+"""Everything that reaches into Streamlit or its server, whose versions are capped for its sake.
 
 ``tests/dashboard/test_patches.py`` checks that each still takes hold. Run it before raising a cap.
 """
@@ -10,9 +10,12 @@ import gc
 import sys
 import threading
 import time
+from socket import IPPROTO_TCP, TCP_NODELAY
+from typing import Any
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
+from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
 _SWEEP_SECONDS = 15
 
@@ -26,6 +29,15 @@ def apply_patches() -> None:
     # The server would otherwise spool any upload above 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2**40
 
+    # Streamlit's socket leaves Nagle's algorithm on, which holds each small answer back for 40 ms.
+    connected = AutoHTTPProtocol.connection_made
+
+    def connection_made(protocol: Any, transport: Any) -> None:
+        with contextlib.suppress(OSError):  # a Unix socket has no such option
+            transport.get_extra_info("socket").setsockopt(IPPROTO_TCP, TCP_NODELAY, 1)
+        connected(protocol, transport)
+
+    AutoHTTPProtocol.connection_made = connection_made  # type: ignore[method-assign, assignment]
     threading.Thread(target=_keep_sweeping, name="pucore-sweeper", daemon=True).start()
 
 

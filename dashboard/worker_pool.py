@@ -18,7 +18,7 @@ from typing import Any, TypeVar
 
 from joblib.externals.loky import ProcessPoolExecutor
 
-from pucore._core.interrupt import watched_by
+from pucore._core.interrupt import Stopped, watched_by
 
 T = TypeVar("T")
 
@@ -70,14 +70,10 @@ def _set_up(slow: bool, server_alive: Connection) -> None:
     threading.Thread(target=lambda: wait([server_alive]) and os._exit(0), daemon=True).start()
 
 
-class _Unwanted(BaseException):
-    """Stops a job. An ``Exception`` would be recorded as a failure of the method."""
-
-
 def _run_while_wanted(job: Callable[[], T], wanted: Path) -> T:
     def check() -> None:
         if not wanted.exists():
-            raise _Unwanted
+            raise Stopped
 
     with watched_by(check):
         check()

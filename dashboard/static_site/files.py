@@ -44,7 +44,7 @@ _STYLES = ("page", "stage", "lessons", "static_site")
 class SitePage:
     """One page. ``texts`` holds HTML for the parts of ``assets/static_site.html``, by their ids.
 
-    ``picture`` takes each control's value by name, and gives the data of a ``Frame``.
+    ``picture`` takes each control's value by name, and gives the data of a ``PageFrame``.
     """
 
     name: str

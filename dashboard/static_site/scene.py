@@ -7,7 +7,7 @@ from typing import Any
 from urllib.parse import parse_qs, urlsplit
 
 from dashboard.control import Control, choice
-from dashboard.frame import Frame, Section
+from dashboard.frame import PageFrame, PanelGroup
 from dashboard.links import View, read_query
 from dashboard.resources import markdown_html, render
 from dashboard.static_site.files import SitePage, front_page, picture_script
@@ -53,7 +53,7 @@ def scene_picture(fits: ViewFits) -> dict[str, Any]:
     frame = story.story_frame(fits, offering=False)
     if fits.view.tab == "learn":
         return frame.data() | {"challenge": challenge.challenge_data(fits)}
-    source = Section("source", html=render("aside", source_note(fits.view.settings)))
+    source = PanelGroup("source", html=render("aside", source_note(fits.view.settings)))
     return replace(frame, sections=[*frame.sections, source]).data()
 
 
@@ -81,7 +81,7 @@ def scene_page(view: View, name: str = "scene", grid: Mapping[str, Any] = _GRID)
         try:
             return scene_picture(UncachedFits(other.with_settings(uploaded=uploaded)))
         except InputError as error:
-            return Frame(str(error)).data()
+            return PageFrame(str(error)).data()
 
     texts: dict[str, Any] = {"question": "Learning when only some positives are labeled"}
     if view.tab == "learn":

@@ -11,19 +11,19 @@ from contextvars import ContextVar
 _callback: ContextVar[Callable[[], object] | None] = ContextVar("callback", default=None)
 
 
+class Stopped(BaseException):
+    """Ends unwanted work. An ``Exception`` would be recorded as one method's failure."""
+
+
 def checkpoint() -> None:
-    """Call this thread's callback, if one is installed. It may raise to stop the work."""
+    """Call this thread's callback, if one is installed. It may raise ``Stopped``."""
     if (callback := _callback.get()) is not None:
         callback()
 
 
 @contextmanager
 def watched_by(callback: Callable[[], object]) -> Iterator[None]:
-    """Call ``callback`` at every checkpoint that this thread passes inside the block.
-
-    To stop the work, raise a ``BaseException`` that is not an ``Exception``: comparisons record
-    ordinary exceptions as one method's failure and go on.
-    """
+    """Call ``callback`` at every checkpoint that this thread passes inside the block."""
     token = _callback.set(callback)
     try:
         yield

@@ -39,6 +39,7 @@ class Fan:
     sure: float
     hidden_count: Interval
     most_telling: int | None
+    assumes_gap: bool
 
 
 def has_fan(settings: SceneSettings) -> bool:
@@ -61,12 +62,11 @@ def _information(chance: Array) -> Array:
     return (entr(both.mean(axis=1)) - entr(both).mean(axis=1)).sum(axis=0)
 
 
-def scene_fan(scene: Scene) -> Fan:
+def scene_fan(scene: Scene, assume_gap: bool = False) -> Fan:
     """The fits that the labels allow, given all that the scene tells ``lbe-lf``."""
     told, plane = scene.knowledge.arguments_for(find_method("lbe-lf"), scene.s), scene.plane
-    fits = plausible_fits(
-        scene.X, scene.s, random_state=scene.seed, **told.settings, **told.fit_arguments
-    )
+    options = {"assume_gap": assume_gap, **told.settings, **told.fit_arguments}
+    fits = plausible_fits(scene.X, scene.s, random_state=scene.seed, **options)
     a, b = fits.log_odds(scene.X)
     called = (a > 0).mean(axis=0)
     left = np.flatnonzero(((scene.s == 0) & ~scene.checked & ~scene.known_negatives)[:SHOWN_ROWS])
@@ -83,4 +83,12 @@ def scene_fan(scene: Scene) -> Fan:
         float(np.mean(np.maximum(called, 1 - called) >= SURE)),
         fits.hidden_count,
         int(left[information.argmax()]) if len(left) else None,
+        assume_gap,
     )
+
+
+def share_siding_with(scene: Scene, fan: Fan, one: SceneFit, other: SceneFit) -> float:
+    """Among the points on which two fits differ, the share of the fan that sides with ``one``."""
+    assert one.score is not None and other.score is not None
+    weights = scene.plane.presence(scene.X) * ((one.score > 0) != (other.score > 0)) + 1e-12
+    return float(np.average(np.where(one.score > 0, fan.positive, 1 - fan.positive), None, weights))

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from pucore._core.arrays import Array
+from pucore.data.units import Units
 from pucore.experiments.failures import labeling_axis
 from pucore.experiments.fan import Fan
 from pucore.experiments.scene import Scene
@@ -15,9 +16,7 @@ from pucore.plots.plane import IDEAL_BOUNDARY, POSTERIOR_SCALE, scene_points
 PLAUSIBLE = LineStyle("Plausible fits", style.translucent(style.VIOLET, 0.35), 1.0)
 BAND = replace(PLAUSIBLE, fill=style.translucent(style.VIOLET, 0.25), label="")
 TRUE_ETA = LineStyle("True η", style.PROPENSITY, 2.5)
-_RULE = LineStyle("", style.translucent(style.MUTED, 0.6), 1.0)
 _SHARE_SCALE = replace(POSTERIOR_SCALE, opacities=(0.3, 0, 0.3))
-_FILLED = (0.92, 0.72)  # the band's share of the width and height leaves room for the axes' names
 
 
 def fan_panel(scene: Scene, fan: Fan, points: str = "both") -> Panel:
@@ -42,16 +41,17 @@ def eta_band_panel(scene: Scene, fan: Fan) -> Panel:
     line = presence.sum(axis=1).argmax()
     first, last = np.flatnonzero(presence[line] >= presence[line].max() / 4)[[0, -1]]
 
+    # The panel keeps the plane's size. Its axes get the units of that line and of η.
+    along = (plane.x1, plane.x2)[axis][first : last + 1]
+    ends = plane.units[axis].centre + plane.units[axis].scale * along[[0, -1]]
+    stretch = (np.ptp(ends) or 1) / (2 * plane.half_width)
+    across = replace(plane.units[axis], centre=float(ends.mean()), scale=float(stretch))
+    up = Units(0.45, 0.7 / plane.half_height)
+
     def curve(eta: Array) -> Array:
-        corners = np.column_stack([np.linspace(-1, 1, len(eta)), 2 * eta - 1])
-        return corners * _FILLED * (plane.half_width, plane.half_height)
+        return np.column_stack([np.linspace(-1, 1, len(eta)) * plane.half_width, up.places(eta)])
 
     true, low, high = (curve(grid[line, first : last + 1]) for grid in (true, low, high))
-    layers = (
-        Polylines(_RULE, [curve(np.zeros(2)), curve(np.ones(2))]),
-        Polylines(BAND, [np.vstack([low, high[::-1], low[:1]])]),
-        Polylines(TRUE_ETA, [true]),
-    )
-    frame = replace(plane, axes=(plane.axes[axis], "η, from 0 to 1"))
-    note = f"95% band along x{'₁₂'[axis]}, from 0 to 1"
-    return Panel("eta-band", "Plausible η", frame, layers, note=note)
+    layers = Polylines(BAND, [np.vstack([low, high[::-1], low[:1]])]), Polylines(TRUE_ETA, [true])
+    frame = replace(plane, axes=(plane.axes[axis], "η"), units=(across, up))
+    return Panel("eta-band", "Plausible η", frame, layers, note="95% band, across the positives")

@@ -172,9 +172,15 @@ def explanation_sentence(scene: Scene, fit: SceneFit, clusters: SceneFit | None 
 
 def fan_sentence(scene: Scene, fan: Fan) -> str:
     """What the labels leave open, in one sentence of Markdown."""
-    count, checks = fan.hidden_count, int(scene.checked.sum())
-    given = f"{counted(checks, 'check')} and " if checks else ""
+    count, checks, told = fan.hidden_count, int(scene.checked.sum()), scene.settings
+    grounds = {
+        counted(checks, "check"): checks,
+        "the true prior": told.tell_prior,
+        f"η known to follow {AXIS_TITLES.get(told.axis)}": told.axis in AXIS_TITLES,
+        f"{'a' if fan.assumes_gap else 'no'} gap assumed": True,
+    }
+    given = joined([words for words, holds in grounds.items() if holds])
     return (
-        f"With {given}no gap assumed, **{fan.sure:.0%}** of the points are sure, and the hidden "
-        f"positives number **{count.low:,} to {count.high:,}** (95% range)."
+        f"With {given}, the plausible fits agree on **{fan.sure:.0%}** of the points, and on "
+        f"**{count.low:,} to {count.high:,}** hidden positives (95% range)."
     )

@@ -11,8 +11,7 @@ from streamlit.testing.v1 import AppTest
 import dashboard
 from dashboard.cache import CACHE
 from dashboard.links import PAPER_METHODS, TABS, View, explore_link, read_query
-from dashboard.live import frame_json
-from dashboard.pages import FAULT
+from dashboard.live import FAULT, frame_json
 from pucore import make_shape
 from pucore.data.shapes import SHAPES
 from pucore.data.strategies import STRATEGIES
@@ -109,7 +108,7 @@ def test_a_preset_sets_the_papers_figure_until_a_control_moves():
 
 
 def test_a_drag_gets_the_section_in_sight_and_the_same_pictures_as_a_link():
-    app = opened("methods=lbe-lf&methods=upu&methods=forest&n=200&seed=31")
+    app = opened("methods=lbe-lf&methods=upu&methods=forest&n=200&seed=31&fan=0")
     dragged = sections(app, kappa=3, moving="kappa")
     assert list(dragged) == ["opening"]
     assert not any(key[1:2] == ("upu",) and key[0].seed == 31 for key in fit_keys())

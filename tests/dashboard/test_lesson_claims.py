@@ -26,6 +26,12 @@ def fits(number, seed, *names, **controls):
     return [shared_fit(settings, name) for name in names]
 
 
+def sure(number, seed, **controls):
+    """The percentage of the points on which a lesson's plausible fits agree."""
+    fan = LESSONS[number].finished_picture(seed, **controls).panels[-1]
+    return int(fan.value.removesuffix("% sure"))
+
+
 def numbers(number, seed, **controls):
     """The numbers in a lesson's sentence, with percentages as shares."""
     found = re.findall(r"(\d+(?:\.\d+)?)(%?)", LESSONS[number].picture(seed, **controls).sentence)
@@ -91,13 +97,12 @@ def test_5_labels_cannot_tell_the_mirror_but_knowledge_can(seed):
     a, b = (LESSONS["5"].picture(seed, reading=each, knowledge="labels") for each in "ab")
     right_a, right_b = (float(each.panels[0].value.removesuffix("% right")) for each in (a, b))
     assert right_a > 90 and right_b < 70
-    h, eta, product = (panel.layers[0].png() for panel in a.panels)
-    assert [panel.layers[0].png() for panel in b.panels] == [eta, h, product]
-    first, second = re.findall(r"\d\.\d+", a.sentence)
-    assert first == second
-    for knowledge in ("share", "clusters", "column"):
-        picture = LESSONS["5"].picture(seed, reading="b", knowledge=knowledge)
-        assert picture.sentence.endswith("speaks for **A**.")
+    h, eta, product = (panel.layers[0].png() for panel in a.panels[:3])
+    assert [panel.layers[0].png() for panel in b.panels[:3]] == [eta, h, product]
+    for knowledge in ("labels", "share", "clusters", "column"):
+        said = LESSONS["5"].finished_picture(seed, reading="b", knowledge=knowledge).sentence
+        for_a = int(re.search(r"(\d+)%", said)[1])
+        assert 35 < for_a < 65 if knowledge == "labels" else for_a > 70, knowledge
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -152,6 +157,7 @@ def test_7_no_fit_is_right_in_every_world(seed, classes):
     apart = np.mean(a.y_test != b.y_test)
     assert f"disagree on {apart:.0%}" in picture.sentence
     assert 2 - fit.accuracy - score_fit(fit, b).accuracy >= apart - 1e-9 > 0.4
+    assert (sure("7", seed, world="drawn", classes=classes) > 75) == (classes == "gap")
     if classes == "gap":
         assert fit.accuracy > 0.98 and not fit.warnings
     else:
@@ -167,6 +173,7 @@ def test_8_a_handful_of_checks_turns_the_fit_and_more_narrow_the_count(seed):
     assert min(accuracy for _, accuracy, *_ in (few, some, many)) > ideal - FAILURE_GAP
     wide, narrow = (high - low for _, _, _, low, high, *_ in (some, many))
     assert 0.3 < narrow / wide < 0.8
+    assert sure("8", seed, checks=0) < 20 and sure("8", seed, checks=25) > 60
 
 
 def test_9_the_answer_is_true_of_the_figures():

@@ -1,4 +1,3 @@
-import re
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
@@ -51,10 +50,13 @@ def test_a_link_opens_the_whole_lesson_and_leads_to_the_same_numbers_in_explore(
     if number == "4":  # Explore shows the end of the fit
         moved(page, rounds=100)
     view = in_explore(page)
-    there = {f"{shared_fit(view.settings, name).accuracy:.1%}" for name in view.methods}
-    shown = {c["value"].removesuffix(" right") for c in cards(page) if "." in c["value"]}
-    shown = {text for text in shown if "%" in text} or set(re.findall(r"[\d.]+%", said(page))[:1])
-    assert shown and shown <= there
+    right = [shared_fit(view.settings, name).accuracy for name in view.methods]
+    shown = {c["value"].removesuffix(" right") for c in cards(page) if c["key"] != "fan"}
+    if number == "7":  # its sentence has the scores
+        assert f"**{right[-1]:.0%}** in A" in said(page)
+    else:
+        shown = {text for text in shown if "%" in text}
+        assert shown and shown <= {f"{accuracy:.1%}" for accuracy in right}
 
 
 def test_the_real_case_reveals_the_truth_only_at_the_end():

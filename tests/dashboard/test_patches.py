@@ -2,19 +2,25 @@
 
 import asyncio
 import gc
+import socket
 import tempfile
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+import uvicorn
 from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
+from starlette.responses import Response
 from streamlit import config
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 from streamlit.web.server.server_util import is_url_from_allowed_origins
+from uvicorn.protocols.http.auto import AutoHTTPProtocol
+from uvicorn.server import ServerState
 
 from dashboard import patches
 
@@ -63,3 +69,18 @@ def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):
         form = pool.submit(asyncio.run, parser.parse()).result()
     with form["f"].file as file:
         assert len(file.read()) == 2**22
+
+
+def test_a_connection_sends_small_answers_at_once():
+    async def accepted_option():
+        config, state = uvicorn.Config(Response(), log_config=None), ServerState()
+        with socket.create_server(("127.0.0.1", 0)) as listener:  # as Streamlit makes its own
+            client = socket.create_connection(listener.getsockname())
+            accepted = listener.accept()[0]
+        loop, protocol = asyncio.get_running_loop(), AutoHTTPProtocol(config, state, {})
+        transport, _ = await loop.connect_accepted_socket(lambda: protocol, accepted)
+        with client, closing(transport):
+            return accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
+
+    with ThreadPoolExecutor(1) as pool:
+        assert pool.submit(asyncio.run, accepted_option()).result()

@@ -5,9 +5,9 @@ import os
 from itertools import count
 
 import pytest
-from dashboard.stepped_control import slider
 
-from dashboard.static_site.files import SitePage, site_picture, write_site
+from dashboard.control import slider
+from dashboard.static_site.files import SitePage, write_site
 from pucore import InputError
 
 SCENE, LESSONS = ["scene"], ["1", "playground"]
@@ -15,7 +15,7 @@ SCENE, LESSONS = ["scene"], ["1", "playground"]
 
 def export(names, folder, sentence="", last=1):
     controls = [slider("kappa", "κ", high=last, step=1, default=0)]
-    pages = [SitePage(n, n, {}, controls, lambda kappa: site_picture(sentence)) for n in names]
+    pages = [SitePage(n, n, {}, controls, lambda kappa: {"sentence": sentence}) for n in names]
     write_site(pages, folder, lambda *_: None)
 
 

@@ -12,7 +12,7 @@ from typing import Any
 import streamlit as st
 
 from dashboard.charts import live_channel, show_stage
-from dashboard.frame import Frame
+from dashboard.frame import PageFrame
 from dashboard.links import TABS, read_query, write_query
 from dashboard.pages import IMPORT_LOCK
 from dashboard.resources import use_styles
@@ -34,7 +34,7 @@ _TAB_MODULES = {
 }
 
 
-def _frame(uploaded: TablePoints | None, query: Query) -> Frame:
+def _frame(uploaded: TablePoints | None, query: Query) -> PageFrame:
     """During a drag, the browser names the ``moving`` control and the one ``section`` in sight."""
     moving, section = (query.get(name, [""])[0] for name in ("moving", "section"))
     view = view_state.plottable(read_query(query), uploaded)

@@ -8,12 +8,12 @@ from itertools import takewhile
 from typing import Any, Self, TypeVar
 
 import streamlit as st
-from pucore.experiments.fan import Fan, scene_fan
 
 from dashboard.cache import cache_for
 from dashboard.jobs import background_job
 from dashboard.links import View
 from dashboard.shared_fits import prepare_fits, ready_fit, shared_fit, shared_scene
+from pucore.experiments.fan import Fan, scene_fan
 from pucore.experiments.scene import Scene, SceneFit, fit_scene, make_scene
 from pucore.experiments.trial import method_title
 from pucore.methods.lookup import known_method
@@ -75,12 +75,12 @@ class ViewFits:
             self.waiting[name] = partial(cache.get, key, compute, kilobytes)
         return result
 
-    def fan(self) -> Fan | None:
+    def fan(self, assume_gap: bool = False) -> Fan | None:
         def compute() -> Fan:
             with background_job():
-                return scene_fan(self.scene)
+                return scene_fan(self.scene, assume_gap)
 
-        return self.slow_result("fan", compute, kilobytes=500)
+        return self.slow_result(("fan", assume_gap), compute, kilobytes=200)
 
     def panel(self, name: str, draw: Callable[[Scene, SceneFit], Panel]) -> Panel:
         """A picture of a method's fit, or a stand-in for it."""

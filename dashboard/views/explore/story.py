@@ -5,19 +5,19 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
-from pucore.experiments.fan import has_fan, leaves_open
-from pucore.plots.fan import eta_band_panel, fan_panel
 
-from dashboard.frame import Frame, Section
+from dashboard.frame import PageFrame, PanelGroup
 from dashboard.links import AUTOMATIC, MAX_REGIONS
 from dashboard.resources import render
 from dashboard.views.explore import offers
 from dashboard.views.explore.fits import ViewFits
+from pucore.experiments.fan import has_fan, leaves_open
 from pucore.experiments.oracle import ORACLE
 from pucore.experiments.scene import mirrored_fit
 from pucore.experiments.trial import method_title
 from pucore.methods.lookup import find_method
 from pucore.plots import plane
+from pucore.plots.fan import eta_band_panel, fan_panel
 from pucore.plots.layers import Panel, Polylines
 from pucore.reports.scene import (
     accuracy_gap_sentence,
@@ -114,14 +114,14 @@ def eta_panels(fits: ViewFits) -> list[Panel]:
     return panels + [fits.panel(name, plane.eta_panel) for name in names]
 
 
-def _opening(fits: ViewFits) -> Section:
-    return Section("opening", opening_panels(fits))
+def _opening(fits: ViewFits) -> PanelGroup:
+    return PanelGroup("opening", opening_panels(fits))
 
 
-def _mirror(fits: ViewFits) -> Section:
+def _mirror(fits: ViewFits) -> PanelGroup:
     heading = partial(render, "heading", "The mirrored solution")
     if (name := _featured(fits)) is None or not is_lbe(name):
-        return Section("mirror", html=heading("Only LBE has one. Add it under The methods."))
+        return PanelGroup("mirror", html=heading("Only LBE has one. Add it under The methods."))
     whole_eta = partial(plane.eta_panel, faded=False)
     panels, reason = 2 * [fits.panel(name, plane.boundary_panel), fits.panel(name, whole_eta)], ""
     if (fit := fits.fit(name)) is not None and not fit.error:
@@ -130,26 +130,26 @@ def _mirror(fits: ViewFits) -> Section:
         reason = fit.model.orientation_.explanation
     titles = ("h as fitted", "η as fitted", "h mirrored", "η mirrored")
     named = [replace(p, key=title, title=title) for p, title in zip(panels, titles, strict=True)]
-    return Section("mirror", named, heading(f"{_MIRROR} {reason}"))
+    return PanelGroup("mirror", named, heading(f"{_MIRROR} {reason}"))
 
 
-def boundaries(fits: ViewFits) -> Section:
+def boundaries(fits: ViewFits) -> PanelGroup:
     aside = f"accuracy on {len(fits.scene.y_test):,} {unseen_rows_name(fits.view.settings)}"
     aside = aside if fits.view.methods else "Choose at least one under The methods."
     heading = render("heading", "Where each method draws the line", aside)
-    return Section("boundaries", boundary_panels(fits), heading)
+    return PanelGroup("boundaries", boundary_panels(fits), heading)
 
 
-def _etas(fits: ViewFits) -> Section:
+def _etas(fits: ViewFits) -> PanelGroup:
     aside = "η is high where it is yellow, and fades where no positives live"
-    return Section("etas", eta_panels(fits), render("heading", "Who gets a label", aside))
+    return PanelGroup("etas", eta_panels(fits), render("heading", "Who gets a label", aside))
 
 
-def _scores(fits: ViewFits) -> Section:
+def _scores(fits: ViewFits) -> PanelGroup:
     """The scores of each chosen method, the supervised ceiling and the ideal rule."""
     rows = [(method_title(name), fits.fit(name)) for name in (*fits.view.fitted_methods, ORACLE)]
     heading = render("heading", "The scores", f"on the same {unseen_rows_name(fits.view.settings)}")
-    return Section("scores", html=heading + render("score_table", fits.scene, rows))
+    return PanelGroup("scores", html=heading + render("score_table", fits.scene, rows))
 
 
 def _summary(fits: ViewFits) -> str:
@@ -172,7 +172,7 @@ def _summary(fits: ViewFits) -> str:
     return sentence
 
 
-_SECTIONS: dict[str, Callable[[ViewFits], Section]] = {
+_SECTIONS: dict[str, Callable[[ViewFits], PanelGroup]] = {
     "opening": _opening,
     "mirror": _mirror,
     "boundaries": boundaries,
@@ -181,16 +181,16 @@ _SECTIONS: dict[str, Callable[[ViewFits], Section]] = {
 }
 
 
-def story_frame(fits: ViewFits, in_sight: str = "", *, offering: bool = True) -> Frame:
+def story_frame(fits: ViewFits, in_sight: str = "", *, offering: bool = True) -> PageFrame:
     """The whole story, or during a drag only the section that is ``in_sight``."""
     view = fits.view
     if view.tab == "learn":
-        return Frame("", [boundaries(fits)], waiting=list(fits.waiting.values()))
+        return PageFrame("", [boundaries(fits)], waiting=list(fits.waiting.values()))
     if fits.dragged:
-        return Frame(_summary(fits), [_SECTIONS.get(in_sight, _opening)(fits)])
+        return PageFrame(_summary(fits), [_SECTIONS.get(in_sight, _opening)(fits)])
     fits.prepare([*view.fitted_methods, "naive", "clusters"])  # the sentence cites the last two
     opening = _opening(fits)  # the order here is the order in which slow jobs are done
     buttons = offers.offers_for(fits, _featured(fits), _shows_fan(fits)) if offering else []
     below = [*[_mirror] * view.mirror, boundaries, _etas, _scores]
     sections = [opening, *(make(fits) for make in below)]
-    return Frame(_summary(fits), sections, buttons, list(fits.waiting.values()))
+    return PageFrame(_summary(fits), sections, buttons, list(fits.waiting.values()))

@@ -11,7 +11,7 @@ import streamlit as st
 
 from dashboard.charts import live_channel, show_stage
 from dashboard.control import Control
-from dashboard.frame import Frame
+from dashboard.frame import PageFrame
 from dashboard.links import RANGES, View, explore_link
 from dashboard.resources import use_styles
 from dashboard.views.lessons.course import CONTENTS, LESSONS, METHODS_INTRODUCTION
@@ -67,7 +67,7 @@ def _read(control: Control, query: Query) -> Any:
     return control.read(query.get(control.name, [""])[-1])
 
 
-def _frame(lesson: Lesson, query: Query) -> Frame:
+def _frame(lesson: Lesson, query: Query) -> PageFrame:
     return lesson.picture(**{c.name: _read(c, query) for c in (_SEED, *lesson.controls)}).frame()
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from dashboard.control import choice, slider
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
-from dashboard.views.lessons.lesson import Lesson, Picture
+from dashboard.views.lessons.lesson import Lesson, Picture, with_fan
 from pucore._core.wording import counted
 from pucore.data.shapes import PAPER_SEPARATION
 from pucore.experiments.alternative_truths import WORLDS
@@ -15,7 +15,6 @@ from pucore.experiments.failures import failure_kind
 from pucore.experiments.scene import SceneSettings
 from pucore.experiments.trial import score_fit
 from pucore.plots import plane
-from pucore.reports.scene import fit_assumptions
 from pucore.review.count import hidden_count
 
 _SEPARATIONS = {"overlap": 2.0, "gap": PAPER_SEPARATION}
@@ -28,20 +27,19 @@ def _worlds(seed: int, world: str, classes: str) -> Picture:
     scenes = {name: shared_scene(replace(settings, world=name)) for name in WORLDS}
     right = {name: score_fit(fit, each).accuracy for name, each in scenes.items()}
     apart = float(np.mean(scenes["drawn"].y_test != scenes["mirror"].y_test))
-    boundary = plane.boundary_panel(scenes[world], fit)
     panels = (
         replace(plane.seen_panel(scene), note="The same in every world"),
         replace(plane.truth_panel(scenes[world], "both"), title=f"World {_LETTERS[world]}"),
-        replace(boundary, value=f"{right[world]:.1%} right", note="The same fit in every world"),
     )
     scores = ", ".join(f"**{right[name]:.0%}** in {letter}" for name, letter in _LETTERS.items())
-    return Picture(
-        panels,
+    sentence = (
         f"LBE-LF gets {scores}. A and B disagree on {apart:.0%} of the points, so every method "
-        f"gets at least {np.floor(50 * apart):.0f}% wrong in one of them. This fit rests on "
-        f"{fit_assumptions(scene, fit)}.",
-        View(scenes[world].settings, methods=("naive", "lbe-lf")),
+        f"gets at least {np.floor(50 * apart):.0f}% wrong in one of them."
     )
+    picture = Picture(panels, sentence, View(scenes[world].settings, ("naive", "lbe-lf")))
+    gap = classes == "gap"
+    note = "Assuming that the gap parts them" if gap else "The same fits in every world"
+    return with_fan(picture, scenes[world], note, assume_gap=gap)
 
 
 def _checks(seed: int, checks: int) -> Picture:
@@ -59,8 +57,9 @@ def _checks(seed: int, checks: int) -> Picture:
         sentence += f"The labels allow from 0 to {np.sum(scene.s == 0)} hidden positives."
     boundary = plane.boundary_panel(scene, fit, "seen")
     boundary = replace(boundary, key="so-far", value=f"{boundary.value} right")
-    panels = plane.truth_panel(scene), plane.seen_panel(scene), boundary
-    return Picture(panels, sentence, View(settings, methods=("naive", "lbe-lf")))
+    view = View(settings, methods=("naive", "lbe-lf"))
+    picture = Picture((plane.truth_panel(scene), boundary), sentence, view)
+    return with_fan(picture, scene, "Sure where 95% of them agree")
 
 
 LIMIT = Lesson(
@@ -84,8 +83,7 @@ LIMIT = Lesson(
     answer="No. The same input gives the same answer, and the worlds need different ones. "
     "Statisticians say that h is not **identifiable** from the labels: more rows do not help, and "
     "nor does a cleverer method. Every method adds an assumption, and is right where that holds. "
-    "Given a gap, LBE-LF bets that the classes part there, which is world A. With no gap it can "
-    "only guess.",
+    "Given a gap, LBE-LF bets that the classes part there, and one bundle of fits is left.",
     formula=r"h\,\eta = g \quad \text{for any } h \ge g, \text{ with } \eta = g / h",
     formula_note="g(x) is the chance of a label, which is all that the data show. World B takes "
     "A's η for its h, and world C takes h = g and η = 1.",

@@ -9,11 +9,11 @@ from dashboard.control import choice, slider
 from dashboard.jobs import quick_job
 from dashboard.links import View
 from dashboard.shared_fits import shared_fit, shared_scene
-from dashboard.views.lessons.lesson import Lesson, Picture
+from dashboard.views.lessons.lesson import Lesson, Picture, with_fan
 from pucore._core.wording import counted, joined
+from pucore.experiments.fan import Fan, share_siding_with
 from pucore.experiments.iterations import scored_iterations
 from pucore.experiments.scene import Scene, SceneFit, SceneSettings, mirrored_fit
-from pucore.methods.lbe.fit_summary import LBEFitSummary, summarize_lbe_fit
 from pucore.plots import plane, style
 from pucore.plots.layers import Heatmap, Layer, Panel
 
@@ -64,11 +64,19 @@ def _rounds(seed: int, rounds: int, bias: str) -> Picture:
 def _mirror(seed: int, reading: str, knowledge: str) -> Picture:
     settings = SceneSettings(kappa=4.0, pi=0.7, seed=seed)
     scene, fit = shared_scene(settings), shared_fit(settings, "lbe-lf")
-    fits = {"a": fit, "b": mirrored_fit(scene, fit)}
-    a, b = (summarize_lbe_fit(each.model, scene.X, scene.s) for each in fits.values())
-    clue = _compare_readings(knowledge, a, b, settings.class_prior)
-    view = View(settings, methods=("naive", "lbe-lf"), mirror=True)
-    return Picture(_factor_panels(scene, fits[reading]), clue, view)
+    mirror = mirrored_fit(scene, fit)
+    panels = _factor_panels(scene, fit if reading == "a" else mirror)
+    axis = "x2" if knowledge == "column" else "none"
+    told = replace(settings, tell_prior=knowledge == "share", axis=axis)
+    view = View(told, methods=("naive", "lbe-lf"), mirror=True, fan="1")
+    picture = Picture(panels, "Each faint line is a fit that explains the labels.", view)
+
+    def describe(fan: Fan) -> str:
+        share = share_siding_with(scene, fan, fit, mirror)
+        return f" Where the readings differ, **{share:.0%}** of these fits side with A."
+
+    note = "Given what you know"
+    return with_fan(picture, shared_scene(told), note, knowledge == "clusters", describe)
 
 
 def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
@@ -82,36 +90,6 @@ def _factor_panels(scene: Scene, fit: SceneFit) -> tuple[Panel, ...]:
         Panel("eta", "η", scene.plane, eta, note="Which positives get a label"),
         Panel("product", "h × η", scene.plane, product, note="All that labels show"),
     )
-
-
-def _compare_readings(knowledge: str, a: LBEFitSummary, b: LBEFitSummary, prior: float) -> str:
-    """What a piece of knowledge says of the two readings, and which of them it speaks for."""
-    if knowledge == "share":
-        for_a = abs(a.share_positive - prior) <= abs(b.share_positive - prior)
-        clue = (
-            f"You know that {prior:.0%} of the points are positive. Reading A implies "
-            f"**{a.share_positive:.0%}** and B implies **{b.share_positive:.0%}**."
-        )
-    elif knowledge == "clusters":
-        for_a = a.near_boundary <= b.near_boundary
-        clue = (
-            f"Classes that form clusters part at a gap. **{a.near_boundary:.0%}** of the points "
-            f"lie close to A's boundary, and **{b.near_boundary:.0%}** close to B's."
-        )
-    elif knowledge == "column":
-        height_a, height_b = a.eta_columns[1], b.eta_columns[1]
-        for_a = height_a >= height_b
-        clue = (
-            "Only a point's height can affect its label. Height makes up "
-            f"**{height_a:.0%}** of the slope of A's η, and **{height_b:.0%}** of B's."
-        )
-    else:
-        return (
-            "The log-likelihood says how well a reading explains the labels: it is "
-            f"**{a.log_likelihood:.4f}** for A and **{b.log_likelihood:.4f}** for B. "
-            "The labels cannot decide."
-        )
-    return f"{clue} That speaks for **{'A' if for_a else 'B'}**."
 
 
 LBE = Lesson(
@@ -145,7 +123,7 @@ MIRROR = Lesson(
     setup="The labels sit in the upper right. Perhaps the right side is positive and the upper "
     "points get noticed. Or perhaps the upper points are positive and the right side gets "
     "noticed. LBE's fit is reading A; swapping its h and η gives reading B.",
-    predict="Switch to reading B. Which of the three pictures will change?",
+    predict="Switch to reading B. Which of the first three pictures will change?",
     guesses=("h and η", "All three", "None"),
     right="h and η",
     controls=(
@@ -163,9 +141,9 @@ MIRROR = Lesson(
     ),
     picture=_mirror,
     answer="h and η trade places and the accuracy collapses, yet their product stays exactly the "
-    "same. Labels show only that product, so no amount of them can choose between the readings. "
-    "Knowledge from outside can: the share of positives, or which features can affect labeling. "
-    "Told neither, pucore assumes that the classes part at a gap. That can be wrong.",
+    "same. Labels show only that product, so the plausible fits form two bundles, one for each "
+    "reading. Change what you know, and one bundle fades. Told nothing, pucore's LBE-LF assumes "
+    "that the classes form clusters. That can be wrong.",
     formula=r"\textstyle\sum_{s=1} \log h\eta + \sum_{s=0} \log(1 - h\eta)",
     formula_note="This is the log-likelihood that LBE maximises. h and η appear only as a product, "
     "so it cannot change when they swap.",

@@ -1,12 +1,16 @@
 """What a lesson is made of."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dashboard.control import Control
-from dashboard.frame import Frame, Offer, Section
+from dashboard.frame import Offer, PageFrame, PanelGroup
 from dashboard.links import View, explore_link
+from dashboard.views.explore.fits import ViewFits
+from pucore.experiments.fan import Fan
+from pucore.experiments.scene import Scene
+from pucore.plots.fan import fan_panel
 from pucore.plots.layers import Panel
 
 
@@ -24,9 +28,30 @@ class Picture:
     waiting: Sequence[Callable[[], object]] = ()
     html: str = ""
 
-    def frame(self) -> Frame:
+    def frame(self) -> PageFrame:
         link = [Offer("Open this in Explore", href=explore_link(self.view))] if self.view else []
-        return Frame(self.sentence, [Section("lesson", self.panels, self.html)], link, self.waiting)
+        return PageFrame(
+            self.sentence, [PanelGroup("lesson", self.panels, self.html)], link, self.waiting
+        )
+
+
+def with_fan(
+    picture: Picture,
+    shown: Scene,
+    note: str,
+    assume_gap: bool = False,
+    describe: Callable[[Fan], str] = lambda _: "",
+) -> Picture:
+    """The picture with the plausible fits as its last panel, drawn over the scene ``shown``."""
+    fits = ViewFits(View(replace(shown.settings, world="drawn")))  # all worlds have these labels
+    panel, sentence = fits.stand_in("fan", "Plausible fits"), picture.sentence
+    if fan := fits.fan(assume_gap):
+        panel, sentence = (
+            replace(fan_panel(shown, fan, "seen"), note=note),
+            sentence + describe(fan),
+        )
+    waiting = list(fits.waiting.values())
+    return replace(picture, panels=(*picture.panels, panel), sentence=sentence, waiting=waiting)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -72,6 +72,11 @@ def test_a_prior_and_named_columns_are_obeyed():
     assert np.allclose(fits.eta(X), fits.eta(X * [0, 1]))
 
 
+def test_an_assumed_gap_leaves_one_bundle():
+    called = (pucore.plausible_fits(X, S, assume_gap=True).h(X) > 0.5).mean(axis=0)
+    assert np.mean(np.abs(called - Y) < 0.05) > 0.9
+
+
 @pytest.mark.parametrize("shape", ["moons", "circles", "xor", "sites"])
 def test_other_shapes_are_not_sure_and_wrong(shape):
     scene = pucore.make_scene(pucore.SceneSettings(shape, checks=15))

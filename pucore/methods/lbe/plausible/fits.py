@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
+from scipy.special import expit, softmax
 
 from pucore._core.arrays import Array, Matrix, Seed
 from pucore._core.errors import InputError
@@ -21,6 +21,7 @@ from pucore.review.view import Review
 
 MOST_COLUMNS = 10
 _MOST_ROWS = 1000  # more labels than this would only magnify the errors of the model's form
+_GAP_WEIGHT = 50  # so that a cut between two clusters outweighs one through a cloud
 _LABELED_KEPT, _UNLABELED_KEPT, _VERDICTS_KEPT = 100, 200, 150
 
 
@@ -41,11 +42,19 @@ def _weighted_rows(Z: Array, s: Array, verdicts: Array) -> tuple[Array, Array]:
     return np.vstack(rows), np.array(weights, dtype=np.float32).T.copy()
 
 
+def _gap_shares(log_odds: Array) -> Array:
+    """Favour the fits whose two sides explain most of the variance of their own log-odds."""
+    side = (log_odds > 0) - (log_odds > 0).mean(axis=1, keepdims=True)
+    both = (side * log_odds).mean(axis=1) ** 2
+    return softmax(_GAP_WEIGHT * both / (side.var(axis=1) * log_odds.var(axis=1) + 1e-12))
+
+
 @dataclass(kw_only=True, repr=False, eq=False)
 class _Sampled(PropensityClassifier):
     """The fits as an estimator, so that its input is checked and scaled as any method's is."""
 
     propensity_columns: Sequence[int | str] | None = None
+    assume_gap: bool = False
 
     def fit(self, X: Matrix, y: ArrayLike, review: Review | None = None) -> Self:
         return self._fit_with(X, y, review=review)
@@ -68,6 +77,9 @@ class _Sampled(PropensityClassifier):
         design = self._design(rows).astype(np.float32)
         prior = None if self.class_prior is None else self.class_prior_
         self._theta = sample_posterior(posterior.Evidence(design, weights, prior), rng)
+        if self.assume_gap:
+            shares = _gap_shares(self._theta[0] @ self._design(Z[some])[0])
+            self._theta = self._theta[:, rng.choice(len(shares), len(shares), p=shares)]
         self.count_ = self._count(Z[(s == 0) & ~review.checked], review, rng)
 
     def _count(self, unchecked: Array, review: Review, rng: np.random.Generator) -> Interval:
@@ -123,12 +135,13 @@ def plausible_fits(
     *,
     class_prior: float | None = None,
     propensity_columns: Sequence[int | str] | None = None,
+    assume_gap: bool = False,
 ) -> PlausibleFits:
     """Draw many fits of h and η that the labels allow, for a table of at most ten columns.
 
     Where the fits disagree, the labels cannot decide. The verdicts of a ``review`` narrow them, as
     do ``class_prior`` and ``propensity_columns``, which mean what they do to ``LBEClassifier``.
-    No gap between the classes is assumed.
+    ``assume_gap`` prefers the fits whose boundary runs between clusters, which may be no classes.
 
     Examples
     --------
@@ -138,7 +151,6 @@ def plausible_fits(
     >>> bool(count.low <= (y - s).sum() <= count.high)
     True
     """
-    model = _Sampled(
-        class_prior=class_prior, propensity_columns=propensity_columns, random_state=random_state
-    ).fit(X, s, review)
+    told: dict[str, Any] = {"class_prior": class_prior, "propensity_columns": propensity_columns}
+    model = _Sampled(assume_gap=assume_gap, random_state=random_state, **told).fit(X, s, review)
     return PlausibleFits(model.count_, len(model.centres_) > 0, model.log_odds)

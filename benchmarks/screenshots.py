@@ -4,9 +4,10 @@ import argparse
 import io
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from PIL import Image
+from playwright.sync_api import Page
 
 from benchmarks.serving import chromium, running, settle
 
@@ -14,6 +15,10 @@ FOLDER = Path(__file__).parents[1] / "docs" / "images"
 _DRAWING = "strategy=drawn&regions=2.2_-0.4_4.6_-1_5.2_1.2_3.8_2.6_2_1.6"
 _PAINTING = "strokes=1_0_3_2_2.4_3_0_2_-2.4_0_-3&strokes=0_-2_3_-1_0_-2_-3&strokes=0_-4_0"
 _MIRRORED = "/?strategy=boundary&pi=0.95&separation=3"
+_DRAGS = {
+    "κ": (0.34, 0.26, 0.19, 0.14, 0.1, 0.07, 0.05, 0.02, 0.05, 0.07, 0.1, 0.14, 0.19, 0.26, 0.34),
+    "Separation": (0.54, 0.5, 0.46, 0.42, 0.39, 0.35, 0.31, 0.27, 0.24),
+}
 _SCROLL = "h => { h.style.scrollMarginTop = '5rem'; h.scrollIntoView() }"
 _DRAW = ("Check against the truth", "Check a sample", "Draw them")
 
@@ -30,14 +35,14 @@ class Shot:
 
 
 SHOTS = {
-    "explore": Shot("/", 545),
-    "mirrored": Shot(_MIRRORED, 568),
-    "mended": Shot(_MIRRORED, 560, ("Check 20 random points",)),
-    "draw": Shot(f"/?tab=draw&{_DRAWING}", 730, theme="dark"),
-    "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 738),
+    "drag": Shot("/", 720),
+    "mirrored": Shot(_MIRRORED, 700),
+    "mended": Shot(_MIRRORED, 700, ("Check 20 random points",)),
+    "draw": Shot(f"/?tab=draw&{_DRAWING}", 700, theme="dark"),
+    "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 820),
     "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 670),
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
-    "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 620),
+    "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 740),
     "story": Shot(
         "/your-data", 810, ("Check against the truth", "each method's calls"), "What is labeled"
     ),
@@ -47,6 +52,23 @@ SHOTS = {
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
 }
+
+
+def record_drags(page: Page, file: Path) -> None:
+    """Drag κ and then the separation, and save the screen at each step as an animation."""
+    frames = []
+    for name, shares in _DRAGS.items():
+        box: Any = page.get_by_role("slider", name=name).bounding_box()
+        for step, share in enumerate(shares):
+            page.mouse.move(box["x"] + share * box["width"], box["y"] + box["height"] / 2)
+            if step == 0:
+                page.mouse.down()
+            page.wait_for_selector(".pu-frames[aria-busy=false]")
+            shot = page.screenshot(clip={"x": 16, "y": 56, "width": 1248, "height": 600})
+            frames.append(Image.open(io.BytesIO(shot)).convert("RGB").resize((936, 450)))
+        page.mouse.up()
+    pauses = [900, *[160] * (len(frames) - 2), 2000]
+    frames[0].save(file, save_all=True, append_images=frames[1:], duration=pauses, loop=0)
 
 
 def main() -> None:
@@ -71,6 +93,10 @@ def main() -> None:
             if shot.heading:
                 page.get_by_role("heading", name=shot.heading).evaluate(_SCROLL)
                 settle(page)
+            if name == "drag":
+                record_drags(page, FOLDER / "drag.webp")
+                page.close()
+                continue
             image = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
             image = image.crop((0, 0, image.width, shot.height))
             page.close()

@@ -37,7 +37,7 @@ _SETTLING: set["asyncio.Future[None]"] = set()
 
 @dataclass(eq=False)
 class Channel:
-    """One visitor's way to the ``PageFrame`` that ``draw`` makes of a link. It ends with the session.
+    """One visitor's way to the frame that ``draw`` makes of a link. It ends with the session.
 
     The ticket is secret, since ``draw`` may know the visitor's table. Only the ``newest`` request
     is worked on, and two threads are enough for it and for one that has yet to stop.

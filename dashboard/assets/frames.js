@@ -41,7 +41,7 @@ export function framePlayer(parent, load, on = {}) {
 
   function sectionFor(key) {
     if (!sections.has(key)) {
-      const box = Object.assign(element("section", "pu-section", root), { ariaLabel: key });
+      const box = element("section", "pu-section", root);
       box.dataset.section = key;
       sections.set(key, { box, head: element("div", "", box), show: panelGrid(element("div", "pu-panels", box), addPen) });
     }
@@ -111,9 +111,8 @@ export function framePlayer(parent, load, on = {}) {
       const rest = pause(REST_MILLISECONDS);
       await dragRequest?.catch(() => {});
       if (mine !== turn) return;
-      const shown = [...sections].filter(([, { box }]) => !box.hidden);
-      const [section, { box }] = shown.sort((a, b) => heightInSight(b[1].box) - heightInSight(a[1].box))[0] ?? ["", {}];
-      if (box && heightInSight(box) < Math.min(box.offsetHeight, innerHeight) / 2) box.scrollIntoView();
+      const seen = [...sections].sort(([, one], [, other]) => heightInSight(other.box) - heightInSight(one.box));
+      const section = (moving !== "regions" && seen[0]?.[0]) || "";
       await Promise.all([(dragRequest = request(mine, link, { moving, section })), rest]);
     }
     for (let asked = {}; mine === turn; asked = { slow: 1 }) {
@@ -142,6 +141,11 @@ export function framePlayer(parent, load, on = {}) {
     ));
   }
 
+  // A control can be used while its pictures are scrolled away, above all on a phone.
+  function reveal() {
+    if (heightInSight(root) < 0.45 * Math.min(root.offsetHeight, innerHeight)) root.scrollIntoView();
+  }
+
   // Hides the pictures until the next frame, and drops any that is on its way.
   function clear() {
     [wanted, newest, root.ariaBusy] = [undefined, { turn: ++turn }, "false"];
@@ -154,5 +158,5 @@ export function framePlayer(parent, load, on = {}) {
     on.click(pointerPlace(event, event.target, Number(event.target.dataset.halfWidth)));
   };
   new ResizeObserver(() => root.clientWidth !== width && ((width = root.clientWidth), repaint())).observe(root);
-  return { root, follow, repaint, clear };
+  return { root, follow, repaint, reveal, clear };
 }

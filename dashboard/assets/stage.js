@@ -8,9 +8,9 @@ const STEP_MILLISECONDS = 450; // between the moves of one offer
 
 export default component("pu-stage", (root) => {
   const send = reporter();
-  const showControls = controlPanel(root, move);
+  const showControls = controlPanel(root, (changes, moving) => (player.reveal(), move(changes, moving)));
   const player = framePlayer(root, load, { offer: play, click: (place) => send(streamlit, place), loop: drawRegion });
-  let given, streamlit, ticket, ink;
+  let given, streamlit, ticket, ink, holder;
   let [sent, held] = [[], {}]; // the moves that Streamlit has yet to handle, and the one that goes on
   let [turn, moves] = [0, 0];
 
@@ -26,21 +26,21 @@ export default component("pu-stage", (root) => {
     return response.json();
   }
 
-  function show(moving, again) {
+  function show(moving) {
     const link = withChanges(settledLink(), held);
     link.sort();
     showControls(given.controls, link);
     root.toggleAttribute("data-ahead", sent.length + Object.keys(held).length > 0);
     player.root.hidden = !given.framed;
     link.delete("preset"); // only the server can apply one
-    return given.framed ? player.follow(String(link), moving, again) : player.clear();
+    return given.framed ? player.follow(String(link), moving) : player.clear();
   }
 
   const report = (changes) => ({ changes, time: send(streamlit, String(withChanges("", changes))) });
 
   function move(changes, moving) {
     moves += 1;
-    held = moving ? changes : {};
+    [held, holder] = [moving ? changes : {}, moving];
     if (!moving) sent.push(report(changes));
     return show(moving);
   }
@@ -58,7 +58,7 @@ export default component("pu-stage", (root) => {
 
   function drawRegion(corners, moving) {
     const regions = settledLink().getAll("regions").filter((text) => text !== "none");
-    if (corners.length < 3) return (held = {}), show();
+    if (corners.length < 3) return ([held, holder] = [{}, false]), show();
     move({ strategy: "drawn", regions: [...regions, corners.flat().join("_")] }, moving && "regions");
   }
 
@@ -66,9 +66,10 @@ export default component("pu-stage", (root) => {
     const isNew = data.ticket !== ticket;
     [given, streamlit, ticket] = [data, args, data.ticket];
     sent = sent.filter(({ time }) => time > data.handled);
+    if (isNew) player.clear();
     if (isNew) sent = sent.map(({ changes }) => report(changes)); // a restarted server has missed them
     player.root.classList.toggle("pu-clickable", data.clickable);
-    show(Object.keys(held).length > 0 && "held", isNew);
+    show(holder);
     const { color } = getComputedStyle(root);
     if (color !== (ink ?? color)) player.repaint(); // the theme has changed
     ink = color;

@@ -9,7 +9,7 @@ const byId = (id) => document.getElementById(id);
 const TEXTS = ["question", "setup", "predict", "answer", "formula", "formula_note", "reading"];
 const BLANK = { answer: [], spent: [], revealed: false, side: "labels" };
 const [loading, guesses] = [{}, {}];
-const showControls = controlPanel(byId("stage"), (changes) => change(withChanges(link, changes), BLANK));
+const showControls = controlPanel(byId("stage"), (changes) => (player.reveal(), change(withChanges(link, changes), BLANK)));
 const player = framePlayer(byId("stage"), loadFrame, { paint });
 const showChallenge = challengeBoard(byId("challenge"), (changed) => change(link, changed));
 let page, link, attempt;
@@ -87,7 +87,7 @@ function open() {
   const at = Math.max(site.pages.findIndex(({ name }) => name === query.get("lesson")), 0);
   const { name, texts, controls, drawn } = (page = site.pages[at]);
   document.querySelectorAll("nav a").forEach((tab, index) => (tab.ariaCurrent = index === at || null));
-  document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center" });
+  document.querySelector("nav [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
   for (const part of TEXTS) byId(part).innerHTML = texts[part] ?? "";
   document.querySelectorAll("details").forEach((fold) => (fold.open = false));
   document.querySelector("main").hidden = !drawn;

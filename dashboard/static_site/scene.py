@@ -25,7 +25,7 @@ from pucore.experiments.trial import method_title
 from pucore.reports.scene import source_note
 
 MOST_SETTINGS = 1000
-_DRAWING_SECONDS = 0.05
+_DRAWING_SECONDS = 0.12  # on average, as some settings need their plausible fits
 # The values that a control gets, besides the scene's own.
 _GRID: Mapping[str, Sequence[Any]] = {
     "strategy": SWEPT_STRATEGIES,

@@ -46,7 +46,7 @@ def eta_band_panel(scene: Scene, fan: Fan) -> Panel:
     ends = plane.units[axis].centre + plane.units[axis].scale * along[[0, -1]]
     stretch = (np.ptp(ends) or 1) / (2 * plane.half_width)
     across = replace(plane.units[axis], centre=float(ends.mean()), scale=float(stretch))
-    up = Units(0.45, 0.7 / plane.half_height)
+    up = Units(0.42, 0.82 / plane.half_height)
 
     def curve(eta: Array) -> Array:
         return np.column_stack([np.linspace(-1, 1, len(eta)) * plane.half_width, up.places(eta)])

@@ -46,12 +46,12 @@ def test_the_first_screen_tells_the_story_and_a_move_redraws_it_in_place(visit, 
     before = pictures(page, "opening")
     assert len(set(before)) == 6
 
-    move = move_slider(page, 0.05)
+    move = move_slider(page, 0.1)
     assert (move["blanks"], move["jumps"]) == (0, 0)
     after = pictures(page, "opening")
     same = [new == old for new, old in zip(after, before, strict=True)]
     assert same == [False, False, False, True, False, False], "only the true classes stay"
-    assert "kappa=1" in page.url
+    assert "kappa=2&" in page.url
 
     page.go_back()
     expect(page.get_by_role("slider", name="κ")).to_have_value("10")

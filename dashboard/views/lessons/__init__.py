@@ -88,7 +88,7 @@ def _show_lesson(number: str, lesson: Lesson) -> None:
             look: dict[str, Any] = {"label_visibility": "collapsed", **kept(f"guess{number}")}
             guess = st.pills("Your prediction", lesson.guesses, **look)
         show_stage(
-            f"lesson{number}",
+            "lesson-stage",
             lesson.controls,
             {c.name: [str(_read(c, address()))] for c in (_SEED, *lesson.controls)},
             live_channel(partial(_frame, lesson), number),

@@ -56,7 +56,7 @@ def _checks(seed: int, checks: int) -> Picture:
     else:
         sentence += f"The labels allow from 0 to {np.sum(scene.s == 0)} hidden positives."
     boundary = plane.boundary_panel(scene, fit, "seen")
-    boundary = replace(boundary, key="so-far", value=f"{boundary.value} right")
+    boundary = replace(boundary, value=f"{boundary.value} right")
     view = View(settings, methods=("naive", "lbe-lf"))
     picture = Picture((plane.truth_panel(scene), boundary), sentence, view)
     return with_fan(picture, scene, "Sure where 95% of them agree")

@@ -4,6 +4,7 @@ import { component, reporter } from "./component.js";
 import { controlPanel, withChanges } from "./controls.js";
 import { framePlayer } from "./frames.js";
 
+const REPORT_MILLISECONDS = 200;
 const STEP_MILLISECONDS = 450; // between the moves of one offer
 
 export default component("pu-stage", (root) => {
@@ -36,12 +37,16 @@ export default component("pu-stage", (root) => {
     return given.framed ? player.follow(String(link), moving) : player.clear();
   }
 
-  const report = (changes) => ({ changes, time: send(streamlit, String(withChanges("", changes))) });
+  // A rerun would slow the pictures down, so Streamlit is told a little later, or at the next press.
+  function report() {
+    for (const each of sent) each.time ??= send(streamlit, String(withChanges("", each.changes)));
+  }
+  for (const press of ["pointerdown", "keydown"]) addEventListener(press, report, true);
 
   function move(changes, moving) {
     moves += 1;
     [held, holder] = [moving ? changes : {}, moving];
-    if (!moving) sent.push(report(changes));
+    if (!moving) sent.push({ changes }), setTimeout(report, given.framed * REPORT_MILLISECONDS);
     return show(moving);
   }
 
@@ -65,9 +70,12 @@ export default component("pu-stage", (root) => {
   return (data, args) => {
     const isNew = data.ticket !== ticket;
     [given, streamlit, ticket] = [data, args, data.ticket];
-    sent = sent.filter(({ time }) => time > data.handled);
-    if (isNew) player.clear();
-    if (isNew) sent = sent.map(({ changes }) => report(changes)); // a restarted server has missed them
+    sent = sent.filter(({ time }) => !(time <= data.handled));
+    if (isNew) {
+      player.clear();
+      sent = sent.map(({ changes }) => ({ changes })); // a restarted server has missed them
+      report();
+    }
     player.root.classList.toggle("pu-clickable", data.clickable);
     show(holder);
     const { color } = getComputedStyle(root);

@@ -127,7 +127,7 @@ export function challengeBoard(root, onChange) {
     const tied = given.rivals.filter(([, accuracy]) => percent(accuracy) === percent(yours));
     const beaten = given.rivals.filter((rival) => rival[1] < yours && !tied.includes(rival)).length;
     const ties = tied.length ? `, and ties with ${tied.length}` : "";
-    say(`You get ${percent(yours)} of ${given.test.length.toLocaleString("en")} unseen points right, which beats ${beaten} of ${given.rivals.length} methods${ties}.`);
+    say(`You get ${percent(yours)} of ${given.test.length.toLocaleString("en")} unseen points right, which beats ${beaten} of ${given.rivals.length} method${given.rivals.length === 1 ? "" : "s"}${ties}.`);
   }
 
   function draw() {

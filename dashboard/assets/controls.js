@@ -12,7 +12,7 @@ const KINDS = {
     const [title, output] = [made("span", box, { textContent: label }), made("output", box, { ariaHidden: "true" })];
     const range = even ? { min: values[0], max: values.at(-1), step } : { max: values.length - 1 };
     const input = made("input", box, { type: "range", ariaLabel: title.textContent, ...range });
-    let [keyDown, moved] = [false, false];
+    let [keyDown, moved, before] = [false, false, ""];
     const texts = () => [even ? input.value : String(values[input.value])];
     const release = () => moved && ((moved = false), move(texts(), false));
     input.oninput = () => ((moved = true), move(texts(), true));
@@ -20,6 +20,9 @@ const KINDS = {
     input.onkeydown = () => void (keyDown = true);
     input.onchange = () => keyDown || release();
     input.onkeyup = input.onblur = input.onpointerup = input.ontouchend = () => ((keyDown = false), release());
+    // A touch moves the slider as it lands, and may then turn out to be a scroll.
+    input.onpointerdown = () => void (before = output.textContent);
+    input.onpointercancel = () => moved && ((moved = false), move([before], false));
     return ([text]) => {
       if (!moved) input.value = even ? text : values.indexOf(Number(text));
       output.textContent = input.ariaValueText = Number(text);
@@ -70,21 +73,22 @@ function options(type, box, { name, label, values, titles }, move) {
 // the name of the control if it is still held.
 export function controlPanel(parent, onMove) {
   const root = made("div", parent, { role: "group", ariaLabel: "Settings" }, "pu-controls");
-  let built, shown;
+  let built, shown, given;
 
   function build(controls) {
     root.replaceChildren();
     const folds = { "": root };
-    return controls.map((control) => {
-      const { name, kind, fold, also } = control;
+    return controls.map((control, at) => {
+      const { name, kind, fold } = control;
       folds[fold] ??= made("summary", element("details", "", root), { textContent: fold }).parentElement;
       const box = element("fieldset", `pu-control pu-${kind}`, folds[fold]);
-      const show = KINDS[kind](box, control, (texts, moving) => onMove({ ...also, [name]: texts }, moving && name));
+      const show = KINDS[kind](box, control, (texts, moving) => onMove({ ...given[at].also, [name]: texts }, moving && name));
       return { box, show, note: element("small", "", box) };
     });
   }
 
   return (controls, link) => {
+    given = controls;
     const outline = JSON.stringify(controls.map(({ name, values, fold }) => [name, values, fold]));
     if (outline !== built) [built, shown] = [outline, build(controls)];
     controls.forEach(({ name, values, notes, disabled }, at) => {

@@ -25,8 +25,8 @@ function heightInSight(node) {
 export function framePlayer(parent, load, on = {}) {
   const root = Object.assign(element("div", "pu-frames", parent), { ariaBusy: "true" });
   const notice = Object.assign(element("p", "pu-notice", root), { role: "alert" });
-  const sentence = Object.assign(element("p", "pu-sentence", root), { ariaLive: "polite" });
   const offers = element("div", "pu-offers pu-toolbar", root);
+  const sentence = Object.assign(element("p", "pu-sentence", root), { ariaLive: "polite" });
   const sections = new Map();
   let [turn, newest, width] = [0, { turn: 0 }, 0];
   let wanted, following, settling, dragRequest, lateness, offered;
@@ -51,6 +51,7 @@ export function framePlayer(parent, load, on = {}) {
   // A button keeps its element, and so the focus. It does nothing while its frame is out of date.
   function showOffers(list) {
     offered = list;
+    const focused = [...offers.children].indexOf(document.activeElement);
     const old = new Map([...offers.children].map((node) => [node.textContent, node]));
     const nodes = list.map(({ label, moves, href, primary }) => {
       const node = old.get(label) ?? element(href ? "a" : moves.length ? "button" : "span", primary ? "pu-primary" : "", offers);
@@ -60,6 +61,10 @@ export function framePlayer(parent, load, on = {}) {
     });
     old.forEach((node) => node.remove());
     nodes.forEach((node, at) => offers.children[at] === node || offers.insertBefore(node, offers.children[at]));
+    if (focused >= 0 && !offers.contains(document.activeElement)) {
+      const buttons = nodes.filter((node) => node.onclick);
+      (buttons.includes(nodes[focused]) ? nodes[focused] : buttons.at(-1))?.focus({ preventScroll: true });
+    }
   }
 
   async function paintNewest() {
@@ -143,7 +148,8 @@ export function framePlayer(parent, load, on = {}) {
 
   // A control can be used while its pictures are scrolled away, above all on a phone.
   function reveal() {
-    if (heightInSight(root) < 0.45 * Math.min(root.offsetHeight, innerHeight)) root.scrollIntoView();
+    const leads = ["opening", "lesson"].some((key) => sections.get(key)?.box.hidden === false);
+    if (leads && heightInSight(root) < 0.45 * Math.min(root.offsetHeight, innerHeight)) root.scrollIntoView();
   }
 
   // Hides the pictures until the next frame, and drops any that is on its way.

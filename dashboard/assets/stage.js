@@ -37,16 +37,23 @@ export default component("pu-stage", (root) => {
     return given.framed ? player.follow(String(link), moving) : player.clear();
   }
 
-  // A rerun would slow the pictures down, so Streamlit is told a little later, or at the next press.
   function report() {
     for (const each of sent) each.time ??= send(streamlit, String(withChanges("", each.changes)));
   }
-  for (const press of ["pointerdown", "keydown"]) addEventListener(press, report, true);
+
+  // After a release in mid-motion a rerun would slow the pictures down. So Streamlit is then told a
+  // little later, or at the next press.
+  function reportSoon() {
+    const signal = AbortSignal.timeout(REPORT_MILLISECONDS);
+    for (const press of ["pointerdown", "keydown"]) addEventListener(press, report, { capture: true, signal });
+    signal.onabort = report;
+  }
 
   function move(changes, moving) {
+    const inMotion = holder && player.root.querySelector(".pu-section.pu-behind:not([hidden])");
     moves += 1;
     [held, holder] = [moving ? changes : {}, moving];
-    if (!moving) sent.push({ changes }), setTimeout(report, given.framed * REPORT_MILLISECONDS);
+    if (!moving) sent.push({ changes }), inMotion ? reportSoon() : report();
     return show(moving);
   }
 
@@ -69,6 +76,8 @@ export default component("pu-stage", (root) => {
 
   return (data, args) => {
     const isNew = data.ticket !== ticket;
+    // A link that comes from elsewhere, such as the Back button, ends a film.
+    if (!holder && data.link !== given?.link && data.handled === given?.handled) [held, moves] = [{}, moves + 1];
     [given, streamlit, ticket] = [data, args, data.ticket];
     sent = sent.filter(({ time }) => !(time <= data.handled));
     if (isNew) {

@@ -54,4 +54,4 @@ def eta_band_panel(scene: Scene, fan: Fan) -> Panel:
     true, low, high = (curve(grid[line, first : last + 1]) for grid in (true, low, high))
     layers = Polylines(BAND, [np.vstack([low, high[::-1], low[:1]])]), Polylines(TRUE_ETA, [true])
     frame = replace(plane, axes=(plane.axes[axis], "η"), units=(across, up))
-    return Panel("eta-band", "Plausible η", frame, layers, note="95% band, across the positives")
+    return Panel("eta-band", "Plausible η", frame, layers, note="95% band, if η has one slope")

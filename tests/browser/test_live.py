@@ -105,3 +105,44 @@ def test_offered_checks_are_played_and_only_the_last_goes_into_the_address(visit
     assert "checks=" not in page.url
     expect(page).to_have_url(re.compile("checks=20"))
     expect(page.locator("[data-key=fit] .pu-value")).to_have_text(re.compile(r"[6-9]\d% sure"))
+
+
+def test_back_ends_a_film_of_checks(visit):
+    page = visit("/?strategy=boundary&pi=0.95&separation=3&methods=lbe-lf&fan=0")
+    page.get_by_role("slider", name="κ").press("ArrowRight")
+    settle(page)
+    page.get_by_role("button", name="Check 20 random points").click()
+    expect(page.locator("[data-key=seen]")).to_contain_text("checked")
+    page.go_back()
+    expect(page.locator("[data-key=seen]")).to_contain_text("975 unlabeled")
+    settle(page)
+    assert "checks=" not in page.url
+    page.get_by_role("button", name="Show what the labels leave open").press("Enter")
+    settle(page)
+    expect(page.locator(".pu-offers button:focus")).to_have_count(1)
+
+
+def test_a_swipe_that_begins_on_a_slider_only_scrolls_the_sheet(visit):
+    page = visit(SMALL_SCENE, size=(390, 844), touch=True)
+    slider, touch = (
+        page.get_by_role("slider", name="Separation"),
+        page.context.new_cdp_session(page),
+    )
+    x, y = 50, slider.bounding_box()["y"] + 10
+    for kind, up in (("Start", 0), ("Move", 20), ("Move", 50), ("Move", 90), ("End", None)):
+        fingers = [] if up is None else [{"x": x, "y": y - up}]
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": fingers})
+    touch.detach()
+    page.wait_for_function("document.querySelector('.pu-controls').scrollTop > 0")
+    settle(page)
+    expect(slider).to_have_value("5.4")
+    expect(naive(page)).to_have_text(accuracy())
+
+
+def test_dragging_after_a_challenge_does_not_show_the_next_ones_truth(visit):
+    page = visit(f"{SMALL_SCENE}&tab=learn&revealed=1&answer=0_-4_0_4")
+    expect(page.locator("[data-section=boundaries]")).to_be_visible()
+    hold(page, "Separation", 0.54, 0.3)
+    expect(page.locator("[data-section=boundaries]")).to_be_hidden()
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("revealed=0"))

@@ -98,6 +98,11 @@ def test_moves_go_into_the_link_as_a_link_would_read_them():
     assert view == View(SceneSettings(kappa=3.5, pi=0.95, n=200, nested=True), ("upu",))
 
 
+def test_clicks_end_with_their_shape():
+    assert after_moves("clicks=1_1", "kappa=1").settings.clicks
+    assert not after_moves("clicks=1_1", "shape=cancer").settings.clicks
+
+
 def test_a_preset_sets_the_papers_figure_until_a_control_moves():
     name = "Supplement 2: overlap, boundary"
     view = after_moves("methods=naive&n=200&shape=xor", f"preset={name}")
@@ -192,6 +197,7 @@ def test_the_fan_takes_the_place_of_a_doubtful_line_and_telling_checks_narrow_it
     def sure():
         return int(cards(app, "opening")["fit"]["value"].removesuffix("% sure"))
 
+    CACHE._entries.clear()  # a lesson has the same scene
     app = opened("strategy=boundary&separation=3&pi=0.95&methods=lbe-lf")
     assert cards(app, "opening", moving="pi")["fit"]["note"] == "One of many plausible fits"
     assert cards(app, "opening", tab="story")["fit"]["pending"]

@@ -83,4 +83,7 @@ def controls_for(view: View) -> list[Control]:
     named = all_controls()
     controls = [replace(named[name], fold="", notes=()) for name in view.controls]
     controls = controls if view.present else list(named.values())
+    if view.revealed:  # a dragged scene is the next challenge, whose truth must not show
+        hiding = {c.name: {**c.also, "revealed": "0"} for c in controls if c.fold != "The methods"}
+        controls = [replace(c, also=hiding.get(c.name, {})) for c in controls]
     return [replace(c, disabled=view.settings.real and c.name in SHAPE_SETTINGS) for c in controls]

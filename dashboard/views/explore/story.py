@@ -184,8 +184,9 @@ _SECTIONS: dict[str, Callable[[ViewFits], PanelGroup]] = {
 def story_frame(fits: ViewFits, in_sight: str = "", *, offering: bool = True) -> PageFrame:
     """The whole story, or during a drag only the section that is ``in_sight``."""
     view = fits.view
-    if view.tab == "learn":
-        return PageFrame("", [boundaries(fits)], waiting=list(fits.waiting.values()))
+    if view.tab == "learn":  # a static site hides the truth itself
+        shown = [boundaries(fits)] if view.revealed or not offering else []
+        return PageFrame("", shown, waiting=list(fits.waiting.values()))
     if fits.dragged:
         return PageFrame(_summary(fits), [_SECTIONS.get(in_sight, _opening)(fits)])
     fits.prepare([*view.fitted_methods, "naive", "clusters"])  # the sentence cites the last two

@@ -32,6 +32,8 @@ def change_view(**values: Any) -> None:
         view = replace(view, **NO_ATTEMPT)  # a student's attempt belongs to the old scene
     if "shape" in values and not has_points(view, uploaded_points()):
         view = replace(view, tab="story")  # where the points can be painted or uploaded
+    if view.settings.shape != stored_view().settings.shape:
+        view = view.with_settings(clicks=())  # they were on other points
     if "methods" in values:
         view = replace(view, about=AUTOMATIC)
     st.session_state[_VIEW], st.session_state[_MOVED] = view, True

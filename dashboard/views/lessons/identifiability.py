@@ -54,7 +54,7 @@ def _checks(seed: int, checks: int) -> Picture:
         sentence += f"The checks alone put the hidden positives at **{count.low:.0f} to "
         sentence += f"{count.high:.0f}**, at 95%; truly there are {truth}."
     else:
-        sentence += f"The labels allow from 0 to {np.sum(scene.s == 0)} hidden positives."
+        sentence += f"If nothing is assumed, from 0 to {np.sum(scene.s == 0)} positives are hidden."
     boundary = plane.boundary_panel(scene, fit, "seen")
     boundary = replace(boundary, value=f"{boundary.value} right")
     view = View(settings, methods=("naive", "lbe-lf"))

@@ -38,6 +38,7 @@ from pucore.methods.self_pu import SelfPUClassifier
 from pucore.methods.upu import UPUClassifier
 from pucore.methods.vpu import VPUClassifier
 from pucore.metrics.pu import pu_scorer
+from pucore.plots.two_columns import plot_methods
 from pucore.priors import estimate_prior
 from pucore.reports.sweep import summary_table
 from pucore.review.sampling import draw_review
@@ -91,6 +92,7 @@ __all__ = [
     "make_scene",
     "make_shape",
     "plausible_fits",
+    "plot_methods",
     "pu_scorer",
     "read_results",
     "read_table",

@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from plotly.graph_objects import Figure
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError, check_choice
@@ -53,14 +54,33 @@ class Comparison:
     _refits: dict[str, tuple[TableModel, Fit]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
-        from pucore.reports.notebook import summary_text
+        from pucore.reports import notebook
 
-        return summary_text(self)
+        return notebook.summary_text(notebook.summary_of(self))
 
     def _repr_html_(self) -> str:
-        from pucore.reports.notebook import summary_html
+        from pucore.reports import notebook
 
-        return summary_html(self)
+        return notebook.summary_html(notebook.summary_of(self))
+
+    def _ipython_display_(self) -> None:
+        from pucore.reports import notebook
+
+        notebook.show(document := notebook.summary_of(self), notebook.main_figure(document))
+
+    def plot(self) -> Figure:
+        """The picture that best answers the question. It shows nobody's row or cell."""
+        from pucore.reports import notebook
+
+        if (figure := notebook.main_figure(notebook.summary_of(self))) is None:
+            raise InputError("This comparison has nothing to draw. Print it to see its findings.")
+        return figure
+
+    def report(self, path: str | Path, rows: bool = False) -> None:
+        """Write the HTML report. Only with ``rows`` does it hold anyone's cells."""
+        from pucore.reports import notebook
+
+        notebook.write_report(self, path, rows)
 
     @property
     def notes(self) -> list[str]:

@@ -23,6 +23,10 @@ class Units:
     def places(self, values: Array) -> Array:
         return (values - self.centre) / self.scale
 
+    def numbers(self, places: Array) -> Array:
+        """The numbers at those places, rounded so that a cell such as 0.3 comes back as typed."""
+        return np.round(self.centre + self.scale * places, 10 - floor(log10(self.scale)))
+
     def values(self, places: Array) -> Array:
         """The numbers or dates at those places."""
         values = self.centre + self.scale * places

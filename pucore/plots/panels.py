@@ -1,5 +1,6 @@
 """Draws panels with Plotly, for a notebook, a saved image or a report."""
 
+import textwrap
 from collections.abc import Sequence
 from math import ceil
 from typing import Any
@@ -36,7 +37,7 @@ _FRAME = {
 
 
 def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int = 300) -> Figure:
-    """One figure with the panels in rows, above the legend that they share."""
+    """One figure in the data's units, with the panels in rows above the legend that they share."""
     columns = max(1, min(columns, len(panels)))
     rows, panel_height = max(1, ceil(len(panels) / columns)), 0.75 * panel_width
     axes = [(_axis(p.plane, 0, panel_width), _axis(p.plane, 1, panel_width)) for p in panels]
@@ -59,7 +60,7 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int 
     )
     for index, (panel, ((across, _), (up, _))) in enumerate(zip(panels, axes, strict=True)):
         number = index + 1 if index else ""
-        x, y = panel.plane.half_width, panel.plane.half_height
+        (x0, x1), (y0, y1), units = across["range"], up["range"], panel.plane.units
         left = index % columns * (panel_width + between) / width
         top = 1 - index // columns * (panel_height + above) / height
         right, bottom = min(1, left + panel_width / width), max(0, top - panel_height / height)
@@ -67,14 +68,15 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int 
             up |= {"showticklabels": False, "title": None}
         layout[f"xaxis{number}"] = across | {"domain": [left, right], "anchor": f"y{number}"}
         layout[f"yaxis{number}"] = up | {"domain": [bottom, top], "anchor": f"x{number}"}
-        layout["annotations"].append(_heading(panel, left, top))
+        layout["annotations"] += _words(panel, left, top, panel_width)
 
         on_axes = {"xaxis": f"x{number}", "yaxis": f"y{number}", "showlegend": False}
+        on_axes["hoverinfo"] = "skip" if any(u.dated or u.names for u in units) else "x+y"
         traces.append(on_axes)  # Plotly leaves out axes that have no trace
         for layer in panel.layers:
             if isinstance(layer, Heatmap):
-                place = {"xref": f"x{number}", "yref": f"y{number}", "x": -x, "y": y}
-                size = {"sizex": 2 * x, "sizey": 2 * y, "sizing": "stretch", "layer": "below"}
+                place = {"xref": f"x{number}", "yref": f"y{number}", "x": x0, "y": y1}
+                size = {"sizex": x1 - x0, "sizey": y1 - y0, "sizing": "stretch", "layer": "below"}
                 layout["images"].append({"source": _sharp(layer).png(), **place, **size})
                 continue
             if isinstance(layer, Points):
@@ -82,7 +84,7 @@ def side_by_side(panels: Sequence[Panel], columns: int = 4, *, panel_width: int 
             else:  # a row of NaN parts each piece from the next
                 gap = np.full((1, 2), np.nan)
                 xy = np.vstack([gap, *(part for piece in layer.pieces for part in (piece, gap))])
-            data = {"x": xy[:, 0].round(3), "y": xy[:, 1].round(3), "hoverinfo": "skip"}
+            data = {"x": units[0].numbers(xy[:, 0]), "y": units[1].numbers(xy[:, 1])}
             traces.append(trace_of(layer.style, panel_width / 300) | data | on_axes)
     return Figure(traces, layout)
 
@@ -108,13 +110,19 @@ def trace_of(look: Style, zoom: float | None = None) -> dict[str, Any]:
     return trace | {"mode": "lines", "line": line, **fill}
 
 
-def _heading(panel: Panel, left: float, top: float) -> dict[str, Any]:
+def _words(panel: Panel, left: float, top: float, width: int) -> list[dict[str, Any]]:
+    """The heading. Warnings show when it is hovered over, or fill a panel that is empty."""
     title, value, note = map(style.literal, (panel.title, panel.value, panel.note))
-    if panel.warnings:
+    lines = textwrap.wrap(" ".join(panel.warnings), width // _LETTER - 2, max_lines=width // 28)
+    warning = "<br>".join(map(style.literal, lines))
+    if warning and panel.layers:
         note += " (has a warning)"
-    text = f'<b>{title}</b>  {value}<br><span style="font-size:12px">{note}</span>'
+    text = f'<b>{title}</b>  {value}<br><span style="font-size:12px">{note or " "}</span>'
     place = {"x": left, "y": top, "xref": "paper", "yref": "paper", "xanchor": "left"}
-    return {"text": text, "yanchor": "bottom", "align": "left", "showarrow": False, **place}
+    place |= {"align": "left", "showarrow": False}
+    heading = {"text": text, "yanchor": "bottom", "hovertext": warning or None, **place}
+    inside = {"text": warning, "yanchor": "top", "borderpad": 8, "font": {"size": 12}, **place}
+    return [heading, inside] if warning and not panel.layers else [heading]
 
 
 def _axis(plane: Plane, index: int, panel_width: int) -> tuple[dict[str, Any], float]:
@@ -124,8 +132,9 @@ def _axis(plane: Plane, index: int, panel_width: int) -> tuple[dict[str, Any], f
     upright = index == 0 and len(ticks) * longest > 0.85 * panel_width
     name = style.short_label(plane.axes[index], panel_width * (4 - index) // 4 // _LETTER)
     axis = {
-        "range": [-half, half],
-        "tickvals": [place for place, _ in ticks],
+        "range": plane.units[index].numbers(np.array([-half, half])).tolist(),
+        "tickvals": plane.units[index].numbers(np.array([at for at, _ in ticks])).tolist(),
+        "hoverformat": ".8~g",
         "ticktext": [style.literal(label) for _, label in ticks],
         "tickangle": -90 if upright else 0,
         "title": {"text": name, "font": {"size": 13}, "standoff": 6},
@@ -142,7 +151,7 @@ def _key(
     # Plotly measures text before the page's font applies to an image, so each entry's room is set.
     across = max(1, int(width / (2 * _LINE + _LETTER * max(map(len, labels), default=0))))
     legend = {"entrywidth": 1 / across - 1e-3, "entrywidthmode": "fraction", **style.FIXED_LEGEND}
-    taken = _LINE * ceil(len(labels) / across) + _GAP / 2
+    taken = _LINE * ceil((len(labels) + 1) / across) + _GAP / 2  # with room for a user's trace
     for trace in traces:
         if not trace["showlegend"]:
             trace["marker"]["colorbar"]["y"] = -(start + taken) / height

@@ -1,6 +1,6 @@
 """A user's table in the panels of a scene: its labels, η, and each method's predictions."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,6 +8,7 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 from pucore._core.errors import InputError
+from pucore._core.logistic import clipped_logit
 from pucore._core.wording import counted
 from pucore.comparison.projection import project
 from pucore.comparison.result import Comparison
@@ -43,24 +44,22 @@ def _units(axis: Axis, values: Array, index: int) -> Units:
     return Units(units.centre - 0.6 * units.scale, 1.14 * units.scale, units.dated, names)
 
 
-class _PlacedRows:
+class PlacedRows:
     """The sample of a table's ``rows`` that the panels show, and their places ``xy``."""
 
-    def __init__(self, comparison: Comparison, columns: tuple[str, str] | None) -> None:
-        shown, features = project(comparison, columns), comparison.problem.features
-
-        def numbers(axis: Axis) -> Array:
-            dates = axis.values.dtype.kind not in "if"
-            return features[axis.title].to_numpy(float)[shown.rows] if dates else axis.values
-
-        values = np.column_stack([numbers(shown.x), numbers(shown.y)]).astype(float)
+    def __init__(self, axes: Sequence[Axis], values: Array, rows: Array) -> None:
         if not (complete := np.isfinite(values).all(axis=1)).any():
             raise InputError("No shown row has a value in both of those columns. Choose another.")
         across, up = values[complete].T
-        units = _units(shown.x, across, 0), _units(shown.y, up, 1)
-        self.plane = Plane(HALF_WIDTH, axes=(shown.x.title, shown.y.title), units=units)
-        self.rows = shown.rows[complete]
+        units = _units(axes[0], across, 0), _units(axes[1], up, 1)
+        self.plane = Plane(HALF_WIDTH, axes=(axes[0].title, axes[1].title), units=units)
+        self.rows = rows[complete]
         self.xy = np.column_stack([units[0].places(across), units[1].places(up)])
+
+    @property
+    def grid(self) -> Array:
+        """The points of the plane's grid, in the units of two columns of numbers."""
+        return np.column_stack(list(map(Units.values, self.plane.units, self.plane.points.T)))
 
     def panel(self, key: str, title: str, note: str, groups: dict[Marker, Array]) -> Panel:
         """``groups`` has a mask over the whole table for each marker. The last is on top."""
@@ -76,12 +75,39 @@ class _PlacedRows:
         )
         return Panel(key, title, self.plane, layers, note=note, extra_legend=(plane.ETA_SCALE,))
 
+    def seen_panel(self, groups: dict[Marker, Array]) -> Panel:
+        labeled, unlabeled = groups[plane.LABELED].sum(), groups[plane.UNLABELED].sum()
+        note = f"{labeled:,} labeled, {unlabeled:,} unlabeled"
+        return self.panel("seen", "What is labeled", note, groups)
+
+    def truth_panel(self, y: Array) -> Panel:
+        truth = {plane.UNLABELED: y < 0, plane.NEGATIVE: y == 0, plane.POSITIVE: y == 1}
+        note = f"{np.sum(y == 1):,} positive, {np.sum(y == 0):,} negative"
+        return self.panel("truth", "The true classes", note, truth)
+
+    def with_boundary(self, panel: Panel, h: Array) -> Panel:
+        """``h`` has a value for each point of ``grid``."""
+        h = self.plane.grid(h)
+        line = Polylines.at_zero(plane.LEARNED_BOUNDARY, self.plane, clipped_logit(h, 1e-12))
+        return replace(panel, layers=(Heatmap(plane.POSTERIOR_SCALE, h), *panel.layers, line))
+
+
+def _placed_rows(comparison: Comparison, columns: tuple[str, str] | None) -> PlacedRows:
+    shown, features = project(comparison, columns), comparison.problem.features
+
+    def numbers(axis: Axis) -> Array:
+        dates = axis.values.dtype.kind not in "if"
+        return features[axis.title].to_numpy(float)[shown.rows] if dates else axis.values
+
+    values = np.column_stack([numbers(shown.x), numbers(shown.y)]).astype(float)
+    return PlacedRows((shown.x, shown.y), values, shown.rows)
+
 
 def table_panels(
     comparison: Comparison, columns: tuple[str, str] | None = None, methods: Iterable[str] = ()
 ) -> TablePanels:
     """The rows over two columns or a projection, with the predictions of ``methods`` or of all."""
-    placed, features = _PlacedRows(comparison, columns), comparison.problem.features
+    placed, features = _placed_rows(comparison, columns), comparison.problem.features
     numeric = features.select_dtypes("number").columns
     obstacle = ""
     if not (set(columns or ()) == set(numeric) and len(numeric) == features.shape[1] == 2):
@@ -103,7 +129,7 @@ def table_panels(
     return TablePanels(*_label_panels(comparison, placed), calls, caption)
 
 
-def _label_panels(comparison: Comparison, placed: _PlacedRows) -> tuple[list[Panel], str]:
+def _label_panels(comparison: Comparison, placed: PlacedRows) -> tuple[list[Panel], str]:
     y, verdicts = comparison.problem.y, comparison.problem.review.verdicts
     labeled = comparison.s == 1
     seen = {
@@ -113,12 +139,9 @@ def _label_panels(comparison: Comparison, placed: _PlacedRows) -> tuple[list[Pan
         replace(_FALSE_ALARM, label=plane.CHECKED_NEGATIVE.label): verdicts == 0,
         plane.CHECKED_POSITIVE: verdicts == 1,
     }
-    note = f"{labeled.sum():,} labeled, {comparison.unlabeled.sum():,} unlabeled"
-    panels = [placed.panel("seen", "What is labeled", note, seen)]
+    panels = [placed.seen_panel(seen)]
     if y is not None:
-        truth = {plane.UNLABELED: y < 0, plane.NEGATIVE: y == 0, plane.POSITIVE: y == 1}
-        note = f"{np.sum(y == 1):,} positive, {np.sum(y == 0):,} negative"
-        panels.insert(0, placed.panel("truth", "The true classes", note, truth))
+        panels.insert(0, placed.truth_panel(y))
         if comparison.eta is not None:
             known = "From the simulation" if comparison.problem.settings.simulate else "As given"
             panels.append(placed.eta_panel("true-eta", "True η", known, comparison.eta, y == 1))
@@ -138,7 +161,7 @@ def _label_panels(comparison: Comparison, placed: _PlacedRows) -> tuple[list[Pan
     return panels, caption
 
 
-def _calls_panel(comparison: Comparison, placed: _PlacedRows, name: str, boundary: bool) -> Panel:
+def _calls_panel(comparison: Comparison, placed: PlacedRows, name: str, boundary: bool) -> Panel:
     called, known = comparison.scores(name).p_positive > 0.5, comparison.known_classes
     wrong = (known >= 0) & (called != known)
     note = f"{counted(wrong.sum(), 'mistake')} in {np.sum(known >= 0):,} known"
@@ -151,10 +174,7 @@ def _calls_panel(comparison: Comparison, placed: _PlacedRows, name: str, boundar
         return panel
     try:
         model = comparison.model(name)
-        axes = zip(placed.plane.axes, placed.plane.units, placed.plane.points.T, strict=True)
-        grid = pd.DataFrame({column: units.values(places) for column, units, places in axes})
-        h = placed.plane.grid(model.scores(model.encoder(grid)).p_positive)
+        grid = pd.DataFrame(placed.grid, columns=list(placed.plane.axes))
+        return placed.with_boundary(panel, model.scores(model.encoder(grid)).p_positive)
     except InputError as error:
         return replace(panel, warnings=(str(error),))
-    line = Polylines.at_zero(plane.LEARNED_BOUNDARY, placed.plane, h - 0.5)
-    return replace(panel, layers=(Heatmap(plane.POSTERIOR_SCALE, h), *panel.layers, line))

@@ -34,18 +34,24 @@ _MACROS: Any = TEMPLATES.get_template("parts.html").module
 
 
 def html_report(
-    comparison: Comparison, files: Sequence[str], rows: bool = False, **view: Any
+    comparison: Comparison, files: Sequence[str] = (), rows: bool = False, **view: Any
 ) -> str:
     """Only with ``rows`` does it hold the top of the ranking, or anything that could name someone.
 
     ``view`` holds the ``method``, ``by`` and ``why`` of :func:`document_of`.
     """
+    name, files = joined(files) if files else "your table", files or ["FILE"]
     if rows:
         document = document_of(comparison, files, top=TOP_ROWS, columns=_TOP_COLUMNS, **view)
         evidence = (*document.evidence, *row_maps(comparison, view.get("method")))
         document = replace(document, evidence=evidence, command=f"{document.command} --rows")
     else:
-        document = document_of(comparison, files, **view).shared()
+        document = document_of(comparison, files, **view)
+    return document_html(document, name, comparison.problem.table.digest, rows)
+
+
+def document_html(document: Document, name: str, digest: str, rows: bool = False) -> str:
+    """The report on the table of that ``name``. Without ``rows`` it drops the private parts."""
     numbers = count()
 
     def plot(section: Section) -> Markup:
@@ -62,12 +68,12 @@ def html_report(
         )
 
     return TEMPLATES.get_template("report.html").render(
-        document=document,
-        name=joined(files),
+        document=document if rows else document.shared(),
+        name=name,
         rows=rows,
         plot=plot,
         plotly=Markup(get_plotlyjs()),
-        digest=comparison.problem.table.digest,
+        digest=digest,
         versions=", ".join(f"{package} {metadata.version(package)}" for package in _PACKAGES),
     )
 

@@ -114,7 +114,8 @@ def test_a_panel_with_other_axes_has_its_own_ticks_and_a_users_words_stay_text()
     assert layout.yaxis.ticktext == ("−4", "−2", "0", "2", "4")
     assert layout.yaxis2.showticklabels is False and layout.yaxis3.title.text == "η"
     assert layout.yaxis3.ticktext == ("0.0", "0.2", "0.4", "0.6", "0.8", "1.0")
-    assert layout.yaxis3.tickvals == pytest.approx(np.linspace(-4.5, 4.5, 6))
+    assert layout.yaxis3.tickvals == pytest.approx(np.linspace(0, 1, 6))
+    assert layout.xaxis3.tickvals == (0, 1)
     assert layout.xaxis3.ticktext == ("&lt;b&gt;&#36;a&#36;&lt;/b&gt;", "b")
     assert layout.xaxis3.title.text == "&lt;i&gt;kind&lt;/i&gt;"
 

@@ -43,7 +43,8 @@ def plot_methods(
     titles, X = getattr(X, "columns", ("x₁", "x₂")), _numbers("X", X)
     s = as_binary(_numbers("s", s, n := len(X)), "a labeled positive")
     y = None if y is None else as_binary(_numbers("y", y, n), "a positive")
-    if eta is not None and np.any(abs((eta := _numbers("eta", eta, n)) - 0.5) > 0.5):
+    eta = None if eta is None else _numbers("eta", eta, n)
+    if eta is not None and (eta.min() < 0 or eta.max() > 1):
         raise InputError("eta holds each row's chance of a label, so it must be from 0 to 1.")
     rows = sample_rows(np.arange(n))
     placed = PlacedRows(list(map(Axis, map(str, titles), X[rows].T)), X[rows], rows)
@@ -62,17 +63,16 @@ def plot_methods(
     names = list(map(resolve_method, methods if isinstance(methods, list | tuple) else [methods]))
     for name, title in [(name, style.shortened(find_method(name).title, 28)) for name in names]:
         fit = run_trial(name, sample)
+        warnings = (fit.error,) if fit.error else tuple(map(str, fit.warnings))
         if (scores := fit.held_out) is None:
-            calls.append(
-                Panel(name, title, placed.plane, note="Failed", warnings=(f"{fit.error}",))
-            )
+            calls.append(Panel(name, title, placed.plane, note="Failed", warnings=warnings))
             continue
         called = scores.p_positive[:n] > 0.5
         note = f"Calls {called.mean():.0%} positive"
         if y is not None:
             note = f"Training accuracy {np.mean(called == y):.1%}"
         panel = placed.with_boundary(placed.panel(name, title, note, points), scores.p_positive[n:])
-        calls.append(replace(panel, warnings=tuple(map(str, fit.warnings))))
+        calls.append(replace(panel, warnings=warnings))
         if scores.propensity is not None:
             note, positive = "Estimated η", called | (s == 1) if y is None else y == 1
             if y is not None and eta is not None and y.any():
@@ -89,9 +89,7 @@ def _numbers(name: str, given: Any, rows: int | None = None) -> Array:
     except (TypeError, ValueError) as error:
         raise InputError(f"{name} must hold only numbers, with no text and no blanks.") from error
     if values.shape != ((rows,) if rows else (*values.shape[:1], 2)) or not values.size:
-        wanted = (
-            f"one value for each of the {rows:,} rows" if rows else "rows of exactly two columns"
-        )
+        wanted = f"one value for each of the {rows:,} rows" if rows else "rows of two columns"
         raise InputError(f"{name} must have {wanted}, but its shape is {values.shape}.")
     if not np.isfinite(values).all():
         raise InputError(f"{name} has blank or infinite values. Drop those rows, or fill them.")

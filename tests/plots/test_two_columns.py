@@ -82,7 +82,7 @@ def test_a_large_table_draws_a_sample():
         ({"X": X[:, 0]}, "two columns"),
         ({"X": np.c_[X, X]}, "two columns"),
         ({"X": X[:0]}, "two columns"),
-        ({"X": np.where(X == X[0], np.nan, X)}, "X has blank"),
+        ({"X": np.vstack([X[1:], [np.nan, 0]])}, "X has blank"),
         ({"X": pd.DataFrame({"a": X[:, 0], "b": "text"})}, "only numbers"),
         ({"s": s[1:]}, "s must have one value for each of the 200 rows"),
         ({"s": 2 * s}, "Labels must be 1"),

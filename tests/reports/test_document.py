@@ -155,7 +155,7 @@ def test_all_the_media_give_the_same_findings(compared, kind, seed):
     assert len(found) >= 3
     for page in (shown["report"], result._repr_html_()):
         cards = re.findall(
-            r"<small>(.*?)<i>(.*?)</i></small><strong>(.*?)</strong><p>(.*?)</p>", page
+            r"<small>(.*?) <i>(.*?)</i></small> <strong>(.*?)</strong><p>(.*?)</p>", page
         )
         expected = [(f["topic"], f["basis"], f["headline"], f["detail"]) for f in found]
         assert [tuple(map(unescape, card)) for card in cards] == expected

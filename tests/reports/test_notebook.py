@@ -2,11 +2,11 @@
 
 import json
 import sys
-from dataclasses import replace
 from types import SimpleNamespace
 
 import pandas as pd
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import pucore
 
@@ -15,11 +15,11 @@ X, y = pucore.make_gaussians(200, random_state=0)
 s = pucore.label_positives(X, y, random_state=0).s
 
 
-def compared(truth=None, **options):
+def compared(truth=False, method="naive", **options):
     frame = pd.DataFrame({"id": [f"zq{k}" for k in range(200)], "a": X[:, 0], "b": X[:, 1], "s": s})
     if truth:
         frame, options = frame.assign(y=y), {"truth": "y"}
-    return pucore.compare(frame, label="s", positive=1, methods=["naive"], folds=2, **options)
+    return pucore.compare(frame, label="s", positive=1, methods=[method], folds=2, **options)
 
 
 @pytest.fixture(scope="module")
@@ -37,10 +37,9 @@ def test_the_picture_follows_what_the_comparison_rests_on(result):
     assert "prior" in compared(case_control=True, class_prior=0.5).plot().layout.title.text
 
 
-def test_with_nothing_to_draw_it_says_so(result):
-    failed = [replace(outcome, scores=None, error="No.") for outcome in result.outcomes]
+def test_with_nothing_to_draw_it_says_so():
     with pytest.raises(pucore.InputError, match="nothing to draw"):
-        replace(result, outcomes=failed).plot()
+        compared(method=LogisticRegression(C=-1)).plot()
 
 
 def test_the_report_holds_rows_only_on_request(result, tmp_path):

@@ -16,8 +16,10 @@ import pucore
 from pucore._core.files import write_file
 from pucore.data import nhanes
 from pucore.preparation.samples import table_sample
+from pucore.review.audit.estimates import estimate
+from pucore.review.audit.figures import AuditedRows
 from pucore.review.count import hidden_count
-from pucore.review.groups import shares_labeled
+from pucore.review.view import Review
 from pucore.tables.value_groups import value_groups
 
 FIGURES = Path(__file__).parents[1] / "dashboard" / "views" / "lessons" / "nhanes.json"
@@ -47,6 +49,17 @@ def examined(people: pd.DataFrame) -> dict[str, Any]:
     return counts | {"hidden": len(ill) - int(ill["diagnosed"].sum()), "shares": shares}
 
 
+def _shares(review: Review, by: pd.Series) -> dict[str, list[float | None]]:
+    """Each group's share that is labeled, and its interval."""
+    groups = {name: rows for name, rows in value_groups(by, review.labeled) if rows.any()}
+    audited = AuditedRows(review.labeled, np.ones(len(by)), np.column_stack([*groups.values()]))
+    ranges = estimate(audited, review, seed=0)["label_rate"].T.round(3).tolist()
+    return {
+        n: [None if np.isnan(e) else e for e in ends]
+        for n, ends in zip(groups, ranges, strict=True)
+    }
+
+
 def figures(path: Path) -> dict[str, Any]:
     table, methods = pucore.read_table(path), ["forest", "nnpu", "lbe-lf"]
     result = pucore.compare(
@@ -62,13 +75,7 @@ def figures(path: Path) -> dict[str, Any]:
         review = sample.answered(table.frame["truth"].to_numpy()[sample.rows])
         count = hidden_count(review)
         assert count is not None
-        shares = {
-            name: {
-                g.name: [None if np.isnan(end) else round(end, 3) for end in astuple(g.share)]
-                for g in shares_labeled(review, value_groups(by, review.labeled))
-            }
-            for name, by in groupings(table.frame).items()
-        }
+        shares = {name: _shares(review, by) for name, by in groupings(table.frame).items()}
         reviews[len(sample.rows)] = {"hidden": list(map(round, astuple(count))), "shares": shares}
     return {"examined": examined(table.frame), "guesses": guesses, "reviews": reviews}
 

@@ -1,6 +1,7 @@
 """The names that ``pucore`` offers. The modules behind them may change."""
 
 from pucore._core.errors import InputError
+from pucore.auditing.run import audit
 from pucore.comparison.run import compare
 from pucore.comparison.saved_model import load_model
 from pucore.data.examples import EXAMPLES
@@ -78,6 +79,7 @@ __all__ = [
     "UPUClassifier",
     "UPUeClassifier",
     "VPUClassifier",
+    "audit",
     "bootstrap_effects",
     "check_labeling_bias",
     "compare",

@@ -10,7 +10,16 @@ from pathlib import Path
 ROOT = Path(__file__).parents[1]
 LAYERS = [
     *("_core", "data", "tables", "pictures", "metrics", "priors", "review", "methods"),
-    *("experiments", "preparation", "records", "screening", "comparison", "plots", "reports"),
+    *(
+        "experiments",
+        "preparation",
+        "records",
+        "screening",
+        "auditing",
+        "comparison",
+        "plots",
+        "reports",
+    ),
     *("reproduce", "cli"),
 ]
 TREES = {
@@ -33,8 +42,8 @@ def imported(module):
             yield from (name if name in TREES else node.module for name in inner)
 
 
-# A comparison prints itself as a report, which it imports only when it is printed.
-PRINTING = ("pucore.comparison.result", "pucore.reports.notebook")
+# A result prints itself as a report, which it imports only when it is printed.
+PRINTING = ("pucore._core.display", "pucore.reports.notebook")
 IMPORTS = [(m, target) for m in TREES for target in imported(m) if (m, target) != PRINTING]
 
 

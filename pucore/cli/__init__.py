@@ -20,7 +20,8 @@ from pucore._core.wording import printable
 
 COMMANDS = {
     "compare": "compare PU methods on a table, and rank its hidden positives",
-    "review": "draw unlabeled rows for someone to check, so that compare can measure",
+    "review": "draw unlabeled rows for someone to check, so that compare or audit can measure",
+    "audit": "measure how good your own score really is, and whom the labels miss",
     "predict": "score a file with a model that compare saved",
     "embed": "turn a folder of pictures or short clips into a table",
     "sweep": "run methods over data sets, strategies, κ, π and seeds",

@@ -17,10 +17,10 @@ from pucore.cli.table_options import add_reading_options, add_table_options, rea
 from pucore.comparison.cross_validation import REVIEWED
 from pucore.comparison.model import ModelInputs
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import group_column
 from pucore.comparison.run import run_comparison
 from pucore.methods.lookup import UserMethodName, resolve_method
 from pucore.methods.registry import METHODS
+from pucore.preparation.row_groups import other_column
 from pucore.preparation.settings import DEFAULT_METHODS, TABLE_STRATEGIES, ComparisonSettings
 from pucore.records.table_review import with_verdicts
 from pucore.reports.contents import document_of
@@ -136,7 +136,7 @@ def _compare(arguments: argparse.Namespace) -> tuple[Comparison, str]:
         except InputError as error:
             raise InputError(f"In the file to score: {error}") from error
         second = ModelInputs.of(problem).matched(second)
-    by = [group_column(problem, name) for name in arguments.by]
+    by = [other_column(problem, name) for name in arguments.by]
     with tqdm(total=1, disable=None, leave=False, bar_format="{percentage:3.0f}%  {desc}") as bar:
 
         def show_progress(share: float, step: str) -> None:

@@ -9,9 +9,16 @@ from pathlib import Path
 from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, folded, printable
+from pucore.auditing.question import AuditQuestion, without_weights
+from pucore.auditing.run import run_audit
 from pucore.cli import find
-from pucore.cli.batch import one_thread
-from pucore.cli.table_options import add_reading_options, add_table_options, read_question
+from pucore.cli.batch import given, one_thread
+from pucore.cli.table_options import (
+    add_audit_options,
+    add_reading_options,
+    add_table_options,
+    read_question,
+)
 from pucore.preparation.problem import Problem, prepare
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.review_file import ReviewFile
@@ -20,6 +27,7 @@ from pucore.records.sheets.row_matching import match_lines
 from pucore.records.sheets.writing import sheet_to_fill, sheet_to_settle
 from pucore.records.table_review import TableReview
 from pucore.reports import review as words
+from pucore.reports.audit_tables import forecast_table
 from pucore.reports.commands import follow_up
 from pucore.reports.terminal import bullets, paragraph, wrapped
 from pucore.review.count import hidden_count
@@ -37,6 +45,7 @@ _FILL = "Write yes, no or unsure in its column “verdict”: is the row a posit
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "With --truth, that column fills in the verdicts, so you can try a review."
+    parser.epilog += " --by aims the checks at the groups, so that each gets as many."
     add = add_table_options(parser)
     add("--rows", type=int, metavar="N", help=f"default: {_ROWS}, or {find.ROWS} with --find")
     add("--out", type=Path, metavar="SHEET.csv", help="the sheet to write (default: only forecast)")
@@ -62,6 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add = group.add_mutually_exclusive_group().add_argument
     add("--second-opinion", action="store_true", help="ask again about every yes and a few noes")
     add("--settle", action="store_true", help="list the disputed rows; this sheet settles them")
+    add_audit_options(parser)
     add_reading_options(parser)
 
 
@@ -81,7 +91,12 @@ def run(arguments: argparse.Namespace) -> None:
         check_count("The number of rows", arguments.rows)
     finding = arguments.find or arguments.recall is not None
     reviewing = finding or bool(earlier or path)
-    problem = prepare(table, settings, reviewing)
+    asked = AuditQuestion(**given(arguments, AuditQuestion))
+    problem, arguments.audit = without_weights(prepare(table, settings, reviewing), asked), None
+    if asked != AuditQuestion():
+        if finding:
+            raise InputError("An audit needs a random sample. Leave out --find, or its options.")
+        arguments.audit = run_audit(problem, asked)
     if path and not path.exists():
         TableReview.of(problem).take_all(earlier)  # a refused sheet must leave no file behind
         _create(path, problem, name, content)
@@ -160,7 +175,10 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     waiting = given_to.keys() & {str(q.key) for q in opened.waiting()}
     opened.record.keep_settings({"given to": {key: given_to[key] for key in waiting}})
     write_file(out, sheet, replace="anything")
-    then = follow_up("compare", problem, files, [*opened.sources, str(out)])
+    command, asked = (
+        ("audit", vars(audit.question)) if (audit := arguments.audit) else ("compare", {})
+    )
+    then = follow_up(command, problem, files, [*opened.sources, str(out)], **asked)
     if finding and problem.y is None and not arguments.settle:
         sheets = [*([] if path else opened.sources), str(out)]
         more = {"recall": arguments.recall, "rows": arguments.rows, "record": path}
@@ -206,9 +224,13 @@ def _draw(
     """The next round, which begins with the reviewer's ``own`` open rows, and what to do."""
     if arguments.out:
         opened.record.add([replace(q, open=False) for q in own if q.purpose == RANDOM])
-    drawn = opened.next_round(arguments.rows or _ROWS)
+    audit = arguments.audit and replace(
+        arguments.audit, problem=replace(opened.problem, review=opened.review())
+    )
+    drawn = opened.next_round(arguments.rows or _ROWS, audit.question.by if audit else ())
     opened.record.add(drawn.events if arguments.out else [])
     parts.append(wrapped(words.forecast_table(drawn, len(drawn.rows))))
+    parts += [wrapped(forecast_table(audit))] if audit else []
     new = f", of which the first {drawn.top_up:,} are new to the table" if drawn.top_up else ""
     task = f"It has {counted(len(drawn.rows), 'row')} to check{new}. {_FILL} Go from the top."
     return list(drawn.questions) if arguments.out else [], task

@@ -69,6 +69,16 @@ def add_table_options(parser: argparse.ArgumentParser) -> Callable[..., object]:
     return common
 
 
+def add_audit_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("what to audit").add_argument
+    add("--score", metavar="COLUMN", help="your model's scores, or its yes/no calls")
+    add("--threshold", type=float, metavar="T", help="a row is flagged at this score or more")
+    add("--by", action="append", metavar="COLUMN", help="compare its groups; may be repeated")
+    add("--weights", metavar="COLUMN", help="a survey's weights, for figures of the population")
+    add("--cases", metavar="WORDS", help="what to call the positives: 'people with diabetes'")
+    add("--known-as", metavar="WORDS", help="what to call the labeled ones: 'diagnosed'")
+
+
 def add_reading_options(parser: argparse.ArgumentParser, roles: bool = True) -> None:
     switch: dict[str, Any] = {"action": argparse.BooleanOptionalAction}
     pairs: dict[str, Any] = {"action": "append", "type": _pair}

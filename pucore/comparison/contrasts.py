@@ -13,8 +13,8 @@ from pucore.experiments.sample import Sample
 from pucore.metrics.differences import effective_size, significant_differences
 from pucore.metrics.estimate import Interval
 from pucore.preparation.problem import Problem
+from pucore.review.audit.estimates import FEWEST_FINDS
 from pucore.review.count import design_weights
-from pucore.review.groups import FEWEST_FINDS
 from pucore.tables.encoding import Term
 
 Evidence = Literal["truth", "checks", "screening", "labels"]

@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from pucore._core.arrays import Array
+from pucore._core.display import Displayed
 from pucore._core.errors import InputError, check_choice
 from pucore._core.files import write_file
 from pucore._core.wording import unused_name
@@ -32,7 +32,7 @@ from pucore.tables.reading.source import Source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Displayed):
     """Methods compared on one table.
 
     ``s`` and ``negatives`` are the table's labels. A simulation draws them once for the ranking
@@ -52,35 +52,6 @@ class Comparison:
     contrasts: Contrasts
     measured: ReviewResults | None = None
     _refits: dict[str, tuple[TableModel, Fit]] = field(default_factory=dict)
-
-    def __repr__(self) -> str:
-        from pucore.reports import notebook
-
-        return notebook.summary_text(notebook.summary_of(self))
-
-    def _repr_html_(self) -> str:
-        from pucore.reports import notebook
-
-        return notebook.summary_html(notebook.summary_of(self))
-
-    def _ipython_display_(self) -> None:
-        from pucore.reports import notebook
-
-        notebook.show(document := notebook.summary_of(self), notebook.main_figure(document))
-
-    def plot(self) -> Figure:
-        """The picture that best answers the question. It shows nobody's row or cell."""
-        from pucore.reports import notebook
-
-        if (figure := notebook.main_figure(notebook.summary_of(self))) is None:
-            raise InputError("This comparison has nothing to draw. Print it to see its findings.")
-        return figure
-
-    def report(self, path: str | Path, rows: bool = False) -> None:
-        """Write the HTML report. Only with ``rows`` does it hold anyone's cells."""
-        from pucore.reports import notebook
-
-        notebook.write_report(self, path, rows)
 
     @property
     def notes(self) -> list[str]:

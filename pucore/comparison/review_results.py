@@ -3,9 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from pucore._core.arrays import TEXT
-from pucore._core.errors import InputError
-from pucore._core.wording import quoted
 from pucore.comparison.cross_validation import REVIEWED, Outcome
 from pucore.experiments.sample import Sample
 from pucore.experiments.trial import Scores, run_trial
@@ -14,11 +11,8 @@ from pucore.metrics.estimate import Estimate, Interval
 from pucore.metrics.significance import BiasCheck
 from pucore.preparation.problem import Problem
 from pucore.review.count import hidden_count
-from pucore.review.groups import GroupShare, shares_labeled
 from pucore.review.scores import review_scores
 from pucore.screening.driver import Screener, ScreeningProgress
-from pucore.tables.privacy import shareable_values
-from pucore.tables.value_groups import has_ranges, value_groups
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,31 +56,3 @@ def review_results_of(
     scores, bias = fit.training_scores(sample.X), fit.model.bias_
     warnings = tuple(w for w in fit.warnings if not (review.screened and w.code == "no-review"))
     return ReviewResults(count, by_method, progress, scores, fit.class_prior, warnings, bias)
-
-
-def group_columns(problem: Problem) -> list[str]:
-    """The columns that can group the rows."""
-    names = (c.name for c in problem.columns if c.role not in ("text", "id"))
-    return [name for name in names if not problem.table.describes_picture(name)]
-
-
-def group_column(problem: Problem, name: str) -> str:
-    """The column that ``name`` means, if it may group the rows."""
-    column = problem.table.column(name)
-    if column not in {known.name for known in problem.columns}:
-        raise InputError(
-            f"{quoted(column)} holds the labels or the truth. Group by another column."
-        )
-    return column
-
-
-def groups(problem: Problem, name: str) -> tuple[list[GroupShare], bool]:
-    """The share of the positives that is labeled in each group of a column, and whether the names
-    of those groups could identify someone."""
-    column = group_column(problem, name)
-    values = problem.table.frame[column]
-    if any(known.name == column and known.role == "category" for known in problem.columns):
-        values = values.astype(TEXT).str.removesuffix(".0")  # codes, which have no order
-    named = None if has_ranges(values) else shareable_values(values, problem.groups)
-    by_value = value_groups(values, problem.review.labeled, named or None)
-    return shares_labeled(problem.review, by_value), named is not None and not named

@@ -1,7 +1,7 @@
 """Example files for someone who has none: generated tables, and two that scikit-learn ships."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from pucore.data.real_points import DIGITS_CREDIT
 class Example:
     """A file, what it shows, and the arguments of ``compare`` that suit it.
 
-    A ``screened`` example opens a screening, in which its true classes answer the questions.
+    A ``screened`` example opens a screening, in which its true classes answer the questions. One
+    with ``audited`` opens an audit, with those further arguments of ``audit``.
     """
 
     title: str
@@ -27,6 +28,7 @@ class Example:
     make: Callable[[], bytes]
     settings: Mapping[str, Any]
     screened: bool = False
+    audited: Mapping[str, Any] = field(default_factory=dict)
 
 
 def _patients(n: int = 2000, seed: int = 0) -> pd.DataFrame:
@@ -48,6 +50,30 @@ def _patients(n: int = 2000, seed: int = 0) -> pd.DataFrame:
             "region": rng.choice(["North", "East", "South", "West"], n),
             "diagnosed": np.where(found, "yes", ""),
             "has_condition": np.where(ill, "yes", "no"),
+        }
+    )
+
+
+def scored_patients(n: int = 4000, seed: int = 0) -> pd.DataFrame:
+    """Diabetes shows in the records of those who see a doctor, as the uninsured less often do.
+
+    The same records lead to a diagnosis and to a high risk score, so both miss the same people.
+    """
+    rng = np.random.default_rng(seed)
+    ill, insured = rng.random(n) < 0.25, rng.random(n) < 0.75
+    shows = ill & (rng.random(n) < np.where(insured, 0.85, 0.35))
+    glucose = rng.normal(96 + 34 * shows + 5 * ill, 12).round()
+    age = np.clip(rng.normal(48 + 7 * ill, 13), 18, 95).astype(int)
+    return pd.DataFrame(
+        {
+            "patient_id": [f"{number:07d}" for number in rng.permutation(2 * n)[:n]],
+            "age": age,
+            "sex": rng.choice(["female", "male"], n),
+            "insured": np.where(insured, "yes", "no"),
+            "glucose": glucose,
+            "risk": expit((glucose - 128) / 9 + (age - 50) / 40).round(3),
+            "diagnosed": np.where(rng.random(n) < 0.6 * shows + 0.02 * ill * insured, "yes", ""),
+            "has_diabetes": np.where(ill, "yes", "no"),
         }
     )
 
@@ -82,6 +108,16 @@ EXAMPLES: Mapping[str, Example] = {
         "patients-audited.csv",
         lambda: _csv(_patients()),
         {"label": "diagnosed", "positive": "yes", "truth": "has_condition"},
+    ),
+    "fair": Example(
+        "Audit a model",
+        "4,000 generated patients with a risk score that looks fair on the diagnoses. Is it? The "
+        "truth can play the reviewer.",
+        "patients-scored.csv",
+        lambda: _csv(scored_patients()),
+        {"label": "diagnosed", "positive": "yes", "truth": "has_diabetes"},
+        audited={"score": "risk", "threshold": 0.3, "by": ("insured",)}
+        | {"cases": "people with diabetes", "known_as": "diagnosed"},
     ),
     "screening": Example(
         "Watch a screening",

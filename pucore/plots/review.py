@@ -1,7 +1,6 @@
 """Figures of what a review measures."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import astuple
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,46 +9,13 @@ import plotly.graph_objects as go
 
 from pucore.metrics.estimate import Interval
 from pucore.plots import style
-from pucore.plots.style import band, base_layout, reference_line, short_label
+from pucore.plots.style import band, base_layout, reference_line
 from pucore.review.expected_finds import ExpectedFinds
-from pucore.review.groups import GroupShare
 from pucore.review.view import Review
 
 _HEIGHT = 320
 _CURVE_POINTS = 200
 _LEGEND = {"y": 1, "traceorder": "reversed"}
-
-
-def group_shares(shares: Sequence[GroupShare]) -> go.Figure:
-    """The share of each group's positives that is labeled: its interval, and any estimate."""
-    estimate, low, high = np.array([astuple(group.share) for group in shares]).T
-    places, color = np.arange(len(shares)), style.PROPENSITY
-    ranges = go.Scatter(
-        x=np.column_stack([low, high, np.full(len(low), np.nan)]).ravel(),
-        y=places.repeat(3),
-        mode="lines",
-        line={"color": color, "width": 3},
-        hoverinfo="skip",
-    )
-    marks = go.Scatter(
-        x=estimate,
-        y=places,
-        mode="markers",
-        marker={"size": 11, "color": color},
-        customdata=[(group.labeled, group.found) for group in shares],
-        hovertemplate="%{x:.0%}: %{customdata[0]:,} labeled, and %{customdata[1]:,} found by "
-        "checks<extra></extra>",
-    )
-    title = "Share of the positives that is labeled"
-    ends, names = [len(shares) - 0.5, -0.5], [short_label(group.name, 24) for group in shares]
-    layout = base_layout(
-        height=_HEIGHT,
-        margin={"t": 8},
-        showlegend=False,
-        xaxis={"title": title, "range": [0, 1.03], "tickformat": ".0%"},
-        yaxis={"tickvals": places, "ticktext": names, "range": ends, "zeroline": False},
-    )
-    return go.Figure([ranges, marks], layout)
 
 
 def finds_to_expect(finds: ExpectedFinds) -> go.Figure:

@@ -13,6 +13,7 @@ import pandas as pd
 from pucore._core.errors import InputError, check_count
 from pucore._core.wording import folded, listed, quoted, unused_name
 from pucore.preparation.problem import Problem, prepare
+from pucore.preparation.row_groups import aim_at, row_groups
 from pucore.preparation.samples import table_sample
 from pucore.preparation.settings import ComparisonSettings
 from pucore.records.change_notes import change_notes
@@ -195,15 +196,23 @@ class TableReview:
         known = self.history.questions
         return [e for e in events if not (isinstance(e, Question) and e.slot in known)]
 
-    def next_round(self, n: int) -> ReviewSample:
-        """The next ``n`` random rows. They are asked once their events are added to the record."""
+    def next_round(self, n: int, by: Sequence[str] = ()) -> ReviewSample:
+        """The next ``n`` random rows. They are asked once their events are added to the record.
+
+        With the columns ``by``, each of their groups gets as many rows. That takes an order of its
+        own, so a review that has had one finds the right order again for every round.
+        """
         problem, seed = self.problem, self.problem.settings.seed
+        aim = aim_at(row_groups(problem, by))
+        if by:
+            self.record.keep_settings({"aimed": True})
 
         def order(history: History) -> Draw:
             X = table_sample(problem)[0].X
-            return random_order(X, self.rows, seed, problem.groups, history)
+            return random_order(X, self.rows, seed, problem.groups, history, aim)
 
-        return next_round(self.review(), check_count("The number of rows", n), seed, order)
+        n, aimed = check_count("The number of rows", n), "aimed" in self.record.settings()
+        return next_round(self.review(), n, seed, order, reorder=aimed)
 
     def true_answers(self, questions: Iterable[Question]) -> dict[int, str]:
         """What the truth column says of each question's row, by key. A blank is unsure."""

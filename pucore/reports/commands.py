@@ -9,7 +9,6 @@ from pathlib import Path, PurePath
 from typing import Any
 
 from pucore._core.wording import private
-from pucore.comparison.result import Comparison
 from pucore.data.shapes import SHAPES
 from pucore.experiments.sweep import Protocol, Sweep
 from pucore.preparation.problem import Problem
@@ -31,16 +30,16 @@ _ONE_A_FLAG = ("roles", "kinds", "propensity_columns")
 _SIMULATION_ONLY = ("kappa", "pi", "follow", "negative_share")
 
 
-def compare_command(comparison: Comparison, files: Sequence[str], **shown: Any) -> str:
-    """The ``pucore compare`` line that gives these numbers again, with the flags ``shown``.
+def repeating_command(
+    command: str, problem: Problem, files: Sequence[str], always: Sequence[str], **shown: Any
+) -> str:
+    """The line that gives these numbers again, with the flags ``shown``.
 
     Sheets are often named after their reviewers, so those names are private.
     """
-    problem = comparison.problem
     sheets = problem.sheets or ([sheet_name(files[0])] if problem.reviewed else [])
     numbered = [f"REVIEW-{number}" for number in range(1, len(sheets) + 1)]
-    always = ("methods", "seed", "kappa", "pi")
-    lines = (follow_up("compare", problem, files, s, always, **shown) for s in (sheets, numbered))
+    lines = (follow_up(command, problem, files, s, always, **shown) for s in (sheets, numbered))
     return private(*lines)
 
 

@@ -1,15 +1,15 @@
 """Decides what a comparison's document holds, and in which order."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, shared
+from pucore._core.wording import counted, listed, shared
 from pucore.comparison.agreement import top_size
 from pucore.comparison.diagnosis import Effect
 from pucore.comparison.projection import best_axes
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import groups
 from pucore.plots import comparison as plots
 from pucore.plots import review as review_plots
 from pucore.plots import style
@@ -19,14 +19,16 @@ from pucore.plots.panels import side_by_side
 from pucore.plots.table_panels import table_panels
 from pucore.reports import comparison_tables as tables
 from pucore.reports import review
+from pucore.reports.audit import group_sections
 from pucore.reports.background import background
-from pucore.reports.commands import compare_command
+from pucore.reports.commands import repeating_command
 from pucore.reports.differences import difference_sections, term_label
 from pucore.reports.document import Basis, Document, Section
 from pucore.reports.findings import cautions, findings, forecast
 from pucore.reports.galleries import gallery
 
 _EFFECTS = 8
+_SPELLED_OUT = ("methods", "seed", "kappa", "pi")
 
 
 def document_of(
@@ -55,7 +57,9 @@ def document_of(
         evidence=tuple(_evidence(comparison, method, by)),
         guesses=tuple(_guesses(comparison)),
         notes=tuple(comparison.notes),
-        command=compare_command(comparison, files, use=method, by=list(by), why=why or None),
+        command=repeating_command(
+            "compare", comparison.problem, files, _SPELLED_OUT, use=method, by=by, why=why or None
+        ),
     )
 
 
@@ -67,11 +71,11 @@ def _evidence(comparison: Comparison, method: str | None, by: Sequence[str]) -> 
     if measured and (progress := measured.progress):
         draw = partial(review_plots.finds_so_far, problem.review, progress.likely_left)
         yield Section("Positives found as the checks went on", "measured", draw=draw)
-    for column in review.grouping_columns(comparison, by):
-        shares, private = groups(problem, column)
-        table = review.groups_table(shares, column, problem.settings.case_control)
-        draw = partial(review_plots.group_shares, shares)
-        yield from Section.of(table, "measured", draw, private)
+    if audit := review.groups_audit(comparison, by):
+        columns = listed(list(dict.fromkeys(group.column for group in audit.groups)))
+        private = any(shared(group.value) != group.value for group in audit.groups)
+        sections = group_sections(audit, True, title=f"Who is being missed, by {columns}")
+        yield from (replace(section, private=private) for section in sections)
     if finds := forecast(comparison):
         draw = partial(review_plots.finds_to_expect, finds)
         yield from Section.of(review.finds_table(finds), "measured", draw)

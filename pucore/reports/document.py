@@ -1,12 +1,13 @@
-"""A comparison's results as one document, which the page, the report and the terminal only render.
+"""A result as one document, which the page, the report and the terminal only render.
 
 Every part says what it rests on, and whether it holds anyone's cells. A part that does is either a
 private section, or a :class:`~pucore._core.wording.Note` with private words.
 """
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from plotly.graph_objects import Figure
 
@@ -46,6 +47,7 @@ class Section:
     draw: Callable[[], Figure] | None = None
     strips: tuple[ThumbnailRow, ...] = ()
     private: bool = False
+    wide: bool = False  # its figure needs the page's whole width
 
     @classmethod
     def of(
@@ -54,31 +56,35 @@ class Section:
         basis: Basis,
         draw: Callable[[], Figure] | None = None,
         private: bool = False,
+        wide: bool = False,
     ) -> list[Self]:
         """The section that a table makes; none if it has no rows."""
-        section = cls(table.title, basis, table.note, replace(table, note=""), draw, (), private)
+        bare = replace(table, note="")
+        section = cls(table.title, basis, table.note, bare, draw, (), private, wide)
         return [section] if table.rows else []
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Document:
     """What is known comes first: the ``findings``, the ``ranking`` and the ``evidence``.
 
     Attributes
     ----------
+    title : the words before the file's name, in a report's heading.
     size : the numbers of rows, labels and columns, in a line.
     background : the question, the checks and the assumptions, for a reader who is new to all this.
     guesses : what rests on the methods' assumptions. The media fold it away.
     notes, command : how the file was read, and how to repeat the run.
     """
 
+    title: str = "Hidden positives in"
     size: str
     background: dict[str, str]
     findings: tuple[Finding, ...]
     warnings: tuple[str, ...]
-    ranking: tuple[Section, ...]
+    ranking: tuple[Section, ...] = ()
     evidence: tuple[Section, ...]
-    guesses: tuple[Section, ...]
+    guesses: tuple[Section, ...] = ()
     notes: tuple[str, ...]
     command: str
 
@@ -101,3 +107,9 @@ class Document:
             notes=said(self.notes),
             command=shared(self.command),
         )
+
+
+def plain_data(data: dict[str, Any]) -> dict[str, Any]:
+    """Writing makes NumPy's values plain, and reading turns NaN and infinity into None."""
+    text = json.dumps(data, default=lambda value: value.tolist())
+    return json.loads(text, parse_constant=lambda _: None)

@@ -1,6 +1,5 @@
 """A comparison as plain data, for programs."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
@@ -9,14 +8,15 @@ from pucore._core.wording import shared
 from pucore.comparison.agreement import agreement, hidden_counts
 from pucore.comparison.diagnosis import Effect
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import groups
 from pucore.metrics.pu import PU_SCORES
 from pucore.preparation.problem import Problem
 from pucore.reports.comparison_tables import metric_names
 from pucore.reports.contents import document_of
 from pucore.reports.differences import term_phrase
+from pucore.reports.document import plain_data
 from pucore.reports.findings import forecast, true_count
-from pucore.reports.review import grouping_columns, next_sizes
+from pucore.reports.review import groups_audit, next_sizes
+from pucore.review.audit.estimates import AuditFigure
 from pucore.review.count import still_hidden, too_early
 
 
@@ -60,7 +60,7 @@ def to_dict(comparison: Comparison, by: Sequence[str] = (), rows: bool = False) 
         "assumptions": {name: PU_SCORES[name].assumption for name in used},
         "hidden": _hidden(comparison),
         "bias": bias and {name: getattr(bias, name) for name in ("p_value", "biased", "message")},
-        "review": _review(comparison, grouping_columns(comparison, by), rows),
+        "review": _review(comparison, by, rows),
         "effects": {
             "class": [_effect(problem, effect, rows) for effect in diagnosis.on_class],
             "labeling": [_effect(problem, effect, rows) for effect in diagnosis.on_labeling],
@@ -69,9 +69,7 @@ def to_dict(comparison: Comparison, by: Sequence[str] = (), rows: bool = False) 
         "prior_curves": curves and vars(curves),
         "settings": vars(problem.settings),
     }
-    # Writing turns NumPy's values into plain ones, and reading turns NaN and infinity into None.
-    text = json.dumps(data, default=lambda value: value.tolist())
-    return json.loads(text, parse_constant=lambda _: None)
+    return plain_data(data)
 
 
 def _hidden(comparison: Comparison) -> dict[str, Any]:
@@ -93,14 +91,22 @@ def _hidden(comparison: Comparison) -> dict[str, Any]:
     return count | {"basis": basis} | rest
 
 
-def _review(comparison: Comparison, columns: list[str], rows: bool) -> dict[str, Any] | None:
+def _ends(figure: AuditFigure) -> dict[str, float]:
+    return {name: getattr(figure, name) for name in ("estimate", "low", "high")}
+
+
+def _review(comparison: Comparison, by: Sequence[str], rows: bool) -> dict[str, Any] | None:
     review, finds = comparison.problem.review, forecast(comparison)
     if not comparison.measured:
         return None
-    by_column = {column: groups(comparison.problem, column) for column in columns}
-    shown = {
-        column: shares for column, (shares, private) in by_column.items() if rows or not private
-    }
+    groups = audit.groups if (audit := groups_audit(comparison, by)) else []
+    withheld = set() if rows else {g.column for g in groups if shared(g.value) != g.value}
+    shown = [
+        {"column": g.column, "name": g.value, "labeled": g.labeled, "found": g.found}
+        | {"hidden": _ends(g.hidden), "share": _ends(g.label_rate), "gap": _ends(g.label_rate_gap)}
+        for g in groups
+        if g.column not in withheld
+    ]
     return {
         "random": review.n_random,
         "chosen": review.n_chosen,
@@ -111,8 +117,8 @@ def _review(comparison: Comparison, columns: list[str], rows: bool) -> dict[str,
         "disputed": len(review.disputed),
         "disputed_rows": comparison.problem.table.numbers[review.disputed].tolist(),
         "agreement": review.agreement,
-        "by": list(shown),
-        "groups": [{"column": column, **asdict(g)} for column in shown for g in shown[column]],
+        "by": list(dict.fromkeys(group["column"] for group in shown)),
+        "groups": shown,
         "next": finds and [{"rows": k, **asdict(finds.among(k))} for k in next_sizes(finds)],
     }
 

@@ -1,15 +1,16 @@
 """A review in sentences and tables."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
 from pucore._core.arrays import Array
-from pucore._core.wording import DataWarning, counted, joined, printable, quoted, rough
+from pucore._core.wording import DataWarning, counted, joined, printable, rough
+from pucore.auditing.question import AuditQuestion
+from pucore.auditing.result import Audit
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import group_columns
 from pucore.metrics.estimate import Interval
+from pucore.preparation.row_groups import group_columns
 from pucore.reports.table import Cell, ReportTable
 from pucore.review.count import (
     forecast,
@@ -21,7 +22,6 @@ from pucore.review.count import (
     too_early,
 )
 from pucore.review.expected_finds import ExpectedFinds
-from pucore.review.groups import FEWEST_FINDS, GroupShare
 from pucore.review.history import NO, YES
 from pucore.review.reviewer_errors import allows_for_misses
 from pucore.review.sampling import ReviewSample
@@ -105,11 +105,6 @@ def disputes_table(review: Review, numbers: Array) -> ReportTable:
     )
 
 
-def share_text(share: Interval) -> str:
-    ends = f"{100 * share.low:.0f} to {share.high:.0%}"
-    return ends if math.isnan(share.estimate) else f"{share.estimate:.0%} ({ends})"
-
-
 def review_cautions(review: Review, under_way: bool = False) -> list[str]:
     """What keeps the verdicts from being a clean random sample.
 
@@ -187,24 +182,9 @@ def grouping_columns(comparison: Comparison, by: Sequence[str]) -> list[str]:
     return list(dict.fromkeys(by)) or list(islice(candidates, 1))
 
 
-def groups_table(shares: Sequence[GroupShare], column: str, case_control: bool) -> ReportTable:
-    rows = tuple(
-        (printable(g.name), f"{g.labeled:,}", f"{g.found:,}", span(g.hidden), share_text(g.share))
-        for g in shares
-    )
-    said = ["The share of each group's positives that is labeled, by the random checks, at 95%."]
-    if any(math.isnan(group.share.estimate) for group in shares):
-        said.append(f"A group with fewer than {FEWEST_FINDS} finds gets only a range.")
-    if shares and max(g.share.low for g in shares) <= min(g.share.high for g in shares):
-        widest = max(g.share.high for g in shares) - min(g.share.low for g in shares)
-        said.append(
-            "The ranges overlap, so these checks cannot order the groups. They could have missed "
-            f"a gap of up to {100 * widest:.0f} points."
-        )
-    if case_control:
-        said.append("The two samples' sizes set the level, so only compare the groups.")
-    columns = (printable(column), "Labeled", "Found by checks", "Hidden", "Share labeled")
-    return ReportTable(f"Who is being missed, by {quoted(column)}", columns, rows, " ".join(said))
+def groups_audit(comparison: Comparison, by: Sequence[str]) -> Audit | None:
+    columns = grouping_columns(comparison, by)
+    return Audit.of(comparison.problem, AuditQuestion(by=columns)) if columns else None
 
 
 def next_sizes(finds: ExpectedFinds) -> list[int]:

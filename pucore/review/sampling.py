@@ -120,11 +120,13 @@ def draw_review(
     return next_round(earlier, n, 0, order)
 
 
-def next_round(review: Review, n: int, seed: int, order: Callable[[History], Draw]) -> ReviewSample:
+def next_round(
+    review: Review, n: int, seed: int, order: Callable[[History], Draw], reorder: bool = False
+) -> ReviewSample:
     """Go on down the review's order and those of its top-ups, drawing the same share of each.
 
-    ``order`` makes a new order of all the unlabeled rows. It is called only if the history does
-    not hold its own, and on an unchanged table it gives the earlier one again.
+    ``order`` makes a new order of all the unlabeled rows. It is called if the history does not
+    hold its own, or to ``reorder``. On an unchanged table it gives the earlier one again.
     """
     history, rows = History(review.events), review.rows
     latest = [draw for draw in history.draws.values() if not draw.finds][-1:]
@@ -133,7 +135,7 @@ def next_round(review: Review, n: int, seed: int, order: Callable[[History], Dra
     share = asked / draws[0].total if draws else 0.0
     top_up = _top_up(draws, history, rows, seed)
     new = [top_up] if top_up else []
-    if not draws or draws[0].keys is None:
+    if reorder or not draws or draws[0].keys is None:
         draws = [order(history)]
         new += draws
     due = min(top_up.total, max(_SMALLEST_TOP_UP, math.ceil(share * top_up.total))) if top_up else 0

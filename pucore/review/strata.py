@@ -1,6 +1,7 @@
 """Puts the unlabeled rows in a stratified random order, which favours the likelier positives."""
 
 import hashlib
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -14,11 +15,16 @@ from pucore._core.trees import LabelForest
 from pucore.review.history import Draw, History
 from pucore.review.keys import KeyedRows
 
-STRATA = 10
+STRATA, _MOST_STRATA = 10, 20
 
 
 def random_order(
-    X: Matrix, rows: KeyedRows, random_state: Seed, groups: ArrayLike | None, history: History
+    X: Matrix,
+    rows: KeyedRows,
+    random_state: Seed,
+    groups: ArrayLike | None,
+    history: History,
+    aim: Array | None = None,
 ) -> Draw:
     """If the ``history`` has a seed it is used again, so an unchanged table gets its old order."""
     seeds = [draw.seed for draw in history.draws.values() if draw.seed is not None]
@@ -27,8 +33,7 @@ def random_order(
     labels = rows.labeled.astype(np.int64)
     together = group_codes(groups, len(labels))
     g = expit(LabelForest.fit(Scaler.fit(X)(X), labels, rng, groups=together).out_of_bag[frame])
-    strata = _strata(g, rng)
-    order = _one_from_each_in_turn(strata, rng)
+    order, strata = stratified_order(g, None if aim is None else aim[frame], rng)
     return replace(
         draw_of(rows, rows.keys[frame[order]], strata[order]),
         name=_name(frame[order], strata[order]),
@@ -47,17 +52,23 @@ def _name(rows: Array, strata: Array) -> str:
     return hashlib.sha256(np.array([rows, strata], dtype="<i8").tobytes()).hexdigest()[:8]
 
 
-def _strata(g: Array, rng: np.random.Generator) -> Array:
-    """Cut the rows, sorted by g, into strata of equal total weight ½ + √(g / mean g).
+def stratified_order(g: Array, aim: Array | None, rng: np.random.Generator) -> tuple[Array, Array]:
+    """A random order of the rows, and each row's stratum. ``g`` is a row's chance of a label.
 
-    g is a row's chance of a label. The root is Neyman's allocation for rare positives in proportion
-    to g. The half ensures checks of rows unlike the labeled ones, where bias hides positives.
+    The rows, sorted by g, are cut into strata of equal total weight ½ + √(g / mean g). The root is
+    Neyman's allocation for rare positives in proportion to g. The half ensures checks of rows
+    unlike the labeled ones, where bias hides positives. To ``aim`` the checks, give each row's
+    group: all groups then have the same total weight, and so get as many checks.
     """
-    order = np.lexsort((rng.random(len(g)), g))
-    weight = 0.5 + np.sqrt(g[order] / max(g.mean(), 1e-12))
+    group = np.zeros(len(g), int) if aim is None else np.unique(aim, return_inverse=True)[1]
+    order, sizes = np.lexsort((rng.random(len(g)), g, group)), np.bincount(group)
+    weight = 0.5 + np.sqrt(g / np.maximum(np.bincount(group, g) / sizes, 1e-12)[group])
+    weight = (weight / np.bincount(group, weight)[group])[order]
+    count = min(len(sizes) * math.ceil(STRATA / len(sizes)), _MOST_STRATA)
     strata = np.empty(len(g), dtype=np.int64)
-    strata[order] = STRATA * (np.cumsum(weight) - weight / 2) / weight.sum()
-    return np.unique(strata, return_inverse=True)[1]
+    strata[order] = count * (np.cumsum(weight) - weight / 2) / weight.sum()
+    strata = np.unique(strata, return_inverse=True)[1]
+    return _one_from_each_in_turn(strata, rng if aim is None else rng.spawn(1)[0]), strata
 
 
 def _one_from_each_in_turn(strata: Array, rng: np.random.Generator) -> Array:

@@ -10,8 +10,8 @@ import pandas as pd
 
 from pucore._core.arrays import Array
 
-MOST_GROUPS = 6
-_RANGES = 4
+OTHERS, BLANKS = "(other)", "(blank)"
+MOST_GROUPS, _MOST_CATEGORIES, _RANGES = 6, 10, 4
 
 
 def has_ranges(column: pd.Series) -> bool:
@@ -31,10 +31,10 @@ def value_groups(
         yield from _ranges(column, column[filled & labeled] if (filled & labeled).any() else column)
     else:
         values = [v for v in column.value_counts().index if named is None or v in named]
-        values = sorted(values) if column.dtype.kind in "ifM" else values[:MOST_GROUPS]
+        values = sorted(values) if column.dtype.kind in "ifM" else values[:_MOST_CATEGORIES]
         yield from ((_shown(value), (column == value).to_numpy()) for value in values)
-        yield "(other)", filled & ~column.isin(values).to_numpy()
-    yield "(blank)", ~filled
+        yield OTHERS, filled & ~column.isin(values).to_numpy()
+    yield BLANKS, ~filled
 
 
 def _ranges(column: pd.Series, known: pd.Series) -> Iterator[tuple[str, Array]]:

@@ -1,5 +1,4 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,12 +11,10 @@ from pucore.review.bias import measure_bias
 from pucore.review.checked_rows import Check
 from pucore.review.count import Strata, count_history, design_weights, forecast, hidden_count
 from pucore.review.expected_finds import expected_finds
-from pucore.review.groups import shares_labeled
 from pucore.review.history import NO, YES
 from pucore.review.sampling_frames import Design
 from pucore.review.scores import review_scores
 from pucore.review.view import Review
-from pucore.tables.value_groups import value_groups
 
 
 def redrawn(clinic, each, seed):
@@ -95,26 +92,6 @@ def test_the_bias_test_keeps_its_level_on_columns_that_labeling_ignores(clinic):
         return measure_bias(noise[:, 1:], noise[:, 0], redrawn(clinic, 4, seed), rng).biased
 
     assert sum(map(alarm, range(60))) <= 6
-
-
-def test_groups_show_who_is_missed(clinic):
-    def by_column(column):
-        return shares_labeled(clinic.review(400), value_groups(column, clinic.s == 1))
-
-    side = pd.Series(np.where(clinic.X[:, 1] > 0, "seen", "unseen")).mask(clinic.X[:, 2] > 1)
-    shares = {g.name: g.share for g in by_column(side)}
-    assert set(shares) == {"seen", "unseen", "(blank)"}
-    for name in ("seen", "unseen"):
-        truth = clinic.s[(side == name) & (clinic.y == 1)].mean()
-        assert shares[name].low <= truth <= shares[name].high < shares[name].low + 0.25
-    ranges = by_column(pd.Series(clinic.X[:, 1].round(1)))
-    assert len(ranges) == 4 and ranges[0].share.high < ranges[-1].share.low
-    assert [np.isnan(g.share.estimate) for g in ranges] == [g.found < 5 for g in ranges]
-    assert ranges[-1].found < 5 <= ranges[0].found
-    assert ranges[0].name.startswith("up to") and "up to" not in ranges[-1].name
-    halves = by_column(pd.Series(1 * (clinic.X[:, 2] > 0)))
-    total = sum(group.hidden.estimate for group in halves)
-    assert total == pytest.approx(hidden_count(clinic.review(400)).estimate, rel=0.01)
 
 
 def test_the_expected_finds_hold_the_real_ones_and_sharpen_with_checks(clinic):

@@ -17,8 +17,8 @@ from dashboard.widget_state import bound, menu
 from pucore._core.errors import InputError
 from pucore.comparison.projection import best_axes, plotted_columns
 from pucore.comparison.result import Comparison
-from pucore.comparison.review_results import group_columns
 from pucore.plots.table_panels import table_panels
+from pucore.preparation.row_groups import group_columns
 from pucore.reports import comparison_tables as summary
 from pucore.reports.commands import file_stem
 from pucore.reports.contents import document_of

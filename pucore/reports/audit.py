@@ -1,0 +1,88 @@
+"""An audit as a document, and as plain data."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from pucore._core.wording import DataWarning, counted, quoted, shared
+from pucore.auditing.result import FORECAST_SIZES, Audit
+from pucore.plots.audit import group_chart, precision_recall_curves
+from pucore.reports import audit_tables as tables
+from pucore.reports.audit_findings import BoardPage
+from pucore.reports.commands import repeating_command
+from pucore.reports.document import Basis, Document, Section, plain_data
+from pucore.reports.review import review_cautions
+
+
+def group_sections(audit: Audit, rows: bool, **look: str) -> list[Section]:
+    draw = partial(group_chart, audit.groups, tables.group_names(audit.groups, rows))
+    table = tables.groups_table(audit, rows, **look)
+    if audit.basis == "labels":
+        return Section.of(table, "assumed")
+    return Section.of(table, "measured", draw, wide=True)
+
+
+def _evidence(audit: Audit, rows: bool) -> Iterator[Section]:
+    basis: Basis = "assumed" if audit.basis == "labels" else "measured"
+    if audit.rows.score is not None:
+        draw = partial(precision_recall_curves, audit)
+        yield from Section.of(tables.score_table(audit), basis, draw, wide=True)
+    yield from group_sections(audit, rows)
+    if audit.basis == "labels":
+        yield from Section.of(tables.reversals_table(audit, rows), "assumed")
+    if audit.basis != "truth" and audit.problem.review.n_random < FORECAST_SIZES[-2]:
+        yield from Section.of(tables.forecast_table(audit), "assumed")
+
+
+def _notes(audit: Audit) -> tuple[list[str], list[str]]:
+    """How the file was read, and the warnings."""
+    problem, review = audit.problem, audit.problem.review
+    verdicts = [f"Verdicts: {review.summary()}.", *review.notes] if problem.reviewed else []
+    notes = [*problem.table.notes, *problem.notes, *audit.notes, *verdicts]
+    read = (*problem.table.notes, *audit.notes)
+    warnings = [*(note for note in read if isinstance(note, DataWarning)), *review_cautions(review)]
+    if audit.question.score and audit.metrics["auc"].on_labels < 0.5:
+        lower = f"{quoted(audit.question.score)} is lower on labeled rows"
+        warnings.append(
+            f"{lower}, but is read as higher for positives. Negate it if that is wrong."
+        )
+    return notes, warnings
+
+
+def audit_document(audit: Audit, files: Sequence[str] = ("FILE",), rows: bool = False) -> Document:
+    """Only with ``rows`` does it name a group whose value could be a person's."""
+    page, (notes, warnings), labeled = BoardPage(audit), _notes(audit), audit.rows.labeled
+    checked = audit.problem.review.checked.sum()
+    return Document(
+        title="An audit of",
+        size=f"{counted(len(labeled), 'row')}, {labeled.sum():,} labeled, {checked:,} checked",
+        background={"The question": page.question()},
+        findings=tuple(page.findings()),
+        warnings=tuple(warnings),
+        evidence=tuple(_evidence(audit, rows)),
+        notes=tuple(notes),
+        command=repeating_command("audit", audit.problem, files, ["seed"], **vars(audit.question)),
+    )
+
+
+def audit_dict(audit: Audit, rows: bool = False) -> dict[str, Any]:
+    """Plain values for strict JSON. What is not known is None."""
+    said = str if rows else shared
+    groups = [asdict(group) | {"value": said(group.value)} for group in audit.groups]
+    notes, warnings = (list(map(said, texts)) for texts in _notes(audit))
+    return plain_data(
+        {
+            "rows": len(audit.rows.labeled),
+            "labeled": audit.rows.labeled.sum(),
+            "checks": audit.problem.review.n_random,
+            "basis": audit.basis,
+            "positives": asdict(audit.positives),
+            "metrics": {name: asdict(figure) for name, figure in audit.metrics.items()},
+            "groups": groups,
+            "truth": audit.truth,
+            "findings": [asdict(finding) for finding in BoardPage(audit).findings()],
+            "warnings": warnings,
+            "notes": notes,
+        }
+    )

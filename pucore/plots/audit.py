@@ -53,7 +53,7 @@ def _intervals(
         more | mark | {"x": [f.estimate for f in figures], "marker": {"size": 10, "color": color}},
         more
         | mark
-        | {"x": [f.on_labels for f in figures], "marker": ring, "name": "On the labels"},
+        | {"x": [f.on_labels for f in figures], "marker": ring, "name": "Flagged, by the labels"},
     ]
 
 

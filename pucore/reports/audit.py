@@ -1,7 +1,7 @@
 """An audit as a document, and as plain data."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
@@ -15,12 +15,16 @@ from pucore.reports.document import Basis, Document, Section, plain_data
 from pucore.reports.review import review_cautions
 
 
-def group_sections(audit: Audit, rows: bool, **look: str) -> list[Section]:
-    draw = partial(group_chart, audit.groups, tables.group_names(audit.groups, rows))
-    table = tables.groups_table(audit, rows, **look)
+def group_sections(audit: Audit, rows: bool, column: str | None = None) -> list[Section]:
+    """The chart and the table of all the groups, or of one ``column``'s."""
+    groups = [group for group in audit.groups if column in (None, group.column)]
+    draw = partial(group_chart, groups, tables.group_names(groups, rows))
+    table = tables.groups_table(audit, groups, rows)
+    table = replace(table, title=f"{table.title}, by {quoted(column)}") if column else table
     if audit.basis == "labels":
         return Section.of(table, "assumed")
-    return Section.of(table, "measured", draw, wide=True)
+    private = rows and any(shared(group.value) != group.value for group in groups)
+    return Section.of(table, "measured", draw, private, wide=True)
 
 
 def _evidence(audit: Audit, rows: bool) -> Iterator[Section]:

@@ -59,7 +59,7 @@ class BoardPage:
 
     def _claimed(self) -> tuple[str, str, str, Basis]:
         audit, metrics = self.audit, self.audit.metrics
-        detail = f"That takes everyone who is not {self.known} to be none of the {self.cases}."
+        detail = f"That supposes that all {self.cases} are {self.known}."
         if audit.rows.flagged is not None:
             headline = f"{metrics['precision'].on_labels:.0%} of those flagged are {self.known}"
             recall = metrics["recall"].on_labels

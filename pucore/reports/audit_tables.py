@@ -71,8 +71,8 @@ def score_table(audit: Audit) -> ReportTable:
     return ReportTable("How good the score is", columns, rows, note)
 
 
-def groups_table(audit: Audit, rows: bool, title: str = "Who is being missed") -> ReportTable:
-    groups, measured = audit.groups, audit.basis != "labels"
+def groups_table(audit: Audit, groups: Sequence[AuditedGroup], rows: bool) -> ReportTable:
+    title, measured = "Who is being missed", audit.basis != "labels"
 
     def gap(figure: AuditFigure) -> str | None:
         return (text := _range(figure, "+.0f", 100)) and text + " *" * figure.differs_from_zero

@@ -1,11 +1,10 @@
 """Decides what a comparison's document holds, and in which order."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from functools import partial
 
 from pucore._core.errors import InputError
-from pucore._core.wording import counted, listed, shared
+from pucore._core.wording import counted, shared
 from pucore.comparison.agreement import top_size
 from pucore.comparison.diagnosis import Effect
 from pucore.comparison.projection import best_axes
@@ -72,10 +71,8 @@ def _evidence(comparison: Comparison, method: str | None, by: Sequence[str]) -> 
         draw = partial(review_plots.finds_so_far, problem.review, progress.likely_left)
         yield Section("Positives found as the checks went on", "measured", draw=draw)
     if audit := review.groups_audit(comparison, by):
-        columns = listed(list(dict.fromkeys(group.column for group in audit.groups)))
-        private = any(shared(group.value) != group.value for group in audit.groups)
-        sections = group_sections(audit, True, title=f"Who is being missed, by {columns}")
-        yield from (replace(section, private=private) for section in sections)
+        for column in dict.fromkeys(group.column for group in audit.groups):
+            yield from group_sections(audit, True, column)
     if finds := forecast(comparison):
         draw = partial(review_plots.finds_to_expect, finds)
         yield from Section.of(review.finds_table(finds), "measured", draw)

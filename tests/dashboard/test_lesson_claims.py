@@ -203,7 +203,7 @@ def test_one_guess_is_right(lesson):
 
 def test_9_a_group_in_which_the_tests_found_too_few_has_no_bar():
     shares = LESSONS["9"].picture(0, knowledge="300", by="visits").html.split("<table")[2]
-    assert re.findall(r'pu-measured" style="width:([\d.]+)', shares) == ["0.0", "78.5", "0.0"]
+    assert re.findall(r'pu-measured" style="width:([\d.]+)', shares) == ["0.0", "80.8", "0.0"]
 
 
 def test_the_exercises_answers_hold_in_the_playground():

@@ -46,6 +46,7 @@ def ranges_of(rows: AuditedRows, tables: Iterable[Array], rng: np.random.Generat
     """
     parts = list(map(rows.figures, tables))
     draws = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+    draws = {name: values for name, values in draws.items() if values.size}  # with no groups
     shares, gaps = [0.5, LEVEL / 2, 1 - LEVEL / 2], [name for name in GAPS if name in draws]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # a figure may be NaN
         ranges = {name: np.nanquantile(values, shares, axis=0) for name, values in draws.items()}
@@ -60,7 +61,7 @@ def ranges_of(rows: AuditedRows, tables: Iterable[Array], rng: np.random.Generat
             off = np.resize(draws[name] - middle, (_TABLES, len(noise)))
             off += noise * rng.standard_normal(off.shape)
             far = np.fmax(-off / below, off / above)
-            farthest = np.fmax(farthest, np.nan_to_num(far, posinf=0).max(axis=1, initial=0))
+            farthest = np.fmax(farthest, np.nan_to_num(far, posinf=0).max(axis=1))
     widening = max(1, np.quantile(farthest, 1 - LEVEL))
     for name in gaps:
         middle = ranges[name][0]

@@ -13,6 +13,7 @@ from pucore.review.audit.imputation import RandomChecks, completed_tables, model
 from pucore.review.count import Strata
 from pucore.review.strata import stratified_order
 
+_UNLIKE = 0.05  # the share of the hidden positives that are taken to lie anywhere
 _MOST_ROWS, _TABLES = 10_000, 200
 
 
@@ -38,7 +39,7 @@ def forecast_widths(
     some = np.sort(rng.permutation(len(unlabeled))[:_MOST_ROWS])
     rows, frame = rows.among(some), np.flatnonzero(unlabeled[some])
     design = model_columns(rows)
-    chance = _fair_chances(design[frame, -1], share)
+    chance = (1 - _UNLIKE) * _fair_chances(design[frame, -1], share) + _UNLIKE * share
     order, strata = stratified_order(chance, None if aim is None else aim[some][frame], rng)
     size, classes = np.bincount(strata), np.where(unlabeled[some], np.nan, rows.labeled)
     widths = []

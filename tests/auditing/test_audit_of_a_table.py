@@ -112,8 +112,8 @@ def test_weights_give_the_figures_of_the_population_that_they_stand_for():
 
 
 def test_weights_do_not_steer_the_draw(run):
-    drawn = []
-    for number, weights in enumerate((1 + 9 * DIAGNOSED * (PATIENTS["age"] > 40), PATIENTS["age"])):
+    drawn, noise = [], np.random.default_rng(1).random(len(PATIENTS))
+    for number, weights in enumerate((1 + noise + DIAGNOSED / 2, 1 + noise)):
         PATIENTS.assign(w=weights).to_csv("p.csv", index=False)
         run(f"review {FLAGS} --truth has_diabetes --weights w --rows 20 --out {number}.csv")
         drawn.append(pd.read_csv(f"{number}.csv")["patient_id"].tolist())

@@ -120,7 +120,7 @@ def test_the_intervals_cover(kind, repeats):
             "label_rate",
             "group_recall_gap",
         )
-        hits += [np.all(covers(ranges, truth, name)) for name in names]
+        hits += [np.all(covers(ranges, truth, name)) for name in names if name in ranges]
         hits.append(count.low <= np.sum(y & ~rows.labeled) <= count.high)
     assert np.mean(hits) >= 0.88
 

@@ -51,6 +51,9 @@ SHOTS = {
     "checking": Shot("/your-data", 655, _DRAW),
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
+    "audit": Shot(
+        "/your-data", 820, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
+    ),
 }
 
 

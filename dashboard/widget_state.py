@@ -42,8 +42,9 @@ class Memory:
             self._memory[name] = (inputs, compute())
         return self._memory[name][1]
 
-    def forget(self, name: str) -> None:
-        self._memory.pop(name, None)
+    def forget(self, *names: str) -> None:
+        for name in names:
+            self._memory.pop(name, None)
 
 
 def kept(key: str) -> dict[str, Any]:

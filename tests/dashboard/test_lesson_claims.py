@@ -10,6 +10,7 @@ import pytest
 from benchmarks.nhanes_lesson import examined
 from dashboard.shared_fits import shared_fit, shared_scene
 from dashboard.views.lessons import LESSONS
+from dashboard.views.lessons.biased_test import audited_groups
 from dashboard.views.lessons.diabetes_survey import FIGURES
 from dashboard.views.lessons.exercises import PLAYGROUND
 from pucore.data.nhanes import CREDIT
@@ -225,3 +226,14 @@ def test_10_each_kind_of_knowledge_brings_back_more_eights():
     assert naive < 0.1 and naive + 0.2 < prior < checks
     _, prior_alarms, checks_alarms = (alarms for *_, alarms in shown)
     assert checks_alarms > prior_alarms
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_11_the_score_looks_fair_on_the_diagnoses_and_checks_show_that_it_is_not(seed):
+    claimed, true = (np.array(numbers("11", seed, knowledge=k)) for k in ("labels", "all"))
+    assert abs(claimed[0] - claimed[1]) < 0.1 and (claimed > true + 0.05).all()
+    assert true[1] < 0.5 < true[0] - 0.2
+    for checks in ("150", "500"):
+        assert audited_groups(seed, checks)[1].recall_gap.high < 0
+        _, insured_low, _, _, uninsured_high = numbers("11", seed, knowledge=checks)
+        assert uninsured_high < insured_low

@@ -3,11 +3,10 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from dashboard.control import choice
 from dashboard.resources import render
-from dashboard.views.lessons.lesson import Lesson, Picture
+from dashboard.views.lessons.lesson import Bar, Lesson, Picture
 from pucore._core.wording import rough
 from pucore.data.nhanes import CREDIT
 
@@ -21,37 +20,27 @@ _GROUPINGS = {"visits": "Visits to a doctor", "insured": "Insurance", "age": "Ag
 FIGURES = json.loads(Path(__file__).with_name("nhanes.json").read_text(encoding="utf-8"))
 
 
-class _Bar(NamedTuple):
-    """``kind`` is "guess", "measured" or "truth". The defaults make a bar that is not known."""
-
-    label: str
-    text: str = "?"
-    kind: str = "guess"
-    value: float = 0.0
-    interval: tuple[float, float] | None = None
-
-
-def _count_bars(knowledge: str) -> list[_Bar]:
+def _count_bars(knowledge: str) -> list[Bar]:
     """Each step of knowledge fills in its bar."""
     steps = list(_KNOWLEDGE)
     known = steps[: steps.index(knowledge) + 1]
-    bars = [_Bar(f"{name}'s guess", rough(n), value=n) for name, n in FIGURES["guesses"].items()]
+    bars = [Bar(f"{name}'s guess", rough(n), value=n) for name, n in FIGURES["guesses"].items()]
     for checks, review in FIGURES["reviews"].items():
         count, low, high = review["hidden"]
-        bar = _Bar(f"{checks} tests", f"{low:,} to {high:,}", "measured", count, (low, high))
-        bars.append(bar if checks in known else _Bar(bar.label))
+        bar = Bar(f"{checks} tests", f"{low:,} to {high:,}", "measured", count, (low, high))
+        bars.append(bar if checks in known else Bar(bar.label))
     truth = FIGURES["examined"]["hidden"]
-    bar = _Bar("Everyone", f"{truth:,}", "truth", truth)
-    return [*bars, bar if "all" in known else _Bar(bar.label)]
+    bar = Bar("Everyone", f"{truth:,}", "truth", truth)
+    return [*bars, bar if "all" in known else Bar(bar.label)]
 
 
-def _share_bars(knowledge: str, by: str) -> Iterator[_Bar]:
+def _share_bars(knowledge: str, by: str) -> Iterator[Bar]:
     for group, truth in FIGURES["examined"]["shares"][by].items():
         if knowledge in FIGURES["reviews"]:
             share, low, high = FIGURES["reviews"][knowledge]["shares"][by][group]
-            yield _Bar(group, f"{low:.0%} to {high:.0%}", "measured", share or 0, (low, high))
+            yield Bar(group, f"{low:.0%} to {high:.0%}", "measured", share or 0, (low, high))
         else:
-            yield _Bar(group, f"{truth:.0%}", "truth", truth) if knowledge == "all" else _Bar(group)
+            yield Bar(group, f"{truth:.0%}", "truth", truth) if knowledge == "all" else Bar(group)
 
 
 def _survey(seed: int, knowledge: str, by: str) -> Picture:

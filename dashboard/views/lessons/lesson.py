@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from dashboard.control import Control
 from dashboard.frame import Offer, PageFrame, PanelGroup
@@ -33,6 +33,16 @@ class Picture:
         return PageFrame(
             self.sentence, [PanelGroup("lesson", self.panels, self.html)], link, self.waiting
         )
+
+
+class Bar(NamedTuple):
+    """``kind`` is "guess", "measured" or "truth". The defaults make a bar that is not known."""
+
+    label: str
+    text: str = "?"
+    kind: str = "guess"
+    value: float = 0.0
+    interval: tuple[float, float] | None = None
 
 
 def with_fan(

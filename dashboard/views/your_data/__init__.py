@@ -1,8 +1,9 @@
 """The Your data page, which compares methods on a visitor's table and ranks its rows.
 
 It has two screens. On the first, ``files``, ``reading`` and ``question`` set the comparison up, and
-``results`` shows it. On the second, ``checking`` shows the ``card`` on which a review's rows are
-answered, to count the positives or for ``screening``. ``state`` holds what a visitor has open.
+``results`` shows it, unless an ``audit`` is open. On the second, ``checking`` shows the ``card`` on
+which a review's rows are answered, to count the positives, for an audit or for ``screening``.
+``state`` holds what a visitor has open.
 """
 
 from dataclasses import replace
@@ -15,6 +16,7 @@ import streamlit as st
 from dashboard.jobs import background_job, sized_job
 from dashboard.markdown_escape import escape
 from dashboard.views.your_data import files, question, reading, saved_reviews, screening, state
+from dashboard.views.your_data.audit import is_auditing, set_goal, show_audit
 from dashboard.views.your_data.browser_storage import sync_with_browser
 from dashboard.views.your_data.checking import show_checking
 from dashboard.views.your_data.open_review import OpenReview, review_for
@@ -40,6 +42,8 @@ _FIRST_ROWS = 8
 _STYLE = """
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 [data-testid="stMain"] h2 { padding-top: 1.4rem; }
+.st-key-examples { display: grid; grid-template: none / repeat(auto-fill, minmax(20rem, 1fr)); }
+.st-key-example-links { row-gap: 0; }
 """
 _EARLIER_SETTINGS = "for your earlier settings"
 _A_SHEET = (
@@ -86,7 +90,8 @@ def _show_visit(visit: Visit) -> OpenReview | None:
     """Returns the review that applies to the file and the labels now chosen."""
     due, visit.due = visit.due, False
     status, setup = st.container(), st.container()  # notices go on top, where they are seen
-    results = st.empty() if visit.result is None or due else st.container()
+    shown = (visit.result is not None or visit.audit.get("open")) and not due
+    results = st.container() if shown else st.empty()
     try:
         with status:
             table = _read(visit)
@@ -98,17 +103,23 @@ def _show_visit(visit: Visit) -> OpenReview | None:
             with results.container():
                 show_results(visit, visit.result, lambda: None, _EARLIER_SETTINGS)
         return None
-    with setup.expander(_title(visit, table), expanded=visit.result is None and not due):
+    with setup.expander(_title(visit, table), expanded=not (shown or due)):
         problem = _set_up(visit, table)
     visit.problem = None if problem is None or problem.settings.simulate else problem
     opened = review_for(visit, visit.problem) if visit.problem else None
     with status:
         if opened:
             saved_reviews.ask_to_join(opened)
+        if due and opened and opened.audit:
+            opened.keep_audit(open=False)
         if due and problem is not None:
             _run(visit, problem, opened)
-        stale = _show_status(visit, problem, opened)
-    if visit.result is None:
+        auditing = opened and not opened.similar and is_auditing(opened)
+        stale = "" if auditing else _show_status(visit, problem, opened)
+    if opened and auditing:
+        with results.container():
+            show_audit(opened, partial(_offer_review, opened))
+    elif visit.result is None:
         is_next_step = opened and (opened.stored.begun or opened.table.problem.too_few_labels)
         with status if is_next_step else results.container():
             _offer_review(opened)
@@ -150,14 +161,17 @@ def _offer_review(opened: OpenReview | None) -> None:
     if opened is None or opened.similar:
         return
 
-    def go(finds: bool) -> None:
-        screening.switch_goal(opened, finds)
-        state.go_to(opened.stored.link, True)
+    def audit() -> None:
+        set_goal(opened, "audit")
+        state.go_to(opened.stored.link, False)
 
+    go, auditing = partial(set_goal, opened), is_auditing(opened)
     begun, review, few = opened.stored.begun, opened.review, opened.table.problem.too_few_labels
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         if begun:
             text = f"**Your verdicts:** {review.summary()}. {escape(' '.join(review.notes))}"
+        elif auditing:
+            text = "**The way to know is to check rows.** Below is what that could show."
         elif few:
             text = (
                 f"**With {counted(review.labeled.sum(), 'labeled row')}, start by finding more.** "
@@ -174,18 +188,22 @@ def _offer_review(opened: OpenReview | None) -> None:
             opened.download_verdicts("Download verdicts")
         if review.n_found:
             screening.offer_finds(opened)
-        if not few or begun:
+        if not few or begun or auditing:
             st.button(
                 "Check more rows" if begun else "Check a sample",
                 key="check",
-                type="primary" if opened.visit.result and not begun else "secondary",
+                type="primary" if (opened.visit.result or auditing) and not begun else "secondary",
                 icon=":material/fact_check:",
-                on_click=state.go_to if begun else go,
-                args=(opened.stored.link, True) if begun else (False,),
+                on_click=state.go_to if begun or auditing else go,
+                args=(opened.stored.link, True) if begun or auditing else ("count",),
             )
+        if auditing:
+            return
         if not (begun and screening.is_finding(opened)):
-            look: dict[str, Any] = {"type": "primary" if few else "secondary", "args": (True,)}
+            look: dict[str, Any] = {"type": "primary" if few else "secondary", "args": ("find",)}
             st.button("Find them", key="find", icon=":material/search:", on_click=go, **look)
+        use = "Measure a score of your own, and whom the labels miss."
+        st.button("Audit", key="audit", icon=":material/balance:", on_click=audit, help=use)
 
 
 def _title(visit: Visit, table: Table) -> str:

@@ -146,8 +146,9 @@ def card_data(
 
 
 def _readable_columns(table: TableReview) -> list[str]:
-    """The columns to show. A picture takes the place of its vector."""
-    names = table.rows.shown.columns.drop(table.rows.label, errors="ignore")
+    """The columns to show. A picture replaces its vector, and an audited score is left out."""
+    score = table.record.settings().get("audit", {}).get("score")
+    names = table.rows.shown.columns.drop([table.rows.label, score], errors="ignore")
     return list(filterfalse(table.problem.table.describes_picture, names))
 
 
@@ -218,10 +219,10 @@ def show_card(opened: OpenReview) -> None:
         data["target"] = stored.record.settings().get("recall")
     except InputError as error:
         data = {"error": str(error), "saved": []}
-    read, label = table.problem.table, table.rows.label
+    read, label, score = table.problem.table, table.rows.label, opened.audit.get("score")
     data |= {
         "review": stored.link,
-        "table": repr((read.digest, read.given, table.rows.ignored, table.rows.hidden)),
+        "table": repr((read.digest, read.given, table.rows.ignored, table.rows.hidden, score)),
         "turn": state.turn,
         "onDisk": stored.record.path is not None,
         "suggestedName": _login_name() if is_owner() else "",

@@ -1,6 +1,7 @@
 """The screen on which rows are checked. It shows no score, so that none can sway a verdict."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,13 +11,15 @@ from dashboard.charts import show_chart
 from dashboard.markdown_escape import escape
 from dashboard.resources import use_styles
 from dashboard.views.your_data import screening, state
+from dashboard.views.your_data.audit import is_auditing, question_of, set_goal
 from dashboard.views.your_data.card import reviewer_name, show_card
 from dashboard.views.your_data.colleagues import show_colleagues
 from dashboard.views.your_data.open_review import OpenReview, where_saved
 from dashboard.views.your_data.sheets import offer_file, show_spreadsheet
 from dashboard.widget_state import bound
 from pucore._core.errors import InputError
-from pucore._core.wording import DataWarning, counted
+from pucore._core.wording import DataWarning, counted, listed
+from pucore.auditing.question import AuditQuestion, without_weights
 from pucore.plots.review import count_interval_figure
 from pucore.reports import review as words
 from pucore.reports.html import table_html
@@ -27,7 +30,8 @@ from pucore.review.stopping import remaining
 from pucore.screening.table import TRUTH
 
 _MOST_ROWS = 5000
-_FIRST_ROUND = 100
+_FIRST_ROUND, _FIRST_AUDIT_ROUND = 100, 150
+_GOALS = {"count": "Count them", "find": "Find them", "audit": "Audit"}
 _ONE_LOOK = (
     "The interval is for one look. Stop when your time is up or it is narrow enough, and not "
     "because the count looks high or low. “Find them” gives a bound that you may watch."
@@ -44,7 +48,7 @@ def show_checking(opened: OpenReview) -> None:
     review, visit = opened.review, opened.visit
 
     def leave(measure: bool) -> None:
-        visit.due = measure
+        visit.due = measure and not is_auditing(opened)
         state.go_to(opened.stored.link, checking=False)
 
     top = st.container(horizontal=True, vertical_alignment="center")
@@ -66,15 +70,16 @@ def show_checking(opened: OpenReview) -> None:
             args=(True,),
         )
     waiting = opened.table.waiting()
+    goal = "find" if finds else "audit" if is_auditing(opened) else "count"
     with right:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.segmented_control(
                 "What is the review for?",
-                [False, True],
-                format_func=["Count them", "Find them"].__getitem__,
+                _GOALS,
+                format_func=_GOALS.__getitem__,
                 required=True,
                 label_visibility="collapsed",
-                **bound(f"aim-{opened.stored.link}", finds, partial(screening.switch_goal, opened)),
+                **bound(f"aim-{opened.stored.link}", goal, partial(set_goal, opened)),
             )
             if finds:
                 screening.show_target(opened)
@@ -190,11 +195,16 @@ def _offer_round(opened: OpenReview) -> None:
         )
         above.caption(where_saved(opened))
 
-    order = partial(table.next_round, _MOST_ROWS)
+    asked = question_of(opened) if is_auditing(opened) else AuditQuestion()
+    if asked.by:
+        above.markdown(f"**The checks are aimed** at the groups of {escape(listed(asked.by))}.")
+    unweighted = replace(table, problem=without_weights(table.problem, asked))
+    order = partial(unweighted.next_round, _MOST_ROWS, asked.by)
+    design = opened.review, asked.by, asked.weights
     cells = table.problem.features.size
     try:
         with above:
-            drawn = visit.worked_out("order", opened.review, order, "Designing the sample", cells)
+            drawn = visit.worked_out("order", design, order, "Designing the sample", cells)
     except InputError as error:
         st.info(escape(error))
         return
@@ -204,7 +214,8 @@ def _offer_round(opened: OpenReview) -> None:
             "them, and comes first."
         )
     most = len(drawn.rows)
-    size = visit.widget(f"rows-to-check-{min(_FIRST_ROUND, most)}-{drawn.top_up}")
+    usual = min(_FIRST_AUDIT_ROUND if is_auditing(opened) else _FIRST_ROUND, most)
+    size = visit.widget(f"rows-to-check-{usual}-{drawn.top_up}")
 
     def wanted() -> int:  # as typed by now, which the last run may not have seen
         if not 1 <= (n := st.session_state[size["key"]]) <= most:
@@ -212,7 +223,7 @@ def _offer_round(opened: OpenReview) -> None:
         return n
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        first = drawn.top_up or min(_FIRST_ROUND, most)
+        first = drawn.top_up or usual
         # A box with limits would silently put its last value in place of one beyond them.
         n = st.number_input("Rows to check", value=first, step=10, width=160, **size)
         kind = "secondary" if begun and not drawn.top_up else "primary"

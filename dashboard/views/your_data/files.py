@@ -83,6 +83,8 @@ def _take_example(example: Example) -> None:
         settings = ComparisonSettings(**example.settings)
         visit.problem = prepare(read_table(visit.data), settings, reviewing=True)
         state.go_to(review_for(visit, visit.problem).stored.link, True)
+    elif example.audited:
+        visit.audit = {"open": True, **example.audited}
     else:
         visit.ask_for_comparison()
 
@@ -99,13 +101,16 @@ def choose_file() -> None:
     """
     fetched = fetched_examples()
     above = st.empty()
-    left, right = st.columns([35, 65], vertical_alignment="center", gap="medium")
+    left, right = st.columns([27, 73], vertical_alignment="center", gap="medium")
     with left:
         key = f"upload-{st.session_state.get('examples_opened', 0)}"
         uploader("Your table", key, _take_upload, accept_multiple_files=True)
     if state.current() is not None:
         with right.container(
-            horizontal=True, horizontal_alignment="right", vertical_alignment="center"
+            key="example-links",
+            horizontal=True,
+            horizontal_alignment="right",
+            vertical_alignment="center",
         ):
             st.caption("Examples", width="content")
             for name, example in {**EXAMPLES, **fetched}.items():
@@ -116,17 +121,17 @@ def choose_file() -> None:
         "Bring a table in which some positives are marked and the rest is unknown. You get back "
         "**the unlabeled rows ranked, the likeliest positives first**. Check a random sample of "
         "them, and you learn how many are hidden and who is being missed. Or check the likeliest, "
-        "until pucore can say that nearly all are found."
+        "until pucore can say that nearly all are found. If you have a model already, audit it."
     )
     unless = ", unless you begin a review" if reviews.folder_for_new() else ""
     right.caption(f"{_LIMITS}It is never written to disk{unless}.")
     with st.container():
         saved_reviews.show_saved(None)
         st.header("No file at hand? Try an example")
-        for examples in filter(None, [EXAMPLES, fetched]):
-            for card, name in zip(st.columns(len(examples), border=True), examples, strict=True):
-                with card.container(height="stretch", vertical_alignment="distribute"):
-                    st.markdown(examples[name].description)
-                    _example_button(name, examples[name], icon=":material/play_arrow:")
+        with st.container(key="examples"):
+            for name, example in {**EXAMPLES, **fetched}.items():
+                with st.container(border=True, height="stretch", vertical_alignment="distribute"):
+                    st.markdown(example.description)
+                    _example_button(name, example, icon=":material/play_arrow:")
         if not fetched:
             st.caption("For real undiagnosed disease, run `pucore fetch nhanes` on this server.")

@@ -50,6 +50,19 @@ class OpenReview:
         seen += (self.stored.record.settings().get("recall"),)
         return self.visit.remembered("standing", seen, self.table.review)
 
+    @property
+    def audit(self) -> dict[str, Any]:
+        """The review keeps the audit's question, and the visit passes it on to a new review."""
+        self.visit.audit |= self.stored.record.settings().get("audit", {})
+        return self.visit.audit
+
+    def keep_audit(self, **answers: Any) -> None:
+        self.visit.audit = audit = self.audit | answers
+        if audit != self.stored.record.settings().get("audit", {}):
+            with suppress(InputError):  # if the file cannot be written, the next verdict says so
+                self.stored.record.keep_settings({"audit": audit})
+            self.change(lambda _: [], begins=False)  # so that a browser renews its copy
+
     def keep_table(self) -> None:
         """Store the table once, unless someone has stored another since it was opened here."""
         record = self.stored.record

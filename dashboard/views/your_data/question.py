@@ -40,7 +40,7 @@ def _pick_values(
     )
 
 
-def _optional(place: Any, label: str, none: str, menu: dict[str, Any], **look: Any) -> str | None:
+def optional(place: Any, label: str, none: str, menu: dict[str, Any], **look: Any) -> str | None:
     """A menu whose first option, titled ``none``, makes no choice."""
     return place.selectbox(label, format_func=lambda name: name or none, **look, **menu) or None
 
@@ -107,7 +107,7 @@ def _ask_knowledge(visit: Visit, table: Table, levels: LabelValues, *places: Any
     )
     menu = visit.menu(f"truth-{_tag(levels)}", [_NONE, *names], guess or _NONE)
     use = "Used only to score the methods, which never see it. It may be blank in some rows."
-    truth = _optional(places[0], "True classes, if you have them", "None", menu, help=use)
+    truth = optional(places[0], "True classes, if you have them", "None", menu, help=use)
     answers: dict[str, Any] = {"truth": truth}
     answers["true_eta"] = visit.preset.get("true_eta") if truth else None
     left, right = places[1].columns(2)
@@ -139,7 +139,7 @@ def _ask_knowledge(visit: Visit, table: Table, levels: LabelValues, *places: Any
             values = list(classes.choices)[:_MOST_VALUES]
             menu = visit.menu(f"truth-positive-{_tag(classes)}", [_NONE, *values])
             label = "Positive value among the true classes"
-            answers["truth_positive"] = _optional(second, label, "That of the labeled rows", menu)
+            answers["truth_positive"] = optional(second, label, "That of the labeled rows", menu)
     return answers
 
 
@@ -174,7 +174,7 @@ def _ask_simulation(visit: Visit, names: list[str], label: str, *places: Any) ->
         answers["negative_share"] = first.slider(
             "Share of negatives labeled too, for PUbN", 0.0, 0.5, 0.0, 0.05, **visit.widget("share")
         )
-        answers["follow"] = _optional(
+        answers["follow"] = optional(
             second,
             "Column that Sideways and labeled negatives follow",
             "The second in use",
@@ -193,7 +193,7 @@ def _method_title(name: str) -> str:
 def ask_methods(visit: Visit, table: Table) -> dict[str, Any]:
     def column(place: Any, name: str, use: str) -> str | None:
         menu = visit.menu(name, [_NONE, *table.frame.columns])
-        return _optional(place, f"{name.capitalize()} column", "Guess", menu, help=use)
+        return optional(place, f"{name.capitalize()} column", "Guess", menu, help=use)
 
     wide, ids, group, folds, seed = st.columns([7, 2.5, 2.5, 1.3, 1.3], gap="medium")
     methods = wide.multiselect(

@@ -1,4 +1,4 @@
-"""Renders a finished comparison's document: what is known first, and the guesses folded away."""
+"""Renders the document of a comparison, with its guesses folded away, or parts of an audit's."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -22,11 +22,12 @@ from pucore.preparation.row_groups import group_columns
 from pucore.reports import comparison_tables as summary
 from pucore.reports.commands import file_stem
 from pucore.reports.contents import document_of
-from pucore.reports.document import Section
+from pucore.reports.document import Document, Section
 from pucore.reports.html import TOP_ROWS, findings_html, html_report, strip_html, table_html
 from pucore.reports.review import grouping_columns
 
 _WHY_ROWS = 200
+_FEW_COLUMNS = 4  # such a table fits beside its figure
 _PROJECTION = ""  # no column has this name
 
 
@@ -41,17 +42,9 @@ def show_results(
     document = visit.remembered(
         "document", (result, view), lambda: document_of(result, visit.files, **view)
     )
-
-    def notes() -> None:
-        st.caption(bullets(list(document.notes)))
-        st.code(document.command, language=None, wrap_lines=True)
-
     if visit.about:
         st.caption(visit.about)
-    st.html(findings_html(document))
-    if warnings := document.warnings:
-        bullet = "- " if len(warnings) > 1 else ""
-        st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
+    show_findings(document)
     offer_review()
     if result.scored:
         view["why"] = _show_ranking(visit, result, method)
@@ -63,7 +56,7 @@ def show_results(
                 st.multiselect(
                     "Who is being missed, by", placeholder="Choose columns", width=340, **by_menu
                 )
-        _show_sections(visit, document.evidence, "evidence")
+        show_sections(visit, document.evidence, "evidence")
     st.header("More")
     folded: dict[str, Callable[[], None]] = {}
     if result.scored:
@@ -73,9 +66,9 @@ def show_results(
             _show_story, visit, result
         )
     if document.guesses:
-        show = partial(_show_sections, visit, document.guesses, "guesses")
+        show = partial(show_sections, visit, document.guesses, "guesses")
         folded["The methods' guesses, and scores that assume fair labeling"] = show
-    folded["Notes on this run, and the command that repeats it"] = notes
+    folded["Notes on this run, and the command that repeats it"] = partial(show_notes, document)
     for number, (title, content) in enumerate(folded.items()):
         key = f"more-{number}"  # a fold that was left open is open on return
         fold = st.expander(title, visit.open_folds.get(key, False), key=key, on_change="rerun")
@@ -85,11 +78,24 @@ def show_results(
                 content()
 
 
-def _show_sections(visit: Visit, sections: Sequence[Section], key: str) -> None:
-    """Figures stand two abreast, and tables take the whole width."""
+def show_findings(document: Document) -> None:
+    st.html(findings_html(document))
+    if warnings := document.warnings:
+        bullet = "- " if len(warnings) > 1 else ""
+        st.warning("\n".join(bullet + escape(w) for w in warnings), icon=":material/warning:")
+
+
+def show_notes(document: Document) -> None:
+    st.caption(bullets(list(document.notes)))
+    st.code(document.command, language=None, wrap_lines=True)
+
+
+def show_sections(visit: Visit, sections: Sequence[Section], key: str) -> None:
+    """Figures stand two abreast, and tables and wide figures take the whole width."""
     columns: list[Any] = []
     for number, section in enumerate(sections):
-        columns = (columns or list(st.columns(2, gap="large"))) if section.draw else []
+        half = section.draw and not section.wide
+        columns = (columns or list(st.columns(2, gap="large"))) if half else []
         with columns.pop(0) if columns else st.container():
             _show_section(visit, section, f"{key}-{number}")
 
@@ -97,16 +103,21 @@ def _show_sections(visit: Visit, sections: Sequence[Section], key: str) -> None:
 def _show_section(visit: Visit, section: Section, key: str) -> None:
     basis = f" :gray-badge[{section.basis}]" if section.basis else ""
     st.subheader(escape(section.title) + basis, anchor=False)
+    beside = section.wide and section.table and len(section.table.columns) <= _FEW_COLUMNS
+    left, right = (
+        st.columns([3, 2], vertical_alignment="center") if beside else [st.container()] * 2
+    )
     if section.draw:
-        figure = visit.remembered(key, section, section.draw)
-        show_chart(figure, key, alt=f"{section.title}. {section.caption}")
-    elif section.table:
-        st.html(table_html(section.table))
+        with left:
+            figure = visit.remembered(key, section, section.draw)
+            show_chart(figure, key, alt=f"{section.title}. {section.caption}")
+    if section.table and (section.wide or not section.draw):
+        right.html(table_html(section.table))
     for strip in section.strips:
         st.html(strip_html(strip))
     if section.caption:
         st.caption(escape(section.caption))
-    if section.draw and section.table:
+    if section.draw and section.table and not section.wide:
         with st.expander("The same in numbers", type="compact"):
             st.html(table_html(section.table))
 
@@ -190,20 +201,25 @@ def _offer_files(visit: Visit, result: Comparison, view: dict[str, Any], stale: 
             scored = partial(result.scored_rows, method, why=why)
             download("Unlabeled rows, ranked", visit.name, "ranked", ranked)
             download("All rows with scores", visit.name, "scored", scored)
-        button = st.container(width="content")
-        rows = st.toggle(
-            "Put people's rows and names in the report",
-            help=f"That adds the top {TOP_ROWS} rows' cells, pictures, rare categories, words from "
-            "free text, and the reviewers' names.",
-            **visit.widget("report-rows"),
+        adds = (
+            f"the top {TOP_ROWS} rows' cells, pictures, rare categories, words from free text, and "
+            "the reviewers' names"
         )
-        button.download_button(
-            "Report (HTML)",
-            partial(html_report, result, visit.files, rows, **view),
-            f"{file_stem(visit.name)}-report.html",
-            "text/html",
-            on_click="ignore",
-            icon=":material/description:",
-        )
+        offer_report(visit, "report", partial(html_report, result, visit.files, **view), adds)
         if stale:
             st.badge(f"These files are {stale}", icon=":material/history:", color="orange")
+
+
+def offer_report(visit: Visit, ending: str, report: Callable[[bool], str], adds: str) -> None:
+    """``report`` is told whether to hold people's rows, and ``adds`` says what that adds."""
+    button = st.container(width="content")
+    label = "Put people's rows and names in the report"
+    rows = st.toggle(label, help=f"That adds {adds}.", **visit.widget("report-rows"))
+    button.download_button(
+        "Report (HTML)",
+        partial(report, rows),
+        f"{file_stem(visit.name)}-{ending}.html",
+        "text/html",
+        on_click="ignore",
+        icon=":material/description:",
+    )

@@ -65,6 +65,7 @@ def _resume(stored: SharedReview) -> None:
             _resume(stored)
             return
     visit = state.begin(record.latest("name"), content, problem=problem)
+    visit.audit |= settings.get("audit", {})
     reading.restore(visit, table, problem.settings.roles)
     question.restore(visit, table, problem.settings)
     visit.remembered("table", reading.overrides(visit), lambda: table)

@@ -31,6 +31,7 @@ class Visit(Memory):
     tables that the visitor chose not to go on with.
     ``files`` names all the files that were joined in ``data``. ``positives`` is a file of known
     positives, and ``ticked`` holds the positions of the rows that were picked as such.
+    ``audit`` holds the fields of an audit's question, and whether the audit is "open".
     """
 
     number: int
@@ -47,6 +48,7 @@ class Visit(Memory):
     second: tuple[str, bytes] | None = field(default=None, repr=False)
     positives: tuple[str, bytes] | None = field(default=None, repr=False)
     ticked: frozenset[int] = frozenset()
+    audit: dict[str, Any] = field(default_factory=dict)
     declined: set[str] = field(default_factory=set)
     open_folds: dict[str, bool] = field(default_factory=dict)
 
@@ -110,7 +112,7 @@ def begin(name: str, data: bytes, files: tuple[str, ...] = (), **more: Any) -> V
 
 def switch_to(visit: Visit | None) -> None:
     last, others = current(), [other for other in earlier() if other is not visit]
-    others += [last] if last and last.result else []
+    others += [last] if last and (last.result or last.audit.get("open")) else []
     for dropped in others[:-_MOST_EARLIER]:
         st.toast(
             f"The results for {escape(dropped.name)} were dropped: only {_MOST_EARLIER} are kept."

@@ -52,7 +52,7 @@ SHOTS = {
     "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
     "audit": Shot(
-        "/your-data", 820, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
+        "/your-data", 1530, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
     ),
 }
 
@@ -85,7 +85,7 @@ def main() -> None:
         for name in names:
             shot = SHOTS[name]
             page = browser.new_page(
-                viewport={"width": 1280, "height": 820}, color_scheme=shot.theme
+                viewport={"width": 1280, "height": max(820, shot.height)}, color_scheme=shot.theme
             )
             page.goto(server.url + shot.path)
             settle(page)

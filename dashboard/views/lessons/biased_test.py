@@ -69,7 +69,8 @@ FAIRNESS = Lesson(
     answer="Diabetes shows in the records of those who see a doctor, as the uninsured less often "
     "do. The same records lead to a diagnosis and to a high score, so the people whom the score "
     "misses are missing from the test set too. It looks fair, and better than it is for both "
-    "groups. Random checks reach those people, and show the gap.",
+    "groups. Random checks reach those people. The smaller sample points to the gap, and the "
+    "larger puts it beyond doubt.",
     formula=r"P(\text{flagged} \mid s = 1) \ne P(\text{flagged} \mid y = 1)",
     formula_note="Recall on the labels is the true recall only if flagged and unflagged positives "
     "are labeled equally often. The page Your data has these patients as “Audit a model”.",

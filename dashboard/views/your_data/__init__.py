@@ -43,6 +43,7 @@ _STYLE = """
 [data-testid="stElementToolbarButton"]:has([aria-label="Download as CSV"]) { display: none; }
 [data-testid="stMain"] h2 { padding-top: 1.4rem; }
 .st-key-examples { display: grid; grid-template: none / repeat(auto-fill, minmax(20rem, 1fr)); }
+.st-key-examples > div { align-self: stretch; }
 .st-key-example-links { row-gap: 0; }
 """
 _EARLIER_SETTINGS = "for your earlier settings"

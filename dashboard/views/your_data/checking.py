@@ -32,6 +32,7 @@ from pucore.screening.table import TRUTH
 _MOST_ROWS = 5000
 _FIRST_ROUND, _FIRST_AUDIT_ROUND = 100, 150
 _GOALS = {"count": "Count them", "find": "Find them", "audit": "Audit"}
+_TO_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0)</script>"
 _ONE_LOOK = (
     "The interval is for one look. Stop when your time is up or it is narrow enough, and not "
     "because the count looks high or low. “Find them” gives a bound that you may watch."
@@ -53,6 +54,7 @@ def show_checking(opened: OpenReview) -> None:
 
     top = st.container(horizontal=True, vertical_alignment="center")
     left, right = st.columns([3, 2], gap="large")
+    st.html(_TO_TOP, unsafe_allow_javascript=True)  # it runs once, as the screen opens
     if finds := screening.is_finding(opened):
         screening.keep_to_target(opened)  # it may show a notice, so it follows the card's place
     with top:

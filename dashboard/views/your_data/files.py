@@ -101,7 +101,7 @@ def choose_file() -> None:
     """
     fetched = fetched_examples()
     above = st.empty()
-    left, right = st.columns([27, 73], vertical_alignment="center", gap="medium")
+    left, right = st.columns([35, 65], vertical_alignment="center", gap="medium")
     with left:
         key = f"upload-{st.session_state.get('examples_opened', 0)}"
         uploader("Your table", key, _take_upload, accept_multiple_files=True)

@@ -370,7 +370,7 @@ def test_the_truth_plays_a_screening_and_the_user_may_switch_to_counting(app, mo
     app.button("truth-finds").click().run()
     assert "target of 80% is reached" in app.success[0].value and charts(app) == ["finds"]
     found = next(heading.value for heading in app.subheader if heading.value.startswith("Found"))
-    app.button_group[0].set_value(False).run()
+    app.button_group[0].set_value("count").run()
     app.button("draw").click().run()
     app.button("truth-answers").click().run()
     assert any("Measured by" in text.value for text in app.markdown)

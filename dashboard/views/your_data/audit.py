@@ -48,7 +48,8 @@ def question_of(opened: OpenReview) -> AuditQuestion:
     asked["by"] = [name for name in asked["by"] or () if name in names]
     if asked["score"] not in names:
         asked |= {"score": None, "threshold": None}
-    return AuditQuestion(**asked | ({} if asked["weights"] in names else {"weights": None}))
+    asked["weights"] = asked["weights"] if asked["weights"] in names else None
+    return AuditQuestion(**asked)
 
 
 def _control(opened: OpenReview, name: str, value: Any, key: str = "") -> dict[str, Any]:

@@ -35,7 +35,8 @@ assert "site-packages" in folder.parts, folder
 page = AppTest.from_file(str(folder / "app.py"), default_timeout=120)
 page.query_params["methods"] = ["naive", "lbe-lf"]
 page.run()
-assert page.slider and not page.exception and not page.error, (page.exception, page.error)
+assert not page.exception and not page.error, (page.exception, page.error)
+assert "pucore_stage" in [part.proto.component_name for part in page.get("bidi_component")]
 """
 
 

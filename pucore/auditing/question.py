@@ -45,6 +45,13 @@ class AuditQuestion:
                 raise InputError("A threshold needs a column of scores. Name it with --score.")
 
 
+def as_in_table(question: AuditQuestion, problem: Problem) -> AuditQuestion:
+    """The question with its columns spelled as the table spells them."""
+    column = problem.table.column
+    score, weights = (name and column(name) for name in (question.score, question.weights))
+    return replace(question, score=score, weights=weights, by=list(map(column, question.by)))
+
+
 def without_weights(problem: Problem, question: AuditQuestion) -> Problem:
     """A survey's weights are no feature of its rows."""
     if question.weights is None or problem.features.shape[1] == 1:

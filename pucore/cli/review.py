@@ -9,7 +9,7 @@ from pathlib import Path
 from pucore._core.errors import InputError, check_count
 from pucore._core.files import check_csv_names, check_outputs, write_file
 from pucore._core.wording import counted, folded, printable
-from pucore.auditing.question import AuditQuestion, without_weights
+from pucore.auditing.question import AuditQuestion, as_in_table, without_weights
 from pucore.auditing.run import run_audit
 from pucore.cli import find
 from pucore.cli.batch import given, one_thread
@@ -105,6 +105,8 @@ def run(arguments: argparse.Namespace) -> None:
     with (record := ReviewFile(path)).transaction():
         opened = TableReview.of(problem, record)
         opened.take_all(earlier)
+        if arguments.audit:
+            record.keep_settings({"audit": vars(as_in_table(asked, problem)) | {"open": True}})
         if path:
             opened.keep_table(name, content)
             opened.sources = [str(path)]
@@ -162,14 +164,15 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
     if not (questions or arguments.settle):
         then = follow_up("compare", problem, files, opened.sources, report="report.html")
         return [*parts, f"No more rows need checking. For the report, run:\n  {printable(then)}"]
+    history, rows = opened.history, opened.blind_rows
     if arguments.settle:
-        sheet = sheet_to_settle(opened.history, opened.rows, review.disputed, arguments.reviewer)
+        sheet = sheet_to_settle(history, rows, review.disputed, arguments.reviewer)
     elif problem.y is None:
-        sheet = sheet_to_fill(opened.history, opened.rows, questions, arguments.reviewer)
+        sheet = sheet_to_fill(history, rows, questions, arguments.reviewer)
     else:
         reviewer = TRUTH if finding else arguments.reviewer
         answers = opened.true_answers(questions)
-        sheet = sheet_to_fill(opened.history, opened.rows, questions, reviewer, answers)
+        sheet = sheet_to_fill(history, rows, questions, reviewer, answers)
         task = "The truth column has given the verdicts."
     given_to |= {str(q.key): folded(arguments.reviewer) for q in questions}
     waiting = given_to.keys() & {str(q.key) for q in opened.waiting()}

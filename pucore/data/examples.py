@@ -62,7 +62,7 @@ def scored_patients(n: int = 4000, seed: int = 0) -> pd.DataFrame:
     rng = np.random.default_rng(seed)
     ill, insured = rng.random(n) < 0.25, rng.random(n) < 0.75
     shows = ill & (rng.random(n) < np.where(insured, 0.85, 0.35))
-    glucose = rng.normal(96 + 34 * shows + 5 * ill, 12).round()
+    glucose = rng.normal(96 + 34 * shows + 5 * ill, 12).round(1)
     age = np.clip(rng.normal(48 + 7 * ill, 13), 18, 95).astype(int)
     return pd.DataFrame(
         {

@@ -1,6 +1,7 @@
 """Figures of an audit: the two precision-recall curves, and the groups."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
@@ -44,16 +45,15 @@ def _intervals(
 ) -> list[dict[str, Any]]:
     """A line for each interval, a dot for its estimate, and a ring for the labels' own figure."""
     places = np.arange(len(figures)) + shift
-    ends = [end for figure in figures for end in (figure.low, figure.high, None)]
+    on_labels, estimates, low, high = 100 * np.array(list(map(astuple, figures))).T
+    ends = np.column_stack([low, high, np.nan * low]).ravel()
     line = {"x": ends, "y": places.repeat(3), "mode": "lines", "line": {"color": color, "width": 3}}
-    mark = {"y": places, "mode": "markers", "showlegend": False, "hovertemplate": "%{x:.0%}"}
+    mark = {"y": places, "mode": "markers", "showlegend": False, "hovertemplate": "%{x:.0f}"}
     ring = {"size": 11, "color": style.MUTED, "symbol": "circle-open", "line": {"width": 2}}
     return [
         line | {"hoverinfo": "skip"} | more,
-        more | mark | {"x": [f.estimate for f in figures], "marker": {"size": 10, "color": color}},
-        more
-        | mark
-        | {"x": [f.on_labels for f in figures], "marker": ring, "name": "Flagged, by the labels"},
+        more | mark | {"x": estimates, "marker": {"size": 10, "color": color}},
+        more | mark | {"x": on_labels, "marker": ring, "name": "Flagged, by the labels"},
     ]
 
 
@@ -70,11 +70,12 @@ def group_chart(groups: Sequence[AuditedGroup], names: Sequence[str]) -> Figure:
     traces[-1]["showlegend"] = flags
     rows = {"tickvals": list(range(len(names))), "range": [len(names) - 0.5, -0.5]}
     rows["ticktext"] = [style.short_label(name, 28) for name in names]
-    gap = {"title": "Gap to everyone else", "tickformat": "+.0%", "rangemode": "tozero"}
+    gap = {"title": "Gap to the rest,<br>in points", "rangemode": "tozero", "tickangle": 0}
+    share = {"title": "% of its<br>positives", "range": [0, 102], "tickangle": 0}
     layout = style.base_layout(
-        height=130 + (34 + 14 * flags) * len(groups),
+        height=150 + (34 + 14 * flags) * len(groups),
         showlegend=True,
-        xaxis=_SHARE | {"title": "Share of its positives", "domain": [0, 0.47]},
+        xaxis=share | {"domain": [0, 0.46]},
         xaxis2=gap | {"domain": [0.55, 1], "zerolinecolor": style.MUTED, "zerolinewidth": 2},
         yaxis=rows | {"zeroline": False, "showgrid": False},
     )

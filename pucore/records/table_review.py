@@ -67,6 +67,12 @@ class TableReview:
         return self.tracked.rows
 
     @property
+    def blind_rows(self) -> TableRows:
+        """The rows as reviewers see them. An audited score is left out, as it would sway them."""
+        rows, score = self.rows, self.record.settings().get("audit", {}).get("score")
+        return replace(rows, ignored=(*rows.ignored, score)) if score in rows.shown else rows
+
+    @property
     def history(self) -> History:
         return self.record.history()
 

@@ -65,8 +65,8 @@ class BoardPage:
             recall = metrics["recall"].on_labels
             detail = f"{self.score} flags {recall:.0%} of those who are {self.known}. {detail}"
         elif audit.rows.score is not None:
-            headline = f"It picks right in {metrics['auc'].on_labels:.0%} of pairs"
-            detail = f"A pair is one who is {self.known} and one who is not. {detail}"
+            headline = f"Those {self.known} score higher {metrics['auc'].on_labels:.0%} of the time"
+            detail = f"Each is compared with everyone who is not {self.known}. {detail}"
         else:
             headline = f"{audit.positives.on_labels:,.0f} are {self.known}"
         return "What was claimed", headline, detail, "assumed"
@@ -95,17 +95,20 @@ class BoardPage:
         )
         if audit.rows.score is not None:
             detail = f"{headline}, and {detail}"
-            headline = f"It picks right in {_share(metrics['auc'])} of pairs"
+            headline = f"Among all, {self.cases} score higher {_share(metrics['auc'])} of the time"
         if audit.rows.flagged is not None:
             headline = f"{_share(metrics['precision'])} of those flagged are {self.cases}"
             detail = f"{self.score} flags {_share(metrics['recall'])} of all {self.cases}. {detail}"
         return "What is true", headline, detail, "measured"
 
-    def _gap_sentence(self, group: AuditedGroup, kind: str) -> str:
+    def _gap_sentence(self, group: AuditedGroup, kinds: list[str]) -> str:
+        said = " And ".join(self._gap_clause(group, kind) for kind in kinds)
+        return f"Where {quoted(group.column)} is {quoted(shared(group.value))}, {said}"
+
+    def _gap_clause(self, group: AuditedGroup, kind: str) -> str:
         gap, what = getattr(group, f"{kind}_gap"), self.known if kind == "label_rate" else "flagged"
         near, far = sorted(abs(100 * end) for end in (gap.low, gap.high))
         return (
-            f"Where {quoted(group.column)} is {quoted(shared(group.value))}, "
             f"{_share(getattr(group, kind))} of {self.cases} are {what}: {near:.0f} to {far:.0f} "
             f"points {'fewer' if gap.high < 0 else 'more'} than elsewhere."
         )
@@ -126,7 +129,10 @@ class BoardPage:
             detail += f"{self.known}."
             yield "Who is missed", "The records cannot tell", detail, ""
         elif real:
-            said = " ".join(self._gap_sentence(*gap[1:]) for gap in real[:_MOST_GAPS])
+            kinds: dict[AuditedGroup, list[str]] = {}
+            for _, group, kind in real[:_MOST_GAPS]:
+                kinds.setdefault(group, []).append(kind)
+            said = " ".join(self._gap_sentence(*each) for each in kinds.items())
             yield "Who is missed", "Some groups are missed more than others", said, "measured"
         else:
             worst = min((gap[0].low for gap in gaps), default=-1)

@@ -153,9 +153,8 @@ def needed_text(audit: Audit) -> str:
 
 def forecast_table(audit: Audit) -> ReportTable:
     def spread(margins: Array) -> str:
-        return "±" + " to ".join(
-            dict.fromkeys(f"{end:.0f}" for end in (margins.min(), margins.max()))
-        )
+        ends = (f"{max(1, end):.0f}" for end in (margins.min(), margins.max()))
+        return "±" + " to ".join(dict.fromkeys(ends))
 
     rows = tuple(
         (title, *map(spread, margins.T[:-1]), f"{_needed(audit, margins, wanted)}, for ±{wanted}")

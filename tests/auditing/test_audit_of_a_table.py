@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.metrics import precision_score, recall_score, roc_auc_score
 import pucore
 from pucore.cli import main
 from pucore.data.examples import scored_patients
+from pucore.records.review_file import ReviewFile
 
 pytestmark = pytest.mark.usefixtures("small_forests")
 
@@ -175,3 +177,11 @@ def test_bad_input_names_its_cause(asked, cause):
     table = io.BytesIO(PATIENTS.assign(below=PATIENTS["age"] - 30).to_csv(index=False).encode())
     with pytest.raises(pucore.InputError, match=cause):
         pucore.audit(table, **LABELS, **asked)
+
+
+def test_reviewers_do_not_see_the_score_and_a_review_file_keeps_the_question(run):
+    line = f"review {FLAGS.replace('risk', 'RISK')} --truth has_diabetes --rows 20"
+    run(f"{line} --out sheet.csv --record r.review")
+    assert {"risk", "glucose"} & set(pd.read_csv("sheet.csv")) == {"glucose"}
+    assert ReviewFile(Path("r.review")).settings()["audit"]["threshold"] == 0.3
+    assert json.loads(run(f"audit {FLAGS} --review sheet.csv --json"))["checks"] == 20

@@ -146,9 +146,8 @@ def card_data(
 
 
 def _readable_columns(table: TableReview) -> list[str]:
-    """The columns to show. A picture replaces its vector, and an audited score is left out."""
-    score = table.record.settings().get("audit", {}).get("score")
-    names = table.rows.shown.columns.drop([table.rows.label, score], errors="ignore")
+    """The columns to show. A picture takes the place of its vector."""
+    names = table.blind_rows.shown.columns.drop(table.rows.label, errors="ignore")
     return list(filterfalse(table.problem.table.describes_picture, names))
 
 

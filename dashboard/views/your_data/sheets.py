@@ -27,7 +27,7 @@ def show_spreadsheet(opened: OpenReview) -> None:
         opened.download(
             "Download the sheet",
             f"{stem}-to-check.csv",
-            lambda: sheet_to_fill(table.history, table.rows, table.waiting()),
+            lambda: sheet_to_fill(table.history, table.blind_rows, table.waiting()),
         )
     else:
         st.markdown("No row is waiting, so there is no sheet to fill in. You can return one here.")

@@ -15,9 +15,22 @@ from typing import Any
 
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
+from streamlit.runtime import media_file_manager
 from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
-_SWEEP_SECONDS = 15
+_SWEEP_SECONDS, _DOWNLOAD_SECONDS = 15, 60
+
+
+class _PatientFile(media_file_manager.MediaFileMetadata):
+    """Streamlit drops a download once any two visitors' runs end, even before it is fetched."""
+
+    def __init__(self, kind: Any) -> None:
+        super().__init__(kind)
+        self._made = time.monotonic()
+
+    def mark_for_delete(self) -> None:
+        if time.monotonic() - self._made >= _DOWNLOAD_SECONDS:
+            super().mark_for_delete()
 
 
 @functools.cache
@@ -28,6 +41,8 @@ def apply_patches() -> None:
 
     # The server would otherwise spool any upload above 1 MB to a temporary file.
     MultiPartParser.spool_max_size = 2**40
+
+    media_file_manager.MediaFileMetadata = _PatientFile  # type: ignore[misc, assignment]
 
     # Streamlit's socket leaves Nagle's algorithm on, which holds each small answer back for 40 ms.
     connected = AutoHTTPProtocol.connection_made
@@ -51,6 +66,7 @@ def _keep_sweeping() -> None:
     while True:
         time.sleep(_SWEEP_SECONDS)
         if is_serving():
+            runtime.get_instance().media_file_mgr.remove_orphaned_files()
             waiting = free_expired_sessions(waiting)
 
 

@@ -16,6 +16,8 @@ from starlette.datastructures import Headers
 from starlette.formparsers import MultiPartParser
 from starlette.responses import Response
 from streamlit import config
+from streamlit.runtime.media_file_manager import MediaFileManager
+from streamlit.runtime.memory_media_file_storage import MemoryMediaFileStorage
 from streamlit.runtime.memory_session_storage import MemorySessionStorage
 from streamlit.runtime.websocket_session_manager import WebsocketSessionManager
 from streamlit.web.server.server_util import is_url_from_allowed_origins
@@ -55,6 +57,20 @@ def test_an_expired_session_is_freed_with_no_other_visitor(monkeypatch, request)
     assert waiting == {"gone"} and alive()
     time.sleep(0.25)
     assert patches.free_expired_sessions(waiting) == set() and alive() is None
+
+
+def test_a_download_outlasts_other_visitors_runs_and_is_then_freed(monkeypatch):
+    files = MediaFileManager(MemoryMediaFileStorage("/media"))
+    url = files.execute_deferred(files.add_deferred(lambda: b"1,2", "text/csv", "0", "t.csv"))
+
+    def after_two_runs():
+        files.remove_orphaned_files()
+        files.remove_orphaned_files()
+        return files.read_file(url.removeprefix("/media/"))
+
+    assert after_two_runs().content == b"1,2"
+    monkeypatch.setattr(patches, "_DOWNLOAD_SECONDS", 0)
+    assert after_two_runs() is None
 
 
 def test_a_large_upload_is_not_spooled_to_disk(monkeypatch):

@@ -73,6 +73,7 @@ def scored_patients(n: int = 4000, seed: int = 0) -> pd.DataFrame:
             "glucose": glucose,
             "risk": expit((glucose - 128) / 9 + (age - 50) / 40).round(3),
             "diagnosed": np.where(rng.random(n) < 0.6 * shows + 0.02 * ill * insured, "yes", ""),
+            "bmi": rng.normal(27 + 2 * ill, 4).round(1),
             "has_diabetes": np.where(ill, "yes", "no"),
         }
     )

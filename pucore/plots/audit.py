@@ -71,7 +71,7 @@ def group_chart(groups: Sequence[AuditedGroup], names: Sequence[str]) -> Figure:
     rows = {"tickvals": list(range(len(names))), "range": [len(names) - 0.5, -0.5]}
     rows["ticktext"] = [style.short_label(name, 28) for name in names]
     gap = {"title": "Gap to the rest,<br>in points", "rangemode": "tozero", "tickangle": 0}
-    share = {"title": "% of its<br>positives", "range": [0, 102], "tickangle": 0}
+    share = {"title": "Share of its<br>positives, %", "range": [0, 102], "tickangle": 0}
     layout = style.base_layout(
         height=150 + (34 + 14 * flags) * len(groups),
         showlegend=True,

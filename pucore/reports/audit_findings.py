@@ -65,8 +65,8 @@ class BoardPage:
             recall = metrics["recall"].on_labels
             detail = f"{self.score} flags {recall:.0%} of those who are {self.known}. {detail}"
         elif audit.rows.score is not None:
-            headline = f"Those {self.known} score higher {metrics['auc'].on_labels:.0%} of the time"
-            detail = f"Each is compared with everyone who is not {self.known}. {detail}"
+            share = f"{metrics['auc'].on_labels:.0%}"
+            headline = f"Those {self.known} outscore the others {share} of the time"
         else:
             headline = f"{audit.positives.on_labels:,.0f} are {self.known}"
         return "What was claimed", headline, detail, "assumed"
@@ -95,7 +95,8 @@ class BoardPage:
         )
         if audit.rows.score is not None:
             detail = f"{headline}, and {detail}"
-            headline = f"Among all, {self.cases} score higher {_share(metrics['auc'])} of the time"
+            share = _share(metrics["auc"])
+            headline = f"In truth, {self.cases} outscore the others {share} of the time"
         if audit.rows.flagged is not None:
             headline = f"{_share(metrics['precision'])} of those flagged are {self.cases}"
             detail = f"{self.score} flags {_share(metrics['recall'])} of all {self.cases}. {detail}"
@@ -143,7 +144,7 @@ class BoardPage:
         audit, review = self.audit, self.audit.problem.review
         weights = f" {WEIGHTS_NOTE}" if audit.question.weights else ""
         if audit.basis == "labels":
-            headline = "Nobody has been checked at random"
+            headline = "No random checks have been made"
             return "How sure this is", headline, needed_text(audit) + weights, "assumed"
         headline, detail = (
             "Everyone's true state is known",

@@ -36,12 +36,11 @@ class AuditedRows:
         return AuditedRows(*(part if part is None else part[rows] for part in parts))  # type: ignore[arg-type]
 
     @cached_property
-    def _ranking(self) -> tuple[Array, Array, Array]:
-        """The rows by falling score, the last place of each tie, and the weight up to there."""
+    def _ranking(self) -> tuple[Array, Array]:
+        """Each row's place among the distinct scores as they fall, and the weight up to each."""
         assert self.score is not None
-        order = np.argsort(-self.score)
-        ends = np.flatnonzero(np.append(self.score[order][1:] != self.score[order][:-1], True))
-        return order, ends, np.cumsum(self.weights[order])[ends]
+        place = np.unique(-self.score, return_inverse=True)[1]
+        return place, np.cumsum(np.bincount(place, self.weights))
 
     @cached_property
     def _members(self) -> Array:
@@ -73,9 +72,9 @@ class AuditedRows:
         return {name: rate, f"{name}_gap": gap, f"{name}_noise": np.sqrt(np.abs(variance))}
 
     def _ranking_figures(self, classes: Array) -> dict[str, Array]:
-        order, ends, total = self._ranking
-        true = np.cumsum((classes * self.weights)[:, order], axis=1)[:, ends]
-        gained, positives = np.diff(true, prepend=0), true[:, -1]
+        place, total = self._ranking
+        gained = np.array([np.bincount(place, table * self.weights) for table in classes])
+        positives = (true := np.cumsum(gained, axis=1))[:, -1]
         outranked = (true - gained / 2) * (np.diff(total, prepend=0) - gained)
         precision = true / np.maximum(total, 1e-300)
         shares = np.linspace(0, 1, _CURVE_POINTS + 1)[1:] ** 2  # the top matters most

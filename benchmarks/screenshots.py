@@ -38,19 +38,19 @@ SHOTS = {
     "drag": Shot("/", 720),
     "mirrored": Shot(_MIRRORED, 700),
     "mended": Shot(_MIRRORED, 700, ("Check 20 random points",)),
-    "draw": Shot(f"/?tab=draw&{_DRAWING}", 700, theme="dark"),
+    "draw": Shot(f"/?tab=draw&{_DRAWING}", 685, theme="dark"),
     "painted": Shot(f"/?shape=painted&kappa=3&{_PAINTING}", 820),
-    "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 670),
+    "learner": Shot("/?tab=learn&answer=0.6_3_-0.5_-3&spent=2.5_-1&revealed=1", 600),
     "lessons": Shot("/lessons?lesson=3&kappa=6", 720),
-    "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 740),
+    "presenter": Shot("/?present=1&kappa=6&variance=4&methods=naive&methods=lbe-lf", 645),
     "story": Shot(
         "/your-data", 810, ("Check against the truth", "each method's calls"), "What is labeled"
     ),
-    "galleries": Shot("/your-data", 535, ("See it in pictures",), "The evidence"),
+    "galleries": Shot("/your-data", 475, ("See it in pictures",), "The evidence"),
     "ranking": Shot("/your-data", 820, ("Find the undiagnosed",)),
     "checking": Shot("/your-data", 655, _DRAW),
-    "screening": Shot("/your-data", 765, ("Watch a screening", "Let the truth")),
-    "your-data": Shot("/your-data", 615, (*_DRAW, "Let the truth", "Measure with")),
+    "screening": Shot("/your-data", 710, ("Watch a screening", "Let the truth")),
+    "your-data": Shot("/your-data", 585, (*_DRAW, "Let the truth", "Measure with")),
     "audit": Shot(
         "/your-data", 1495, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
     ),

@@ -56,7 +56,12 @@ def row_groups(problem: Problem, names: Sequence[str]) -> list[RowGroup]:
 
 
 def aim_at(groups: Sequence[RowGroup]) -> Array | None:
-    """A number for each row, the same for rows that are in the same groups."""
+    """A number for each row, the same for rows that are in the same groups.
+
+    Nobody asks about the rows with a blank, so they share the checks of the commonest kind.
+    """
     if not groups:
         return None
-    return np.unique(np.packbits([g.rows for g in groups], axis=0), axis=1, return_inverse=True)[1]
+    kinds = np.unique(np.packbits([g.rows for g in groups], axis=0), axis=1, return_inverse=True)[1]
+    blank = np.any([group.rows for group in groups if group.value == BLANKS], axis=0)
+    return np.where(blank, np.bincount(kinds).argmax(), kinds)

@@ -185,3 +185,10 @@ def test_reviewers_do_not_see_the_score_and_a_review_file_keeps_the_question(run
     assert {"risk", "glucose"} & set(pd.read_csv("sheet.csv")) == {"glucose"}
     assert ReviewFile(Path("r.review")).settings()["audit"]["threshold"] == 0.3
     assert json.loads(run(f"audit {FLAGS} --review sheet.csv --json"))["checks"] == 20
+
+
+def test_checks_are_aimed_at_the_groups_and_not_at_a_few_blanks(run):
+    PATIENTS.assign(insured=PATIENTS["insured"].mask(PATIENTS.index < 60)).to_csv("p.csv")
+    run(f"review {FLAGS} --truth has_diabetes --by insured --rows 100 --out sheet.csv")
+    drawn = pd.read_csv("sheet.csv")["insured"]
+    assert (drawn == "no").sum() == 50 and drawn.isna().sum() < 10

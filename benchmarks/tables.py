@@ -23,7 +23,9 @@ _BLOCK = 50_000  # written in blocks, since a child's peak memory starts from it
 _COMMAND = "import sys, pucore.cli; sys.exit(pucore.cli.main())"
 _FIRST_RANKING = """
 import sys, time, pucore
-from pucore.comparison.run import ComparisonSettings, prepare, run_comparison
+from pucore.comparison.run import run_comparison
+from pucore.preparation.problem import prepare
+from pucore.preparation.settings import ComparisonSettings
 from pucore.comparison.preview import first_ranking
 problem = prepare(pucore.read_table(sys.argv[1]), ComparisonSettings(label="label", positive="yes"))
 start = time.perf_counter()

@@ -60,14 +60,15 @@ def mount(
 ) -> None:
     """Show the component that ``assets/<script>.js`` exports, and hand it ``data``.
 
-    ``on_report`` gets each report that the script sends by its ``reporter``, once and in order.
+    ``on_report`` gets each report that the script sends by its ``reporter``, in order. The next
+    report can stop it at any use of the session's state. It then gets the same report again.
     """
 
     def handle_new_reports() -> None:
         for time, report in st.session_state[key].report or ():
             if on_report and time > st.session_state.get(f"{key}-handled", 0):
-                st.session_state[f"{key}-handled"] = time
                 on_report(report)
+                st.session_state[f"{key}-handled"] = time
 
     if on_report:
         callbacks["on_report_change"] = handle_new_reports

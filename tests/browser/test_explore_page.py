@@ -205,6 +205,7 @@ def test_clicks_check_points_and_the_map_loads_a_scene(visit):
     expect(seen).to_contain_text("4 checked")
     page.get_by_role("button", name="Undo the last check").click()
     expect(page.locator(".pu-sentence")).to_contain_text("rests on 3 checked points")
+    settle(page)  # The picture can be ahead of the address.
     clicks = re.search("clicks=([^&]+)", page.url)[1].split("_")
     assert list(map(float, clicks)) == pytest.approx(unlabeled[:3].ravel(), abs=0.006)
     open_part(page, "Where does it work?")

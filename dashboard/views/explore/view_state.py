@@ -36,7 +36,7 @@ def change_view(**values: Any) -> None:
         view = view.with_settings(clicks=())  # they were on other points
     if "methods" in values:
         view = replace(view, about=AUTOMATIC)
-    st.session_state[_VIEW], st.session_state[_MOVED] = view, True
+    st.session_state[_MOVED], st.session_state[_VIEW] = True, view  # a stop between loses nothing
 
 
 def make_move(move: Query) -> None:

@@ -57,13 +57,18 @@ class Problem:
     negatives: Array
     y: Array | None
     eta: Array | None
-    notes: list[str]
+    label_notes: list[str]
+    fitting_notes: list[str]
     answer_columns: frozenset[str]
     class_prior: float | None
     review: Review
     groups: Array | None
     fitted_share: float
     sheets: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.label_notes, *self.fitting_notes]
 
     def implied_hidden(self, s: Array, class_prior: float) -> float:
         """The number of hidden positives that a prior amounts to."""
@@ -125,12 +130,13 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
     if settings.id is not None:
         naming = Column(_id_column(table, settings.id, reserved), "id", "it is the id")
         columns = [naming if column.name == naming.name else column for column in columns]
-    notes += role_notes(columns)
+    label_notes, notes = notes, role_notes(columns)
     used = [column for column in columns if column.used]
     if not used:
+        why = " ".join([*label_notes[1:], *notes])
         raise InputError(
-            f"No column is left to learn from. {' '.join(notes[1:])} Check the separator, add "
-            "columns, or give one the role of a number or a category."
+            f"No column is left to learn from. {why} Check the separator, add columns, or give one "
+            "the role of a number or a category."
         )
     features = model_columns(table, used)
     if added.any():
@@ -173,6 +179,7 @@ def prepare(table: Table, settings: ComparisonSettings, reviewing: bool = False)
         negatives,
         y,
         eta,
+        label_notes,
         notes,
         hidden,
         _given_prior(settings, marked, negatives),

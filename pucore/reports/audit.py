@@ -43,7 +43,7 @@ def _notes(audit: Audit) -> tuple[list[str], list[str]]:
     """How the file was read, and the warnings."""
     problem, review = audit.problem, audit.problem.review
     verdicts = [f"Verdicts: {review.summary()}.", *review.notes] if problem.reviewed else []
-    notes = [*problem.table.notes, *problem.notes, *audit.notes, *verdicts]
+    notes = [*problem.table.notes, *problem.label_notes, *audit.notes, *verdicts]
     read = (*problem.table.notes, *audit.notes)
     warnings = [*(note for note in read if isinstance(note, DataWarning)), *review_cautions(review)]
     if audit.question.score and audit.metrics["auc"].on_labels < 0.5:

@@ -138,6 +138,12 @@ def test_a_score_with_blanks_and_no_threshold_gives_only_the_ranking():
     assert np.isnan(found.metrics["precision"].on_labels) and "never flagged" in repr(found)
 
 
+def test_its_notes_speak_of_the_labels_and_not_of_fits_that_it_never_makes(run):
+    PATIENTS.assign(risk=PATIENTS["risk"].mask(PATIENTS.index < 9)).to_csv("p.csv", index=False)
+    notes = " ".join(json.loads(run(f"audit {FLAGS} --json"))["notes"])
+    assert "1,770 unlabeled" in notes and "rank last" in notes and "fold" not in notes
+
+
 def test_values_are_as_typed_and_a_persons_name_is_shared_only_on_request(run, tmp_path):
     doctors = np.where(PATIENTS["insured"] == "yes", "Dr Quill", "Dr Zorn")
     PATIENTS.assign(doctor=doctors, ward=np.where(ILL, "01", "02")).to_csv("p.csv", index=False)

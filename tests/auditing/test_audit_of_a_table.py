@@ -144,6 +144,17 @@ def test_its_notes_speak_of_the_labels_and_not_of_fits_that_it_never_makes(run):
     assert "1,770 unlabeled" in notes and "rank last" in notes and "fold" not in notes
 
 
+def test_a_score_that_runs_the_wrong_way_is_warned_of(run):
+    PATIENTS.assign(risk=1 - PATIENTS["risk"]).to_csv("p.csv", index=False)
+    assert "lower on labeled rows" in json.loads(run(f"audit {FLAGS} --json"))["warnings"][0]
+
+
+def test_a_given_label_rate_sets_the_count_of_the_forecast_and_no_figure():
+    found = pucore.audit(PATIENTS, **ASKED, label_rate=0.25)
+    assert found.supposed_counts == [pytest.approx(3 * DIAGNOSED.sum())]
+    assert found.basis == "labels"
+
+
 def test_values_are_as_typed_and_a_persons_name_is_shared_only_on_request(run, tmp_path):
     doctors = np.where(PATIENTS["insured"] == "yes", "Dr Quill", "Dr Zorn")
     PATIENTS.assign(doctor=doctors, ward=np.where(ILL, "01", "02")).to_csv("p.csv", index=False)

@@ -1,8 +1,9 @@
 """Everything that reaches into Streamlit or its server, whose versions are capped for its sake.
 
-``tests/dashboard/test_patches.py`` checks that each still takes hold. Run it before raising a cap.
+``tests/dashboard/test_patches.py`` and the browser tests check that each still takes hold.
 """
 
+import asyncio
 import contextlib
 import ctypes
 import functools
@@ -16,9 +17,10 @@ from typing import Any
 from starlette.formparsers import MultiPartParser
 from streamlit import net_util, runtime
 from streamlit.runtime import media_file_manager
+from streamlit.runtime.backend_operation_handler import DeferredFileHandler
 from uvicorn.protocols.http.auto import AutoHTTPProtocol
 
-_SWEEP_SECONDS, _DOWNLOAD_SECONDS = 15, 60
+_SWEEP_SECONDS, _DOWNLOAD_SECONDS, _RUN_SECONDS = 15, 60, 60
 
 
 class _PatientFile(media_file_manager.MediaFileMetadata):
@@ -33,6 +35,33 @@ class _PatientFile(media_file_manager.MediaFileMetadata):
             super().mark_for_delete()
 
 
+def _download_the_newest() -> None:
+    """A click that follows a change at once would get the file from before that change.
+
+    So a download names its button, waits for the run, and takes what that button then offers.
+    """
+    add, handle = media_file_manager.MediaFileManager.add_deferred, DeferredFileHandler.handle
+
+    def add_deferred(*arguments: Any, element_id: str = "", **keywords: Any) -> str:
+        return f"{add(*arguments, element_id=element_id, **keywords)} {element_id}".strip()
+
+    async def handle_after_run(handler: Any, request: Any, session_id: str) -> Any:
+        host: Any = runtime.get_instance()
+        visitor = host._session_mgr.get_session_info(session_id).session
+        latest = time.monotonic() + _RUN_SECONDS
+        await asyncio.sleep(0.2)  # a tap that commits a text is sent just before that text
+        while visitor._scriptrunner and time.monotonic() < latest:
+            await asyncio.sleep(0.02)
+        button = session_id, request.deferred_file.file_id.partition(" ")[2]
+        for name, file in host.media_file_mgr._deferred_callables.copy().items():
+            if (file["session_id"], file["element_id"]) == button:
+                request.deferred_file.file_id = name
+        return await handle(handler, request, session_id)
+
+    media_file_manager.MediaFileManager.add_deferred = add_deferred  # type: ignore[method-assign]
+    DeferredFileHandler.handle = handle_after_run  # type: ignore[method-assign, assignment]
+
+
 @functools.cache
 def apply_patches() -> None:
     # Before it refuses a connection from a foreign page, Streamlit would ask outside hosts
@@ -43,6 +72,7 @@ def apply_patches() -> None:
     MultiPartParser.spool_max_size = 2**40
 
     media_file_manager.MediaFileMetadata = _PatientFile  # type: ignore[misc, assignment]
+    _download_the_newest()
 
     # Streamlit's socket leaves Nagle's algorithm on, which holds each small answer back for 40 ms.
     connected = AutoHTTPProtocol.connection_made

@@ -35,6 +35,8 @@ def test_an_audit_from_its_example_to_its_report(visit):
     assert tabs.first.bounding_box()["y"] == tabs.last.bounding_box()["y"]
     go_to(page, "Your data")
     expect(page.get_by_role("spinbutton", name="Threshold")).to_have_value("0.4")
+    settle(page)
+    page.get_by_role("spinbutton", name="Threshold").fill("0.5")  # The click itself commits this.
     report = download(page, "Report (HTML)").read_text()
-    assert "flags those at 0.4 or more" in report and "It rests on 150 random checks" in report
+    assert "flags those at 0.5 or more" in report and "It rests on 150 random checks" in report
     assert not scrolls_sideways(page)

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.steps import download, go_to, scrolls_sideways, settle
 
+A4_PIXELS = 688  # between the margins
 MARKS = """() => document.querySelector(".js-plotly-plot").data
     .filter((trace) => trace.name === "At the threshold").map((trace) => trace.x[0])"""
 
@@ -13,7 +14,7 @@ def press(page, button):
     settle(page)
 
 
-def test_an_audit_from_its_example_to_its_report(visit):
+def test_an_audit_from_its_example_to_its_report(visit, browser):
     page = visit("/your-data")
     findings = page.locator(".report-findings")
     press(page, "Audit a model")
@@ -40,3 +41,12 @@ def test_an_audit_from_its_example_to_its_report(visit):
     report = download(page, "Report (HTML)").read_text()
     assert "flags those at 0.5 or more" in report and "It rests on 150 random checks" in report
     assert not scrolls_sideways(page)
+
+    with browser.new_page() as opened:
+        opened.set_content(report)
+        opened.evaluate("dispatchEvent(new Event('beforeprint'))")
+        widths = "[...document.querySelectorAll('.main-svg')].map((svg) => svg.clientWidth)"
+        assert 0 < max(opened.evaluate(widths)) <= A4_PIXELS
+        opened.evaluate("dispatchEvent(new Event('afterprint'))")
+        opened.set_viewport_size({"width": 390, "height": 844})
+        opened.wait_for_function("document.documentElement.scrollWidth <= 390")

@@ -18,7 +18,7 @@ from pucore._core.errors import InputError
 _NOT_CSV = (".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".feather", ".dta", ".gz", ".zip")
 _STREAMS = {"/dev/stdout": 1, "/dev/fd/1": 1, "/dev/stderr": 2, "/dev/fd/2": 2}
 _HEAD_BYTES = 2**20  # enough for the header and the first line of any sheet
-_REVIEW_FILE = re.compile(rb"SQLite format 3.{53}PUrv", re.S)
+REVIEW_FILE = re.compile(rb"SQLite format 3.{53}PUrv", re.S)
 _DESIGN = re.compile(rb"design \(do not delete\)|pucore1_\w{8}_|\bp2[rkf]\w{1,10}-\w{8}-")
 # Our own files of scores repeat the verdicts too, but their last column is "score".
 _VERDICT_COLUMN = re.compile(rb'(?![{<]|.*,"score[_\d]*"\n)(.*[,;\t]|\W*)"?verdict"?[,;\t\r\n]')
@@ -122,7 +122,7 @@ def _refuse_verdicts(path: Path) -> None:
         parts = [name for name in book.namelist() if re.match(r"xl/.*\.xml|content\.xml", name)]
         start += b"".join(book.open(name).read(_HEAD_BYTES) for name in parts)
     text = start.replace(b"\0", b"").lower()
-    if _REVIEW_FILE.match(start) or _DESIGN.search(text) or _VERDICT_COLUMN.match(text):
+    if REVIEW_FILE.match(start) or _DESIGN.search(text) or _VERDICT_COLUMN.match(text):
         raise InputError(
             f"{path} is a review's sheet or file, and may hold verdicts. Choose another name."
         )

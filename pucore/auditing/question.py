@@ -67,6 +67,11 @@ def audited_rows(
     n, notes = len(problem.marked), list[str]()
     members = np.array([group.rows for group in groups], dtype=bool).reshape(-1, n).T
     weights = np.ones(n) if question.weights is None else _weights(problem, question.weights)
+    if question.weights is not None:
+        notes.append(
+            "The figures are weighted to the population. Their intervals leave out the survey's "
+            "own sampling error, and its strata and clusters."
+        )
     score = flagged = None
     if question.score is not None:
         score, flagged = _score(problem, question.score, question.threshold, notes)
@@ -97,17 +102,19 @@ def _score(
         score = values.to_numpy(float)
         if (blank := np.isnan(score)).any():
             rows = f"{quoted(column)} is blank in {counted(blank.sum(), 'row')}"
-            notes.append(DataWarning(f"{rows}, which rank last and are never flagged."))
+            notes.append(DataWarning(f"{rows}. A blank ranks last, and is never flagged."))
         threshold = 1 if threshold is None and np.isin(score[~blank], (0, 1)).all() else threshold
         score = np.where(blank, -np.inf, score)
     else:
         levels = LabelValues.of(problem.table, column)
         yes = levels.affirmative() or levels.find(problem.settings.positive[0])
-        if yes is None or len(levels.values) - levels.blank.any() > 2 or threshold is not None:
+        if yes is None or len(levels.values) - levels.blank.any() > 2:
             raise InputError(
-                f"{quoted(column)} was not read as numbers, so it must hold calls such as yes and "
-                "no, and takes no threshold. Choose another column, or read it as a number."
+                f"{quoted(column)} holds neither numbers nor calls such as yes and no. Write its "
+                "values as those, or choose another column."
             )
+        if threshold is not None:
+            raise InputError(f"{quoted(column)} holds calls already. Leave out the threshold.")
         score, threshold = 1.0 * levels.rows_with([yes]), 1
     if score.min() == score.max():
         raise InputError(f"{quoted(column)} is the same in every row. Choose another score.")

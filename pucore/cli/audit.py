@@ -10,6 +10,7 @@ from pucore._core.wording import joined, printable
 from pucore.auditing.question import AuditQuestion
 from pucore.auditing.run import run_audit
 from pucore.cli.batch import given, one_thread
+from pucore.cli.review import next_sheet_name
 from pucore.cli.table_options import (
     add_audit_options,
     add_reading_options,
@@ -54,7 +55,9 @@ def run(arguments: argparse.Namespace) -> None:
         return
     document = audit_document(audit, names, arguments.rows is not False)
     if audit.basis == "labels":
-        more: dict[str, Any] = vars(question) | {"rows": 150, "out": "sheet.csv"}
+        sheet = Path("sheet.csv")
+        out = next_sheet_name(sheet) if sheet.exists() else sheet
+        more: dict[str, Any] = vars(question) | {"rows": 150, "out": out}
         draw = follow_up("review", problem, list(map(str, arguments.files)), problem.sheets, **more)
         closing += ["To draw rows to check, run:", f"  {draw}"]
     text = document_text(document.shared() if arguments.rows is False else document)

@@ -188,13 +188,13 @@ def _next_step(opened: TableReview, arguments: argparse.Namespace, finding: bool
         more |= {
             "reviewer": arguments.reviewer or None,
             "found": arguments.found,
-            "out": _next_name(out),
+            "out": next_sheet_name(out),
         }
         then = follow_up("review", problem, files, sheets, find=True, **more)
     return [*parts, f"{paragraph(f'Wrote {out}. {task} Then run:')}\n  {printable(then)}"]
 
 
-def _next_name(sheet: Path) -> Path:
+def next_sheet_name(sheet: Path) -> Path:
     """After 1.csv comes 2.csv, and after ann.csv comes ann-2.csv, unless that is taken."""
     numbered = re.fullmatch(r"(.*?)([0-9]+)", sheet.stem)
     stem, last = numbered.groups() if numbered else (f"{sheet.stem}-", "1")

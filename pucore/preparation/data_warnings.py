@@ -17,7 +17,7 @@ def role_notes(columns: list[Column]) -> list[str]:
         if column.leak or not column.used:
             groups.setdefault((column.used, column.reason), []).append(column.name)
     return [
-        f"Possible leak: {listed(names)} is in use, but {reason}."
+        f"Possible leak: {'each of ' * (len(names) > 1)}{listed(names)} is in use, but {reason}."
         if used
         else f"Set aside {listed(names, 12)}: {reason}."
         for (used, reason), names in groups.items()

@@ -45,13 +45,8 @@ def _notes(audit: Audit) -> tuple[list[str], list[str]]:
     verdicts = [f"Verdicts: {review.summary()}.", *review.notes] if problem.reviewed else []
     notes = [*problem.table.notes, *problem.label_notes, *audit.notes, *verdicts]
     read = (*problem.table.notes, *audit.notes)
-    warnings = [*(note for note in read if isinstance(note, DataWarning)), *review_cautions(review)]
-    if audit.question.score and audit.metrics["auc"].on_labels < 0.5:
-        lower = f"{quoted(audit.question.score)} is lower on labeled rows"
-        warnings.append(
-            f"{lower}, but is read as higher for positives. Negate it if that is wrong."
-        )
-    return notes, warnings
+    doubts = (note for note in read if isinstance(note, DataWarning))
+    return notes, [*BoardPage(audit).warnings(), *doubts, *review_cautions(review)]
 
 
 def audit_document(audit: Audit, files: Sequence[str] = ("FILE",), rows: bool = False) -> Document:

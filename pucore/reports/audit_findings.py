@@ -3,22 +3,42 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
-from pucore._core.wording import counted, quoted, rough, shared
+from pucore._core.wording import counted, quoted, rough
 from pucore.auditing.result import Audit, AuditedGroup
-from pucore.reports.audit_tables import WEIGHTS_NOTE, needed_text
+from pucore.reports.audit_tables import group_names, needed_text
 from pucore.reports.document import Basis, Finding
 from pucore.review.audit.estimates import AuditFigure
+from pucore.tables.value_groups import BLANKS
 
 _MOST_GAPS = 3
 
 
-def _share(figure: AuditFigure) -> str:
-    """As "45% (38% to 52%)", or only as much of that as is known."""
-    ends = " to ".join(dict.fromkeys(f"{end:.0%}" for end in (figure.low, figure.high)))
+def _span(*shares: float) -> str:
+    return " to ".join(dict.fromkeys(f"{end:.0%}" for end in (min(shares), max(shares))))
+
+
+def _share(figure: AuditFigure, brief: bool = False) -> str:
+    """As "45% (38% to 52%)" or "about 45%", or only as much of that as is known."""
+    ends = _span(figure.low, figure.high)
     if math.isnan(figure.estimate) or "to" not in ends:
         return ends
-    return f"{figure.estimate:.0%} ({ends})"
+    return f"about {figure.estimate:.0%}" if brief else f"{figure.estimate:.0%} ({ends})"
+
+
+class _Gap(NamedTuple):
+    """The ``share`` of a group's cases that are ``what``, and its ``gap`` to everyone else."""
+
+    group: AuditedGroup
+    what: str
+    share: AuditFigure
+    gap: AuditFigure
+
+    @property
+    def name(self) -> str:
+        return f"the group {quoted(group_names([self.group], rows=False)[0])}"
 
 
 @dataclass(frozen=True)
@@ -38,126 +58,139 @@ class BoardPage:
         return quoted(self.audit.problem.table.column(self.audit.question.score or ""))
 
     def question(self) -> str:
-        audit, asked = self.audit, self.audit.question
-        said = (
-            f"This table has {len(audit.rows.labeled):,} rows, of which "
-            f"{audit.rows.labeled.sum():,} are {self.known}. Some {self.cases} are not "
-            f"{self.known}, and the table does not say which."
-        )
+        rows, asked = self.audit.rows, self.audit.question
+        said = [
+            f"This table has {len(rows.labeled):,} rows, of which {rows.labeled.sum():,} are "
+            f"{self.known}. Some {self.cases} are not {self.known}, and the table does not say "
+            "which."
+        ]
+        if asked.weights:
+            total = rough(rows.weights.sum())
+            said.append(f"The rows stand for a population of {total}, as does every figure below.")
         if asked.score is not None:
-            rule = (
-                ""
-                if asked.threshold is None
-                else f", and flags those at {asked.threshold:g} or more"
-            )
-            said += f" {self.score} is meant to pick out {self.cases}{rule}. How well does it?"
-        return said + (f" Which {self.cases} are missed?" if asked.by else "")
+            said.append(f"{self.score} is meant to pick out {self.cases}.")
+            if rows.flagged is not None:
+                rule = "" if asked.threshold is None else f"those at {asked.threshold:g} or more: "
+                share = rows.flagged @ rows.weights / rows.weights.sum()
+                said.append(f"It flags {rule}{share:.0%} of everyone.")
+            said.append("How good is it?")
+        return " ".join(said + [f"Which {self.cases} are missed?"] * bool(asked.by))
 
     def findings(self) -> list[Finding]:
-        found = [self._claimed(), self._true(), *self._missed(), self._sureness()]
-        return [Finding(*parts) for parts in found]
+        return [self._claimed(), self._true(), *self._missed(), self._sureness()]
 
-    def _claimed(self) -> tuple[str, str, str, Basis]:
+    def warnings(self) -> Iterator[str]:
+        if self.audit.metrics["auc"].on_labels < 0.5:
+            yield (
+                f"{self.score} may run the wrong way. It is mostly lower for those who are "
+                f"{self.known}, but every figure here takes a higher score to point to a case. If "
+                "a lower one does, multiply the score and its threshold by −1, and audit again."
+            )
+
+    def _claimed(self) -> Finding:
         audit, metrics = self.audit, self.audit.metrics
-        detail = f"That supposes that all {self.cases} are {self.known}."
+        fair = f"That judges it fairly only if all {self.cases} are {self.known}."
         if audit.rows.flagged is not None:
-            headline = f"{metrics['precision'].on_labels:.0%} of those flagged are {self.known}"
-            recall = metrics["recall"].on_labels
-            detail = f"{self.score} flags {recall:.0%} of those who are {self.known}. {detail}"
+            right, finds = (f"{metrics[name].on_labels:.0%}" for name in ("precision", "recall"))
+            shares = [g.recall.on_labels for g in audit.groups if g.value != BLANKS]
+            shares = [share for share in shares if not math.isnan(share)]
+            by_group = f" ({_span(*shares)} from group to group)" if len(shares) > 1 else ""
+            headline = f"On the records, it is right {right} of the time, and finds {finds}"
+            detail = (
+                f"{right} of those flagged are {self.known}, and {self.score} flags {finds} of all "
+                f"who are {self.known}{by_group}. {fair}"
+            )
         elif audit.rows.score is not None:
             share = f"{metrics['auc'].on_labels:.0%}"
-            headline = f"Those {self.known} outscore the others {share} of the time"
+            headline = f"On the records, it ranks a case higher {share} of the time"
+            detail = f"That compares one who is {self.known} with one who is not. {fair}"
         else:
-            headline = f"{audit.positives.on_labels:,.0f} are {self.known}"
-        return "What was claimed", headline, detail, "assumed"
+            headline = f"The records show {audit.positives.on_labels:,.0f} {self.cases}"
+            detail = f"That counts only those who are {self.known}."
+        return Finding("What was claimed", headline, detail, "assumed")
 
-    def _true(self) -> tuple[str, str, str, Basis]:
+    def _true(self) -> Finding:
+        said = self._sure_bounds() if self.audit.basis == "labels" else self._measured()
+        return Finding("What is true", *said, "measured")
+
+    def _sure_bounds(self) -> tuple[str, str]:
+        audit, detail = self.audit, f"The records cannot tell how many {self.cases} there are"
+        detail += "." if audit.rows.score is None else f", or how many of them {self.score} finds."
+        if audit.rows.flagged is None:
+            return f"There are at least {audit.positives.low:,.0f} {self.cases}", detail
+        least = f"{audit.metrics['precision'].low:.0%}"
+        sure = f"At least {least} of those flagged are {self.cases}."
+        return f"In truth, it is right at least {least} of the time", f"{sure} {detail}"
+
+    def _measured(self) -> tuple[str, str]:
         audit, metrics, total = self.audit, self.audit.metrics, self.audit.positives
-        if audit.basis == "labels":
-            headline = f"At least {total.low:,.0f} are {self.cases}"
-            detail = f"The records cannot tell how many {self.cases} there are"
-            if audit.rows.flagged is not None:
-                headline = (
-                    f"At least {metrics['precision'].low:.0%} of those flagged are {self.cases}"
-                )
-            detail += (
-                "." if audit.rows.score is None else f", or how many of them {self.score} finds."
-            )
-            return "What is true", headline, detail, "measured"
         ends = " to ".join(dict.fromkeys(map(rough, (total.low, total.high))))
-        ends = f"{total.low:,.0f}" if total.low == total.high else ends
-        rate = AuditFigure(
-            0, *(total.on_labels / n for n in (total.estimate, total.high, total.low))
-        )
-        headline, detail = (
-            f"There are {ends} {self.cases}",
-            f"{_share(rate)} of them are {self.known}.",
-        )
-        if audit.rows.score is not None:
-            detail = f"{headline}, and {detail}"
-            share = _share(metrics["auc"])
-            headline = f"In truth, {self.cases} outscore the others {share} of the time"
-        if audit.rows.flagged is not None:
-            headline = f"{_share(metrics['precision'])} of those flagged are {self.cases}"
-            detail = f"{self.score} flags {_share(metrics['recall'])} of all {self.cases}. {detail}"
-        return "What is true", headline, detail, "measured"
-
-    def _gap_sentence(self, group: AuditedGroup, kinds: list[str]) -> str:
-        said = " And ".join(self._gap_clause(group, kind) for kind in kinds)
-        return f"Where {quoted(group.column)} is {quoted(shared(group.value))}, {said}"
-
-    def _gap_clause(self, group: AuditedGroup, kind: str) -> str:
-        gap, what = getattr(group, f"{kind}_gap"), self.known if kind == "label_rate" else "flagged"
-        near, far = sorted(abs(100 * end) for end in (gap.low, gap.high))
+        count = f"There are {f'{total.low:,.0f}' if total.low == total.high else ends} {self.cases}"
+        rates = (total.on_labels / n for n in (total.estimate, total.high, total.low))
+        known = f"{_share(AuditFigure(0, *rates))} of them are {self.known}."
+        if audit.rows.score is None:
+            return count, known
+        if audit.rows.flagged is None:
+            headline = f"In truth, it ranks a case higher {_share(metrics['auc'])} of the time"
+            return headline, f"That compares {self.cases} with everyone else. {count}, and {known}"
+        right, finds = metrics["precision"], metrics["recall"]
+        about = partial(_share, brief=True)
         return (
-            f"{_share(getattr(group, kind))} of {self.cases} are {what}: {near:.0f} to {far:.0f} "
-            f"points {'fewer' if gap.high < 0 else 'more'} than elsewhere."
+            f"In truth, it is right {about(right)} of the time, and finds {about(finds)}",
+            f"{_share(right)} of those flagged are {self.cases}, and {self.score} flags "
+            f"{_share(finds)} of all {self.cases}. {count}, and {known}",
         )
 
-    def _missed(self) -> Iterator[tuple[str, str, str, Basis]]:
-        if not (groups := self.audit.groups):
-            return
-        gaps = [
-            (getattr(g, f"{kind}_gap"), g, kind)
-            for g in groups
-            for kind in ("label_rate", "recall")
-        ]
-        gaps = [gap for gap in gaps if not math.isnan(gap[0].low)]
-        real = [gap for gap in gaps if gap[0].high < 0] or [gap for gap in gaps if gap[0].low > 0]
-        real.sort(key=lambda gap: -min(abs(gap[0].low), abs(gap[0].high)))
-        if self.audit.basis == "labels":
+    def _gap_sentence(self, found: _Gap) -> str:
+        """If it is a group's lead that is clear, it says that the others are behind."""
+        near, far = sorted(round(abs(100 * end)) for end in (found.gap.low, found.gap.high))
+        points = f"{near or 'up'} to {far} points lower"
+        share = f"{_share(found.share)} of {self.cases} are {found.what}"
+        if found.gap.high < 0:
+            return f"In {found.name}, {share}, which is {points} than among everyone else."
+        return f"Those outside {found.name} are behind. Inside, {share}; outside, it is {points}."
+
+    def _missed(self) -> Iterator[Finding]:
+        topic, groups = "Who is missed", self.audit.groups
+        gaps = [_Gap(g, self.known, g.label_rate, g.label_rate_gap) for g in groups]
+        gaps += [_Gap(g, "flagged", g.recall, g.recall_gap) for g in groups]
+        real = [g for g in gaps if g.gap.high < 0] or [g for g in gaps if g.gap.low > 0]
+        if groups and self.audit.basis == "labels":
             detail = f"A group can look well served just because few of its {self.cases} are "
-            detail += f"{self.known}."
-            yield "Who is missed", "The records cannot tell", detail, ""
+            yield Finding(topic, "The records cannot tell", f"{detail}{self.known}.")
         elif real:
-            kinds: dict[AuditedGroup, list[str]] = {}
-            for _, group, kind in real[:_MOST_GAPS]:
-                kinds.setdefault(group, []).append(kind)
-            said = " ".join(self._gap_sentence(*each) for each in kinds.items())
-            yield "Who is missed", "Some groups are missed more than others", said, "measured"
-        else:
-            worst = min((gap[0].low for gap in gaps), default=-1)
-            detail = f"Even so, a group could be up to {-100 * worst:.0f} points behind."
-            yield "Who is missed", "No gap can be shown", detail, ""
+            real.sort(key=lambda found: -min(abs(found.gap.low), abs(found.gap.high)))
+            said = " ".join(map(self._gap_sentence, real[:_MOST_GAPS]))
+            yield Finding(topic, "Some groups are missed more than others", said, "measured")
+        elif possible := [g for g in gaps if g.gap.low < 0 and g.group.value != BLANKS]:
+            worst = min(possible, key=lambda found: found.gap.low)
+            detail = (
+                f"There may still be one. In {worst.name}, the share of {self.cases} who are "
+                f"{worst.what} could be up to {-100 * worst.gap.low:.0f} points lower than among "
+                "everyone else."
+            )
+            yield Finding(topic, "No gap can be shown", detail)
 
-    def _sureness(self) -> tuple[str, str, str, Basis]:
+    def _sureness(self) -> Finding:
         audit, review = self.audit, self.audit.problem.review
-        weights = f" {WEIGHTS_NOTE}" if audit.question.weights else ""
+        headline, said = "Everyone's true state is known", ["The shares are counted."]
         if audit.basis == "labels":
-            headline = "No random checks have been made"
-            return "How sure this is", headline, needed_text(audit) + weights, "assumed"
-        headline, detail = (
-            "Everyone's true state is known",
-            "The shares are counted, not estimated.",
-        )
-        if audit.basis == "checks":
+            headline, said = "No random checks have been made", [needed_text(audit)]
+        elif audit.basis == "checks":
             found = len({check.row for check in review.random if review.verdicts[check.row]})
             headline = f"It rests on {counted(review.n_random, 'random check')}"
-            detail = (
-                f"They were made among those who are not {self.known}, and found {found or 'no'} "
-                f"{self.cases}. A range should hold the truth about 19 times in 20, if the checks "
-                "were right."
-            )
-        if audit.groups:
-            detail += f" The gaps allow for chance, and for comparing {len(audit.groups)} groups."
-        return "How sure this is", headline, detail + weights, "measured"
+            among = f"They were made among those who are not {self.known}"
+            said = [f"{among}, and {found or 'none'} turned up a case."]
+            if unclear := review.n_unsure + len(review.disputed):
+                said.append(
+                    f"Another {unclear:,} had no clear answer, and the estimates suppose that "
+                    "those are like the rest."
+                )
+            said.append("If the checks were right, a range holds the truth about 19 times in 20.")
+        if audit.groups and audit.basis != "labels":
+            among = f"even among {len(audit.groups)} groups"
+            said.append(f"A gap is reported only if it is too large to be chance, {among}.")
+        if audit.question.weights:
+            said.append("The ranges leave out the survey's own sampling error.")
+        basis: Basis = "assumed" if audit.basis == "labels" else "measured"
+        return Finding("How sure this is", headline, " ".join(said), basis)

@@ -13,10 +13,6 @@ from pucore.review.audit.estimates import FEWEST_FINDS, AuditFigure
 from pucore.review.audit.forecast import checks_needed
 from pucore.review.audit.reversals import UNFAIR_GAP, reversals
 
-WEIGHTS_NOTE = (
-    "The figures are weighted to the population. Their ranges leave out the survey's own sampling "
-    "error, and its strata and clusters."
-)
 _TITLES = {
     "auc": "AUC",
     "average_precision": "Average precision",
@@ -75,7 +71,9 @@ def groups_table(audit: Audit, groups: Sequence[AuditedGroup], rows: bool) -> Re
     title, measured = "Who is being missed", audit.basis != "labels"
 
     def gap(figure: AuditFigure) -> str | None:
-        return (text := _range(figure, "+.0f", 100)) and text + " *" * figure.differs_from_zero
+        barely = figure.differs_from_zero and min(abs(figure.low), abs(figure.high)) < 0.005
+        text = _range(figure, "+.1f" if barely else "+z.0f", 100)
+        return text and text + " *" * figure.differs_from_zero
 
     columns: dict[str, Sequence[str | None]] = {
         "Group": group_names(groups, rows),

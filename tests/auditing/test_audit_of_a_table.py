@@ -4,6 +4,7 @@ import io
 import json
 import re
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,8 @@ import pucore
 from pucore.cli import main
 from pucore.data.examples import scored_patients
 from pucore.records.review_file import ReviewFile
+from pucore.reports.audit_findings import BoardPage
+from pucore.review.audit.estimates import AuditFigure
 
 pytestmark = pytest.mark.usefixtures("small_forests")
 
@@ -141,18 +144,49 @@ def test_a_score_with_blanks_and_no_threshold_gives_only_the_ranking():
 def test_its_notes_speak_of_the_labels_and_not_of_fits_that_it_never_makes(run):
     PATIENTS.assign(risk=PATIENTS["risk"].mask(PATIENTS.index < 9)).to_csv("p.csv", index=False)
     notes = " ".join(json.loads(run(f"audit {FLAGS} --json"))["notes"])
-    assert "1,770 unlabeled" in notes and "rank last" in notes and "fold" not in notes
+    assert "1,770 unlabeled" in notes and "ranks last" in notes and "fold" not in notes
 
 
 def test_a_score_that_runs_the_wrong_way_is_warned_of(run):
     PATIENTS.assign(risk=1 - PATIENTS["risk"]).to_csv("p.csv", index=False)
-    assert "lower on labeled rows" in json.loads(run(f"audit {FLAGS} --json"))["warnings"][0]
+    assert "may run the wrong way" in json.loads(run(f"audit {FLAGS} --json"))["warnings"][0]
 
 
 def test_a_given_label_rate_sets_the_count_of_the_forecast_and_no_figure():
     found = pucore.audit(PATIENTS, **ASKED, label_rate=0.25)
     assert found.supposed_counts == [pytest.approx(3 * DIAGNOSED.sum())]
     assert found.basis == "labels"
+
+
+def who_is_missed(*gaps):
+    """The board's words for groups with these values and ends of their gaps in recall."""
+    found = pucore.audit(PATIENTS, **ASKED, truth="has_diabetes")
+    like = replace(found.groups[0], label_rate_gap=AuditFigure())
+    vars(found)["groups"] = [
+        replace(like, value=value, recall_gap=AuditFigure(0, (low + high) / 2, low, high))
+        for value, low, high in gaps
+    ]
+    return BoardPage(found).findings()[2].detail
+
+
+def test_the_board_hears_who_is_behind_and_no_worst_case_of_a_few_blanks():
+    behind = who_is_missed(("yes", 0.1, 0.4), ("no", -0.4, -0.1))
+    assert "“insured: no”" in behind and "10 to 40 points lower" in behind and "yes" not in behind
+    ahead = who_is_missed(("yes", 0.002, 0.4), ("no", -0.4, 0.01))
+    assert "outside the group “insured: yes” are behind" in ahead and "up to 40 points" in ahead
+    unknown = who_is_missed(("yes", -0.1, 0.3), ("no", -0.3, 0.1), ("(blank)", -0.9, 0.5))
+    assert "“insured: no”" in unknown and "up to 30 points" in unknown
+
+
+def test_the_board_hears_of_checks_that_gave_no_answer(run):
+    run(f"review {FLAGS} --truth has_diabetes --rows 60 --out sheet.csv")
+    assert "--out sheet-2.csv" in run(f"audit {FLAGS}")
+    sheet = pd.read_csv("sheet.csv", dtype=str)
+    sheet.assign(verdict=sheet["verdict"].mask(sheet.index < 20, "unsure")).to_csv(
+        "sheet.csv", index=False
+    )
+    sureness = json.loads(run(f"audit {FLAGS} --review sheet.csv --json"))["findings"][-1]
+    assert "40 random checks" in sureness["headline"] and "Another 20 had" in sureness["detail"]
 
 
 def test_values_are_as_typed_and_a_persons_name_is_shared_only_on_request(run, tmp_path):
@@ -184,6 +218,7 @@ def test_it_draws_both_curves_or_else_its_groups(tmp_path):
         ({"score": "risk", "threshold": float("nan")}, "The threshold"),
         ({"score": "riks"}, "risk"),
         ({"score": "sex"}, "calls such as yes and no"),
+        ({"score": "insured", "threshold": 0.3}, "Leave out the threshold"),
         ({"score": "diagnosed"}, "holds the labels"),
         ({"score": "risk", "weights": "sex"}, "not a column of numbers"),
         ({"score": "risk", "weights": "below"}, "blank or negative"),
@@ -202,6 +237,8 @@ def test_reviewers_do_not_see_the_score_and_a_review_file_keeps_the_question(run
     assert {"risk", "glucose"} & set(pd.read_csv("sheet.csv")) == {"glucose"}
     assert ReviewFile(Path("r.review")).settings()["audit"]["threshold"] == 0.3
     assert json.loads(run(f"audit {FLAGS} --review sheet.csv --json"))["checks"] == 20
+    with pytest.raises(pucore.InputError, match="This is a review file"):
+        pucore.audit("r.review", **ASKED)
 
 
 def test_checks_are_aimed_at_the_groups_and_not_at_a_few_blanks(run):

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import IO, Any, BinaryIO, TypeAlias
 
 from pucore._core.errors import InputError
+from pucore._core.files import REVIEW_FILE
 from pucore._core.wording import DataWarning, listed, private, quoted
 from pucore.tables.reading import options
 
@@ -114,6 +115,8 @@ def decoded(data: bytes, encoding: str | None, earlier: str | None) -> tuple[byt
     start = data[:16_384].decode(found or "latin-1", "replace").removeprefix("\ufeff")
     if name := next((n for form, n in _REFERENCE_FORMATS.items() if re.match(form, start)), None):
         raise InputError(f"This is {name}, which pucore cannot read. Export the references as RIS.")
+    if REVIEW_FILE.match(data):
+        raise InputError("This is a review file. Give its table here, and this file as the review.")
     name = next((n for form, n in _OTHER_FORMATS.items() if re.match(form, start)), None)
     if name or not found:
         raise InputError(f"This is {name or kind}, not a table. Save it as CSV, .xlsx or Parquet.")

@@ -185,7 +185,7 @@ function makeCard() {
 
   function question(row, before) {
     if (row && correcting) return [`You said ${before} for row ${number(row.number)}.`, " Answer again to correct that, or its note."];
-    if (row) return [`Is row ${number(row.number)} a positive,`, ` like ${data.like}?`];
+    if (row) return [`Is row ${number(row.number)} ${data.kind},`, ` like ${data.like}?`];
     if (root.dataset.state === "loading") return ["", "Fetching the next rows…"];
     if (data.forOthers) {
       return ["Your part is done.", ` A second opinion on ${counted(data.forOthers, "row")} must be someone else's: give them the link or a sheet, or let them type their name above.`];

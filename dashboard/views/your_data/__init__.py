@@ -162,10 +162,6 @@ def _offer_review(opened: OpenReview | None) -> None:
     if opened is None or opened.similar:
         return
 
-    def audit() -> None:
-        set_goal(opened, "audit")
-        state.go_to(opened.stored.link, False)
-
     go, auditing = partial(set_goal, opened), is_auditing(opened)
     begun, review, few = opened.stored.begun, opened.review, opened.table.problem.too_few_labels
     with st.container(horizontal=True, vertical_alignment="center", border=True):
@@ -203,8 +199,17 @@ def _offer_review(opened: OpenReview | None) -> None:
         if not (begun and screening.is_finding(opened)):
             look: dict[str, Any] = {"type": "primary" if few else "secondary", "args": ("find",)}
             st.button("Find them", key="find", icon=":material/search:", on_click=go, **look)
-        use = "Measure a score of your own, and whom the labels miss."
-        st.button("Audit", key="audit", icon=":material/balance:", on_click=audit, help=use)
+        _offer_audit(opened.visit, "Audit", "audit")
+
+
+def _offer_audit(visit: Visit, label: str, key: str, disabled: bool = False) -> None:
+    def audit() -> None:
+        if visit.problem:
+            set_goal(opened := review_for(visit, visit.problem), "audit")
+            state.go_to(opened.stored.link, False)
+
+    use = "Measure a score of your own, and whom the labels miss."
+    st.button(label, key, use, audit, icon=":material/balance:", disabled=disabled)
 
 
 def _title(visit: Visit, table: Table) -> str:
@@ -228,7 +233,7 @@ def _read(visit: Visit) -> Table:
 
 def _set_up(visit: Visit, table: Table) -> Problem | None:
     """Ask the questions. Returns the problem that the answers make, if they make one."""
-    counts, go = st.columns([4, 1], vertical_alignment="center")
+    counts, go = st.columns([3, 2], vertical_alignment="center")
     labels, columns, how = st.tabs(["Labels", "Columns", "Reading options"])
     with labels:
         answers = question.ask(visit, table) | question.ask_methods(visit, table)
@@ -251,15 +256,16 @@ def _set_up(visit: Visit, table: Table) -> Problem | None:
         reading.show_columns(visit, table, problem)
     with how:
         reading.show_reading(visit, table)
-    go.button(
-        "Compare methods",
-        key="compare",
-        type="primary",
-        icon=":material/play_arrow:",
-        width="stretch",
-        disabled=problem is None or bool(problem.too_few_labels),
-        on_click=visit.ask_for_comparison,
-    )
+    with go, st.container(horizontal=True, horizontal_alignment="right"):
+        _offer_audit(visit, "Audit a score", "audit-now", not problem or "simulate" in answers)
+        st.button(
+            "Compare methods",
+            key="compare",
+            type="primary",
+            icon=":material/play_arrow:",
+            disabled=problem is None or bool(problem.too_few_labels),
+            on_click=visit.ask_for_comparison,
+        )
     return problem
 
 

@@ -87,9 +87,10 @@ def _show_slider(opened: OpenReview, audit: Audit, at: float | None) -> None:
         digits = -math.floor(math.log10((values[-1] - values[0]) / _FEWEST_STEPS))
         step = 10.0**-digits
         low, high = (round(math.floor(values[end] / step) * step, digits) for end in (0, -1))
+        label = "Drag to set a threshold" if at is None else "Move the threshold"
         at = low if at is None else float(min(max(at, low), high))
         control = _control(opened, "threshold", at, f"slider-{low}-{high}")
-        st.slider("Move the threshold", low, high, step=step, format="%g", **control)
+        st.slider(label, low, high, step=step, format="%g", **control)
 
 
 def _problem(opened: OpenReview) -> Problem:
@@ -124,7 +125,8 @@ def show_audit(opened: OpenReview, offer_review: Callable[[], None]) -> None:
         return document_html(document, joined(visit.files), problem.table.digest, rows)
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("The audit", anchor=False, width="stretch")
+        st.subheader("The audit", anchor=False, width="content")
+        st.caption(escape(opened.table.problem.label_notes[0]), width="stretch")
         problem = _problem(opened)
         close = partial(opened.keep_audit, open=False)
         st.button("Close the audit", "close-audit", on_click=close, type="tertiary")

@@ -219,12 +219,14 @@ def show_card(opened: OpenReview) -> None:
     except InputError as error:
         data = {"error": str(error), "saved": []}
     read, label, score = table.problem.table, table.rows.label, opened.audit.get("score")
+    cases = opened.audit.get("cases")
     data |= {
         "review": stored.link,
         "table": repr((read.digest, read.given, table.rows.ignored, table.rows.hidden, score)),
         "turn": state.turn,
         "onDisk": stored.record.path is not None,
         "suggestedName": _login_name() if is_owner() else "",
+        "kind": f"one of the {cases}" if cases else "a positive",
         "like": "the known ones" if label == KNOWN else f"the labeled rows of {quoted(label)}",
     }
     with place:

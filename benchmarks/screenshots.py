@@ -52,7 +52,7 @@ SHOTS = {
     "screening": Shot("/your-data", 710, ("Watch a screening", "Let the truth")),
     "your-data": Shot("/your-data", 585, (*_DRAW, "Let the truth", "Measure with")),
     "audit": Shot(
-        "/your-data", 1495, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
+        "/your-data", 1520, ("Audit a model", *_DRAW[1:], "Let the truth", "Measure"), "The audit"
     ),
 }
 

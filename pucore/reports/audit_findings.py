@@ -95,7 +95,7 @@ class BoardPage:
             shares = [g.recall.on_labels for g in audit.groups if g.value != BLANKS]
             shares = [share for share in shares if not math.isnan(share)]
             by_group = f" ({_span(*shares)} from group to group)" if len(shares) > 1 else ""
-            headline = f"On the records, it is right {right} of the time, and finds {finds}"
+            headline = f"On the records, {right} of its flags are right, and it finds {finds}"
             detail = (
                 f"{right} of those flagged are {self.known}, and {self.score} flags {finds} of all "
                 f"who are {self.known}{by_group}. {fair}"
@@ -120,7 +120,7 @@ class BoardPage:
             return f"There are at least {audit.positives.low:,.0f} {self.cases}", detail
         least = f"{audit.metrics['precision'].low:.0%}"
         sure = f"At least {least} of those flagged are {self.cases}."
-        return f"In truth, it is right at least {least} of the time", f"{sure} {detail}"
+        return f"In truth, at least {least} of its flags are right", f"{sure} {detail}"
 
     def _measured(self) -> tuple[str, str]:
         audit, metrics, total = self.audit, self.audit.metrics, self.audit.positives
@@ -136,19 +136,20 @@ class BoardPage:
         right, finds = metrics["precision"], metrics["recall"]
         about = partial(_share, brief=True)
         return (
-            f"In truth, it is right {about(right)} of the time, and finds {about(finds)}",
+            f"In truth, {about(right)} of its flags are right, and it finds {about(finds)}",
             f"{_share(right)} of those flagged are {self.cases}, and {self.score} flags "
             f"{_share(finds)} of all {self.cases}. {count}, and {known}",
         )
 
-    def _gap_sentence(self, found: _Gap) -> str:
+    def _gap_sentence(self, found: _Gap, before: _Gap | None) -> str:
         """If it is a group's lead that is clear, it says that the others are behind."""
         near, far = sorted(round(abs(100 * end)) for end in (found.gap.low, found.gap.high))
         points = f"{near or 'up'} to {far} points lower"
         share = f"{_share(found.share)} of {self.cases} are {found.what}"
+        name = "that group" if before and before.group is found.group else found.name
         if found.gap.high < 0:
-            return f"In {found.name}, {share}, which is {points} than among everyone else."
-        return f"Those outside {found.name} are behind. Inside, {share}; outside, it is {points}."
+            return f"In {name}, {share}, which is {points} than among everyone else."
+        return f"Those outside {name} are behind. Inside, {share}; outside, it is {points}."
 
     def _missed(self) -> Iterator[Finding]:
         topic, groups = "Who is missed", self.audit.groups
@@ -160,7 +161,7 @@ class BoardPage:
             yield Finding(topic, "The records cannot tell", f"{detail}{self.known}.")
         elif real:
             real.sort(key=lambda found: -min(abs(found.gap.low), abs(found.gap.high)))
-            said = " ".join(map(self._gap_sentence, real[:_MOST_GAPS]))
+            said = " ".join(map(self._gap_sentence, real[:_MOST_GAPS], [None, *real]))
             yield Finding(topic, "Some groups are missed more than others", said, "measured")
         elif possible := [g for g in gaps if g.gap.low < 0 and g.group.value != BLANKS]:
             worst = min(possible, key=lambda found: found.gap.low)

@@ -72,13 +72,16 @@ export function challengeBoard(root, onChange) {
   const aside = element("p", "pu-aside", side);
   const scores = element("table", "pu-bars pu-ranks", side);
   reveal.className = "pu-primary";
-  let given, attempt, rule;
+  let given, attempt, rule, refusal;
 
   const nearest = (place) => given.points.reduce((a, b) => (distance(a, place) <= distance(b, place) ? a : b));
   const say = (words) => void (status.textContent = words);
+  // A refusal stays while the server echoes an earlier change, and ends with the next change.
+  const progress = () => `${attempt.answer.length} ${attempt.spent.length} ${given.budget}`;
+  const refuse = (words) => say((refusal = { words, at: progress() }).words);
 
   function change(changes) {
-    attempt = { ...attempt, ...changes };
+    [attempt, refusal] = [{ ...attempt, ...changes }, undefined];
     onChange(attempt);
     draw();
   }
@@ -94,15 +97,15 @@ export function challengeBoard(root, onChange) {
     if (attempt.revealed) return;
     if (length(line) > 2 * given.reach) { // anything shorter is a tap that slipped
       const answer = continued(attempt.answer, line, 2 * given.reach);
-      if (answer.at(-1) === line && length(line) < 4 * given.reach) return say("Draw a longer line, or tap a grey point.");
+      if (answer.at(-1) === line && length(line) < 4 * given.reach) return refuse("Draw a longer line, or tap a grey point.");
       const fits = answer.length <= MOST_LINES && answer.flat().length <= MOST_CORNERS;
-      return fits ? changeLines(answer) : say("There is no room for that line. Undo one first.");
+      return fits ? changeLines(answer) : refuse("There is no room for that line. Undo one first.");
     }
     const point = nearest(line[0]);
-    if (attempt.spent.length >= given.budget) return say("You have no checks left. Drag to draw a line.");
-    if (distance(point, line[0]) > given.reach) return say("There is no point there. Tap a grey one to check it.");
+    if (attempt.spent.length >= given.budget) return refuse("You have no checks left. Drag to draw a line.");
+    if (distance(point, line[0]) > given.reach) return refuse("There is no point there. Tap a grey one to check it.");
     if (point[3] || attempt.spent.some((place) => nearest(place) === point)) {
-      return say("That point's class is known already. Tap a grey one to check it.");
+      return refuse("That point's class is known already. Tap a grey one to check it.");
     }
     change({ spent: [...attempt.spent, point.slice(0, 2)], side: isChosen(attempt.side) ? attempt.side : "checks" });
   }
@@ -155,7 +158,7 @@ export function challengeBoard(root, onChange) {
       return drawScores(given.test.filter((point) => rule.calls(point) === (point[2] === 1)).length / given.test.length);
     }
     const checks = given.budget ? ` Tap a grey point to check its class: ${given.budget - spent.length} of ${given.budget} checks left.` : "";
-    say(`Drag a line across the picture, or loops around the positives.${checks}`);
+    say(refusal?.at === progress() ? refusal.words : `Drag a line across the picture, or loops around the positives.${checks}`);
     aside.textContent = `A line goes straight on beyond its ends, and crossing it changes the class. The blue side counts as positive. It is guessed from your checks and the labels, until you swap the sides. ${KEYS} Press Space twice to check a point.`;
   }
 

@@ -7,7 +7,7 @@ export default component("pu-sketch", (root) => {
   const sheet = pad(root, "The painting", (points) => {
     const size = strokes.reduce((sum, [, path]) => sum + path.length, points.length);
     if (size <= given.room) change([...strokes, [brush, points]]);
-    else status.textContent = "The painting is as large as a link can hold. Undo a stroke to add another.";
+    else (refused = JSON.stringify(strokes)), show();
   });
   const side = element("div", "", root);
   const [brushes, edits] = [element("div", "pu-toolbar", side), element("div", "pu-toolbar", side)];
@@ -18,10 +18,10 @@ export default component("pu-sketch", (root) => {
   const status = Object.assign(element("p", "", side), { role: "status" });
   element("p", "pu-aside", side).textContent = KEYS;
   let [strokes, cleared, brush] = [[], [], 1];
-  let given, streamlit;
+  let given, streamlit, refused; // the last is the painting that had no room for a stroke
 
   function change(wanted, undone = []) {
-    [strokes, cleared] = [wanted, undone];
+    [strokes, cleared, refused] = [wanted, undone, undefined];
     echo.note(strokes);
     send(streamlit, strokes);
     show();
@@ -41,6 +41,7 @@ export default component("pu-sketch", (root) => {
     status.textContent = missing.length
       ? `Paint where the ${missing.reverse().join(" and the ")} live. Until both have paint, the Gaussians are shown.`
       : "Points are drawn around your strokes. The page's address holds the painting.";
+    if (refused === JSON.stringify(strokes)) status.textContent = "The painting is as large as a link can hold. Undo a stroke to add another.";
   }
 
   return (data, args) => {

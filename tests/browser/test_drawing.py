@@ -69,6 +69,7 @@ def test_a_challenge_is_set_by_one_link_and_handed_in_by_another(visit):
     scene = make_scene(linked(page).settings)
     for place in ((-2.7, 0), (2.7, -1)):
         draw(page, place)
+    settle(page)  # The server's echo of the first tap must leave the answer to the second.
     expect(page.get_by_text("You have no checks left")).to_be_visible()
     draw(page, (1, 2), (0.5, 0))  # the line goes on beyond its ends
     draw(page, (0, -2), (0.5, 0))  # and this stroke joins it

@@ -1,6 +1,7 @@
 """Everything that reaches into Streamlit or its server, whose versions are capped for its sake.
 
-``tests/dashboard/test_patches.py`` and the browser tests check that each still takes hold.
+``tests/dashboard/test_patches.py`` and the browser tests check that each still takes hold. Run them
+before raising a cap.
 """
 
 import asyncio

@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, count
 from typing import Self
 
@@ -52,6 +52,11 @@ def counted(number: int, noun: str) -> str:
 def rough(count: float) -> str:
     """Two significant digits, which is all that an estimated count deserves."""
     return f"{float(f'{count:.2g}'):,.0f}"
+
+
+def from_to(ends: Iterable[str]) -> str:
+    """A range as "3 to 5", or as "3" if its ends read the same."""
+    return " to ".join(dict.fromkeys(ends))
 
 
 def printable(text: str) -> str:

@@ -46,7 +46,8 @@ class Problem:
     simulation. ``y`` is 1, 0 or −1 (unknown), or None when there are no true classes, and
     ``answer_columns`` are those that hold the truth. ``review`` may be empty; ``sheets`` names the
     files that it came from. ``class_prior`` is the one given, or implied by a label rate.
-    ``groups`` numbers the rows that belong together. A fit sees ``fitted_share`` of the rows.
+    ``groups`` numbers the rows that belong together. A fit sees ``fitted_share`` of the rows. The
+    first of the ``label_notes`` says which rows are labeled.
     """
 
     table: Table

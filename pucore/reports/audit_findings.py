@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from pucore._core.wording import counted, quoted, rough
+from pucore._core.wording import counted, from_to, quoted, rough
 from pucore.auditing.result import Audit, AuditedGroup
 from pucore.reports.audit_tables import group_names, needed_text
 from pucore.reports.document import Basis, Finding
@@ -17,7 +17,7 @@ _MOST_GAPS = 3
 
 
 def _span(*shares: float) -> str:
-    return " to ".join(dict.fromkeys(f"{end:.0%}" for end in (min(shares), max(shares))))
+    return from_to(f"{end:.0%}" for end in (min(shares), max(shares)))
 
 
 def _share(figure: AuditFigure, brief: bool = False) -> str:
@@ -124,7 +124,7 @@ class BoardPage:
 
     def _measured(self) -> tuple[str, str]:
         audit, metrics, total = self.audit, self.audit.metrics, self.audit.positives
-        ends = " to ".join(dict.fromkeys(map(rough, (total.low, total.high))))
+        ends = from_to(map(rough, (total.low, total.high)))
         count = f"There are {f'{total.low:,.0f}' if total.low == total.high else ends} {self.cases}"
         rates = (total.on_labels / n for n in (total.estimate, total.high, total.low))
         known = f"{_share(AuditFigure(0, *rates))} of them are {self.known}."

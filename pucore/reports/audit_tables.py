@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pucore._core.arrays import Array
-from pucore._core.wording import printable, quoted, rough, shared
+from pucore._core.wording import from_to, printable, quoted, rough, shared
 from pucore.auditing.result import FORECAST_SIZES, Audit, AuditedGroup
 from pucore.reports.table import ReportTable
 from pucore.review.audit.estimates import FEWEST_FINDS, AuditFigure
@@ -133,7 +133,7 @@ def _needed(audit: Audit, margins: Array, wanted: float) -> str:
     )
     if rows <= most and math.isinf(min(needs)):
         return f"over {rows:,}"
-    return " to ".join(dict.fromkeys(ends))
+    return from_to(ends)
 
 
 def needed_text(audit: Audit) -> str:
@@ -152,13 +152,13 @@ def needed_text(audit: Audit) -> str:
 def forecast_table(audit: Audit) -> ReportTable:
     def spread(margins: Array) -> str:
         ends = (f"{max(1, end):.0f}" for end in (margins.min(), margins.max()))
-        return "±" + " to ".join(dict.fromkeys(ends))
+        return "±" + from_to(ends)
 
     rows = tuple(
         (title, *map(spread, margins.T[:-1]), f"{_needed(audit, margins, wanted)}, for ±{wanted}")
         for title, (margins, wanted) in _margins(audit).items()
     )
-    counts = " to ".join(dict.fromkeys(rough(f(audit.supposed_counts)) for f in (min, max)))
+    counts = from_to(rough(f(audit.supposed_counts)) for f in (min, max))
     note = (
         f"The 95% margins to expect, in points, if {counts} positives are hidden and resemble the "
         "labeled ones. The checks are counted in all."

@@ -1,6 +1,6 @@
 """What a reader who has never heard of PU learning needs, to understand the findings."""
 
-from pucore._core.wording import Note, counted, joined, listed, printable, private, quoted
+from pucore._core.wording import Note, counted, from_to, joined, listed, printable, private, quoted
 from pucore.comparison.result import Comparison
 from pucore.reports.review import agreement_text
 from pucore.review.history import History
@@ -47,7 +47,7 @@ def _checked(review: Review) -> str:
     if counts := {name: len(given) for name, given in history.by_reviewer.items() if given}:
         people = joined([f"{printable(name)} ({n:,})" for name, n in counts.items()])
         times = [verdict.time[:10] for given in history.verdicts.values() for verdict in given]
-        days = " to ".join(dict.fromkeys([min(times), max(times)]))
+        days = from_to([min(times), max(times)])
         who = private(people, counted(len(counts), "reviewer"))
         said += [" The answers came from ", who, f", {'from' if ' ' in days else 'on'} {days}."]
     if review.n_unsure:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import islice
 
 from pucore._core.arrays import Array
-from pucore._core.wording import DataWarning, counted, joined, printable, rough
+from pucore._core.wording import DataWarning, counted, from_to, joined, printable, rough
 from pucore.auditing.question import AuditQuestion
 from pucore.auditing.result import Audit
 from pucore.comparison.result import Comparison
@@ -34,7 +34,7 @@ _NEXT = (10, 30, 100, 300, 1000, 3000)
 
 
 def span(count: Interval) -> str:
-    return " to ".join(dict.fromkeys(f"{end:,.0f}" for end in (count.low, count.high)))
+    return from_to(f"{end:,.0f}" for end in (count.low, count.high))
 
 
 def count_headline(review: Review, count: Interval) -> str:

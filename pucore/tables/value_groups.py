@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from pucore._core.arrays import Array
+from pucore._core.wording import from_to
 
 OTHERS, BLANKS = "(other)", "(blank)"
 MOST_GROUPS, _MOST_CATEGORIES, _RANGES = 6, 10, 4
@@ -57,7 +58,7 @@ def _range_name(low: Any, high: Any, whole: bool) -> str:
     if low is None or high is None:
         return f"up to {_shown(high)}" if low is None else f"over {_shown(low)}"
     if whole:
-        return " to ".join(dict.fromkeys(map(_shown, (low + 1, high))))
+        return from_to(map(_shown, (low + 1, high)))
     return f"over {_shown(low)}, up to {_shown(high)}"
 
 
